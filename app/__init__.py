@@ -1,0 +1,1 @@
+"""Commands, settings and wiring: the only package that knows every part."""

@@ -1,0 +1,46 @@
+"""Starts Qt, or says in a sentence why it cannot. Left alone, Qt would abort the process."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from app.notes import note
+from datasource.problem import Problem
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_ALTERNATIVE = "Add --screenshot FILE.png to save a picture instead, or use `salesdeck report`."
+
+
+def require_display(*, is_screenshot: bool) -> None:
+    """Checked before any slow work begins."""
+    if is_screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    elif sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise Problem(f"There is no display to open a window on. {_ALTERNATIVE}")
+
+
+def start_qt() -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise Problem(
+            f"Qt needs a system library that is missing ({error}); `./dev demo` installs them."
+        ) from None
+
+    def explain_fatal(kind: QtMsgType, _context: object, _message: str) -> None:
+        if kind is QtMsgType.QtFatalMsg:
+            note(
+                "The display cannot be opened: it is not running, "
+                f"or Qt's X11 libraries are missing. {_ALTERNATIVE}"
+            )
+            os._exit(1)
+
+    previous = qInstallMessageHandler(explain_fatal)
+    application = QApplication(["salesdeck"])
+    qInstallMessageHandler(previous)
+    return application

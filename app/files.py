@@ -1,0 +1,86 @@
+"""The board on a user's own order files."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from datetime import time as time_of_day
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+
+from app.notes import note
+from app.showing import Showing
+from datasource.board import Board
+from datasource.clock import ScriptedClock
+from datasource.feed import Feed, Source
+from datasource.health import Rules
+from datasource.rejects import Rejects
+from indicators.business import Business
+from indicators.contract import RouteName
+from indicators.dimensions import Scope
+from indicators.snapshot import Snapshot, State
+from pipeline.embedded import results_database
+from pipeline.files.order_file import FileOptions, read_order_files
+from pipeline.files.recording import Recording
+
+_NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
+_STEP_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Playback:
+    day: date | None = None
+    at: time_of_day | None = None
+    speed: float | None = None
+
+
+@contextmanager
+def file_showing(
+    paths: Sequence[Path], options: FileOptions, playback: Playback, scope: Scope, currency: str | None
+) -> Iterator[Showing]:
+    rejects = Rejects()
+    orders = read_order_files(paths, options, rejects)
+    note("Columns: " + ", ".join(f"{field}={column}" for field, column in orders.mapping.items()))
+    if orders.unpaid:
+        note(f"Left out {orders.unpaid:,} {'row' if orders.unpaid == 1 else 'rows'} with no time, as unpaid.")
+    business = Business(
+        name=paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name, currency=currency
+    )
+    with TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder:
+        recording = Recording(orders.lines, Path(folder), business, playback.day)
+        start = recording.first_sale + timedelta(seconds=1) if playback.speed else recording.end
+        recording.load(recording.moment(playback.at) if playback.at else start)
+        clock = ScriptedClock(lambda: business.calendar.instant(recording.known_through))
+        source = Source(
+            business, database=results_database(Path(folder)), rules=_NEVER_STALE, poll_every=_STEP_SECONDS
+        )
+        board = Board(Feed(source, clock, rejects=rejects), scope, recording.day)
+        with _replaying(recording, playback.speed):
+            yield Showing(board, f"Replay at {playback.speed:g}×" if playback.speed else "", restate=_as_file)
+
+
+def _as_file(snapshot: Snapshot) -> Snapshot:
+    status = replace(snapshot.status, has_standby=False)
+    if status.state is not State.LOADING:
+        status = replace(status, state=State.CLOSED, route=RouteName.FILE)
+    return replace(snapshot, status=status)
+
+
+@contextmanager
+def _replaying(recording: Recording, speed: float | None) -> Iterator[None]:
+    stopped = Event()
+
+    def play(start: datetime, began: float) -> None:
+        while speed and recording.known_through < recording.end and not stopped.wait(_STEP_SECONDS):
+            recording.advance(start + timedelta(seconds=(time.monotonic() - began) * speed))
+
+    player = Thread(target=play, args=(recording.known_through, time.monotonic()), name="replay")
+    player.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        player.join()
+        recording.close()

@@ -1,0 +1,121 @@
+"""Command-line options that several commands share."""
+
+import re
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+_VIEW, _WINDOW, _FILES = "View", "Window", "Order files"
+
+
+class PageName(StrEnum):
+    OVERVIEW = "overview"
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class DateOrderName(StrEnum):
+    DMY = "dmy"
+    MDY = "mdy"
+
+
+class DecimalMark(StrEnum):
+    POINT = "."
+    COMMA = ","
+
+
+Config = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE", help="The settings file. By default, salesdeck.toml in your configuration folder."
+    ),
+]
+Region = Annotated[str | None, Option(help="Show one region.", rich_help_panel=_VIEW)]
+Channel = Annotated[str | None, Option(help="Show one channel, by its id.", rich_help_panel=_VIEW)]
+Day = Annotated[
+    datetime | None,
+    Option(
+        formats=["%Y-%m-%d"],
+        metavar="YYYY-MM-DD",
+        help="Show this day, not today or a file's last.",
+        rich_help_panel=_VIEW,
+    ),
+]
+
+Wall = Annotated[
+    bool, Option("--wall", help="Full screen, in large type. Esc quits.", rich_help_panel=_WINDOW)
+]
+Page = Annotated[PageName, Option(case_sensitive=False, help="The page to open on.", rich_help_panel=_WINDOW)]
+Size = Annotated[
+    str | None, Option(metavar="WxH", help="The window's size in pixels.", rich_help_panel=_WINDOW)
+]
+Screenshot = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE.png",
+        help="Save a picture once loaded, then exit. Needs no display.",
+        rich_help_panel=_WINDOW,
+    ),
+]
+
+Map = Annotated[
+    list[str] | None,
+    Option(
+        "--map",
+        metavar="FIELD=COLUMN",
+        help=(
+            "Name the column of time, date, store, region, channel, order, amount, quantity, "
+            "price, refund or member."
+        ),
+        rich_help_panel=_FILES,
+    ),
+]
+At = Annotated[
+    datetime | None,
+    Option(
+        formats=["%H:%M"],
+        metavar="HH:MM",
+        help="Use only what was paid before this time.",
+        rich_help_panel=_FILES,
+    ),
+]
+MemberValue = Annotated[
+    str | None, Option(help="The value in the member column that means a member.", rich_help_panel=_FILES)
+]
+Encoding = Annotated[
+    str | None, Option(help="The files' encoding, if it is not recognised.", rich_help_panel=_FILES)
+]
+DateOrder = Annotated[
+    DateOrderName | None,
+    Option(help="Day first or month first, if the dates do not show it.", rich_help_panel=_FILES),
+]
+Decimal = Annotated[
+    DecimalMark | None,
+    Option(help="The decimal mark, if the numbers do not show it.", rich_help_panel=_FILES),
+]
+Currency = Annotated[
+    str | None, Option(metavar="CODE", help="The files' currency, such as GBP.", rich_help_panel=_FILES)
+]
+
+
+def parse_size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{3,5})[x×X](\d{3,5})", text)
+    if not found or not (960 <= int(found[1]) <= 16_384 and 540 <= int(found[2]) <= 16_384):
+        raise BadParameter("it must look like 1920x1080, from 960x540 to 16384x16384.", param_hint="--size")
+    return int(found[1]), int(found[2])
+
+
+def parse_map(pairs: list[str] | None) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs or ()):
+        raise BadParameter("it must look like FIELD=COLUMN.", param_hint="--map")
+    return {
+        field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs or ())
+    }

@@ -1,0 +1,68 @@
+"""Runs a board with no window, and prints it."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from app.notes import Notes, note
+from app.report_json import as_json
+from app.report_text import as_line, as_text
+from app.showing import Showing
+from datasource.problem import Problem
+from indicators.snapshot import Snapshot, State
+
+EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
+_TICK_SECONDS = 0.05
+_PROGRESS_SECONDS = 5
+
+
+def run_report(showing: Showing, *, is_json: bool, follow: bool, output: Path | None) -> int:
+    if follow:
+        return asyncio.run(_follow(showing, as_json if is_json else as_line))
+    snapshot = asyncio.run(_settle(showing))
+    Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
+    if snapshot.figures:
+        _write(as_json(snapshot) if is_json else as_text(snapshot), output)
+    return EXIT_STATUS[snapshot.status.state]
+
+
+async def _settle(showing: Showing) -> Snapshot:
+    loop = asyncio.get_running_loop()
+    async with showing.board.feed.running():
+        noted = loop.time()
+        while not (snapshot := showing.snapshot()).status.is_settled:
+            if loop.time() - noted > _PROGRESS_SECONDS:
+                noted = loop.time()
+                note(_progress(snapshot))
+            await asyncio.sleep(_TICK_SECONDS)
+        return snapshot
+
+
+async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> int:
+    loop, notes = asyncio.get_running_loop(), Notes()
+    async with showing.board.feed.running():
+        due = loop.time()
+        while True:
+            snapshot = showing.snapshot()
+            if loop.time() >= due:
+                due = max(due + 1, loop.time() + 0.5)
+                notes.tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
+                print(render(snapshot), flush=True)
+            await asyncio.sleep(min(0.2, max(due - loop.time(), 0)))
+
+
+def _progress(snapshot: Snapshot) -> str:
+    status = snapshot.status
+    if status.state is State.LOADING:
+        return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
+    return "Loading history…" if status.is_loading_history else "Waiting for a heartbeat…"
+
+
+def _write(text: str, output: Path | None) -> None:
+    if output is None:
+        print(text, flush=True)
+        return
+    try:
+        output.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        raise Problem(f"Cannot write {output}: {error.strerror}.") from None

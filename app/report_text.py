@@ -1,0 +1,137 @@
+"""A snapshot as plain text."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from app.notes import printable
+from indicators.dimensions import Group
+from indicators.figures import Figures, Headline, Stores
+from indicators.snapshot import Snapshot
+from themes.wording import GROUPS, UNJUDGED, Wording
+
+_LEADERS = 10
+Section = tuple[str, Sequence[Sequence[str]]]
+
+
+def as_line(snapshot: Snapshot) -> str:
+    wording, headline = Wording(snapshot), snapshot.figures.headline if snapshot.figures else None
+    amount = wording.formats.money(headline.amount if headline else None, cents=True)
+    return printable(" · ".join(filter(None, [f"{wording.headline_label()} {amount}", *_cautions(wording)])))
+
+
+def as_text(snapshot: Snapshot) -> str:
+    wording = Wording(snapshot)
+    lines = [
+        f"{snapshot.business.name} · {wording.period_and_scope()}",
+        " · ".join(filter(None, _cautions(wording))),
+    ]
+    for title, rows in _sections(snapshot.figures, wording) if snapshot.figures else ():
+        lines += ["", title, *_aligned(rows)]
+    return "\n".join(map(printable, lines))
+
+
+def _cautions(wording: Wording) -> list[str]:
+    return [wording.freshness(), wording.caveat()[0], wording.pin(), wording.skipped()]
+
+
+def _sections(figures: Figures, wording: Wording) -> Iterator[Section]:
+    def money(units: int) -> str:
+        return wording.formats.money(units, cents=True)
+
+    if figures.headline is None:
+        yield "This source has no sales for the day.", []
+        return
+    yield "Total", _total(figures, figures.headline, wording)
+    for group in figures.channels.groups if figures.channels else ():
+        title = "Channels" if group.group is Group.OTHER else f"{GROUPS[group.group]} channels"
+        yield title, [(line.channel.name, money(line.amount)) for line in group.lines]
+    if figures.stores:
+        yield from _stores(figures.stores, wording)
+    if figures.hours:
+        yield (
+            "By hour",
+            [
+                (f"{each.hour:02}:00", money(each.amount), "so far" * each.is_open)
+                for each in figures.hours.elapsed
+                if each.amount
+            ],
+        )
+    parts = {"Channels": figures.channels, "Stores": figures.stores, "Hours": figures.hours}
+    if gaps := [(name, wording.gap(part.gap)) for name, part in parts.items() if part and part.gap]:
+        yield "Parts that do not add up", gaps
+
+
+def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Sequence[str]]:
+    formats, totals, change, members = wording.formats, headline.totals, figures.change, figures.members
+    against = (
+        f"{formats.change(change.ratio, 1)} {wording.against(change)}"
+        if change and change.ratio is not None
+        else ""
+    )
+    rows: list[Sequence[str]] = [
+        (wording.headline_label(), formats.money(headline.amount, cents=True), against)
+    ]
+    if totals.refunds is not None:
+        rows += [
+            ("Paid", formats.money(totals.sales, cents=True)),
+            ("Refunds", formats.money(totals.refunds, cents=True)),
+        ]
+    rows += [
+        ("Orders", formats.count(totals.orders)),
+        ("Average order", formats.money(headline.average_order, cents=True)),
+    ]
+    if members:
+        new = "" if members.new is None else f"{formats.percent(members.new, 1)} from new members"
+        rows.append(("Member share", formats.percent(members.member, 1), new))
+    if figures.target:
+        rows.append(
+            (
+                "Target",
+                formats.money(figures.target.target, cents=True),
+                f"{formats.percent(figures.target.attained, 1)} attained",
+            )
+        )
+    if figures.campaign and figures.campaign.amount is not None:
+        rows.append(
+            (
+                "Campaign so far",
+                formats.money(figures.campaign.amount, cents=True),
+                "incomplete" * (not figures.campaign.is_complete),
+            )
+        )
+    return rows
+
+
+def _stores(stores: Stores, wording: Wording) -> Iterator[Section]:
+    formats = wording.formats
+    for ranking in stores.rankings:
+        title = "Top stores" if ranking.group is Group.OTHER else f"Top {ranking.group} stores"
+        leaders = ranking.leaders[:_LEADERS]
+        yield (
+            f"{title}, of {formats.count(ranking.count)}",
+            [
+                (f"{line.rank:>2}  {line.store.name}", formats.money(line.amount, cents=True))
+                for line in leaders
+            ],
+        )
+    if stores.unjudged:
+        yield UNJUDGED[stores.unjudged], []
+    elif stores.flags:
+        yield (
+            "Needs attention",
+            [
+                (
+                    stores.roster[flag.store].name,
+                    formats.short_money(flag.money, signed=True),
+                    wording.flag(flag),
+                )
+                for flag in stores.flags.values()
+            ],
+        )
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    width = max((cell_len(row[0]) + cell_len(row[1]) for row in rows), default=0) + 3
+    for name, value, *remark in rows:
+        yield f"  {name}{' ' * (width - cell_len(name) - cell_len(value))}{value}  {''.join(remark)}".rstrip()

@@ -1,0 +1,134 @@
+"""The settings file's schema."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+from babel.numbers import is_currency
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from sqlalchemy.exc import ArgumentError
+
+from datasource.health import Rules
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone such as Asia/Shanghai") from None
+    return name
+
+
+def known_currency(code: str) -> str:
+    if not is_currency(code.upper()):
+        raise ValueError(f"{code!r} is not a currency code such as CNY")
+    return code.upper()
+
+
+def _mysql_url(text: str) -> str:
+    try:
+        url = sa.make_url(text)
+    except (ArgumentError, ValueError):
+        url = None
+    is_mysql = url and url.drivername in ("mysql", "mariadb", "mysql+pymysql", "mariadb+pymysql")
+    # An unescaped @ in a password would leave the rest of it in the host, which messages show.
+    if url is None or not is_mysql or not url.database or "@" in f"{url.host}{url.database}":
+        raise ValueError("it must look like mysql+pymysql://USER@HOST:3306/DATABASE")
+    return url.set(drivername="mysql+pymysql").render_as_string(hide_password=False)
+
+
+def _servers(text: str) -> str:
+    for server in text.split(","):
+        host, _, port = server.strip().rpartition(":")
+        if not host or not port.isdigit() or int(port) > 65535 or set("/@") & set(host):
+            raise ValueError("it must look like HOST:9092, with commas between several")
+    return text.replace(" ", "")
+
+
+def _beside_settings(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context["folder"] if info.context else Path()
+    return folder / path.expanduser()
+
+
+File = Annotated[Path, AfterValidator(_beside_settings)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Hour = Annotated[int, Field(ge=0, le=24)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class BusinessSettings(Section):
+    time_zone: Annotated[str, AfterValidator(_known_zone)]
+    currency: Annotated[str, AfterValidator(known_currency)] | None = None
+    name: str = "Sales"
+    cutoff_hour: Annotated[int, Field(ge=0, le=23)] = 0
+    headline: Literal["net", "paid"] = "net"
+    trading_hours: tuple[Hour, Hour] = (0, 24)
+
+
+class CampaignSettings(Section):
+    name: str
+    first_day: date
+    last_day: date
+    paired_first_day: date | None = None
+
+    @model_validator(mode="after")
+    def _days_are_in_order(self) -> Self:
+        if not 0 <= (self.last_day - self.first_day).days < 62:
+            raise ValueError("last_day must fall within 62 days from first_day")
+        if self.paired_first_day and self.paired_first_day >= self.first_day:
+            raise ValueError("paired_first_day must come before first_day")
+        return self
+
+
+class TlsSettings(Section):
+    tls: bool | None = None
+    ca_file: File | None = None
+    cert_file: File | None = None
+    key_file: File | None = None
+
+
+class KafkaSettings(TlsSettings):
+    bootstrap_servers: Annotated[str, AfterValidator(_servers)]
+    username: str | None = None
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+
+
+class DatabaseSettings(TlsSettings):
+    url: Annotated[str, AfterValidator(_mysql_url), Field(repr=False)]
+    poll_every: Seconds | None = None
+
+
+class FailoverSettings(Section):
+    stale_after: Seconds = Rules.stale_after
+    max_lag: Seconds = Rules.max_lag
+    failback_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.failback_after
+
+
+class TableSettings(Section):
+    table: str | None = None
+    fields: dict[str, str] = {}
+
+
+class IndicatorSettings(TableSettings):
+    topic: str | None = None
+    standby_table: str | None = None
+
+
+class DimensionSettings(TableSettings):
+    file: File | None = None
+
+
+class Settings(Section):
+    business: BusinessSettings
+    campaigns: list[CampaignSettings] = []
+    kafka: KafkaSettings | None = None
+    database: DatabaseSettings | None = None
+    failover: FailoverSettings = FailoverSettings()
+    indicators: dict[str, IndicatorSettings] = {}
+    dimensions: dict[str, DimensionSettings] = {}
+    switch: TableSettings = TableSettings()

@@ -1,0 +1,94 @@
+"""Reads the settings file. Whatever is wrong gets one sentence that names the setting."""
+
+import tomllib
+from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from app.paths import default_settings
+from app.settings import Settings
+from datasource.dimension_rows import DIMENSION_SPECS
+from datasource.problem import Problem
+from datasource.sql.indicator_table import UPDATED_AT
+from datasource.sql.reference import SWITCH_FIELDS
+from indicators.contract import INDICATORS
+
+
+def load_settings(path: Path | None) -> Settings:
+    path = path or default_settings()
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = Settings.model_validate(document, context={"folder": path.parent})
+        _check_names(settings)
+    except OSError as error:
+        raise Problem(f"Cannot read the settings file {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise Problem(f"{path} must be saved as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise Problem(f"In {path}, {_explain(error)}") from None
+    except Problem as problem:
+        raise Problem(f"In {path}, {problem}") from None
+    return settings
+
+
+def _explain(error: ValidationError) -> str:
+    # A misspelt key also makes the right one missing, and the misspelling is the better clue.
+    fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place = fault["loc"]
+    name = ".".join(part for part in place if isinstance(part, str))
+    if fault["type"] == "missing":
+        return f"{'business.time_zone' if name == 'business' else name} is required."
+    if fault["type"] != "extra_forbidden":
+        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return f"{name} is wrong: {reason}."
+    if place[-1] == "password":
+        return f"{name} is refused: put it in the keyring, or in SALESDECK_{name.upper().replace('.', '__')}."
+    return _unknown(name, str(place[-1]), _keys_at(place[:-1]))
+
+
+def _keys_at(place: Sequence[str | int]) -> list[str]:
+    model: type[BaseModel] = Settings
+    for part in place:
+        if isinstance(part, str) and (field := model.model_fields.get(part)):
+            kinds: list[Any] = [field.annotation, *get_args(field.annotation)]
+            model = next(
+                (each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)), model
+            )
+    return list(model.model_fields)
+
+
+def _unknown(name: str, key: str, known: Collection[str]) -> str:
+    if nearest := get_close_matches(key, known, n=1):
+        return f"there is no setting {name}; did you mean {nearest[0]}?"
+    return f"there is no setting {name}; the choices there are {', '.join(known)}."
+
+
+def _check_keys(section: str, keys: Iterable[str], known: Collection[str]) -> None:
+    for key in keys:
+        if key not in known:
+            raise Problem(_unknown(f"{section}.{key}", key, known))
+
+
+def _check_names(settings: Settings) -> None:
+    if not settings.kafka and not settings.database:
+        raise Problem("there is no source: add a [kafka] or a [database] section.")
+    _check_keys("indicators", settings.indicators, INDICATORS)
+    _check_keys("dimensions", settings.dimensions, DIMENSION_SPECS)
+    _check_keys("switch.fields", settings.switch.fields, SWITCH_FIELDS)
+    for name, dimension in settings.dimensions.items():
+        _check_keys(f"dimensions.{name}.fields", dimension.fields, DIMENSION_SPECS[name].fields)
+    for name, indicator in settings.indicators.items():
+        fields = [*(field.name for field in INDICATORS[name].fields), UPDATED_AT]
+        _check_keys(f"indicators.{name}.fields", indicator.fields, fields)
+        spelled = [indicator.fields.get(field, field) for field in fields]
+        if twice := [each for each in spelled if spelled.count(each) > 1]:
+            raise Problem(f"indicators.{name}.fields uses {twice[0]!r} for two fields.")
+    for kind in ("topic", "table"):
+        named = [given for each in settings.indicators.values() if (given := getattr(each, kind))]
+        if twice := [each for each in named if named.count(each) > 1]:
+            raise Problem(f"two indicators name the {kind} {twice[0]!r}, and each needs its own.")

@@ -1,0 +1,85 @@
+"""Turns settings into the source that a feed reads."""
+
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from app.passwords import find_password
+from app.settings import KafkaSettings, Settings, TlsSettings
+from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
+from datasource.feed import Source
+from datasource.health import Rules
+from datasource.kafka.access import KafkaAccess
+from datasource.naming import Names, Naming
+from datasource.sql.database import Database
+from datasource.sql.reference import SWITCH_TABLE
+from datasource.tls import Tls
+from indicators.business import Business, Campaign
+from indicators.calendar import Calendar
+
+
+def source_of(settings: Settings) -> Source:
+    naming, database = naming_of(settings), settings.database
+    rules = Rules(**settings.failover.model_dump())
+    return Source(
+        business=business_of(settings),
+        kafka=kafka_of(settings.kafka) if settings.kafka else None,
+        database=database_of(database.url, database, "database") if database else None,
+        naming=naming,
+        rules=rules,
+        poll_every=(database and database.poll_every) or min(Source.poll_every, rules.stale_after / 6),
+        dimension_files=_dimension_files(settings, naming),
+    )
+
+
+def business_of(settings: Settings) -> Business:
+    own = settings.business
+    campaigns = tuple(Campaign(**each.model_dump()) for each in settings.campaigns)
+    calendar = Calendar(ZoneInfo(own.time_zone), own.cutoff_hour)
+    return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours)
+
+
+def naming_of(settings: Settings) -> Naming:
+    renamed = {name: Names(**each.model_dump()) for name, each in settings.indicators.items()}
+    tables = {**settings.dimensions, SWITCH_TABLE: settings.switch}
+    return Naming(
+        renamed | {name: Names(table=each.table, fields=each.fields) for name, each in tables.items()}
+    )
+
+
+def kafka_of(settings: KafkaSettings) -> KafkaAccess:
+    access = KafkaAccess(
+        settings.bootstrap_servers, settings.username, None, settings.sasl_mechanism, _tls(settings)
+    )
+    if not settings.username:
+        return access
+    account = f"{settings.username}@{access.addresses[0][0]}"
+    return replace(access, password=find_password("SALESDECK_KAFKA__PASSWORD", account))
+
+
+def database_of(text: str, tls: TlsSettings, section: str) -> Database:
+    given = sa.make_url(text)
+    url = sa.URL.create(
+        given.drivername, given.username, None, given.host, given.port, given.database, given.query
+    )
+    database = Database(url, None, _tls(tls), section)
+    password = given.password or find_password(database.password_variable, f"{url.username}@{url.host}")
+    return replace(database, password=password)
+
+
+def _tls(settings: TlsSettings) -> Tls:
+    return Tls(settings.tls, settings.ca_file, settings.cert_file, settings.key_file)
+
+
+def _dimension_files(settings: Settings, naming: Naming) -> dict[str, DimensionRows]:
+    files = {name: each.file for name, each in settings.dimensions.items() if each.file}
+    if not files:
+        return {}
+    # pandas costs a second and 50 MB, which a board with no files need not pay.
+    from datasource.dimension_file import read_dimension_file
+
+    return {
+        name: read_dimension_file(path, DIMENSION_SPECS[name], naming.of(name))
+        for name, path in files.items()
+    }

@@ -1,0 +1,1 @@
+"""Measurements against real servers. They run by `./dev bench NAME`, never in CI."""

@@ -1,0 +1,1 @@
+"""Reads indicators from Kafka and SQL, judges each route, and chooses what is shown. No Qt."""

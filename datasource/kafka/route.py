@@ -1,0 +1,167 @@
+"""Keeps the stream's ledger current through any number of lost connections."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from datetime import date
+from typing import Any
+
+from datasource.health import Look, RouteHealth
+from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
+from datasource.kafka.intake import Intake
+from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
+from datasource.problem import Problem
+from datasource.rows import Decoding
+from indicators.calendar import ONE_DAY
+from indicators.contract import HEARTBEAT, RouteName
+from indicators.daybook import DayBook, newest_beat
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.4
+_TOPIC_CHECK_SECONDS = 30
+_LONGEST_RETRY_SECONDS = 4
+# After a longer absence, starting over is quicker and cannot miss a tombstone that has been compacted away.
+_RESUME_WITHIN_SECONDS = 600
+
+Seeder = Callable[[], Awaitable[Sequence[DayBook]]]
+
+
+class StreamRoute:
+    name = RouteName.STREAM
+
+    def __init__(self, access: KafkaAccess, decoding: Decoding, health: RouteHealth, seeder: Seeder) -> None:
+        self._access, self._decoding, self._seeder = access, decoding, seeder
+        self.health = health
+        self.offers_heartbeat = False
+        self.notices: tuple[str, ...] = ()
+        self.history_days: frozenset[date] = frozenset()
+        # Whether missing history must be replayed from the topics, for want of tables.
+        self.replays_history = False
+        self._intake: Intake | None = None
+        self._subscription: Subscription | None = None
+
+    @property
+    def progress(self) -> float | None:
+        return self._subscription.progress if self._subscription and not self.health.is_synced else None
+
+    def book(self, day: date) -> DayBook | None:
+        intake, look = self._intake, self.health.last_look
+        if not (intake and look and self.health.is_ready and intake.holds(day)):
+            return None
+        return DayBook(
+            day, self.name, intake.ledger.sheets(day), look.beats, newest_beat(look.beats) or look.now
+        )
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            looked = self.health.last_look
+            try:
+                async with Subscription.open(self._access, self._decoding.naming) as self._subscription:
+                    await self._follow(self._subscription)
+            except LayoutChangedError:
+                log.info("The topics or their partitions changed; reconnecting.")
+            except HistoryLostError:
+                log.warning("A topic was recreated or truncated; reading the stream afresh.")
+                self._forget()
+            except Exception as error:
+                if not isinstance(error, (Problem, *KAFKA_FAILURES)):
+                    log.exception("The stream route failed.")
+                self.health.problem = self._access.explain(error)
+            failures = failures + 1 if self.health.last_look is looked else 0
+            await asyncio.sleep(
+                min(0.25 * 2 ** min(failures, 8), _LONGEST_RETRY_SECONDS) * random.uniform(0.5, 1)
+            )
+
+    def _forget(self) -> None:
+        self._intake, self.health.is_synced = None, False
+
+    async def _follow(self, subscription: Subscription) -> None:
+        look = self.health.last_look
+        if (
+            look
+            and self._decoding.clock.elapsed() - look.began > _RESUME_WITHIN_SECONDS
+            and self.health.is_synced
+        ):
+            self._forget()
+        self.offers_heartbeat = HEARTBEAT in subscription.indicators.values()
+        intake = self._intake = self._intake or await self._begin(subscription)
+        intake.expect(subscription.indicators)
+        await subscription.seek(intake.bookmarks, intake.since)
+        await _until_one_ends(
+            subscription.consume(intake.handle), self._watch(subscription, intake), self._keep_history(intake)
+        )
+
+    async def _begin(self, subscription: Subscription) -> Intake:
+        books = await self._seeder() if self.offers_heartbeat else ()
+        if not books:
+            return Intake(
+                self._decoding, self._decoding.today() - ONE_DAY, self.history_days, self.health.note_rewind
+            )
+        intake = Intake(self._decoding, min(book.day for book in books), (), self.health.note_rewind)
+        intake.seed(books, subscription.indicators)
+        return intake
+
+    async def _watch(self, subscription: Subscription, intake: Intake) -> None:
+        """Count beats only once the data before them is applied, so that no stuck partition looks live."""
+        clock = self._decoding.clock
+        beating = [
+            each for each in subscription.partitions if subscription.indicators[each.topic] is HEARTBEAT
+        ]
+        selling = [each for each in subscription.partitions if each not in beating]
+        topics_checked, previous = clock.elapsed(), None
+        while True:
+            began = clock.elapsed()
+            await subscription.reach_end(beating, open_transactions=False)
+            beats, appended_at = dict(intake.beats), intake.beat_appended_at
+            if appended_at and previous and appended_at != previous[1] and clock.elapsed() - previous[0] < 3:
+                clock.set(appended_at, by_database=False)
+            now, previous = clock.now() - round((clock.elapsed() - began) * 1000), (began, appended_at)
+            await subscription.reach_end(selling, open_transactions=True)
+            subscription.check_partitions()
+            self.health.observe(
+                Look(began, now, beats, clock.is_trusted, changed_at=intake.changed_at), clock.elapsed()
+            )
+            self.notices = intake.notices
+            if began - topics_checked > _TOPIC_CHECK_SECONDS:
+                topics_checked = began
+                await subscription.check_topics()
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _keep_history(self, intake: Intake) -> None:
+        """Drop days that are no longer needed, and fetch those that a new day compares with."""
+        while True:
+            wanted = self.history_days
+            intake.earlier_days = {day for day in wanted if intake.holds(day)}
+            intake.first_day = max(intake.first_day, self._decoding.today() - ONE_DAY)
+            intake.ledger.keep(intake.holds)
+            if (
+                (missing := {day for day in wanted if not intake.holds(day)})
+                and self.replays_history
+                and self.health.is_synced
+            ):
+                replay = Intake(self._decoding, date.max, missing, lambda beats: None)
+                async with Subscription.open(self._access, self._decoding.naming) as second:
+                    replay.expect(second.indicators)
+                    await second.seek({}, {})
+                    await _until_one_ends(
+                        second.consume(replay.handle),
+                        second.reach_end(second.partitions, open_transactions=False),
+                    )
+                for day in missing:
+                    intake.ledger.adopt(day, replay.ledger.sheets(day))
+                intake.earlier_days |= missing
+            await asyncio.sleep(1)
+
+
+async def _until_one_ends(*jobs: Coroutine[Any, Any, None]) -> None:
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,178 @@
+"""One connection to the indicator topics. It joins no consumer group, so every board gets every message."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError
+
+from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
+from datasource.kafka.messages import Message
+from datasource.naming import Naming, worth_reading
+from datasource.problem import Problem
+from indicators.contract import HEARTBEAT, INDICATORS, Indicator
+
+# Small enough that decoding one slice never holds up a frame.
+_SLICE = 500
+_GATHER_SECONDS = 0.03
+_STALL_SECONDS = 20
+
+
+class HistoryLostError(Exception):
+    """The topics no longer continue what was read from them."""
+
+
+class LayoutChangedError(Exception):
+    """Topics or partitions were added."""
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """The last message read from a partition."""
+
+    offset: int
+    timestamp: int
+
+
+class Subscription:
+    def __init__(self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming) -> None:
+        self._consumer, self._access, self._naming = consumer, access, naming
+        self.indicators: dict[str, Indicator] = {}
+        self.partitions: list[TopicPartition] = []
+        self.progress: float | None = None
+        self._unverified: dict[TopicPartition, Bookmark] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, access: KafkaAccess, naming: Naming) -> AsyncIterator["Subscription"]:
+        consumer = AIOKafkaConsumer(
+            **access.client_options(),
+            enable_auto_commit=False,
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            # Offset requests queue behind a waiting fetch on the same socket.
+            fetch_max_wait_ms=100,
+            fetch_max_bytes=4 << 20,
+            metadata_max_age_ms=2000,
+        )
+        try:
+            subscription = cls(consumer, access, naming)
+            async with asyncio.timeout(3 * REQUEST_TIMEOUT_SECONDS):
+                await access.start(consumer)
+                await subscription._discover()
+            yield subscription
+        finally:
+            await asyncio.wait([asyncio.ensure_future(_stop(consumer))], timeout=1)
+
+    async def seek(self, bookmarks: Mapping[TopicPartition, Bookmark], since: Mapping[str, int]) -> None:
+        """Start each partition at its bookmark, else at its topic's instant in `since`, else at its start."""
+        consumer = self._consumer
+        starts, ends = (
+            await consumer.beginning_offsets(self.partitions),
+            await consumer.end_offsets(self.partitions),
+        )
+        if bookmarks.keys() - starts.keys():
+            raise HistoryLostError
+        timed = {
+            each: since[each.topic]
+            for each in self.partitions
+            if each.topic in since and each not in bookmarks
+        }
+        if timed:
+            for partition, found in (await consumer.offsets_for_times(timed)).items():
+                starts[partition] = found.offset if found else ends[partition]
+        # Reading the bookmarked message again shows whether this is still the same topic.
+        self._unverified = dict(bookmarks)
+        if any(bookmark.offset >= ends[each] for each, bookmark in bookmarks.items()):
+            raise HistoryLostError
+        starts |= {each: bookmark.offset for each, bookmark in bookmarks.items()}
+        consumer.assign(self.partitions)
+        for partition, offset in starts.items():
+            consumer.seek(partition, offset)
+
+    async def consume(self, handle: Callable[[TopicPartition, Sequence[Message]], None]) -> None:
+        """Hand over messages until cancelled. Whatever is behind a position has been handled."""
+        while True:
+            try:
+                fetched = await self._consumer.getmany(timeout_ms=1000, max_records=_SLICE)
+            except OffsetOutOfRangeError:
+                raise HistoryLostError from None
+            for partition, messages in fetched.items():
+                bookmark = self._unverified.pop(partition, None)
+                if (
+                    bookmark
+                    and bookmark.offset == messages[0].offset
+                    and bookmark.timestamp != messages[0].timestamp
+                ):
+                    raise HistoryLostError
+                handle(partition, messages)
+            await asyncio.sleep(0 if sum(map(len, fetched.values())) == _SLICE else _GATHER_SECONDS)
+
+    async def reach_end(self, partitions: Collection[TopicPartition], *, open_transactions: bool) -> None:
+        """Wait until all that these partitions now hold is handled: if asked, open transactions too."""
+        if not partitions:
+            return
+        consumer, loop = self._consumer, asyncio.get_running_loop()
+        async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
+            ends: dict[TopicPartition, int] = await consumer.end_offsets(list(partitions))
+            while any(consumer.highwater(each) is None for each in partitions):  # noqa: ASYNC110
+                await asyncio.sleep(_GATHER_SECONDS)
+        if open_transactions:
+            ends = {each: max(end, consumer.highwater(each)) for each, end in ends.items()}
+        most, least, moved = 0, None, loop.time()
+        while behind := {
+            each: left for each, end in ends.items() if (left := end - await consumer.position(each)) > 0
+        }:
+            remaining = sum(behind.values())
+            most = max(most, remaining)
+            self.progress = 1 - remaining / most if open_transactions else self.progress
+            if remaining != least:
+                least, moved = remaining, loop.time()
+            elif loop.time() - moved > _STALL_SECONDS:
+                stuck = next(iter(behind))
+                raise Problem(f"Partition {stuck.partition} of topic {stuck.topic} has stalled.")
+            await asyncio.sleep(_GATHER_SECONDS)
+
+    def check_partitions(self) -> None:
+        if self._known_partitions() != self.partitions:
+            raise LayoutChangedError
+
+    async def check_topics(self) -> None:
+        if await self._find_topics() != self.indicators:
+            raise LayoutChangedError
+
+    async def _discover(self) -> None:
+        self.indicators = await self._find_topics()
+        # Asking about any partition of a topic loads the list of them all.
+        await self._consumer.end_offsets([TopicPartition(topic, 0) for topic in self.indicators])
+        self.partitions = self._known_partitions()
+
+    def _known_partitions(self) -> list[TopicPartition]:
+        return [
+            TopicPartition(topic, number)
+            for topic in self.indicators
+            for number in sorted(self._consumer.partitions_for_topic(topic) or ())
+        ]
+
+    async def _find_topics(self) -> dict[str, Indicator]:
+        # Listing first matters: merely naming a mistyped topic to the broker would create it.
+        existing, naming = await self._consumer.topics(), self._naming
+        where = f"Kafka at {self._access.bootstrap_servers}"
+        for name in INDICATORS:
+            if (topic := naming.of(name).topic) and topic not in existing:
+                raise Problem(f"{where} has no topic {topic!r}, which indicators.{name}.topic names.")
+        found = worth_reading(each for name, each in INDICATORS.items() if naming.topic(name) in existing)
+        if not set(found) - {HEARTBEAT}:
+            raise Problem(
+                f"{where} has no sales topic such as salesdeck_store_hour: "
+                "create them with `salesdeck schema`, or name yours under [indicators]."
+            )
+        return {naming.topic(each.name): each for each in found}
+
+
+async def _stop(consumer: AIOKafkaConsumer) -> None:
+    """After a broker dies, `stop` raises CancelledError halfway and leaves its connections open."""
+    await asyncio.gather(consumer.stop(), return_exceptions=True)
+    await asyncio.gather(consumer._client.close(), return_exceptions=True)

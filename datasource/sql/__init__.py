@@ -1,0 +1,1 @@
+"""The `tables` and `standby` routes, and everything else that is read from the database."""

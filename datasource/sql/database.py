@@ -1,0 +1,158 @@
+"""How to reach a database, with a time limit on every call, and what to say when that fails."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+
+from datasource.problem import Problem
+from datasource.tls import Tls
+
+TIMEOUT_SECONDS = 6
+
+_LOGIN_REFUSED = (1045, 1698, 1130)
+_NO_DATABASE = (1044, 1049)
+_NO_TABLE = (1146,)
+_NOT_GRANTED = (1142, 1143, 1227)
+_UNREACHABLE = (2003, 2005)
+_LOST = (2006, 2013)
+
+
+@dataclass(frozen=True)
+class Database:
+    url: sa.URL
+    password: str | None = field(default=None, repr=False)
+    tls: Tls = field(default_factory=Tls)
+    # The settings section that describes it.
+    section: str = "database"
+
+    @classmethod
+    def embedded(cls, path: Path) -> "Database":
+        return cls(sa.URL.create("sqlite", database=str(path)))
+
+    @property
+    def is_embedded(self) -> bool:
+        """SQLite has no exact decimals, so money there is stored as integers of 1/10,000."""
+        return self.url.get_backend_name() == "sqlite"
+
+    @property
+    def is_mysql(self) -> bool:
+        return self.url.get_backend_name() in ("mysql", "mariadb")
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.tls.applies_to([self.url.host or "localhost"])
+
+    @property
+    def label(self) -> str:
+        port = self.url.port or (3306 if self.is_mysql else None)
+        place = f"{self.url.host or 'localhost'}{f':{port}' if port else ''}/{self.url.database or ''}"
+        return f"database {self.url.database}" if self.is_embedded else f"database at {place}"
+
+    def engine(self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS) -> sa.Engine:
+        """One connection, so that a board has one poll in flight. Each use is one consistent snapshot."""
+        pool: dict[str, Any] = {
+            "pool_size": 1,
+            "max_overflow": 0,
+            "hide_parameters": True,
+        }
+        if self.is_embedded:
+            return _sqlite_engine(self.url, pool)
+        if not self.is_mysql:
+            return sa.create_engine(self.url.set(password=self.password), pool_pre_ping=True, **pool)
+        options: dict[str, Any] = {"connect_timeout": min(timeout, TIMEOUT_SECONDS), "charset": "utf8mb4"}
+        options |= {"read_timeout": timeout, "write_timeout": timeout}
+        options |= {"ssl": self.tls.context()} if self.uses_tls else {"ssl_disabled": True}
+        if self.password is not None:
+            # PyMySQL would encode a string as Latin-1.
+            options["password"] = self.password.encode()
+        engine = sa.create_engine(
+            self.url, connect_args=options, isolation_level="REPEATABLE READ", pool_recycle=100, **pool
+        )
+
+        @sa.event.listens_for(engine, "do_connect")
+        def configure_session(
+            _dialect: object, _record: object, _args: object, params: dict[str, Any]
+        ) -> None:
+            # TIMESTAMP columns then read in the business zone, and a laptop that
+            # sleeps in mid-poll cannot hold its snapshot open for hours.
+            offset = f"{datetime.now(zone):%z}"
+            params["init_command"] = f"SET time_zone = '{offset[:3]}:{offset[3:5]}', wait_timeout = 120"
+
+        return engine
+
+    def explain(self, error: Exception) -> str:
+        if isinstance(error, Problem):
+            return str(error)
+        code, where = error_code(error), f"The {self.label}"
+        detail = (
+            str(error.orig.args[-1])
+            if isinstance(error, DBAPIError) and error.orig and error.orig.args
+            else ""
+        )
+        if code in _LOGIN_REFUSED:
+            hint = "password" if self.password else "login, and no password is set,"
+            return (
+                f"{where} refused the {hint} of user {self.url.username!r}: check {self.password_variable}."
+            )
+        if code in _NO_DATABASE:
+            return f"{where} does not exist, or user {self.url.username!r} may not use it."
+        if "CERTIFICATE_VERIFY_FAILED" in detail:
+            return (
+                f"{where} has a certificate that could not be verified: "
+                f"check {self.section}.ca_file and the host name."
+            )
+        if "SSL" in detail and self.uses_tls:
+            return (
+                f"{where} did not accept TLS: turn it on there, "
+                f"or set {self.section}.tls = false for plain text."
+            )
+        if code in _UNREACHABLE:
+            return f"Cannot reach the {self.label}."
+        if code in _LOST:
+            return f"{where} does not answer."
+        first_line = detail.partition("\n")[0].rstrip(".")
+        if self.password:
+            first_line = first_line.replace(self.password, "***")
+        return f"{where} failed: {first_line or type(error).__name__}."
+
+    @property
+    def password_variable(self) -> str:
+        return f"SALESDECK_{self.section.upper().replace('.', '__')}__PASSWORD"
+
+
+def error_code(error: Exception) -> object:
+    return error.orig.args[0] if isinstance(error, DBAPIError) and error.orig and error.orig.args else None
+
+
+def is_missing_table(error: DBAPIError) -> bool:
+    return error_code(error) in _NO_TABLE
+
+
+def is_not_granted(error: DBAPIError) -> bool:
+    return error_code(error) in _NOT_GRANTED
+
+
+def server_now(connection: sa.Connection) -> int:
+    if connection.dialect.name == "sqlite":
+        return round(time.time() * 1000)
+    return int(connection.exec_driver_sql("SELECT UNIX_TIMESTAMP(NOW(3))").scalar_one() * 1000)
+
+
+def _sqlite_engine(url: sa.URL, pool: dict[str, Any]) -> sa.Engine:
+    engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None}, **pool)
+
+    @sa.event.listens_for(engine, "connect")
+    def let_readers_run_beside_the_writer(connection: Any, _record: object) -> None:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = OFF")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin_before_reads_too(connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    return engine

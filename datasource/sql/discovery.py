@@ -1,0 +1,66 @@
+"""Finds a site's tables and columns with plain statements, since warehouses break SQLAlchemy's reflection."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+
+from datasource.naming import Naming
+from datasource.problem import Problem
+from datasource.sql.database import Database, is_missing_table, is_not_granted
+from indicators.contract import Link
+
+
+@dataclass(frozen=True)
+class FoundTable:
+    """`columns` has the contract's names for the columns that exist."""
+
+    name: str
+    clause: sa.TableClause
+    columns: dict[str, sa.ColumnClause[Any]]
+
+    def select(self, fields: Sequence[str]) -> sa.Select[Any]:
+        """A field with no column reads as NULL."""
+        chosen = [self.columns.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)]
+        return sa.select(*chosen).select_from(self.clause)
+
+
+class Discovery:
+    def __init__(self, connection: sa.Connection, database: Database, naming: Naming) -> None:
+        self._connection, self._database, self._naming = connection, database, naming
+        listing = "SELECT name FROM sqlite_master" if database.is_embedded else "SHOW TABLES"
+        self.listed = frozenset(connection.exec_driver_sql(listing).scalars())
+
+    def exists(self, name: str, link: Link = Link.PRIMARY) -> bool:
+        return self._naming.demands_table(name, link) or self._naming.table(name, link) in self.listed
+
+    def find(
+        self, name: str, fields: Sequence[str], required: Collection[str], link: Link = Link.PRIMARY
+    ) -> FoundTable | None:
+        if not self.exists(name, link):
+            return None
+        table_name, names = self._naming.table(name, link), self._naming.of(name)
+        schema, _, bare = table_name.rpartition(".")
+        clause = sa.table(bare, schema=schema or None)
+        try:
+            result = self._connection.execute(sa.select(sa.text("*")).select_from(clause).limit(0))
+        except DBAPIError as error:
+            if is_missing_table(error) or is_not_granted(error):
+                raise Problem(
+                    f"The {self._database.label} has no table {table_name!r} that this account may read."
+                ) from None
+            raise
+        with result:
+            actual = {column.casefold(): column for column in result.keys()}  # noqa: SIM118
+        columns: dict[str, sa.ColumnClause[Any]] = {}
+        for field in fields:
+            wanted = names.field(field)
+            if wanted.casefold() in actual:
+                columns[field] = sa.column(sa.quoted_name(actual[wanted.casefold()], quote=True))
+            elif field in required or field in names.fields:
+                raise Problem(
+                    f"Table {table_name} has no column {wanted!r}; it has {', '.join(actual.values())}."
+                )
+        return FoundTable(table_name, clause, columns)

@@ -1,0 +1,25 @@
+"""One database connection that several pollers take turns on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import tzinfo
+from threading import Lock
+
+import sqlalchemy as sa
+
+from datasource.sql.database import Database
+
+
+class Line:
+    def __init__(self, database: Database, zone: tzinfo) -> None:
+        self.database, self._engine = database, database.engine(zone)
+        # SQLAlchemy's own pool never wakes those who wait on a connection that then fails to open.
+        self._turn = Lock()
+
+    @contextmanager
+    def take(self) -> Iterator[sa.Connection]:
+        with self._turn, self._engine.connect() as connection:
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()

@@ -1,0 +1,66 @@
+"""A link's tables as a route. Polls run on their own thread and are taken in whole, between frames."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+
+import sqlalchemy as sa
+
+from datasource.health import RouteHealth
+from datasource.problem import Problem
+from datasource.rows import Decoding
+from datasource.sql.line import Line
+from datasource.sql.link_reader import Demand, LinkReader, Poll
+from datasource.sql.poller import Poller
+from indicators.contract import RouteName
+from indicators.daybook import DayBook
+
+
+class TableRoute:
+    def __init__(
+        self,
+        name: RouteName,
+        line: Line,
+        decoding: Decoding,
+        health: RouteHealth,
+        interval: Callable[[], float],
+        *,
+        is_history: bool = False,
+    ) -> None:
+        self.name, self.health, self.database = name, health, line.database
+        self.offers_heartbeat = False
+        self.notices: tuple[str, ...] = ()
+        # None until the database has answered.
+        self.has_tables: bool | None = None
+        self.books: Mapping[date, DayBook] = {}
+        self._clock, self._demand = decoding.clock, Demand()
+        self._reader = LinkReader(name, line.database, decoding, is_history=is_history)
+        self._is_loading = False
+        self.poller = Poller(
+            line,
+            self._poll,
+            lambda: 0 if self._is_loading else interval(),
+            self._reader.interrupt,
+        )
+
+    def book(self, day: date) -> DayBook | None:
+        return None if self.health.is_replaying else self.books.get(day)
+
+    def demand(self, demand: Demand) -> None:
+        is_new, self._demand = demand != self._demand, demand
+        if is_new:
+            self.poller.wake()
+
+    def take_in(self) -> None:
+        for result in self.poller.results():
+            if isinstance(result, Problem):
+                self.health.problem = str(result)
+            else:
+                self.health.observe(result.look, self._clock.elapsed())
+                self.books, self.offers_heartbeat = result.books, result.offers_heartbeat
+                self.has_tables = result.has_sales_tables
+
+    def _poll(self, connection: sa.Connection) -> Poll:
+        demand = self._demand
+        poll = self._reader.poll(connection, demand)
+        self._is_loading = poll.has_sales_tables and len(poll.books) < len(demand.days)
+        return poll

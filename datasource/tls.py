@@ -1,0 +1,40 @@
+"""Verified TLS for every host but loopback, unless settings say otherwise."""
+
+import ipaddress
+import ssl
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from datasource.problem import Problem
+
+
+@dataclass(frozen=True)
+class Tls:
+    enabled: bool | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+    def applies_to(self, hosts: Iterable[str]) -> bool:
+        if self.enabled is not None:
+            return self.enabled
+        return bool(self.ca_file or self.cert_file) or not all(map(_is_loopback, hosts))
+
+    def context(self) -> ssl.SSLContext:
+        try:
+            context = ssl.create_default_context(cafile=self.ca_file)
+            if self.cert_file:
+                # An empty passphrase stops OpenSSL from prompting on a terminal that nobody watches.
+                context.load_cert_chain(self.cert_file, self.key_file, password="")
+        except OSError as error:
+            files = ", ".join(str(each) for each in (self.ca_file, self.cert_file, self.key_file) if each)
+            raise Problem(f"Cannot load the TLS files {files}: {error.strerror}.") from None
+        return context
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

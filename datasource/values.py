@@ -1,0 +1,93 @@
+"""Single values as feeds spell them. A ValueError's text continues a sentence begun by the field's name."""
+
+from datetime import date, datetime, time
+from decimal import Decimal, InvalidOperation
+
+from indicators import money
+from indicators.calendar import Calendar
+from indicators.contract import Kind
+from indicators.ledger import page_number
+
+LONGEST_ID = 128
+_LARGEST_COUNT = 10**12
+# 1973 to 5138. Epoch seconds fall below this range and microseconds above it.
+_EPOCH_MILLISECONDS = range(10**11, 10**14)
+
+
+def number(raw: object) -> Decimal:
+    if type(raw) is Decimal:
+        return raw
+    if type(raw) not in (int, float, str):
+        raise ValueError("is not a number")
+    try:
+        return Decimal(str(raw))
+    except InvalidOperation:
+        raise ValueError("is not a number") from None
+
+
+def amount(raw: object) -> int:
+    return money.from_decimal(number(raw))
+
+
+def count(raw: object) -> int:
+    value = number(raw)
+    if not value.is_finite() or not 0 <= value < _LARGEST_COUNT or value != value.to_integral_value():
+        raise ValueError("is not a whole number from zero up")
+    return int(value)
+
+
+def identifier(raw: object) -> str:
+    if type(raw) is bytes:
+        raw = raw.decode(errors="backslashreplace")
+    elif (
+        type(raw) is Decimal and raw.is_finite() and raw.adjusted() < LONGEST_ID and raw == raw.to_integral()
+    ):
+        raw = int(raw)
+    if type(raw) not in (str, int) or not 0 < len(str(raw)) <= LONGEST_ID:
+        raise ValueError(f"is not an id of 1 to {LONGEST_ID} characters")
+    return str(raw)
+
+
+def moment(raw: object, calendar: Calendar) -> datetime:
+    """A time with the offset it was given, if any."""
+    if isinstance(raw, date):
+        return raw if isinstance(raw, datetime) else datetime.combine(raw, time())
+    text = str(raw)
+    try:
+        if text.isdigit() and int(text) in _EPOCH_MILLISECONDS:
+            return calendar.wall(int(text))
+        # Of bare digits only YYYYMMDD is a date: ISO's basic form would also accept epoch seconds.
+        if (len(text) == len("YYYYMMDD") or not text.isdigit()) and 1970 < (
+            found := datetime.fromisoformat(text)
+        ).year < 9999:
+            return found
+    except ValueError:
+        pass
+    raise ValueError("is not a time in ISO 8601, SQL spelling or epoch milliseconds")
+
+
+def instant(raw: object, calendar: Calendar) -> int:
+    if type(raw) is int and raw in _EPOCH_MILLISECONDS:
+        return raw
+    return calendar.instant(moment(raw, calendar))
+
+
+def day(raw: object, calendar: Calendar) -> date:
+    """A date, or midnight or the cut-off hour on it."""
+    given = moment(raw, calendar)
+    for wall in (given.astimezone(calendar.zone), given) if given.tzinfo else (given,):
+        if wall.time() in (time(), time(calendar.cutoff_hour)):
+            return wall.date()
+    raise ValueError("is not the start of a day")
+
+
+def period(raw: object, kind: Kind, calendar: Calendar) -> tuple[int, int]:
+    """The ledger page of a day, hour or minute, and its offset in the series key."""
+    if kind is Kind.DAY:
+        return page_number(day(raw, calendar), 0), 0
+    wall = moment(raw, calendar)
+    if wall.tzinfo:
+        wall = wall.astimezone(calendar.zone)
+    if wall.second or wall.microsecond or (kind is Kind.HOUR and wall.minute):
+        raise ValueError(f"is not the start of {'an hour' if kind is Kind.HOUR else 'a minute'}")
+    return page_number(*calendar.locate(wall)), wall.minute + 60 * wall.fold

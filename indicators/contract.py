@@ -1,0 +1,109 @@
+"""Every indicator, declared once. Decoders, tables and the reference page derive from this."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+
+
+class Link(StrEnum):
+    PRIMARY = "primary"
+    STANDBY = "standby"
+
+
+class RouteName(StrEnum):
+    STREAM = "stream"
+    TABLES = "tables"
+    STANDBY = "standby"
+    FILE = "file"
+
+    @property
+    def link(self) -> Link:
+        return Link.STANDBY if self is RouteName.STANDBY else Link.PRIMARY
+
+
+class Kind(Enum):
+    DAY = "day"
+    HOUR = "hour"
+    MINUTE = "minute"
+    ID = "id"
+    MONEY = "money"
+    QUANTITY = "quantity"
+    COUNT = "count"
+    INSTANT = "instant"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: Kind
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False)
+class Indicator:
+    """A keyed, absolute value. The first of `values` is required and the rest are optional."""
+
+    name: str
+    period: Field | None
+    ids: tuple[Field, ...]
+    values: tuple[Field, ...]
+
+    @property
+    def key(self) -> tuple[Field, ...]:
+        return (self.period, *self.ids) if self.period else self.ids
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return self.key + self.values
+
+    @property
+    def required(self) -> tuple[Field, ...]:
+        return (*self.key, self.values[0])
+
+    @property
+    def has_hours(self) -> bool:
+        return self.period in (HOUR, MINUTE)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+DAY = Field("day", Kind.DAY, "The business day.")
+HOUR = Field("hour", Kind.HOUR, "The start of a wall-clock hour in the business time zone.")
+MINUTE = Field("minute", Kind.MINUTE, "The start of a wall-clock minute in the business time zone.")
+STORE = Field("store_id", Kind.ID, "The store, as in the `store` dimension.")
+CHANNEL = Field("channel", Kind.ID, "The channel, as in the `channel` dimension.")
+BRAND = Field("brand", Kind.ID, "The brand.")
+
+SALES = Field("sales", Kind.MONEY, "The amount paid, after discounts.")
+REFUNDS = Field("refunds", Kind.MONEY, "Money returned: positive, and booked when it is processed.")
+ORDERS = Field("orders", Kind.COUNT, "Paid orders.")
+UNITS = Field("units", Kind.QUANTITY, "Units sold. Weighed goods make it fractional.")
+DISCOUNT = Field("discount", Kind.MONEY, "Discounts given, already left out of `sales`.")
+MEMBER_SALES = Field("member_sales", Kind.MONEY, "The part of `sales` paid by members.")
+NEW_MEMBER_SALES = Field(
+    "new_member_sales",
+    Kind.MONEY,
+    "The part of `member_sales` paid by those who joined that day, or during the campaign.",
+)
+LAST_ORDER_AT = Field("last_order_at", Kind.INSTANT, "When the newest order was paid.")
+BEAT_AT = Field("beat_at", Kind.INSTANT, "When the channel's order system wrote this beat.")
+COMPLETE_THROUGH = Field("complete_through", Kind.INSTANT, "Through what time the channel's orders are in.")
+
+_SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT)
+
+STORE_HOUR = Indicator("store_hour", HOUR, (STORE, CHANNEL), _SALES_VALUES)
+CHANNEL_MINUTE = Indicator("channel_minute", MINUTE, (CHANNEL,), (SALES, REFUNDS, ORDERS))
+BRAND_DAY = Indicator("brand_day", DAY, (STORE, CHANNEL, BRAND), (SALES, REFUNDS, UNITS))
+HEARTBEAT = Indicator("heartbeat", None, (CHANNEL,), (BEAT_AT, COMPLETE_THROUGH))
+TOTAL_DAY = Indicator("total_day", DAY, (), _SALES_VALUES)
+CHANNEL_DAY = Indicator("channel_day", DAY, (CHANNEL,), _SALES_VALUES)
+STORE_DAY = Indicator("store_day", DAY, (STORE,), _SALES_VALUES)
+TOTAL_HOUR = Indicator("total_hour", HOUR, (), _SALES_VALUES)
+
+STREAMED = (STORE_HOUR, CHANNEL_MINUTE, BRAND_DAY, HEARTBEAT)
+COARSE = (TOTAL_DAY, CHANNEL_DAY, STORE_DAY, TOTAL_HOUR)
+INDICATORS = {indicator.name: indicator for indicator in STREAMED + COARSE}
+
+# A panel reads the first of these that can answer it. `store_hour` answers them all. After it, a
+# panel's own indicator comes before a sum of another's parts, which may be only the top few.
+PREFERENCE = (STORE_HOUR, TOTAL_DAY, CHANNEL_DAY, TOTAL_HOUR, STORE_DAY, CHANNEL_MINUTE, BRAND_DAY)

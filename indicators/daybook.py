@@ -1,0 +1,57 @@
+"""One link's account of one day: its sheets, and the heartbeats that say how far they reach."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from indicators.calendar import Calendar
+from indicators.contract import PREFERENCE, Field, RouteName
+from indicators.dimensions import Dimensions
+from indicators.ledger import Sheets
+from indicators.sheet import Sheet
+
+
+class Beat(NamedTuple):
+    beat_at: int
+    complete_through: int | None = None
+
+
+Beats = Mapping[str, Beat]
+
+
+def newest_beat(beats: Beats) -> int | None:
+    return max((beat.beat_at for beat in beats.values()), default=None)
+
+
+def complete_through(channel: str, beat: Beat, dimensions: Dimensions) -> int:
+    if beat.complete_through is not None:
+        return beat.complete_through
+    return beat.beat_at - dimensions.channel(channel).delay_seconds * 1000
+
+
+@dataclass(frozen=True)
+class DayBook:
+    day: date
+    route: RouteName
+    sheets: Sheets
+    beats: Beats
+    # The newest beat; with no heartbeat, when the sheets were last known to match their source.
+    read_at: int
+
+    def through(self, channel: str, dimensions: Dimensions) -> int:
+        """The instant through which a channel's orders are in."""
+        return complete_through(channel, self.beats.get(channel, Beat(self.read_at)), dimensions)
+
+    def all_through(self, dimensions: Dimensions) -> int:
+        return min((self.through(channel, dimensions) for channel in self.beats), default=self.read_at)
+
+    def is_closed(self, calendar: Calendar, dimensions: Dimensions) -> bool:
+        return self.all_through(dimensions) >= calendar.day_end(self.day)
+
+    def sheets_with(self, *ids: Field, hours: bool = False) -> Iterator[Sheet]:
+        """The sheets that can be cut by these ids, in order of preference."""
+        for indicator in PREFERENCE:
+            fits = set(ids) <= set(indicator.ids) and (indicator.has_hours or not hours)
+            if fits and indicator in self.sheets:
+                yield self.sheets[indicator]

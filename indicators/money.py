@@ -1,0 +1,27 @@
+"""Exact money: integers that count 1/10,000 of the currency unit."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+PLACES = 4
+SCALE = 10_000
+# Leaves room to add many such amounts in 64 bits.
+LARGEST_AMOUNT = 10**13
+
+_LARGEST = Decimal(LARGEST_AMOUNT)
+_STEP = Decimal(1).scaleb(-PLACES)
+
+
+def from_decimal(amount: Decimal) -> int:
+    """Round half up to four places."""
+    if not amount.is_finite() or amount.copy_abs() >= _LARGEST:
+        raise ValueError(f"is not a number below {LARGEST_AMOUNT:,}")
+    return int(amount.quantize(_STEP, ROUND_HALF_UP) * SCALE)
+
+
+def to_decimal(units: int) -> Decimal:
+    return Decimal(int(units)).scaleb(-PLACES)
+
+
+def to_text(units: int) -> str:
+    """The shortest exact spelling, with no exponent."""
+    return f"{to_decimal(units).normalize():f}"

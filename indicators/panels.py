@@ -1,0 +1,101 @@
+"""Works out each panel's figures from the best sheet that can answer it. Grains are never added."""
+
+from collections.abc import Iterator
+
+from indicators.business import Baseline, Business
+from indicators.calendar import SLOTS
+from indicators.contract import CHANNEL, REFUNDS, SALES, Field
+from indicators.cut import Cut
+from indicators.daybook import DayBook
+from indicators.dimensions import Group
+from indicators.figures import ChannelGroup, ChannelLine, Channels, Headline, Hour, Hours, MemberShares
+from indicators.rollup import Rollup, Totals
+from indicators.roster import Roster
+from indicators.sheet import Sheet
+
+
+class Panels:
+    def __init__(self, book: DayBook, roster: Roster, business: Business) -> None:
+        self._book, self._roster, self._business = book, roster, business
+        self._rollups: dict[Sheet, Rollup] = {}
+        self.net = business.headline == "net"
+
+    def rollups(self, *ids: Field, hours: bool = False) -> Iterator[Rollup]:
+        for sheet in self._book.sheets_with(*ids, *self._roster.filtered_ids, hours=hours):
+            if sheet not in self._rollups:
+                self._rollups[sheet] = Rollup(sheet, self._roster)
+            yield self._rollups[sheet]
+
+    def headline(self) -> Headline | None:
+        rollup = next(self.rollups(), None)
+        if rollup is None:
+            return self._before_first_sale()
+        totals = rollup.totals
+        basis = "sales" if totals.refunds is None else self._business.headline
+        average = totals.sales // totals.orders if totals.orders else None
+        return Headline(totals.net if self.net else totals.sales, basis, totals, average)
+
+    def channels(self, total: int) -> Channels | None:
+        rollup = next(self.rollups(CHANNEL), None)
+        if rollup is None:
+            return None
+        sales, refunds = rollup.by_channel(SALES).tolist(), rollup.by_channel(REFUNDS).tolist()
+        selling = set(rollup.axes.channel[rollup.has_rows].tolist())
+        lists_idle = not self._roster.filtered_ids
+        lines = [
+            ChannelLine(channel, sales[number] - self.net * refunds[number], sales[number] - refunds[number])
+            for number, channel in enumerate(self._roster.channels)
+            if number in selling or (lists_idle and channel.id in self._roster.dimensions.channels)
+        ]
+        lines.sort(key=lambda line: (-line.amount, line.channel.id))
+        by_group = {group: tuple(line for line in lines if line.channel.group is group) for group in Group}
+        groups = tuple(
+            ChannelGroup(group, sum(line.amount for line in own), own)
+            for group, own in by_group.items()
+            if own
+        )
+        return Channels(groups, total - sum(line.amount for line in lines))
+
+    def hours(self, total: int, cut: Cut, baseline: Baseline | None, past: "Panels | None") -> Hours | None:
+        rollup = next(self.rollups(hours=True), None)
+        theirs = past.hourly_amounts() if past else ()
+        if rollup is None and (self._book.sheets or not theirs):
+            return None
+        calendar, day = self._business.calendar, self._book.day
+        amounts = self.hourly_amounts() or (0,) * SLOTS
+        nets = (rollup.by_slot(SALES) - rollup.by_slot(REFUNDS)).tolist() if rollup else amounts
+        reached = calendar.minute_of_day(day, self._book.read_at - 1) // 60
+        if self._book.read_at <= calendar.day_start(day):
+            reached = -1
+        last = max([min(reached, SLOTS - 1), *(rollup.sheet.pages if rollup else ())])
+        in_scope = [
+            minute for minute, chosen in zip(cut.by_channel, self._roster.in_channel, strict=True) if chosen
+        ]
+        settled = min(in_scope) if self._roster.scope.channel and in_scope else cut.overall
+        elapsed = tuple(
+            Hour(slot, calendar.hour_of(slot), amounts[slot], nets[slot], (slot + 1) * 60 > settled)
+            for slot in range(last + 1)
+            if calendar.slot_exists(day, slot) or nets[slot] or amounts[slot]
+        )
+        return Hours(elapsed, baseline if theirs else None, theirs, total - sum(amounts))
+
+    def hourly_amounts(self) -> tuple[int, ...]:
+        rollup = next(self.rollups(hours=True), None)
+        return tuple((rollup.by_slot(SALES) - self.net * rollup.by_slot(REFUNDS)).tolist()) if rollup else ()
+
+    def members(self) -> MemberShares | None:
+        for rollup in self.rollups():
+            totals = rollup.totals
+            if totals.member_sales is not None and totals.sales > 0:
+                member = totals.member_sales / totals.sales
+                new = None if totals.new_member_sales is None else totals.new_member_sales / totals.sales
+                return MemberShares(member, 1 - member, None if new is None else member - new, new)
+        return None
+
+    def _before_first_sale(self) -> Headline | None:
+        """Zero is a fact only while a heartbeat from this day, or the moment before it, vouches for it."""
+        book, calendar = self._book, self._business.calendar
+        is_that_day = calendar.day_start(book.day) - 60_000 <= book.read_at < calendar.day_end(book.day)
+        if book.sheets or not book.beats or not is_that_day:
+            return None
+        return Headline(0, self._business.headline, Totals(0, 0, 0), None)

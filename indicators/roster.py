@@ -1,0 +1,59 @@
+"""The dimensions laid out as arrays in the catalog's order, for one day and scope."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+
+from indicators.catalog import Axes, Catalog, Ints, Mask
+from indicators.contract import CHANNEL, STORE, Field, Indicator
+from indicators.dimensions import Dimensions, Group, Scope
+
+
+class Roster:
+    def __init__(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> None:
+        catalog.add_ids(list(dimensions.stores), list(dimensions.channels))
+        self._frozen = catalog.freeze()
+        axes, store_count, channel_count = self._frozen
+        self.axes: Mapping[Indicator, Axes] = axes
+        self.dimensions, self.day, self.scope = dimensions, day, scope
+        self.stores = [dimensions.store(each) for each in catalog.stores.ids[:store_count]]
+        self.channels = [dimensions.channel(each) for each in catalog.channels.ids[:channel_count]]
+        self.in_region = _mask([scope.region in (None, store.region) for store in self.stores])
+        self.in_channel = _mask([scope.channel in (None, channel.id) for channel in self.channels])
+        self.is_open = _mask([store.is_open_on(day) for store in self.stores])
+        self.is_listed = _mask([store.id in dimensions.stores for store in self.stores])
+        # Each store's place among the ids, which orders equal sales the same way on every screen.
+        self.id_order: Ints = np.argsort(np.argsort([store.id for store in self.stores]))
+
+    def is_current(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> bool:
+        return (self._frozen, self.dimensions, self.day, self.scope) == (
+            catalog.freeze(),
+            dimensions,
+            day,
+            scope,
+        )
+
+    @property
+    def filtered_ids(self) -> tuple[Field, ...]:
+        """What an indicator must be keyed by to answer within the scope."""
+        return ((STORE,) if self.scope.region else ()) + ((CHANNEL,) if self.scope.channel else ())
+
+    def in_scope(self, indicator: Indicator) -> Mask:
+        axes = self.axes[indicator]
+        chosen = np.ones(len(axes), np.bool_)
+        if self.scope.region:
+            chosen &= self.in_region[axes.store]
+        if self.scope.channel:
+            chosen &= self.in_channel[axes.channel]
+        return chosen
+
+    def in_group(self, indicator: Indicator, group: Group) -> Mask:
+        axes = self.axes[indicator]
+        if CHANNEL not in indicator.ids:
+            return np.full(len(axes), group is Group.OTHER)
+        return _mask([channel.group is group for channel in self.channels])[axes.channel]
+
+
+def _mask(values: list[bool]) -> Mask:
+    return np.array(values, np.bool_)

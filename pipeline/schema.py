@@ -1,0 +1,117 @@
+"""The result schema, derived from the contract and spelled with the site's names."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.types import TypeEngine
+
+from datasource.naming import Naming
+from datasource.sql.reference import SWITCH_TABLE
+from indicators.contract import COARSE, INDICATORS, STORE_HOUR, STREAMED, Indicator, Link
+from pipeline.column_types import ID, TYPES, Money, updated_at
+
+# Marks the tables that an upgrade may alter. A site's own tables are never touched.
+OWN_TABLE_COMMENT = "Made by salesdeck schema"
+
+_TEXT = sa.String(255)
+Columns = dict[str, TypeEngine[Any]]
+
+
+def indicators_of(naming: Naming) -> list[Indicator]:
+    """A site that names only coarse indicators gets just those; any other gets the streamed ones too."""
+    named = [each for name, each in INDICATORS.items() if name in naming.renamed]
+    is_coarse = STORE_HOUR not in named and any(each in COARSE for each in named)
+    return named if is_coarse else list(dict.fromkeys([*STREAMED, *named]))
+
+
+class ResultSchema:
+    """Columns are keyed by the contract's names, whatever the site calls them."""
+
+    def __init__(self, dialect: str, naming: Naming | None = None) -> None:
+        self._dialect, self._naming = dialect, naming or Naming()
+        self.metadata = sa.MetaData()
+        self.results: dict[tuple[Indicator, Link], sa.Table] = {}
+        for indicator in indicators_of(self._naming):
+            for link in Link:
+                if self._naming.table(indicator.name, link):
+                    self.results[indicator, link] = self._result_table(indicator, link)
+        self.store = self._table("store", {"id": ID}, _store_columns())
+        self.channel = self._table(
+            "channel",
+            {"id": ID},
+            {"name": _TEXT, "channel_group": sa.String(16), "delay_seconds": sa.Integer()},
+        )
+        self.target = self._table(
+            "target", {"period": ID, "scope": sa.String(16), "scope_id": ID}, {"amount": Money()}
+        )
+        change: Columns = {
+            "is_master": sa.Boolean(),
+            "pinned": sa.Boolean(),
+            "changed_by": _TEXT,
+            "reason": sa.String(1000),
+            "changed_at": sa.BigInteger(),
+        }
+        self.switch = self._table(SWITCH_TABLE, {"id": sa.Integer()}, change, required=["is_master"])
+        self.switch_log = self._table(f"{SWITCH_TABLE}_log", {"version": sa.Integer()}, change)
+
+    def current_view(self, indicator: Indicator) -> tuple[str, sa.CompoundSelect[Any]]:
+        """For other tools: the rows of whichever link `is_master` points to."""
+        is_master = sa.select(self.switch.c.is_master).limit(1).scalar_subquery()
+        primary, standby = (self.results[indicator, link] for link in Link)
+        rows = sa.union_all(
+            sa.select(primary).where(is_master == 1), sa.select(standby).where(is_master == 0)
+        )
+        return f"{primary.name}_current", rows
+
+    def _result_table(self, indicator: Indicator, link: Link) -> sa.Table:
+        key = {each.name: TYPES[each.kind] for each in indicator.key}
+        values = {each.name: TYPES[each.kind] for each in indicator.values}
+        return self._table(indicator.name, key, values, link, [indicator.values[0].name])
+
+    def _table(
+        self,
+        name: str,
+        key: Columns,
+        values: Columns,
+        link: Link = Link.PRIMARY,
+        required: Sequence[str] = (),
+    ) -> sa.Table:
+        spell = self._naming.of(name).field
+        columns = [
+            sa.Column(spell(each), kind, key=each, primary_key=True, autoincrement=False)
+            for each, kind in key.items()
+        ]
+        columns += [
+            sa.Column(spell(each), kind, key=each, nullable=each not in required)
+            for each, kind in values.items()
+        ]
+        changed = updated_at(self._dialect, spell("updated_at"))
+        schema, _, table = (self._naming.table(name, link) or name).rpartition(".")
+        return sa.Table(
+            table,
+            self.metadata,
+            *columns,
+            changed,
+            schema=schema or None,
+            comment=OWN_TABLE_COMMENT,
+            mysql_charset="utf8mb4",
+            mariadb_charset="utf8mb4",
+            sqlite_with_rowid=False,
+        )
+
+
+def _store_columns() -> Columns:
+    return {
+        "name": _TEXT,
+        "region": ID,
+        "city": _TEXT,
+        "latitude": sa.Double(),
+        "longitude": sa.Double(),
+        "opens_at": sa.Time(),
+        "closes_at": sa.Time(),
+        "opened_on": sa.Date(),
+        "closed_on": sa.Date(),
+        "manager": _TEXT,
+        "phone": sa.String(64),
+    }

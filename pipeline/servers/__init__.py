@@ -1,0 +1,1 @@
+"""Real Kafka and MariaDB servers on loopback, with private data folders."""

@@ -1,0 +1,1 @@
+"""A seeded, made-up chain on the last evening of its campaign."""

@@ -1,0 +1,74 @@
+"""The simulator in a process of its own, so that its work never costs the window a frame."""
+
+import ctypes
+import multiprocessing
+import shutil
+import signal
+import time
+from datetime import timedelta
+from pathlib import Path
+from typing import Self
+
+from datasource.problem import Problem
+
+_STEP_SECONDS = 0.5
+
+
+class _Signals(ctypes.Structure):
+    _fields_ = (("has_figures", ctypes.c_bool), ("has_history", ctypes.c_bool), ("is_broken", ctypes.c_bool))
+
+
+class SimulatorProcess:
+    """It starts before the window's imports, so this module's own stay light."""
+
+    def __init__(self, folder: Path, seed: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.started, self._signals = time.time(), context.RawValue(_Signals)
+        arguments = (folder, seed, self.started, self._signals)
+        self._process = context.Process(target=_simulate, args=arguments, name="simulator", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._process.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.join()
+
+    def wait_for_first_figures(self) -> None:
+        while not self._signals.has_figures:
+            self._process.join(0.02)
+            if not self._process.is_alive():
+                raise Problem("The simulator stopped before it had made any figures.")
+
+    def has_history(self) -> bool:
+        return bool(self._signals.has_history)
+
+    def break_primary(self) -> None:
+        self._signals.is_broken = True
+
+    def mend_primary(self) -> None:
+        self._signals.is_broken = False
+
+
+def _simulate(folder: Path, seed: int, started: float, signals: _Signals) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from indicators.contract import Link
+    from pipeline.simulator.chain import OPENING_MOMENT
+    from pipeline.simulator.world import World
+
+    world, parent = World(folder, seed), multiprocessing.parent_process()
+    world.create()
+    while parent and parent.is_alive():
+        step_ends = time.monotonic() + _STEP_SECONDS
+        world.take_orders(OPENING_MOMENT + timedelta(seconds=time.time() - started))
+        if not signals.is_broken:
+            world.scan(Link.PRIMARY)
+        signals.has_figures = True
+        if signals.has_history:
+            world.scan(Link.STANDBY)
+        while world.missing_history and time.monotonic() < step_ends:
+            world.write_a_past_day()
+        signals.has_history = not world.missing_history
+        time.sleep(max(0, step_ends - time.monotonic()))
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import report, salesdeck
+
+PUBLIC = Path(__file__).parents[3] / "shared" / "data" / "orders"
+CASES = json.loads((PUBLIC / "expected.json").read_text(encoding="utf-8")) if PUBLIC.exists() else []
+ORDERS = """time,store,region,channel,order,amount,member
+2026-03-14 09:59:59,A,East,shop,1,10,m1
+2026-03-14 10:00:01,A,East,shop,1,5.5,m1
+2026-03-14 10:30:00,B,West,web,1,20,
+2026-03-14 11:00:00,B,West,web,2,-4,
+2026-03-13 11:00:00,B,West,web,1,99,
+"""
+
+
+@pytest.mark.skipif(not CASES, reason="The public order exports are not beside this checkout.")
+@pytest.mark.parametrize("case", CASES or [None], ids=lambda case: case and case["files"])
+def test_public_exports_give_their_known_figures(case):
+    got = report(*sorted(PUBLIC.glob(case["files"])), *case["args"], "--day", case["day"])
+    assert (got["day"], got["route"], got["state"], got["rejected"]) == (case["day"], "file", "closed", 0)
+    for figure in ("net", "sales", "refunds", "orders", "member_sales"):
+        assert got["total"][figure] == case.get(figure)
+    assert [[store["id"], store["net"]] for store in got["stores"][:3]] == case["top"]
+    assert max(got["hours"], key=lambda hour: float(hour["net"]))["hour"] == case["peak_hour"]
+
+
+@pytest.fixture
+def orders(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text(ORDERS)
+    return path
+
+
+def test_the_json_report_of_a_files_last_day(orders):
+    assert report(orders) == {
+        "day": "2026-03-14",
+        "as_of": "2026-03-15T00:00:00",
+        "route": "file",
+        "state": "closed",
+        "pinned": None,
+        "rejected": 0,
+        "partial": [],
+        "total": {
+            "net": "31.5",
+            "sales": "35.5",
+            "refunds": "4",
+            "orders": 2,
+            "member_sales": "15.5",
+            "new_member_sales": None,
+        },
+        "channels": [
+            {"id": "web", "name": "web", "group": "other", "net": "16"},
+            {"id": "shop", "name": "shop", "group": "other", "net": "15.5"},
+        ],
+        "stores": [
+            {"rank": 1, "id": "B", "name": "B", "net": "16", "orders": 1, "flag": None},
+            {"rank": 2, "id": "A", "name": "A", "net": "15.5", "orders": 1, "flag": None},
+        ],
+        "hours": [
+            {"hour": hour, "net": {9: "10", 10: "25.5", 11: "-4"}.get(hour, "0")} for hour in range(24)
+        ],
+        "projection": None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "net", "hours"),
+    [
+        (["--at", "10:30"], "15.5", 11),
+        (["--at", "11:00"], "35.5", 11),
+        (["--region", "West"], "16", 24),
+        (["--channel", "shop"], "15.5", 24),
+        (["--day", "2026-03-13"], "99", 24),
+    ],
+)
+def test_a_file_can_be_cut_by_time_region_channel_and_day(orders, arguments, net, hours):
+    got = report(orders, *arguments)
+    assert (got["total"]["net"], len(got["hours"])) == (net, hours)
+
+
+def test_the_text_report_keeps_escape_sequences_from_the_terminal(orders):
+    orders.write_text(ORDERS.replace(",A,", ",A\x1b[2J,"))
+    text = salesdeck("report", orders, "--currency", "GBP").stdout
+    assert "£31.50" in text
+    assert "A [2J" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "named"),
+    [
+        (["--region", "Wset"], 1, "no region 'Wset': the regions are East, West"),
+        (["--day", "2026-04-01"], 1, "the orders run from 2026-03-13 to 2026-03-14"),
+        (["missing.csv"], 1, "missing.csv"),
+        (["--map", "amount"], 2, "FIELD=COLUMN"),
+        (["--config", "x.toml"], 2, "not both"),
+    ],
+)
+def test_a_wrong_argument_is_named(orders, arguments, status, named):
+    done = salesdeck("report", orders, *arguments)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert named in done.stderr
+
+
+def test_the_report_never_overwrites_its_input(orders):
+    assert salesdeck("report", orders, "--output", orders).returncode == 2
+    assert orders.read_text() == ORDERS

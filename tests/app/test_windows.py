@@ -1,0 +1,85 @@
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from app.demo import demo_showing
+from app.files import Playback, file_showing
+from indicators.dimensions import Scope
+from pipeline.files.order_file import FileOptions
+from pipeline.simulator.chain import build_chain
+from pipeline.simulator.demand import troubles
+from pipeline.simulator.process import SimulatorProcess
+from tests.support.processes import salesdeck
+from tests.support.windows import Screen, run_on_qt
+
+NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None, "QT_QPA_PLATFORM": None}
+
+
+@pytest.fixture
+def orders(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text("time,amount\n" + "".join(f"2026-03-14 {hour:02}:10,{hour}\n" for hour in range(8, 24)))
+    return path
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack a display.")
+@pytest.mark.parametrize(
+    "environment", [NO_DISPLAY, NO_DISPLAY | {"QT_QPA_PLATFORM": "xcb"}], ids=["unset", "unusable"]
+)
+def test_with_no_display_a_window_command_points_to_screenshot(environment):
+    done = salesdeck("demo", env=environment)
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert "--screenshot" in done.stderr
+
+
+def test_a_screenshot_needs_no_display(orders, tmp_path):
+    done = salesdeck(
+        "open", orders, "--wall", "--size", "1280x720", "--screenshot", tmp_path / "s.png", env=NO_DISPLAY
+    )
+    image = QImage(str(tmp_path / "s.png"))
+    assert (done.returncode, image.width(), image.height()) == (0, 1280, 720)
+    assert len({image.pixel(x, 150) for x in range(1280)}) > 3
+
+
+def test_a_replay_climbs_to_the_days_total(qapp, orders):
+    async def run(showing):
+        async with showing.board.feed.running():
+            screen = Screen(showing)
+            await screen.until(lambda: screen.frames[-1:] == ["248.00"])
+            screen.window.close()
+        totals = [float(frame) for frame in screen.frames if frame]
+        assert totals == sorted(totals)
+        assert len(set(totals)) > 4
+
+    with file_showing([orders], FileOptions(), Playback(speed=15_000), Scope(), None) as showing:
+        run_on_qt(qapp, run(showing))
+
+
+def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, tmp_path):
+    chain = build_chain(11)
+
+    async def run(showing):
+        async with showing.board.feed.running():
+            screen = Screen(showing)
+            await screen.until(
+                lambda: screen.status.is_settled and screen.window.snapshot.figures.campaign.amount
+            )
+            stores = screen.window.snapshot.figures.stores
+            flagged = {stores.roster[number].id: flag.kind for number, flag in stores.flags.items()}
+            assert flagged == {chain.stores[each.store].id: each.kind for each in troubles(chain)}
+            for command, route in (("Break the primary", "standby"), ("Mend the primary", "tables")):
+                before = screen.total
+                screen.choose(screen.window.menus.demo, command)
+                await screen.until(
+                    lambda route=route: (screen.status.route, screen.status.state) == (route, "live")
+                )
+                assert before < screen.total < before * 102 / 100
+            screen.choose(screen.window.menus.region, "East")
+            await screen.until(lambda: screen.total < before / 2)
+            screen.window.close()
+        screen.assert_no_frame_was_blank_or_zero()
+
+    with SimulatorProcess(tmp_path, 11) as simulator:
+        run_on_qt(qapp, run(demo_showing(simulator, tmp_path, Scope(), None)))

@@ -1,0 +1,107 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from pipeline.servers.kafka import KafkaServer
+from pipeline.servers.mariadb import MariaDbServer
+from pipeline.servers.server import MissingProgram
+from tests.support.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    if os.environ.get("SALESDECK_REQUIRE_SERVERS"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    """Tests see neither the user's settings nor their keyring."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+        patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+        patch.setenv("XDG_STATE_HOME", str(home / "state"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def display():
+    """A real X server of our own where there is one, so that no window lands on the user's desktop."""
+    if not shutil.which("Xvfb"):
+        if os.environ.get("SALESDECK_REQUIRE_SERVERS"):
+            pytest.fail("Xvfb is not installed.")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        yield
+        return
+    # `-terminate` ends it with its last client: ending it under a running Qt would kill the test run.
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-terminate"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    os.environ.update(DISPLAY=f":{server.stdout.readline().strip()}", QT_QPA_PLATFORM="xcb")
+    server.stdout.close()
+    server.returncode = 0
+    yield
+
+
+@pytest.fixture(scope="session")
+def qapp_args(display):
+    return ["salesdeck-tests"]
+
+
+def _served(server):
+    try:
+        with server:
+            yield server
+    except MissingProgram as missing:
+        unavailable(str(missing))
+
+
+@pytest.fixture(scope="session")
+def kafka_server(tmp_path_factory):
+    yield from _served(KafkaServer(tmp_path_factory.mktemp("kafka")))
+
+
+@pytest.fixture(scope="session")
+def database_server(tmp_path_factory):
+    yield from _served(MariaDbServer(tmp_path_factory.mktemp("db")))
+
+
+@pytest.fixture
+def kafka(kafka_server):
+    kafka_server.start()
+    return kafka_server
+
+
+@pytest.fixture
+def mariadb(database_server):
+    database_server.start()
+    return database_server
+
+
+def _site(tmp_path, monkeypatch, kafka, mariadb):
+    site = Site(tmp_path, kafka, mariadb)
+    if mariadb:
+        monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.admin().password)
+    yield site
+    site.close()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch, kafka, mariadb):
+    yield from _site(tmp_path, monkeypatch, kafka, mariadb)
+
+
+@pytest.fixture
+def kafka_site(tmp_path, monkeypatch, kafka):
+    yield from _site(tmp_path, monkeypatch, kafka, None)
+
+
+@pytest.fixture
+def database_site(tmp_path, monkeypatch, mariadb):
+    yield from _site(tmp_path, monkeypatch, None, mariadb)

@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from datasource.health import Rules
+from datasource.policy import Condition, Policy, Switch, effective_pin
+from indicators.contract import Link, RouteName
+
+ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
+FRESH, STALE = Condition(True, True), Condition(False, True)
+STARTING, COLD, WARMING = (
+    Condition(False, False, is_pending=True),
+    Condition(False, False),
+    Condition(True, False),
+)
+
+
+class Chooser:
+    def __init__(self):
+        self.policy = Policy(Rules())
+
+    def __call__(self, second, *conditions, is_master=True, pinned=False, screen=None):
+        switch = Switch(is_master, pinned)
+        return self.policy.choose(
+            dict(zip(ROUTES, conditions, strict=True)), switch, effective_pin(screen, switch), second
+        )
+
+
+def test_it_leaves_at_once_and_returns_after_exactly_the_failback_time():
+    choose = Chooser()
+    assert choose(0, FRESH, FRESH, FRESH) == "stream"
+    assert choose(1, STALE, FRESH, FRESH) == "tables"
+    assert choose(2, STALE, STALE, FRESH) == "standby"
+    assert choose(10, FRESH, STALE, FRESH) == choose(69.99, FRESH, STALE, FRESH) == "standby"
+    assert choose(70, FRESH, STALE, FRESH) == "stream"
+
+
+def test_a_flap_restarts_the_wait():
+    choose = Chooser()
+    for second, stream in ((0, STALE), (1, FRESH), (50, STALE), (51, FRESH), (110, FRESH)):
+        assert choose(second, stream, FRESH, COLD) == "tables"
+    assert choose(111, FRESH, FRESH, COLD) == "stream"
+
+
+def test_a_route_that_is_merely_slower_to_start_does_not_wait():
+    choose = Chooser()
+    assert choose(0, STARTING, FRESH, COLD) == "tables"
+    assert choose(1, FRESH, FRESH, COLD) == "stream"
+
+
+def test_with_nothing_fresh_it_stays_and_a_route_must_catch_up_first():
+    choose = Chooser()
+    choose(0, FRESH, FRESH, COLD)
+    assert choose(1, STALE, WARMING, WARMING) == "stream"
+
+
+def test_starting_on_a_stale_feed_shows_the_newest_it_holds():
+    choose = Chooser()
+    assert choose(0, STARTING, replace(STALE, as_of=9), COLD) is None
+    assert choose(3, replace(STALE, as_of=5), replace(STALE, as_of=9), COLD) == "tables"
+
+
+def test_is_master_0_prefers_only_a_fresh_standby():
+    choose = Chooser()
+    assert choose(0, FRESH, FRESH, COLD, is_master=False) == "stream"
+    assert choose(1, FRESH, FRESH, FRESH, is_master=False) == "standby"
+    assert choose(2, FRESH, FRESH, STALE, is_master=False) == "stream"
+
+
+def test_a_standby_with_no_heartbeat_is_taken_only_on_the_switchs_word():
+    choose, unvouched = Chooser(), replace(FRESH, has_heartbeat=False)
+    choose(0, FRESH, FRESH, unvouched)
+    assert choose(1, STALE, STALE, unvouched) == "stream"
+    assert choose(2, STALE, STALE, unvouched, is_master=False) == "standby"
+
+
+def test_a_screens_pin_beats_the_fleets_and_both_hold_when_stale():
+    choose = Chooser()
+    assert choose(0, FRESH, FRESH, COLD, is_master=False, pinned=True) == "stream"
+    assert choose(1, FRESH, FRESH, FRESH, is_master=False, pinned=True) == "standby"
+    assert choose(2, FRESH, FRESH, STALE, is_master=False, pinned=True) == "standby"
+    assert choose(3, STALE, STALE, FRESH, is_master=False, pinned=True, screen=Link.PRIMARY) == "stream"
+
+
+@given(
+    st.lists(
+        st.tuples(st.tuples(*[st.sampled_from([FRESH, STALE, COLD, WARMING])] * 3), st.booleans()),
+        max_size=30,
+    )
+)
+def test_once_shown_it_never_stays_on_a_stale_route_beside_a_fresh_one(steps):
+    choose = Chooser()
+    choose(0, FRESH, COLD, COLD)
+    for second, (conditions, is_master) in enumerate(steps):
+        shown = choose(second * 20, *conditions, is_master=is_master)
+        assert conditions[ROUTES.index(shown)].is_fresh or FRESH not in conditions

@@ -1,0 +1,110 @@
+"""The scan's SQL against sums worked out line by line in Python."""
+
+import random
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+
+import pytest
+import sqlalchemy as sa
+
+from datasource.sql.database import Database
+from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link
+from pipeline.order_lines import ORDER_LINE, OrderSystem
+from pipeline.result_writer import ResultWriter
+from pipeline.scan import ScanJob
+from pipeline.schema import ResultSchema
+from tests.support.books import DAY, SHANGHAI
+
+
+@pytest.fixture(params=["sqlite", "mariadb"])
+def engine(request, tmp_path):
+    database = Database.embedded(tmp_path / "test.sqlite")
+    if request.param == "mariadb":
+        site = request.getfixturevalue("database_site")
+        database = site.mariadb.admin(site.name)
+    engine = database.engine(SHANGHAI.calendar.zone)
+    yield engine
+    engine.dispose()
+
+
+def some_lines():
+    luck, lines = random.Random(3), []
+    for order in range(400):
+        member = luck.choice([None, "m1", "m2"])
+        paid = {
+            "paid_at": datetime(2026, 11, 11, 9) + timedelta(seconds=luck.randrange(3 * 3600)),
+            "channel": luck.choice(["store", "tmall"]),
+            "order_id": str(order),
+            "member_id": member,
+            "member_joined": {"m1": DAY, "m2": date(2020, 1, 1)}.get(member),
+        }
+        for store in luck.sample(["S1", "s1", "门店'; --"], luck.randint(1, 2)):
+            for _ in range(luck.randint(1, 3)):
+                lines.append(
+                    paid
+                    | {
+                        "store_id": store,
+                        "amount": luck.randint(-300_000, 2_000_001),
+                        "quantity": 3280,
+                        "discount": 5,
+                    }
+                )
+    return lines
+
+
+def sums(lines):
+    paid = [line for line in lines if line["amount"] > 0]
+    members = [line for line in paid if line["member_id"]]
+    return (
+        sum(line["amount"] for line in paid),
+        -sum(line["amount"] for line in lines if line["amount"] < 0),
+        len({(line["store_id"], line["order_id"]) for line in paid}),
+        3280 * len(paid),
+        5 * len(paid),
+        sum(line["amount"] for line in members),
+        sum(line["amount"] for line in members if line["member_id"] == "m1"),
+        max(
+            (
+                round(line["paid_at"].replace(tzinfo=SHANGHAI.calendar.zone).timestamp()) * 1000
+                for line in paid
+            ),
+            default=None,
+        ),
+    )
+
+
+def expected(lines):
+    hours, minutes = defaultdict(list), defaultdict(list)
+    for line in lines:
+        hours[line["paid_at"].replace(minute=0, second=0), line["store_id"], line["channel"]].append(line)
+        minutes[line["paid_at"].replace(second=0), line["channel"]].append(line)
+    return [
+        {(*key, *sums(own)) for key, own in hours.items()},
+        {(*key, *sums(own)[:3]) for key, own in minutes.items()},
+    ]
+
+
+def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(engine):
+    schema, lines = ResultSchema(engine.dialect.name), some_lines()
+    with engine.begin() as connection:
+        schema.metadata.create_all(connection)
+        ORDER_LINE.create(connection)
+        connection.execute(ORDER_LINE.insert(), lines)
+    job = ScanJob([OrderSystem(engine, ORDER_LINE)], ResultWriter(engine, schema, Link.STANDBY), SHANGHAI)
+
+    def results(with_times=False):
+        with engine.connect() as connection:
+            tables = [schema.results[each, Link.STANDBY] for each in (STORE_HOUR, CHANNEL_MINUTE)]
+            return [
+                {row[: None if with_times else -1] for row in connection.execute(sa.select(table))}
+                for table in tables
+            ]
+
+    job.scan_day(DAY)
+    assert results() == expected(lines)
+    before = results(with_times=True)[0]
+    with engine.begin() as connection:
+        connection.execute(ORDER_LINE.delete().where(ORDER_LINE.c.store_id == "s1"))
+    job.scan_day(DAY)
+    assert results() == expected([line for line in lines if line["store_id"] != "s1"])
+    assert results(with_times=True)[0] < before

@@ -1,0 +1,64 @@
+"""Kafka alone is enough, and with tables beside it a start replays little."""
+
+import asyncio
+import json
+import time
+from datetime import timedelta
+
+from tests.support.feeder import Feeder
+from tests.support.processes import Follower, net, report, salesdeck
+
+
+def test_kafka_alone_gives_today_history_and_every_codec(kafka_site):
+    site = kafka_site
+    site.create_schema()
+    feeder = Feeder(site)
+    feeder.put(["stream"], "A", "10")
+    feeder.put(["stream"], "A", "3", day=site.today - timedelta(days=40))
+    for codec in ("gzip", "snappy", "lz4", "zstd"):
+        row = {"hour": site.hour(9), "store_id": codec, "channel": "store", "sales": 1, "padding": "x" * 500}
+        messages = [(b"k", json.dumps(row).encode()), (b"k", b"{oops")]
+        asyncio.run(site.produce(site.topics["store_hour"], messages, compression_type=codec))
+    got = report("--config", site.config())
+    assert (got["route"], got["state"], net(got), got["rejected"]) == ("stream", "live", 14, 4)
+    assert net(report("--config", site.config(), "--day", site.today - timedelta(days=40))) == 3
+    feeder.stop()
+    time.sleep(1)
+    assert net(report("--config", site.config(), status=3)) == 14
+
+
+def test_a_mistyped_topic_is_named_and_not_created(kafka_site):
+    site = kafka_site
+    site.create_schema()
+    done = salesdeck("report", "--config", site.config({"indicators.store_hour": {"topic": "slaes"}}))
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "no topic 'slaes'" in done.stderr
+    assert "slaes" not in asyncio.run(site.administer(lambda admin: admin.list_topics()))
+
+
+def test_a_start_takes_the_day_from_the_tables_and_only_the_newest_from_the_stream(site):
+    site.create_schema()
+    feeder = Feeder(site)
+    feeder.put(["tables"], "only in the tables", "100")
+    feeder.put(["stream"], "only on the stream", "5")
+    feeder.flush()
+    assert report("--config", site.config())["total"]["net"] == "105"
+
+
+def test_a_board_starts_before_its_servers(site):
+    site.create_schema()
+    feeder = Feeder(site)
+    feeder.put(["stream", "tables"], "A", "10")
+    feeder.flush()
+    site.kafka.kill()
+    site.mariadb.kill()
+    with Follower(site.config()) as board:
+        line = board.until(
+            state="loading", check=lambda line: "Cannot reach Kafka" in board.errors.read_text()
+        )
+        assert (line["route"], line["total"]) == (None, None)
+        site.mariadb.start()
+        board.until("tables", 10)
+        site.kafka.start()
+        board.until("stream", 10)
+    board.assert_never_blank()

@@ -1,0 +1,66 @@
+"""Builds days and figures from plain rows, through the product's own decoder and ledger."""
+
+import json
+from dataclasses import dataclass
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from datasource.clock import ScriptedClock
+from datasource.rows import Decoding, RowDecoder
+from indicators.business import Business
+from indicators.calendar import Calendar
+from indicators.contract import RouteName
+from indicators.daybook import Beat, DayBook
+from indicators.dimensions import Dimensions, Scope
+from indicators.ledger import Ledger
+from indicators.overview import Overview
+
+SHANGHAI = Business(Calendar(ZoneInfo("Asia/Shanghai")), currency="CNY")
+DAY = date(2026, 11, 11)
+
+
+@dataclass
+class Message:
+    key: bytes | None
+    value: bytes | None
+    partition: int = 0
+    offset: int = 0
+    timestamp: int = 0
+    timestamp_type: int = 1
+
+
+def message(value, **where):
+    return Message(None, json.dumps(value).encode(), **where)
+
+
+class Books:
+    def __init__(self, now="2026-11-11 20:24:00", business=SHANGHAI, dimensions=None):
+        self.business, self.dimensions = business, dimensions or Dimensions()
+        self.now = self.instant(now)
+        self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
+        self.ledger = Ledger()
+
+    def instant(self, text):
+        moment = datetime.fromisoformat(text)
+        return round(
+            (moment if moment.tzinfo else moment.replace(tzinfo=self.business.calendar.zone)).timestamp()
+            * 1000
+        )
+
+    def add(self, indicator, rows):
+        batch, faults = RowDecoder(indicator, self.decoding).decode(
+            [[row.get(each.name) for each in indicator.fields] for row in rows]
+        )
+        assert not faults
+        self.ledger.apply(batch)
+
+    def book(self, day, through=None):
+        beats = {"any": Beat(self.now)} | {
+            channel: Beat(self.now, self.instant(at)) for channel, at in (through or {}).items()
+        }
+        return DayBook(day, RouteName.STREAM, self.ledger.sheets(day), beats, self.now)
+
+    def figures(self, day=DAY, scope=None, through=None):
+        history = {each: self.book(each) for each in self.business.history_for(day)}
+        overview = Overview(self.decoding.catalog, self.business)
+        return overview.figures(self.book(day, through), history, self.dimensions, scope or Scope(), self.now)

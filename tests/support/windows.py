@@ -1,0 +1,62 @@
+"""Real windows on the real event loop, with a record of every frame's headline."""
+
+import asyncio
+import time
+
+from PySide6.QtCore import QEvent, QObject
+
+from app.window import WindowOptions, open_window, qasync
+from indicators.money import to_decimal
+
+
+def run_on_qt(qapp, coroutine):
+    qapp.setQuitOnLastWindowClosed(False)
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(qapp)) as runner:
+        runner.run(coroutine)
+
+
+class Screen(QObject):
+    def __init__(self, showing, **options):
+        super().__init__()
+        self.window = open_window(showing, WindowOptions(**options))
+        self.frames = []
+        for view in (self.window.overview.total, self.window.overview.placeholder, self.window.header):
+            view.installEventFilter(self)
+
+    def eventFilter(self, _watched, event):  # noqa: N802
+        if event.type() == QEvent.Type.Paint:
+            self.frames.append(self.headline)
+        return False
+
+    @property
+    def headline(self):
+        panel = self.window.overview.total
+        return panel.content.amount if panel.content and panel.isVisible() else None
+
+    @property
+    def status(self):
+        return self.window.snapshot.status
+
+    @property
+    def total(self):
+        figures = self.window.snapshot.figures
+        return figures and figures.headline and to_decimal(figures.headline.amount)
+
+    def choose(self, menu, text):
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, f"gave up at {self.total} with {self.status}"
+            await asyncio.sleep(0.05)
+
+    async def shows(self, route, total, state="live"):
+        await self.until(lambda: (self.status.route, self.status.state, self.total) == (route, state, total))
+        await self.until(lambda: self.frames[-1:] == [f"¥{total:,.2f}"])
+
+    def assert_no_frame_was_blank_or_zero(self):
+        first = next(number for number, frame in enumerate(self.frames) if frame)
+        assert len(self.frames) - first > 10
+        assert all(frame and frame.strip("¥0.–") for frame in self.frames[first:]), self.frames

@@ -1,0 +1,25 @@
+"""Each contract must be able to fail."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PLANTED = {
+    "themes": "import widgets\nimport sqlalchemy\n",
+    "datasource": "import pipeline\nimport PySide6\n",
+    "indicators": "import time\n",
+}
+
+
+def test_a_planted_import_breaks_every_contract(tmp_path):
+    linter = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    for package in linter["root_packages"]:
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text(PLANTED.get(package, ""))
+    program = shutil.which("lint-imports", path=Path(sys.executable).parent)
+    done = subprocess.run([program, "--no-cache"], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert f"0 kept, {len(linter['contracts'])} broken" in done.stdout

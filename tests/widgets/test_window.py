@@ -1,0 +1,131 @@
+import time
+from dataclasses import replace
+
+import pytest
+from PySide6.QtGui import QColor, QFontMetricsF, QImage
+
+from indicators.contract import STORE_HOUR, TOTAL_DAY, RouteName
+from indicators.dimensions import Channel, Dimensions, Group, Scope
+from indicators.snapshot import ChannelDelay, Snapshot, State, Status
+from tests.support.books import DAY, Books
+from themes.typeface import BOLD, font
+from widgets.controls import Controls
+from widgets.window import BoardWindow
+
+CHANNELS = {
+    f"c{number}": Channel(f"c{number}", f"R&D <b>{number}</b>", Group.ONLINE if number < 6 else Group.OFFLINE)
+    for number in range(10)
+}
+
+
+def live(books):
+    return Snapshot(
+        books.business,
+        DAY,
+        Scope(),
+        Status(State.LIVE, books.now, RouteName.STREAM, books.now),
+        books.figures(),
+    )
+
+
+@pytest.fixture
+def shown():
+    books = Books(dimensions=Dimensions(channels=CHANNELS))
+    books.add(
+        STORE_HOUR,
+        [
+            {"hour": "2026-11-11 10:00", "store_id": each, "channel": each, "sales": 28_888_888}
+            for each in CHANNELS
+        ],
+    )
+    return [live(books)]
+
+
+@pytest.fixture
+def open_board(qtbot, shown):
+    def open_board(is_wall=True):
+        window = BoardWindow(
+            Controls(lambda: shown[0], lambda scope: None, lambda link: None), is_wall=is_wall
+        )
+        qtbot.addWidget(window)
+        window.resize(1920, 1080)
+        with qtbot.waitExposed(window):
+            window.show()
+        return window
+
+    return open_board
+
+
+def with_status(snapshot, **changes):
+    return replace(snapshot, status=replace(snapshot.status, **changes))
+
+
+def test_stale_figures_change_their_own_look_even_in_greyscale(open_board, shown):
+    def brightest():
+        image = window.overview.total.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+        return max(QColor(image.pixel(x, 160)).red() for x in range(800))
+
+    window = open_board()
+    before = brightest()
+    shown[0] = with_status(shown[0], state=State.STALE, now=shown[0].status.now + 250_000)
+    window.refresh()
+    assert brightest() < before * 0.6
+    assert window.overview.total.content.amount == "¥288,888,880"
+    assert window.overview.total.content.caveat == ("4 min old", True)
+    assert window.header.content.freshness == "Not live · Kafka figures as of 20:24"
+
+
+def test_the_first_paint_after_a_resume_does_not_wait_for_the_timer(open_board, shown, monkeypatch):
+    window = open_board()
+    shown[0] = with_status(shown[0], state=State.STALE)
+    awake = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: awake)
+    window.repaint()
+    assert window.header.content.state is State.STALE
+
+
+def test_all_ten_channels_are_named_and_a_dead_one_makes_the_total_partial(open_board, shown):
+    shown[0] = with_status(
+        shown[0], delays=(ChannelDelay(CHANNELS["c2"], shown[0].status.now - 3_600_000, True),), rejected=3
+    )
+    window = open_board()
+    rows = window.overview.channels.content.rows
+    assert {row.name for row in rows} == {"Online", "Offline", *(each.name for each in CHANNELS.values())}
+    assert window.overview.channels.height() >= 40 * len(rows) + 28
+    assert window.overview.total.content.caveat == ("partial: R&D <b>2</b> missing since 19:24", True)
+    assert window.notices.content == ("", "3 malformed records skipped")
+
+
+def test_a_name_stays_text_in_menus(open_board):
+    menu = open_board(is_wall=False).menus.channel
+    menu.aboutToShow.emit()
+    assert menu.actions()[1].text() == "R&&D <b>0</b>"
+
+
+def test_panels_and_filters_that_the_feed_cannot_answer_give_way(open_board, shown):
+    books = Books()
+    books.add(TOTAL_DAY, [{"day": "2026-11-11", "sales": 5}])
+    shown[0] = live(books)
+    window = open_board(is_wall=False)
+    page = window.overview
+    assert not any(
+        view.isVisible() for view in (page.hours, page.channels, page.members, page.attention, *page.rankings)
+    )
+    assert page.total.width() >= page.width() - 1
+    assert not window.bar.region.isEnabled()
+    assert not window.bar.channel.isEnabled()
+
+
+def test_with_no_figures_the_problem_takes_their_place(open_board, shown):
+    shown[0] = replace(
+        with_status(shown[0], state=State.LOADING, route=None, problems=("Cannot reach X.",)), figures=None
+    )
+    page = open_board().overview
+    assert page.placeholder.isVisible()
+    assert not page.total.isVisible()
+    assert "Cannot reach X." in page.placeholder.content[1]
+
+
+def test_digits_all_have_one_width(qapp):
+    metrics = QFontMetricsF(font(100, BOLD))
+    assert len({metrics.horizontalAdvance(f"{number:02}") for number in range(100)}) == 1

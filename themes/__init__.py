@@ -1,0 +1,1 @@
+"""Colours, fonts, number formats and wording."""

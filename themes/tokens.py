@@ -1,0 +1,108 @@
+"""Colours named by role, and type sizes in pixels of a 1080p wall."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+
+class Size(IntEnum):
+    # The smallest text that reads from 3 m on a 65-inch screen.
+    BODY = 26
+    TITLE = 28
+    STRONG = 32
+    HEADING = 38
+    FIGURE = 46
+    HEADLINE = 156
+
+
+@dataclass(frozen=True)
+class Theme:
+    page: str
+    panel: str
+    rule: str
+    track: str
+    figure: str
+    label: str
+    accent: str
+    accent_soft: str
+    baseline: str
+    rise: str
+    fall: str
+    healthy: str
+    alarm: str
+    alarm_tint: str
+    caution: str
+    caution_tint: str
+    notable: str
+    notable_tint: str
+    banner: str
+    on_banner: str
+    faded_figure: str
+    faded_accent: str
+
+    def faded(self) -> "Theme":
+        """For stale figures. They lose brightness as well as colour, so it shows in greyscale too."""
+        grey = self.faded_figure
+        return replace(
+            self,
+            figure=grey,
+            rise=grey,
+            fall=grey,
+            alarm=grey,
+            notable=grey,
+            accent=self.faded_accent,
+            accent_soft=self.faded_accent,
+            alarm_tint=self.page,
+            caution_tint=self.page,
+            notable_tint=self.page,
+        )
+
+
+DARK = Theme(
+    page="#0a0f1a",
+    panel="#131b2b",
+    rule="#222d44",
+    track="#26334d",
+    figure="#f2f5fb",
+    label="#a0aec6",
+    accent="#58b4ec",
+    accent_soft="#33749f",
+    baseline="#c9d3e4",
+    rise="#45d6a0",
+    fall="#c3cde0",
+    healthy="#45d6a0",
+    alarm="#ff8563",
+    alarm_tint="#331c1f",
+    caution="#f5bb36",
+    caution_tint="#2e2716",
+    notable="#b7a5ff",
+    notable_tint="#231f45",
+    banner="#f5bb36",
+    on_banner="#17130a",
+    faded_figure="#7c89a1",
+    faded_accent="#5d6b86",
+)
+
+LIGHT = Theme(
+    page="#f1f3f7",
+    panel="#ffffff",
+    rule="#e4e8ef",
+    track="#e1e6ee",
+    figure="#131a2a",
+    label="#55627a",
+    accent="#0b6fb0",
+    accent_soft="#4f9bcd",
+    baseline="#2b3548",
+    rise="#08794f",
+    fall="#47536a",
+    healthy="#08794f",
+    alarm="#b23311",
+    alarm_tint="#fdece5",
+    caution="#865600",
+    caution_tint="#fdf3d9",
+    notable="#5b3fc4",
+    notable_tint="#efebfd",
+    banner="#f5bb36",
+    on_banner="#17130a",
+    faded_figure="#646f84",
+    faded_accent="#8792a6",
+)

@@ -1,0 +1,1 @@
+"""Qt views of an immutable snapshot. No I/O and no business arithmetic."""

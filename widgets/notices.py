@@ -1,0 +1,44 @@
+"""Says what is wrong: in a strip under the figures, or in their place when there are none."""
+
+from indicators.snapshot import Snapshot, State
+from themes.tokens import Size
+from themes.typeface import BOLD
+from themes.wording import Wording
+from widgets.canvas import CENTRE, RIGHT, Box, Canvas
+from widgets.view import View, card, page_turn
+
+
+class NoticeStrip(View[tuple[str, str]]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
+        problems = snapshot.status.problems if snapshot.figures else ()
+        if not problems and not snapshot.status.rejected:
+            return None
+        return (problems[page_turn() % len(problems)] if problems else ""), wording.skipped()
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[str, str]) -> None:
+        problem, skipped = content
+        taken = canvas.text(box, skipped, canvas.theme.caution, align=RIGHT)
+        canvas.text(box.inset(right=taken + 32), problem, canvas.theme.caution)
+
+
+class Placeholder(View[tuple[str, str, float | None]]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
+        status = snapshot.status
+        if snapshot.figures:
+            return None
+        if status.problems:
+            return "No figures yet", "\n\n".join([*status.problems, "Salesdeck keeps trying."]), None
+        assert status.state is State.LOADING
+        progress = None if status.progress is None else round(status.progress, 2)
+        return "Loading", "Figures appear once they are complete.", progress
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[str, str, float | None]) -> None:
+        title, advice, progress = content
+        theme = canvas.theme
+        body = card(canvas, box).inset(box.width * 0.16, box.height * 0.27, box.width * 0.16)
+        canvas.text(body.strip(0, 70), title, theme.figure, Size.FIGURE, BOLD, CENTRE)
+        canvas.paragraph(body.inset(top=90), advice, theme.label, Size.STRONG, CENTRE)
+        if progress is not None:
+            bar = body.inset(body.width / 4, right=body.width / 4).strip(180, 14)
+            canvas.meter(bar, 1, theme.track)
+            canvas.meter(bar, progress, theme.accent)
