@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
@@ -58,10 +59,16 @@ def file_showing(
         )
         board = Board(Feed(source, clock, rejects=rejects), scope, recording.day)
         with _replaying(recording, playback.speed):
-            yield Showing(board, f"Replay at {playback.speed:g}×" if playback.speed else "", restate=_as_file)
+            yield Showing(
+                board,
+                f"Replay at {playback.speed:g}×" if playback.speed else "",
+                restate=partial(_as_file, has_times=orders.has_times),
+            )
 
 
-def _as_file(snapshot: Snapshot) -> Snapshot:
+def _as_file(snapshot: Snapshot, *, has_times: bool) -> Snapshot:
+    if snapshot.figures and not has_times:
+        snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None))
     status = replace(snapshot.status, has_standby=False)
     if status.state is not State.LOADING:
         status = replace(status, state=State.CLOSED, route=RouteName.FILE)

@@ -55,7 +55,7 @@ def _progress(snapshot: Snapshot) -> str:
     status = snapshot.status
     if status.state is State.LOADING:
         return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
-    return "Loading history…" if status.is_loading_history else "Waiting for a heartbeat…"
+    return "Loading history…" if status.is_loading_history else "Waiting for fresh data…"
 
 
 def _write(text: str, output: Path | None) -> None:

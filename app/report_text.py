@@ -79,7 +79,7 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
         ]
     rows += [
         ("Orders", formats.count(totals.orders)),
-        ("Average order", formats.money(headline.average_order, cents=True)),
+        ("Average paid", formats.money(headline.average_order, cents=True)),
     ]
     if members:
         new = "" if members.new is None else f"{formats.percent(members.new, 1)} from new members"

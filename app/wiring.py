@@ -64,7 +64,7 @@ def database_of(text: str, tls: TlsSettings, section: str) -> Database:
         given.drivername, given.username, None, given.host, given.port, given.database, given.query
     )
     database = Database(url, None, _tls(tls), section)
-    password = given.password or find_password(database.password_variable, f"{url.username}@{url.host}")
+    password = find_password(database.password_variable, f"{url.username}@{url.host}") or given.password
     return replace(database, password=password)
 
 

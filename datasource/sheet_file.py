@@ -17,6 +17,17 @@ from datasource.problem import Problem
 LARGEST_FILE_BYTES = 2 << 30
 MOST_COLUMNS = 1000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_LIKELY_ENCODINGS = [
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "cp1252",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp949",
+]
 _SEPARATORS = ",;\t|"
 _LINES_SAMPLED = 60
 
@@ -85,26 +96,30 @@ def _tidy(column: "pd.Series[str]") -> "pd.Series[str]":
 def _decode(path: Path, encoding: str | None) -> str:
     data = path.read_bytes()
     try:
-        text = data.decode(encoding) if encoding else from_bytes(data).best()
+        text = data.decode(encoding) if encoding else from_bytes(data, cp_isolation=_LIKELY_ENCODINGS).best()
     except (UnicodeError, LookupError):
         raise Problem(f"{path} is not in the encoding {encoding!r}.") from None
     if text is None:
-        raise Problem(f"{path} is not text in any known encoding: name one with --encoding.")
+        raise Problem(f"{path} is not text in a common encoding: name its own with --encoding.")
     return str(text).removeprefix("\ufeff")
 
 
 def _read_text(text: str) -> tuple[str, pd.DataFrame]:
-    def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=separator != "\t"
-        )
+    def rows(separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+        lines = io.StringIO(text, newline="")
+        return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
 
     def fit(separator: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in islice(rows(separator), _LINES_SAMPLED) if len(row) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
-    separator = max(_SEPARATORS, key=fit)
-    table = list(rows(separator))
+    separator, table = max(_SEPARATORS, key=fit), []
+    try:
+        # Read leniently, a quote that is never closed would swallow every row after it.
+        for row in rows(separator, strict=True):
+            table.append(row)
+    except csv.Error:
+        raise csv.Error(f"row {len(table) + 1} has a quotation mark that is not closed properly") from None
     if (width := max(map(len, table), default=0)) > MOST_COLUMNS:
         raise csv.Error(f"a row has more than {MOST_COLUMNS:,} cells")
     for row in table:

@@ -80,13 +80,15 @@ class Formats:
 
     @staticmethod
     def percent(share: float, places: int = 0) -> str:
-        return f"{share:,.{places}%}".replace("-", MINUS)
+        return f"{_round(Decimal(f'{share * 100:.9f}'), places) + 0:,}%".replace("-", MINUS)
 
     @classmethod
     def change(cls, ratio: float | None, places: int = 0) -> str:
         if ratio is None:
             return DASH
-        arrow = "" if not round(ratio * 100, places) else "▲ " if ratio > 0 else "▼ "
+        arrow = (
+            "" if cls.percent(abs(ratio), places) == cls.percent(0, places) else "▲ " if ratio > 0 else "▼ "
+        )
         return arrow + cls.percent(abs(ratio), places)
 
     @staticmethod

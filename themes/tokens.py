@@ -38,6 +38,7 @@ class Theme:
     on_banner: str
     faded_figure: str
     faded_accent: str
+    faded_soft: str
 
     def faded(self) -> "Theme":
         """For stale figures. They lose brightness as well as colour, so it shows in greyscale too."""
@@ -50,7 +51,7 @@ class Theme:
             alarm=grey,
             notable=grey,
             accent=self.faded_accent,
-            accent_soft=self.faded_accent,
+            accent_soft=self.faded_soft,
             alarm_tint=self.page,
             caution_tint=self.page,
             notable_tint=self.page,
@@ -80,6 +81,7 @@ DARK = Theme(
     on_banner="#17130a",
     faded_figure="#7c89a1",
     faded_accent="#5d6b86",
+    faded_soft="#414e69",
 )
 
 LIGHT = Theme(
@@ -105,4 +107,5 @@ LIGHT = Theme(
     on_banner="#17130a",
     faded_figure="#646f84",
     faded_accent="#8792a6",
+    faded_soft="#b4bcca",
 )

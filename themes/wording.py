@@ -82,7 +82,15 @@ class Wording:
             return (
                 "age unknown" if status.age_seconds is None else f"{self.formats.age(status.age_seconds)} old"
             ), True
-        delays = [each for each in status.delays if self._snapshot.scope.channel in (None, each.channel.id)]
+        groups = self._figures.channels.groups if self._figures and self._figures.channels else ()
+        in_view = {line.channel.id for group in groups for line in group.lines}
+        scope = self._snapshot.scope
+        delays = [
+            each
+            for each in status.delays
+            if scope.channel in (None, each.channel.id)
+            and (each.is_overdue or not scope.region or each.channel.id in in_view)
+        ]
         overdue = [each for each in delays if each.is_overdue]
         if not delays:
             return "", False
@@ -124,9 +132,9 @@ class Wording:
     def flag(self, flag: Flag) -> str:
         expected = self.formats.count(round(flag.expected_orders))
         if flag.kind == "silent" and flag.silent_since:
-            return f"No sale since {self.time(flag.silent_since)}; {expected}+ orders due"
+            return f"No sale since {self.time(flag.silent_since)}; {expected}+ expected"
         if flag.kind == "silent":
-            return f"No sale all day; {expected} orders due"
+            return f"No sale all day; {expected} orders expected"
         ratio = flag.orders / flag.expected_orders
         share = self.formats.percent(ratio) + " of" if flag.kind == "low" else f"{ratio:.1f}×"
         return f"{share} expected: {self.formats.count(flag.orders)} orders, not {expected}"

@@ -75,7 +75,7 @@ class _TopicDecoder:
                         self._has_read = True
                         self._unseen -= msgspec.json.decode(value, type=dict[str, msgspec.Raw]).keys()
             except _UNREADABLE:
-                self._reject(message, "the message is not a JSON object")
+                self._reject(message, "the message is not a valid JSON object")
                 continue
             parsed.messages.append(message)
             parsed.rows.append(row)

@@ -22,6 +22,11 @@ def read_numbers(
 ) -> dict[str, Decimal]:
     """Each readable text's value. `default_mark` is the one that the file's format makes likely."""
     bare = {text: _strip(text) for text in set(texts)}
+    signs = sorted(
+        each for each in set(unicodedata.normalize("NFKC", "".join(bare))) if _is_currency_sign(each)
+    )
+    if len(signs) > 1:
+        raise Problem(f"{where} mixes currencies ({' and '.join(signs)}), which cannot be added up.")
     mark = mark or _decimal_mark([digits for _, digits in bare.values()], where, default_mark)
     other = "," if mark == "." else "."
     return {
@@ -33,7 +38,7 @@ def read_numbers(
 
 def _strip(text: str) -> tuple[str, str]:
     """A number's sign, and its digits and marks."""
-    text = "".join(each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Sc")
+    text = "".join(each for each in unicodedata.normalize("NFKC", text) if not _is_currency_sign(each))
     text = _CURRENCY_WORD.sub("", _GROUPING.sub("", text)).replace("−", "-")
     if negative := re.fullmatch(r"-(.*)|\((.*)\)|(.*)-", text):
         return "-", next(group for group in negative.groups() if group is not None)
@@ -54,3 +59,7 @@ def _decimal_mark(numbers: list[str], where: str, default_mark: str | None) -> s
     if unclear:
         raise Problem(f"{where} has {unclear[0]!r}, which can be read in two ways: {advice}")
     return "."
+
+
+def _is_currency_sign(character: str) -> bool:
+    return unicodedata.category(character) == "Sc"

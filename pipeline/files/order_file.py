@@ -13,16 +13,17 @@ from datasource.rejects import Rejects
 from datasource.sheet_file import SheetFile, read_sheet_file
 from datasource.values import LONGEST_ID
 from indicators import money
+from indicators.calendar import ONE_DAY
 from pipeline.files.columns import MONEY_FIELDS, map_columns
 from pipeline.files.numbers import read_numbers
 from pipeline.files.times import DateOrder, join_date_and_time, read_times
+from pipeline.files.total_rows import is_labelled_total, repeats_other_rows
 
 SOLE_STORE = "All stores"
 SOLE_CHANNEL = "All channels"
 _BLANK_STORE = "(no store)"
 _BLANK_CHANNEL = "(no channel)"
 _NOTHING = ("", "-", "–", "—", "null", "none", "nan", "nat", "n/a", "#n/a", "\\n")
-_TOTAL_LABEL = r"(?:grand |sub-?)?totals?:?|[合总小]计[:：]?"
 _NOT_A_MEMBER = ("0", "false", "no", "n", "否", "非会员")
 
 
@@ -42,6 +43,10 @@ class OrderFiles:
     lines: pd.DataFrame
     mapping: Mapping[str, str]
     unpaid: int
+
+    @property
+    def has_times(self) -> bool:
+        return bool((self.lines["paid_at"] != self.lines["paid_at"].dt.normalize()).any())
 
 
 def read_order_files(paths: Sequence[Path], options: FileOptions, rejects: Rejects) -> OrderFiles:
@@ -70,6 +75,9 @@ class _Reader:
             for sheet, mapping in zip(sheets, mappings, strict=True)
         ]
         self._cells = pd.concat(chosen, keys=range(len(sheets)))
+        self._cells["is_labelled_total"] = pd.concat(
+            [is_labelled_total(each.cells) for each in sheets]
+        ).to_numpy()
         self._names = ", ".join(sheet.path.name for sheet in sheets[:2]) + (
             " and the other files" if len(sheets) > 2 else ""
         )
@@ -81,13 +89,20 @@ class _Reader:
                     f"{sheet.path.name} row {row}", "it has more cells than the header", text, sheet.path
                 )
         when = "time" if "time" in self._mapping else "date"
-        self._cells = self._cells[~self._cells[when].str.fullmatch(_TOTAL_LABEL, case=False)]
+        self._cells = self._cells[~is_labelled_total(self._cells[[when]])]
         is_unpaid = _is_blank(self._cells[when])
         self._cells = self._cells[~is_unpaid]
         self._cells = self._cells.assign(paid_at=self._times(when))
         self._drop(self._cells["paid_at"].isna(), when, "is not a time")
+        self._drop(
+            self._cells["paid_at"] >= pd.Timestamp.now().normalize() + 2 * ONE_DAY,
+            when,
+            "is later than tomorrow",
+        )
         amounts = self._amounts()
         self._cells = self._cells.assign(**amounts)
+        if self._cells["is_labelled_total"].any():
+            self._cells = self._cells[~repeats_other_rows(self._cells)]
         for name in ("store", "channel", "region"):
             if name in self._cells:
                 self._drop(

@@ -68,10 +68,10 @@ def test_key_fields_may_be_in_the_key_alone_and_ids_may_be_numbers():
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [
-        (b"not json", "not a JSON object"),
-        (b"[1]", "not a JSON object"),
-        (b"\x00\x00\x00\x00\x01\xff", "not a JSON object"),
-        (b'{"x":' + b"[" * 30_000, "not a JSON object"),
+        (b"not json", "not a valid JSON object"),
+        (b"[1]", "not a valid JSON object"),
+        (b"\x00\x00\x00\x00\x01\xff", "not a valid JSON object"),
+        (b'{"x":' + b"[" * 30_000, "not a valid JSON object"),
         (b" " * 70_000, "larger than 65,536 bytes"),
         ({"sales": None}, "sales is missing"),
         ({"sales": "abc"}, "sales is not a number"),

@@ -60,13 +60,15 @@ def european(value):
             ),
             "utf-8",
         ),
+        (saved(separator=";", amount=european), "cp1252"),
+        (saved(below="2026-03-14,Total,,1249.25\n"), "utf-8"),
         (saved(time="%d %b %Y %H:%M"), "utf-8"),
         (saved(time="%Y年%m月%d日 %H:%M"), "utf-8"),
         (saved(time="%Y-%m-%dT%H:%M:%S.000+02:00"), "utf-8"),
         (saved(header=(" Time", "STORE ", "Order_ID", "Amount")), "utf-8"),
         (saved(above="Sales export,,,\n\n", below=",,,\n\n,Total,,1249.25\n"), "utf-8"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
     lines = read(text, encoding).lines
@@ -95,6 +97,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
         ("time,amount\n2026-01-02 10:00,5\n", {"columns": {"store": "Shop"}}, "no column 'Shop'"),
         ("time,amount\nsoon,5\n", {}, "time is not a time: 'soon'"),
         ("", {}, "is empty"),
+        ('time,amount,note\n2026-01-02,5,"12 inch\n2026-01-02,6,\n', {}, "row 2 has a quotation mark"),
+        ("time,amount\n2026-01-02,$5\n2026-01-02,€6\n", {}, "mixes currencies"),
+        ("time,amount\n2162-01-02,5\n", {}, "later than tomorrow"),
     ],
 )
 def test_an_unclear_file_is_refused_by_name(read, text, options, named):
@@ -127,3 +132,7 @@ def test_quantity_times_price_rounds_half_up_and_a_refund_column_adds_a_line(rea
         "time,kg,each,back,total\n2026-01-02 10:00,0.125,0.01,,7\n2026-01-02 11:00,1,3,2,7\n", columns=columns
     ).lines
     assert lines["amount"].tolist() == [13, 30_000, -20_000]
+
+
+def test_a_store_that_is_really_called_total_still_counts(read):
+    assert len(read("time,store,amount\n2026-01-02,Shell,5\n2026-01-02,Total,7\n").lines) == 2

@@ -48,7 +48,7 @@ def test_a_start_takes_the_day_from_the_tables_and_only_the_newest_from_the_stre
 def test_a_board_starts_before_its_servers(site):
     site.create_schema()
     feeder = Feeder(site)
-    feeder.put(["stream", "tables"], "A", "10")
+    feeder.put(["stream", "tables", "standby"], "A", "10")
     feeder.flush()
     site.kafka.kill()
     site.mariadb.kill()

@@ -40,7 +40,7 @@ class TotalPanel(View[TotalContent]):
         if headline and headline.totals.orders is not None:
             asides = (
                 ("Orders", formats.count(headline.totals.orders)),
-                ("Average order", formats.money(headline.average_order)),
+                ("Average paid", formats.money(headline.average_order)),
             )
         return TotalContent(
             wording.headline_label(),
@@ -138,7 +138,7 @@ def _target(figures: Figures, wording: Wording) -> TargetContent | None:
     attained = min(target.attained, 0.99) if target.attained < 1 else target.attained
     text = f"{formats.percent(attained)} of {formats.short_money(target.target)} target"
     if target.due is not None:
-        text += f" · {formats.percent(target.due)} due by now"
+        text += f" · {formats.percent(target.due)} expected by now"
     return TargetContent(text, round(target.attained, 3), target.due and round(target.due, 3))
 
 
