@@ -15,15 +15,18 @@ from app.notes import note
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
-from datasource.feed import Feed, Source
+from datasource.feed import Feed
 from datasource.health import Rules
 from datasource.rejects import Rejects
+from datasource.rows import Decoding
+from datasource.source import Source
 from indicators.business import Business
 from indicators.contract import RouteName
 from indicators.dimensions import Scope
 from indicators.snapshot import Snapshot, State
 from pipeline.embedded import results_database
-from pipeline.files.order_file import FileOptions, read_order_files
+from pipeline.files.options import FileOptions
+from pipeline.files.order_file import OrderFiles, read_order_files
 from pipeline.files.recording import Recording
 
 _NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
@@ -37,31 +40,39 @@ class Playback:
     speed: float | None = None
 
 
+def read_and_note(paths: Sequence[Path], options: FileOptions, rejects: Rejects) -> OrderFiles:
+    orders = read_order_files(paths, options, rejects)
+    note("Columns: " + ", ".join(f"{field}={column}" for field, column in orders.mapping.items()))
+    if orders.unpaid:
+        note(f"Left out {orders.unpaid:,} {'row' if orders.unpaid == 1 else 'rows'} with no time, as unpaid.")
+    return orders
+
+
 @contextmanager
 def file_showing(
     paths: Sequence[Path], options: FileOptions, playback: Playback, scope: Scope, currency: str | None
 ) -> Iterator[Showing]:
     rejects = Rejects()
-    orders = read_order_files(paths, options, rejects)
-    note("Columns: " + ", ".join(f"{field}={column}" for field, column in orders.mapping.items()))
-    if orders.unpaid:
-        note(f"Left out {orders.unpaid:,} {'row' if orders.unpaid == 1 else 'rows'} with no time, as unpaid.")
+    orders = read_and_note(paths, options, rejects)
     business = Business(
         name=paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name, currency=currency
     )
     with TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder:
         recording = Recording(orders.lines, Path(folder), business, playback.day)
         start = recording.first_sale + timedelta(seconds=1) if playback.speed else recording.end
-        recording.load(recording.moment(playback.at) if playback.at else start)
+        recording.advance(recording.moment(playback.at) if playback.at else start)
         clock = ScriptedClock(lambda: business.calendar.instant(recording.known_through))
         source = Source(
             business, database=results_database(Path(folder)), rules=_NEVER_STALE, poll_every=_STEP_SECONDS
         )
-        board = Board(Feed(source, clock, rejects=rejects), scope, recording.day)
+        board = Board(
+            Feed(source, clock, Decoding(business.calendar, clock, rejects=rejects)), scope, recording.day
+        )
         with _replaying(recording, playback.speed):
             yield Showing(
                 board,
                 f"Replay at {playback.speed:g}×" if playback.speed else "",
+                has_sources=False,
                 restate=partial(_as_file, has_times=orders.has_times),
             )
 

@@ -2,8 +2,19 @@
 
 from pathlib import Path
 
-from platformdirs import user_config_path
+from platformdirs import PlatformDirs
+
+_FOLDERS = PlatformDirs("salesdeck", appauthor=False)
 
 
 def default_settings() -> Path:
-    return user_config_path("salesdeck", appauthor=False) / "salesdeck.toml"
+    return _FOLDERS.user_config_path / "salesdeck.toml"
+
+
+def cache_folder() -> Path:
+    # With the user's state, since cleaners empty the cache folder and an offline start depends on this.
+    return _FOLDERS.user_state_path / "cache"
+
+
+def log_folder() -> Path:
+    return _FOLDERS.user_log_path

@@ -9,11 +9,16 @@ from app.report_json import as_json
 from app.report_text import as_line, as_text
 from app.showing import Showing
 from datasource.problem import Problem
-from indicators.snapshot import Snapshot, State
+from indicators.snapshot import Snapshot, State, Status
 
-EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
+_EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
 _TICK_SECONDS = 0.05
 _PROGRESS_SECONDS = 5
+
+
+def exit_status(status: Status) -> int:
+    # Figures from the cache excuse a server that is away, but must not hide a wrong setting.
+    return 1 if status.is_remembered and status.is_misconfigured else _EXIT_STATUS[status.state]
 
 
 def run_report(showing: Showing, *, is_json: bool, follow: bool, output: Path | None) -> int:
@@ -21,9 +26,9 @@ def run_report(showing: Showing, *, is_json: bool, follow: bool, output: Path | 
         return asyncio.run(_follow(showing, as_json if is_json else as_line))
     snapshot = asyncio.run(_settle(showing))
     Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
-    if snapshot.figures:
+    if exit_status(snapshot.status) != 1:
         _write(as_json(snapshot) if is_json else as_text(snapshot), output)
-    return EXIT_STATUS[snapshot.status.state]
+    return exit_status(snapshot.status)
 
 
 async def _settle(showing: Showing) -> Snapshot:

@@ -23,6 +23,9 @@ def as_json(snapshot: Snapshot) -> str:
             for each in status.delays
             if each.is_overdue
         ],
+        "step": {"at": _time(snapshot, step.at), "to": step.link, "amount": to_text(step.amount)}
+        if (step := status.step)
+        else None,
         "total": _total(figures) if figures else None,
         "channels": _channels(figures) if figures else [],
         "stores": _stores(figures.stores) if figures and figures.stores else [],

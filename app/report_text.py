@@ -32,7 +32,14 @@ def as_text(snapshot: Snapshot) -> str:
 
 
 def _cautions(wording: Wording) -> list[str]:
-    return [wording.freshness(), wording.caveat()[0], wording.pin(), wording.skipped()]
+    return [
+        wording.freshness(),
+        wording.caveat()[0],
+        wording.pin(),
+        wording.step(),
+        *wording.restatements(),
+        wording.skipped(),
+    ]
 
 
 def _sections(figures: Figures, wording: Wording) -> Iterator[Section]:

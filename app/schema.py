@@ -1,15 +1,13 @@
 """The `schema` command."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy.dialects import mysql
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.settings import Settings
 from app.wiring import business_of, database_of, kafka_of, naming_of
 from datasource.kafka.access import KAFKA_FAILURES
-from datasource.problem import Problem
 from pipeline.provision_tables import provision, statements
 from pipeline.provision_topics import create_topics, topics_of
 from pipeline.schema import ResultSchema
@@ -17,29 +15,26 @@ from pipeline.schema import ResultSchema
 _ALTER_SECONDS = 600
 
 
-def describe_schema(settings: Settings) -> Iterator[str]:
+def describe_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
     naming = naming_of(settings)
     if settings.database:
-        yield from (
-            f"{each};\n"
-            for each in statements(ResultSchema("mysql", naming), mysql.dialect(paramstyle="named"))
-        )
+        yield from (f"{each};\n" for each in statements(_schema_of(settings), regions))
     if settings.kafka:
         yield from (f"-- Kafka topic {topic}" for topic in topics_of(naming))
 
 
-def apply_schema(settings: Settings) -> Iterator[str]:
+def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
     naming = naming_of(settings)
     if settings.database:
         database = database_of(settings.database.url, settings.database, "database")
-        engine = database.engine(business_of(settings).calendar.zone, _ALTER_SECONDS)
+        engine = database.engine(business_of(settings).calendar.zone, _ALTER_SECONDS, writes=True)
         try:
             with engine.connect() as connection:
-                yield from provision(ResultSchema("mysql", naming), connection) or [
+                yield from provision(_schema_of(settings), connection, regions) or [
                     "The tables are up to date."
                 ]
         except SQLAlchemyError as error:
-            raise Problem(database.explain(error)) from None
+            raise database.explain(error) from None
         finally:
             engine.dispose()
     if settings.kafka:
@@ -47,4 +42,8 @@ def apply_schema(settings: Settings) -> Iterator[str]:
         try:
             yield from asyncio.run(create_topics(access, topics_of(naming))) or ["The topics all exist."]
         except KAFKA_FAILURES as error:
-            raise Problem(access.explain(error)) from None
+            raise access.explain(error) from None
+
+
+def _schema_of(settings: Settings) -> ResultSchema:
+    return ResultSchema("mysql", naming_of(settings), has_orders=bool(settings.orders))

@@ -12,6 +12,8 @@ from sqlalchemy.exc import ArgumentError
 
 from datasource.health import Rules
 
+_EXAMPLE_URL = "mysql+pymysql://USER@HOST:3306/DATABASE"
+
 
 def _known_zone(name: str) -> str:
     try:
@@ -27,16 +29,23 @@ def known_currency(code: str) -> str:
     return code.upper()
 
 
-def _mysql_url(text: str) -> str:
+def _any_url(text: str) -> str:
     try:
         url = sa.make_url(text)
     except (ArgumentError, ValueError):
         url = None
-    is_mysql = url and url.drivername in ("mysql", "mariadb", "mysql+pymysql", "mariadb+pymysql")
     # An unescaped @ in a password would leave the rest of it in the host, which messages show.
-    if url is None or not is_mysql or not url.database or "@" in f"{url.host}{url.database}":
-        raise ValueError("it must look like mysql+pymysql://USER@HOST:3306/DATABASE")
-    return url.set(drivername="mysql+pymysql").render_as_string(hide_password=False)
+    if url is None or "@" in f"{url.host}{url.database}":
+        raise ValueError(f"it must look like {_EXAMPLE_URL}")
+    is_mysql = url.drivername in ("mysql", "mariadb", "mariadb+pymysql")
+    return url.set(drivername="mysql+pymysql" if is_mysql else None).render_as_string(hide_password=False)
+
+
+def _mysql_url(text: str) -> str:
+    url = sa.make_url(text := _any_url(text))
+    if url.drivername != "mysql+pymysql" or not url.database:
+        raise ValueError(f"it must look like {_EXAMPLE_URL}")
+    return text
 
 
 def _servers(text: str) -> str:
@@ -101,12 +110,31 @@ class KafkaSettings(TlsSettings):
 class DatabaseSettings(TlsSettings):
     url: Annotated[str, AfterValidator(_mysql_url), Field(repr=False)]
     poll_every: Seconds | None = None
+    region: Annotated[str, Field(min_length=1)] | None = None
+
+
+class OrdersSettings(TlsSettings):
+    url: Annotated[str, AfterValidator(_any_url), Field(repr=False)]
+    name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")] | None = None
+    query: str | None = None
+    mark_query: str | None = None
+    channels: tuple[str, ...] = ()
+
+
+class StandbySettings(Section):
+    scan_every: Seconds = 3
+    tolerance: Annotated[float, Field(ge=0, le=0.1)] = 0
+
+
+class CacheSettings(Section):
+    enabled: bool = True
 
 
 class FailoverSettings(Section):
     stale_after: Seconds = Rules.stale_after
     max_lag: Seconds = Rules.max_lag
     failback_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.failback_after
+    start_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.start_after
 
 
 class TableSettings(Section):
@@ -128,6 +156,9 @@ class Settings(Section):
     campaigns: list[CampaignSettings] = []
     kafka: KafkaSettings | None = None
     database: DatabaseSettings | None = None
+    orders: list[OrdersSettings] = []
+    standby: StandbySettings = StandbySettings()
+    cache: CacheSettings = CacheSettings()
     failover: FailoverSettings = FailoverSettings()
     indicators: dict[str, IndicatorSettings] = {}
     dimensions: dict[str, DimensionSettings] = {}

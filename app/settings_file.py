@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import make_url
 
 from app.paths import default_settings
 from app.settings import Settings
 from datasource.dimension_rows import DIMENSION_SPECS
 from datasource.problem import Problem
 from datasource.sql.indicator_table import UPDATED_AT
-from datasource.sql.reference import SWITCH_FIELDS
+from datasource.sql.switch_table import SWITCH_FIELDS
+from datasource.tls import Tls
 from indicators.contract import INDICATORS
 
 
@@ -22,6 +24,7 @@ def load_settings(path: Path | None) -> Settings:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         settings = Settings.model_validate(document, context={"folder": path.parent})
+        _check_sources(settings)
         _check_names(settings)
     except OSError as error:
         raise Problem(f"Cannot read the settings file {path}: {error.strerror}.") from None
@@ -74,9 +77,29 @@ def _check_keys(section: str, keys: Iterable[str], known: Collection[str]) -> No
             raise Problem(_unknown(f"{section}.{key}", key, known))
 
 
-def _check_names(settings: Settings) -> None:
+def _check_sources(settings: Settings) -> None:
     if not settings.kafka and not settings.database:
         raise Problem("there is no source: add a [kafka] or a [database] section.")
+    if settings.kafka and settings.database and settings.database.region:
+        raise Problem("database.region cannot be used with [kafka], whose topics carry the whole chain.")
+    names = [each.name for each in settings.orders]
+    if len(names) > 1 and (None in names or len({str(name).upper() for name in names}) < len(names)):
+        raise Problem("each of several [[orders]] needs a name of its own.")
+    for each in settings.orders:
+        # Other drivers take TLS in their own ways, which cannot be checked from here.
+        url = make_url(each.url)
+        if (
+            url.drivername != "mysql+pymysql"
+            and Tls().applies_to([url.host or "localhost"])
+            and each.tls is not False
+        ):
+            raise Problem(
+                f"Salesdeck cannot verify TLS for a {url.get_backend_name()} database: "
+                "set it up in orders.url by that driver's own options, and then set orders.tls = false."
+            )
+
+
+def _check_names(settings: Settings) -> None:
     _check_keys("indicators", settings.indicators, INDICATORS)
     _check_keys("dimensions", settings.dimensions, DIMENSION_SPECS)
     _check_keys("switch.fields", settings.switch.fields, SWITCH_FIELDS)

@@ -13,6 +13,7 @@ class Showing:
     # Marks figures that are not real, or not now.
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    has_sources: bool = True
     restate: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
 
     def snapshot(self) -> Snapshot:

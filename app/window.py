@@ -14,13 +14,11 @@ from PySide6.QtWidgets import QApplication
 import qasync
 from pyqtgraph.util.garbage_collector import GarbageCollector
 
+from app.controls import controls_of
 from app.notes import Notes
-from app.report import EXIT_STATUS
+from app.report import exit_status
 from app.showing import Showing
 from datasource.problem import Problem
-from indicators.contract import Link
-from indicators.dimensions import Scope
-from widgets.controls import Controls
 from widgets.window import BoardWindow
 
 _WALL_SIZE = (1920, 1080)
@@ -32,20 +30,7 @@ class WindowOptions:
     is_wall: bool = False
     size: tuple[int, int] | None = None
     screenshot: Path | None = None
-
-
-def controls_of(showing: Showing) -> Controls:
-    def set_scope(scope: Scope) -> None:
-        showing.board.scope = scope
-
-    def pin(link: Link | None) -> str | None:
-        try:
-            showing.board.feed.pin_screen(link)
-        except Problem as refusal:
-            return str(refusal)
-        return None
-
-    return Controls(showing.snapshot, set_scope, pin, showing.label, showing.demo_actions)
+    page: str = "overview"
 
 
 def share_the_interpreter() -> object:
@@ -58,7 +43,9 @@ def share_the_interpreter() -> object:
 
 
 def open_window(showing: Showing, options: WindowOptions) -> BoardWindow:
-    window = BoardWindow(controls_of(showing), is_wall=options.is_wall)
+    if options.page == "sources" and not showing.has_sources:
+        raise Problem("A file has no Sources page.")
+    window = BoardWindow(controls_of(showing), is_wall=options.is_wall, page=options.page)
     window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
     if options.is_wall and not options.size and not options.screenshot:
         window.setGeometry(window.screen().geometry())
@@ -90,7 +77,7 @@ async def _show(showing: Showing, options: WindowOptions) -> int:
                 if options.screenshot and status.is_settled:
                     if not window.grab().save(str(options.screenshot), "PNG"):
                         raise Problem(f"Cannot write {options.screenshot}.")
-                    return int(EXIT_STATUS[status.state] == 1)
+                    return int(exit_status(status) == 1)
         finally:
             window.close()
     return 0

@@ -8,15 +8,17 @@ import sqlalchemy as sa
 from app.passwords import find_password
 from app.settings import KafkaSettings, Settings, TlsSettings
 from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
-from datasource.feed import Source
 from datasource.health import Rules
 from datasource.kafka.access import KafkaAccess
 from datasource.naming import Names, Naming
+from datasource.source import Source
 from datasource.sql.database import Database
-from datasource.sql.reference import SWITCH_TABLE
+from datasource.sql.region import regional_naming
+from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
 from indicators.business import Business, Campaign
 from indicators.calendar import Calendar
+from pipeline.order_system import OrderSystem
 
 
 def source_of(settings: Settings) -> Source:
@@ -26,11 +28,36 @@ def source_of(settings: Settings) -> Source:
         business=business_of(settings),
         kafka=kafka_of(settings.kafka) if settings.kafka else None,
         database=database_of(database.url, database, "database") if database else None,
-        naming=naming,
+        naming=regional_naming(naming, database.region) if database and database.region else naming,
+        tolerance=settings.standby.tolerance,
         rules=rules,
         poll_every=(database and database.poll_every) or min(Source.poll_every, rules.stale_after / 6),
         dimension_files=_dimension_files(settings, naming),
     )
+
+
+def order_systems_of(settings: Settings) -> list[OrderSystem]:
+    results = database_of(settings.database.url, settings.database, "database") if settings.database else None
+    systems = []
+    for each in settings.orders:
+        database = database_of(each.url, each, f"orders.{each.name}" if each.name else "orders")
+        # One account on one server has one password.
+        if (
+            database.password is None
+            and results
+            and results.url.set(database="") == database.url.set(database="")
+        ):
+            database = replace(database, password=results.password)
+        systems.append(
+            OrderSystem(
+                each.name or "orders",
+                database,
+                each.query or OrderSystem.query,
+                each.mark_query,
+                each.channels,
+            )
+        )
+    return systems
 
 
 def business_of(settings: Settings) -> Business:

@@ -11,6 +11,7 @@ RUNS = 5
 _TAPPED = """
 import sys
 from app import cli, display
+from app.commands import viewing
 
 def start_qt():
     application = display.start_qt()
@@ -19,7 +20,7 @@ def start_qt():
     TotalPanel.draw = lambda *arguments: (draw(*arguments), print(arguments[-1].amount, flush=True))
     return application
 
-cli.start_qt, sys.argv = start_qt, ["salesdeck", "demo"]
+viewing.start_qt, sys.argv = start_qt, ["salesdeck", "demo"]
 cli.main()
 """
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from datasource.problem import Problem
 from indicators.business import Business
 from indicators.daybook import Beats
 
@@ -18,6 +19,8 @@ class Rules:
     stale_after: float = 15
     max_lag: float = 120
     failback_after: float = 60
+    # How long every primary route must be stale before the standby job scans.
+    start_after: float = 60
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class RouteHealth:
         self.is_synced = False
         self.is_replaying = False
         self.awaits_heartbeat = False
-        self.problem: str | None = None
+        self.problem: Problem | None = None
+        # How long the newest beat took to get here.
+        self.lag_seconds: float | None = None
         self.last_look: Look | None = None
         self._first_look: Look | None = None
         self._first_look_seen = NEVER
@@ -81,6 +86,7 @@ class RouteHealth:
                 self._beat_seen, previous_look, look.began - age if look.is_clock_trusted else NEVER
             )
             self._marks |= advanced
+            self.lag_seconds = age if self.last_look else None
             self.is_replaying = False
         if look.changed_at is not None and look.changed_at != self._changed_at:
             self._changed_at = look.changed_at

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from indicators.contract import BRAND_DAY, HEARTBEAT, INDICATORS, Indicator, Link
+from indicators.contract import BRAND_DAY, HEARTBEAT, PREFERENCE, Indicator, Link
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Names:
 @dataclass(frozen=True)
 class Naming:
     renamed: Mapping[str, Names] = field(default_factory=dict)
+    # Set when the tables named are one region's views.
+    region: str | None = None
 
     def of(self, name: str) -> Names:
         return self.renamed.get(name) or Names()
@@ -40,7 +42,7 @@ class Naming:
     def demands_table(self, name: str, link: Link = Link.PRIMARY) -> bool:
         """A name given in settings must exist. A default one is used if it happens to."""
         names = self.of(name)
-        return bool(names.table if link is Link.PRIMARY else names.standby_table)
+        return bool(names.table if link is Link.PRIMARY else names.standby_table and not self.region)
 
 
 def worth_reading(found: Iterable[Indicator]) -> list[Indicator]:
@@ -48,4 +50,4 @@ def worth_reading(found: Iterable[Indicator]) -> list[Indicator]:
     present = set(found)
     if present - {BRAND_DAY, HEARTBEAT}:
         present.discard(BRAND_DAY)
-    return [indicator for indicator in INDICATORS.values() if indicator in present]
+    return [indicator for indicator in (*PREFERENCE, HEARTBEAT) if indicator in present]

@@ -6,18 +6,7 @@ from dataclasses import dataclass
 from datasource.health import Rules
 from indicators.contract import Link, RouteName
 from indicators.snapshot import Pin
-
-
-@dataclass(frozen=True)
-class Switch:
-    """The fleet's `link_switch` row."""
-
-    is_master: bool = True
-    pinned: bool = False
-
-    @property
-    def link(self) -> Link:
-        return Link.PRIMARY if self.is_master else Link.STANDBY
+from indicators.sources import Switch
 
 
 @dataclass(frozen=True)
@@ -25,12 +14,17 @@ class Condition:
     is_alive: bool
     is_ready: bool
     is_pending: bool = False
+    is_wavering: bool = False
     has_heartbeat: bool = True
     as_of: int | None = None
 
     @property
     def is_fresh(self) -> bool:
         return self.is_alive and self.is_ready
+
+    @property
+    def is_steady(self) -> bool:
+        return self.is_fresh and not self.is_wavering
 
 
 Conditions = Mapping[RouteName, Condition]

@@ -1,4 +1,4 @@
-"""Counts the messages and rows that were skipped, and keeps a few as samples."""
+"""Counts the messages and rows that were skipped, beside those that were not, and keeps a few as samples."""
 
 import logging
 from collections import Counter, deque
@@ -23,9 +23,18 @@ class Reject:
         return f"{self.source}: {self.reason}: {self.sample}"
 
 
+@dataclass(frozen=True)
+class Tally:
+    accepted: int
+    rejected: int
+    last_reason: str
+
+
 class Rejects:
     def __init__(self) -> None:
-        self._by_source: Counter[str] = Counter()
+        self._rejected: Counter[str] = Counter()
+        self._accepted: Counter[str] = Counter()
+        self._reasons: dict[str, str] = {}
         self._samples: deque[Reject] = deque(maxlen=_SAMPLES)
         self._seen: set[int] = set()
         self._lock = Lock()
@@ -33,11 +42,19 @@ class Rejects:
     @property
     def count(self) -> int:
         with self._lock:
-            return self._by_source.total()
+            return self._rejected.total()
 
     def samples(self) -> tuple[Reject, ...]:
         with self._lock:
             return tuple(self._samples)
+
+    def tally(self, source: str) -> Tally:
+        with self._lock:
+            return Tally(self._accepted[source], self._rejected[source], self._reasons.get(source, ""))
+
+    def accept(self, source: str, count: int) -> None:
+        with self._lock:
+            self._accepted[source] += count
 
     def add(self, source: str, reason: str, sample: object, identity: Hashable) -> None:
         """A row polled again, or a message replayed, has the same `identity` and counts once."""
@@ -46,7 +63,8 @@ class Rejects:
                 return
             if len(self._seen) < _REMEMBERED:
                 self._seen.add(mark)
-            self._by_source[source] += 1
+            self._rejected[source] += 1
+            self._reasons[source] = reason
             self._samples.append(reject := Reject(source, reason, repr(sample)[:_SAMPLE_LENGTH]))
-            if self._by_source[source] <= _SAMPLES:
+            if self._rejected[source] <= _SAMPLES:
                 log.info("Skipped in %s", reject)

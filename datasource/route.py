@@ -4,8 +4,12 @@ from datetime import date
 from typing import Protocol
 
 from datasource.health import RouteHealth
+from datasource.problem import Problem
+from datasource.rows import Decoding
 from indicators.contract import RouteName
 from indicators.daybook import DayBook
+
+_CONVINCING_REJECTS = 20
 
 
 class Route(Protocol):
@@ -15,6 +19,22 @@ class Route(Protocol):
     offers_heartbeat: bool
     # Faults that leave the route working.
     notices: tuple[str, ...]
+    # Its topics or tables of sales, as `Rejects` knows them, best first.
+    sources: tuple[str, ...]
+
+    @property
+    def records_read(self) -> int: ...
 
     def book(self, day: date) -> DayBook | None:
         """None unless the route holds the whole of that day so far."""
+
+
+def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
+    """When not one record can be read, a healthy heartbeat must not vouch for a total of zero."""
+    for source in route.sources[:1]:
+        tally = decoding.rejects.tally(source)
+        if tally.rejected and not tally.accepted:
+            book = route.book(decoding.today())
+            if tally.rejected >= _CONVINCING_REJECTS or not (book and book.sheets):
+                return Problem(f"Every record in {source} was skipped: {tally.last_reason}.")
+    return None

@@ -17,17 +17,8 @@ from datasource.problem import Problem
 LARGEST_FILE_BYTES = 2 << 30
 MOST_COLUMNS = 1000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-_LIKELY_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "cp1252",
-    "gb18030",
-    "big5",
-    "cp932",
-    "cp949",
-]
+# Left to weigh every code page, the detector often misreads a file that is mostly digits.
+_LIKELY_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _SEPARATORS = ",;\t|"
 _LINES_SAMPLED = 60
 
@@ -96,7 +87,11 @@ def _tidy(column: "pd.Series[str]") -> "pd.Series[str]":
 def _decode(path: Path, encoding: str | None) -> str:
     data = path.read_bytes()
     try:
-        text = data.decode(encoding) if encoding else from_bytes(data, cp_isolation=_LIKELY_ENCODINGS).best()
+        text = (
+            data.decode(encoding)
+            if encoding
+            else from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, threshold=1).best()
+        )
     except (UnicodeError, LookupError):
         raise Problem(f"{path} is not in the encoding {encoding!r}.") from None
     if text is None:

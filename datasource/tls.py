@@ -29,7 +29,7 @@ class Tls:
                 context.load_cert_chain(self.cert_file, self.key_file, password="")
         except OSError as error:
             files = ", ".join(str(each) for each in (self.ca_file, self.cert_file, self.key_file) if each)
-            raise Problem(f"Cannot load the TLS files {files}: {error.strerror}.") from None
+            raise Problem(f"Cannot load the TLS files {files}: {error.strerror}.", "TLS") from None
         return context
 
 

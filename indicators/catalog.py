@@ -71,6 +71,11 @@ class Catalog:
                 known[key] = len(places) - 1
             return known[key]
 
+    def keys(self, indicator: Indicator) -> list[SeriesKey]:
+        """In the order of their numbers."""
+        with self._lock:
+            return list(self.series[indicator])
+
     def add_ids(self, stores: list[str], channels: list[str]) -> None:
         with self._lock:
             for store in stores:

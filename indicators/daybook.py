@@ -38,6 +38,10 @@ class DayBook:
     beats: Beats
     # The newest beat; with no heartbeat, when the sheets were last known to match their source.
     read_at: int
+    # From the cache on disk, and not yet checked against its source.
+    is_remembered: bool = False
+    # Only each store's total, shown while its hours load.
+    is_summary: bool = False
 
     def through(self, channel: str, dimensions: Dimensions) -> int:
         """The instant through which a channel's orders are in."""

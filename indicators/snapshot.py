@@ -9,6 +9,7 @@ from indicators.business import Business
 from indicators.contract import Link, RouteName
 from indicators.dimensions import Channel, Scope
 from indicators.figures import Figures
+from indicators.sources import Sources
 
 
 class State(StrEnum):
@@ -34,6 +35,24 @@ class ChannelDelay:
 
 
 @dataclass(frozen=True)
+class Step:
+    """How far the headline moved when the board changed to `link`."""
+
+    at: int
+    link: Link
+    amount: int
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """A closed day changed. Its total moved by `amount`, which is 0 if sales only moved within it."""
+
+    day: date
+    amount: int
+    noticed_at: int
+
+
+@dataclass(frozen=True)
 class Status:
     state: State
     now: int
@@ -42,10 +61,17 @@ class Status:
     has_heartbeat: bool = True
     pin: Pin | None = None
     has_standby: bool = False
+    is_standby_starting: bool = False
+    # The figures are from the cache, not from a route.
+    is_remembered: bool = False
+    step: Step | None = None
+    restatements: tuple[Restatement, ...] = ()
     delays: tuple[ChannelDelay, ...] = ()
     rejected: int = 0
     # Whole sentences, each naming what is wrong.
     problems: tuple[str, ...] = ()
+    # At least one of them is more than a server being away.
+    is_misconfigured: bool = False
     progress: float | None = None
     is_loading_history: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
@@ -63,6 +89,8 @@ class Snapshot:
     scope: Scope
     status: Status
     figures: Figures | None = None
+    # Only while someone is looking at them.
+    sources: Sources | None = None
 
     @property
     def is_today(self) -> bool:

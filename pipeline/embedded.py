@@ -1,39 +1,87 @@
 """Orders and result tables in SQLite files, for running with no server."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
 
 from datasource.sql.database import Database
 from indicators.business import Business
+from indicators.calendar import ONE_HOUR
 from indicators.contract import Link
-from pipeline.order_lines import ORDER_LINE, OrderSystem
+from indicators.daybook import Beats
+from pipeline.column_types import ID, WALL_TIME, Money
+from pipeline.order_system import OrderSystem
 from pipeline.provision_tables import create_embedded
 from pipeline.result_writer import ResultWriter
-from pipeline.scan import ScanJob
+from pipeline.scan import Scan
 from pipeline.schema import ResultSchema
+
+ORDER_LINE = sa.Table(
+    "order_line",
+    sa.MetaData(),
+    sa.Column("paid_at", WALL_TIME, nullable=False, index=True),
+    sa.Column("store_id", ID, nullable=False),
+    sa.Column("channel", ID, nullable=False),
+    sa.Column("order_id", ID),
+    sa.Column("amount", Money, nullable=False),
+    sa.Column("quantity", Money),
+    sa.Column("discount", Money),
+    sa.Column("member_id", ID),
+    sa.Column("member_joined", sa.Date),
+)
 
 
 def results_database(folder: Path) -> Database:
     return Database.embedded(folder / "results.sqlite")
 
 
-class Embedded:
-    def __init__(self, folder: Path, business: Business) -> None:
-        self._business = business
-        self.schema = ResultSchema("sqlite")
-        self.results = results_database(folder).engine(business.calendar.zone)
-        self.orders = Database.embedded(folder / "orders.sqlite").engine(business.calendar.zone)
+def bulk_insert(connection: sa.Connection, table: sa.Table, columns: Mapping[str, Sequence[Any]]) -> None:
+    """Columns already in SQLite's own spelling. It is several times quicker than binding through types."""
+    if rows := list(zip(*columns.values(), strict=True)):
+        marks = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks})", rows)
 
-    def create(self) -> None:
+
+class Embedded:
+    def __init__(self, folder: Path, business: Business, columns: Iterable[str]) -> None:
+        """`columns` are those of `ORDER_LINE` that will be filled.
+
+        Figures that need another are left absent.
+        """
+        zone, orders = business.calendar.zone, Database.embedded(folder / "orders.sqlite")
+        self.schema = ResultSchema("sqlite")
+        self.system = OrderSystem(
+            "orders", orders, f"SELECT {', '.join(columns)} FROM order_line", slice_length=ONE_HOUR
+        )
+        self.results, self._orders = (
+            results_database(folder).engine(zone, writes=True),
+            orders.engine(zone, writes=True),
+        )
+        self._scan, self._writer = Scan(self.system, business), ResultWriter(self.schema, Link.PRIMARY)
         with self.results.begin() as connection:
             create_embedded(self.schema, connection)
-        with self.orders.begin() as connection:
+        with self._orders.begin() as connection:
             ORDER_LINE.create(connection)
 
-    def scan_job(self, link: Link, columns: Iterable[str]) -> ScanJob:
-        writer = ResultWriter(self.results, self.schema, link)
-        return ScanJob([OrderSystem.embedded(self.orders, columns)], writer, self._business)
+    def add_orders(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        with self._orders.begin() as connection:
+            bulk_insert(connection, ORDER_LINE, columns)
+
+    def scan(self, hours: Iterable[datetime], until: datetime = datetime.max) -> None:
+        """Fill the primary's tables for these hours, from the lines paid before `until`."""
+        for hour in hours:
+            results = self._scan.hour(hour, until)
+            with self.results.begin() as connection:
+                self._writer.replace_hour(connection, hour, results)
+
+    def beat(self, beats: Beats) -> None:
+        with self.results.begin() as connection:
+            self._writer.beat(connection, beats)
 
     def close(self) -> None:
+        self._scan.close()
         self.results.dispose()
-        self.orders.dispose()
+        self._orders.dispose()

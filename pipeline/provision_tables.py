@@ -1,53 +1,57 @@
 """Creates or upgrades the result schema. It only ever adds: nothing is dropped or rewritten."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 from sqlalchemy.schema import CreateIndex, CreateTable
 
+from datasource.problem import Problem
 from indicators.contract import Indicator, Link
+from pipeline.provision_regions import region_views
 from pipeline.schema import OWN_TABLE_COMMENT, ResultSchema
 
+# Named parameters leave a % in a literal as it is.
+_MYSQL = mysql.dialect(paramstyle="named")
 
-def statements(schema: ResultSchema, dialect: sa.Dialect) -> Iterator[str]:
+
+def statements(schema: ResultSchema, regions: Sequence[str] = ()) -> Iterator[str]:
     """What `provision` would run on an empty database."""
     for table in schema.metadata.tables.values():
-        yield str(CreateTable(table).compile(dialect=dialect)).strip()
-        yield from (str(CreateIndex(index).compile(dialect=dialect)) for index in table.indexes)
-    yield _literal(_first_switch_row(schema), dialect)
-    yield from (_create_view(schema, indicator, dialect) for indicator in _paired(schema))
+        yield str(CreateTable(table).compile(dialect=_MYSQL)).strip()
+        yield from (str(CreateIndex(index).compile(dialect=_MYSQL)) for index in table.indexes)
+    yield _literal(_first_switch_row(schema))
+    yield from _views(schema, _paired(schema), regions).values()
 
 
-def provision(schema: ResultSchema, connection: sa.Connection) -> list[str]:
+def provision(schema: ResultSchema, connection: sa.Connection, regions: Sequence[str] = ()) -> list[str]:
     """Returns what was done, a line each."""
-    # Alembic is slow to import, and the embedded databases never need it.
-    from alembic.migration import MigrationContext
-    from alembic.operations import Operations
-
     inspector, done, ours = sa.inspect(connection), [], set()
-    operations = Operations(MigrationContext.configure(connection))
     for table in schema.metadata.tables.values():
         if not inspector.has_table(table.name, table.schema):
             table.create(connection)
             done.append(f"Created table {table.name}.")
-        elif _comment(inspector, table) != OWN_TABLE_COMMENT:
+        elif inspector.get_table_comment(table.name, table.schema)["text"] == OWN_TABLE_COMMENT:
+            done += _add_columns(table, connection)
+        else:
             done.append(f"Left your own table {table.name} as it is.")
             continue
         ours.add(table)
-        existing = {column["name"] for column in sa.inspect(connection).get_columns(table.name, table.schema)}
-        for column in table.columns:
-            if column.name not in existing and column.nullable:
-                operations.add_column(table.name, sa.Column(column.name, column.type), schema=table.schema)
-                done.append(f"Added column {column.name} to table {table.name}.")
     if schema.switch in ours and not connection.scalar(sa.select(sa.func.count()).select_from(schema.switch)):
         connection.execute(_first_switch_row(schema))
-    views = inspector.get_view_names()
-    for indicator in _paired(schema):
-        if {schema.switch, *(schema.results[indicator, link] for link in Link)} <= ours:
-            connection.exec_driver_sql(_create_view(schema, indicator, connection.dialect))
-            if (name := schema.current_view(indicator)[0]) not in views:
-                done.append(f"Created view {name}.")
+    for region in regions:
+        if not connection.scalar(sa.select(sa.func.count()).where(schema.store.c.region == region)):
+            raise Problem(f"No store in table {schema.store.name} is in region {region!r}.")
+    paired = [
+        each
+        for each in _paired(schema)
+        if {schema.switch, *(schema.results[each, link] for link in Link)} <= ours
+    ]
+    existing = inspector.get_view_names()
+    for name, statement in _views(schema, paired, regions).items():
+        connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+        done += [f"Created view {name}."] * (name not in existing)
     connection.commit()
     return done
 
@@ -57,12 +61,21 @@ def create_embedded(schema: ResultSchema, connection: sa.Connection) -> None:
     connection.execute(_first_switch_row(schema))
 
 
-def _comment(inspector: sa.Inspector, table: sa.Table) -> str | None:
-    return inspector.get_table_comment(table.name, table.schema)["text"]
+def _add_columns(table: sa.Table, connection: sa.Connection) -> Iterator[str]:
+    # Alembic is slow to import, and the embedded databases never need it.
+    from alembic.migration import MigrationContext
+    from alembic.operations import Operations
+
+    existing = {column["name"] for column in sa.inspect(connection).get_columns(table.name, table.schema)}
+    for column in table.columns:
+        if column.name not in existing and column.nullable:
+            operations = Operations(MigrationContext.configure(connection))
+            operations.add_column(table.name, sa.Column(column.name, column.type), schema=table.schema)
+            yield f"Added column {column.name} to table {table.name}."
 
 
 def _first_switch_row(schema: ResultSchema) -> sa.Insert:
-    return schema.switch.insert().values(id=1, is_master=True, pinned=False)
+    return schema.switch.insert().values(id=1, is_master=True, pinned=False, version=0)
 
 
 def _paired(schema: ResultSchema) -> list[Indicator]:
@@ -73,11 +86,18 @@ def _paired(schema: ResultSchema) -> list[Indicator]:
     ]
 
 
-def _create_view(schema: ResultSchema, indicator: Indicator, dialect: sa.Dialect) -> str:
-    name, rows = schema.current_view(indicator)
-    quoted = dialect.identifier_preparer.quote(name)
-    return f"CREATE OR REPLACE SQL SECURITY INVOKER VIEW {quoted} AS\n{_literal(rows, dialect)}"
+def _views(schema: ResultSchema, indicators: list[Indicator], regions: Sequence[str]) -> dict[str, str]:
+    """A region's views run with their maker's rights, since their readers may not see the tables."""
+    views: list[tuple[str, sa.Select[Any] | sa.CompoundSelect[Any], str]] = [
+        (*schema.current_view(each), "INVOKER") for each in indicators
+    ]
+    views += [(*view, "DEFINER") for region in regions for view in region_views(schema, region)]
+    quote = _MYSQL.identifier_preparer.quote
+    return {
+        name: f"CREATE OR REPLACE SQL SECURITY {rights} VIEW {quote(name)} AS\n{_literal(rows)}"
+        for name, rows, rights in views
+    }
 
 
-def _literal(statement: sa.Insert | sa.CompoundSelect[Any], dialect: sa.Dialect) -> str:
-    return str(statement.compile(dialect=dialect, compile_kwargs={"literal_binds": True}))
+def _literal(statement: sa.Insert | sa.Select[Any] | sa.CompoundSelect[Any]) -> str:
+    return str(statement.compile(dialect=_MYSQL, compile_kwargs={"literal_binds": True}))

@@ -1,53 +1,75 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
-from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from indicators.contract import HEARTBEAT, Indicator, Link
+from datasource.problem import Problem
+from indicators.calendar import ONE_HOUR
+from indicators.contract import HEARTBEAT, STORE_HOUR, Indicator, Link
 from indicators.daybook import Beats
 from pipeline.schema import ResultSchema
 
 # Key fields to value fields, both in the contract's order. Money is in 1/10,000 units.
-ResultRows = dict[tuple[Any, ...], tuple[Any, ...]]
+Rows = dict[tuple[Any, ...], tuple[Any, ...]]
+Results = dict[Indicator, Rows]
 
-_KEYS_PER_DELETE = 2000
+_KEYS_PER_DELETE = 500
 
 
 class ResultWriter:
-    def __init__(self, engine: sa.Engine, schema: ResultSchema, link: Link) -> None:
-        self._engine = engine
+    """The caller commits."""
+
+    def __init__(self, schema: ResultSchema, link: Link) -> None:
         self._tables = {indicator: table for (indicator, own), table in schema.results.items() if own is link}
+        if STORE_HOUR not in self._tables:
+            raise Problem(f"A scan fills store_hour, and these settings give the {link} no such table.")
 
-    def replace(self, results: Mapping[Indicator, ResultRows], start: datetime, end: datetime) -> None:
-        """Make these the only rows from `start` up to `end`, in one transaction."""
-        with self._engine.begin() as connection:
-            for indicator, rows in results.items():
-                if indicator in self._tables:
-                    period = self._tables[indicator].c[indicator.key[0].name]
-                    self._replace(connection, indicator, rows, sa.and_(period >= start, period < end))
+    def replace_hour(self, connection: sa.Connection, hour: datetime, results: Results) -> None:
+        for indicator, rows in results.items():
+            if indicator in self._tables:
+                self._replace(connection, indicator, rows, self._between(indicator, hour, hour + ONE_HOUR))
 
-    def beat(self, beats: Beats) -> None:
+    def beat(self, connection: sa.Connection, beats: Beats) -> None:
         """Call it only after the rows that the beats vouch for are written."""
-        with self._engine.begin() as connection:
-            self._replace(
-                connection, HEARTBEAT, {(channel,): tuple(beat) for channel, beat in beats.items()}, sa.true()
-            )
+        self._replace(
+            connection, HEARTBEAT, {(channel,): tuple(beat) for channel, beat in beats.items()}, sa.true()
+        )
+
+    def has_rows(self, connection: sa.Connection, start: datetime, end: datetime) -> bool:
+        return any(
+            connection.execute(sa.select(table).where(self._between(indicator, start, end)).limit(1)).first()
+            for indicator, table in self._tables.items()
+            if indicator.has_hours
+        )
+
+    def clear_an_hour_outside(
+        self, connection: sa.Connection, indicators: list[Indicator], start: datetime, end: datetime
+    ) -> bool:
+        """Returns False once no row is left outside that time."""
+        for indicator in self._tables.keys() & indicators:
+            table, period = self._tables[indicator], self._period(indicator)
+            for is_outside in (period < start, period >= end):
+                if (first := connection.scalar(sa.select(sa.func.min(period)).where(is_outside))) is not None:
+                    connection.execute(table.delete().where(is_outside, period < first + ONE_HOUR))
+                    return True
+        return False
+
+    def _period(self, indicator: Indicator) -> sa.ColumnElement[Any]:
+        return self._tables[indicator].c[indicator.key[0].name]
+
+    def _between(self, indicator: Indicator, start: datetime, end: datetime) -> sa.ColumnElement[bool]:
+        return sa.and_(self._period(indicator) >= start, self._period(indicator) < end)
 
     def _replace(
-        self,
-        connection: sa.Connection,
-        indicator: Indicator,
-        rows: ResultRows,
-        within: sa.ColumnElement[bool],
+        self, connection: sa.Connection, indicator: Indicator, rows: Rows, within: sa.ColumnElement[bool]
     ) -> None:
         table, length = self._tables[indicator], len(indicator.key)
         names = [each.name for each in indicator.fields]
         columns = [table.c[name] for name in names]
         held = {row[:length]: row[length:] for row in connection.execute(sa.select(*columns).where(within))}
-        outdated: Sequence[tuple[Any, ...]] = [key for key, values in held.items() if rows.get(key) != values]
+        outdated = [key for key, values in held.items() if rows.get(key) != values]
         for first in range(0, len(outdated), _KEYS_PER_DELETE):
             keys = outdated[first : first + _KEYS_PER_DELETE]
             connection.execute(table.delete().where(within, sa.tuple_(*columns[:length]).in_(keys)))

@@ -1,115 +1,145 @@
-"""Turns order lines into result rows, an hour at a time, with the grouping done by the database."""
+"""Turns order lines into result rows, a slice of time at a time, with the grouping done by the database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
+from datasource import values
+from datasource.problem import Problem
 from indicators.business import Business
-from indicators.calendar import ONE_HOUR, SLOTS
+from indicators.calendar import ONE_HOUR
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Indicator, Kind
-from pipeline.column_types import Money
-from pipeline.order_lines import OrderSystem
-from pipeline.result_writer import ResultRows, ResultWriter
-
-
-class ScanJob:
-    def __init__(self, systems: Sequence[OrderSystem], writer: ResultWriter, business: Business) -> None:
-        self._systems, self.writer, self._business = systems, writer, business
-
-    def scan_day(self, day: date, until: datetime = datetime.max) -> None:
-        for slot in range(SLOTS):
-            if (hour := self._business.calendar.slot_start(day, slot)) < until:
-                self.scan_hour(hour, until)
-
-    def scan_hour(self, hour: datetime, until: datetime = datetime.max) -> None:
-        """Make the result tables hold this wall-clock hour's lines paid before `until`."""
-        calendar, end = self._business.calendar, min(hour + ONE_HOUR, until)
-        new_from = self._business.members_are_new_from(calendar.locate(hour)[0])
-        stores, minutes = ResultRows(), ResultRows()
-        for system in self._systems:
-            with system.engine.connect() as connection:
-                by_store: Sequence[Any] = connection.execute(
-                    _store_query(system.lines, hour, end, new_from)
-                ).all()
-                by_minute: Sequence[Any] = connection.execute(_minute_query(system.lines, hour, end)).all()
-            _add(
-                STORE_HOUR,
-                stores,
-                (
-                    ((hour, str(store), str(channel)), (*sums, last and calendar.instant(last)))
-                    for store, channel, *sums, last in by_store
-                ),
-            )
-            _add(
-                CHANNEL_MINUTE,
-                minutes,
-                (
-                    ((hour + timedelta(minutes=int(minute)), str(channel)), (sales, refunds, int(orders)))
-                    for minute, channel, sales, refunds, orders in by_minute
-                ),
-            )
-        self.writer.replace({STORE_HOUR: stores, CHANNEL_MINUTE: minutes}, hour, hour + ONE_HOUR)
-
-
-def _add(
-    indicator: Indicator, rows: ResultRows, more: Iterable[tuple[tuple[Any, ...], tuple[Any, ...]]]
-) -> None:
-    """Two order systems may serve one store and channel."""
-    for key, values in more:
-        if key in rows:
-            values = tuple(
-                (b if a is None else a)
-                if None in (a, b)
-                else max(a, b)
-                if field.kind is Kind.INSTANT
-                else a + b
-                for field, a, b in zip(indicator.values, rows[key], values, strict=True)
-            )
-        rows[key] = values
-
-
-def _sum(condition: sa.ColumnElement[bool], value: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
-    return sa.type_coerce(sa.func.coalesce(sa.func.sum(sa.case((condition, value))), _ZERO), Money())
-
+from pipeline.order_system import OrderSystem
+from pipeline.result_writer import Results
 
 _ZERO = sa.literal_column("0", sa.Integer)
 
 
-def _basics(lines: sa.FromClause) -> list[sa.Label[Any]]:
+class Scan:
+    """Reads one order system. Times are wall-clock times in the business zone."""
+
+    def __init__(self, system: OrderSystem, business: Business) -> None:
+        self.system, self._business = system, business
+        self.engine = system.engine(business.calendar)
+        self._lines: sa.Subquery | None = None
+
+    def lines(self, connection: sa.Connection) -> sa.Subquery:
+        if self._lines is None:
+            self._lines = self.system.lines(connection)
+        return self._lines
+
+    def slices(self, hour: datetime) -> Iterator[datetime]:
+        return (
+            hour + number * self.system.slice_length for number in range(ONE_HOUR // self.system.slice_length)
+        )
+
+    def hour(self, hour: datetime, until: datetime = datetime.max) -> Results:
+        return merge(self.slice(start, until) for start in self.slices(hour) if start < until)
+
+    def slice(self, start: datetime, until: datetime = datetime.max) -> Results:
+        calendar, units = self._business.calendar, self.system.units
+        end, hour = min(start + self.system.slice_length, until), start.replace(minute=0)
+        new_from = self._business.members_are_new_from(calendar.locate(hour)[0])
+        with self.engine.connect() as connection:
+            lines = self.lines(connection)
+            by_store: Sequence[Any] = connection.execute(_store_query(lines, start, end, new_from)).all()
+            by_minute: Sequence[Any] = (
+                connection.execute(_minute_query(lines, start, end)).all() if by_store else ()
+            )
+        try:
+            return {
+                STORE_HOUR: {
+                    (hour, _id(store), _id(channel)): (
+                        units(sales),
+                        units(refunds),
+                        int(orders),
+                        *map(units, more),
+                        last and calendar.instant(last),
+                    )
+                    for store, channel, sales, refunds, orders, *more, last in by_store
+                },
+                CHANNEL_MINUTE: {
+                    (hour + timedelta(minutes=int(minute)), _id(channel)): (
+                        units(sales),
+                        units(refunds),
+                        int(orders),
+                    )
+                    for minute, channel, sales, refunds, orders in by_minute
+                },
+            }
+        except ValueError as error:
+            raise Problem(
+                f"In order system {self.system.name!r} at {start:%Y-%m-%d %H:%M}, a value {error}."
+            ) from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def merge(parts: Iterable[Results]) -> Results:
+    """Adds up the slices of an hour, or the order systems that share a store or channel."""
+    merged: Results = {STORE_HOUR: {}, CHANNEL_MINUTE: {}}
+    for part in parts:
+        for indicator, rows in part.items():
+            into = merged[indicator]
+            into |= {
+                key: _add(indicator, into[key], row) if key in into else row for key, row in rows.items()
+            }
+    return merged
+
+
+def _add(indicator: Indicator, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(
+        b if a is None else a if b is None else max(a, b) if field.kind is Kind.INSTANT else a + b
+        for field, a, b in zip(indicator.values, first, second, strict=True)
+    )
+
+
+def _id(raw: object) -> str:
+    """A line with no store or channel is still money taken."""
+    return "(none)" if raw is None else values.identifier(raw or str(raw) or "(blank)")
+
+
+def _sum(condition: sa.ColumnElement[bool], value: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+    return sa.func.coalesce(sa.func.sum(sa.case((condition, value))), _ZERO)
+
+
+def _basics(lines: sa.Subquery) -> list[sa.Label[Any]]:
     amount = lines.c.amount
-    orders = sa.func.count(sa.case((amount > _ZERO, lines.c.order_id)).distinct())
     return [
         _sum(amount > _ZERO, amount).label("sales"),
         _sum(amount < _ZERO, -amount).label("refunds"),
-        orders.label("orders"),
+        sa.func.count(sa.case((amount > _ZERO, lines.c.order_id)).distinct()).label("orders"),
     ]
 
 
-def _store_query(lines: sa.FromClause, start: datetime, end: datetime, new_from: date) -> sa.Select[Any]:
+def _store_query(lines: sa.Subquery, start: datetime, end: datetime, new_from: date) -> sa.Select[Any]:
     line, is_sale = lines.c, lines.c.amount > _ZERO
-    is_member = sa.and_(is_sale, line.member_id.is_not(None)) if "member_id" in line else None
-    absent = sa.null()
+    optional = dict.fromkeys(
+        ("units", "discounts", "member_sales", "new_member_sales"), sa.null().self_group()
+    )
+    if "quantity" in line:
+        optional["units"] = _sum(is_sale, line.quantity)
+    if "discount" in line:
+        optional["discounts"] = _sum(is_sale, line.discount)
+    if "member_id" in line:
+        is_member = sa.and_(is_sale, line.member_id.is_not(None))
+        optional["member_sales"] = _sum(is_member, line.amount)
+        if "member_joined" in line:
+            optional["new_member_sales"] = _sum(
+                sa.and_(is_member, line.member_joined >= new_from), line.amount
+            )
+    sums = [*_basics(lines), *(each.label(name) for name, each in optional.items())]
     return (
-        sa.select(
-            line.store_id,
-            line.channel,
-            *_basics(lines),
-            _sum(is_sale, line.quantity) if "quantity" in line else absent.label("units"),
-            _sum(is_sale, line.discount) if "discount" in line else absent.label("discount"),
-            absent.label("member_sales") if is_member is None else _sum(is_member, line.amount),
-            _sum(sa.and_(is_member, line.member_joined >= new_from), line.amount)
-            if is_member is not None and "member_joined" in line
-            else absent.label("new_member_sales"),
-            sa.func.max(sa.case((is_sale, line.paid_at))),
-        )
+        sa.select(line.store_id, line.channel, *sums, sa.func.max(sa.case((is_sale, line.paid_at))))
         .where(line.paid_at >= start, line.paid_at < end)
         .group_by(line.store_id, line.channel)
     )
 
 
-def _minute_query(lines: sa.FromClause, start: datetime, end: datetime) -> sa.Select[Any]:
+def _minute_query(lines: sa.Subquery, start: datetime, end: datetime) -> sa.Select[Any]:
     line = lines.c
     minute = sa.extract("minute", line.paid_at)
     # Order ids are unique only within a store, so they are counted there first.

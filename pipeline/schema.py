@@ -7,8 +7,17 @@ import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
 from datasource.naming import Naming
-from datasource.sql.reference import SWITCH_TABLE
-from indicators.contract import COARSE, INDICATORS, STORE_HOUR, STREAMED, Indicator, Link
+from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
+from indicators.contract import (
+    CHANNEL_MINUTE,
+    COARSE,
+    HEARTBEAT,
+    INDICATORS,
+    STORE_HOUR,
+    STREAMED,
+    Indicator,
+    Link,
+)
 from pipeline.column_types import ID, TYPES, Money, updated_at
 
 # Marks the tables that an upgrade may alter. A site's own tables are never touched.
@@ -28,15 +37,18 @@ def indicators_of(naming: Naming) -> list[Indicator]:
 class ResultSchema:
     """Columns are keyed by the contract's names, whatever the site calls them."""
 
-    def __init__(self, dialect: str, naming: Naming | None = None) -> None:
+    def __init__(self, dialect: str, naming: Naming | None = None, *, has_orders: bool = False) -> None:
+        """With `has_orders`, the tables that the standby job fills are included even for a coarse feed."""
         self._dialect, self._naming = dialect, naming or Naming()
         self.metadata = sa.MetaData()
         self.results: dict[tuple[Indicator, Link], sa.Table] = {}
-        for indicator in indicators_of(self._naming):
-            for link in Link:
-                if self._naming.table(indicator.name, link):
-                    self.results[indicator, link] = self._result_table(indicator, link)
+        wanted = [(indicator, link) for indicator in indicators_of(self._naming) for link in Link]
+        wanted += [(each, Link.STANDBY) for each in (STORE_HOUR, CHANNEL_MINUTE, HEARTBEAT) if has_orders]
+        for indicator, link in dict.fromkeys(wanted):
+            if self._naming.table(indicator.name, link):
+                self.results[indicator, link] = self._result_table(indicator, link)
         self.store = self._table("store", {"id": ID}, _store_columns())
+        sa.Index(f"ix_{self.store.name}_region", self.store.c.region)
         self.channel = self._table(
             "channel",
             {"id": ID},
@@ -52,8 +64,17 @@ class ResultSchema:
             "reason": sa.String(1000),
             "changed_at": sa.BigInteger(),
         }
-        self.switch = self._table(SWITCH_TABLE, {"id": sa.Integer()}, change, required=["is_master"])
-        self.switch_log = self._table(f"{SWITCH_TABLE}_log", {"version": sa.Integer()}, change)
+        state = change | {"version": sa.Integer(), "warm_until": sa.BigInteger()}
+        self.switch = self._table(SWITCH_TABLE, {"id": sa.Integer()}, state, required=["is_master"])
+        before: Columns = {"was_master": sa.Boolean(), "was_pinned": sa.Boolean()}
+        self.switch_log = self._table(LOG_TABLE, {"version": sa.Integer()}, change | before)
+        status: Columns = {
+            "state": sa.String(16),
+            "detail": sa.String(1000),
+            "host": _TEXT,
+            "seen_at": sa.BigInteger(),
+        }
+        self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
 
     def current_view(self, indicator: Indicator) -> tuple[str, sa.CompoundSelect[Any]]:
         """For other tools: the rows of whichever link `is_master` points to."""

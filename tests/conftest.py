@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from pipeline.servers.kafka import KafkaServer
-from pipeline.servers.mariadb import MariaDbServer
 from pipeline.servers.server import MissingProgram
+from tests.support.servers import Certificates, make_database, make_kafka
 from tests.support.site import Site
 
+pytest.register_assert_rewrite("tests.support.faults", "tests.support.rig", "tests.support.processes")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -63,13 +63,18 @@ def _served(server):
 
 
 @pytest.fixture(scope="session")
-def kafka_server(tmp_path_factory):
-    yield from _served(KafkaServer(tmp_path_factory.mktemp("kafka")))
+def certificates(tmp_path_factory):
+    return Certificates(tmp_path_factory.mktemp("tls"))
 
 
 @pytest.fixture(scope="session")
-def database_server(tmp_path_factory):
-    yield from _served(MariaDbServer(tmp_path_factory.mktemp("db")))
+def kafka_server(tmp_path_factory, certificates):
+    yield from _served(make_kafka(tmp_path_factory.mktemp("kafka"), certificates))
+
+
+@pytest.fixture(scope="session")
+def database_server(tmp_path_factory, certificates):
+    yield from _served(make_database(tmp_path_factory.mktemp("db"), certificates))
 
 
 @pytest.fixture
@@ -86,6 +91,7 @@ def mariadb(database_server):
 
 def _site(tmp_path, monkeypatch, kafka, mariadb):
     site = Site(tmp_path, kafka, mariadb)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     if mariadb:
         monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.admin().password)
     yield site

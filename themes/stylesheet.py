@@ -6,14 +6,25 @@ from themes.typeface import FAMILY
 
 def stylesheet(theme: Theme) -> str:
     return f"""
-        QPushButton, QMenu {{ font-family: "{FAMILY}"; font-size: 14px; color: {theme.figure}; }}
-        #bar {{ background: {theme.panel}; }}
+        QPushButton, QMenu, QLabel, QLineEdit {{
+            font-family: "{FAMILY}"; font-size: 14px; color: {theme.figure};
+        }}
+        #bar, QDialog {{ background: {theme.panel}; }}
         QPushButton {{
             background: {theme.page}; border: 2px solid {theme.page}; border-radius: 7px;
             padding: 5px 12px; font-weight: 500; outline: none;
         }}
         QPushButton:hover, QPushButton:open {{ background: {theme.track}; border-color: {theme.track}; }}
         QPushButton:focus {{ border-color: {theme.accent}; }}
+        QDialog QPushButton:checked, #confirm:enabled {{
+            background: {theme.accent}; border-color: {theme.accent}; color: {theme.panel};
+        }}
+        #outcome {{ font-weight: 700; }}
+        QLineEdit {{
+            background: {theme.panel}; border: 2px solid {theme.track}; border-radius: 7px; padding: 7px;
+            placeholder-text-color: {theme.label};
+        }}
+        QLineEdit:focus {{ border-color: {theme.accent}; }}
         QPushButton:disabled {{ color: {theme.faded_accent}; }}
         QPushButton::menu-indicator {{ image: none; width: 0; }}
         QPushButton[tab="true"] {{

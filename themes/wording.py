@@ -34,6 +34,30 @@ class Wording:
     def time(self, instant: int) -> str:
         return self.formats.time(instant, on=self._snapshot.day)
 
+    def moment(self, instant: int) -> str:
+        return self.formats.time(
+            instant, seconds=True, on=self._snapshot.business.calendar.day_of(self._status.now)
+        )
+
+    def step(self) -> str:
+        if (step := self._status.step) is None:
+            return ""
+        return (
+            f"{self.formats.short_money(step.amount, signed=True)} on switching to {step.link}, "
+            f"{self.time(step.at)}"
+        )
+
+    def restatements(self) -> list[str]:
+        return [
+            f"{self.formats.day(each.day)} was restated: "
+            + (
+                f"its total moved by {self.formats.short_money(each.amount, signed=True)}."
+                if each.amount
+                else "its total is the same."
+            )
+            for each in self._status.restatements
+        ]
+
     def period_and_scope(self) -> str:
         snapshot, campaign = self._snapshot, self._figures.campaign if self._figures else None
         parts = [self.formats.day(snapshot.day, year=not snapshot.is_today)]
@@ -66,7 +90,12 @@ class Wording:
         if status.as_of is None:
             return f"Not live · {route} has no heartbeat yet"
         if status.state is State.STALE:
-            return f"Not live · {route} figures as of {self.time(status.as_of)}"
+            if status.is_standby_starting:
+                return f"Not live · as of {self.time(status.as_of)} · standby is starting"
+            return (
+                f"Not live · {'saved' if status.is_remembered else route} figures as of "
+                f"{self.time(status.as_of)}"
+            )
         return f"Live · {route} · {self.formats.age(status.age_seconds or 0)} old"
 
     def _freshness_without_heartbeat(self, route: str) -> str:

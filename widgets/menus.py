@@ -33,7 +33,7 @@ class Menus:
         self._parent, self._controls, self._latest, self._on_refusal = parent, controls, latest, on_refusal
         self.region = self._menu("Region", self._regions)
         self.channel = self._menu("Channel", self._channels)
-        self.source = self._menu("Source", self._sources)
+        self.source = self._menu("This screen", self._sources)
         self.demo = self._menu(
             "Demo", lambda: [(name, None, act) for name, act in controls.demo_actions.items()]
         )
@@ -76,4 +76,4 @@ class Menus:
 
     def _pin(self, link: Link | None) -> None:
         if refusal := self._controls.pin(link):
-            self._on_refusal(refusal)
+            self._on_refusal(refusal.reason)

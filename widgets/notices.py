@@ -10,7 +10,11 @@ from widgets.view import View, card, page_turn
 
 class NoticeStrip(View[tuple[str, str]]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
-        problems = snapshot.status.problems if snapshot.figures else ()
+        problems = (
+            (*snapshot.status.problems, *wording.restatements())
+            if snapshot.figures or snapshot.sources
+            else ()
+        )
         if not problems and not snapshot.status.rejected:
             return None
         return (problems[page_turn() % len(problems)] if problems else ""), wording.skipped()

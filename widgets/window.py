@@ -1,7 +1,9 @@
 """The board's window, as a desk or as a wall."""
 
+import asyncio
 import time
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import (
@@ -22,11 +24,14 @@ from themes.typeface import install_fonts
 from themes.wording import Wording
 from widgets import desk_bar
 from widgets.canvas import Box, Style
-from widgets.controls import Controls
+from widgets.controls import Controls, FleetControls
 from widgets.header import Header
 from widgets.menus import Menus
 from widgets.notices import NoticeStrip
 from widgets.overview.page import OverviewPage
+from widgets.page import Page
+from widgets.sources.page import SourcesPage
+from widgets.sources.switch_dialog import SwitchDialog
 
 REFRESH_MILLISECONDS = 200
 _REFUSAL_SECONDS = 6
@@ -36,11 +41,12 @@ _DESK_TYPE = 0.82
 
 
 class BoardWindow(QWidget):
-    def __init__(self, controls: Controls, *, is_wall: bool) -> None:
+    def __init__(self, controls: Controls, *, is_wall: bool, page: str = "overview") -> None:
         super().__init__()
         self._refreshed = float("inf")
         install_fonts()
         self._controls, self._is_wall, self._theme = controls, is_wall, DARK if is_wall else LIGHT
+        self._page = page
         self._refusal, self._refused = "", float("-inf")
         self.snapshot: Snapshot = controls.snapshot()
         self.setWindowTitle("Salesdeck")
@@ -48,20 +54,28 @@ class BoardWindow(QWidget):
         self.setPalette(QPalette(QColor(self._theme.panel), QColor(self._theme.page)))
         self.setStyleSheet(stylesheet(self._theme))
         self.menus = Menus(self, controls, lambda: self.snapshot, self._show_refusal)
-        self.bar = (
-            None if is_wall else desk_bar.DeskBar(self, self.menus, has_demo=bool(controls.demo_actions))
-        )
-        self.header, self.overview, self.notices = (
-            Header(self, controls.label),
-            OverviewPage(self),
-            NoticeStrip(self),
-        )
+        self.header, self.notices = Header(self, controls.label), NoticeStrip(self)
+        self.overview, self.sources = OverviewPage(self), SourcesPage(self)
+        self._pages: dict[str, Page] = {"overview": self.overview}
+        if controls.report_sources:
+            self._pages["sources"] = self.sources
+        self.dialog: SwitchDialog | None = None
+        self._warming: asyncio.Future[None] | None = None
+        self.bar = None if is_wall else self._make_bar()
         QShortcut(QKeySequence("Esc" if is_wall else "Ctrl+Q"), self, self.close)
         self._timer = QTimer(self, interval=REFRESH_MILLISECONDS)
         self._timer.timeout.connect(self.refresh)
         self._timer.start()
         self.setFocus()
+        self.open_page(page)
+
+    def open_page(self, name: str) -> None:
+        self._page = name
+        if self._controls.report_sources:
+            self._controls.report_sources(name == "sources")
         self.refresh()
+        for page in (self.overview, self.sources):
+            page.setVisible(page is self._pages[name])
 
     def refresh(self) -> None:
         self._refreshed = time.time()
@@ -87,6 +101,9 @@ class BoardWindow(QWidget):
         """The wall has no bar, so its controls are here."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name in self._pages:
+            menu.addAction(name.capitalize(), partial(self.open_page, name))
+        menu.addSeparator()
         for each in (self.menus.region, self.menus.channel, self.menus.source):
             menu.addMenu(each)
         if self._controls.demo_actions:
@@ -94,6 +111,33 @@ class BoardWindow(QWidget):
         menu.addSeparator()
         menu.addAction("Quit", self.close)
         menu.popup(event.globalPos())
+
+    def _make_bar(self) -> desk_bar.DeskBar:
+        bar = desk_bar.DeskBar(
+            self, self.menus, list(self._pages), self.open_page, has_demo=bool(self._controls.demo_actions)
+        )
+        bar.fleet.clicked.connect(self._open_dialog)
+        bar.warm.clicked.connect(self._toggle_warming)
+        return bar
+
+    def _open_dialog(self) -> None:
+        if self._controls.fleet:
+            self.dialog = SwitchDialog(self, self._controls.fleet, self.snapshot)
+            self.dialog.finished.connect(self._forget_dialog)
+            self.dialog.open()
+
+    def _forget_dialog(self) -> None:
+        self.dialog = None
+
+    def _toggle_warming(self) -> None:
+        async def ask(fleet: FleetControls, is_warming: bool) -> None:
+            if refusal := await (fleet.stop_warming() if is_warming else fleet.warm()):
+                self._show_refusal(refusal.reason)
+
+        if self._controls.fleet and (sources := self.snapshot.sources):
+            self._warming = asyncio.ensure_future(
+                ask(self._controls.fleet, sources.is_warming(self.snapshot.status.now))
+            )
 
     def _show_refusal(self, reason: str) -> None:
         self._refusal, self._refused = reason, time.monotonic()
@@ -107,7 +151,7 @@ class BoardWindow(QWidget):
         box = Box(0, 0, self.width() / scale, self.height() / scale).inset(_MARGIN, right=_MARGIN)
         if self.bar:
             self.bar.setGeometry(0, 0, self.width(), desk_bar.HEIGHT)
-            self.bar.present(snapshot)
+            self.bar.present(snapshot, self._page)
             box = box.inset(top=desk_bar.HEIGHT / scale)
         for view in (self.header, self.notices):
             view.present(snapshot, wording, style)
@@ -116,5 +160,7 @@ class BoardWindow(QWidget):
             box.strip(box.height - _NOTICE_HEIGHT, _NOTICE_HEIGHT).scaled(scale).toRect()
         )
         page = box.inset(top=_HEADER_HEIGHT, bottom=_NOTICE_HEIGHT if self.notices.content else _MARGIN - 4)
-        self.overview.setGeometry(page.scaled(scale).toRect())
-        self.overview.present(snapshot, wording, style)
+        self._pages[self._page].setGeometry(page.scaled(scale).toRect())
+        self._pages[self._page].present(snapshot, wording, style)
+        if self.dialog:
+            self.dialog.present(snapshot)

@@ -7,7 +7,7 @@ from typing import Any
 from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 
-from datasource.problem import Problem
+from datasource.problem import Outage, Problem
 from datasource.tls import Tls
 
 REQUEST_TIMEOUT_SECONDS = 8
@@ -63,30 +63,38 @@ class KafkaAccess:
         }
         (await create_conn(host, port, **options)).close()
 
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> Problem:
         where = f"Kafka at {self.bootstrap_servers}"
         if isinstance(error, Problem):
-            return str(error)
+            return error
         if isinstance(error, errors.SaslAuthenticationFailed):
-            return f"{where} refused the password of user {self.username!r}: check SALESDECK_KAFKA__PASSWORD."
+            return Problem(
+                f"{where} refused the password of user {self.username!r}: check SALESDECK_KAFKA__PASSWORD."
+            )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
-            return f"{where} does not offer {self.sasl_mechanism} logins: check kafka.sasl_mechanism."
+            return Problem(
+                f"{where} does not offer {self.sasl_mechanism} logins: check kafka.sasl_mechanism."
+            )
         if isinstance(error, errors.TopicAuthorizationFailedError):
-            return f"{where} does not let this account read a topic ({error})."
+            return Problem(f"{where} does not let this account read a topic ({error}).")
         if isinstance(error, ssl.SSLCertVerificationError):
-            return (
+            return Problem(
                 f"{where} has a certificate that could not be verified: "
-                "check kafka.ca_file and the host name."
+                "check kafka.ca_file and the host name.",
+                "TLS",
             )
         if self.uses_tls and isinstance(error, ssl.SSLError | ConnectionResetError):
-            return f"{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text."
+            return Problem(
+                f"{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text.",
+                "TLS",
+            )
         if isinstance(error, errors.KafkaTimeoutError | errors.RequestTimedOutError | TimeoutError):
-            return f"{where} does not answer."
+            return Outage(f"{where} does not answer.")
         if isinstance(error, errors.KafkaConnectionError):
-            return (
+            return Outage(
                 f"{where} dropped the connection: it is going down, or it wants TLS, "
                 "a login or a client certificate."
             )
         if isinstance(error, OSError | errors.NodeNotReadyError):
-            return f"Cannot reach {where}."
-        return f"{where} failed: {type(error).__name__}."
+            return Outage(f"Cannot reach {where}.")
+        return Outage(f"{where} failed: {type(error).__name__}.")

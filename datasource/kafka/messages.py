@@ -107,6 +107,7 @@ class SalesDecoder(_TopicDecoder):
         parsed = self._parse(messages)
         times = np.array([message.timestamp for message in parsed.messages], np.int64)
         batch, faults = self._rows.decode(parsed.rows, parsed.deletes, stamp(times, messages[0].partition))
+        self._decoding.rejects.accept(f"topic {self.topic}", len(parsed.rows) - len(faults))
         for index, reason in faults.items():
             self._reject(parsed.messages[index], reason)
         return batch

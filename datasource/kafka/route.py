@@ -36,6 +36,7 @@ class StreamRoute:
         self.health = health
         self.offers_heartbeat = False
         self.notices: tuple[str, ...] = ()
+        self.sources: tuple[str, ...] = ()
         self.history_days: frozenset[date] = frozenset()
         # Whether missing history must be replayed from the topics, for want of tables.
         self.replays_history = False
@@ -45,6 +46,10 @@ class StreamRoute:
     @property
     def progress(self) -> float | None:
         return self._subscription.progress if self._subscription and not self.health.is_synced else None
+
+    @property
+    def records_read(self) -> int:
+        return sum(each.accepted + each.rejected for each in map(self._decoding.rejects.tally, self.sources))
 
     def book(self, day: date) -> DayBook | None:
         intake, look = self._intake, self.health.last_look
@@ -87,6 +92,9 @@ class StreamRoute:
         ):
             self._forget()
         self.offers_heartbeat = HEARTBEAT in subscription.indicators.values()
+        self.sources = tuple(
+            f"topic {name}" for name, each in subscription.indicators.items() if each is not HEARTBEAT
+        )
         intake = self._intake = self._intake or await self._begin(subscription)
         intake.expect(subscription.indicators)
         await subscription.seek(intake.bookmarks, intake.since)

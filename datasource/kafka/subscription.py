@@ -11,7 +11,7 @@ from aiokafka.errors import OffsetOutOfRangeError
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.messages import Message
 from datasource.naming import Naming, worth_reading
-from datasource.problem import Problem
+from datasource.problem import Outage, Problem
 from indicators.contract import HEARTBEAT, INDICATORS, Indicator
 
 # Small enough that decoding one slice never holds up a frame.
@@ -132,7 +132,7 @@ class Subscription:
                 least, moved = remaining, loop.time()
             elif loop.time() - moved > _STALL_SECONDS:
                 stuck = next(iter(behind))
-                raise Problem(f"Partition {stuck.partition} of topic {stuck.topic} has stalled.")
+                raise Outage(f"Partition {stuck.partition} of topic {stuck.topic} has stalled.")
             await asyncio.sleep(_GATHER_SECONDS)
 
     def check_partitions(self) -> None:
@@ -162,12 +162,15 @@ class Subscription:
         where = f"Kafka at {self._access.bootstrap_servers}"
         for name in INDICATORS:
             if (topic := naming.of(name).topic) and topic not in existing:
-                raise Problem(f"{where} has no topic {topic!r}, which indicators.{name}.topic names.")
+                raise Problem(
+                    f"{where} has no topic {topic!r}, which indicators.{name}.topic names.", "topic"
+                )
         found = worth_reading(each for name, each in INDICATORS.items() if naming.topic(name) in existing)
         if not set(found) - {HEARTBEAT}:
             raise Problem(
                 f"{where} has no sales topic such as salesdeck_store_hour: "
-                "create them with `salesdeck schema`, or name yours under [indicators]."
+                "create them with `salesdeck schema`, or name yours under [indicators].",
+                "topic",
             )
         return {naming.topic(each.name): each for each in found}
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, NoSuchModuleError
 
-from datasource.problem import Problem
+from datasource.problem import Outage, Problem
 from datasource.tls import Tls
 
 TIMEOUT_SECONDS = 6
@@ -29,15 +29,12 @@ class Database:
     tls: Tls = field(default_factory=Tls)
     # The settings section that describes it.
     section: str = "database"
+    # One of our own SQLite files. It has no exact decimals, so money there is integers of 1/10,000.
+    is_embedded: bool = False
 
     @classmethod
     def embedded(cls, path: Path) -> "Database":
-        return cls(sa.URL.create("sqlite", database=str(path)))
-
-    @property
-    def is_embedded(self) -> bool:
-        """SQLite has no exact decimals, so money there is stored as integers of 1/10,000."""
-        return self.url.get_backend_name() == "sqlite"
+        return cls(sa.URL.create("sqlite", database=str(path)), is_embedded=True)
 
     @property
     def is_mysql(self) -> bool:
@@ -51,27 +48,28 @@ class Database:
     def label(self) -> str:
         port = self.url.port or (3306 if self.is_mysql else None)
         place = f"{self.url.host or 'localhost'}{f':{port}' if port else ''}/{self.url.database or ''}"
-        return f"database {self.url.database}" if self.is_embedded else f"database at {place}"
+        return (
+            f"database {self.url.database}"
+            if self.url.get_backend_name() == "sqlite"
+            else f"database at {place}"
+        )
 
-    def engine(self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS) -> sa.Engine:
-        """One connection, so that a board has one poll in flight. Each use is one consistent snapshot."""
-        pool: dict[str, Any] = {
-            "pool_size": 1,
-            "max_overflow": 0,
-            "hide_parameters": True,
-        }
+    def engine(self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS, *, writes: bool = False) -> sa.Engine:
+        """One connection, so that a board has one poll in flight. Each use is one short transaction."""
+        pool: dict[str, Any] = {"pool_size": 1, "max_overflow": 0, "hide_parameters": True}
         if self.is_embedded:
-            return _sqlite_engine(self.url, pool)
+            return _sqlite_engine(self.url, pool, "BEGIN IMMEDIATE" if writes else "BEGIN")
         if not self.is_mysql:
-            return sa.create_engine(self.url.set(password=self.password), pool_pre_ping=True, **pool)
+            return self._foreign_engine(pool)
         options: dict[str, Any] = {"connect_timeout": min(timeout, TIMEOUT_SECONDS), "charset": "utf8mb4"}
-        options |= {"read_timeout": timeout, "write_timeout": timeout}
+        options |= {"read_timeout": timeout, "write_timeout": timeout, "autocommit": None}
         options |= {"ssl": self.tls.context()} if self.uses_tls else {"ssl_disabled": True}
         if self.password is not None:
             # PyMySQL would encode a string as Latin-1.
             options["password"] = self.password.encode()
+        # Plain reads need none of the six round trips in which SQLAlchemy first studies a server.
         engine = sa.create_engine(
-            self.url, connect_args=options, isolation_level="REPEATABLE READ", pool_recycle=100, **pool
+            self.url, connect_args=options, pool_recycle=100, _initialize=writes, **pool
         )
 
         @sa.event.listens_for(engine, "do_connect")
@@ -81,13 +79,23 @@ class Database:
             # TIMESTAMP columns then read in the business zone, and a laptop that
             # sleeps in mid-poll cannot hold its snapshot open for hours.
             offset = f"{datetime.now(zone):%z}"
-            params["init_command"] = f"SET time_zone = '{offset[:3]}:{offset[3:5]}', wait_timeout = 120"
+            params["init_command"] = (
+                f"SET time_zone = '{offset[:3]}:{offset[3:5]}', wait_timeout = 120, autocommit = 0"
+            )
 
         return engine
 
-    def explain(self, error: Exception) -> str:
+    def _foreign_engine(self, pool: dict[str, Any]) -> sa.Engine:
+        try:
+            return sa.create_engine(self.url.set(password=self.password), pool_pre_ping=True, **pool)
+        except (ImportError, NoSuchModuleError):
+            raise Problem(
+                f"The driver for {self.url.drivername}, which {self.section}.url names, is not installed."
+            ) from None
+
+    def explain(self, error: Exception) -> Problem:
         if isinstance(error, Problem):
-            return str(error)
+            return error
         code, where = error_code(error), f"The {self.label}"
         detail = (
             str(error.orig.args[-1])
@@ -96,33 +104,29 @@ class Database:
         )
         if code in _LOGIN_REFUSED:
             hint = "password" if self.password else "login, and no password is set,"
-            return (
+            return Problem(
                 f"{where} refused the {hint} of user {self.url.username!r}: check {self.password_variable}."
             )
         if code in _NO_DATABASE:
-            return f"{where} does not exist, or user {self.url.username!r} may not use it."
+            return Problem(f"{where} does not exist, or user {self.url.username!r} may not use it.")
         if "CERTIFICATE_VERIFY_FAILED" in detail:
-            return (
-                f"{where} has a certificate that could not be verified: "
-                f"check {self.section}.ca_file and the host name."
-            )
-        if "SSL" in detail and self.uses_tls:
-            return (
-                f"{where} did not accept TLS: turn it on there, "
-                f"or set {self.section}.tls = false for plain text."
-            )
+            advice = f"check {self.section}.ca_file and the host name"
+            return Problem(f"{where} has a certificate that could not be verified: {advice}.", "TLS")
+        if "SSL" in detail and self.uses_tls and code not in _LOST:
+            advice = f"turn it on there, or set {self.section}.tls = false for plain text"
+            return Problem(f"{where} did not accept TLS: {advice}.", "TLS")
         if code in _UNREACHABLE:
-            return f"Cannot reach the {self.label}."
+            return Outage(f"Cannot reach the {self.label}.")
         if code in _LOST:
-            return f"{where} does not answer."
+            return Outage(f"{where} does not answer.")
         first_line = detail.partition("\n")[0].rstrip(".")
         if self.password:
             first_line = first_line.replace(self.password, "***")
-        return f"{where} failed: {first_line or type(error).__name__}."
+        return Problem(f"{where} failed: {first_line or type(error).__name__}.")
 
     @property
     def password_variable(self) -> str:
-        return f"SALESDECK_{self.section.upper().replace('.', '__')}__PASSWORD"
+        return f"SALESDECK_{self.section.upper().replace('.', '__').replace('-', '_')}__PASSWORD"
 
 
 def error_code(error: Exception) -> object:
@@ -143,7 +147,7 @@ def server_now(connection: sa.Connection) -> int:
     return int(connection.exec_driver_sql("SELECT UNIX_TIMESTAMP(NOW(3))").scalar_one() * 1000)
 
 
-def _sqlite_engine(url: sa.URL, pool: dict[str, Any]) -> sa.Engine:
+def _sqlite_engine(url: sa.URL, pool: dict[str, Any], begin: str) -> sa.Engine:
     engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None}, **pool)
 
     @sa.event.listens_for(engine, "connect")
@@ -153,6 +157,6 @@ def _sqlite_engine(url: sa.URL, pool: dict[str, Any]) -> sa.Engine:
 
     @sa.event.listens_for(engine, "begin")
     def begin_before_reads_too(connection: sa.Connection) -> None:
-        connection.exec_driver_sql("BEGIN")
+        connection.exec_driver_sql(begin)
 
     return engine

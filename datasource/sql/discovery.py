@@ -1,10 +1,12 @@
 """Finds a site's tables and columns with plain statements, since warehouses break SQLAlchemy's reflection."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta, timezone, tzinfo
 from typing import Any
 
 import sqlalchemy as sa
+from pymysql.constants import FIELD_TYPE
 from sqlalchemy.exc import DBAPIError
 
 from datasource.naming import Naming
@@ -20,6 +22,17 @@ class FoundTable:
     name: str
     clause: sa.TableClause
     columns: dict[str, sa.ColumnClause[Any]]
+    # For a DATETIME that the server fills in, the zone that it uses.
+    server_zone_of: dict[str, tzinfo]
+
+    @property
+    def writable(self) -> sa.TableClause:
+        columns: list[sa.ColumnClause[Any]] = [sa.column(each.name) for each in self.columns.values()]
+        return sa.table(self.clause.name, *columns, schema=self.clause.schema)
+
+    def spelled(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """By column name, less any field that has no column."""
+        return {self.columns[name].name: value for name, value in values.items() if name in self.columns}
 
     def select(self, fields: Sequence[str]) -> sa.Select[Any]:
         """A field with no column reads as NULL."""
@@ -49,11 +62,13 @@ class Discovery:
         except DBAPIError as error:
             if is_missing_table(error) or is_not_granted(error):
                 raise Problem(
-                    f"The {self._database.label} has no table {table_name!r} that this account may read."
+                    f"The {self._database.label} has no table {table_name!r} that this account may read.",
+                    "table",
                 ) from None
             raise
         with result:
-            actual = {column.casefold(): column for column in result.keys()}  # noqa: SIM118
+            kinds = {column[0]: column[1] for column in result.cursor.description}
+        actual = {column.casefold(): column for column in kinds}
         columns: dict[str, sa.ColumnClause[Any]] = {}
         for field in fields:
             wanted = names.field(field)
@@ -61,6 +76,17 @@ class Discovery:
                 columns[field] = sa.column(sa.quoted_name(actual[wanted.casefold()], quote=True))
             elif field in required or field in names.fields:
                 raise Problem(
-                    f"Table {table_name} has no column {wanted!r}; it has {', '.join(actual.values())}."
+                    f"Table {table_name} has no column {wanted!r}; it has {', '.join(actual.values())}.",
+                    "field",
                 )
-        return FoundTable(table_name, clause, columns)
+        is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME
+        return FoundTable(
+            table_name, clause, columns, {"updated_at": self._server_zone()} if is_zoneless else {}
+        )
+
+    def _server_zone(self) -> tzinfo:
+        local = "CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone)"
+        minutes = self._connection.exec_driver_sql(
+            f"SELECT TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(), {local})"
+        ).scalar()
+        return timezone(timedelta(minutes=minutes or 0))

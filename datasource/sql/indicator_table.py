@@ -10,7 +10,8 @@ from datasource import values
 from datasource.rows import Decoding, RowDecoder
 from datasource.sql.discovery import FoundTable
 from datasource.sql.time_column import TimeColumn
-from indicators.calendar import ONE_DAY, SLOTS
+from indicators import money
+from indicators.calendar import ONE_DAY, SLOTS, Calendar
 from indicators.contract import Indicator, Kind
 from indicators.ledger import Batch
 from indicators.sheet import Sheet
@@ -18,6 +19,7 @@ from indicators.sheet import Sheet
 UPDATED_AT = "updated_at"
 MOST_CHANGED_ROWS = 60_000
 _SMALL_DAY_ROWS = 20_000
+_FUTURE_MILLISECONDS = 600_000
 
 # A row count, then the sum of each field that can be added up.
 Checksum = tuple[int, ...]
@@ -27,21 +29,20 @@ class IndicatorTable:
     def __init__(
         self, indicator: Indicator, found: FoundTable, decoding: Decoding, *, is_embedded: bool
     ) -> None:
-        self.indicator, self._found, self._decoding, self.is_embedded = (
-            indicator,
-            found,
-            decoding,
-            is_embedded,
-        )
+        self.indicator, self.is_embedded, self.source = indicator, is_embedded, f"table {found.name}"
+        self._found, self._decoding = found, decoding
+        self.rows_read = 0
         self._decoder = RowDecoder(indicator, decoding, scaled=is_embedded)
-        self._rows = found.select([each.name for each in indicator.fields])
+        self._fields = [each.name for each in indicator.fields]
         self._summed = [
             each for each in indicator.values if each.name in found.columns and each.kind is not Kind.INSTANT
         ]
         self._period = TimeColumn(found, indicator.key[0].name, decoding.calendar)
-        self._updated = (
-            TimeColumn(found, UPDATED_AT, decoding.calendar) if UPDATED_AT in found.columns else None
-        )
+        self._updated: TimeColumn | None = None
+        if UPDATED_AT in found.columns:
+            # The server fills in a DATETIME by its own zone. A TIMESTAMP follows the session's.
+            zone = found.server_zone_of.get(UPDATED_AT)
+            self._updated = TimeColumn(found, UPDATED_AT, Calendar(zone) if zone else decoding.calendar)
 
     @property
     def has_cursor(self) -> bool:
@@ -51,37 +52,39 @@ class IndicatorTable:
     def whole_day(self) -> range:
         return range(SLOTS if self.indicator.has_hours else 1)
 
-    def spans(self, connection: sa.Connection, day: date, current_slot: int) -> list[range]:
-        """The day in pieces of one statement each: whole if it is small, else by the hour."""
-        if not self.indicator.has_hours or not self._period.has_values(connection):
-            return [self.whole_day]
-        some = (
-            sa.select(sa.literal_column("1", sa.Integer))
-            .select_from(self._found.clause)
-            .where(self._within(day, self.whole_day))
-        )
-        if connection.scalar(some.offset(_SMALL_DAY_ROWS).limit(1)) is None:
+    def hours(self, current_slot: int) -> list[range]:
+        """The day by the hour, with the current one and all after it as the last piece."""
+        if not self.indicator.has_hours:
             return [self.whole_day]
         return [*(range(slot, slot + 1) for slot in range(current_slot)), range(current_slot, SLOTS)]
 
-    def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
-        if not self._period.has_values(connection):
-            return self._decode([])
-        return self._decode(connection.execute(self._rows.where(self._within(day, slots))).all())
+    def spans(self, connection: sa.Connection, day: date, current_slot: int) -> list[range]:
+        """The day in pieces of one statement each: whole if it is small, else by the hour."""
+        if not self.indicator.has_hours or not current_slot or not self._has_rows(connection):
+            return [self.whole_day]
+        keys = self._found.select(self._fields[:1]).where(self._within(day, self.whole_day))
+        is_small = connection.scalar(keys.offset(_SMALL_DAY_ROWS).limit(1)) is None
+        return [self.whole_day] if is_small else self.hours(current_slot)
 
-    def checksum(self, connection: sa.Connection, day: date, slots: range) -> Checksum:
-        if not self._period.has_values(connection):
-            return self.checksum_of(None, slots)
-        sums = [sa.func.coalesce(sa.func.sum(self._found.columns[each.name]), 0) for each in self._summed]
-        query = (
-            sa.select(sa.func.count(), *sums).select_from(self._found.clause).where(self._within(day, slots))
+    def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
+        if not self._has_rows(connection):
+            return self._decode([])
+        return self._decode(connection.execute(self._select(self._fields, day, slots)).all())
+
+    def checksum(self, connection: sa.Connection, day: date, slots: range) -> tuple[Checksum, int | None]:
+        """With when these rows were last written, if the table says."""
+        if not self._has_rows(connection):
+            return self.checksum_of(None, slots), None
+        *summed, updated = (
+            self._select([*(each.name for each in self._summed), UPDATED_AT], day, slots).subquery().c
         )
-        rows, *totals = connection.execute(query).one()
-        scales = [1 if self.is_embedded or each.kind is Kind.COUNT else 10_000 for each in self._summed]
-        return (
-            rows,
-            *(round(values.number(total) * scale) for total, scale in zip(totals, scales, strict=True)),
-        )
+        sums = [sa.func.coalesce(sa.func.sum(column), 0) for column in summed]
+        rows, *totals, newest = connection.execute(
+            sa.select(sa.func.count(), *sums, sa.func.max(updated))
+        ).one()
+        scales = [1 if self.is_embedded or each.kind is Kind.COUNT else money.SCALE for each in self._summed]
+        exact = (round(values.number(total) * scale) for total, scale in zip(totals, scales, strict=True))
+        return (rows, *exact), self._updated.instant(newest) if self._updated else None
 
     def checksum_of(self, sheet: Sheet | None, slots: range) -> Checksum:
         pages = [page for slot, page in sheet.pages.items() if slot in slots] if sheet else []
@@ -89,22 +92,37 @@ class IndicatorTable:
         count = sum(int((page.present != 0).sum()) for page in pages)
         return (count, *(sum(int(page.values[row].sum()) for page in pages) for row in rows))
 
-    def last_update(self, connection: sa.Connection) -> int | None:
+    def last_update(self, connection: sa.Connection, now: int) -> int | None:
         assert self._updated is not None
         newest = connection.scalar(
             sa.select(sa.func.max(self._updated.column)).select_from(self._found.clause)
         )
-        return values.instant(newest, self._decoding.calendar) if self._updated.learn(newest) else None
+        if (self._updated.instant(newest) or 0) > now + _FUTURE_MILLISECONDS:
+            # Not the server's time, then, but the job's own.
+            self._updated.calendar = self._decoding.calendar
+        return self._updated.instant(newest)
 
     def changes(self, connection: sa.Connection, since: int, before: date | None) -> Batch | None:
         """Rows updated from `since` on, or None if there are too many for one statement."""
         assert self._updated is not None
-        floor = self._updated.spell(self._decoding.calendar.wall(since).replace(tzinfo=None))
-        query = self._rows.where(self._updated.column >= floor).order_by(self._updated.column)
-        if before and self._period.has_values(connection):
+        floor = self._updated.spell(self._updated.calendar.wall(since).replace(tzinfo=None))
+        query = (
+            self._found.select(self._fields)
+            .where(self._updated.column >= floor)
+            .order_by(self._updated.column)
+        )
+        if before and self._has_rows(connection):
             query = query.where(self._period.column < self._period.spell(self._start(before, 0)))
         rows = connection.execute(query.limit(MOST_CHANGED_ROWS)).all()
         return self._decode(rows) if len(rows) < MOST_CHANGED_ROWS else None
+
+    def _has_rows(self, connection: sa.Connection) -> bool:
+        return self._period.has_values(connection)
+
+    def _select(
+        self, fields: Sequence[str], day: date, slots: range
+    ) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+        return self._found.select(fields).where(self._within(day, slots))
 
     def _within(self, day: date, slots: range) -> sa.ColumnElement[bool]:
         start = self._start(day, slots.start)
@@ -114,15 +132,15 @@ class IndicatorTable:
         )
 
     def _start(self, day: date, slot: int) -> datetime:
-        return (
-            self._decoding.calendar.slot_start(day, slot)
-            if self.indicator.has_hours
-            else datetime.combine(day, time())
-        )
+        if self.indicator.has_hours:
+            return self._decoding.calendar.slot_start(day, slot)
+        return datetime.combine(day, time())
 
     def _decode(self, rows: Sequence[Any]) -> Batch:
         batch, faults = self._decoder.decode(rows)
+        self.rows_read += len(rows)
+        self._decoding.rejects.accept(self.source, len(rows) - len(faults))
         for index, reason in faults.items():
             sample = ", ".join(str(value) for value in rows[index] if value is not None)
-            self._decoding.rejects.add(f"table {self._found.name}", reason, sample, sample)
+            self._decoding.rejects.add(self.source, reason, sample, sample)
         return batch

@@ -12,7 +12,7 @@ from datasource.sql.database import Database
 
 class Line:
     def __init__(self, database: Database, zone: tzinfo) -> None:
-        self.database, self._engine = database, database.engine(zone)
+        self.database, self._zone, self._engine = database, zone, database.engine(zone)
         # SQLAlchemy's own pool never wakes those who wait on a connection that then fails to open.
         self._turn = Lock()
 
@@ -20,6 +20,16 @@ class Line:
     def take(self) -> Iterator[sa.Connection]:
         with self._turn, self._engine.connect() as connection:
             yield connection
+
+    @contextmanager
+    def take_spare(self) -> Iterator[sa.Connection]:
+        """A connection of its own, for one use."""
+        engine = self.database.engine(self._zone)
+        try:
+            with engine.connect() as connection:
+                yield connection
+        finally:
+            engine.dispose()
 
     def close(self) -> None:
         self._engine.dispose()

@@ -1,22 +1,23 @@
 """Polls one link's tables: the heartbeat first, then the rows that came before it."""
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import sqlalchemy as sa
 
 from datasource.health import Look
-from datasource.naming import worth_reading
-from datasource.rows import Decoding, decode_beat
+from datasource.rows import Decoding
 from datasource.sql.database import Database, server_now
-from datasource.sql.discovery import Discovery, FoundTable
-from datasource.sql.indicator_table import UPDATED_AT, IndicatorTable
+from datasource.sql.discovery import Discovery
+from datasource.sql.indicator_table import IndicatorTable
+from datasource.sql.link_tables import LinkTables
 from datasource.sql.mirror import Mirror
+from datasource.sql.region import RegionTable
 from indicators.calendar import SLOTS
-from indicators.contract import HEARTBEAT, INDICATORS, Indicator, RouteName
-from indicators.daybook import Beat, Beats, DayBook, newest_beat
+from indicators.contract import RouteName
+from indicators.daybook import Beats, DayBook, newest_beat
 from indicators.ledger import Ledger
 
 _REDISCOVER_SECONDS = 60
@@ -29,15 +30,17 @@ class Demand:
     """The days to keep current. With none, only the heartbeat is probed."""
 
     days: tuple[date, ...] = ()
-    # Another route's recent copy of those days, which needs checking but not loading.
-    head_start: Sequence[DayBook] = field(default=(), compare=False)
+    # The stream's copy of those days, which the cursor can carry on from.
+    streamed: Sequence[DayBook] = field(default=(), compare=False)
+    # An older copy of a day, which needs checking but not loading.
+    remembered: Callable[[date], DayBook | None] = field(default=lambda day: None, compare=False)
 
 
 @dataclass(frozen=True)
 class Poll:
     look: Look
     books: Mapping[date, DayBook]
-    has_sales_tables: bool
+    sources: tuple[str, ...]
     offers_heartbeat: bool
 
 
@@ -45,18 +48,24 @@ class LinkReader:
     def __init__(
         self, route: RouteName, database: Database, decoding: Decoding, *, is_history: bool = False
     ) -> None:
-        """A history reader loads one new day a poll, at half speed, and leaves today's rows alone."""
+        """A history reader loads one new day a poll, with pauses, and leaves today's rows alone."""
         self._route, self._database, self._decoding, self._is_history = route, database, decoding, is_history
         self._ledger = Ledger()
         self._days: set[date] = set()
+        self._tables = LinkTables({}, None)
         self._mirrors: list[Mirror] = []
-        self._heartbeat: FoundTable | None = None
         self._listed: frozenset[str] | None = None
         self._discovered = float("-inf")
         self._beats: Beats = {}
         self._changed_at: int | None = None
+        self._synced_at: int | None = None
         self._needs_audit = False
+        self._has_summarised = is_history
         self._statement_began = 0.0
+
+    @property
+    def rows_read(self) -> int:
+        return sum(mirror.table.rows_read for mirror in self._mirrors)
 
     def interrupt(self) -> None:
         """After a failed poll, neither the tables' shape nor the cursors can be relied on."""
@@ -72,47 +81,76 @@ class LinkReader:
         if began - self._discovered > _REDISCOVER_SECONDS or not self._mirrors:
             self._discover(connection)
             self._discovered = began
-        beats = self._read_beats(connection)
+        beats = self._tables.read_beats(connection, self._decoding)
         self._needs_audit |= _was_interrupted(self._beats, beats) and not self._is_history
         self._beats = beats
-        self._sync(connection, demand, database_now, now)
-        read_at = newest_beat(beats) or now
-        books = {
-            day: DayBook(day, self._route, self._ledger.sheets(day), beats, read_at) for day in self._days
-        }
+        blank = DayBook(date.min, self._route, {}, beats, newest_beat(beats) or now)
+        books = self._summarise(connection, demand, blank)
+        if not books:
+            self._sync(connection, demand, database_now, now)
+            books = {day: replace(blank, day=day, sheets=self._ledger.sheets(day)) for day in self._days}
         look = Look(began, now, beats, clock.is_trusted, bool(books), self._changed_at)
-        return Poll(look, books, bool(self._mirrors), self._heartbeat is not None)
+        return Poll(
+            look,
+            books,
+            tuple(each.table.source for each in self._mirrors),
+            self._tables.heartbeat is not None,
+        )
+
+    def _summarise(self, connection: sa.Connection, demand: Demand, blank: DayBook) -> dict[date, DayBook]:
+        """A region's first poll brings only each store's total, which crosses a thin link in a moment."""
+        table = self._mirrors[0].table if self._mirrors else None
+        if self._has_summarised or not demand.days or not isinstance(table, RegionTable):
+            return {}
+        self._has_summarised, day, ledger = True, demand.days[0], Ledger()
+        ledger.apply(table.summary(connection, day))
+        return {day: replace(blank, day=day, sheets=ledger.sheets(day), is_summary=True)}
 
     def _sync(self, connection: sa.Connection, demand: Demand, database_now: int, now: int) -> None:
         self._days &= set(demand.days)
         self._ledger.keep(self._days.__contains__)
         if not demand.days or not self._mirrors:
             return
-        self._take_head_start(demand)
+        self._carry_on_from([each for each in demand.streamed if each.day in set(demand.days) - self._days])
         changed = [self._refresh(mirror, connection, database_now) for mirror in self._mirrors]
-        self._needs_audit = False
+        self._needs_audit, self._synced_at = False, database_now
         if any(changed):
             self._changed_at = now
-        elif self._changed_at is None:
+        elif self._changed_at is None and not self._decoding.naming.region:
             updates = [mirror.last_update for mirror in self._mirrors if mirror.last_update]
             self._changed_at = min(max(updates), now) if updates else None
-        new_days = [day for day in demand.days if day not in self._days]
-        for day in new_days[: 1 if self._is_history else None]:
-            self._statement_began = time.monotonic()
-            for mirror in self._mirrors:
-                mirror.load(connection, day, lambda: self._rest(connection))
+        for day in [day for day in demand.days if day not in self._days][: 1 if self._is_history else None]:
+            self._load(connection, day, demand.remembered(day))
             self._days.add(day)
 
-    def _take_head_start(self, demand: Demand) -> None:
-        ours = {mirror.table.indicator for mirror in self._mirrors}
-        books = [book for book in demand.head_start if book.day in demand.days and book.day not in self._days]
+    def _load(self, connection: sa.Connection, day: date, remembered: DayBook | None) -> None:
+        self._statement_began = time.monotonic()
+        if remembered:
+            self._adopt(remembered)
+        for mirror in self._mirrors:
+            # With no `updated_at`, equal sums cannot show that the rows are the same.
+            if remembered and mirror.table.has_cursor:
+                mirror.audit(connection, day, remembered.read_at)
+            else:
+                mirror.load(connection, day, lambda: self._rest(connection))
+
+    def _carry_on_from(self, books: Sequence[DayBook]) -> None:
+        if not books:
+            return
         for book in books:
-            self._ledger.adopt(book.day, {each: sheet for each, sheet in book.sheets.items() if each in ours})
-            self._days.add(book.day)
-        if books:
-            self._needs_audit = True
-            for mirror in self._mirrors:
-                mirror.rewind_to(min(book.read_at for book in books))
+            self._adopt(book)
+        self._days |= {book.day for book in books}
+        self._needs_audit, self._synced_at = False, min(book.read_at for book in books)
+        for mirror in self._mirrors:
+            if any(mirror.table.indicator in book.sheets for book in books):
+                mirror.resume_from(self._synced_at, self._days)
+            else:
+                mirror.forget_cursor()
+
+    def _adopt(self, book: DayBook) -> None:
+        self._ledger.adopt(
+            book.day, {each: sheet for each, sheet in book.sheets.items() if each in self._tables.sales}
+        )
 
     def _refresh(self, mirror: Mirror, connection: sa.Connection, database_now: int) -> bool:
         today = self._decoding.today()
@@ -122,58 +160,33 @@ class LinkReader:
         begun = {day for day in self._days if day <= today} or self._days
         if self._needs_audit or not (is_complete or (self._is_history and not mirror.table.has_cursor)):
             for day in self._days if self._needs_audit else begun:
-                changed |= mirror.audit(connection, day)
-        return (bool(begun) and mirror.audit_next_hour(connection, begun)) | changed
+                changed |= mirror.audit(connection, day, self._synced_at)
+        return (bool(begun) and mirror.audit_next_hours(connection, begun)) | changed
 
     def _rest(self, connection: sa.Connection) -> None:
         """In a long load, let go of the snapshot, and let history yield to the screen."""
         connection.rollback()
         if self._is_history:
-            time.sleep(min((time.monotonic() - self._statement_began) / 4, 0.5))
+            time.sleep(min((time.monotonic() - self._statement_began) / 4, 2))
             self._statement_began = time.monotonic()
 
     def _current_slot(self, day: date) -> int:
         return min(self._decoding.calendar.minute_of_day(day, self._decoding.clock.now()) // 60, SLOTS - 1)
 
-    def _read_beats(self, connection: sa.Connection) -> Beats:
-        if self._heartbeat is None:
-            return {}
-        beats: dict[str, Beat] = {}
-        for row in connection.execute(self._heartbeat.select([each.name for each in HEARTBEAT.fields])):
-            try:
-                channel, beat = decode_beat(row, self._decoding)
-                beats[channel] = max(beat, beats.get(channel, beat), key=lambda each: each.beat_at)
-            except ValueError as error:
-                self._decoding.rejects.add(f"table {self._heartbeat.name}", str(error), tuple(row), row[0])
-        return beats
-
     def _discover(self, connection: sa.Connection) -> None:
         discovery = Discovery(connection, self._database, self._decoding.naming)
         if discovery.listed == self._listed:
             return
-        link = self._route.link
-        found: dict[Indicator, FoundTable] = {}
-        for indicator in worth_reading(
-            each for name, each in INDICATORS.items() if discovery.exists(name, link)
-        ):
-            fields = [*(each.name for each in indicator.fields), UPDATED_AT]
-            if table := discovery.find(
-                indicator.name, fields, [each.name for each in indicator.required], link
-            ):
-                found[indicator] = table
-        self._heartbeat = found.pop(HEARTBEAT, None)
-        if set(found) != {mirror.table.indicator for mirror in self._mirrors}:
+        tables = LinkTables.find(discovery, self._route.link)
+        if tables.sales.keys() != self._tables.sales.keys():
             self._days.clear()
-        is_embedded = self._database.is_embedded
-        self._mirrors = [
-            Mirror(
-                IndicatorTable(indicator, table, self._decoding, is_embedded=is_embedded),
-                self._ledger,
-                self._current_slot,
-            )
-            for indicator, table in found.items()
+        kind = RegionTable if self._decoding.naming.region else IndicatorTable
+        readers = [
+            kind(each, found, self._decoding, is_embedded=self._database.is_embedded)
+            for each, found in tables.sales.items()
         ]
-        self._listed, self._needs_audit = discovery.listed, True
+        self._mirrors = [Mirror(reader, self._ledger, self._current_slot) for reader in readers]
+        self._tables, self._listed, self._needs_audit = tables, discovery.listed, True
 
 
 def _was_interrupted(before: Beats, after: Beats) -> bool:

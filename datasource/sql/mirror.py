@@ -3,18 +3,20 @@
 An `updated_at` cursor brings most changes. It misses deletes and late commits, so checksums look for those.
 """
 
+import time
 from collections.abc import Callable, Collection
 from datetime import date
 
 import sqlalchemy as sa
 
 from datasource.sql.indicator_table import Checksum, IndicatorTable
-from indicators.calendar import SLOTS
 from indicators.ledger import Ledger
 
 # How late a transaction may commit and still be seen at once. SQLite has one writer, so none is late.
 _OVERLAP_MILLISECONDS = 5000
 _EMBEDDED_OVERLAP_MILLISECONDS = 1
+# When a fleet falls back together and the server slows, each board checks less per poll.
+_BACKLOG_SECONDS = 0.7
 
 
 class Mirror:
@@ -25,12 +27,20 @@ class Mirror:
         self._update_seen = 0
         self._floor: int | None = None
         self._turn = 0
+        self._backlog: list[tuple[date, range]] = []
         # Checksums that the ledger cannot match, as when a row is rejected. They need no second reading.
         self._excused: dict[tuple[date, range], tuple[Checksum, Checksum]] = {}
 
-    def rewind_to(self, instant: int | None) -> None:
-        """None leaves everything so far to a full audit."""
-        self._floor = None if instant is None else instant - self._overlap
+    def resume_from(self, instant: int, days: Collection[date]) -> None:
+        """The ledger was right at `instant`, by another route's account.
+
+        Its hours are checked as time allows.
+        """
+        self._floor = instant - self._overlap
+        self._backlog = self._hours(days)
+
+    def forget_cursor(self) -> None:
+        self._floor = None
 
     def follow(
         self, connection: sa.Connection, days: Collection[date], now: int, before: date | None
@@ -38,7 +48,7 @@ class Mirror:
         """Apply what changed since the last call. Returns whether anything did, and whether that was all."""
         if not self.table.has_cursor:
             return False, False
-        newest, floor = self.table.last_update(connection), self._floor
+        newest, floor = self.table.last_update(connection, now), self._floor
         if newest != self.last_update:
             self.last_update, self._update_seen = newest, now
         if newest is None:
@@ -61,15 +71,24 @@ class Mirror:
             self._reload(connection, day, slots)
             between_statements()
 
-    def audit(self, connection: sa.Connection, day: date) -> bool:
-        spans = self.table.spans(connection, day, self._current_slot(day))
-        return any([self._audit(connection, day, slots) for slots in spans])  # noqa: C419
+    def audit(self, connection: sa.Connection, day: date, right_at: int | None) -> bool:
+        """Check a whole day.
 
-    def audit_next_hour(self, connection: sa.Connection, days: Collection[date]) -> bool:
-        """Check one hour, taking each in turn."""
-        turns = [(day, slots) for day in sorted(days) for slots in self._hours(day)]
-        self._turn += 1
+        Hours written since `right_at` are read again even if their sums are the same.
+        """
+        spans = self.table.spans(connection, day, self._current_slot(day))
+        return any([self._audit(connection, day, slots, right_at) for slots in spans])  # noqa: C419
+
+    def audit_next_hours(self, connection: sa.Connection, days: Collection[date]) -> bool:
+        """Check one hour, taking each in turn; or more, while there is a backlog."""
         self._excused = {place: sums for place, sums in self._excused.items() if place[0] in days}
+        self._backlog = [place for place in self._backlog if place[0] in days]
+        if self._backlog:
+            changed, deadline = False, time.monotonic() + _BACKLOG_SECONDS
+            while self._backlog and time.monotonic() < deadline:
+                changed |= self._audit(connection, *self._backlog.pop())
+            return changed
+        self._turn, turns = self._turn + 1, self._hours(days)
         day, slots = turns[-self._turn % len(turns)]
         return (
             self._audit(connection, day, slots)
@@ -77,18 +96,14 @@ class Mirror:
             else self._reload(connection, day, slots)
         )
 
-    def _hours(self, day: date) -> list[range]:
-        if not self.table.indicator.has_hours:
-            return [self.table.whole_day]
-        current = self._current_slot(day)
-        return [*(range(slot, slot + 1) for slot in range(current)), range(current, SLOTS)]
+    def _hours(self, days: Collection[date]) -> list[tuple[date, range]]:
+        return [(day, slots) for day in sorted(days) for slots in self.table.hours(self._current_slot(day))]
 
-    def _audit(self, connection: sa.Connection, day: date, slots: range) -> bool:
-        theirs = self.table.checksum(connection, day, slots)
-        if theirs == (ours := self._checksum(day, slots)) or self._excused.get((day, slots)) == (
-            theirs,
-            ours,
-        ):
+    def _audit(self, connection: sa.Connection, day: date, slots: range, right_at: int | None = None) -> bool:
+        theirs, written = self.table.checksum(connection, day, slots)
+        ours = self._checksum(day, slots)
+        is_rewritten = right_at is not None and written is not None and written >= right_at - self._overlap
+        if not is_rewritten and (theirs == ours or self._excused.get((day, slots)) == (theirs, ours)):
             return False
         changed = self._reload(connection, day, slots)
         if theirs != (ours := self._checksum(day, slots)):

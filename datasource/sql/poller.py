@@ -34,10 +34,12 @@ class Poller(Generic[Result]):
         self._interval, self._on_failure = interval, on_failure
         self._results: SimpleQueue[Result | Problem] = SimpleQueue()
         self._wake, self._stopped = Event(), Event()
+        self._is_alone = False
         # A daemon, so that a call stuck on a frozen server cannot hold up quitting.
         self._thread = Thread(target=self._run, name="poller", daemon=True)
 
-    def start(self) -> None:
+    def start(self, *, first_alone: bool = False) -> None:
+        self._is_alone = first_alone
         self._thread.start()
 
     def stop(self) -> None:
@@ -64,7 +66,8 @@ class Poller(Generic[Result]):
             self._wake.clear()
             began = time.monotonic()
             try:
-                with self._line.take() as connection:
+                is_alone, self._is_alone = self._is_alone, False
+                with self._line.take_spare() if is_alone else self._line.take() as connection:
                     self._results.put(self._job(connection))
                 failures, delay = 0, self._interval()
             except Exception as error:
@@ -74,7 +77,7 @@ class Poller(Generic[Result]):
                 failures += 1
                 delay = min(0.1 * 2 ** min(failures, 8), _LONGEST_BACKOFF_SECONDS)
                 if failures > _QUICK_RETRIES or isinstance(error, Problem) or time.monotonic() - began > 2:
-                    self._results.put(Problem(self._database.explain(error)))
+                    self._results.put(self._database.explain(error))
             # Jitter keeps a fleet of boards from polling in step.
             if not self._stopped.is_set():
                 self._wake.wait(delay * random.uniform(0.7, 1.3))

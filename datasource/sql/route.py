@@ -29,6 +29,7 @@ class TableRoute:
         self.name, self.health, self.database = name, health, line.database
         self.offers_heartbeat = False
         self.notices: tuple[str, ...] = ()
+        self.sources: tuple[str, ...] = ()
         # None until the database has answered.
         self.has_tables: bool | None = None
         self.books: Mapping[date, DayBook] = {}
@@ -42,6 +43,10 @@ class TableRoute:
             self._reader.interrupt,
         )
 
+    @property
+    def records_read(self) -> int:
+        return self._reader.rows_read
+
     def book(self, day: date) -> DayBook | None:
         return None if self.health.is_replaying else self.books.get(day)
 
@@ -53,14 +58,14 @@ class TableRoute:
     def take_in(self) -> None:
         for result in self.poller.results():
             if isinstance(result, Problem):
-                self.health.problem = str(result)
+                self.health.problem = result
             else:
                 self.health.observe(result.look, self._clock.elapsed())
                 self.books, self.offers_heartbeat = result.books, result.offers_heartbeat
-                self.has_tables = result.has_sales_tables
+                self.sources, self.has_tables = result.sources, bool(result.sources)
 
     def _poll(self, connection: sa.Connection) -> Poll:
         demand = self._demand
         poll = self._reader.poll(connection, demand)
-        self._is_loading = poll.has_sales_tables and len(poll.books) < len(demand.days)
+        self._is_loading = bool(poll.sources) and len(poll.books) < len(demand.days)
         return poll

@@ -5,7 +5,6 @@ from typing import Any
 
 from datasource.dimension_rows import DimensionRows
 from datasource.health import RouteHealth
-from datasource.policy import Switch
 from datasource.problem import Problem
 from datasource.rows import Decoding
 from datasource.sql.database import Database
@@ -36,45 +35,45 @@ class DatabaseRoutes:
         self.history = TableRoute(
             RouteName.TABLES, slow, decoding, new_health(), self._history_interval, is_history=True
         )
-        reader = ReferenceReader(database, decoding, dimension_files)
-        self._reference_poller = Poller(live, reader.poll, lambda: poll_every, reader.interrupt)
-        self._reference: Reference | None = None
-        self._reference_problem: str | None = None
+        self._reader = ReferenceReader(database, decoding, dimension_files)
+        self.reference_poller = Poller(live, self._reader.poll, lambda: poll_every, self._reader.interrupt)
+        self.reference: Reference | None = None
+        self._reference_problem: Problem | None = None
         self._pollers: list[Poller[Any]] = [
             self.tables.poller,
-            self._reference_poller,
+            self.reference_poller,
             self.standby.poller,
             self.history.poller,
         ]
 
     @property
-    def switch(self) -> Switch | None:
-        return self._reference.switch if self._reference else None
-
-    @property
-    def dimensions(self) -> Dimensions | None:
-        return self._reference.dimensions if self._reference else None
-
-    @property
     def is_awaiting_reference(self) -> bool:
-        return not (self._reference or self._reference_problem or self.tables.health.problem)
+        return not (self.reference or self._reference_problem or self.tables.health.problem)
 
-    def problems(self, *, is_only_source: bool) -> list[str]:
-        found = [
-            self._reference_problem,
-            self.history.health.problem,
-            *(self._reference.notices if self._reference else ()),
-        ]
+    def want_records(self, is_wanted: bool) -> None:
+        """Whether to read the standby job's state and the log of switches too."""
+        was_wanted, self._reader.wants_records = self._reader.wants_records, is_wanted
+        if is_wanted and not was_wanted:
+            self.reference_poller.wake()
+
+    def problems(self, *, is_only_source: bool) -> list[Problem]:
+        found = [self._reference_problem, self.history.health.problem]
+        found += map(Problem, self.reference.notices if self.reference else ())
         if is_only_source and self.tables.has_tables is False:
             found.append(
-                f"The {self._database.label} has no result table such as store_hour: "
-                "create them with `salesdeck schema`, or name yours under [indicators]."
+                Problem(
+                    f"The {self._database.label} has no result table such as store_hour: "
+                    "create them with `salesdeck schema`, or name yours under [indicators]."
+                )
             )
         return [each for each in found if each]
 
     def start(self) -> None:
-        for poller in self._pollers:
-            poller.start()
+        self.tables.poller.start()
+        # A first poll is many round trips, so on a slow link they are better not queued on one line.
+        self.reference_poller.start(first_alone=True)
+        self.standby.poller.start(first_alone=True)
+        self.history.poller.start()
 
     def stop(self) -> None:
         for poller in self._pollers:
@@ -87,13 +86,16 @@ class DatabaseRoutes:
     def take_in(self) -> None:
         for route in (self.tables, self.standby, self.history):
             route.take_in()
-        for result in self._reference_poller.results():
+        for result in self.reference_poller.results():
             if isinstance(result, Problem):
-                self._reference_problem = str(result)
+                self._reference_problem = result
             else:
-                self._reference, self._reference_problem = result, None
+                self.reference, self._reference_problem = result, None
 
     def _history_interval(self) -> float:
-        calendar, dimensions = self._decoding.calendar, self.dimensions or Dimensions()
+        calendar, dimensions = (
+            self._decoding.calendar,
+            self.reference.dimensions if self.reference else Dimensions(),
+        )
         is_filling = any(not book.is_closed(calendar, dimensions) for book in self.history.books.values())
         return 3 * self._poll_every if is_filling else _HISTORY_POLL_SECONDS

@@ -16,7 +16,7 @@ _TO_THE_SECOND = len("YYYY-MM-DD HH:MM:SS")
 
 class TimeColumn:
     def __init__(self, table: FoundTable, field: str, calendar: Calendar) -> None:
-        self._table, self._calendar = table, calendar
+        self._table, self.calendar = table, calendar
         self.column = table.columns[field]
         self._sample: Any = None
 
@@ -35,21 +35,25 @@ class TimeColumn:
             if samples and self._sample is None:
                 raise Problem(
                     f"Column {self.column.name} of table {self._table.name} holds {samples[0]!r}, "
-                    "which is not a time in ISO 8601, SQL spelling or epoch milliseconds."
+                    "which is not a time in ISO 8601, SQL spelling or epoch milliseconds.",
+                    "field",
                 )
         return self._sample is not None
 
     def learn(self, sample: object) -> bool:
         try:
-            values.moment(sample, self._calendar)
+            values.moment(sample, self.calendar)
         except ValueError:
             return False
         self._sample = sample
         return True
 
+    def instant(self, value: object) -> int | None:
+        return values.instant(value, self.calendar) if self.learn(value) else None
+
     def spell(self, wall: datetime) -> Any:
-        """`wall` is a wall-clock time in the business zone."""
-        sample, calendar = self._sample, self._calendar
+        """`wall` is a wall-clock time in the zone of the column's calendar."""
+        sample, calendar = self._sample, self.calendar
         if isinstance(sample, date):
             return wall
         if str(sample).isdigit():

@@ -1,7 +1,7 @@
 """Reads order exports as order lines."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from indicators import money
 from indicators.calendar import ONE_DAY
 from pipeline.files.columns import MONEY_FIELDS, map_columns
 from pipeline.files.numbers import read_numbers
-from pipeline.files.times import DateOrder, join_date_and_time, read_times
+from pipeline.files.options import FileOptions
+from pipeline.files.times import join_date_and_time, read_times
 from pipeline.files.total_rows import is_labelled_total, repeats_other_rows
 
 SOLE_STORE = "All stores"
@@ -25,15 +26,6 @@ _BLANK_STORE = "(no store)"
 _BLANK_CHANNEL = "(no channel)"
 _NOTHING = ("", "-", "–", "—", "null", "none", "nan", "nat", "n/a", "#n/a", "\\n")
 _NOT_A_MEMBER = ("0", "false", "no", "n", "否", "非会员")
-
-
-@dataclass(frozen=True)
-class FileOptions:
-    columns: Mapping[str, str] = field(default_factory=dict)
-    member_value: str | None = None
-    encoding: str | None = None
-    date_order: DateOrder | None = None
-    decimal_mark: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """Reads a column of times as written. Day-first or month-first is decided from the whole column."""
 
 import re
-from typing import Literal
 
 import pandas as pd
 
 from datasource.problem import Problem
-
-DateOrder = Literal["dmy", "mdy"]
+from pipeline.files.options import DateOrder
 
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:时](?P<minute>\d{2})(?:[:分](?P<second>\d{2}))?(?:[.,]\d+)?"

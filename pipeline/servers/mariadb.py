@@ -1,9 +1,10 @@
-"""The system's MariaDB, run on a data folder of our own."""
+"""The system's MariaDB, or an Oracle MySQL, run on a data folder of our own."""
 
 import getpass
 import os
 import secrets
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -21,17 +22,13 @@ def _program(name: str) -> str:
 
 
 class MariaDbServer(Server):
-    def __init__(self, folder: Path) -> None:
-        super().__init__("MariaDB", folder)
+    def __init__(self, folder: Path, options: Sequence[str] = ()) -> None:
+        super().__init__("The database server", folder)
         (self.port,) = free_ports(1)
         # Other users of this machine can reach the port, so even a local server gets a password.
         self._password = secrets.token_hex(16)
-        self._options = [
-            "--no-defaults",
-            f"--datadir={folder / 'data'}",
-            f"--user={getpass.getuser()}",
-            "--innodb-log-file-size=64M",
-        ]
+        self._basics = ["--no-defaults", f"--datadir={folder / 'data'}", f"--user={getpass.getuser()}"]
+        self._options = list(options)
         self._has_admin = False
 
     def admin(self, name: str | None = None) -> Database:
@@ -42,9 +39,9 @@ class MariaDbServer(Server):
     def start(self) -> None:
         super().start()
         if not self._has_admin:
-            # The account named after the system user gets in through the socket, in our private folder.
+            # The first account gets in only through the socket, in our private folder.
             url = sa.URL.create(
-                "mysql+pymysql", getpass.getuser(), query={"unix_socket": str(self.folder / "socket")}
+                "mysql+pymysql", self._first_account(), query={"unix_socket": str(self.folder / "socket")}
             )
             with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
                 connection.exec_driver_sql(
@@ -53,25 +50,46 @@ class MariaDbServer(Server):
                 connection.exec_driver_sql(f"GRANT ALL ON *.* TO admin@'{LOOPBACK}' WITH GRANT OPTION")
             self._has_admin = True
 
+    def _first_account(self) -> str:
+        return getpass.getuser()
+
+    def _server(self) -> list[str]:
+        return [_program("mariadbd"), *self._basics]
+
     def _prepare(self) -> None:
         _program("mariadbd")
         run_to_end(
-            [_program("mariadb-install-db"), *self._options, "--skip-test-db"], "create MariaDB's data folder"
+            [_program("mariadb-install-db"), *self._basics, "--skip-test-db"], "create MariaDB's data folder"
         )
 
     def _command(self) -> list[str]:
         return [
-            _program("mariadbd"),
-            *self._options,
+            *self._server(),
             f"--bind-address={LOOPBACK}",
             f"--port={self.port}",
             f"--socket={self.folder / 'socket'}",
             "--skip-name-resolve",
             "--character-set-server=utf8mb4",
             "--innodb-buffer-pool-size=512M",
-            "--innodb-flush-log-at-trx-commit=2",
             "--max-connections=1000",
+            *self._options,
         ]
 
     def _ready_line(self) -> str:
         return "ready for connections"
+
+
+class MySqlServer(MariaDbServer):
+    def __init__(self, folder: Path, mysqld: Path, options: Sequence[str] = ()) -> None:
+        super().__init__(folder, options)
+        self._mysqld = mysqld
+
+    def _first_account(self) -> str:
+        return "root"
+
+    def _server(self) -> list[str]:
+        # The X protocol would listen on every interface.
+        return [str(self._mysqld), *self._basics, "--mysqlx=OFF", "--skip-log-bin"]
+
+    def _prepare(self) -> None:
+        run_to_end([str(self._mysqld), *self._basics, "--initialize-insecure"], "create MySQL's data folder")

@@ -1,5 +1,6 @@
 """The simulator in a process of its own, so that its work never costs the window a frame."""
 
+import asyncio
 import ctypes
 import multiprocessing
 import shutil
@@ -7,9 +8,13 @@ import signal
 import time
 from datetime import timedelta
 from pathlib import Path
-from typing import Self
+from threading import Thread
+from typing import TYPE_CHECKING, Self
 
 from datasource.problem import Problem
+
+if TYPE_CHECKING:
+    from pipeline.order_system import OrderSystem
 
 _STEP_SECONDS = 0.5
 
@@ -53,22 +58,27 @@ class SimulatorProcess:
 
 def _simulate(folder: Path, seed: int, started: float, signals: _Signals) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    from indicators.contract import Link
     from pipeline.simulator.chain import OPENING_MOMENT
     from pipeline.simulator.world import World
 
     world, parent = World(folder, seed), multiprocessing.parent_process()
-    world.create()
     while parent and parent.is_alive():
         step_ends = time.monotonic() + _STEP_SECONDS
         world.take_orders(OPENING_MOMENT + timedelta(seconds=time.time() - started))
         if not signals.is_broken:
-            world.scan(Link.PRIMARY)
+            world.run_the_primary()
         signals.has_figures = True
-        if signals.has_history:
-            world.scan(Link.STANDBY)
         while world.missing_history and time.monotonic() < step_ends:
             world.write_a_past_day()
-        signals.has_history = not world.missing_history
+        if not world.missing_history and not signals.has_history:
+            signals.has_history = True
+            Thread(target=_stand_by, args=(folder, started, world.embedded.system), daemon=True).start()
         time.sleep(max(0, step_ends - time.monotonic()))
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _stand_by(folder: Path, started: float, orders: "OrderSystem") -> None:
+    from pipeline.simulator.source import simulated_feed
+    from pipeline.standby.job import StandbyJob
+
+    asyncio.run(StandbyJob(simulated_feed(folder, started, poll_every=1), [orders], scan_every=1).run())

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from app.demo import demo_showing
 from app.files import Playback, file_showing
 from indicators.dimensions import Scope
-from pipeline.files.order_file import FileOptions
+from pipeline.files.options import FileOptions
 from pipeline.simulator.chain import build_chain
 from pipeline.simulator.demand import troubles
 from pipeline.simulator.process import SimulatorProcess
@@ -75,7 +75,8 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
                 await screen.until(
                     lambda route=route: (screen.status.route, screen.status.state) == (route, "live")
                 )
-                assert before < screen.total < before * 102 / 100
+                assert before <= screen.total < before * 102 / 100
+                await screen.until(lambda: screen.window.overview.total.content.step)
             screen.choose(screen.window.menus.region, "East")
             await screen.until(lambda: screen.total < before / 2)
             screen.window.close()

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.health import Rules
-from datasource.policy import Condition, Policy, Switch, effective_pin
+from datasource.policy import Condition, Policy, effective_pin
 from indicators.contract import Link, RouteName
+from indicators.sources import Switch
 
 ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
 FRESH, STALE = Condition(True, True), Condition(False, True)

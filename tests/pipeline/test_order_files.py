@@ -8,7 +8,8 @@ import pytest
 from datasource.problem import Problem
 from datasource.rejects import Rejects
 from indicators.money import to_decimal
-from pipeline.files.order_file import FileOptions, read_order_files
+from pipeline.files.options import FileOptions
+from pipeline.files.order_file import read_order_files
 
 ROWS = [
     (datetime(2026, 3, 14, 9, 5), "007", "A1", Decimal("1234.5")),
@@ -98,7 +99,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
         ("time,amount\nsoon,5\n", {}, "time is not a time: 'soon'"),
         ("", {}, "is empty"),
         ('time,amount,note\n2026-01-02,5,"12 inch\n2026-01-02,6,\n', {}, "row 2 has a quotation mark"),
-        ("time,amount\n2026-01-02,$5\n2026-01-02,€6\n", {}, "mixes currencies"),
+        ("time,amount\n2026-01-02,$5\n2026-01-02,€6\n", {"encoding": "utf-8"}, "mixes currencies"),
         ("time,amount\n2162-01-02,5\n", {}, "later than tomorrow"),
     ],
 )

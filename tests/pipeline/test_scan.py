@@ -9,20 +9,26 @@ import sqlalchemy as sa
 
 from datasource.sql.database import Database
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link
-from pipeline.order_lines import ORDER_LINE, OrderSystem
+from pipeline.embedded import ORDER_LINE
+from pipeline.order_system import OrderSystem
 from pipeline.result_writer import ResultWriter
-from pipeline.scan import ScanJob
+from pipeline.scan import Scan
 from pipeline.schema import ResultSchema
 from tests.support.books import DAY, SHANGHAI
 
 
 @pytest.fixture(params=["sqlite", "mariadb"])
-def engine(request, tmp_path):
+def database(request, tmp_path):
     database = Database.embedded(tmp_path / "test.sqlite")
     if request.param == "mariadb":
         site = request.getfixturevalue("database_site")
         database = site.mariadb.admin(site.name)
-    engine = database.engine(SHANGHAI.calendar.zone)
+    return database
+
+
+@pytest.fixture
+def engine(database):
+    engine = database.engine(SHANGHAI.calendar.zone, writes=True)
     yield engine
     engine.dispose()
 
@@ -84,13 +90,20 @@ def expected(lines):
     ]
 
 
-def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(engine):
+def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(database, engine):
     schema, lines = ResultSchema(engine.dialect.name), some_lines()
     with engine.begin() as connection:
         schema.metadata.create_all(connection)
         ORDER_LINE.create(connection)
         connection.execute(ORDER_LINE.insert(), lines)
-    job = ScanJob([OrderSystem(engine, ORDER_LINE)], ResultWriter(engine, schema, Link.STANDBY), SHANGHAI)
+    scan, writer = Scan(OrderSystem("tills", database), SHANGHAI), ResultWriter(schema, Link.STANDBY)
+
+    def scan_the_day():
+        for hour in (datetime(2026, 11, 11, each) for each in range(8, 13)):
+            found = scan.hour(hour)
+            with engine.begin() as connection:
+                writer.replace_hour(connection, hour, found)
+        scan.close()
 
     def results(with_times=False):
         with engine.connect() as connection:
@@ -100,11 +113,11 @@ def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(engine):
                 for table in tables
             ]
 
-    job.scan_day(DAY)
+    scan_the_day()
     assert results() == expected(lines)
     before = results(with_times=True)[0]
     with engine.begin() as connection:
         connection.execute(ORDER_LINE.delete().where(ORDER_LINE.c.store_id == "s1"))
-    job.scan_day(DAY)
+    scan_the_day()
     assert results() == expected([line for line in lines if line["store_id"] != "s1"])
     assert results(with_times=True)[0] < before

@@ -25,14 +25,20 @@ class Writer:
         self.beating = set(CHANNELS)
         self.beat_age = 0
         self.last_beat = None
+        self.stamps = []
         self.stopped = Event()
         self.thread = Thread(target=self.run, daemon=True)
 
     def take(self):
+        with self.site.lock:
+            return self._take()
+
+    def _take(self):
         beat_at = round((time.time() - self.beat_age) * 1000)
         beats = [
             ("heartbeat", {"channel": channel}, {"beat_at": beat_at}) for channel in sorted(self.beating)
         ]
+        self.stamps += [beat_at / 1000] * bool(beats)
         return list(self.pending.copy()), beats
 
     def delivered(self, rows, beats):

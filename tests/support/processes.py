@@ -66,7 +66,7 @@ class Follower:
 
     def _read(self):
         for line in self.process.stdout:
-            self.times.append(time.monotonic())
+            self.times.append(time.time())
             self.lines.append(json.loads(line))
 
     def until(self, route=None, total=None, state="live", check=lambda line: True, timeout=60):
@@ -101,3 +101,35 @@ class Follower:
         shown = [line for line in self.lines if line["state"] != "loading"]
         assert shown == self.lines[len(self.lines) - len(shown) :]
         assert all(net(line) for line in shown)
+
+
+def eventually(condition, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.1)
+    return found
+
+
+class Job:
+    """`salesdeck standby`."""
+
+    def __init__(self, config):
+        self.log = config.with_suffix(f".{time.monotonic_ns()}.job")
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([*COMMAND, "standby", "--config", str(config)], stderr=log)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        assert "Traceback" not in self.said, self.said
+
+    @property
+    def said(self):
+        return self.log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import threading
 from contextlib import closing
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -15,7 +16,7 @@ from app.schema import apply_schema
 from app.settings_file import load_settings
 
 STREAMED = ("store_hour", "channel_minute", "brand_day", "heartbeat")
-STALE_AFTER, FAILBACK_AFTER = 4, 2
+STALE_AFTER, FAILBACK_AFTER, START_AFTER = 4, 2, 2
 
 
 def toml(sections):
@@ -43,15 +44,22 @@ class Site:
         self.zone = ZoneInfo(f"Etc/GMT{datetime.now(UTC).hour - 12:+}")
         self.topics = {name: f"{self.name}_{name}" for name in STREAMED}
         self.feeders = []
+        # Held to give every feeder several changes as one.
+        self.lock = threading.Lock()
         self.sections = {
             "business": {"time_zone": self.zone.key, "currency": "CNY"},
-            "failover": {"stale_after": STALE_AFTER, "failback_after": FAILBACK_AFTER},
+            "failover": {
+                "stale_after": STALE_AFTER,
+                "failback_after": FAILBACK_AFTER,
+                "start_after": START_AFTER,
+            },
+            "standby": {"scan_every": 0.5},
         }
         if kafka:
             self.sections["kafka"] = {"bootstrap_servers": kafka.bootstrap_servers}
             self.sections |= {f"indicators.{name}": {"topic": topic} for name, topic in self.topics.items()}
         if mariadb:
-            self.sections["database"] = {"url": f"mysql+pymysql://admin@127.0.0.1:{mariadb.port}/{self.name}"}
+            self.sections["database"] = {"url": self.url()}
             with closing(self.connect(select=False)) as connection:
                 connection.cursor().execute(f"CREATE DATABASE {self.name}")
 
@@ -70,6 +78,40 @@ class Site:
     def create_schema(self):
         return list(apply_schema(load_settings(self.config())))
 
+    def url(self, user="admin", port=None):
+        return f"mysql+pymysql://{user}@127.0.0.1:{port or self.mariadb.port}/{self.name}"
+
+    def add_account(self, *grants):
+        """Returns its name. It has the administrator's password, so that the same environment serves."""
+        user = f"u{secrets.token_hex(4)}"
+        self.sql(f"CREATE USER {user}@'127.0.0.1' IDENTIFIED BY %s", self.mariadb.admin().password)
+        for grant in grants:
+            self.sql(f"GRANT {grant} TO {user}@'127.0.0.1'")
+        return user
+
+    def create_orders(self, table="order_line"):
+        self.sql(
+            f"""CREATE TABLE {table} (id BIGINT AUTO_INCREMENT PRIMARY KEY, paid_at DATETIME,
+            store_id VARCHAR(20), channel VARCHAR(20), order_id VARCHAR(20), amount DECIMAL(12,2),
+            updated_at TIMESTAMP(3) DEFAULT NOW(3) ON UPDATE NOW(3), INDEX (paid_at), INDEX (updated_at))"""
+        )
+        self.sections["orders"] = [{"url": self.url()}]
+
+    def add_order(self, paid_at, store, amount, channel="store", table="order_line"):
+        columns = "paid_at, store_id, channel, order_id, amount"
+        self.sql(
+            f"INSERT INTO {table} ({columns}) VALUES (%s, %s, %s, %s, %s)",
+            paid_at,
+            store,
+            channel,
+            secrets.token_hex(6),
+            amount,
+        )
+
+    @property
+    def now(self):
+        return datetime.now(self.zone).replace(tzinfo=None, microsecond=0)
+
     def hour(self, hour, day=None):
         return f"{day or self.today} {hour:02}:00:00"
 
@@ -87,7 +129,6 @@ class Site:
             autocommit=autocommit,
             connect_timeout=2,
             read_timeout=30,
-            ssl_disabled=True,
         )
 
     def sql(self, statement, *arguments):
@@ -115,6 +156,7 @@ class Site:
                 server.thaw()
         for feeder in self.feeders:
             feeder.stop()
+        self.feeders.clear()
         if self.kafka:
             self.kafka.start()
 

@@ -1,14 +1,13 @@
 """The Overview: how much so far, through which channels, and which stores stand out."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.dimensions import Group
 from indicators.snapshot import Snapshot, State
 from themes.wording import Wording
-from widgets.canvas import Box, Style
+from widgets.canvas import Style
 from widgets.notices import Placeholder
 from widgets.overview.attention import AttentionPanel
 from widgets.overview.channels import ChannelsPanel
@@ -16,14 +15,14 @@ from widgets.overview.hours import HoursPanel
 from widgets.overview.members import MembersPanel
 from widgets.overview.ranking import RankingPanel
 from widgets.overview.total import TotalPanel
+from widgets.page import Page
 from widgets.tiling import GAP, Split, column, row
-from widgets.view import View
 
 _TOTAL_HEIGHT = 352
 _MEMBERS_HEIGHT = 160
 
 
-class OverviewPage(QWidget):
+class OverviewPage(Page):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.placeholder, self.total, self.hours = Placeholder(self), TotalPanel(self), HoursPanel(self)
@@ -33,7 +32,7 @@ class OverviewPage(QWidget):
             AttentionPanel(self),
         )
         self.rankings = [RankingPanel(self, group) for group in Group]
-        self._views: list[View[Any]] = [
+        self.views = [
             self.placeholder,
             self.total,
             self.hours,
@@ -46,15 +45,9 @@ class OverviewPage(QWidget):
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         if snapshot.status.state is State.STALE:
             style = replace(style, theme=style.theme.faded())
-        for view in self._views:
-            view.present(snapshot, wording, style)
-        box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
-        for view, tile in self._tiling(box.height).tiles(box):
-            view.setGeometry(tile.scaled(style.scale).toRect())
-        for view in self._views:
-            view.setVisible(view.content is not None)
+        super().present(snapshot, wording, style)
 
-    def _tiling(self, height: float) -> Split:
+    def tiling(self, height: float) -> Split:
         below = max(height - _TOTAL_HEIGHT - GAP, 1)
         trend = column((max(below - _MEMBERS_HEIGHT - GAP, 1), self.hours), (_MEMBERS_HEIGHT, self.members))
         sales = column((_TOTAL_HEIGHT, self.total), (below, row((62, trend), (38, self.channels))))

@@ -29,6 +29,7 @@ class TotalContent:
     against: str
     target: TargetContent | None
     context: tuple[str, str] | None
+    step: str
 
 
 class TotalPanel(View[TotalContent]):
@@ -51,6 +52,7 @@ class TotalPanel(View[TotalContent]):
             wording.against(change) if headline else "This source has no sales for the day",
             _target(figures, wording),
             _context(snapshot, figures, wording),
+            wording.step(),
         )
 
     def draw(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
@@ -96,7 +98,9 @@ class TotalPanel(View[TotalContent]):
             cell = Box(body.x, title.y + 2 + number * tall / 2, body.width, 38)
             canvas.text(cell, name, theme.label, align=RIGHT)
             canvas.text(cell.strip(38, 50), value, theme.figure, Size.FIGURE, BOLD, RIGHT)
-        if not content.target:
+        if content.step:
+            line = line.inset(right=canvas.text(line, f"◆ {content.step}", theme.caution, align=RIGHT) + 20)
+        elif not content.target:
             line = line.inset(right=_draw_context(canvas, line, content.context))
         taken = canvas.text(
             line, content.change, theme.rise if "▲" in content.change else theme.fall, Size.STRONG, BOLD

@@ -4,15 +4,18 @@ import re
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import BadParameter, Option
+
+from pipeline.files.options import FileOptions
 
 _VIEW, _WINDOW, _FILES = "View", "Window", "Order files"
 
 
 class PageName(StrEnum):
     OVERVIEW = "overview"
+    SOURCES = "sources"
 
 
 class ReportFormat(StrEnum):
@@ -113,7 +116,14 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
     return int(found[1]), int(found[2])
 
 
-def parse_map(pairs: list[str] | None) -> dict[str, str]:
+def file_options(given: dict[str, Any]) -> FileOptions:
+    columns = _parse_map(given["columns"])
+    return FileOptions(
+        columns, given["member_value"], given["encoding"], given["date_order"], given["decimal"]
+    )
+
+
+def _parse_map(pairs: list[str] | None) -> dict[str, str]:
     if any("=" not in pair for pair in pairs or ()):
         raise BadParameter("it must look like FIELD=COLUMN.", param_hint="--map")
     return {

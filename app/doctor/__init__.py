@@ -1,0 +1,1 @@
+"""Checks every hop between a board and its figures."""

@@ -1,0 +1,70 @@
+"""The hops up to a login: name, port, TLS. Each stops at the first that fails."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from datetime import UTC
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.doctor.findings import Finding
+from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
+from datasource.problem import Problem
+from datasource.sql.database import TIMEOUT_SECONDS, Database
+
+
+def check_kafka(access: KafkaAccess) -> Iterator[Finding]:
+    for host, port in access.addresses:
+        reached = list(_reach("kafka", host, port))
+        yield from reached
+        if not reached[-1].is_failure:
+            try:
+                asyncio.run(access.log_in(host, port))
+                yield from _logged_in("kafka", access.username, access.uses_tls)
+            except (Problem, *KAFKA_FAILURES) as error:
+                yield Finding.of(access.explain(error), "kafka", "login")
+
+
+def check_database(database: Database, place: str) -> Iterator[Finding]:
+    url = database.url
+    if url.host and (port := url.port or (3306 if database.is_mysql else None)):
+        for finding in _reach(place, url.host, port):
+            yield finding
+            if finding.is_failure:
+                return
+    try:
+        engine = database.engine(UTC)
+        engine.connect().close()
+        engine.dispose()
+        yield from _logged_in(place, url.username, database.uses_tls if database.is_mysql else None)
+    except (Problem, SQLAlchemyError) as error:
+        yield Finding.of(database.explain(error), place, "login")
+
+
+def _reach(place: str, host: str, port: int) -> Iterator[Finding]:
+    try:
+        address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0]
+    except (OSError, UnicodeError):
+        yield Finding(
+            "FAIL", place, "name", f"The name {host} cannot be resolved: check its spelling, and the VPN."
+        )
+        return
+    yield Finding("ok", place, "name", f"{host} is {address}.")
+    try:
+        socket.create_connection((host, port), TIMEOUT_SECONDS).close()
+        yield Finding("ok", place, "port", f"Port {port} is open.")
+    except OSError as error:
+        yield Finding(
+            "FAIL", place, "port", f"Port {port} of {host} cannot be opened: {error.strerror or 'no answer'}."
+        )
+
+
+def _logged_in(place: str, user: str | None, uses_tls: bool | None) -> Iterator[Finding]:
+    if uses_tls is not None:
+        yield Finding(
+            "ok" if uses_tls else "note",
+            place,
+            "TLS",
+            "The certificate is verified." if uses_tls else "Plain text.",
+        )
+    yield Finding("ok", place, "login", f"Logged in as {user}." if user else "No login is needed.")

@@ -1,0 +1,132 @@
+"""Topics, tables, fields, heartbeats and clocks, as a real board finds them."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+
+from app.doctor.findings import Finding
+from datasource.feed import Feed
+from datasource.route import Route, unreadable_source
+from datasource.source_report import SourceReporter
+from indicators.contract import RouteName
+from indicators.sources import JobState
+from themes.formats import Formats
+
+_SKEW_SECONDS = 30
+_LOADING_SECONDS = 120
+
+
+def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
+    asyncio.run(_watch(feed))
+    for route in feed.routes.values():
+        yield from _check_route(feed, route)
+    for problem in feed.sql.problems(is_only_source=feed.source.kafka is None) if feed.sql else ():
+        yield Finding.of(problem, "database", "table")
+    for sample in feed.decoding.rejects.samples()[-3:]:
+        yield Finding("FAIL", "records", "field", f"Skipped in {sample}")
+    yield from _check_clock(feed)
+    report, now = SourceReporter(feed).report(), feed.clock.now()
+    for each in report.channels:
+        if each.is_overdue:
+            yield Finding("FAIL", "channels", "heartbeat", f"Channel {each.channel.name} is dead or overdue.")
+    if report.job and report.has_job(now):
+        yield Finding(
+            "ok" if report.job.state is JobState.COLD else "note",
+            "standby",
+            "job",
+            f"{report.job.state.capitalize()} on {report.job.host}. {report.job.detail}",
+        )
+    elif feed.sql and (report.job or expects_job):
+        yield Finding("FAIL", "standby", "job", "The standby job is not running: start `salesdeck standby`.")
+    if feed.pin:
+        yield Finding(
+            "note",
+            "fleet",
+            "switch",
+            f"Pinned to {feed.pin.link} by {feed.switch.changed_by}: {feed.switch.reason}",
+        )
+
+
+async def _watch(feed: Feed) -> None:
+    """Until every primary route is fresh or has failed, or has had `stale_after` to beat."""
+    feed.compared, began = frozenset([RouteName.TABLES]), time.monotonic()
+    loaded = None
+    async with feed.running():
+        while time.monotonic() - began < _LOADING_SECONDS:
+            feed.tick()
+            primary = [name for name in feed.routes if name is not RouteName.STANDBY]
+            working = [feed.conditions[name] for name in primary if not feed.routes[name].health.problem]
+            reference = feed.sql.reference if feed.sql else None
+            has_looked = all(each.health.last_look or each.health.problem for each in feed.routes.values())
+            if (
+                has_looked
+                and all(each.is_ready for each in working)
+                and (not reference or reference.has_records)
+            ):
+                loaded = loaded or time.monotonic()
+                if (
+                    all(each.is_alive for each in working)
+                    or time.monotonic() - loaded > feed.source.rules.stale_after
+                ):
+                    return
+            await asyncio.sleep(0.1)
+
+
+def _check_route(feed: Feed, route: Route) -> Iterator[Finding]:
+    health, place = route.health, route.name.value
+    holder = "topic" if route.name is RouteName.STREAM else "table"
+    if health.problem:
+        yield Finding.of(health.problem, place, "connection")
+        return
+    yield Finding("ok", place, holder, f"Found {', '.join(route.sources)}.")
+    for fault in filter(None, (unreadable_source(route, feed.decoding), *route.notices)):
+        yield Finding("FAIL", place, "field", str(fault))
+    age = Formats.age((feed.clock.now() - health.as_of) / 1000) if health.as_of else None
+    if feed.conditions[route.name].is_alive and health.has_heartbeat:
+        yield Finding("ok", place, "heartbeat", f"The newest beat is {age} old.")
+    elif route.name is RouteName.STANDBY:
+        is_needed = not feed.switch.is_master and health.has_heartbeat
+        yield Finding(
+            "FAIL" if is_needed else "ok",
+            place,
+            "heartbeat",
+            "It is cold, though is_master is 0." if is_needed else "It is cold.",
+        )
+    elif feed.conditions[route.name].is_alive:
+        yield Finding("note", place, "heartbeat", "There is none, so a stopped feed looks like a quiet one.")
+    elif health.is_replaying:
+        yield Finding("FAIL", place, "heartbeat", "The beats went backwards: the job is replaying.")
+    else:
+        what = "newest beat" if health.has_heartbeat else "last change"
+        yield Finding(
+            "FAIL", place, "heartbeat", f"The {what} is {age} old." if age else "Nothing has ever arrived."
+        )
+
+
+def _check_clock(feed: Feed) -> Iterator[Finding]:
+    now = feed.clock.now()
+    ahead = max(((route.health.as_of or 0) - now for route in feed.routes.values()), default=0) / 1000
+    skew = time.time() - now / 1000
+    if ahead > _SKEW_SECONDS:
+        yield Finding(
+            "FAIL",
+            "clocks",
+            "clock skew",
+            f"Beats are dated {ahead:.0f} s ahead: check the order systems' clocks.",
+        )
+    if not feed.clock.is_trusted:
+        yield Finding(
+            "note", "clocks", "clock skew", "No server told the time. Give the heartbeat topic LogAppendTime."
+        )
+    elif abs(skew) > _SKEW_SECONDS:
+        side = "ahead of" if skew > 0 else "behind"
+        yield Finding(
+            "FAIL",
+            "clocks",
+            "clock skew",
+            f"This computer is {abs(skew):.0f} s {side} the server, whose time boards go by.",
+        )
+    else:
+        yield Finding(
+            "ok", "clocks", "clock skew", f"This computer is within {abs(skew) + 0.5:.0f} s of the server."
+        )

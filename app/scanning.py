@@ -1,0 +1,108 @@
+"""The two commands that scan orders: `standby` and `backfill`."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.settings import Settings
+from app.wiring import order_systems_of, source_of
+from datasource.clock import Clock
+from datasource.feed import Feed
+from datasource.problem import Problem
+from datasource.source import Source
+from datasource.sql.database import Database, server_now
+from indicators.business import Business
+from indicators.calendar import ONE_DAY
+from indicators.contract import Link
+from pipeline.backfill import Backfill, days_for_baselines
+from pipeline.files.options import FileOptions
+from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
+from pipeline.result_writer import ResultWriter
+from pipeline.scan import Scan
+from pipeline.schema import ResultSchema
+from pipeline.standby.job import StandbyJob
+
+
+@dataclass(frozen=True)
+class DayRange:
+    first: date | None = None
+    last: date | None = None
+
+    def choose(self, usual: Sequence[date], today: date, *, fills_gaps: bool) -> list[date]:
+        if max(self.first or date.min, self.last or date.min) >= today:
+            raise Problem("Only past days can be backfilled: today belongs to the live job.")
+        last = self.last or today - ONE_DAY
+        if self.first and fills_gaps:
+            return [last - number * ONE_DAY for number in range((last - self.first).days + 1)]
+        return [day for day in usual if (self.first or day) <= day <= last]
+
+
+def run_standby(settings: Settings) -> None:
+    source, systems = source_of(settings), order_systems_of(settings)
+    _whole_database(source, "standby")
+    if not systems:
+        raise Problem("The standby job needs an [[orders]] section for each order system.")
+    with suppress(KeyboardInterrupt):
+        asyncio.run(StandbyJob(Feed(source, Clock()), systems, settings.standby.scan_every).run())
+
+
+def run_backfill(
+    settings: Settings, files: Sequence[Path], options: FileOptions, days: DayRange, *, overwrite: bool
+) -> None:
+    source = source_of(settings)
+    database, business = _whole_database(source, "backfill"), source.business
+    if not files and not settings.orders:
+        raise Problem("Backfill needs order files, or an [[orders]] section for each order system.")
+    writer = ResultWriter(ResultSchema("mysql", source.naming), Link.PRIMARY)
+    with ExitStack() as stack:
+        engine = database.engine(business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=True)
+        stack.callback(engine.dispose)
+        try:
+            with engine.connect() as connection:
+                today = business.calendar.day_of(server_now(connection))
+            if files:
+                systems, usual = _from_files(files, options, business, stack)
+            else:
+                systems, usual = order_systems_of(settings), days_for_baselines(business, today)
+            chosen = days.choose(usual, today, fills_gaps=not files)
+            if not chosen:
+                raise Problem("There is no past day to fill in that range.")
+            scans = [stack.enter_context(closing(Scan(each, business))) for each in systems]
+            for line in Backfill(scans, engine, writer, business).run(chosen, overwrite=overwrite):
+                print(line, flush=True)
+        except SQLAlchemyError as error:
+            raise database.explain(error) from None
+
+
+def _from_files(
+    files: Sequence[Path], options: FileOptions, business: Business, stack: ExitStack
+) -> tuple[list[OrderSystem], list[date]]:
+    # These bring in pandas, which the standby job has no use for.
+    from app.files import read_and_note
+    from app.notes import Notes
+    from datasource.rejects import Rejects
+    from pipeline.files.embedding import business_days, embed
+
+    rejects = Rejects()
+    lines = read_and_note(files, options, rejects).lines
+    if rejects.count:
+        Notes().tell((), rejects.samples())
+        raise Problem(
+            f"{rejects.count:,} of the rows cannot be read, and a stored day must be whole, "
+            "so nothing was written."
+        )
+    folder = Path(stack.enter_context(TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True)))
+    embedded = stack.enter_context(closing(embed(lines, folder, business)))
+    return [embedded.system], sorted(business_days(lines, business.calendar).dt.date.unique(), reverse=True)
+
+
+def _whole_database(source: Source, command: str) -> Database:
+    if source.database is None or source.naming.region:
+        raise Problem(f"`salesdeck {command}` needs a [database] section, without a region.")
+    return source.database

@@ -1,0 +1,1 @@
+"""The last known view and closed days, kept on disk for one source."""

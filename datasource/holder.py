@@ -1,0 +1,64 @@
+"""Decides which account of today is on screen: the shown route's, or the last good one."""
+
+from dataclasses import replace
+from datetime import date
+
+from datasource import patience
+from datasource.feed import Feed
+from indicators.calendar import ONE_DAY
+from indicators.contract import SALES
+from indicators.daybook import DayBook
+
+
+class Holder:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._held: DayBook | None = None
+        # The newest beat at the moment that sales were seen to fall.
+        self._fell_at: int | None = None
+
+    def book(self, day: date, *, is_live: bool) -> DayBook | None:
+        feed, held = self._feed, self._held or self._feed.memory.book(day)
+        route = feed.routes.get(feed.policy.shown) if feed.policy.shown else None
+        book = route.book(day) if route else None
+        if held and held.day != day:
+            held = replace(held, day=day, sheets={}) if held.day < day else None
+        if (
+            book
+            and (is_live or _supersedes(book, held))
+            and not (held and self._is_unconfirmed_fall(held, book))
+        ):
+            held = book
+            feed.memory.keep(book)
+        self._held = held
+        return held or self._after_last_known_day(day)
+
+    def _is_unconfirmed_fall(self, held: DayBook, book: DayBook) -> bool:
+        """A replay's old values come just before the beat that gives it away, so a fall waits for a beat."""
+        is_same_route = held.route is book.route and not (held.is_remembered or held.is_summary)
+        if is_same_route and book.beats and self._sales(book) < self._sales(held):
+            self._fell_at = self._fell_at or book.read_at
+            if book.read_at <= self._fell_at:
+                return True
+        self._fell_at = None
+        return False
+
+    def _sales(self, book: DayBook) -> int:
+        sheet, series = next(book.sheets_with(), None), self._feed.decoding.catalog.series
+        return int(sheet.by_series(SALES, len(series[sheet.indicator])).sum()) if sheet else 0
+
+    def _after_last_known_day(self, day: date) -> DayBook | None:
+        """Offline on a new day, there is still yesterday to show beside the dash."""
+        if self._feed.policy.shown or not patience.has_no_route_left(self._feed):
+            return None
+        yesterday = self._feed.memory.book(day - ONE_DAY)
+        return yesterday and replace(yesterday, day=day, sheets={}, beats={})
+
+
+def _supersedes(stale: DayBook, held: DayBook | None) -> bool:
+    """Whether a stale route's day is a better thing to show than the one held."""
+    if held is None or held.is_summary or not held.sheets:
+        return True
+    if held.is_remembered:
+        return stale.read_at >= held.read_at or stale.route.link is held.route.link
+    return stale.route is not held.route or stale.read_at > held.read_at

@@ -1,0 +1,24 @@
+"""Where a board's figures come from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from datasource.dimension_rows import DimensionRows
+from datasource.health import Rules
+from datasource.kafka.access import KafkaAccess
+from datasource.naming import Naming
+from datasource.sql.database import Database
+from indicators.business import Business
+
+
+@dataclass(frozen=True)
+class Source:
+    business: Business
+    kafka: KafkaAccess | None = None
+    database: Database | None = None
+    naming: Naming = field(default_factory=Naming)
+    rules: Rules = field(default_factory=Rules)
+    poll_every: float = 2
+    dimension_files: Mapping[str, DimensionRows] = field(default_factory=dict)
+    # The share by which the links' settled hours may differ and still agree.
+    tolerance: float = 0

@@ -1,0 +1,75 @@
+"""An operator's orders to every screen. Each call blocks, on a connection of its own."""
+
+import getpass
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
+
+from datasource.problem import Problem
+from datasource.rows import Decoding
+from datasource.sql.database import Database, server_now
+from datasource.sql.discovery import Discovery
+from datasource.sql.switch_table import LONGEST_REASON, Change, SwitchTable
+from indicators.sources import Switch
+
+WARM_MINUTES = 15
+
+
+class Fleet:
+    def __init__(self, database: Database, decoding: Decoding) -> None:
+        self._database, self._decoding = database, decoding
+
+    def check(self) -> Switch:
+        """The switch as it is now, if this account may change it."""
+        with self._table() as (connection, table):
+            table.check_permission(connection)
+            return table.read(connection) or Switch()
+
+    def undo_target(self) -> Switch:
+        with self._table() as (connection, table):
+            return table.before_last_change(connection, table.read(connection) or Switch())
+
+    def order(self, target: Switch, reason: str, expected: Switch) -> Switch:
+        """Returns the row as read back. It fails if the switch is no longer as `expected`."""
+        with self._table() as (connection, table):
+            return table.change(connection, expected, self._change(target.is_master, target.pinned, reason))
+
+    def keep_warm(self, minutes: float = WARM_MINUTES) -> None:
+        """Ask the standby job to scan, without switching. Zero minutes withdraws the request."""
+        with self._table() as (connection, table):
+            if not self._database.is_embedded:
+                self._decoding.clock.set(server_now(connection))
+            table.keep_warm(
+                connection, self._decoding.clock.now() + round(minutes * 60_000) if minutes else None
+            )
+
+    def _change(self, is_master: bool, pinned: bool, reason: str) -> Change:
+        reason = " ".join(reason.split())
+        if not 0 < len(reason) <= LONGEST_REASON:
+            raise Problem(f"A switch needs a reason, of at most {LONGEST_REASON:,} characters.")
+        return Change(
+            is_master,
+            pinned,
+            f"{getpass.getuser()}@{socket.gethostname()}",
+            reason,
+            self._decoding.clock.now(),
+        )
+
+    @contextmanager
+    def _table(self) -> Iterator[tuple[sa.Connection, SwitchTable]]:
+        engine = self._database.engine(self._decoding.calendar.zone, writes=True)
+        try:
+            with engine.connect() as connection:
+                table = SwitchTable.find(Discovery(connection, self._database, self._decoding.naming))
+                if table is None:
+                    raise Problem(
+                        f"The {self._database.label} has no table link_switch that this account may read."
+                    )
+                yield connection, table
+        except SQLAlchemyError as error:
+            raise self._database.explain(error) from None
+        finally:
+            engine.dispose()

@@ -1,0 +1,44 @@
+"""Finds the tables of one link, and reads its heartbeat."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from datasource.naming import worth_reading
+from datasource.rows import Decoding, decode_beat
+from datasource.sql.discovery import Discovery, FoundTable
+from datasource.sql.indicator_table import UPDATED_AT
+from indicators.contract import HEARTBEAT, INDICATORS, Indicator, Link
+from indicators.daybook import Beat, Beats
+
+
+@dataclass(frozen=True)
+class LinkTables:
+    sales: dict[Indicator, FoundTable]
+    heartbeat: FoundTable | None
+
+    @classmethod
+    def find(cls, discovery: Discovery, link: Link) -> "LinkTables":
+        found: dict[Indicator, FoundTable] = {}
+        for indicator in worth_reading(
+            each for name, each in INDICATORS.items() if discovery.exists(name, link)
+        ):
+            fields = [*(each.name for each in indicator.fields), UPDATED_AT]
+            if table := discovery.find(
+                indicator.name, fields, [each.name for each in indicator.required], link
+            ):
+                found[indicator] = table
+        heartbeat = found.pop(HEARTBEAT, None)
+        return cls(found, heartbeat)
+
+    def read_beats(self, connection: sa.Connection, decoding: Decoding) -> Beats:
+        if self.heartbeat is None:
+            return {}
+        beats: dict[str, Beat] = {}
+        for row in connection.execute(self.heartbeat.select([each.name for each in HEARTBEAT.fields])):
+            try:
+                channel, beat = decode_beat(row, decoding)
+                beats[channel] = max(beat, beats.get(channel, beat), key=lambda each: each.beat_at)
+            except ValueError as error:
+                decoding.rejects.add(f"table {self.heartbeat.name}", str(error), tuple(row), row[0])
+        return beats

@@ -1,0 +1,84 @@
+"""Reads one region through its own views, in few round trips, for a laptop on a thin link."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from datasource.naming import Naming
+from datasource.rows import RowDecoder
+from datasource.sql.indicator_table import IndicatorTable
+from indicators.contract import HEARTBEAT, INDICATORS, STORE, STORE_DAY, STORE_HOUR, Kind, Link
+from indicators.ledger import Batch
+
+REGIONAL_DIMENSIONS = ("store", "target")
+
+
+def region_view(table: str, region: str) -> str:
+    word = re.sub(r"\W+", "_", region.lower())[:20]
+    # Two regions must never share a view, or one's grant would show the other.
+    is_faithful = word.capitalize() == region or (word == region and word.upper() == word)
+    return f"{table}_in_{word}" + ("" if is_faithful else f"_{zlib.crc32(region.encode()):08x}")
+
+
+def regional_naming(naming: Naming, region: str) -> Naming:
+    """The region's views in place of the tables.
+
+    What is not keyed by store is the whole chain's, so is left out.
+    """
+    renamed = dict(naming.renamed)
+    for name in INDICATORS.keys() - {HEARTBEAT.name}:
+        primary, standby = (naming.table(name, link) * (name == STORE_HOUR.name) for link in Link)
+        views = [table and region_view(table, region) for table in (primary, standby)]
+        renamed[name] = replace(naming.of(name), table=views[0], standby_table=views[1])
+    for name in REGIONAL_DIMENSIONS:
+        table = naming.table(name)
+        renamed[name] = replace(naming.of(name), table=table and region_view(table, region))
+    return Naming(renamed, region)
+
+
+class RegionTable(IndicatorTable):
+    """`store_hour` through a region's view.
+
+    The view is ours, so its column types and clock need no probing.
+    """
+
+    def spans(self, connection: sa.Connection, day: date, current_slot: int) -> list[range]:
+        return [self.whole_day]
+
+    def last_update(self, connection: sa.Connection, now: int) -> int | None:
+        # MAX() through a view reads every row.
+        assert self._updated is not None
+        self._updated.learn(date.today())
+        return now
+
+    def summary(self, connection: sa.Connection, day: date) -> Batch:
+        """Each store's day so far: a twentieth of the bytes of its hours, to show while those load."""
+        store, *fields = (
+            self._select([STORE.name, *(each.name for each in STORE_DAY.values)], day, self.whole_day)
+            .subquery()
+            .c
+        )
+        sums = [
+            (sa.func.max if each.kind is Kind.INSTANT else sa.func.sum)(column)
+            for each, column in zip(STORE_DAY.values, fields, strict=True)
+        ]
+        rows = connection.execute(sa.select(store, *sums).group_by(store))
+        return RowDecoder(STORE_DAY, self._decoding).decode([(day, *row) for row in rows])[0]
+
+    def _has_rows(self, connection: sa.Connection) -> bool:
+        return self._period.learn(date.today())
+
+    def _select(
+        self, fields: Sequence[str], day: date, slots: range
+    ) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+        # Given one hour, the server looks up each of the region's stores. Given a
+        # range, it reads the whole chain.
+        hours = [
+            self._found.select(fields).where(self._period.column == self._start(day, slot)) for slot in slots
+        ]
+        return sa.union_all(*hours) if len(hours) > 1 else hours[0]

@@ -1,0 +1,179 @@
+"""Reads and changes the fleet's switch.
+
+A change names the state that it was decided on, and fails if that has gone.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+
+from datasource.problem import Problem
+from datasource.sql.database import is_not_granted
+from datasource.sql.discovery import Discovery, FoundTable
+from indicators.sources import JobState, JobStatus, LogEntry, Switch, position
+
+SWITCH_TABLE, LOG_TABLE, JOB_TABLE = "link_switch", "link_switch_log", "standby_job"
+SWITCH_FIELDS = ("is_master", "pinned", "version", "changed_by", "reason", "changed_at", "warm_until")
+LONGEST_REASON = 1000
+_LOG_FIELDS = (
+    "version",
+    "changed_at",
+    "changed_by",
+    "is_master",
+    "pinned",
+    "reason",
+    "was_master",
+    "was_pinned",
+)
+_JOB_FIELDS = ("state", "detail", "host", "seen_at")
+_LOG_ENTRIES = 30
+# The last of each is a BIT(1) column.
+_TRUE, _FALSE = ("1", "true", "y", "b'\\x01'"), ("0", "false", "n", "b'\\x00'")
+
+
+class Conflict(Problem):
+    """Someone else changed the switch first."""
+
+
+@dataclass(frozen=True)
+class Change:
+    is_master: bool
+    pinned: bool
+    by: str
+    reason: str
+    at: int
+
+
+@dataclass(frozen=True)
+class SwitchTable:
+    """A site's own switch may have nothing but `is_master`, and no log."""
+
+    switch: FoundTable
+    log: FoundTable | None
+    job: FoundTable | None
+
+    @classmethod
+    def find(cls, discovery: Discovery, *, with_records: bool = True) -> "SwitchTable | None":
+        switch = discovery.find(SWITCH_TABLE, SWITCH_FIELDS, SWITCH_FIELDS[:1])
+        if switch is None or not with_records:
+            return cls(switch, None, None) if switch else None
+        return cls(
+            switch,
+            discovery.find(LOG_TABLE, _LOG_FIELDS, ()),
+            discovery.find(JOB_TABLE, _JOB_FIELDS, _JOB_FIELDS),
+        )
+
+    def read(self, connection: sa.Connection, *, lock: bool = False) -> Switch | None:
+        query = self.switch.select(SWITCH_FIELDS).limit(2)
+        rows = connection.execute(query.with_for_update() if lock else query).all()
+        if not rows:
+            return None
+        is_master, pinned, version, by, reason, at, warm_until = tuple[Any, ...](rows[0])
+        if len(rows) > 1 or str(is_master).lower() not in _TRUE + _FALSE:
+            raise Problem(f"Table {self.switch.name} must hold one row whose is_master is 0 or 1.")
+        at = at if isinstance(at, int) else None
+        return Switch(
+            _is_true(is_master), _is_true(pinned), version or 0, by or "", reason or "", at, warm_until
+        )
+
+    def read_job(self, connection: sa.Connection) -> JobStatus | None:
+        row: Any = connection.execute(self.job.select(_JOB_FIELDS).limit(1)).first() if self.job else None
+        return JobStatus(JobState(row[0]), *row[1:]) if row and row[0] in list(JobState) else None
+
+    def read_log(self, connection: sa.Connection) -> tuple[LogEntry, ...]:
+        return tuple(
+            LogEntry(at, by, f"All screens {position(is_master, pinned)}", reason)
+            for _, at, by, is_master, pinned, reason, *_ in self._log_rows(connection, _LOG_ENTRIES)
+        )
+
+    def before_last_change(self, connection: sa.Connection, current: Switch) -> Switch:
+        for _, _, _, is_master, pinned, _, was_master, was_pinned in self._log_rows(connection, 1):
+            if is_master == current.is_master and (
+                pinned == current.pinned or "pinned" not in self.switch.columns
+            ):
+                return Switch(bool(was_master), bool(was_pinned))
+        raise Problem(
+            "The log does not show how the switch came to be as it is, so there is nothing to undo."
+        )
+
+    def check_permission(self, connection: sa.Connection) -> None:
+        self._update(connection, {"is_master": self.switch.columns["is_master"]}, sa.false())
+
+    def change(self, connection: sa.Connection, expected: Switch, change: Change) -> Switch:
+        """Commits, and returns the row as read back afterwards."""
+        self.check_permission(connection)
+        current = self.read(connection, lock=True)
+        if current is None:
+            raise Problem(f"Table {self.switch.name} has no row: run `salesdeck schema`.")
+        if (current.is_master, current.pinned, current.version) != (
+            expected.is_master,
+            expected.pinned,
+            expected.version,
+        ):
+            connection.rollback()
+            who = (
+                f" by {current.changed_by} ({current.reason})" if current.version != expected.version else ""
+            )
+            raise Conflict(
+                "Nothing was changed: meanwhile the fleet was set to "
+                f"{position(current.is_master, current.pinned)}{who}."
+            )
+        row: dict[str, Any] = {
+            "version": current.version + 1,
+            "is_master": int(change.is_master),
+            "pinned": int(change.pinned),
+        }
+        row |= {"changed_by": change.by[:255], "reason": change.reason, "changed_at": change.at}
+        if self.log and "version" in self.log.columns:
+            # A site's own switch keeps no version, so the log must be asked for the next.
+            last = self._log_rows(connection, 1)
+            row["version"] = max(current.version, last[0][0] if last else 0) + 1
+        self._update(connection, {**row, "warm_until": None}, sa.true())
+        if self.log:
+            entry = row | {"was_master": int(current.is_master), "was_pinned": int(current.pinned)}
+            self._write(connection, self.log, self.log.writable.insert().values(self.log.spelled(entry)))
+        connection.commit()
+        return self.read(connection) or current
+
+    def keep_warm(self, connection: sa.Connection, until: int | None) -> None:
+        if "warm_until" not in self.switch.columns:
+            raise Problem(
+                f"Table {self.switch.name} has no column warm_until, "
+                "so the standby cannot be warmed from here."
+            )
+        self._update(connection, {"warm_until": until}, sa.true())
+        connection.commit()
+
+    def _log_rows(self, connection: sa.Connection, count: int) -> list[tuple[Any, ...]]:
+        if self.log is None or "version" not in self.log.columns:
+            return []
+        newest_first = self.log.select(_LOG_FIELDS).order_by(self.log.columns["version"].desc())
+        return [tuple(row) for row in connection.execute(newest_first.limit(count))]
+
+    def _update(
+        self, connection: sa.Connection, values: dict[str, Any], where: sa.ColumnElement[bool]
+    ) -> None:
+        self._write(
+            connection,
+            self.switch,
+            self.switch.writable.update().where(where).values(self.switch.spelled(values)),
+        )
+
+    @staticmethod
+    def _write(connection: sa.Connection, table: FoundTable, statement: sa.Update | sa.Insert) -> None:
+        try:
+            connection.execute(statement)
+        except DBAPIError as error:
+            if not is_not_granted(error):
+                raise
+            connection.rollback()
+            account = connection.engine.url.username
+            raise Problem(
+                f"Account {account!r} may not write table {table.name}, so nothing was changed."
+            ) from None
+
+
+def _is_true(value: object) -> bool:
+    return str(value).lower() in _TRUE

@@ -1,0 +1,119 @@
+"""What support staff need to know about the routes, the standby job and the switch."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from indicators.agreement import LinkComparison
+from indicators.contract import Link, RouteName
+from indicators.dimensions import Channel
+
+_JOB_SILENCE_MILLISECONDS = 30_000
+
+
+@dataclass(frozen=True)
+class Switch:
+    """The fleet's `link_switch` row."""
+
+    is_master: bool = True
+    pinned: bool = False
+    version: int = 0
+    changed_by: str = ""
+    reason: str = ""
+    changed_at: int | None = None
+    # Until then the standby is kept warm, for comparing.
+    warm_until: int | None = None
+
+    @property
+    def link(self) -> Link:
+        return Link.PRIMARY if self.is_master else Link.STANDBY
+
+
+class JobState(StrEnum):
+    COLD = "cold"
+    STARTING = "starting"
+    WARM = "warm"
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    state: JobState
+    detail: str
+    host: str
+    seen_at: int
+
+    def is_running(self, now: int) -> bool:
+        return now - self.seen_at < _JOB_SILENCE_MILLISECONDS
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    at: int
+    who: str
+    what: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class RouteReport:
+    name: RouteName
+    is_shown: bool
+    # None until it has been tried.
+    is_reachable: bool | None
+    is_alive: bool
+    is_loaded: bool
+    is_replaying: bool
+    has_heartbeat: bool
+    as_of: int | None
+    lag_seconds: float | None
+    rows_a_second: float
+    rejected: int
+    problem: str | None
+    failback_in: float | None
+
+
+@dataclass(frozen=True)
+class ChannelReport:
+    channel: Channel
+    primary_through: int | None
+    standby_through: int | None
+    is_overdue: bool
+
+
+@dataclass(frozen=True)
+class Sources:
+    routes: tuple[RouteReport, ...]
+    channels: tuple[ChannelReport, ...]
+    # None when there is no such table to read.
+    switch: Switch | None
+    job: JobStatus | None
+    comparison: LinkComparison | None
+    log: tuple[LogEntry, ...]
+    samples: tuple[str, ...]
+
+    def route(self, name: RouteName) -> RouteReport | None:
+        return next((each for each in self.routes if each.name is name), None)
+
+    def has_job(self, now: int) -> bool:
+        return self.job is not None and self.job.is_running(now)
+
+    def is_warming(self, now: int) -> bool:
+        return self.switch is not None and (self.switch.warm_until or 0) > now
+
+    def job_hands_back(self, now: int) -> bool:
+        return self.has_job(now) and any(
+            each.has_heartbeat for each in self.routes if each.name.link is Link.PRIMARY
+        )
+
+    def after(self, link: Link | None, now: int) -> Switch:
+        """The switch once pinned to a link, or released.
+
+        A running job still decides when the primary is right.
+        """
+        if link:
+            return Switch(link is Link.PRIMARY, pinned=True)
+        return Switch(self.switch is None or self.switch.is_master or not self.job_hands_back(now))
+
+
+def position(is_master: bool, pinned: bool) -> str:
+    link = Link.PRIMARY if is_master else Link.STANDBY
+    return f"pinned to {link}" if pinned else f"automatic, on {link}"

@@ -1,0 +1,66 @@
+"""Fills past days of the primary's result tables from orders."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
+
+from indicators import money
+from indicators.business import USUAL_WEEKS, Business
+from indicators.calendar import ONE_DAY, SLOTS
+from indicators.contract import STORE_HOUR
+from pipeline.result_writer import Results, ResultWriter
+from pipeline.scan import Scan, merge
+
+
+def days_for_baselines(business: Business, today: date) -> list[date]:
+    """What a board will look back on in the weeks ahead, newest first."""
+    days = {today - number * ONE_DAY for number in range(1, timedelta(weeks=USUAL_WEEKS).days + 1)}
+    for campaign in business.campaigns:
+        if campaign.last_day >= today:
+            days.update(campaign.days_before(today))
+            if campaign.paired_first_day:
+                days.update(campaign.paired_first_day + number * ONE_DAY for number in range(campaign.length))
+    return sorted((day for day in days if day < today), reverse=True)
+
+
+class Backfill:
+    """A day is written in one transaction, so an interrupted run leaves whole days and the next carries
+    on.
+    """
+
+    def __init__(
+        self, scans: Sequence[Scan], engine: sa.Engine, writer: ResultWriter, business: Business
+    ) -> None:
+        self._scans, self._engine, self._writer, self._calendar = scans, engine, writer, business.calendar
+
+    def run(self, days: Iterable[date], *, overwrite: bool) -> Iterator[str]:
+        """Says what became of each day."""
+        for day in days:
+            yield f"{day}: {self._fill(day, overwrite)}"
+
+    def _fill(self, day: date, overwrite: bool) -> str:
+        hours = [self._calendar.slot_start(day, slot) for slot in range(SLOTS + 1)]
+        kept = "kept, as it already has rows (--overwrite replaces them)."
+        with self._engine.connect() as connection:
+            if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
+                return kept
+        results = {hour: merge(self._scan_hour(scan, hour) for scan in self._scans) for hour in hours[:-1]}
+        rows = [row for each in results.values() for row in each[STORE_HOUR].values()]
+        if not rows:
+            return "no orders, so left as it is."
+        with self._engine.begin() as connection:
+            if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
+                return kept
+            for hour, each in results.items():
+                self._writer.replace_hour(connection, hour, each)
+        net = money.to_text(sum(sales - refunds for sales, refunds, *_ in rows))
+        return f"filled with {len(rows):,} store hours, net {net}."
+
+    @staticmethod
+    def _scan_hour(scan: Scan, hour: datetime) -> Results:
+        try:
+            return scan.hour(hour)
+        except SQLAlchemyError as error:
+            raise scan.system.database.explain(error) from None

@@ -1,0 +1,26 @@
+"""One region's views. An account granted only these can read that region and no other."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from datasource.sql.region import region_view
+from indicators.contract import STORE_HOUR, Link
+from pipeline.schema import ResultSchema
+
+
+def region_views(schema: ResultSchema, region: str) -> Iterator[tuple[str, sa.Select[Any]]]:
+    store, target = schema.store, schema.target
+    in_region = store.c.region == region
+    for link in Link:
+        if (table := schema.results.get((STORE_HOUR, link))) is not None:
+            yield (
+                region_view(table.name, region),
+                sa.select(table).join(store, store.c.id == table.c.store_id).where(in_region),
+            )
+    yield region_view(store.name, region), sa.select(store).where(in_region)
+    yield (
+        region_view(target.name, region),
+        sa.select(target).where(target.c.scope == "region", target.c.scope_id == region),
+    )

@@ -1,0 +1,94 @@
+"""Runs the standby job until it is cancelled: waits for the lock, leads, and starts over after any fault."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from threading import Event, Thread
+
+import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
+
+from datasource.feed import Feed
+from datasource.problem import Problem
+from pipeline.order_system import OrderSystem
+from pipeline.standby.duty import PrimaryView
+from pipeline.standby.leader import Leader, take_lock
+from pipeline.standby.watch import PrimaryWatch
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.2
+_RETRY_SECONDS = 1
+_WRITE_TIMEOUT_SECONDS = 20
+
+
+class StandbyJob:
+    def __init__(self, feed: Feed, systems: Sequence[OrderSystem], scan_every: float) -> None:
+        assert feed.source.database is not None
+        self._feed, self._database, self._systems, self._every = (
+            feed,
+            feed.source.database,
+            systems,
+            scan_every,
+        )
+        self._watch = PrimaryWatch(feed)
+        self._leader: Leader | None = None
+        self._view: tuple[PrimaryView, date] | None = None
+        self._said = ""
+
+    async def run(self) -> None:
+        stop = Event()
+        async with self._feed.running():
+            # Writing blocks, so it has a thread, and the loop stays free to watch the primary.
+            working = Thread(target=self._work, args=(stop,), name="standby", daemon=True)
+            working.start()
+            try:
+                while working.is_alive():
+                    shift = self._leader.shift if self._leader else None
+                    view = self._watch.look(shift.first_day if shift and shift.is_warm else None)
+                    self._view = (view, self._watch.stopped_on)
+                    await asyncio.sleep(_TICK_SECONDS)
+            finally:
+                stop.set()
+                working.join(3)
+        raise Problem("The standby job stopped on an unexpected fault, which is in its log.")
+
+    def _work(self, stop: Event) -> None:
+        while not stop.is_set():
+            engine = self._database.engine(
+                self._feed.decoding.calendar.zone, _WRITE_TIMEOUT_SECONDS, writes=True
+            )
+            try:
+                with engine.connect() as connection:
+                    self._lead(connection, stop)
+            except (SQLAlchemyError, Problem) as error:
+                self._say(str(self._database.explain(error)))
+            finally:
+                if self._leader:
+                    self._leader.stop()
+                self._leader = None
+                engine.dispose()
+            stop.wait(_RETRY_SECONDS)
+
+    def _lead(self, connection: sa.Connection, stop: Event) -> None:
+        while not take_lock(connection):
+            self._say("Another copy is the leader. This one is waiting.")
+            if stop.wait(_RETRY_SECONDS):
+                return
+        leader = self._leader = Leader(connection, self._feed, self._systems, self._every)
+        self._say("This copy is the leader.")
+        while not stop.is_set():
+            # Beats are stamped by the server's clock, so wait until that is known.
+            if self._view and self._feed.clock.is_trusted:
+                leader.step(*self._view)
+            if not (leader.shift and leader.shift.has_work):
+                stop.wait(_TICK_SECONDS)
+        with suppress(SQLAlchemyError):
+            leader.resign()
+
+    def _say(self, news: str) -> None:
+        if news != self._said:
+            log.info("%s", news)
+        self._said = news

@@ -1,0 +1,127 @@
+"""The one copy of the standby job that holds the lock.
+
+The lock belongs to a connection, and every write goes through that connection. So a copy that has lost the
+lock, having been frozen or cut off, cannot write.
+"""
+
+import logging
+import socket
+import zlib
+from collections.abc import Sequence
+from datetime import date
+
+import sqlalchemy as sa
+
+from datasource.feed import Feed
+from datasource.problem import Problem
+from datasource.sql.discovery import Discovery
+from datasource.sql.switch_table import Change, Conflict, SwitchTable
+from indicators.contract import Link
+from indicators.sources import JobState, Switch
+from pipeline.order_system import OrderSystem
+from pipeline.result_writer import ResultWriter
+from pipeline.schema import ResultSchema
+from pipeline.standby.duty import Decision, Duty, PrimaryView
+from pipeline.standby.shift import Shift
+
+log = logging.getLogger(__name__)
+
+# How long the server keeps the lock of a leader that has gone silent.
+_LEASE_SECONDS = 15
+_STATUS_EVERY_SECONDS = 2
+_LONGEST_DETAIL = 1000
+
+
+def take_lock(connection: sa.Connection) -> bool:
+    if connection.dialect.name == "sqlite":
+        return True
+    # Lock names are short, and shared by every database on the server.
+    name = f"salesdeck_standby_{zlib.crc32(str(connection.engine.url.database).encode()):08x}"
+    connection.exec_driver_sql(f"SET wait_timeout = {_LEASE_SECONDS}")
+    return bool(connection.scalar(sa.select(sa.func.get_lock(name, 0))))
+
+
+class Leader:
+    def __init__(
+        self, connection: sa.Connection, feed: Feed, systems: Sequence[OrderSystem], every: float
+    ) -> None:
+        assert feed.source.database is not None
+        self._connection, self._feed, self._systems, self._every = connection, feed, systems, every
+        self._schema = ResultSchema(connection.dialect.name, feed.source.naming, has_orders=True)
+        self._writer, self._duty = ResultWriter(self._schema, Link.STANDBY), Duty(feed.source.rules)
+        table = SwitchTable.find(Discovery(connection, feed.source.database, feed.source.naming))
+        if table is None or table.job is None:
+            raise Problem(
+                f"The {feed.source.database.label} lacks the standby job's tables: run `salesdeck schema`."
+            )
+        self._switch_table = table
+        self.shift: Shift | None = None
+        self._said: tuple[JobState, str] | None = None
+        self._said_at = float("-inf")
+
+    def step(self, primary: PrimaryView, stopped_on: date) -> None:
+        clock, source = self._feed.clock, self._feed.source
+        switch = self._switch_table.read(self._connection) or Switch()
+        self._connection.commit()
+        is_warm = bool(self.shift and self.shift.is_warm)
+        decision = self._duty.decide(
+            primary, switch, is_warm=is_warm, now=clock.now(), elapsed=clock.elapsed()
+        )
+        if not decision.scans:
+            self.stop()
+        elif self.shift is None:
+            self.shift = Shift(self._systems, self._writer, source.business, clock, stopped_on, self._every)
+        if decision.is_master is not None:
+            self._set_master(decision.is_master, decision.reason, switch)
+        self._report(decision)
+        if self.shift:
+            self.shift.step(self._connection)
+
+    def stop(self) -> None:
+        if self.shift:
+            self.shift.stop()
+            self.shift = None
+
+    def resign(self) -> None:
+        self.stop()
+        self._connection.execute(self._schema.job.delete())
+        self._connection.commit()
+
+    def _set_master(self, is_master: bool, reason: str, switch: Switch) -> None:
+        change = Change(
+            is_master, False, f"standby job on {socket.gethostname()}", reason, self._feed.clock.now()
+        )
+        try:
+            self._switch_table.change(self._connection, switch, change)
+            log.info("Set is_master to %d. %s", is_master, reason)
+        except Conflict:
+            log.info("An operator changed the switch first.")
+
+    def _report(self, decision: Decision) -> None:
+        state = (
+            JobState.COLD
+            if self.shift is None
+            else JobState.WARM
+            if self.shift.is_warm
+            else JobState.STARTING
+        )
+        detail = " ".join([decision.reason, *(self.shift.problems if self.shift else ())])[:_LONGEST_DETAIL]
+        # Countdowns differ only in their digits, and are not news.
+        gist = (state, "".join(each for each in detail if not each.isdigit()))
+        elapsed, table = self._feed.clock.elapsed(), self._schema.job
+        if gist != self._said:
+            log.info("%s: %s", state.capitalize(), detail)
+        elif elapsed - self._said_at < _STATUS_EVERY_SECONDS:
+            return
+        self._said, self._said_at = gist, elapsed
+        self._connection.execute(table.delete())
+        self._connection.execute(
+            table.insert().values(
+                id=1,
+                state=state.value,
+                detail=detail,
+                host=socket.gethostname(),
+                seen_at=self._feed.clock.now(),
+            )
+        )
+        self._connection.commit()

@@ -1,0 +1,91 @@
+import asyncio
+import socket
+import subprocess
+import time
+import zipfile
+
+import pytest
+
+from app.doctor.connections import check_database
+from pipeline.servers.server import free_ports
+from tests.support.feeder import PRIMARY, Feeder
+from tests.support.laptop import command_with_clock
+from tests.support.processes import salesdeck
+
+
+@pytest.fixture
+def feeder(site):
+    site.create_schema()
+    feeder = Feeder(site, PRIMARY)
+    feeder.put(PRIMARY, "A", "10")
+    feeder.flush()
+    return feeder
+
+
+def failing_hop(site, changes=None, **environment):
+    done = salesdeck("doctor", "--config", site.config(changes), env=environment)
+    assert done.returncode == int("FAIL" in done.stdout), done.stdout
+    return done.stdout.splitlines()[-1].removeprefix("The first failing hop is: ").rstrip(".")
+
+
+def test_it_names_the_failing_hop(site, feeder, certificates):
+    kafka, closed = site.sections["kafka"], free_ports(1)[0]
+    assert failing_hop(site) == "Nothing is wrong"
+    assert failing_hop(site, {"failover": {"stale": 1}}) == "settings, file"
+    assert failing_hop(site, {"kafka": {"bootstrap_servers": f"127.0.0.1:{closed}"}}) == "kafka, port"
+    assert failing_hop(site, {"kafka": kafka | {"tls": True}}) == "kafka, TLS"
+    assert (
+        failing_hop(site, {"database": {"url": site.url(), "ca_file": str(certificates.wrong_ca)}})
+        == "database, TLS"
+    )
+    assert failing_hop(site, SALESDECK_DATABASE__PASSWORD="x") == "database, login"
+    assert failing_hop(site, {"indicators.store_hour": {"topic": "nope"}}) == "stream, topic"
+    assert failing_hop(site, {"kafka": None, "indicators.store_hour": {"table": "nope"}}) == "tables, table"
+    assert (
+        failing_hop(site, {"kafka": None, "indicators.store_hour": {"fields": {"sales": "nope"}}})
+        == "tables, field"
+    )
+    site.sql("ALTER TABLE store_hour DROP INDEX ix_store_hour_updated_at")
+    assert failing_hop(site) == "database, index"
+    feeder.silence("stream")
+    time.sleep(4)
+    assert failing_hop(site) == "stream, heartbeat"
+
+
+def test_it_finds_clock_skew_a_missing_job_and_an_unindexed_order_table(site, feeder):
+    site.create_orders()
+    site.sql("ALTER TABLE order_line DROP INDEX paid_at")
+    site.add_order(site.now, "A", "1")
+    command = [*command_with_clock(site.folder / "clock", 600), "doctor", "--config", site.config()]
+    lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    assert [line.split()[1:3] for line in lines if line.startswith("FAIL")] == [
+        ["clocks", "clock"],
+        ["standby", "job"],
+        ["orders", "index"],
+    ]
+
+
+def test_it_names_a_host_that_does_not_resolve(mariadb, monkeypatch):
+    def refuse(*_, **__):
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    assert [(each.verdict, each.hop) for each in check_database(mariadb.admin(), "database")] == [
+        ("FAIL", "name")
+    ]
+
+
+def test_the_bundle_has_logs_and_settings_but_no_secret(site, feeder):
+    password = site.mariadb.admin().password
+    asyncio.run(site.produce(site.topics["store_hour"], [(b"k", f"leaked {password}".encode())]))
+    config = site.config({"database": {"url": site.url(f"admin:{password}")}})
+    config.write_text(config.read_text() + "# the old one was hunter2\n")
+    salesdeck("report", "--config", config)
+    done = salesdeck("doctor", "--config", config, "--bundle", site.folder / "b.zip")
+    with zipfile.ZipFile(site.folder / "b.zip") as bundle:
+        files = {name: bundle.read(name).decode() for name in bundle.namelist()}
+    assert "leaked ***" in files["logs/report.log"], done.stdout
+    assert site.name in files["settings.json"]
+    assert not any(secret in text for text in files.values() for secret in (password, "hunter2"))
+    assert salesdeck("doctor", "--config", config, "--bundle", config).returncode == 1
+    assert "hunter2" in config.read_text()

@@ -1,0 +1,133 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from datasource.sql.region import region_view
+from pipeline.servers.mariadb import MariaDbServer
+from tests.support.feeder import Feeder
+from tests.support.processes import Job, eventually, net, report, salesdeck
+from tests.support.servers import KAFKA_PASSWORD, KAFKA_USER
+
+
+def fed(site):
+    site.create_schema()
+    site.sections["cache"] = {"enabled": False}
+    feeder = Feeder(site)
+    feeder.put(["stream", "tables"], "A", "10")
+    feeder.put(["stream", "tables"], "B", "5")
+    feeder.flush()
+    return feeder
+
+
+def refusal(site, changes, **environment):
+    done = salesdeck("report", "--config", site.config(changes), env=environment)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert KAFKA_PASSWORD not in done.stderr
+    return done.stderr
+
+
+def test_kafka_logins_work_over_tls_and_wrong_ones_are_refused(kafka_site, certificates, monkeypatch):
+    site, ports = kafka_site, kafka_site.kafka.ports
+    fed(site)
+    monkeypatch.setenv("SALESDECK_KAFKA__PASSWORD", KAFKA_PASSWORD)
+    login = {
+        "bootstrap_servers": f"127.0.0.1:{ports['login']}",
+        "username": KAFKA_USER,
+        "ca_file": str(certificates.ca),
+    }
+    mutual = {"bootstrap_servers": f"127.0.0.1:{ports['mutual']}", "ca_file": str(certificates.ca)}
+    for kafka in (
+        login,
+        login | {"sasl_mechanism": "PLAIN"},
+        mutual | {"cert_file": str(certificates.client)},
+    ):
+        assert net(report("--config", site.config({"kafka": kafka}))) == 15
+    assert "could not be verified" in refusal(
+        site, {"kafka": login | {"ca_file": str(certificates.wrong_ca)}}
+    )
+    assert "could not be verified" in refusal(
+        site, {"kafka": login | {"bootstrap_servers": f"localhost:{ports['login']}"}}
+    )
+    assert "refused the password" in refusal(site, {"kafka": login}, SALESDECK_KAFKA__PASSWORD="wrong")
+    assert "client certificate" in refusal(site, {"kafka": mutual})
+    assert "kafka.tls = false" in refusal(site, {"kafka": site.sections["kafka"] | {"tls": True}})
+
+
+def test_database_tls_is_verified(database_site, certificates):
+    site = database_site
+    fed(site)
+    user = site.add_account(f"SELECT ON {site.name}.*")
+    site.sql(f"ALTER USER {user}@'127.0.0.1' REQUIRE X509")
+    secure = {"url": site.url(user), "ca_file": str(certificates.ca), "cert_file": str(certificates.client)}
+    assert net(report("--config", site.config({"database": secure}))) == 15
+    assert "could not be verified" in refusal(
+        site, {"database": secure | {"ca_file": str(certificates.wrong_ca)}}
+    )
+    assert "could not be verified" in refusal(site, {"database": {"url": site.url(user), "tls": True}})
+    assert "could not be verified" in refusal(
+        site, {"database": secure | {"url": site.url(user).replace("127.0.0.1", "localhost")}}
+    )
+    assert "refused" in refusal(site, {"database": {"url": site.url(user)}})
+
+
+def test_a_database_that_offers_no_tls_is_refused_by_naming_the_setting(mariadb, tmp_path):
+    with MariaDbServer(tmp_path / "plain", ["--skip-ssl"]) as plain:
+        settings = (
+            f'[business]\ntime_zone = "UTC"\n[database]\nurl = "{plain.admin("mysql").url}"\ntls = true\n'
+        )
+        (tmp_path / "s.toml").write_text(settings)
+        assert "database.tls = false" in salesdeck("report", "--config", tmp_path / "s.toml").stderr
+
+
+def documented_account(site, name):
+    """An account with exactly the grants that the manual gives."""
+    manual = (Path(__file__).parents[2] / "docs" / "security.md").read_text(encoding="utf-8")
+    grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
+    assert grants
+    return site.add_account(*(re.sub(r"\b(sales|pos)\.", f"{site.name}.", each) for each in grants))
+
+
+def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database_site):
+    site = database_site
+    site.create_orders()
+    feeder = fed(site)
+    site.sql("INSERT INTO store (id, name, region) VALUES ('A', 'A', 'East'), ('B', 'B', 'West')")
+    assert salesdeck("schema", "--config", site.config(), "--region", "East").returncode == 0
+    board, manager, operator, job, scan = (
+        documented_account(site, each) for each in ("board", "east_manager", "operator", "standby", "scan")
+    )
+    assert net(report("--config", site.config({"database": {"url": site.url(board)}}))) == 15
+    regional = site.config({"database": {"url": site.url(manager), "region": "East"}})
+    got = report("--config", regional)
+    assert (net(got), [each["id"] for each in got["stores"]], got["hours"][10]["net"]) == (10, ["A"], "10")
+    assert "no result table" in refusal(site, {"database": {"url": site.url(manager)}})
+    assert "store_hour_in_west" in refusal(site, {"database": {"url": site.url(manager), "region": "West"}})
+
+    feeder.writers["standby"].stopped.set()
+    site.add_order(site.hour(10), "A", "11")
+    site.add_order(site.hour(10), "B", "5")
+    as_job = {
+        "database": {"url": site.url(job)},
+        "orders": [{"url": site.url(f"{scan}:{site.mariadb.admin().password}")}],
+    }
+    with Job(site.config(as_job)):
+        as_operator = site.config({"database": {"url": site.url(operator)}})
+        assert (
+            salesdeck("switch", "standby", "--reason", "x", "--yes", "--config", as_operator).returncode == 0
+        )
+        eventually(lambda: site.sql("SELECT state FROM standby_job") == (("warm",),))
+        got = report("--config", regional)
+        assert (got["route"], net(got)) == ("standby", 11)
+        feeder.put(["tables"], "A", "11")
+        salesdeck("switch", "auto", "--reason", "x", "--yes", "--config", as_operator)
+        eventually(lambda: site.sql("SELECT is_master FROM link_switch") == ((1,),))
+
+
+@pytest.mark.parametrize(
+    "names", [("East", "east"), ("North East", "North-East"), ("华东", "华南"), ("x" * 30, "x" * 31)]
+)
+def test_two_regions_never_share_a_view(names):
+    first, second = (region_view("store_hour_standby", each) for each in names)
+    assert first != second
+    assert len(second) <= 64

@@ -1,0 +1,174 @@
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from tests.support.feeder import Feeder
+from tests.support.processes import Follower, Job, eventually, net, report, salesdeck
+from tests.support.site import STALE_AFTER, START_AFTER
+
+
+@pytest.fixture
+def site(database_site):
+    database_site.create_orders()
+    database_site.create_schema()
+    database_site.add_order(database_site.hour(9), "A", "10")
+    return database_site
+
+
+@pytest.fixture
+def feeder(site):
+    feeder = Feeder(site, ["tables"])
+    feeder.put(["tables"], "A", "10", hour=9)
+    feeder.flush()
+    return feeder
+
+
+def state(site):
+    return (site.sql("SELECT state FROM standby_job") or [[None]])[0][0]
+
+
+def test_the_orders_database_is_left_alone_unless_it_is_needed(site, feeder):
+    scanner = site.add_account(f"SELECT ON {site.name}.order_line")
+    site.sections["orders"] = [{"url": site.url(f"{scanner}:{site.mariadb.admin().password}")}]
+
+    def is_connected():
+        return bool(site.sql("SELECT 1 FROM information_schema.processlist WHERE user = %s", scanner))
+
+    with Job(site.config()):
+        eventually(lambda: state(site) == "cold")
+        for _ in range(2 * (STALE_AFTER + START_AFTER)):
+            assert not is_connected()
+            time.sleep(0.5)
+        feeder.silence("tables")
+        eventually(lambda: site.sql("SELECT is_master FROM link_switch") == ((0,),))
+        assert is_connected()
+        assert (
+            salesdeck("switch", "primary", "--reason", "load", "--yes", "--config", site.config()).returncode
+            == 0
+        )
+        eventually(lambda: state(site) == "cold" and not is_connected(), 3)
+
+
+def test_a_second_copy_waits_and_takes_over_from_a_frozen_leader(site, feeder):
+    feeder.silence("tables")
+    with Job(site.config()) as first:
+        eventually(lambda: state(site) == "warm")
+        with Job(site.config()) as second, Follower(site.config()) as board:
+            eventually(lambda: "is waiting" in second.said)
+            board.until("standby", 10)
+            first.process.send_signal(signal.SIGSTOP)
+            site.add_order(site.now, "A", "5")
+            board.until("standby", 15)
+            assert "This copy is the leader" in second.said
+            first.process.send_signal(signal.SIGCONT)
+            eventually(lambda: "is waiting" in first.said)
+    assert len(site.sql("SELECT * FROM link_switch_log")) == 1
+
+
+def test_rows_left_from_an_earlier_outage_are_never_shown(site, feeder):
+    insert = (
+        "INSERT INTO store_hour_standby (hour, store_id, channel, sales) VALUES (%s, 'old', 'store', 500)"
+    )
+    for hour in (site.hour(3), site.hour(23), site.hour(3, site.today - timedelta(days=9))):
+        site.sql(insert, hour)
+    site.sql(
+        "INSERT INTO heartbeat_standby (channel, beat_at) VALUES ('gone', %s)",
+        round((time.time() - 3600) * 1000),
+    )
+    site.sql("UPDATE link_switch SET is_master = 0, pinned = 1")
+    with Follower(site.config()) as board:
+        assert board.until("tables", 10)["pinned"] == "fleet"
+        with Job(site.config()):
+            assert not board.until("standby", 10)["partial"]
+    assert {net(line) for line in board.lines} <= {None, 10}
+    assert site.sql("SELECT store_id FROM store_hour_standby") == (("A",),)
+
+
+def test_each_order_system_has_its_own_query_and_a_dead_one_only_makes_the_total_partial(site, feeder):
+    forwarder = site.folder / "forwarder.sqlite"
+    with closing(sqlite3.connect(forwarder)) as connection:
+        connection.execute("CREATE TABLE trade (paid TEXT, shop INTEGER, no TEXT, yuan REAL)")
+        connection.executemany(
+            "INSERT INTO trade VALUES (?, 7, ?, ?)", [(site.hour(8), "1", 0.1), (site.hour(8), "2", 0.2)]
+        )
+        connection.commit()
+    query = (
+        "SELECT paid AS paid_at, shop AS store_id, 'tmall' AS channel, no AS order_id, "
+        "yuan AS amount FROM trade WHERE no NOT LIKE '%:30';"
+    )
+    site.sections["orders"] = [
+        {"name": "tills", "url": site.url()},
+        {
+            "name": "forwarder",
+            "url": f"sqlite:///{forwarder}",
+            "query": query,
+            "mark_query": "SELECT 'tmall', MAX(paid) FROM trade",
+        },
+        {"name": "web", "url": site.url(), "query": "SELECT * FROM web_line", "channels": ["web"]},
+    ]
+    feeder.silence("tables")
+    with Job(site.config()), Follower(site.config()) as board:
+        line = board.until("standby", Decimal("10.3"))
+        assert {each["channel"]: each["since"][11:16] for each in line["partial"]} == {
+            "web": "00:00",
+            "tmall": "08:00",
+        }
+        eventually(lambda: "web: The database" in site.sql("SELECT detail FROM standby_job")[0][0])
+        site.create_orders("web_line")
+        site.add_order(site.hour(2), "W", "4", "web", "web_line")
+        board.until("standby", Decimal("14.3"), check=lambda line: len(line["partial"]) == 1)
+        site.sql("DELETE FROM order_line")
+        board.until("standby", Decimal("4.3"))
+
+
+def test_backfill_resumes_and_overwrites_only_when_told(site):
+    days = [site.today - timedelta(days=back) for back in (1, 2, 3)]
+    for day in days:
+        site.add_order(site.hour(23, day), "A", "7.25")
+    site.sql(
+        "INSERT INTO store_hour (hour, store_id, channel, sales) VALUES (%s, 'Z', 'store', 1)",
+        site.hour(5, days[0]),
+    )
+    site.add_order(site.hour(4, days[2]), "x" * 20, "1")
+    failing = {
+        "orders": [
+            {
+                "url": site.url(),
+                "query": "SELECT paid_at, REPEAT(store_id, 9) store_id, channel, order_id, amount FROM order_line",
+            }
+        ]
+    }
+
+    def backfill(changes, *arguments):
+        done = salesdeck("backfill", "--config", site.config(changes), "--from", days[2], *arguments)
+        return done, dict(site.sql("SELECT DATE(hour), SUM(sales) FROM store_hour GROUP BY 1"))
+
+    done, sums = backfill(failing)
+    assert (done.returncode, sums) == (1, {days[0]: 1, days[1]: Decimal("7.25")})
+    assert "is not an id" in done.stderr
+    done, sums = backfill({})
+    assert (done.stdout.count("kept"), sums) == (
+        2,
+        {days[0]: 1, days[1]: Decimal("7.25"), days[2]: Decimal("8.25")},
+    )
+    assert backfill({}, "--overwrite")[1][days[0]] == Decimal("7.25")
+    assert "Only past days" in backfill({}, "--to", site.today)[0].stderr
+
+
+def test_backfill_from_files_gives_a_board_its_past(site):
+    day, path = site.today - timedelta(days=7), site.folder / "past.csv"
+    path.write_text(f"time,store,amount\n{day} 10:15,A,5.5\n{day} 11:00,A,-1\n{site.today} 01:00,A,9\n")
+    assert (
+        salesdeck("backfill", "--config", site.config(), path).stdout
+        == f"{day}: filled with 2 store hours, net 4.5.\n"
+    )
+    assert report("--config", site.config(), "--day", day)["total"]["refunds"] == "1"
+    path.write_text(f"time,amount\n{day} 10:15,5\n{day} 10:15,oops\n")
+    assert (
+        "nothing was written" in salesdeck("backfill", "--config", site.config(), "--overwrite", path).stderr
+    )

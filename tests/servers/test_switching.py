@@ -1,0 +1,142 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from PySide6.QtCore import Qt
+
+from app.live import live_showing
+from datasource.problem import Problem
+from datasource.sql.fleet import Fleet
+from indicators.dimensions import Scope
+from indicators.sources import Switch
+from tests.support.feeder import CoarseFeeder, Feeder
+from tests.support.processes import Follower, Job, salesdeck
+from tests.support.windows import Screen, run_on_qt
+
+
+@pytest.fixture
+def site(database_site):
+    database_site.create_orders()
+    database_site.create_schema()
+    return database_site
+
+
+def fed(site, routes=None):
+    feeder = Feeder(site, routes)
+    feeder.put(["tables"], "A", "100")
+    feeder.put(["standby"], "A", "120")
+    feeder.flush()
+    return feeder
+
+
+def switch(site, *arguments, changes=None, stdin=""):
+    return salesdeck("switch", *arguments, "--config", site.config(changes), stdin=stdin)
+
+
+def test_the_command_previews_asks_reads_back_and_undoes(site):
+    fed(site)
+    with Follower(site.config()) as board:
+        assert switch(site, "standby").returncode == 2
+        declined = switch(site, "standby", "--reason", "drill", stdin="n\n")
+        assert (declined.returncode, site.sql("SELECT * FROM link_switch_log")) == (1, ())
+        assert "The links disagree at 10:00. The total will move by about +¥20." in declined.stdout
+
+        assert (
+            "Read back: all screens pinned to standby."
+            in switch(site, "standby", "--reason", "100%'; -- 演练", "--yes").stdout
+        )
+        line = board.until("standby", 120)
+        assert (line["pinned"], line["step"]["amount"]) == ("fleet", "20")
+        assert "automatic, on primary." in switch(site, "undo", "--reason", "oops", stdin="y\n").stdout
+        assert board.until("tables", 100)["pinned"] is None
+        switch(site, "standby", "--reason", "again", "--yes")
+        board.until("standby")
+        switch(site, "auto", "--reason", "over", "--yes")
+        board.until("tables")
+    assert site.sql("SELECT reason FROM link_switch_log ORDER BY version") == (
+        ("100%'; -- 演练",),
+        ("oops",),
+        ("again",),
+        ("over",),
+    )
+
+
+def test_a_read_only_account_gets_a_plain_refusal(site):
+    reader = site.add_account(f"SELECT ON {site.name}.*")
+    done = switch(site, "standby", "--reason", "x", "--yes", changes={"database": {"url": site.url(reader)}})
+    assert (done.returncode, done.stderr) == (
+        1,
+        f"Account '{reader}' may not write table link_switch, so nothing was changed.\n",
+    )
+
+
+def test_a_sites_own_switch_can_be_thrown(database_site):
+    CoarseFeeder(database_site).put(["tables"], "A", "1")
+    done = switch(database_site, "standby", "--reason", "x", "--yes")
+    assert (done.returncode, database_site.sql("SELECT master_flag FROM link_flag")) == (0, ((0,),))
+
+
+def test_of_two_operators_at_once_exactly_one_wins(site):
+    feed = live_showing(site.config(), Scope(), None).board.feed
+    fleet, together = Fleet(feed.source.database, feed.decoding), Barrier(2)
+
+    def operate(is_master):
+        seen = fleet.check()
+        together.wait()
+        try:
+            return fleet.order(Switch(is_master, pinned=True), f"chose {is_master}", seen).reason
+        except Problem as refusal:
+            return str(refusal)
+
+    for round_number in range(1, 6):
+        with ThreadPoolExecutor(2) as pool:
+            refusal, winner = sorted(pool.map(operate, (True, False)))
+        assert refusal.startswith("Nothing was changed")
+        assert winner in refusal
+        assert site.sql("SELECT reason, version FROM link_switch") == ((winner, round_number),)
+
+
+def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, qtbot, site):
+    fed(site, ["tables"])
+    site.add_order(site.hour(10), "A", "120")
+
+    def click(button):
+        assert button.isEnabled()
+        assert button.isVisible()
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    async def run(showing):
+        async with showing.board.feed.running():
+            screen = Screen(showing)
+            window, page = screen.window, screen.window.sources
+            await screen.shows("tables", 100)
+            click(window.bar.tabs["sources"])
+            await screen.until(lambda: window.bar.warm.isEnabled() and page.routes[2].content.state == "Cold")
+            click(window.bar.warm)
+            await screen.until(lambda: page.comparison.content.channels)
+            assert page.comparison.content.channels[0].cells == ("Total", "¥100.00", "¥120.00", "+20", "+20")
+            assert (page.comparison.content.stores[0].cells[0], screen.status.route) == ("A", "tables")
+
+            click(window.bar.fleet)
+            dialog = window.dialog
+            await screen.until(dialog.reason.isEnabled)
+            click(dialog.choices["Pin to standby"])
+            assert "+¥20" in dialog.preview.text()
+            assert not dialog.confirm.isEnabled()
+            qtbot.keyClicks(dialog.reason, "<b>wrong sums")
+            click(dialog.confirm)
+            await screen.until(lambda: screen.status.route == "standby" and dialog.reason.isEnabled())
+            assert dialog.outcome.text() == "Read back: all screens pinned to standby."
+            await screen.until(lambda: any("<b>wrong sums" in row.cells[1] for row in page.log.content.rows))
+
+            click(dialog.choices["Undo the last switch"])
+            qtbot.keyClicks(dialog.reason, "undone")
+            click(dialog.confirm)
+            await screen.until(lambda: screen.status.route == "tables" and screen.status.pin is None)
+            click(dialog.dismiss)
+            click(window.bar.tabs["overview"])
+            assert window.overview.total.content.step.startswith("−¥20 on switching to primary")
+            window.close()
+
+    with Job(site.config()):
+        run_on_qt(qapp, run(live_showing(site.config(), Scope(), None)))

@@ -1,0 +1,71 @@
+"""The test servers, with every kind of listener that the tests need."""
+
+import os
+from pathlib import Path
+
+import trustme
+
+from pipeline.servers.kafka import KafkaServer, Listener
+from pipeline.servers.mariadb import MariaDbServer, MySqlServer
+from pipeline.servers.server import free_ports
+
+KAFKA_USER, KAFKA_PASSWORD = "board", "kafka-secret-7"
+
+
+class Certificates:
+    """The servers' certificate names 127.0.0.1 and not localhost, so the latter tests the name check."""
+
+    def __init__(self, folder):
+        authority = trustme.CA(key_type=trustme.KeyType.RSA)
+        self.ca, self.wrong_ca = folder / "ca.pem", folder / "wrong-ca.pem"
+        authority.cert_pem.write_to_path(self.ca)
+        trustme.CA().cert_pem.write_to_path(self.wrong_ca)
+        self.server, self.client = (self._issue(authority, folder / name) for name in ("server", "client"))
+
+    @staticmethod
+    def _issue(authority, stem):
+        from cryptography.hazmat.primitives import serialization as forms
+
+        leaf = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+        # Java reads only PKCS #8 keys.
+        key = forms.load_pem_private_key(leaf.private_key_pem.bytes(), None)
+        stem.write_bytes(
+            key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, forms.NoEncryption())
+            + leaf.cert_chain_pems[0].bytes()
+        )
+        return stem
+
+
+def make_kafka(folder, certificates):
+    ports = dict(zip(("behind_proxy", "proxy", "login", "mutual"), free_ports(4), strict=True))
+    listeners = [
+        Listener("PROXIED", "PLAINTEXT", ports["behind_proxy"], ports["proxy"]),
+        Listener("LOGIN", "SASL_SSL", ports["login"]),
+        Listener("MUTUAL", "SSL", ports["mutual"]),
+    ]
+    module = "org.apache.kafka.common.security"
+    plain = f'{module}.plain.PlainLoginModule required user_{KAFKA_USER}="{KAFKA_PASSWORD}";'
+    settings = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": certificates.server.as_posix(),
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": certificates.ca.as_posix(),
+        "listener.name.mutual.ssl.client.auth": "required",
+        "listener.name.login.sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
+        "listener.name.login.plain.sasl.jaas.config": plain,
+        "listener.name.login.scram-sha-512.sasl.jaas.config": f"{module}.scram.ScramLoginModule required;",
+    }
+    scram = ["--add-scram", f"SCRAM-SHA-512=[name={KAFKA_USER},password={KAFKA_PASSWORD}]"]
+    server = KafkaServer(folder, listeners, settings, scram)
+    server.ports = ports
+    return server
+
+
+def make_database(folder, certificates):
+    options = [
+        f"--ssl-ca={certificates.ca}",
+        f"--ssl-cert={certificates.server}",
+        f"--ssl-key={certificates.server}",
+    ]
+    mysqld = os.environ.get("SALESDECK_TEST_MYSQLD")
+    return MySqlServer(folder, Path(mysqld), options) if mysqld else MariaDbServer(folder, options)

@@ -1,0 +1,1 @@
+"""The Sources page, and the dialog that switches every screen."""

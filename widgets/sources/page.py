@@ -1,0 +1,43 @@
+"""The Sources page: broken or only quiet, which hop, and whether the standby agrees."""
+
+from PySide6.QtWidgets import QWidget
+
+from indicators.contract import RouteName
+from widgets.page import Page
+from widgets.sources.panels import (
+    ComparisonPanel,
+    DelaysPanel,
+    LogPanel,
+    OutlookPanel,
+    RoutePanel,
+    SamplesPanel,
+)
+from widgets.tiling import GAP, Split, column, row
+
+_ROUTES_HEIGHT = 284
+_OUTLOOK_HEIGHT = 304
+
+
+class SourcesPage(Page):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.routes = [
+            RoutePanel(self, name) for name in (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
+        ]
+        self.comparison, self.outlook, self.delays = (
+            ComparisonPanel(self),
+            OutlookPanel(self),
+            DelaysPanel(self),
+        )
+        self.log, self.samples = LogPanel(self), SamplesPanel(self)
+        self.views = [*self.routes, self.comparison, self.outlook, self.delays, self.log, self.samples]
+
+    def tiling(self, height: float) -> Split:
+        below = max(height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
+        is_comparing = bool(self.comparison.content and self.comparison.content.channels)
+        links = column((72 if is_comparing else 40, self.comparison), (28, self.log), (24, self.samples))
+        switch = column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, self.delays))
+        return column(
+            (_ROUTES_HEIGHT, row(*((1, each) for each in self.routes))),
+            (below, row((60, links), (40, switch))),
+        )

@@ -1,0 +1,246 @@
+"""The panels of the Sources page."""
+
+from dataclasses import dataclass
+from typing import Generic
+
+from PySide6.QtWidgets import QWidget
+
+from indicators.agreement import Difference
+from indicators.contract import RouteName
+from indicators.snapshot import Snapshot
+from indicators.sources import Sources, position
+from themes.formats import DASH
+from themes.source_wording import SourceWording
+from themes.tokens import Size
+from themes.typeface import BOLD, MEDIUM
+from themes.wording import ROUTES, Wording
+from widgets.canvas import CENTRE, RIGHT, Box, Canvas
+from widgets.sources.table import ROW_HEIGHT, Row, draw_table
+from widgets.view import PADDING, Content, View, card
+
+
+class SourceView(View[Content], Generic[Content]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> Content | None:
+        return (
+            self.report(snapshot.sources, SourceWording(snapshot, snapshot.sources))
+            if snapshot.sources
+            else None
+        )
+
+    def report(self, sources: Sources, wording: SourceWording) -> Content | None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RouteContent:
+    title: str
+    state: str
+    is_fault: bool
+    is_fresh: bool
+    is_shown: bool
+    facts: tuple[tuple[str, str], ...]
+    remark: str
+
+
+class RoutePanel(SourceView[RouteContent]):
+    def __init__(self, parent: QWidget, name: RouteName) -> None:
+        super().__init__(parent)
+        self._name = name
+
+    def report(self, sources: Sources, wording: SourceWording) -> RouteContent | None:
+        if (route := sources.route(self._name)) is None:
+            return None
+        count, (state, is_fault) = wording.formats.count, wording.route_state(route)
+        facts = (
+            ("Last beat" if route.has_heartbeat else "Last change", wording.ago(route.as_of)),
+            (
+                "Lag",
+                f"{route.lag_seconds:.1f} s" if route.is_alive and route.lag_seconds is not None else DASH,
+            ),
+            ("Rows/s", count(round(route.rows_a_second))),
+            ("Rejected", count(route.rejected)),
+        )
+        doing = "Today is loaded." if route.is_loaded else "Only its heartbeat is read until it is needed."
+        remark = route.problem or (f"Reachable. {doing}" if route.is_reachable else "")
+        title = ROUTES[route.name] + ("" if route.name is RouteName.STANDBY else " · primary")
+        return RouteContent(title, state, is_fault, route.is_alive, route.is_shown, facts, remark)
+
+    def draw(self, canvas: Canvas, box: Box, content: RouteContent) -> None:
+        theme = canvas.theme
+        body = card(canvas, box, content.title)
+        if content.is_shown:
+            chip = Box(box.right - PADDING - 168, box.y + 18, 168, 40)
+            canvas.fill(chip, theme.accent, 9)
+            canvas.text(chip, "On screen", theme.panel, weight=MEDIUM, align=CENTRE)
+        mark, colour = (
+            ("■", theme.alarm)
+            if content.is_fault
+            else ("●", theme.healthy)
+            if content.is_fresh
+            else ("○", theme.label)
+        )
+        canvas.text(body.strip(0, 52), f"{mark} {content.state}", colour, Size.HEADING, BOLD)
+        widths = [max(canvas.measure(name), 110) for name, _ in content.facts]
+        spare = (body.width - sum(widths)) / (len(widths) - 1)
+        for place, (name, value) in enumerate(content.facts):
+            cell = Box(
+                body.x + sum(widths[:place]) + place * spare,
+                body.y + 56,
+                widths[place] + spare * (place < len(widths) - 1),
+                34,
+            )
+            canvas.text(cell, name, theme.label)
+            canvas.text(cell.strip(34, 42), value, theme.figure, Size.STRONG, BOLD)
+        canvas.paragraph(
+            body.inset(top=138), content.remark, theme.alarm if content.is_fault else theme.label
+        )
+
+
+@dataclass(frozen=True)
+class ComparisonContent:
+    verdict: str
+    agrees: bool
+    channels: tuple[Row, ...]
+    stores: tuple[Row, ...]
+
+
+class ComparisonPanel(SourceView[ComparisonContent]):
+    def report(self, sources: Sources, wording: SourceWording) -> ComparisonContent:
+        if (comparison := sources.comparison) is None:
+            return ComparisonContent(wording.why_no_comparison(), True, (), ())
+        formats = wording.formats
+
+        def row(each: Difference, *, is_strong: bool = False) -> Row:
+            gaps = (
+                formats.short_money(gap, symbol=False, signed=True) for gap in (each.so_far, each.settled)
+            )
+            return Row(
+                (each.name, formats.money(each.primary), formats.money(each.standby), *gaps),
+                bool(each.settled),
+                is_strong,
+            )
+
+        channels = (row(comparison.total, is_strong=True), *map(row, comparison.channels))
+        return ComparisonContent(
+            wording.verdict(comparison), comparison.agrees, channels, tuple(map(row, comparison.stores))
+        )
+
+    def draw(self, canvas: Canvas, box: Box, content: ComparisonContent) -> None:
+        theme = canvas.theme
+        body = card(canvas, box, "Primary beside standby")
+        if not content.channels:
+            canvas.paragraph(
+                body.inset(body.width / 8, body.height * 0.36, body.width / 8),
+                content.verdict,
+                theme.label,
+                Size.TITLE,
+                CENTRE,
+            )
+            return
+        mark, colour = ("✓", theme.healthy) if content.agrees else ("■", theme.alarm)
+        canvas.text(
+            box.inset(360, right=PADDING).strip(18, 40),
+            f"{mark} {content.verdict}",
+            colour,
+            Size.TITLE,
+            BOLD,
+            RIGHT,
+        )
+        room = int(body.height // ROW_HEIGHT) - 1
+        for_stores = (
+            min(len(content.stores) + 1, max(room - len(content.channels), 4)) if content.stores else 0
+        )
+        channels = content.channels[: room - for_stores]
+        stores = (Row(("Stores that differ most", "", "", "", ""), is_strong=True), *content.stores)[
+            :for_stores
+        ]
+        draw_table(canvas, body, ("", "Primary", "Standby", "So far", "Settled"), [*channels, *stores])
+
+
+@dataclass(frozen=True)
+class OutlookContent:
+    switch: str
+    outlook: str
+    job: tuple[str, str, bool] | None
+
+
+class OutlookPanel(SourceView[OutlookContent]):
+    def report(self, sources: Sources, wording: SourceWording) -> OutlookContent:
+        switch = (
+            f"All screens {position(sources.switch.is_master, sources.switch.pinned)}"
+            if sources.switch
+            else ""
+        )
+        return OutlookContent(
+            switch, wording.outlook(), wording.job() if sources.route(RouteName.STANDBY) else None
+        )
+
+    def draw(self, canvas: Canvas, box: Box, content: OutlookContent) -> None:
+        theme = canvas.theme
+        body = card(canvas, box, "Switch", content.switch, is_warning="pinned" in content.switch)
+        canvas.paragraph(body.strip(0, 70), content.outlook, theme.figure)
+        if content.job:
+            state, detail, is_fault = content.job
+            canvas.rule(body.strip(76, 1))
+            taken = canvas.text(body.strip(84, 40), "Standby job", theme.label, Size.TITLE, MEDIUM)
+            canvas.text(
+                body.strip(84, 40).inset(taken + 16),
+                state,
+                theme.caution if is_fault else theme.label,
+                align=RIGHT,
+            )
+            canvas.paragraph(body.inset(top=128), detail, theme.figure)
+
+
+@dataclass(frozen=True)
+class ListContent:
+    title: str
+    headings: tuple[str, ...]
+    rows: tuple[Row, ...]
+    wide: int = 0
+
+
+class ListPanel(SourceView[ListContent]):
+    def draw(self, canvas: Canvas, box: Box, content: ListContent) -> None:
+        draw_table(
+            canvas, card(canvas, box, content.title), content.headings, content.rows, wide=content.wide
+        )
+
+
+class DelaysPanel(ListPanel):
+    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+        rows = tuple(
+            Row(
+                (
+                    each.channel.name,
+                    wording.formats.age(each.channel.delay_seconds),
+                    wording.ago(each.primary_through),
+                    wording.ago(each.standby_through),
+                ),
+                each.is_overdue,
+            )
+            for each in sources.channels
+        )
+        return (
+            ListContent("How far behind each channel is", ("", "Usual", "Primary", "Standby"), rows)
+            if rows
+            else None
+        )
+
+
+class LogPanel(ListPanel):
+    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+        rows = tuple(
+            Row((wording.moment(each.at), " · ".join(filter(None, (each.what, each.reason, each.who)))))
+            for each in sources.log
+        )
+        return ListContent("Switches", ("", ""), rows, wide=1) if rows else None
+
+
+class SamplesPanel(ListPanel):
+    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+        return (
+            ListContent("Rejected records", ("",), tuple(Row((each,)) for each in sources.samples))
+            if sources.samples
+            else None
+        )

@@ -1,0 +1,66 @@
+"""Rows of text under column headings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from themes.typeface import BOLD, REGULAR
+from widgets.canvas import LEFT, RIGHT, Box, Canvas
+
+ROW_HEIGHT = 42
+_GUTTER = 28
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: tuple[str, ...]
+    is_alarming: bool = False
+    is_strong: bool = False
+
+
+def draw_table(
+    canvas: Canvas, box: Box, headings: Sequence[str], rows: Sequence[Row], *, wide: int = 0
+) -> None:
+    """Column `wide` takes the spare room, and those after it are aligned right.
+
+    Rows that do not fit are counted.
+    """
+    theme, lines = canvas.theme, [Row(tuple(headings))] if any(headings) else []
+    room = max(int(box.height // ROW_HEIGHT) - len(lines), 1)
+    lines += (
+        rows
+        if len(rows) <= room
+        else [
+            *rows[: room - 1],
+            Row(
+                tuple(f"and {len(rows) - room + 1} more" * (place == wide) for place in range(len(headings)))
+            ),
+        ]
+    )
+    widths = [
+        min(
+            max(
+                canvas.measure(line.cells[place], weight=BOLD if line.is_strong else REGULAR)
+                for line in lines
+            )
+            + _GUTTER,
+            box.width / 3,
+        )
+        for place in range(len(headings))
+    ]
+    widths[wide] += box.width - sum(widths)
+    for number, line in enumerate(lines):
+        strip, is_heading = box.strip(number * ROW_HEIGHT, ROW_HEIGHT), any(headings) and not number
+        if line.is_alarming:
+            canvas.fill(strip.inset(-12, 2, -12, 1), theme.alarm_tint, 8)
+        elif number:
+            canvas.rule(strip)
+        colour = theme.label if is_heading else theme.alarm if line.is_alarming else theme.figure
+        for place, (cell, width) in enumerate(zip(line.cells, widths, strict=True)):
+            own = Box(strip.x + sum(widths[:place]), strip.y, width, strip.height)
+            canvas.text(
+                own,
+                cell,
+                colour,
+                weight=BOLD if line.is_strong else REGULAR,
+                align=RIGHT if place > wide else LEFT,
+            )
