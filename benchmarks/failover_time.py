@@ -34,8 +34,9 @@ def main():
         site.create_orders()
         site.sql(
             f"""INSERT INTO order_line (paid_at, store_id, channel, order_id, amount, updated_at)
-            SELECT %s + INTERVAL seq * {EVENING_HOUR * 3600} DIV {ORDER_LINES} SECOND, CONCAT('S', seq MOD {chain.STORES}),
-                CONCAT('c', seq MOD {chain.CHANNELS}), seq, 20 + seq MOD 977, NOW() - INTERVAL {ORDER_LINES} - seq SECOND
+            SELECT %s + INTERVAL seq * {EVENING_HOUR * 3600} DIV {ORDER_LINES} SECOND,
+                CONCAT('S', seq MOD {chain.STORES}), CONCAT('c', seq MOD {chain.CHANNELS}),
+                seq, 20 + seq MOD 977, NOW() - INTERVAL {ORDER_LINES} - seq SECOND
             FROM seq_1_to_{ORDER_LINES}""",
             site.hour(0),
         )

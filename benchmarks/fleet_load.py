@@ -1,17 +1,18 @@
 """What 200 boards cost the database, with the stream healthy and when they all fall back at once.
 
-The boards are real feeds with their own connections, in one process. Two things make that fit. They share
-one Kafka reader. And the server, having found each poll's changed rows, discards them and sends none: the churn
-touches only `updated_at`, so the ledgers stay right without them.
+The boards are real feeds with their own connections, 25 to a process. Two things make that fit one machine.
+Those in a process share a Kafka reader. And the server, having found each poll's changed rows, sends none:
+the churn touches only `updated_at`, so the ledgers stay right without them.
 """
 
 import asyncio
+import logging
+import multiprocessing
 import random
 import time
 from collections import Counter
-from contextlib import AsyncExitStack
+from threading import Event, Thread
 
-import numpy as np
 import sqlalchemy as sa
 
 from app.settings_file import load_settings
@@ -24,87 +25,59 @@ from datasource.feed import Feed
 from indicators.contract import RouteName
 from tests.support.feeder import PRIMARY, Feeder
 
-BOARDS = 200
+BOARDS, PROCESSES = 200, 8
 SECONDS = 30
 
 
-@sa.event.listens_for(sa.Engine, "before_cursor_execute", retval=True)
 def discard_changed_rows(_connection, _cursor, statement, parameters, *_):
+    # OFFSET makes the server read the rows and pass over them.
     is_cursor_read = "ORDER BY `updated_at`" in statement
-    return (
-        f"SELECT * FROM ({statement}) changed WHERE f2 IS NULL" if is_cursor_read else statement,
-        parameters,
-    )
+    return statement + " OFFSET 50000" * is_cursor_read, parameters
 
 
-def describe(name, statements, seconds):
-    polls = Counter(each.second for each in statements if "link_switch" in each.text)
-    busiest, usual = max(polls.values()), np.mean([polls[each] for each in range(min(polls) + 1, max(polls))])
-    rates = f"{len(statements) / seconds:>8,.0f}{sum(each.examined for each in statements) / seconds:>12,.0f}"
-    print(
-        f"{name:<16}{rates}{max(each.examined for each in statements):>10,}{sum(each.sent for each in statements) / BOARDS:>10,.0f}{busiest / usual:>9.2f}",
-        flush=True,
-    )
-
-
-async def run(site, user, feeder):
-    source, clock = source_of(load_settings(site.config({"database": {"url": site.url(user)}}))), Clock()
+async def run_boards(config, live_on):
+    """Writes each board's route, or 0 while it is not live, into its share of `live_on`."""
+    source, clock = source_of(load_settings(config)), Clock()
     lead = Feed(source, clock)
-    boards, moved = [], {}
-
-    async def keep_ticking():
+    boards = [lead]
+    async with lead.running():
         while True:
-            for number, feed in enumerate([lead, *boards]):
+            if lead.policy.shown is RouteName.STREAM and len(boards) < len(live_on) and random.random() < 0.6:
+                boards.append(feed := Feed(source, clock, lead.decoding))
+                feed.stream = lead.stream
+                feed.sql.start()
+            for number, feed in enumerate(boards):
                 feed.tick()
-                if feed.policy.shown is RouteName.TABLES and feed.conditions[RouteName.TABLES].is_fresh:
-                    moved.setdefault(feed, time.monotonic())
-                if number % 20 == 0:
-                    await asyncio.sleep(0)
+                is_live = feed.policy.shown and feed.conditions[feed.policy.shown].is_fresh
+                live_on[number] = list(RouteName).index(feed.policy.shown) + 1 if is_live else 0
             await asyncio.sleep(0.2)
 
-    async def churn():
-        while True:
-            await asyncio.to_thread(
-                site.sql, "UPDATE store_hour SET updated_at = NOW(3) WHERE hour = %s", site.hour(EVENING_HOUR)
-            )
-            await asyncio.sleep(1)
 
-    async with AsyncExitStack() as stack:
-        await stack.enter_async_context(lead.running())
-        tasks = [asyncio.ensure_future(keep_ticking()), asyncio.ensure_future(churn())]
-        while lead.policy.shown is not RouteName.STREAM:  # noqa: ASYNC110
-            await asyncio.sleep(0.2)
-        for _ in range(BOARDS - 1):
-            feed = Feed(source, clock, lead.decoding)
-            feed.stream = lead.stream
-            feed.sql.start()
-            stack.callback(lambda feed=feed: [poller.stop() for poller in feed.sql._pollers])
-            boards.append(feed)
-            await asyncio.sleep(random.uniform(0.05, 0.15))
-        await asyncio.sleep(25)
-        print(f"{'':<16}{'stmts/s':>8}{'examined/s':>12}{'most':>10}{'sent':>10}{'in step':>9}")
-        with statements_of(site, user) as statements:
-            await asyncio.sleep(SECONDS)
-        describe("Stream healthy", statements, SECONDS)
-        moved.clear()
-        feeder.silence("stream")
-        silenced = time.monotonic()
-        for name in ("Falling back", "On the tables"):
-            with statements_of(site, user) as statements:
-                await asyncio.sleep(SECONDS)
-            describe(name, statements, SECONDS)
-        live = sum(feed.conditions[RouteName.TABLES].is_fresh for feed in [lead, *boards])
-        waits = np.array(list(moved.values())) - silenced
-        print(
-            f"\n{len(moved)} boards moved, in {np.median(waits):.1f} s at the median and "
-            f"{waits.max():.1f} s at most; {live} are live now."
-        )
-        print(
-            "most: rows examined by one statement. sent: rows to each board. in step: "
-            "polls in the busiest second, over the mean."
-        )
-        for task in tasks:
-            task.cancel()
+def board_process(config, live_on):
+    logging.disable()
+    sa.event.listen(sa.Engine, "before_cursor_execute", discard_changed_rows, retval=True)
+    asyncio.run(run_boards(config, live_on))
+
+
+def churn(site, stop):
+    while not stop.wait(1):
+        site.sql("UPDATE store_hour SET updated_at = NOW(3) WHERE hour = %s", site.hour(EVENING_HOUR))
+
+
+def observe(name, site, user, count_on):
+    """Returns how many boards were live on the tables, every half second."""
+    counts = []
+    with statements_of(site, user) as statements:
+        began = time.monotonic()
+        while (seconds := time.monotonic() - began) < SECONDS:
+            counts.append((seconds, count_on(RouteName.TABLES)))
+            time.sleep(0.5)
+    polls = Counter(each.second for each in statements if each.text.rstrip().endswith("FROM heartbeat"))
+    examined = [each.examined for each in statements]
+    sent = sum(each.sent for each in statements if "`store_id`" in each.text) / BOARDS
+    rates = f"{len(statements) / seconds:>8,.0f}{sum(examined) / seconds:>12,.0f}"
+    print(f"{name:<16}{rates}{max(examined):>8,}{sent:>8,.0f}{max(polls.values()):>9}", flush=True)
+    return counts
 
 
 def main():
@@ -113,8 +86,41 @@ def main():
         chain.fill_day(site, site.today, EVENING_HOUR + 1)
         chain.fill_day(site, chain.past_days(site)[0])
         log_everything(site)
-        feeder = Feeder(site, PRIMARY)
-        asyncio.run(run(site, site.add_account(f"SELECT ON {site.name}.*"), feeder))
+        feeder, user, stop = Feeder(site, PRIMARY), site.add_account(f"SELECT ON {site.name}.*"), Event()
+        feeder.flush()
+        context, config = (
+            multiprocessing.get_context("spawn"),
+            site.config({"database": {"url": site.url(user)}}),
+        )
+        shares = [context.RawArray("b", BOARDS // PROCESSES) for _ in range(PROCESSES)]
+        processes = [
+            context.Process(target=board_process, args=(config, each), daemon=True) for each in shares
+        ]
+
+        def count_on(route):
+            return sum(list(share).count(list(RouteName).index(route) + 1) for share in shares)
+
+        for process in processes:
+            process.start()
+        while count_on(RouteName.STREAM) < BOARDS:
+            time.sleep(0.5)
+        Thread(target=churn, args=(site, stop), daemon=True).start()
+        # Until the boards have let go of the tables that they started from.
+        time.sleep(22)
+        print("                 stmts/s  examined/s    most    sent  polls/s")
+        observe("Stream healthy", site, user, count_on)
+        feeder.silence("stream")
+        counts = observe("Falling back", site, user, count_on)
+        fewest = min(count for _, count in observe("On the tables", site, user, count_on))
+        stop.set()
+        for process in processes:
+            process.kill()
+    half, whole = (
+        next((f"{at:.1f} s" for at, count in counts if count >= n), "never") for n in (BOARDS / 2, BOARDS)
+    )
+    print(f"\nHalf were live on the tables after {half}, all after {whole}; later, at least {fewest}.")
+    print("most: rows examined by one statement. sent: sales rows to a board, besides changed ones.")
+    print(f"polls/s: in the busiest second. Evenly spread is {BOARDS // 2}; in step would be {BOARDS}.")
 
 
 if __name__ == "__main__":

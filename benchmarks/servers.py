@@ -18,7 +18,7 @@ EVENING_HOUR = 20
 @contextmanager
 def evening_site():
     """It is evening there, so that today is nearly full, and failover has its default times."""
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL + 1)
+    logging.disable()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with KafkaServer(folder / "kafka") as kafka, MariaDbServer(folder / "db") as mariadb:

@@ -20,7 +20,8 @@ class Statement:
 
 
 def log_everything(site):
-    """Before the sessions of interest connect, since each copies the threshold."""
+    """Before the sessions of interest connect, since each copies these settings."""
+    site.sql("SET GLOBAL slow_query_log = 1")
     site.sql("SET GLOBAL long_query_time = 0")
 
 
@@ -28,9 +29,8 @@ def log_everything(site):
 def statements_of(site, user):
     path, found = site.folder / f"slow-{time.monotonic_ns()}.log", []
     site.sql("SET GLOBAL slow_query_log_file = %s", str(path))
-    site.sql("SET GLOBAL slow_query_log = 1")
     yield found
-    site.sql("SET GLOBAL slow_query_log = 0")
+    site.sql("SET GLOBAL slow_query_log_file = %s", str(site.folder / "unwatched.log"))
     for account, sent, examined, second, text in _ENTRY.findall(path.read_text(errors="replace")):
         if account == user:
             found.append(Statement(int(second), int(sent), int(examined), text))

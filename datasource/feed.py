@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import random
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -63,6 +64,8 @@ class Feed:
             )
         self._needed: dict[RouteName, float] = {}
         self._logged: set[str] = set()
+        # Each board has its own, or a fleet that loses one stream would turn to the tables in one instant.
+        self._wavers_after = source.rules.stale_after * random.uniform(0.45, 0.75)
 
     @property
     def routes(self) -> dict[RouteName, Route]:
@@ -184,8 +187,7 @@ class Feed:
                 and not unreadable_source(route, self.decoding),
                 is_ready=book is not None,
                 is_pending=health.is_pending(elapsed),
-                is_wavering=bool(health.problem)
-                or health.silence(elapsed) >= self.source.rules.stale_after / 2,
+                is_wavering=bool(health.problem) or health.silence(elapsed) >= self._wavers_after,
                 has_heartbeat=health.has_heartbeat,
                 as_of=health.as_of,
             )

@@ -15,9 +15,12 @@ def region_views(schema: ResultSchema, region: str) -> Iterator[tuple[str, sa.Se
     in_region = store.c.region == region
     for link in Link:
         if (table := schema.results.get((STORE_HOUR, link))) is not None:
+            # Whatever its estimates, the server must never read a whole table for one region.
+            indexes = ", ".join(["PRIMARY", *(f"`{index.name}`" for index in table.indexes)])
+            rows = sa.select(table).with_hint(table, f"FORCE INDEX ({indexes})")
             yield (
                 region_view(table.name, region),
-                sa.select(table).join(store, store.c.id == table.c.store_id).where(in_region),
+                rows.join(store, store.c.id == table.c.store_id).where(in_region),
             )
     yield region_view(store.name, region), sa.select(store).where(in_region)
     yield (

@@ -1,5 +1,6 @@
 """Finds a site's tables and columns with plain statements, since warehouses break SQLAlchemy's reflection."""
 
+import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
@@ -24,6 +25,7 @@ class FoundTable:
     columns: dict[str, sa.ColumnClause[Any]]
     # For a DATETIME that the server fills in, the zone that it uses.
     server_zone_of: dict[str, tzinfo]
+    _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict)
 
     @property
     def writable(self) -> sa.TableClause:
@@ -36,8 +38,12 @@ class FoundTable:
 
     def select(self, fields: Sequence[str]) -> sa.Select[Any]:
         """A field with no column reads as NULL."""
-        chosen = [self.columns.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)]
-        return sa.select(*chosen).select_from(self.clause)
+        if tuple(fields) not in self._selects:
+            chosen = [
+                self.columns.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)
+            ]
+            self._selects[tuple(fields)] = sa.select(*chosen).select_from(self.clause)
+        return self._selects[tuple(fields)]
 
 
 class Discovery:

@@ -32,6 +32,9 @@ class IndicatorTable:
         self.indicator, self.is_embedded, self.source = indicator, is_embedded, f"table {found.name}"
         self._found, self._decoding = found, decoding
         self.rows_read = 0
+        self._cursor_hint: str | None = None
+        # By the number of slots. Building one costs more than the server spends on a small table.
+        self._checksums: dict[int, sa.Select[*tuple[Any, ...]]] = {}
         self._decoder = RowDecoder(indicator, decoding, scaled=is_embedded)
         self._fields = [each.name for each in indicator.fields]
         self._summed = [
@@ -62,25 +65,29 @@ class IndicatorTable:
         """The day in pieces of one statement each: whole if it is small, else by the hour."""
         if not self.indicator.has_hours or not current_slot or not self._has_rows(connection):
             return [self.whole_day]
-        keys = self._found.select(self._fields[:1]).where(self._within(day, self.whole_day))
-        is_small = connection.scalar(keys.offset(_SMALL_DAY_ROWS).limit(1)) is None
+        beyond_small = self._select(self._fields[:1], SLOTS).offset(_SMALL_DAY_ROWS).limit(1)
+        is_small = connection.scalar(beyond_small, self._bounds(day, self.whole_day)) is None
         return [self.whole_day] if is_small else self.hours(current_slot)
 
     def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
         if not self._has_rows(connection):
             return self._decode([])
-        return self._decode(connection.execute(self._select(self._fields, day, slots)).all())
+        return self._decode(
+            connection.execute(self._select(self._fields, len(slots)), self._bounds(day, slots)).all()
+        )
 
     def checksum(self, connection: sa.Connection, day: date, slots: range) -> tuple[Checksum, int | None]:
         """With when these rows were last written, if the table says."""
         if not self._has_rows(connection):
             return self.checksum_of(None, slots), None
-        *summed, updated = (
-            self._select([*(each.name for each in self._summed), UPDATED_AT], day, slots).subquery().c
-        )
-        sums = [sa.func.coalesce(sa.func.sum(column), 0) for column in summed]
+        if len(slots) not in self._checksums:
+            *summed, updated = (
+                self._select([*(each.name for each in self._summed), UPDATED_AT], len(slots)).subquery().c
+            )
+            sums = [sa.func.coalesce(sa.func.sum(column), 0) for column in summed]
+            self._checksums[len(slots)] = sa.select(sa.func.count(), *sums, sa.func.max(updated))
         rows, *totals, newest = connection.execute(
-            sa.select(sa.func.count(), *sums, sa.func.max(updated))
+            self._checksums[len(slots)], self._bounds(day, slots)
         ).one()
         scales = [1 if self.is_embedded or each.kind is Kind.COUNT else money.SCALE for each in self._summed]
         exact = (round(values.number(total) * scale) for total, scale in zip(totals, scales, strict=True))
@@ -111,25 +118,44 @@ class IndicatorTable:
             .where(self._updated.column >= floor)
             .order_by(self._updated.column)
         )
+        if self._cursor_hint is None:
+            self._cursor_hint = self._force_cursor_index(connection)
+        query = (
+            query.with_hint(self._found.clause, self._cursor_hint, "mysql") if self._cursor_hint else query
+        )
         if before and self._has_rows(connection):
             query = query.where(self._period.column < self._period.spell(self._start(before, 0)))
         rows = connection.execute(query.limit(MOST_CHANGED_ROWS)).all()
         return self._decode(rows) if len(rows) < MOST_CHANGED_ROWS else None
 
+    def _force_cursor_index(self, connection: sa.Connection) -> str:
+        """Many rewrites of a few rows fool the planner into reading the whole table, just when it is
+        busiest.
+        """
+        assert self._updated is not None
+        if self.is_embedded:
+            return ""
+        quoting = connection.dialect.identifier_preparer
+        indexes = connection.exec_driver_sql(
+            f"SHOW INDEX FROM {quoting.format_table(self._found.clause)}", ()
+        )
+        for index in indexes.mappings():
+            if (index.get("Column_name"), index.get("Seq_in_index")) == (self._updated.column.name, 1):
+                return f"FORCE INDEX ({quoting.quote(index['Key_name'])})"
+        return ""
+
     def _has_rows(self, connection: sa.Connection) -> bool:
         return self._period.has_values(connection)
 
-    def _select(
-        self, fields: Sequence[str], day: date, slots: range
-    ) -> sa.Select[Any] | sa.CompoundSelect[Any]:
-        return self._found.select(fields).where(self._within(day, slots))
+    def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+        """The rows of a span, which `_bounds` names."""
+        period = self._period.column
+        return self._found.select(fields).where(period >= sa.bindparam("start"), period < sa.bindparam("end"))
 
-    def _within(self, day: date, slots: range) -> sa.ColumnElement[bool]:
+    def _bounds(self, day: date, slots: range) -> dict[str, Any]:
         start = self._start(day, slots.start)
         end = self._start(day, slots.stop) if self.indicator.has_hours else start + ONE_DAY
-        return sa.and_(
-            self._period.column >= self._period.spell(start), self._period.column < self._period.spell(end)
-        )
+        return {"start": self._period.spell(start), "end": self._period.spell(end)}
 
     def _start(self, day: date, slot: int) -> datetime:
         if self.indicator.has_hours:

@@ -16,7 +16,7 @@ from indicators.ledger import Ledger
 _OVERLAP_MILLISECONDS = 5000
 _EMBEDDED_OVERLAP_MILLISECONDS = 1
 # When a fleet falls back together and the server slows, each board checks less per poll.
-_BACKLOG_SECONDS = 0.7
+_BACKLOG_SECONDS = 0.2
 
 
 class Mirror:

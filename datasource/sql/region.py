@@ -59,7 +59,7 @@ class RegionTable(IndicatorTable):
     def summary(self, connection: sa.Connection, day: date) -> Batch:
         """Each store's day so far: a twentieth of the bytes of its hours, to show while those load."""
         store, *fields = (
-            self._select([STORE.name, *(each.name for each in STORE_DAY.values)], day, self.whole_day)
+            self._select([STORE.name, *(each.name for each in STORE_DAY.values)], len(self.whole_day))
             .subquery()
             .c
         )
@@ -67,18 +67,21 @@ class RegionTable(IndicatorTable):
             (sa.func.max if each.kind is Kind.INSTANT else sa.func.sum)(column)
             for each, column in zip(STORE_DAY.values, fields, strict=True)
         ]
-        rows = connection.execute(sa.select(store, *sums).group_by(store))
+        rows = connection.execute(sa.select(store, *sums).group_by(store), self._bounds(day, self.whole_day))
         return RowDecoder(STORE_DAY, self._decoding).decode([(day, *row) for row in rows])[0]
+
+    def _force_cursor_index(self, connection: sa.Connection) -> str:
+        # The view does that itself.
+        return ""
 
     def _has_rows(self, connection: sa.Connection) -> bool:
         return self._period.learn(date.today())
 
-    def _select(
-        self, fields: Sequence[str], day: date, slots: range
-    ) -> sa.Select[Any] | sa.CompoundSelect[Any]:
-        # Given one hour, the server looks up each of the region's stores. Given a
-        # range, it reads the whole chain.
-        hours = [
-            self._found.select(fields).where(self._period.column == self._start(day, slot)) for slot in slots
-        ]
-        return sa.union_all(*hours) if len(hours) > 1 else hours[0]
+    def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+        # Given one hour, the server looks up each of the region's stores. Given a range, it reads the chain.
+        rows, period = self._found.select(fields), self._period.column
+        hours = [rows.where(period == sa.bindparam(f"hour{number}")) for number in range(slot_count)]
+        return sa.union_all(*hours) if slot_count > 1 else hours[0]
+
+    def _bounds(self, day: date, slots: range) -> dict[str, Any]:
+        return {f"hour{number}": self._start(day, slot) for number, slot in enumerate(slots)}

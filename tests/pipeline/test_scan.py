@@ -1,6 +1,7 @@
 """The scan's SQL against sums worked out line by line in Python."""
 
 import random
+import re
 from collections import defaultdict
 from datetime import date, datetime, timedelta
 
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from datasource.sql.database import Database
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link
+from pipeline import scan as scan_module
 from pipeline.embedded import ORDER_LINE
 from pipeline.order_system import OrderSystem
 from pipeline.result_writer import ResultWriter
@@ -121,3 +123,21 @@ def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(database, 
     scan_the_day()
     assert results() == expected([line for line in lines if line["store_id"] != "s1"])
     assert results(with_times=True)[0] < before
+
+
+@pytest.mark.parametrize("name", ["oracle", "postgresql"])
+def test_the_scan_compiles_for_other_databases_with_no_parameter_in_its_grouping(name):
+    lines = (
+        sa.text("SELECT * FROM t")
+        .columns(*(sa.column(each.name, each.type) for each in ORDER_LINE.c))
+        .subquery("line")
+    )
+    hour = datetime(2026, 11, 11, 9)
+    for query in (
+        scan_module._store_query(lines, hour, hour, DAY),
+        scan_module._minute_query(lines, hour, hour),
+    ):
+        text = str(query.compile(dialect=sa.make_url(f"{name}://").get_dialect()(paramstyle="named")))
+        assert "GROUP BY" in text
+        # Oracle cannot match a bound value in GROUP BY to its twin in the select list.
+        assert not re.search(r"GROUP BY[^\n]*:\w", text)

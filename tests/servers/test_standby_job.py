@@ -135,11 +135,12 @@ def test_backfill_resumes_and_overwrites_only_when_told(site):
         site.hour(5, days[0]),
     )
     site.add_order(site.hour(4, days[2]), "x" * 20, "1")
+    too_long = "SELECT paid_at, REPEAT(store_id, 9) store_id, channel, order_id, amount FROM order_line"
     failing = {
         "orders": [
             {
                 "url": site.url(),
-                "query": "SELECT paid_at, REPEAT(store_id, 9) store_id, channel, order_id, amount FROM order_line",
+                "query": too_long,
             }
         ]
     }
