@@ -1,8 +1,10 @@
 """Connects a window's controls to the board and the fleet's switch."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from threading import Thread
 from typing import TypeVar
 
@@ -11,7 +13,10 @@ from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.contract import Link
 from indicators.dimensions import Scope
+from indicators.snapshot import Snapshot, State
 from widgets.controls import Controls, FleetControls, Refusal
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -34,7 +39,7 @@ def controls_of(showing: Showing) -> Controls:
 
     database = feed.source.database if showing.has_sources else None
     return Controls(
-        snapshot=showing.snapshot,
+        snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
         set_scope=set_scope,
         pin=pin,
         report_sources=report_sources if showing.has_sources else None,
@@ -42,6 +47,30 @@ def controls_of(showing: Showing) -> Controls:
         label=showing.label,
         demo_actions=showing.demo_actions,
     )
+
+
+def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Callable[[], Snapshot]:
+    """A fault in working out the figures must not leave the last ones on screen as live."""
+    last: Snapshot | None = None
+    is_failing = False
+
+    def snapshot() -> Snapshot:
+        nonlocal last, is_failing
+        try:
+            last, is_failing = take(), False
+        except Exception:
+            if last is None:
+                raise
+            if not is_failing:
+                log.exception("The figures could not be worked out.")
+            state, is_failing = State.STALE if last.figures else State.LOADING, True
+            problems = ("An internal fault stops the figures from updating. The log has the details.",)
+            return replace(
+                last, status=replace(last.status, state=state, now=now(), problems=problems), sources=None
+            )
+        return last
+
+    return snapshot
 
 
 def _fleet_controls(fleet: Fleet) -> FleetControls:

@@ -23,6 +23,7 @@ def as_json(snapshot: Snapshot) -> str:
             for each in status.delays
             if each.is_overdue
         ],
+        "disputed": status.is_disputed,
         "step": {"at": _time(snapshot, step.at), "to": step.link, "amount": to_text(step.amount)}
         if (step := status.step)
         else None,

@@ -9,7 +9,7 @@ from datasource.holder import Holder
 from datasource.problem import Outage
 from datasource.route import unreadable_source
 from datasource.source_report import SourceReporter
-from indicators.contract import CHANNEL, STORE, RouteName
+from indicators.contract import CHANNEL, STORE, Link, RouteName
 from indicators.daybook import DayBook
 from indicators.delays import channel_delays
 from indicators.dimensions import Scope
@@ -110,7 +110,15 @@ class Board:
             has_heartbeat=bool(book and book.beats) or route is None or route.health.has_heartbeat,
             pin=feed.pin,
             has_standby=RouteName.STANDBY in feed.routes,
-            is_standby_starting=bool(job and job.is_running(now) and job.state is JobState.STARTING),
+            is_standby_starting=bool(
+                job and job.is_running(now) and job.state is JobState.STARTING and not job.is_faulty
+            ),
+            is_disputed=bool(
+                book
+                and book.route.link is Link.PRIMARY
+                and feed.switch.is_disputed
+                and not feed.switch.is_master
+            ),
             is_remembered=bool(book and book.is_remembered),
             delays=channel_delays(
                 book, feed.dimensions, self._business.calendar, feed.source.rules.stale_after

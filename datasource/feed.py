@@ -134,7 +134,7 @@ class Feed:
         if not (self.sql and self.sql.is_awaiting_reference):
             self.policy.choose(self.conditions, self.switch, self.pin, elapsed)
         if self.policy.shown is not before:
-            self._note(f"moved to {self.policy.shown}", self.policy.reason)
+            self._note(f"moved to the {self.policy.shown}", self.policy.reason)
         self._direct(elapsed)
         problems = set(map(str, self.problems))
         for problem in problems - self._logged:
@@ -165,7 +165,7 @@ class Feed:
         return max(marks, default=None)
 
     def _note(self, what: str, reason: str) -> None:
-        log.info("This screen %s: %s", what, reason)
+        log.info("Route choice: %s (%s)", what, reason)
         self.moves.append(LogEntry(self.clock.now(), "", f"This screen {what}", reason))
 
     def _health(self) -> RouteHealth:

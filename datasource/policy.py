@@ -73,7 +73,8 @@ class Policy:
         if pin:
             return [RouteName.STANDBY] if standby.is_fresh or is_on_standby else primary
         if not switch.is_master:
-            return [RouteName.STANDBY, *primary]
+            # Old figures that say so are better than live ones known to be wrong.
+            return [RouteName.STANDBY, *([] if switch.is_disputed and is_on_standby else primary)]
         # With no heartbeat, nothing but the switch vouches for the standby's rows.
         return [*primary, RouteName.STANDBY] if standby.has_heartbeat else primary
 
@@ -93,12 +94,12 @@ class Policy:
                 return None
             return max(ready, key=lambda route: conditions[route].as_of or 0), f"{reason}, though stale"
         if self.shown not in fresh:
-            return (fresh[0], f"{self.shown} went stale") if fresh else None
+            return (fresh[0], "its route went stale") if fresh else None
         for route in fresh[: fresh.index(self.shown)]:
             if route is RouteName.STANDBY:
-                return route, "is_master is 0"
+                return route, "the switch points there"
             if self.failback_in(route, elapsed) == 0:
-                return route, f"{route} is fresh and steady"
+                return route, "it is fresh and steady"
         return None
 
     @staticmethod

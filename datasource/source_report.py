@@ -45,6 +45,9 @@ class SourceReporter:
         return Sources(
             routes=tuple(self._describe(route, elapsed) for route in feed.routes.values()),
             channels=self._channels(),
+            is_informed=bool(
+                reference and reference.has_records and feed.sql and not feed.sql.tables.health.problem
+            ),
             switch=reference.switch if reference else None,
             job=reference.job if reference else None,
             comparison=self._comparison,

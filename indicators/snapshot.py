@@ -64,6 +64,8 @@ class Status:
     is_standby_starting: bool = False
     # The figures are from the cache, not from a route.
     is_remembered: bool = False
+    # They are the primary's, and the standby job last found those wrong.
+    is_disputed: bool = False
     step: Step | None = None
     restatements: tuple[Restatement, ...] = ()
     delays: tuple[ChannelDelay, ...] = ()

@@ -22,6 +22,8 @@ class Switch:
     changed_at: int | None = None
     # Until then the standby is kept warm, for comparing.
     warm_until: int | None = None
+    # The standby job found the primary wrong. It is kept here so that it outlives the job.
+    is_disputed: bool = False
 
     @property
     def link(self) -> Link:
@@ -40,6 +42,8 @@ class JobStatus:
     detail: str
     host: str
     seen_at: int
+    # An order system cannot be read, or the links disagree.
+    is_faulty: bool = False
 
     def is_running(self, now: int) -> bool:
         return now - self.seen_at < _JOB_SILENCE_MILLISECONDS
@@ -83,6 +87,8 @@ class ChannelReport:
 class Sources:
     routes: tuple[RouteReport, ...]
     channels: tuple[ChannelReport, ...]
+    # False while the database cannot say how the switch and the job stand.
+    is_informed: bool
     # None when there is no such table to read.
     switch: Switch | None
     job: JobStatus | None
@@ -92,6 +98,10 @@ class Sources:
 
     def route(self, name: RouteName) -> RouteReport | None:
         return next((each for each in self.routes if each.name is name), None)
+
+    @property
+    def is_primary_alive(self) -> bool:
+        return any(each.is_alive for each in self.routes if each.name.link is Link.PRIMARY)
 
     def has_job(self, now: int) -> bool:
         return self.job is not None and self.job.is_running(now)

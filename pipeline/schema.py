@@ -64,7 +64,11 @@ class ResultSchema:
             "reason": sa.String(1000),
             "changed_at": sa.BigInteger(),
         }
-        state = change | {"version": sa.Integer(), "warm_until": sa.BigInteger()}
+        state: Columns = change | {
+            "version": sa.Integer(),
+            "warm_until": sa.BigInteger(),
+            "is_disputed": sa.Boolean(),
+        }
         self.switch = self._table(SWITCH_TABLE, {"id": sa.Integer()}, state, required=["is_master"])
         before: Columns = {"was_master": sa.Boolean(), "was_pinned": sa.Boolean()}
         self.switch_log = self._table(LOG_TABLE, {"version": sa.Integer()}, change | before)
@@ -73,6 +77,7 @@ class ResultSchema:
             "detail": sa.String(1000),
             "host": _TEXT,
             "seen_at": sa.BigInteger(),
+            "is_faulty": sa.Boolean(),
         }
         self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -29,6 +30,14 @@ def private_environment(tmp_path_factory):
         patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def collect_on_this_thread_only(request):
+    """As the product does: collecting a Qt object on a feeder's or a poller's thread can crash."""
+    gc.disable()
+    yield
+    gc.collect(2 if "qapp" in request.fixturenames else 0)
 
 
 @pytest.fixture(scope="session")

@@ -33,13 +33,15 @@ class SourceWording(Wording):
     def job(self) -> tuple[str, str, bool]:
         """Its state, what it says, and whether that is a fault."""
         job, switch = self._sources.job, self._sources.switch
+        if not self._sources.is_informed:
+            return "Unknown", "Its state is kept in the database, which has not answered.", False
         if job is None:
             return "Not running", "Without `salesdeck standby`, nothing here fills the standby.", True
         if not job.is_running(self._now):
             return "Not running", f"It was last seen on {job.host}, {self.ago(job.seen_at)} ago.", True
         until = switch.warm_until if switch and (switch.warm_until or 0) > self._now else None
         detail = job.detail + (f" Warm until {self.time(until)}." if until else "")
-        return f"{job.state.capitalize()} · {job.host}", detail, False
+        return f"{job.state.capitalize()} · {job.host}", detail, job.is_faulty
 
     def outlook(self) -> str:
         """Whether and when this screen will switch back."""
@@ -50,6 +52,8 @@ class SourceWording(Wording):
             return f"It will not switch by itself until {who} is released."
         if shown is None:
             return "No route is ready yet."
+        if shown.name.link is Link.PRIMARY and sources.switch and not sources.switch.is_master:
+            return "This screen is on the primary only because the standby is not fresh."
         better = sources.routes[: sources.routes.index(shown)]
         if not better:
             return f"This screen is on its best route, {ROUTES[shown.name]}."
@@ -71,24 +75,30 @@ class SourceWording(Wording):
     def verdict(self, comparison: LinkComparison) -> str:
         if comparison.disputed_hours:
             first, *more = comparison.disputed_hours
-            return f"They disagree at {first:02}:00" + (f" and {len(more)} more" if more else "")
+            return f"They disagree at {first:02}:00" + (
+                f" and {len(more)} more hour{'s' * (len(more) > 1)}" if more else ""
+            )
         if comparison.shortfall:
             return f"The primary lacks {self.formats.short_money(comparison.shortfall)} in open hours"
-        return "They agree"
+        return "They agree" if self._sources.is_primary_alive else "They agreed until the primary went stale"
 
     def why_no_comparison(self) -> str:
         standby = self._sources.route(RouteName.STANDBY)
         if standby is None:
             return "This source has no standby."
+        if not standby.is_reachable:
+            return "The standby cannot be reached."
         if standby.is_alive:
             return "Waiting until both links have loaded today."
         if self._status.is_standby_starting:
             return "The standby is making its first pass over the orders."
-        return "The standby is cold. Warm and compare starts it for 15 minutes, and switches no screen."
+        return (
+            "The standby is cold. Warm and compare, or `salesdeck switch warm`, starts it without switching."
+        )
 
     def preview(self, current: Switch, target: Switch) -> list[str]:
         """What an order to every screen would do."""
-        why = f" ({current.changed_by}: {current.reason})" if current.changed_by else ""
+        why = f" ({current.changed_by}: {current.reason.rstrip('.')})" if current.changed_by else ""
         lines = [
             f"Now: {position(current.is_master, current.pinned)}{why}.",
             f"After: {position(target.is_master, target.pinned)}, "
@@ -100,7 +110,7 @@ class SourceWording(Wording):
             step = comparison.total.so_far * (1 if target.link is Link.STANDBY else -1)
             moves = (
                 f" The total will move by about {self.formats.short_money(step, signed=True)}."
-                if route and route.link is not target.link
+                if step and route and route.link is not target.link
                 else ""
             )
             lines.append(f"{self.verdict(comparison).replace('They', 'The links')}.{moves}")

@@ -111,6 +111,8 @@ class Wording:
             return (
                 "age unknown" if status.age_seconds is None else f"{self.formats.age(status.age_seconds)} old"
             ), True
+        if status.is_disputed:
+            return "in doubt: it disagrees with the standby", True
         groups = self._figures.channels.groups if self._figures and self._figures.channels else ()
         in_view = {line.channel.id for group in groups for line in group.lines}
         scope = self._snapshot.scope

@@ -31,13 +31,15 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
             yield Finding("FAIL", "channels", "heartbeat", f"Channel {each.channel.name} is dead or overdue.")
     if report.job and report.has_job(now):
         yield Finding(
-            "ok" if report.job.state is JobState.COLD else "note",
+            "FAIL" if report.job.is_faulty else "ok" if report.job.state is JobState.COLD else "note",
             "standby",
             "job",
             f"{report.job.state.capitalize()} on {report.job.host}. {report.job.detail}",
         )
     elif feed.sql and (report.job or expects_job):
         yield Finding("FAIL", "standby", "job", "The standby job is not running: start `salesdeck standby`.")
+    if feed.switch.is_disputed and not feed.switch.is_master:
+        yield Finding("FAIL", "primary", "sums", "The standby job last found the primary's sums wrong.")
     if feed.pin:
         yield Finding(
             "note",
@@ -90,7 +92,7 @@ def _check_route(feed: Feed, route: Route) -> Iterator[Finding]:
             "FAIL" if is_needed else "ok",
             place,
             "heartbeat",
-            "It is cold, though is_master is 0." if is_needed else "It is cold.",
+            "It is stale while in use: check the standby job." if is_needed else "It is cold.",
         )
     elif feed.conditions[route.name].is_alive:
         yield Finding("note", place, "heartbeat", "There is none, so a stopped feed looks like a quiet one.")

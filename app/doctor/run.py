@@ -36,7 +36,7 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
         findings = iter([Finding.of(problem, "settings", "file")])
     told: list[Finding] = []
     for finding in findings:
-        if finding not in told:
+        if not any(finding == each or (finding.is_failure and finding.text == each.text) for each in told):
             told.append(finding)
             print(printable(str(finding)), flush=True)
     failures = [each for each in told if each.is_failure]

@@ -79,6 +79,8 @@ class Database:
             # TIMESTAMP columns then read in the business zone, and a laptop that
             # sleeps in mid-poll cannot hold its snapshot open for hours.
             offset = f"{datetime.now(zone):%z}"
+            # MariaDB refuses the few zones that lie further east.
+            offset = min(offset, "+1300") if offset.startswith("+") else offset
             params["init_command"] = (
                 f"SET time_zone = '{offset[:3]}:{offset[3:5]}', wait_timeout = 120, autocommit = 0"
             )

@@ -62,8 +62,9 @@ class DatabaseRoutes:
         if is_only_source and self.tables.has_tables is False:
             found.append(
                 Problem(
-                    f"The {self._database.label} has no result table such as store_hour: "
-                    "create them with `salesdeck schema`, or name yours under [indicators]."
+                    f"The {self._database.label} shows this account no result table such as store_hour: "
+                    "run `salesdeck schema`, name yours under [indicators], "
+                    "or check the account's grants and database.region."
                 )
             )
         return [each for each in found if each]

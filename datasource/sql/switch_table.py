@@ -15,7 +15,16 @@ from datasource.sql.discovery import Discovery, FoundTable
 from indicators.sources import JobState, JobStatus, LogEntry, Switch, position
 
 SWITCH_TABLE, LOG_TABLE, JOB_TABLE = "link_switch", "link_switch_log", "standby_job"
-SWITCH_FIELDS = ("is_master", "pinned", "version", "changed_by", "reason", "changed_at", "warm_until")
+SWITCH_FIELDS = (
+    "is_master",
+    "pinned",
+    "version",
+    "changed_by",
+    "reason",
+    "changed_at",
+    "warm_until",
+    "is_disputed",
+)
 LONGEST_REASON = 1000
 _LOG_FIELDS = (
     "version",
@@ -27,7 +36,7 @@ _LOG_FIELDS = (
     "was_master",
     "was_pinned",
 )
-_JOB_FIELDS = ("state", "detail", "host", "seen_at")
+_JOB_FIELDS = ("state", "detail", "host", "seen_at", "is_faulty")
 _LOG_ENTRIES = 30
 # The last of each is a BIT(1) column.
 _TRUE, _FALSE = ("1", "true", "y", "b'\\x01'"), ("0", "false", "n", "b'\\x00'")
@@ -70,12 +79,19 @@ class SwitchTable:
         rows = connection.execute(query.with_for_update() if lock else query).all()
         if not rows:
             return None
-        is_master, pinned, version, by, reason, at, warm_until = tuple[Any, ...](rows[0])
+        is_master, pinned, version, by, reason, at, warm_until, is_disputed = tuple[Any, ...](rows[0])
         if len(rows) > 1 or str(is_master).lower() not in _TRUE + _FALSE:
             raise Problem(f"Table {self.switch.name} must hold one row whose is_master is 0 or 1.")
         at = at if isinstance(at, int) else None
         return Switch(
-            _is_true(is_master), _is_true(pinned), version or 0, by or "", reason or "", at, warm_until
+            _is_true(is_master),
+            _is_true(pinned),
+            version or 0,
+            by or "",
+            reason or "",
+            at,
+            warm_until,
+            _is_true(is_disputed),
         )
 
     def read_job(self, connection: sa.Connection) -> JobStatus | None:
@@ -94,9 +110,7 @@ class SwitchTable:
                 pinned == current.pinned or "pinned" not in self.switch.columns
             ):
                 return Switch(bool(was_master), bool(was_pinned))
-        raise Problem(
-            "The log does not show how the switch came to be as it is, so there is nothing to undo."
-        )
+        raise Problem("There is no logged switch to undo.")
 
     def check_permission(self, connection: sa.Connection) -> None:
         self._update(connection, {"is_master": self.switch.columns["is_master"]}, sa.false())
@@ -130,7 +144,7 @@ class SwitchTable:
             # A site's own switch keeps no version, so the log must be asked for the next.
             last = self._log_rows(connection, 1)
             row["version"] = max(current.version, last[0][0] if last else 0) + 1
-        self._update(connection, {**row, "warm_until": None}, sa.true())
+        self._update(connection, {**row, "warm_until": None, "is_disputed": 0}, sa.true())
         if self.log:
             entry = row | {"was_master": int(current.is_master), "was_pinned": int(current.pinned)}
             self._write(connection, self.log, self.log.writable.insert().values(self.log.spelled(entry)))
@@ -145,6 +159,11 @@ class SwitchTable:
             )
         self._update(connection, {"warm_until": until}, sa.true())
         connection.commit()
+
+    def mark_disputed(self, connection: sa.Connection, is_disputed: bool) -> None:
+        if "is_disputed" in self.switch.columns:
+            self._update(connection, {"is_disputed": int(is_disputed)}, self.switch.columns["is_master"] == 0)
+            connection.commit()
 
     def _log_rows(self, connection: sa.Connection, count: int) -> list[tuple[Any, ...]]:
         if self.log is None or "version" not in self.log.columns:

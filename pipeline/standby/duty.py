@@ -87,7 +87,7 @@ class Duty:
         if primary.dispute is None:
             return Decision(True, "The primary is fresh, and is being compared.")
         if primary.dispute:
-            return Decision(True, f"The primary is fresh but disagrees: {primary.dispute}.")
+            return Decision(True, "It will not hand back.")
         if (wait := self._rules.failback_after - self._fresh_for) > 0:
             return Decision(True, f"The primary is fresh and agrees. Handing back in {wait:.0f} s.")
         return Decision(True, "The primary is fresh and agrees with the standby.", is_master=True)

@@ -73,7 +73,13 @@ class Leader:
             self.shift = Shift(self._systems, self._writer, source.business, clock, stopped_on, self._every)
         if decision.is_master is not None:
             self._set_master(decision.is_master, decision.reason, switch)
-        self._report(decision)
+        elif (
+            not switch.is_master
+            and primary.dispute is not None
+            and bool(primary.dispute) != switch.is_disputed
+        ):
+            self._switch_table.mark_disputed(self._connection, bool(primary.dispute))
+        self._report(decision, primary.dispute)
         if self.shift:
             self.shift.step(self._connection)
 
@@ -97,7 +103,7 @@ class Leader:
         except Conflict:
             log.info("An operator changed the switch first.")
 
-    def _report(self, decision: Decision) -> None:
+    def _report(self, decision: Decision, dispute: str | None) -> None:
         state = (
             JobState.COLD
             if self.shift is None
@@ -105,7 +111,10 @@ class Leader:
             if self.shift.is_warm
             else JobState.STARTING
         )
-        detail = " ".join([decision.reason, *(self.shift.problems if self.shift else ())])[:_LONGEST_DETAIL]
+        faults = self.shift.problems if self.shift else []
+        if self.shift and dispute:
+            faults.insert(0, f"The primary disagrees: {dispute}.")
+        detail = " ".join([decision.reason, *faults])[:_LONGEST_DETAIL]
         # Countdowns differ only in their digits, and are not news.
         gist = (state, "".join(each for each in detail if not each.isdigit()))
         elapsed, table = self._feed.clock.elapsed(), self._schema.job
@@ -119,6 +128,7 @@ class Leader:
             table.insert().values(
                 id=1,
                 state=state.value,
+                is_faulty=bool(faults),
                 detail=detail,
                 host=socket.gethostname(),
                 seen_at=self._feed.clock.now(),

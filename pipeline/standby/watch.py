@@ -61,12 +61,10 @@ class PrimaryWatch:
                 comparison = compare_with_standby(self._feed, route, day)
                 if comparison is None:
                     return None
+                holder = "Kafka" if route is RouteName.STREAM else "the result tables"
                 if comparison.disputed_hours:
-                    first, gap = comparison.disputed_hours[0], money.to_text(abs(comparison.total.settled))
-                    return f"route {route} is off by {gap} in settled hours, from {first:02}:00 on {day}"
+                    first, gap = comparison.disputed_hours[0], money.to_decimal(-comparison.total.settled)
+                    return f"{gap:+,.2f} in {holder}, from {first:02}:00 on {day}"
                 if comparison.shortfall:
-                    return (
-                        f"route {route} lacks at least {money.to_text(comparison.shortfall)} in "
-                        "the open hours"
-                    )
+                    return f"{money.to_decimal(-comparison.shortfall):,.2f} in {holder}, in the open hours"
         return ""

@@ -43,6 +43,7 @@ def test_the_json_report_of_a_files_last_day(orders):
         "pinned": None,
         "rejected": 0,
         "partial": [],
+        "disputed": False,
         "step": None,
         "total": {
             "net": "31.5",

@@ -10,7 +10,7 @@ from app.doctor.connections import check_database
 from pipeline.servers.server import free_ports
 from tests.support.feeder import PRIMARY, Feeder
 from tests.support.laptop import command_with_clock
-from tests.support.processes import salesdeck
+from tests.support.processes import Job, eventually, report, salesdeck
 
 
 @pytest.fixture
@@ -89,3 +89,22 @@ def test_the_bundle_has_logs_and_settings_but_no_secret(site, feeder):
     assert not any(secret in text for text in files.values() for secret in (password, "hunter2"))
     assert salesdeck("doctor", "--config", config, "--bundle", config).returncode == 1
     assert "hunter2" in config.read_text()
+
+
+def test_a_primary_known_to_be_wrong_fails_and_is_shown_in_doubt(database_site):
+    site = database_site
+    site.create_orders()
+    site.create_schema()
+    site.add_order(site.hour(9), "A", "10")
+    feeder = Feeder(site, ["tables"])
+    feeder.put(["tables"], "A", "4", hour=9)
+    feeder.flush()
+    site.sql("UPDATE link_switch SET is_master = 0")
+    with Job(site.config()):
+        eventually(lambda: site.sql("SELECT is_disputed FROM link_switch") == ((1,),))
+        done = salesdeck("doctor", "--config", site.config())
+        assert done.returncode == 1
+        assert "-6.00 in the result tables, from 09:00" in done.stdout
+    site.sql("UPDATE heartbeat_standby SET beat_at = beat_at - 600000")
+    got = report("--config", site.config())
+    assert (got["route"], got["disputed"]) == ("tables", True)

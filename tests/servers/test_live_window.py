@@ -1,10 +1,13 @@
 """The whole job: real Kafka, real MariaDB and two real windows."""
 
 import asyncio
+import subprocess
+import time
 
 from app.live import live_showing
 from indicators.dimensions import Scope
 from tests.support.feeder import PRIMARY, CoarseFeeder, Feeder
+from tests.support.processes import COMMAND, eventually
 from tests.support.windows import Screen, run_on_qt
 
 
@@ -118,3 +121,22 @@ def test_a_renamed_coarse_feed_with_no_heartbeat_follows_is_master(qapp, site):
         await both_show("stream", feeder.total("stream"))
 
     with_two_boards(qapp, site, scenario)
+
+
+def test_a_window_quits_cleanly_while_both_servers_are_frozen(qapp, site):
+    site.create_schema()
+    open_the_shops(Feeder(site))
+    log = site.folder / "state" / "salesdeck" / "log" / "board.log"
+    with subprocess.Popen(
+        [*COMMAND, "show", "--config", site.config()], stderr=subprocess.PIPE, text=True
+    ) as board:
+        try:
+            eventually(lambda: log.exists() and "moved to the stream" in log.read_text())
+            site.kafka.freeze()
+            site.mariadb.freeze()
+            time.sleep(2)
+            board.terminate()
+            assert "Traceback" not in board.communicate(timeout=10)[1]
+        finally:
+            board.kill()
+    assert board.returncode == 0

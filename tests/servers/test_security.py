@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,18 @@ def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database
     assert (net(got), [each["id"] for each in got["stores"]], got["hours"][10]["net"]) == (10, ["A"], "10")
     assert "no result table" in refusal(site, {"database": {"url": site.url(manager)}})
     assert "store_hour_in_west" in refusal(site, {"database": {"url": site.url(manager), "region": "West"}})
+
+    site.add_order(site.hour(10, site.today - timedelta(days=1)), "A", "3")
+    as_filler = site.config(
+        {
+            "database": {"url": site.url(documented_account(site, "backfill"))},
+            "orders": [{"url": site.url(f"admin:{site.mariadb.admin().password}")}],
+        }
+    )
+    assert (
+        "net 3."
+        in salesdeck("backfill", "--config", as_filler, "--from", site.today - timedelta(days=1)).stdout
+    )
 
     feeder.writers["standby"].stopped.set()
     site.add_order(site.hour(10), "A", "11")

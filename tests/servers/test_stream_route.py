@@ -5,6 +5,8 @@ import json
 import time
 from datetime import timedelta
 
+from app.live import live_showing
+from indicators.dimensions import Scope
 from tests.support.feeder import Feeder
 from tests.support.processes import Follower, net, report, salesdeck
 
@@ -62,3 +64,47 @@ def test_a_board_starts_before_its_servers(site):
         site.kafka.start()
         board.until("stream", 10)
     board.assert_never_blank()
+
+
+def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
+    site, long_ago = kafka_site, kafka_site.today - timedelta(days=40)
+    site.create_schema()
+    feeder = Feeder(site)
+    feeder.put(["stream"], "A", "10")
+    feeder.put(["stream"], "A", "3", day=long_ago)
+    feeder.flush()
+    board = live_showing(site.config(), Scope(), None).board
+
+    async def amount_on(day):
+        board.day = day
+        async with asyncio.timeout(30):
+            while not (snapshot := board.snapshot()).status.is_settled:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        return snapshot.figures.headline.amount
+
+    async def run():
+        async with board.feed.running():
+            assert await amount_on(None) == 100_000
+            assert board.feed.past_book(long_ago) is None
+            assert await amount_on(long_ago) == 30_000
+
+    asyncio.run(run())
+
+
+def test_a_topic_that_cannot_be_read_is_not_a_live_zero(kafka_site):
+    site = kafka_site
+    site.create_schema()
+    feeder = Feeder(site)
+    feeder.put(["stream"], "A", "10")
+    feeder.flush()
+    mistyped = {"topic": site.topics["store_hour"], "fields": {"sales": "typo"}}
+    done = salesdeck("report", "--config", site.config({"indicators.store_hour": mistyped}))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "was skipped: typo is missing" in done.stderr
+
+
+def test_empty_topics_do_not_hide_tables_that_have_sales(site):
+    site.create_schema()
+    site.sql("INSERT INTO store_hour (hour, store_id, channel, sales) VALUES (%s, 'A', 'c', 9)", site.hour(9))
+    got = report("--config", site.config())
+    assert (got["route"], net(got)) == ("tables", 9)

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -101,3 +102,13 @@ def test_a_wrong_password_table_column_or_database_gets_one_sentence(database_si
         assert (done.returncode, done.stdout) == (1, ""), named
         assert named in done.stderr.splitlines()[0]
         assert "密码" not in done.stderr
+
+
+def test_a_datetime_that_the_server_fills_in_is_read_in_the_servers_zone(database_site):
+    site = database_site
+    site.sql("CREATE TABLE total_day (day DATE, sales INT, updated_at DATETIME DEFAULT NOW())")
+    for zone in ("Pacific/Auckland", "Pacific/Pago_Pago"):
+        now = datetime.now(ZoneInfo(zone))
+        site.sql("INSERT INTO total_day (day, sales) VALUES (%s, 5)", now.date())
+        as_of = report("--config", site.config({"business": {"time_zone": zone}}))["as_of"]
+        assert abs(datetime.fromisoformat(as_of) - now) < timedelta(minutes=1)

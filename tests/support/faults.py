@@ -135,6 +135,10 @@ def job_restarts_with_wrong_sums(rig):
     assert {(line["route"], net(line)) for line in rig.board.watch(FAILBACK_AFTER + 2)} == {
         ("standby", total)
     }
+    rig.job.kill()
+    rig.board.until("standby", total, "stale")
+    assert {(line["route"], net(line)) for line in rig.board.watch(1.5)} == {("standby", total)}
+    rig.start_job()
     feeder.put(PRIMARY, "S0", right, hour=8)
 
 

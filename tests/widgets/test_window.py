@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QColor, QFontMetricsF, QImage
 
+from app.controls import stale_on_fault
 from indicators.contract import STORE_HOUR, TOTAL_DAY, RouteName
 from indicators.dimensions import Channel, Dimensions, Group, Scope
 from indicators.snapshot import ChannelDelay, Snapshot, State, Status
@@ -129,3 +130,11 @@ def test_with_no_figures_the_problem_takes_their_place(open_board, shown):
 def test_digits_all_have_one_width(qapp):
     metrics = QFontMetricsF(font(100, BOLD))
     assert len({metrics.horizontalAdvance(f"{number:02}") for number in range(100)}) == 1
+
+
+def test_an_internal_fault_leaves_the_figures_stale_and_ageing(shown):
+    later = shown[0].status.now + 90_000
+    take = stale_on_fault(shown.pop, lambda: later)
+    before, after = take(), take()
+    assert (before.status.state, after.status.state, after.status.age_seconds) == ("live", "stale", 90)
+    assert after.figures is before.figures

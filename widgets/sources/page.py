@@ -35,8 +35,11 @@ class SourcesPage(Page):
     def tiling(self, height: float) -> Split:
         below = max(height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
         is_comparing = bool(self.comparison.content and self.comparison.content.channels)
-        links = column((72 if is_comparing else 40, self.comparison), (28, self.log), (24, self.samples))
-        switch = column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, self.delays))
+        links = column((68 if is_comparing else 40, self.comparison), (32, self.log))
+        rest = below - _OUTLOOK_HEIGHT - GAP
+        switch = column(
+            (_OUTLOOK_HEIGHT, self.outlook), (rest, column((62, self.delays), (38, self.samples)))
+        )
         return column(
             (_ROUTES_HEIGHT, row(*((1, each) for each in self.routes))),
             (below, row((60, links), (40, switch))),

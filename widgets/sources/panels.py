@@ -1,34 +1,24 @@
 """The panels of the Sources page."""
 
+import html
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.agreement import Difference
 from indicators.contract import RouteName
-from indicators.snapshot import Snapshot
 from indicators.sources import Sources, position
 from themes.formats import DASH
 from themes.source_wording import SourceWording
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
-from themes.wording import ROUTES, Wording
+from themes.wording import ROUTES
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
-from widgets.sources.table import ROW_HEIGHT, Row, draw_table
-from widgets.view import PADDING, Content, View, card
-
-
-class SourceView(View[Content], Generic[Content]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> Content | None:
-        return (
-            self.report(snapshot.sources, SourceWording(snapshot, snapshot.sources))
-            if snapshot.sources
-            else None
-        )
-
-    def report(self, sources: Sources, wording: SourceWording) -> Content | None:
-        raise NotImplementedError
+from widgets.sources.table import Row, draw_table, rows_that_fit
+from widgets.sources.views import SourceView, TableView
+from widgets.view import PADDING, TITLE_HEIGHT, card
 
 
 @dataclass(frozen=True)
@@ -61,6 +51,8 @@ class RoutePanel(SourceView[RouteContent]):
             ("Rejected", count(route.rejected)),
         )
         doing = "Today is loaded." if route.is_loaded else "Only its heartbeat is read until it is needed."
+        if is_fault and not route.is_replaying:
+            doing = "Its heartbeat has stopped or is late." if route.has_heartbeat else "It has no new data."
         remark = route.problem or (f"Reachable. {doing}" if route.is_reachable else "")
         title = ROUTES[route.name] + ("" if route.name is RouteName.STANDBY else " · primary")
         return RouteContent(title, state, is_fault, route.is_alive, route.is_shown, facts, remark)
@@ -102,9 +94,10 @@ class ComparisonContent:
     agrees: bool
     channels: tuple[Row, ...]
     stores: tuple[Row, ...]
+    is_current: bool = False
 
 
-class ComparisonPanel(SourceView[ComparisonContent]):
+class ComparisonPanel(TableView[ComparisonContent]):
     def report(self, sources: Sources, wording: SourceWording) -> ComparisonContent:
         if (comparison := sources.comparison) is None:
             return ComparisonContent(wording.why_no_comparison(), True, (), ())
@@ -122,7 +115,11 @@ class ComparisonPanel(SourceView[ComparisonContent]):
 
         channels = (row(comparison.total, is_strong=True), *map(row, comparison.channels))
         return ComparisonContent(
-            wording.verdict(comparison), comparison.agrees, channels, tuple(map(row, comparison.stores))
+            wording.verdict(comparison),
+            comparison.agrees,
+            channels,
+            tuple(map(row, comparison.stores)),
+            sources.is_primary_alive,
         )
 
     def draw(self, canvas: Canvas, box: Box, content: ComparisonContent) -> None:
@@ -137,7 +134,11 @@ class ComparisonPanel(SourceView[ComparisonContent]):
                 CENTRE,
             )
             return
-        mark, colour = ("✓", theme.healthy) if content.agrees else ("■", theme.alarm)
+        mark, colour = (
+            ("✓", theme.healthy if content.is_current else theme.label)
+            if content.agrees
+            else ("■", theme.alarm)
+        )
         canvas.text(
             box.inset(360, right=PADDING).strip(18, 40),
             f"{mark} {content.verdict}",
@@ -146,15 +147,22 @@ class ComparisonPanel(SourceView[ComparisonContent]):
             BOLD,
             RIGHT,
         )
-        room = int(body.height // ROW_HEIGHT) - 1
-        for_stores = (
-            min(len(content.stores) + 1, max(room - len(content.channels), 4)) if content.stores else 0
+        total, *channels = content.channels
+        stores = _section("Stores that differ most", content.stores)
+        # What is wrong comes first: the disputed channels, and then their stores.
+        disputed, sound = ([each for each in channels if each.is_alarming is flag] for flag in (True, False))
+        ordered = (
+            [*disputed, *stores, *_section("Channels that agree", sound)]
+            if disputed
+            else [*channels, *stores]
         )
-        channels = content.channels[: room - for_stores]
-        stores = (Row(("Stores that differ most", "", "", "", ""), is_strong=True), *content.stores)[
-            :for_stores
-        ]
-        draw_table(canvas, body, ("", "Primary", "Standby", "So far", "Settled"), [*channels, *stores])
+        headings = ("", "Primary", "Standby", "So far", "Settled")
+        rows, place = self.in_view(ordered, rows_that_fit(body, headings) - 1)
+        draw_table(canvas, body, (place, *headings[1:]), [total, *rows])
+
+
+def _section(title: str, rows: Sequence[Row]) -> list[Row]:
+    return [Row((title, "", "", "", ""), is_strong=True), *rows] if rows else []
 
 
 @dataclass(frozen=True)
@@ -200,11 +208,21 @@ class ListContent:
     wide: int = 0
 
 
-class ListPanel(SourceView[ListContent]):
+class ListPanel(TableView[ListContent]):
+    def event(self, event: QEvent) -> bool:
+        """A row that is cut short can be read whole by hovering."""
+        if event.type() == QEvent.Type.ToolTip and self.content:
+            lines = (
+                html.escape("  ".join(row.cells)) for row in self.content.rows[int(self.first_row) :][:8]
+            )
+            self.setToolTip("".join(f"<p>{line}</p>" for line in lines))
+        return super().event(event)
+
     def draw(self, canvas: Canvas, box: Box, content: ListContent) -> None:
-        draw_table(
-            canvas, card(canvas, box, content.title), content.headings, content.rows, wide=content.wide
-        )
+        body = box.inset(PADDING, TITLE_HEIGHT, PADDING, 14)
+        rows, place = self.in_view(content.rows, rows_that_fit(body, content.headings))
+        card(canvas, box, content.title, place)
+        draw_table(canvas, body, content.headings, rows, wide=content.wide)
 
 
 class DelaysPanel(ListPanel):
@@ -231,7 +249,7 @@ class DelaysPanel(ListPanel):
 class LogPanel(ListPanel):
     def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
         rows = tuple(
-            Row((wording.moment(each.at), " · ".join(filter(None, (each.what, each.reason, each.who)))))
+            Row((wording.moment(each.at), " · ".join(filter(None, (each.what, each.who, each.reason)))))
             for each in sources.log
         )
         return ListContent("Switches", ("", ""), rows, wide=1) if rows else None

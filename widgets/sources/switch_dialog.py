@@ -65,6 +65,7 @@ class SwitchDialog(QDialog):
         self._group = QButtonGroup(self)
         for button in self.choices.values():
             button.setCheckable(True)
+            button.clicked.connect(self.outcome.clear)
             self._group.addButton(button)
             choices.addWidget(button)
         ending.addStretch()

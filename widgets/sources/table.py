@@ -17,25 +17,15 @@ class Row:
     is_strong: bool = False
 
 
+def rows_that_fit(box: Box, headings: Sequence[str]) -> int:
+    return max(int((box.height + 6) // ROW_HEIGHT) - any(headings), 1)
+
+
 def draw_table(
     canvas: Canvas, box: Box, headings: Sequence[str], rows: Sequence[Row], *, wide: int = 0
 ) -> None:
-    """Column `wide` takes the spare room, and those after it are aligned right.
-
-    Rows that do not fit are counted.
-    """
-    theme, lines = canvas.theme, [Row(tuple(headings))] if any(headings) else []
-    room = max(int(box.height // ROW_HEIGHT) - len(lines), 1)
-    lines += (
-        rows
-        if len(rows) <= room
-        else [
-            *rows[: room - 1],
-            Row(
-                tuple(f"and {len(rows) - room + 1} more" * (place == wide) for place in range(len(headings)))
-            ),
-        ]
-    )
+    """Column `wide` takes the spare room, and those after it are aligned right."""
+    theme, lines = canvas.theme, [*([Row(tuple(headings))] if any(headings) else []), *rows]
     widths = [
         min(
             max(

@@ -1,0 +1,44 @@
+"""The bases of the Sources page's panels."""
+
+from collections.abc import Sequence
+from typing import Generic
+
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from indicators.snapshot import Snapshot
+from indicators.sources import Sources
+from themes.source_wording import SourceWording
+from themes.wording import Wording
+from widgets.sources.table import Row
+from widgets.view import Content, View
+
+
+class SourceView(View[Content], Generic[Content]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> Content | None:
+        return (
+            self.report(snapshot.sources, SourceWording(snapshot, snapshot.sources))
+            if snapshot.sources
+            else None
+        )
+
+    def report(self, sources: Sources, wording: SourceWording) -> Content | None:
+        raise NotImplementedError
+
+
+class TableView(SourceView[Content], Generic[Content]):
+    """Its rows scroll under the wheel."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.first_row = 0.0
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.first_row -= event.angleDelta().y() / 60
+        self.update()
+
+    def in_view(self, rows: Sequence[Row], room: int) -> tuple[Sequence[Row], str]:
+        """The rows in view, and which they are if that is not all."""
+        self.first_row = max(min(self.first_row, len(rows) - room), 0)
+        first = int(self.first_row)
+        return rows[first : first + room], f"{first + 1}–{first + room} of {len(rows)}" * (len(rows) > room)
