@@ -145,7 +145,8 @@ class Board:
         if is_past and book.is_closed(self._business.calendar, self.feed.dimensions):
             return State.CLOSED
         shown = self.feed.policy.shown
-        return State.LIVE if self._is_live() and shown and shown.link is book.route.link else State.STALE
+        is_shown = shown is book.route or (is_past and shown and shown.link is book.route.link)
+        return State.LIVE if self._is_live() and is_shown else State.STALE
 
     def _mark_step(self, snapshot: Snapshot) -> Snapshot:
         last, self._last = self._last, snapshot

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from datasource.problem import Problem
 from indicators.business import Business
-from indicators.daybook import Beats
+from indicators.daybook import Beats, newest_beat
 
 NEVER = float("-inf")
 QUIET_TRADING_SECONDS = 15 * 60
@@ -75,8 +75,14 @@ class RouteHealth:
     def observe(self, look: Look, elapsed: float) -> None:
         if any(beat.beat_at < self.beats.get(channel, beat).beat_at for channel, beat in look.beats.items()):
             self.is_replaying = True
+        # Beats can also go backwards by being replaced, as when the standby job starts over.
+        self.is_replaying |= (newest_beat(look.beats) or 0) < (newest_beat(self.beats) or 0)
+        # A channel seen for the first time shows life only if its beat is the newest yet.
+        newest_mark = max(self._marks.values(), default=0)
         advanced = {
-            name: beat.beat_at for name, beat in look.beats.items() if beat.beat_at > self._marks.get(name, 0)
+            name: beat.beat_at
+            for name, beat in look.beats.items()
+            if beat.beat_at > self._marks.get(name, newest_mark)
         }
         if advanced:
             # Date the beat as early as it can have come, so that a backlog never passes for life.

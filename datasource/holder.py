@@ -14,8 +14,9 @@ class Holder:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self._held: DayBook | None = None
-        # The newest beat at the moment that sales were seen to fall.
-        self._fell_at: int | None = None
+        # When sales were seen to fall, and the newest beat that had been written by then.
+        self._fall_seen: float | None = None
+        self._beat_before_fall: int | None = None
 
     def book(self, day: date, *, is_live: bool) -> DayBook | None:
         feed, held = self._feed, self._held or self._feed.memory.book(day)
@@ -30,17 +31,23 @@ class Holder:
         ):
             held = book
             feed.memory.keep(book)
+        if book is None:
+            self._fall_seen = self._beat_before_fall = None
         self._held = held
         return held or self._after_last_known_day(day)
 
     def _is_unconfirmed_fall(self, held: DayBook, book: DayBook) -> bool:
         """A replay's old values come just before the beat that gives it away, so a fall waits for a beat."""
-        is_same_route = held.route is book.route and not (held.is_remembered or held.is_summary)
-        if is_same_route and book.beats and self._sales(book) < self._sales(held):
-            self._fell_at = self._fell_at or book.read_at
-            if book.read_at <= self._fell_at:
+        look = self._feed.routes[book.route].health.last_look
+        is_same_link = held.route.link is book.route.link and not (held.is_remembered or held.is_summary)
+        if look and is_same_link and book.beats and self._sales(book) < self._sales(held):
+            self._fall_seen = self._fall_seen or self._feed.clock.elapsed()
+            # A look that was already under way may yet count a beat from before the fall.
+            if self._beat_before_fall is None and look.began >= self._fall_seen:
+                self._beat_before_fall = book.read_at
+            if self._beat_before_fall is None or book.read_at <= self._beat_before_fall:
                 return True
-        self._fell_at = None
+        self._fall_seen = self._beat_before_fall = None
         return False
 
     def _sales(self, book: DayBook) -> int:

@@ -94,3 +94,11 @@ def test_time_asleep_counts_as_elapsed_and_the_server_sets_the_time():
     assert (clock.elapsed(), clock.now()) == (3605, 4_000_000)
     clock.set(9, by_database=False)
     assert clock.now() == 9
+
+
+def test_an_old_beat_from_a_new_channel_is_not_life():
+    restarted = Watched().look(0, a=0).look(19, a=0).look(20, placeholder=-86_400)
+    assert not restarted.is_alive(20)
+    assert not restarted.health.is_ready
+    assert restarted.look(21, a=21).is_alive(21)
+    assert not Watched().look(0, a=0).look(19, a=0).look(20, a=0, b=-5).is_alive(20)

@@ -118,7 +118,7 @@ def job_replays_from_a_checkpoint(rig):
             for writer in feeder.writers.values():
                 writer.beat_age = beat_age
         time.sleep(1.2)
-    assert {net(line) for line in rig.board.lines[seen:]} == {total}
+    assert not (wrong := [line for line in rig.board.lines[seen:] if net(line) != total]), (total, wrong)
     assert any(line["state"] == "stale" or line["route"] == "standby" for line in rig.board.lines[seen:])
 
 

@@ -124,18 +124,20 @@ class Rig(ExitStack):
         stamps = {route: sorted(writer.stamps) for route, writer in self.feeder.writers.items()} | {
             "standby": sorted(self.standby_stamps)
         }
-        ages = []
+        ages = {}
         for line, seen in zip(self.board.lines, self.board.times, strict=False):
             if line["state"] == "live":
                 # `as_of` is rounded down to the second.
                 second, own = datetime.fromisoformat(line["as_of"]).timestamp(), stamps[line["route"]]
                 before = own[max(bisect_left(own, second + 1) - 1, 0)] if own else second
-                ages.append(seen - (before if line["route"] != "standby" else max(before, second)))
+                age = seen - (before if line["route"] != "standby" else max(before, second))
+                ages[age] = f"{line['route']} as of {line['as_of']}, {time.time() - seen:.0f} s ago"
+        self.oldest_live_line = ages[max(ages)]
         return max(ages)
 
     def assert_trustworthy(self):
         self.board.assert_never_blank()
-        assert self.oldest_live_sample() <= STALE_AFTER + 1
+        assert (age := self.oldest_live_sample()) <= STALE_AFTER + 1, f"{age:.2f} s: {self.oldest_live_line}"
 
     def _note_standby_beats(self, stop):
         while not stop.wait(0.15):
