@@ -94,6 +94,11 @@ class Policy:
                 return None
             return max(ready, key=lambda route: conditions[route].as_of or 0), f"{reason}, though stale"
         if self.shown not in fresh:
+            own = conditions[self.shown]
+            # A replay makes a route stale at once, while its last good figures may be the newest there are.
+            fresh = [
+                route for route in fresh if own.is_ready or (conditions[route].as_of or 0) >= (own.as_of or 0)
+            ]
             return (fresh[0], "its route went stale") if fresh else None
         for route in fresh[: fresh.index(self.shown)]:
             if route is RouteName.STANDBY:

@@ -96,3 +96,10 @@ def test_once_shown_it_never_stays_on_a_stale_route_beside_a_fresh_one(steps):
     for second, (conditions, is_master) in enumerate(steps):
         shown = choose(second * 20, *conditions, is_master=is_master)
         assert conditions[ROUTES.index(shown)].is_fresh or FRESH not in conditions
+
+
+def test_a_replaying_route_is_not_left_for_older_figures():
+    choose, replaying = Chooser(), replace(COLD, as_of=100)
+    choose(0, FRESH, COLD, COLD)
+    assert choose(1, replaying, COLD, replace(FRESH, as_of=97)) == "stream"
+    assert choose(2, replaying, COLD, replace(FRESH, as_of=101)) == "standby"
