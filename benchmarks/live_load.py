@@ -43,6 +43,7 @@ def watch(config, pipe):
                 if not pipe.poll():
                     continue
                 if (command := pipe.recv()) == "quit":
+                    window.close()
                     return
                 total = snapshot.figures and to_decimal(snapshot.figures.headline.amount)
                 if command == "peek":
