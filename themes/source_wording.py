@@ -39,7 +39,7 @@ class SourceWording(Wording):
             return "Not running", "Without `salesdeck standby`, nothing here fills the standby.", True
         if not job.is_running(self._now):
             return "Not running", f"It was last seen on {job.host}, {self.ago(job.seen_at)} ago.", True
-        until = switch.warm_until if switch and (switch.warm_until or 0) > self._now else None
+        until = switch.warm_until if switch and self._sources.is_warming(self._now) else None
         detail = job.detail + (f" Warm until {self.time(until)}." if until else "")
         return f"{job.state.capitalize()} · {job.host}", detail, job.is_faulty
 
@@ -138,7 +138,7 @@ class SourceWording(Wording):
     def _primary_prospect(self, target: Switch) -> str:
         primary = [route for route in self._sources.routes if route.name.link is Link.PRIMARY]
         stops = " Any scan by the standby job stops at once." if target.pinned else ""
-        if any(route.is_alive for route in primary):
+        if self._sources.is_primary_alive:
             return f"The primary is fresh.{stops}"
         newest = max((route.as_of or 0 for route in primary), default=0)
         since = f" since {self.time(newest)}" if newest else ""
