@@ -5,48 +5,77 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 from threading import Thread
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
+from app.export.saving import export, write_whole
 from app.showing import Showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
-from indicators.contract import Link
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from indicators.snapshot import Snapshot, State
-from widgets.controls import Controls, FleetControls, Refusal
+from widgets.controls import Controls, DeskControls, Export, FleetControls, Refusal
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
 
 def controls_of(showing: Showing) -> Controls:
-    board, feed = showing.board, showing.board.feed
+    board, feed, desk = showing.board, showing.board.feed, showing.desk
 
-    def set_scope(scope: Scope) -> None:
-        board.scope = Scope(scope.region or feed.source.naming.region, scope.channel)
+    def set_focus(focus: Focus) -> None:
+        board.focus = replace(
+            focus, scope=replace(focus.scope, region=focus.scope.region or feed.source.naming.region)
+        )
+        if showing.is_attended:
+            _refusable(desk.remember_scope)(board.focus.scope)
 
     def report_sources(is_wanted: bool) -> None:
         board.reports_sources = is_wanted
 
-    def pin(link: Link | None) -> Refusal | None:
+    async def save(view: Export, name: str) -> Refusal | None:
+        path = Path(name)
         try:
-            feed.pin_screen(link)
-        except Problem as refusal:
-            return Refusal(str(refusal))
+            showing.guard_inputs(path)
+            write_whole(path, await export(path.suffix.lower().removeprefix("."), view, showing.label))
+        except Problem as problem:
+            return Refusal(str(problem))
         return None
 
-    database = feed.source.database if showing.has_sources else None
+    database = None if showing.is_file else feed.source.database
     return Controls(
         snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
-        set_scope=set_scope,
-        pin=pin,
-        report_sources=report_sources if showing.has_sources else None,
+        set_focus=set_focus,
+        pin=_refusable(feed.pin_screen),
+        report_sources=None if showing.is_file else report_sources,
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
         label=showing.label,
         demo_actions=showing.demo_actions,
+        desk=DeskControls(
+            _refusable(desk.watch),
+            _refusable(desk.snooze),
+            _refusable(desk.mark),
+            _refusable(desk.set_notifying),
+            desk.dismiss_catch_up,
+        ),
+        export=save,
+        can_change_day=not showing.is_file,
+        outlines=showing.outlines,
     )
+
+
+def _refusable(act: Callable[Arguments, None]) -> Callable[Arguments, Refusal | None]:
+    def attempt(*arguments: Arguments.args, **named: Arguments.kwargs) -> Refusal | None:
+        try:
+            act(*arguments, **named)
+        except Problem as problem:
+            return Refusal(str(problem))
+        return None
+
+    return attempt
 
 
 def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Callable[[], Snapshot]:

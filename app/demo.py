@@ -1,18 +1,18 @@
 """The board on the simulated chain."""
 
-from datetime import date
 from pathlib import Path
 
 from app.showing import Showing
 from datasource.board import Board
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from pipeline.simulator.process import SimulatorProcess
 from pipeline.simulator.source import simulated_feed
 
 
-def demo_showing(simulator: SimulatorProcess, folder: Path, scope: Scope, day: date | None) -> Showing:
+def demo_showing(simulator: SimulatorProcess, folder: Path, focus: Focus) -> Showing:
     simulator.wait_for_first_figures()
     feed = simulated_feed(folder, simulator.started, poll_every=0.3)
-    feed.has_history = simulator.has_history
+    board = Board(feed, focus)
+    feed.has_history = lambda: simulator.has_history(whole_campaign=board.focus.is_campaign)
     actions = {"Break the primary": simulator.break_primary, "Mend the primary": simulator.mend_primary}
-    return Showing(Board(feed, scope, day), "Simulated", actions)
+    return Showing(board, "Simulated", actions)

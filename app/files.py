@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from datetime import time as time_of_day
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 from app.notes import note
+from app.paths import records_file
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
@@ -22,7 +23,7 @@ from datasource.rows import Decoding
 from datasource.source import Source
 from indicators.business import Business
 from indicators.contract import RouteName
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from indicators.snapshot import Snapshot, State
 from pipeline.embedded import results_database
 from pipeline.files.options import FileOptions
@@ -35,7 +36,6 @@ _STEP_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Playback:
-    day: date | None = None
     at: time_of_day | None = None
     speed: float | None = None
 
@@ -50,7 +50,7 @@ def read_and_note(paths: Sequence[Path], options: FileOptions, rejects: Rejects)
 
 @contextmanager
 def file_showing(
-    paths: Sequence[Path], options: FileOptions, playback: Playback, scope: Scope, currency: str | None
+    paths: Sequence[Path], options: FileOptions, playback: Playback, focus: Focus, currency: str | None
 ) -> Iterator[Showing]:
     rejects = Rejects()
     orders = read_and_note(paths, options, rejects)
@@ -58,7 +58,7 @@ def file_showing(
         name=paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name, currency=currency
     )
     with TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder:
-        recording = Recording(orders.lines, Path(folder), business, playback.day)
+        recording = Recording(orders.lines, Path(folder), business, focus.day)
         start = recording.first_sale + timedelta(seconds=1) if playback.speed else recording.end
         recording.advance(recording.moment(playback.at) if playback.at else start)
         clock = ScriptedClock(lambda: business.calendar.instant(recording.known_through))
@@ -66,20 +66,23 @@ def file_showing(
             business, database=results_database(Path(folder)), rules=_NEVER_STALE, poll_every=_STEP_SECONDS
         )
         board = Board(
-            Feed(source, clock, Decoding(business.calendar, clock, rejects=rejects)), scope, recording.day
+            Feed(source, clock, Decoding(business.calendar, clock, rejects=rejects)),
+            replace(focus, day=recording.day),
         )
         with _replaying(recording, playback.speed):
             yield Showing(
                 board,
                 f"Replay at {playback.speed:g}×" if playback.speed else "",
-                has_sources=False,
+                is_file=True,
                 restate=partial(_as_file, has_times=orders.has_times),
+                records=records_file("desk", str(sorted(each.resolve() for each in paths))),
+                inputs=paths,
             )
 
 
 def _as_file(snapshot: Snapshot, *, has_times: bool) -> Snapshot:
     if snapshot.figures and not has_times:
-        snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None))
+        snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None, pulse=None))
     status = replace(snapshot.status, has_standby=False)
     if status.state is not State.LOADING:
         status = replace(status, state=State.CLOSED, route=RouteName.FILE)

@@ -1,5 +1,6 @@
 """Where Salesdeck keeps a user's files."""
 
+import hashlib
 from pathlib import Path
 
 from platformdirs import PlatformDirs
@@ -14,6 +15,10 @@ def default_settings() -> Path:
 def cache_folder() -> Path:
     # With the user's state, since cleaners empty the cache folder and an offline start depends on this.
     return _FOLDERS.user_state_path / "cache"
+
+
+def records_file(kind: str, place: str) -> Path:
+    return _FOLDERS.user_state_path / kind / f"{hashlib.sha256(place.encode()).hexdigest()[:16]}.sqlite"
 
 
 def log_folder() -> Path:

@@ -1,14 +1,15 @@
-"""Runs a board with no window, and prints it."""
+"""Runs a board with no window, and prints or saves it."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from app.export.saving import PICTURES, SPREADSHEETS, spreadsheet, write_whole
 from app.notes import Notes, note
 from app.report_json import as_json
 from app.report_text import as_line, as_text
 from app.showing import Showing
-from datasource.problem import Problem
 from indicators.snapshot import Snapshot, State, Status
 
 _EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
@@ -21,19 +22,37 @@ def exit_status(status: Status) -> int:
     return 1 if status.is_remembered and status.is_misconfigured else _EXIT_STATUS[status.state]
 
 
-def run_report(showing: Showing, *, is_json: bool, follow: bool, output: Path | None) -> int:
-    if follow:
-        return asyncio.run(_follow(showing, as_json if is_json else as_line))
+def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
+    showing.open_on(page)
     snapshot = asyncio.run(_settle(showing))
     Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
     if exit_status(snapshot.status) != 1:
-        _write(as_json(snapshot) if is_json else as_text(snapshot), output)
+        data = _render(showing, snapshot, form, page)
+        if output:
+            write_whole(output, data)
+        else:
+            sys.stdout.buffer.write(data)
+            sys.stdout.flush()
     return exit_status(snapshot.status)
+
+
+def follow_report(showing: Showing, *, is_json: bool) -> None:
+    asyncio.run(_follow(showing, as_json if is_json else as_line))
+
+
+def _render(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes:
+    if form in SPREADSHEETS:
+        return spreadsheet(form, snapshot, page, showing.label)
+    if form in PICTURES:
+        from app.export.still import still_picture
+
+        return still_picture(showing, snapshot, form, page)
+    return f"{as_json(snapshot) if form == 'json' else as_text(snapshot)}\n".encode()
 
 
 async def _settle(showing: Showing) -> Snapshot:
     loop = asyncio.get_running_loop()
-    async with showing.board.feed.running():
+    async with showing.running():
         noted = loop.time()
         while not (snapshot := showing.snapshot()).status.is_settled:
             if loop.time() - noted > _PROGRESS_SECONDS:
@@ -43,9 +62,9 @@ async def _settle(showing: Showing) -> Snapshot:
         return snapshot
 
 
-async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> int:
+async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> None:
     loop, notes = asyncio.get_running_loop(), Notes()
-    async with showing.board.feed.running():
+    async with showing.running():
         due = loop.time()
         while True:
             snapshot = showing.snapshot()
@@ -61,13 +80,3 @@ def _progress(snapshot: Snapshot) -> str:
     if status.state is State.LOADING:
         return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
     return "Loading history…" if status.is_loading_history else "Waiting for fresh data…"
-
-
-def _write(text: str, output: Path | None) -> None:
-    if output is None:
-        print(text, flush=True)
-        return
-    try:
-        output.write_text(text + "\n", encoding="utf-8")
-    except OSError as error:
-        raise Problem(f"Cannot write {output}: {error.strerror}.") from None

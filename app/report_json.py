@@ -1,12 +1,16 @@
 """A snapshot as the report's JSON. Money is an exact decimal string, and an absent figure is null."""
 
 import json
+import math
 from typing import Any
 
-from indicators.contract import RouteName
+from indicators.comparison import Change
 from indicators.figures import Figures, Stores
+from indicators.judging.verdict import Standing
 from indicators.money import to_text
 from indicators.snapshot import Snapshot
+from indicators.targets import TargetProgress
+from themes.wording import Wording
 
 
 def as_json(snapshot: Snapshot) -> str:
@@ -29,23 +33,27 @@ def as_json(snapshot: Snapshot) -> str:
         else None,
         "total": _total(figures) if figures else None,
         "channels": _channels(figures) if figures else [],
-        "stores": _stores(figures.stores) if figures and figures.stores else [],
-        "hours": [{"hour": each.hour, "net": to_text(each.net)} for each in figures.hours.elapsed]
+        "stores": _stores(figures.stores, snapshot) if figures and figures.stores else [],
+        "hours": [
+            {"hour": each.hour, "net": to_text(each.net)}
+            | ({"day": str(each.day)} if figures.is_campaign else {})
+            for each in figures.hours.elapsed
+        ]
         if figures and figures.hours
         else [],
         "projection": None,
+        "provisional": None,
+        "comparisons": [],
+        "target": None,
+        "campaign": None,
+        "incidents": [],
     }
+    report |= _outlook(figures, snapshot) if figures else {}
     return json.dumps(report, ensure_ascii=False)
 
 
 def _time(snapshot: Snapshot, instant: int | None) -> str | None:
-    if instant is None:
-        return None
-    wall = snapshot.business.calendar.wall(instant)
-    # A file's times are taken as written, in no known zone.
-    return (wall.replace(tzinfo=None) if snapshot.status.route is RouteName.FILE else wall).isoformat(
-        timespec="seconds"
-    )
+    return None if instant is None else Wording(snapshot).timestamp(instant)
 
 
 def _money(units: int | None) -> str | None:
@@ -79,15 +87,78 @@ def _channels(figures: Figures) -> list[dict[str, Any]]:
     ]
 
 
-def _stores(stores: Stores) -> list[dict[str, Any]]:
-    return [
-        {
-            "rank": rank,
-            "id": stores.roster[number].id,
-            "name": stores.roster[number].name,
-            "net": to_text(stores.net[number]),
-            "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
-            "flag": stores.flags[number].kind if number in stores.flags else None,
-        }
-        for number, rank in zip(stores.order.tolist(), stores.rank.tolist(), strict=True)
-    ]
+def _stores(stores: Stores, snapshot: Snapshot) -> list[dict[str, Any]]:
+    lines = []
+    for number, rank in zip(stores.order.tolist(), stores.rank.tolist(), strict=True):
+        store, flag, expected = stores.roster[number], stores.flags.get(number), stores.expected[number]
+        note = snapshot.desk.handling(store.id, flag)
+        lines.append(
+            {
+                "rank": rank,
+                "id": store.id,
+                "name": store.name,
+                "net": to_text(stores.net[number]),
+                "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
+                "flag": flag and flag.kind,
+                "gap": flag and _estimate(flag.money),
+                "expected": None if math.isnan(expected) else _estimate(expected),
+                "standing": None if flag else Standing(stores.standings[number]).name.lower(),
+                "handled": note and {"by": note.by, "at": _time(snapshot, note.at), "note": note.text},
+            }
+        )
+    return lines
+
+
+def _outlook(figures: Figures, snapshot: Snapshot) -> dict[str, Any]:
+    close, campaign = figures.projection, figures.campaign
+    return {
+        "projection": close and {name: to_text(units) for name, units in vars(close).items()},
+        "provisional": figures.is_provisional,
+        "comparisons": [_comparison(each) for each in figures.changes],
+        "target": _target(figures.target),
+        "campaign": campaign
+        and {
+            "name": campaign.name,
+            "day": campaign.day_number,
+            "days": campaign.length,
+            "amount": _money(campaign.amount),
+            "target": _target(campaign.target),
+        },
+        "incidents": [
+            {
+                "level": each.level,
+                "id": each.id,
+                "kind": each.kind,
+                "stores": each.stores,
+                "gap": _estimate(each.money),
+                "since": _time(snapshot, each.since),
+            }
+            for each in (figures.stores.incidents if figures.stores else ())
+        ],
+    }
+
+
+def _comparison(change: Change) -> dict[str, Any]:
+    alike = change.like_for_like
+    return {
+        "with": change.baseline.kind,
+        "day": str(change.baseline.day),
+        "amount": _money(change.their_amount),
+        "change": _share(change.ratio),
+        "reason": change.reason,
+        "like_for_like": alike and {"change": _share(alike.ratio), "stores": alike.stores},
+    }
+
+
+def _target(target: TargetProgress | None) -> dict[str, Any] | None:
+    if target is None:
+        return None
+    return {"amount": to_text(target.target), "attained": _share(target.attained), "due": _share(target.due)}
+
+
+def _share(share: float | None) -> float | None:
+    return None if share is None else round(share, 6) + 0
+
+
+def _estimate(units: float) -> str:
+    return to_text(round(units / 100) * 100)

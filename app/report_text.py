@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from app.notes import printable
+from indicators.comparison import Change
 from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
 from indicators.snapshot import Snapshot
-from themes.wording import GROUPS, UNJUDGED, Wording
+from themes.store_wording import StoreWording, why_unjudged
+from themes.wording import GROUPS, Wording
 
 _LEADERS = 10
 Section = tuple[str, Sequence[Sequence[str]]]
@@ -47,9 +49,10 @@ def _sections(figures: Figures, wording: Wording) -> Iterator[Section]:
         return wording.formats.money(units, cents=True)
 
     if figures.headline is None:
-        yield "This source has no sales for the day.", []
+        yield f"{wording.no_headline()}.", []
         return
     yield "Total", _total(figures, figures.headline, wording)
+    yield "Compared with", [_comparison(each, wording) for each in figures.changes]
     for group in figures.channels.groups if figures.channels else ():
         title = "Channels" if group.group is Group.OTHER else f"{GROUPS[group.group]} channels"
         yield title, [(line.channel.name, money(line.amount)) for line in group.lines]
@@ -59,7 +62,11 @@ def _sections(figures: Figures, wording: Wording) -> Iterator[Section]:
         yield (
             "By hour",
             [
-                (f"{each.hour:02}:00", money(each.amount), "so far" * each.is_open)
+                (
+                    f"{each.day} " * figures.is_campaign + f"{each.hour:02}:00",
+                    money(each.amount),
+                    "so far" * each.is_open,
+                )
                 for each in figures.hours.elapsed
                 if each.amount
             ],
@@ -99,12 +106,14 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
                 f"{formats.percent(figures.target.attained, 1)} attained",
             )
         )
-    if figures.campaign and figures.campaign.amount is not None:
+    if close := figures.projection:
+        rows.append(("Projected close", formats.short_money(close.mid), wording.heading_for()))
+    if not figures.is_campaign and figures.campaign and figures.campaign.amount is not None:
         rows.append(
             (
                 "Campaign so far",
                 formats.money(figures.campaign.amount, cents=True),
-                "incomplete" * (not figures.campaign.is_complete),
+                "provisional" * (not figures.campaign.is_complete),
             )
         )
     return rows
@@ -122,20 +131,29 @@ def _stores(stores: Stores, wording: Wording) -> Iterator[Section]:
                 for line in leaders
             ],
         )
+    words = StoreWording(wording)
     if stores.unjudged:
-        yield UNJUDGED[stores.unjudged], []
-    elif stores.flags:
-        yield (
-            "Needs attention",
-            [
-                (
-                    stores.roster[flag.store].name,
-                    formats.short_money(flag.money, signed=True),
-                    wording.flag(flag),
-                )
-                for flag in stores.flags.values()
-            ],
-        )
+        yield why_unjudged(stores.unjudged), []
+        return
+    trouble = [
+        (words.incident_title(each), formats.short_money(each.money), words.incident_reason(each))
+        for each in stores.incidents
+    ]
+    trouble += [
+        (stores.roster[each.store].name, formats.short_money(each.money, signed=True), words.reason(each))
+        for each in stores.flags.values()
+    ]
+    yield "Needs attention" if trouble else "No store is flagged", trouble
+    yield f"{words.yardstick(stores)}.", []
+
+
+def _comparison(change: Change, wording: Wording) -> Sequence[str]:
+    remark = wording.like_for_like(change.like_for_like) if change.like_for_like else ""
+    return (
+        wording.baseline(change.baseline),
+        wording.formats.change(change.ratio, 1),
+        wording.against(change) if change.reason else remark,
+    )
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """The settings file's schema."""
 
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from babel.numbers import is_currency
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
 from sqlalchemy.exc import ArgumentError
 
 from datasource.health import Rules
@@ -63,6 +63,7 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
 
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
 Hour = Annotated[int, Field(ge=0, le=24)]
 
 
@@ -94,6 +95,33 @@ class CampaignSettings(Section):
         return self
 
 
+class EventSettings(Section):
+    name: str
+    at: datetime
+
+
+class MapSettings(Section):
+    geojson: File | None = None
+
+
+class AlertSettings(Section):
+    name: Name
+    about: Literal["stores", "support"] = "stores"
+    regions: tuple[str, ...] = ()
+    url: SecretStr | None = None
+
+    @model_validator(mode="after")
+    def _only_stores_have_regions(self) -> Self:
+        if self.regions and self.about == "support":
+            raise ValueError("alerts for support concern every region, so they take no regions")
+        return self
+
+
+class AlertingSettings(Section):
+    confirm_after: Annotated[float, Field(ge=0, le=86_400)] = 30
+    forgotten_pin_after: Seconds = 1800
+
+
 class TlsSettings(Section):
     tls: bool | None = None
     ca_file: File | None = None
@@ -115,7 +143,7 @@ class DatabaseSettings(TlsSettings):
 
 class OrdersSettings(TlsSettings):
     url: Annotated[str, AfterValidator(_any_url), Field(repr=False)]
-    name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")] | None = None
+    name: Name | None = None
     query: str | None = None
     mark_query: str | None = None
     channels: tuple[str, ...] = ()
@@ -154,6 +182,7 @@ class DimensionSettings(TableSettings):
 class Settings(Section):
     business: BusinessSettings
     campaigns: list[CampaignSettings] = []
+    events: list[EventSettings] = []
     kafka: KafkaSettings | None = None
     database: DatabaseSettings | None = None
     orders: list[OrdersSettings] = []
@@ -163,3 +192,6 @@ class Settings(Section):
     indicators: dict[str, IndicatorSettings] = {}
     dimensions: dict[str, DimensionSettings] = {}
     switch: TableSettings = TableSettings()
+    map: MapSettings = MapSettings()
+    alerts: list[AlertSettings] = []
+    alerting: AlertingSettings = AlertingSettings()

@@ -85,6 +85,8 @@ def _check_sources(settings: Settings) -> None:
     names = [each.name for each in settings.orders]
     if len(names) > 1 and (None in names or len({str(name).upper() for name in names}) < len(names)):
         raise Problem("each of several [[orders]] needs a name of its own.")
+    if len({each.name.upper().replace("-", "_") for each in settings.alerts}) < len(settings.alerts):
+        raise Problem("each of several [[alerts]] needs a name of its own.")
     for each in settings.orders:
         # Other drivers take TLS in their own ways, which cannot be checked from here.
         url = make_url(each.url)

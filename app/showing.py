@@ -1,20 +1,60 @@
 """What a window or a report is run on, whichever command made it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
+from app.notes import note
 from datasource.board import Board
+from datasource.desk.desk import Desk
+from datasource.local_records import LocalRecords
+from datasource.problem import Problem
+from indicators.catalog import Floats
 from indicators.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
+@dataclass
 class Showing:
     board: Board
     # Marks figures that are not real, or not now.
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
-    has_sources: bool = True
+    is_file: bool = False
     restate: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
+    # Where this user's filters, watch list and notes are kept.
+    records: Path | None = None
+    outlines: Sequence[Floats] = ()
+    # Files that no export may replace.
+    inputs: Sequence[Path] = ()
+    # Only a desk that someone sits at recalls its filters and keeps track of what it has shown.
+    is_attended: bool = False
+
+    @cached_property
+    def desk(self) -> Desk:
+        try:
+            records = LocalRecords(self.records)
+        except Problem as problem:
+            # A read-only home must not keep a board from starting. Whatever would be lost is then refused.
+            note(str(problem))
+            return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
+        return Desk(self.board.feed, records, shares_notes=not self.is_file)
+
+    def open_on(self, page: str) -> None:
+        if page == "sources" and self.is_file:
+            raise Problem("A file has no Sources page.")
+        self.board.reports_sources = page == "sources"
+
+    def guard_inputs(self, output: Path) -> None:
+        if output.resolve() in [each.resolve() for each in self.inputs]:
+            raise Problem(f"Writing {output} would overwrite an input file.")
 
     def snapshot(self) -> Snapshot:
-        return self.restate(self.board.snapshot())
+        return self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with closing(self.desk):
+            async with self.board.feed.running():
+                yield

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import signal
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -19,6 +19,7 @@ from app.notes import Notes
 from app.report import exit_status
 from app.showing import Showing
 from datasource.problem import Problem
+from indicators.dimensions import Scope
 from widgets.window import BoardWindow
 
 _WALL_SIZE = (1920, 1080)
@@ -43,8 +44,10 @@ def share_the_interpreter() -> object:
 
 
 def open_window(showing: Showing, options: WindowOptions) -> BoardWindow:
-    if options.page == "sources" and not showing.has_sources:
-        raise Problem("A file has no Sources page.")
+    showing.open_on(options.page)
+    showing.is_attended = not (options.is_wall or options.screenshot)
+    if showing.is_attended and showing.board.focus.scope == Scope():
+        showing.board.focus = replace(showing.board.focus, scope=showing.desk.remembered_scope)
     window = BoardWindow(controls_of(showing), is_wall=options.is_wall, page=options.page)
     window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
     if options.is_wall and not options.size and not options.screenshot:
@@ -67,7 +70,7 @@ async def _show(showing: Showing, options: WindowOptions) -> int:
     feed, notes, stops = showing.board.feed, Notes(), []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _frame: stops.append(number))
-    async with feed.running():
+    async with showing.running():
         window = open_window(showing, options)
         try:
             while window.isVisible() and not stops:

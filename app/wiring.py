@@ -16,7 +16,7 @@ from datasource.sql.database import Database
 from datasource.sql.region import regional_naming
 from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
-from indicators.business import Business, Campaign
+from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
 from pipeline.order_system import OrderSystem
 
@@ -64,7 +64,8 @@ def business_of(settings: Settings) -> Business:
     own = settings.business
     campaigns = tuple(Campaign(**each.model_dump()) for each in settings.campaigns)
     calendar = Calendar(ZoneInfo(own.time_zone), own.cutoff_hour)
-    return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours)
+    events = tuple(Event(each.name, calendar.wall(calendar.instant(each.at))) for each in settings.events)
+    return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours, events)
 
 
 def naming_of(settings: Settings) -> Naming:

@@ -25,14 +25,14 @@ def watch(config, pipe):
 
     from app.live import live_showing
     from app.window import WindowOptions, open_window, qasync, share_the_interpreter
-    from indicators.dimensions import Scope
+    from indicators.focus import Focus
     from indicators.money import to_decimal
 
     async def run():
-        showing, ticks = live_showing(config, Scope(), None), []
+        showing, ticks = live_showing(config, Focus()), []
         timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        async with showing.board.feed.running():
+        async with showing.running():
             window = open_window(showing, WindowOptions(is_wall=True, size=(1920, 1080)))
             timer.start()
             began, cpu, states = time.monotonic(), time.process_time(), set()

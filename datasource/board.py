@@ -12,8 +12,8 @@ from datasource.source_report import SourceReporter
 from indicators.contract import CHANNEL, STORE, Link, RouteName
 from indicators.daybook import DayBook
 from indicators.delays import channel_delays
-from indicators.dimensions import Scope
 from indicators.figures import Figures
+from indicators.focus import Focus
 from indicators.overview import Overview
 from indicators.snapshot import Snapshot, State, Status, Step
 from indicators.sources import JobState
@@ -23,9 +23,9 @@ _MARKED_MILLISECONDS = 600_000
 
 
 class Board:
-    def __init__(self, feed: Feed, scope: Scope | None = None, day: date | None = None) -> None:
-        """With no `day`, it shows today and rolls over at the cut-off hour."""
-        self.feed, self.scope, self.day = feed, scope or Scope(), day
+    def __init__(self, feed: Feed, focus: Focus | None = None) -> None:
+        """With no day in focus, it shows today and rolls over at the cut-off hour."""
+        self.feed, self.focus = feed, focus or Focus()
         self.reports_sources = False
         self._business = feed.source.business
         self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
@@ -37,8 +37,10 @@ class Board:
     def snapshot(self) -> Snapshot:
         feed = self.feed
         today = feed.decoding.today()
-        day = self.day or today
-        wanted = [each for each in self._business.history_for(day) if each < today]
+        day, focus = self._day(today), self.focus
+        wanted = [
+            each for each in self._business.history_for(day, whole_campaign=focus.is_campaign) if each < today
+        ]
         feed.history_days = [day, *wanted] if day < today else wanted
         feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
         feed.tick()
@@ -52,7 +54,7 @@ class Board:
         lacks_history = sum(not past.is_remembered for past in history.values()) < len(wanted)
         status = self._status(book, day < today, lacks_history)
         figures: Figures | None = None
-        if reason := f"{day} has not begun." if day > today else book and self._unanswerable(book):
+        if reason := self._wrong_period(day, today) or (book and self._unanswerable(book)):
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
             problems = (reason, *status.problems) if is_final else status.problems
             status = replace(
@@ -64,16 +66,28 @@ class Board:
                 is_settled=is_final,
             )
         elif book:
-            figures = self._overview.figures(book, history, feed.dimensions, self.scope, status.now)
+            figures = self._overview.figures(book, history, feed.dimensions, focus, status)
         snapshot = Snapshot(
             self._business,
             day,
-            self.scope,
+            focus,
             status,
             figures,
             self._reporter.report() if self.reports_sources else None,
         )
         return self._mark_step(snapshot)
+
+    def _day(self, today: date) -> date:
+        """Once a campaign is over, a view of it stays on its last day."""
+        begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
+        return self.focus.day or (min(max(begun), today) if self.focus.is_campaign and begun else today)
+
+    def _wrong_period(self, day: date, today: date) -> str | None:
+        if day > today:
+            return f"{day} has not begun."
+        if self.focus.is_campaign and not self._business.campaign_on(day):
+            return f"No campaign in the settings covers {day}."
+        return None
 
     def _recall(self, day: date) -> DayBook | None:
         if book := self.feed.past_book(day):
@@ -150,7 +164,11 @@ class Board:
 
     def _mark_step(self, snapshot: Snapshot) -> Snapshot:
         last, self._last = self._last, snapshot
-        if last and (last.day, last.scope) != (snapshot.day, snapshot.scope):
+        if last and (last.day, last.scope, last.focus.is_campaign) != (
+            snapshot.day,
+            snapshot.scope,
+            self.focus.is_campaign,
+        ):
             self._step = None
         elif (
             last
@@ -168,7 +186,7 @@ class Board:
         return snapshot
 
     def _unanswerable(self, book: DayBook) -> str | None:
-        feed, scope = self.feed, self.scope
+        feed, scope = self.feed, self.focus.scope
         route, regions = feed.routes.get(book.route), feed.dimensions.regions
         if route and not book.sheets and (problem := unreadable_source(route, feed.decoding)):
             return str(problem)

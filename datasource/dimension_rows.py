@@ -1,13 +1,15 @@
 """The store, channel and target dimensions, from rows of a table or a file."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from datasource import values
 from datasource.rows import Decoding
 from indicators.calendar import Calendar
-from indicators.dimensions import Channel, Dimensions, Group, Scope, Store
+from indicators.dimensions import Channel, Dimensions, Group, Store, TargetKey
 
 Record = Mapping[str, Any]
 Item = TypeVar("Item")
@@ -20,7 +22,21 @@ class DimensionSpec:
     required: tuple[str, ...]
 
 
-STORE_SPEC = DimensionSpec("store", ("id", "name", "region", "opened_on", "closed_on"), ("id",))
+_STORE_DETAILS: dict[str, Callable[[Any], object]] = {
+    "city": str,
+    "latitude": partial(values.degrees, most=90),
+    "longitude": partial(values.degrees, most=180),
+    "opens_at": values.time_of_day,
+    "closes_at": values.time_of_day,
+    "manager": str,
+    "phone": values.identifier,
+}
+# A campaign's name may be a number too, such as 618.
+_DAY_LIKE = re.compile(r"\d{8,}|\d+[-/.]\d+[-/.]\d.*")
+
+STORE_SPEC = DimensionSpec(
+    "store", ("id", "name", "region", "opened_on", "closed_on", *_STORE_DETAILS), ("id",)
+)
 CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds"), ("id",))
 TARGET_SPEC = DimensionSpec("target", ("period", "scope", "scope_id", "amount"), ("period", "amount"))
 DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC)}
@@ -35,21 +51,28 @@ class DimensionRows:
 
 
 def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> Dimensions:
+    def reject(spec: DimensionSpec, record: Record, error: ValueError) -> None:
+        # A manager's name and phone stay out of the logs.
+        sample = ", ".join(
+            str(value)
+            for name, value in record.items()
+            if value is not None and name not in ("manager", "phone")
+        )
+        decoding.rejects.add(found[spec.name].source, str(error), sample, sample)
+
     def items(spec: DimensionSpec, make: Callable[[Record], Item]) -> Iterable[Item]:
-        rows = found.get(spec.name, DimensionRows("", ()))
-        for record in rows.records:
+        for record in found[spec.name].records if spec.name in found else ():
             try:
                 yield make(record)
             except ValueError as error:
-                sample = ", ".join(str(value) for value in record.values() if value is not None)
-                decoding.rejects.add(rows.source, str(error), sample, sample)
+                reject(spec, record, error)
 
-    scaled = TARGET_SPEC.name in found and found[TARGET_SPEC.name].scaled
-    targets = items(TARGET_SPEC, lambda record: _day_target(record, decoding.calendar, scaled))
+    scaled, calendar = TARGET_SPEC.name in found and found[TARGET_SPEC.name].scaled, decoding.calendar
+    stores = items(STORE_SPEC, lambda record: _store(record, calendar, partial(reject, STORE_SPEC, record)))
     return Dimensions(
-        {store.id: store for store in items(STORE_SPEC, lambda record: _store(record, decoding.calendar))},
+        {store.id: store for store in stores},
         {channel.id: channel for channel in items(CHANNEL_SPEC, _channel)},
-        dict(target for target in targets if target),
+        dict(items(TARGET_SPEC, lambda record: _target(record, calendar, scaled))),
     )
 
 
@@ -63,12 +86,17 @@ def _get(record: Record, field: str, convert: Callable[[Any], Item], *, required
         raise ValueError(f"{field} {error}") from None
 
 
-def _store(record: Record, calendar: Calendar) -> Store:
-    store_id = _get(record, "id", values.identifier, required=True)
-    opened, closed = (
-        _get(record, each, lambda raw: values.day(raw, calendar)) for each in ("opened_on", "closed_on")
-    )
-    return Store(store_id, _get(record, "name", str) or store_id, _get(record, "region", str), opened, closed)
+def _store(record: Record, calendar: Calendar, reject: Callable[[ValueError], None]) -> Store:
+    """A bad detail is left out alone: losing the whole row would take the store out of its region's total."""
+    store_id, details = _get(record, "id", values.identifier, required=True), {}
+    day = partial(values.day, calendar=calendar)
+    converters: dict[str, Callable[[Any], object]] = {"region": str, "opened_on": day, "closed_on": day}
+    for field, convert in (converters | _STORE_DETAILS).items():
+        try:
+            details[field] = _get(record, field, convert)
+        except ValueError as error:
+            reject(error)
+    return Store(store_id, _get(record, "name", str) or store_id, **details)
 
 
 def _channel(record: Record) -> Channel:
@@ -88,13 +116,18 @@ def _group(raw: object) -> Group:
     return Group(name)
 
 
-def _day_target(record: Record, calendar: Calendar, scaled: bool) -> tuple[Any, int] | None:
-    """None for the targets of campaigns and single stores, which the overview does not show."""
-    kind, scope_id = str(record.get("scope") or "chain").lower(), _get(record, "scope_id", str)
-    scopes = {"chain": Scope(), "region": Scope(region=scope_id), "channel": Scope(channel=scope_id)}
-    if kind == "store" or not str(record["period"])[:1].isdigit():
-        return None
-    if kind not in scopes or (kind != "chain" and not scope_id):
+def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey, int]:
+    level: Any = str(record.get("scope") or "chain").lower()
+    scope_id = "" if level == "chain" else _get(record, "scope_id", values.identifier)
+    if level not in ("chain", "region", "channel", "store") or scope_id is None:
         raise ValueError("scope is not chain, or a region, channel or store with its scope_id")
-    day = _get(record, "period", lambda raw: values.day(raw, calendar), required=True)
-    return (day, scopes[kind]), _get(record, "amount", int if scaled else values.amount, required=True)
+    is_day = _DAY_LIKE.fullmatch(str(record["period"]))
+    period = _get(
+        record,
+        "period",
+        partial(values.day, calendar=calendar) if is_day else values.identifier,
+        required=True,
+    )
+    return TargetKey(period, level, scope_id), _get(
+        record, "amount", int if scaled else values.amount, required=True
+    )

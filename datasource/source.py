@@ -22,3 +22,8 @@ class Source:
     dimension_files: Mapping[str, DimensionRows] = field(default_factory=dict)
     # The share by which the links' settled hours may differ and still agree.
     tolerance: float = 0
+
+    @property
+    def place(self) -> str:
+        """Names the installation, whoever logs in and whichever of its routes they use."""
+        return self.database.label if self.database else self.kafka.bootstrap_servers if self.kafka else ""

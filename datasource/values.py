@@ -1,5 +1,6 @@
 """Single values as feeds spell them. A ValueError's text continues a sentence begun by the field's name."""
 
+import re
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 
@@ -46,6 +47,21 @@ def identifier(raw: object) -> str:
     if type(raw) not in (str, int) or not 0 < len(str(raw)) <= LONGEST_ID:
         raise ValueError(f"is not an id of 1 to {LONGEST_ID} characters")
     return str(raw)
+
+
+def degrees(raw: object, most: int) -> float:
+    if not (value := number(raw)).is_finite() or abs(value) > most:
+        raise ValueError(f"is not between −{most} and {most} degrees")
+    return float(value)
+
+
+def time_of_day(raw: object) -> time:
+    # MySQL's TIME arrives as a timedelta, in which 24:00 is spelled "1 day, 0:00:00".
+    found = re.fullmatch(r"(?:1 day, )?(\d\d?)[:：]([0-5]\d)(?::[\d.]+)? ?([ap]m)?", str(raw).strip().lower())
+    if not found or int(found[1]) > (12 if found[3] else 30):
+        raise ValueError("is not a time of day such as 10:00")
+    hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1]) % 24
+    return time(hour, int(found[2]))
 
 
 def moment(raw: object, calendar: Calendar) -> datetime:

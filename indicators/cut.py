@@ -31,6 +31,13 @@ class Cut:
     def is_whole_day(self) -> bool:
         return min((self.overall, *self.by_channel)) == MINUTES
 
+    def settled(self, roster: Roster) -> int:
+        """The minute through which every channel in the scope is in."""
+        in_scope = [
+            minute for minute, chosen in zip(self.by_channel, roster.in_channel, strict=True) if chosen
+        ]
+        return min(in_scope) if roster.scope.channel and in_scope else self.overall
+
     def to_whole_hours(self) -> "Cut":
         return Cut(tuple(minute // 60 * 60 for minute in self.by_channel), self.overall // 60 * 60)
 
@@ -46,16 +53,28 @@ def can_cut_inside_hours(book: DayBook, indicator: Indicator) -> bool:
     return CHANNEL in indicator.ids and CHANNEL_MINUTE in book.sheets
 
 
+def share_before(book: DayBook, indicator: Indicator, field: Field, cut: Cut, roster: Roster) -> Floats:
+    """Slots × series: how much of each hour came before the cut.
+
+    The hour that the cut falls in follows its channel's minutes, or else is shared out evenly.
+    """
+    slot, minute = np.divmod(cut.minutes(indicator, roster), 60)
+    inside = minute / 60
+    if can_cut_inside_hours(book, indicator):
+        inside = _share_of_hour(book.sheets[CHANNEL_MINUTE], field, cut, roster)[
+            roster.axes[indicator].channel
+        ]
+    return np.where(np.c_[:SLOTS] == slot, inside, np.c_[:SLOTS] < slot)
+
+
 def sum_through(book: DayBook, sheet: Sheet, field: Field, cut: Cut, roster: Roster) -> Floats:
-    """Each series' sum up to the cut. The hour that the cut falls in follows its channel's minutes."""
-    axes = roster.axes[sheet.indicator]
-    slot = cut.minutes(sheet.indicator, roster) // 60
-    grid = sheet.grid(field, len(axes))
-    whole: Floats = grid.sum(axis=0, where=np.arange(SLOTS)[:, None] < slot, dtype=np.float64)
-    if not can_cut_inside_hours(book, sheet.indicator):
-        return whole
-    part = grid[np.minimum(slot, SLOTS - 1), np.arange(len(axes))] * (slot < SLOTS)
-    return whole + part * _share_of_hour(book.sheets[CHANNEL_MINUTE], field, cut, roster)[axes.channel]
+    """Each series' sum up to the cut."""
+    width = len(roster.axes[sheet.indicator])
+    if cut.is_whole_day:
+        return sheet.by_series(field, width).astype(np.float64)
+    share = share_before(book, sheet.indicator, field, cut, roster)
+    sums: Floats = np.einsum("sl,sl->l", sheet.grid(field, width), share)
+    return sums
 
 
 def _share_of_hour(minutes: Sheet, field: Field, cut: Cut, roster: Roster) -> Floats:

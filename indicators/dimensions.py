@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, time
 from enum import StrEnum
 from functools import cached_property
+from typing import Literal
 
 
 class Group(StrEnum):
@@ -20,6 +21,13 @@ class Store:
     region: str | None = None
     opened_on: date | None = None
     closed_on: date | None = None
+    city: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    opens_at: time | None = None
+    closes_at: time | None = None
+    manager: str | None = None
+    phone: str | None = None
 
     def is_open_on(self, day: date) -> bool:
         return (self.opened_on or day) <= day < (self.closed_on or date.max)
@@ -41,11 +49,19 @@ class Scope:
     channel: str | None = None
 
 
+@dataclass(frozen=True)
+class TargetKey:
+    # A day, or a campaign's name.
+    period: date | str
+    level: Literal["chain", "region", "channel", "store"] = "chain"
+    id: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Dimensions:
     stores: Mapping[str, Store] = field(default_factory=dict)
     channels: Mapping[str, Channel] = field(default_factory=dict)
-    day_targets: Mapping[tuple[date, Scope], int] = field(default_factory=dict)
+    targets: Mapping[TargetKey, int] = field(default_factory=dict)
 
     def store(self, store_id: str) -> Store:
         return self.stores.get(store_id) or Store(store_id, store_id)

@@ -1,15 +1,20 @@
-"""The figures of one day and scope, ready to show. Money is in 1/10,000 units; None means absent."""
+"""The figures of one period and scope, ready to show. Money is in 1/10,000 units; None means absent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from indicators.anomalies import Flag, Unjudged
 from indicators.business import Baseline
-from indicators.catalog import Ints, Mask
+from indicators.catalog import Floats, Ints, Mask
+from indicators.comparison import Change, StoreSides
 from indicators.dimensions import Channel, Group, Store
+from indicators.judging.verdict import Flag, Incident, Unjudged, Yardstick
+from indicators.projection import Projection
+from indicators.pulse import Pulse
 from indicators.rollup import Totals
+from indicators.store_detail import StoreDetails
+from indicators.targets import TargetProgress
 
 
 @dataclass(frozen=True)
@@ -23,17 +28,11 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Change:
-    baseline: Baseline
-    ratio: float | None
-    is_whole_day: bool
-
-
-@dataclass(frozen=True)
-class TargetProgress:
-    target: int
-    attained: float
-    due: float | None
+class CampaignDay:
+    day: date
+    amount: int
+    # On its paired day, cut alike.
+    change: float | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,9 @@ class CampaignProgress:
     length: int
     amount: int | None
     is_complete: bool
+    target: TargetProgress | None
+    # Only in a view of the whole campaign.
+    days: tuple[CampaignDay, ...]
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,28 @@ class Stores:
     roster: Sequence[Store]
     order: Ints
     rank: Ints
+    amount: Ints
     net: Ints
     orders: Ints
     has_orders: Mask
+    # These two are NaN where there is no such figure.
+    expected: Floats
+    change: Floats
+    # 0 where there is none.
+    target: Ints
+    # Places gained since the clock hour `ranked_since`.
+    places_gained: Ints
+    ranked_since: int | None
+    standings: Ints
+    # Most money missed first. For a campaign, these and `details` are of its latest day.
     flags: Mapping[int, Flag]
+    incidents: tuple[Incident, ...]
+    details: StoreDetails | None
     unjudged: Unjudged | None
+    yardstick: Yardstick | None
+    sides: StoreSides | None
+    # Given a region and its amount.
+    region_target: Callable[[str, int], TargetProgress | None]
     rankings: tuple[Ranking, ...]
     gap: int
 
@@ -111,6 +130,8 @@ class Stores:
 class Hour:
     """An elapsed hour. It is open until every channel is in for the whole of it."""
 
+    day: date
+    # Counted from the start of the period, so past 23 in a campaign.
     slot: int
     hour: int
     amount: int
@@ -124,6 +145,9 @@ class Hours:
     baseline: Baseline | None
     baseline_amounts: tuple[int, ...]
     gap: int
+    # The days that the period spans, and how many hours of it have passed.
+    days: tuple[date, ...]
+    passed: float
 
 
 @dataclass(frozen=True)
@@ -139,9 +163,19 @@ class MemberShares:
 @dataclass(frozen=True, eq=False)
 class Figures:
     day: date
+    # The period is the campaign through `day`.
+    is_campaign: bool
+    # Some channel's orders for the period are still to come.
+    is_provisional: bool
     headline: Headline | None
+    # Against every baseline, and against the one that the other figures use.
+    changes: tuple[Change, ...]
     change: Change | None
     target: TargetProgress | None
+    projection: Projection | None
+    # The days whose shape gives `projection` and what is due.
+    shaped_by: tuple[date, ...]
+    pulse: Pulse | None
     campaign: CampaignProgress | None
     yesterday: PastDay | None
     channels: Channels | None

@@ -1,137 +1,152 @@
 """Turns a day and its history into figures, redoing only what has changed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import replace
 
-from indicators.anomalies import Verdict, judge
-from indicators.business import Baseline, Business
-from indicators.calendar import ONE_DAY
+from indicators.business import Business
+from indicators.calendar import MINUTES, ONE_DAY
+from indicators.campaign import campaign_hours, campaign_progress
 from indicators.catalog import Catalog
-from indicators.comparison import Comparison, compare
 from indicators.contract import CHANNEL, STORE
 from indicators.cut import Cut
 from indicators.daybook import DayBook
-from indicators.dimensions import Dimensions, Scope
-from indicators.figures import CampaignProgress, Change, Figures, Headline, PastDay, TargetProgress
+from indicators.dimensions import Dimensions
+from indicators.figures import Figures
+from indicators.focus import Focus
+from indicators.folding import join
+from indicators.hindsight import Hindsight, Historian, History
 from indicators.panels import Panels
-from indicators.ranking import rank_stores
+from indicators.projection import Projection
+from indicators.pulse import pulse
+from indicators.ranking import Ranker
 from indicators.roster import Roster
+from indicators.snapshot import Status
+from indicators.targets import progress
 
 # Sums follow every message. What leans on history is costlier, and moves slowly anyway.
 REJUDGE_MILLISECONDS = 3000
 
-History = Mapping[date, DayBook]
-
-
-@dataclass(frozen=True)
-class _Context:
-    """Everything that is worked out from history."""
-
-    baseline: Baseline | None
-    baseline_panels: Panels | None
-    comparison: Comparison | None
-    verdict: Verdict
-    past_days: Mapping[date, PastDay]
-
 
 class Overview:
     def __init__(self, catalog: Catalog, business: Business) -> None:
-        self._catalog, self._business = catalog, business
+        self._catalog, self._business, self._historian = catalog, business, Historian(business)
         self._roster: Roster | None = None
-        self._context: _Context | None = None
-        self._context_basis: object = None
-        self._context_sheets: object = None
+        self._hindsight: Hindsight | None = None
+        self._hindsight_basis: object = None
+        self._judged_sheets: object = None
         self._judged_at = 0
         self._figures: Figures | None = None
         self._figures_basis: object = None
 
     def figures(
-        self, book: DayBook, history: History, dimensions: Dimensions, scope: Scope, now: int
+        self, book: DayBook, history: History, dimensions: Dimensions, focus: Focus, status: Status
     ) -> Figures:
-        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, scope)):
-            self._roster = Roster(self._catalog, dimensions, book.day, scope)
+        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, focus.scope)):
+            self._roster = Roster(self._catalog, dimensions, book.day, focus.scope)
         roster, calendar = self._roster, self._business.calendar
         cut = Cut.of(book, roster, calendar)
         past = [(each.sheets, each.is_closed(calendar, dimensions)) for each in history.values()]
-        basis = (roster, book.route, cut, past, list(book.sheets))
-        is_due = book.sheets != self._context_sheets and abs(now - self._judged_at) >= REJUDGE_MILLISECONDS
-        if self._context is None or basis != self._context_basis or is_due:
-            self._context = self._read_history(book, history, cut, roster)
-            self._context_basis, self._context_sheets, self._judged_at = basis, book.sheets, now
-        figures_basis = (self._judged_at, basis, book.sheets, book.read_at // 60_000)
+        late = [each.channel for each in status.delays if each.is_overdue]
+        basis = (
+            roster,
+            focus,
+            book.route,
+            cut,
+            past,
+            list(book.sheets),
+            late,
+            status.state,
+            status.is_loading_history,
+        )
+        is_due = (
+            book.sheets != self._judged_sheets and abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS
+        )
+        if self._hindsight is None or basis != self._hindsight_basis or is_due:
+            self._hindsight = self._historian.look_back(book, history, cut, roster, focus, status)
+            self._hindsight_basis, self._judged_sheets, self._judged_at = basis, book.sheets, status.now
+        figures_basis = (self._hindsight, book.sheets, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
             self._figures, self._figures_basis = (
-                self._assemble(book, cut, roster, self._context),
+                self._assemble(book, cut, roster, self._hindsight),
                 figures_basis,
             )
         return self._figures
 
-    def _read_history(self, book: DayBook, history: History, cut: Cut, roster: Roster) -> _Context:
-        business = self._business
-        filled = {day: past for day, past in history.items() if past.sheets}
-        baseline = next((each for each in business.baselines(book.day) if each.day in filled), None)
-        weeks = [filled[day] for day in business.usual_days(book.day) if day in filled]
-        campaign = business.campaign_on(book.day)
-        past_days = {}
-        for day in {book.day - ONE_DAY, *(campaign.days_before(book.day) if campaign else ())} & set(filled):
-            if headline := Panels(filled[day], roster, business).headline():
-                past_days[day] = PastDay(
-                    headline.amount, filled[day].is_closed(business.calendar, roster.dimensions)
-                )
-        net = business.headline == "net"
-        return _Context(
-            baseline,
-            Panels(filled[baseline.day], roster, business) if baseline else None,
-            compare(book, filled[baseline.day], baseline, cut, roster, net) if baseline else None,
-            judge(book, weeks, cut, roster, business.calendar),
-            past_days,
-        )
-
-    def _assemble(self, book: DayBook, cut: Cut, roster: Roster, context: _Context) -> Figures:
-        panels = Panels(book, roster, self._business)
-        headline, comparison = panels.headline(), context.comparison
-        total = headline.amount if headline else 0
-        by_store = next(panels.rollups(STORE), None)
-        return Figures(
+    def _assemble(self, book: DayBook, cut: Cut, roster: Roster, hindsight: Hindsight) -> Figures:
+        business, outlook, settled = self._business, hindsight.outlook, cut.settled(roster)
+        today = Panels(book, roster, business)
+        headline = today.headline()
+        amount = headline.amount if headline else None
+        change = hindsight.comparison.change if hindsight.comparison else None
+        baseline = change.baseline if change else None
+        past = hindsight.panels.get(baseline.day) if baseline else None
+        by_store = today.by_store()
+        figures = Figures(
             day=book.day,
+            is_campaign=False,
+            is_provisional=settled < MINUTES,
             headline=headline,
-            change=Change(comparison.baseline, comparison.change, comparison.is_whole_day)
-            if comparison
+            changes=hindsight.changes,
+            change=change,
+            target=progress(
+                hindsight.targets.of(book.day, roster.scope),
+                amount,
+                outlook.share_done() if outlook else None,
+            ),
+            projection=_at_least(outlook.projection, amount)
+            if outlook and outlook.projection and amount
             else None,
-            target=_target(roster, headline, comparison),
-            campaign=self._campaign(book.day, headline, context.past_days),
-            yesterday=context.past_days.get(book.day - ONE_DAY),
-            channels=panels.channels(total),
-            stores=rank_stores(by_store, roster, context.verdict, comparison, panels.net, total)
-            if by_store
+            shaped_by=outlook.days if outlook else (),
+            pulse=pulse(book, past.book if past else None, settled, roster, business),
+            campaign=campaign_progress(amount, hindsight, roster, business, is_over=cut.is_whole_day),
+            yesterday=hindsight.past_days.get(book.day - ONE_DAY),
+            channels=today.channels(amount or 0),
+            stores=Ranker(by_store, by_store, roster, business, cut, hindsight).stores(amount or 0)
+            if by_store and not hindsight.campaign
             else None,
-            hours=panels.hours(total, cut, context.baseline, context.baseline_panels),
-            members=panels.members(),
-            region_choices=roster.dimensions.regions if any(book.sheets_with(STORE)) else (),
+            hours=today.hours(amount or 0, cut, baseline, past),
+            members=today.members(),
+            region_choices=roster.dimensions.regions if by_store or any(book.sheets_with(STORE)) else (),
             channel_choices=tuple(roster.channels) if any(book.sheets_with(CHANNEL)) else (),
         )
+        return self._whole_campaign(figures, today, cut, roster, hindsight) if hindsight.campaign else figures
 
-    def _campaign(
-        self, day: date, headline: Headline | None, past_days: Mapping[date, PastDay]
-    ) -> CampaignProgress | None:
-        campaign = self._business.campaign_on(day)
-        if campaign is None:
-            return None
-        earlier = campaign.days_before(day)
-        known = [past_days[each] for each in earlier if each in past_days]
-        amount = None
-        if headline and len(known) == len(earlier):
-            amount = headline.amount + sum(each.amount for each in known)
-        is_complete = all(each.is_closed for each in known)
-        return CampaignProgress(campaign.name, len(earlier) + 1, campaign.length, amount, is_complete)
+    def _whole_campaign(
+        self, day: Figures, today: Panels, cut: Cut, roster: Roster, hindsight: Hindsight
+    ) -> Figures:
+        """Until every earlier day is known there is no total: a part would pass for the whole."""
+        business, campaign, book = self._business, day.campaign, today.book
+        assert campaign is not None
+        if campaign.day_number > 1:
+            is_known = hindsight.earlier is not None and campaign.amount is not None
+            book = (
+                join(hindsight.earlier, book)
+                if hindsight.earlier and is_known
+                else replace(book, sheets={}, beats={})
+            )
+        panels = Panels(book, roster, business)
+        headline, by_store = panels.headline(), panels.by_store()
+        total, projection = headline.amount if headline else 0, None
+        if day.projection and day.headline and headline and campaign.day_number == campaign.length:
+            before, close = total - day.headline.amount, day.projection
+            projection = Projection(close.low + before, close.mid + before, close.high + before)
+        return replace(
+            day,
+            is_campaign=True,
+            is_provisional=day.is_provisional or not campaign.is_complete,
+            headline=headline,
+            target=campaign.target,
+            projection=projection,
+            channels=panels.channels(total),
+            stores=(
+                Ranker(by_store, today.by_store(), roster, business, cut, hindsight).stores(total)
+                if by_store
+                else None
+            ),
+            hours=day.hours and campaign_hours(day.hours, total, hindsight, roster, business),
+            members=panels.members(),
+        )
 
 
-def _target(
-    roster: Roster, headline: Headline | None, comparison: Comparison | None
-) -> TargetProgress | None:
-    target = roster.dimensions.day_targets.get((roster.day, roster.scope))
-    if not target or not headline:
-        return None
-    due = comparison.share_of_day_done if comparison and not comparison.is_whole_day else None
-    return TargetProgress(target, headline.amount / target, due)
+def _at_least(projection: Projection, amount: int) -> Projection:
+    """The projection is a few seconds older than the total."""
+    return Projection(max(projection.low, amount), max(projection.mid, amount), max(projection.high, amount))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from indicators.business import Baseline, Business
 from indicators.calendar import SLOTS
-from indicators.contract import CHANNEL, REFUNDS, SALES, Field
+from indicators.contract import CHANNEL, REFUNDS, SALES, STORE, STORE_HOUR, Field
 from indicators.cut import Cut
 from indicators.daybook import DayBook
 from indicators.dimensions import Group
@@ -16,15 +16,21 @@ from indicators.sheet import Sheet
 
 class Panels:
     def __init__(self, book: DayBook, roster: Roster, business: Business) -> None:
-        self._book, self._roster, self._business = book, roster, business
+        self.book, self.roster, self._business = book, roster, business
         self._rollups: dict[Sheet, Rollup] = {}
         self.net = business.headline == "net"
 
     def rollups(self, *ids: Field, hours: bool = False) -> Iterator[Rollup]:
-        for sheet in self._book.sheets_with(*ids, *self._roster.filtered_ids, hours=hours):
+        for sheet in self.book.sheets_with(*ids, *self.roster.filtered_ids, hours=hours):
             if sheet not in self._rollups:
-                self._rollups[sheet] = Rollup(sheet, self._roster)
+                self._rollups[sheet] = Rollup(sheet, self.roster)
             yield self._rollups[sheet]
+
+    def by_store(self) -> Rollup | None:
+        """Before the day's first sale it is empty, so that the roster can still be listed."""
+        if self.roster.dimensions.stores and self._before_first_sale():
+            return Rollup(Sheet(STORE_HOUR, {}), self.roster)
+        return next(self.rollups(STORE), None)
 
     def headline(self) -> Headline | None:
         rollup = next(self.rollups(), None)
@@ -41,11 +47,11 @@ class Panels:
             return None
         sales, refunds = rollup.by_channel(SALES).tolist(), rollup.by_channel(REFUNDS).tolist()
         selling = set(rollup.axes.channel[rollup.has_rows].tolist())
-        lists_idle = not self._roster.filtered_ids
+        lists_idle = not self.roster.filtered_ids
         lines = [
             ChannelLine(channel, sales[number] - self.net * refunds[number], sales[number] - refunds[number])
-            for number, channel in enumerate(self._roster.channels)
-            if number in selling or (lists_idle and channel.id in self._roster.dimensions.channels)
+            for number, channel in enumerate(self.roster.channels)
+            if number in selling or (lists_idle and channel.id in self.roster.dimensions.channels)
         ]
         lines.sort(key=lambda line: (-line.amount, line.channel.id))
         by_group = {group: tuple(line for line in lines if line.channel.group is group) for group in Group}
@@ -59,25 +65,23 @@ class Panels:
     def hours(self, total: int, cut: Cut, baseline: Baseline | None, past: "Panels | None") -> Hours | None:
         rollup = next(self.rollups(hours=True), None)
         theirs = past.hourly_amounts() if past else ()
-        if rollup is None and (self._book.sheets or not theirs):
+        if rollup is None and (self.book.sheets or not theirs):
             return None
-        calendar, day = self._business.calendar, self._book.day
+        calendar, day = self._business.calendar, self.book.day
         amounts = self.hourly_amounts() or (0,) * SLOTS
         nets = (rollup.by_slot(SALES) - rollup.by_slot(REFUNDS)).tolist() if rollup else amounts
-        reached = calendar.minute_of_day(day, self._book.read_at - 1) // 60
-        if self._book.read_at <= calendar.day_start(day):
+        reached = calendar.minute_of_day(day, self.book.read_at - 1) // 60
+        if self.book.read_at <= calendar.day_start(day):
             reached = -1
+        passed = calendar.minute_of_day(day, self.book.read_at) / 60
         last = max([min(reached, SLOTS - 1), *(rollup.sheet.pages if rollup else ())])
-        in_scope = [
-            minute for minute, chosen in zip(cut.by_channel, self._roster.in_channel, strict=True) if chosen
-        ]
-        settled = min(in_scope) if self._roster.scope.channel and in_scope else cut.overall
+        settled = cut.settled(self.roster)
         elapsed = tuple(
-            Hour(slot, calendar.hour_of(slot), amounts[slot], nets[slot], (slot + 1) * 60 > settled)
+            Hour(day, slot, calendar.hour_of(slot), amounts[slot], nets[slot], (slot + 1) * 60 > settled)
             for slot in range(last + 1)
             if calendar.slot_exists(day, slot) or nets[slot] or amounts[slot]
         )
-        return Hours(elapsed, baseline if theirs else None, theirs, total - sum(amounts))
+        return Hours(elapsed, baseline if theirs else None, theirs, total - sum(amounts), (day,), passed)
 
     def hourly_amounts(self) -> tuple[int, ...]:
         rollup = next(self.rollups(hours=True), None)
@@ -94,7 +98,7 @@ class Panels:
 
     def _before_first_sale(self) -> Headline | None:
         """Zero is a fact only while a heartbeat from this day, or the moment before it, vouches for it."""
-        book, calendar = self._book, self._business.calendar
+        book, calendar = self.book, self._business.calendar
         is_that_day = calendar.day_start(book.day) - 60_000 <= book.read_at < calendar.day_end(book.day)
         if book.sheets or not book.beats or not is_that_day:
             return None

@@ -1,6 +1,6 @@
 """All that a screen or a report is given: the figures, and how far they can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -9,6 +9,8 @@ from indicators.business import Business
 from indicators.contract import Link, RouteName
 from indicators.dimensions import Channel, Scope
 from indicators.figures import Figures
+from indicators.focus import Focus
+from indicators.follow_up import DeskState
 from indicators.sources import Sources
 
 
@@ -88,11 +90,16 @@ class Status:
 class Snapshot:
     business: Business
     day: date
-    scope: Scope
+    focus: Focus
     status: Status
     figures: Figures | None = None
     # Only while someone is looking at them.
     sources: Sources | None = None
+    desk: DeskState = field(default_factory=DeskState)
+
+    @property
+    def scope(self) -> Scope:
+        return self.focus.scope
 
     @property
     def is_today(self) -> bool:

@@ -7,16 +7,19 @@ import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
 from indicators import money
-from indicators.business import USUAL_WEEKS, Business
+from indicators.business import ONE_YEAR, USUAL_WEEKS, Business
 from indicators.calendar import ONE_DAY, SLOTS
 from indicators.contract import STORE_HOUR
 from pipeline.result_writer import Results, ResultWriter
 from pipeline.scan import Scan, merge
 
+_DAYS_OF_LAST_YEAR = 28
+
 
 def days_for_baselines(business: Business, today: date) -> list[date]:
     """What a board will look back on in the weeks ahead, newest first."""
     days = {today - number * ONE_DAY for number in range(1, timedelta(weeks=USUAL_WEEKS).days + 1)}
+    days.update(today - ONE_YEAR + number * ONE_DAY for number in range(_DAYS_OF_LAST_YEAR))
     for campaign in business.campaigns:
         if campaign.last_day >= today:
             days.update(campaign.days_before(today))

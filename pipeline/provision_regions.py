@@ -23,7 +23,12 @@ def region_views(schema: ResultSchema, region: str) -> Iterator[tuple[str, sa.Se
                 rows.join(store, store.c.id == table.c.store_id).where(in_region),
             )
     yield region_view(store.name, region), sa.select(store).where(in_region)
-    yield (
-        region_view(target.name, region),
-        sa.select(target).where(target.c.scope == "region", target.c.scope_id == region),
+    own_stores = sa.select(store.c.id).where(in_region)
+    is_own_target = sa.or_(
+        sa.and_(target.c.scope == "region", target.c.scope_id == region),
+        sa.and_(target.c.scope == "store", target.c.scope_id.in_(own_stores)),
     )
+    yield region_view(target.name, region), sa.select(target).where(is_own_target)
+    notes = sa.select(schema.note).where(schema.note.c.store_id.in_(own_stores))
+    # Without the check, the region's manager could mark another region's store as handled.
+    yield region_view(schema.note.name, region), notes.suffix_with("WITH CHECK OPTION")

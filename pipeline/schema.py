@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
 from datasource.naming import Naming
+from datasource.sql.note_exchange import NOTE_TABLE
 from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
 from indicators.contract import (
     CHANNEL_MINUTE,
@@ -18,6 +19,7 @@ from indicators.contract import (
     Indicator,
     Link,
 )
+from indicators.follow_up import LONGEST_NOTE
 from pipeline.column_types import ID, TYPES, Money, updated_at
 
 # Marks the tables that an upgrade may alter. A site's own tables are never touched.
@@ -80,6 +82,17 @@ class ResultSchema:
             "is_faulty": sa.Boolean(),
         }
         self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
+        note: Columns = {
+            "store_id": ID,
+            "flag": sa.String(16),
+            "is_handled": sa.Boolean(),
+            "note": sa.String(LONGEST_NOTE),
+            "noted_by": _TEXT,
+            "noted_at": sa.BigInteger(),
+        }
+        self.note = self._table(
+            NOTE_TABLE, {"day": sa.Date(), "id": sa.String(32)}, note, required=list(note)
+        )
 
     def current_view(self, indicator: Indicator) -> tuple[str, sa.CompoundSelect[Any]]:
         """For other tools: the rows of whichever link `is_master` points to."""

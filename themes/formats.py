@@ -6,11 +6,12 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
-from babel.dates import format_date
+from babel.dates import format_date, format_interval
 from babel.numbers import get_currency_precision, get_currency_symbol
 
 from indicators.business import Business
 from indicators.money import to_decimal
+from themes.language import _
 
 DASH = "–"
 MINUS = "−"
@@ -35,14 +36,16 @@ def _symbol(currency: str | None) -> str:
 class Formats:
     business: Business
 
-    def money(self, units: int | None, *, cents: bool = False) -> str:
+    def money(self, units: int | None, *, cents: bool = False, signed: bool = False) -> str:
         """In full. Unless asked, only small amounts keep their decimals."""
         if units is None:
             return DASH
         amount, currency = to_decimal(units), self.business.currency
         places = get_currency_precision(currency) if currency else 2
         rounded = _round(amount, places if cents or abs(amount) < _WHOLE_UNITS_FROM else 0)
-        return f"{MINUS * (rounded < 0)}{_symbol(currency)}{abs(rounded):,}"
+        return (
+            f"{MINUS if rounded < 0 else '+' * (signed and rounded > 0)}{_symbol(currency)}{abs(rounded):,}"
+        )
 
     def short_money(self, units: int, *, symbol: bool = True, signed: bool = False) -> str:
         """To three significant digits: 71.3M."""
@@ -75,6 +78,18 @@ class Formats:
         return format_date(day, "EEE d MMM y" if year else "EEE d MMM", "en")
 
     @staticmethod
+    def days(first: date, last: date) -> str:
+        return format_interval(first, last, "MMMd", locale="en_GB")
+
+    @staticmethod
+    def day_of_month(day: date) -> str:
+        return format_date(day, "d MMM", "en")
+
+    @staticmethod
+    def weekday(day: date) -> str:
+        return format_date(day, "EEEE", "en")
+
+    @staticmethod
     def count(number: int | None) -> str:
         return DASH if number is None else f"{number:,}"
 
@@ -90,6 +105,13 @@ class Formats:
             "" if cls.percent(abs(ratio), places) == cls.percent(0, places) else "▲ " if ratio > 0 else "▼ "
         )
         return arrow + cls.percent(abs(ratio), places)
+
+    @classmethod
+    def points(cls, difference: float | None) -> str:
+        """The change in a share, which is no growth rate."""
+        if difference is None:
+            return DASH
+        return _("{number} points", number=cls.change(difference, 1).removesuffix("%"))
 
     @staticmethod
     def age(seconds: float) -> str:

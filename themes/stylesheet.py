@@ -1,34 +1,45 @@
-"""QSS for the desk's few stock controls."""
+"""QSS for the desk's stock controls, which grow with the window as the painted panels do."""
 
 from themes.tokens import Theme
 from themes.typeface import FAMILY
 
+_CONTROL_TEXT, _LEAST_CONTROL_PIXELS = 24, 12
 
-def stylesheet(theme: Theme) -> str:
+
+def control_pixels(scale: float) -> int:
+    return max(round(_CONTROL_TEXT * scale), _LEAST_CONTROL_PIXELS)
+
+
+def stylesheet(theme: Theme, pixels: int) -> str:
+    def em(share: float) -> str:
+        return f"{round(share * pixels)}px"
+
     return f"""
-        QPushButton, QMenu, QLabel, QLineEdit {{
-            font-family: "{FAMILY}"; font-size: 14px; color: {theme.figure};
+        QPushButton, QMenu, QLabel, QLineEdit, QToolTip {{
+            font-family: "{FAMILY}"; font-size: {em(1)}; color: {theme.figure};
         }}
         #bar, QDialog {{ background: {theme.panel}; }}
+        QToolTip {{ background: {theme.panel}; border: 1px solid {theme.label}; padding: {em(0.3)}; }}
         QPushButton {{
-            background: {theme.page}; border: 2px solid {theme.page}; border-radius: 7px;
-            padding: 5px 12px; font-weight: 500; outline: none;
+            background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
+            padding: {em(0.36)} {em(0.7)}; font-weight: 500; outline: none;
         }}
-        QPushButton:hover, QPushButton:open {{ background: {theme.track}; border-color: {theme.track}; }}
+        QPushButton:hover, QPushButton:open {{ background: {theme.track}; }}
+        QPushButton:checked {{ background: {theme.accent_tint}; color: {theme.accent}; }}
         QPushButton:focus {{ border-color: {theme.accent}; }}
-        QDialog QPushButton:checked, #confirm:enabled {{
-            background: {theme.accent}; border-color: {theme.accent}; color: {theme.panel};
-        }}
+        QDialog QPushButton:checked, #confirm:enabled {{ background: {theme.accent}; color: {theme.panel}; }}
+        #confirm:focus {{ border-color: {theme.figure}; }}
         #outcome {{ font-weight: 700; }}
         QLineEdit {{
-            background: {theme.panel}; border: 2px solid {theme.track}; border-radius: 7px; padding: 7px;
-            placeholder-text-color: {theme.label};
+            background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
+            padding: {em(0.3)} {em(0.5)}; placeholder-text-color: {theme.label};
         }}
-        QLineEdit:focus {{ border-color: {theme.accent}; }}
+        QLineEdit:focus {{ border-color: {theme.accent}; background: {theme.panel}; }}
         QPushButton:disabled {{ color: {theme.faded_accent}; }}
         QPushButton::menu-indicator {{ image: none; width: 0; }}
         QPushButton[tab="true"] {{
-            background: transparent; color: {theme.label}; font-size: 15px; padding: 12px 2px 10px;
+            background: transparent; color: {theme.label}; font-size: {em(1.07)};
+            padding: {em(0.86)} {em(0.15)} {em(0.7)};
             border: none; border-bottom: 3px solid transparent; border-radius: 0;
         }}
         QPushButton[tab="true"]:checked {{ color: {theme.accent}; border-bottom-color: {theme.accent}; }}
@@ -36,8 +47,16 @@ def stylesheet(theme: Theme) -> str:
         QMenu {{
             background: {theme.panel}; border: 1px solid {theme.track}; padding: 6px; menu-scrollable: 1;
         }}
-        QMenu::item {{ padding: 7px 22px 7px 10px; border-radius: 5px; }}
+        QMenu::item {{ padding: {em(0.5)} {em(1.6)} {em(0.5)} {em(0.7)}; border-radius: 5px; }}
         QMenu::item:selected {{ background: {theme.track}; }}
         QMenu::item:disabled {{ color: {theme.faded_accent}; }}
         QMenu::separator {{ height: 1px; background: {theme.rule}; margin: 5px 0; }}
+        QTableView {{ background: {theme.panel}; border: none; outline: none; }}
+        QScrollBar:vertical {{ background: {theme.panel}; width: {em(0.8)}; }}
+        QScrollBar::handle:vertical {{
+            background: {theme.faded_soft}; min-height: {em(2.5)}; margin: 0 0 0 {em(0.3)};
+            border-radius: {em(0.2)};
+        }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """

@@ -24,6 +24,8 @@ class Theme:
     label: str
     accent: str
     accent_soft: str
+    accent_tint: str
+    band: str
     baseline: str
     rise: str
     fall: str
@@ -52,6 +54,8 @@ class Theme:
             notable=grey,
             accent=self.faded_accent,
             accent_soft=self.faded_soft,
+            band=self.track,
+            accent_tint=self.page,
             alarm_tint=self.page,
             caution_tint=self.page,
             notable_tint=self.page,
@@ -67,6 +71,8 @@ DARK = Theme(
     label="#a0aec6",
     accent="#58b4ec",
     accent_soft="#33749f",
+    accent_tint="#1a3149",
+    band="#27496b",
     baseline="#c9d3e4",
     rise="#45d6a0",
     fall="#c3cde0",
@@ -93,6 +99,8 @@ LIGHT = Theme(
     label="#55627a",
     accent="#0b6fb0",
     accent_soft="#4f9bcd",
+    accent_tint="#e2eff9",
+    band="#cbe1f2",
     baseline="#2b3548",
     rise="#08794f",
     fall="#47536a",

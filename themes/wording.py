@@ -1,12 +1,16 @@
 """The sentences that screens and the text report share."""
 
-from indicators.anomalies import LEAST_PEERS, LEAST_WEEKS, Flag
+from collections.abc import Sequence
+from datetime import date
+
 from indicators.business import Baseline
+from indicators.comparison import Change, LikeForLike
 from indicators.contract import RouteName
 from indicators.dimensions import Group
-from indicators.figures import Change
 from indicators.snapshot import Snapshot, State
+from indicators.targets import TargetProgress
 from themes.formats import Formats
+from themes.language import _, ngettext
 
 ROUTES = {
     RouteName.STREAM: "Kafka",
@@ -15,15 +19,6 @@ ROUTES = {
     RouteName.FILE: "File",
 }
 GROUPS = {Group.ONLINE: "Online", Group.OFFLINE: "Offline", Group.OTHER: "Other"}
-FLAG_MARKS = {"silent": "■", "low": "▼", "high": "▲"}
-UNJUDGED = {
-    "no_stores": "Stores are not judged: the feed has no figures by store.",
-    "no_orders": "Stores are not judged: the feed has no order counts.",
-    "no_history": f"Stores are judged once this weekday has {LEAST_WEEKS} weeks of history.",
-    "few_peers": f"Judging stores by their peers takes at least {LEAST_PEERS} stores with history.",
-    "few_orders": "Too few orders to judge any store.",
-}
-_BASES = {"net": "Net sales", "paid": "Paid sales", "sales": "Sales"}
 
 
 class Wording:
@@ -37,6 +32,13 @@ class Wording:
     def moment(self, instant: int) -> str:
         return self.formats.time(
             instant, seconds=True, on=self._snapshot.business.calendar.day_of(self._status.now)
+        )
+
+    def timestamp(self, instant: int) -> str:
+        """In ISO 8601. A file's times are taken as written, in no known zone."""
+        wall = self._snapshot.business.calendar.wall(instant)
+        return (wall.replace(tzinfo=None) if self._status.route is RouteName.FILE else wall).isoformat(
+            timespec="seconds"
         )
 
     def step(self) -> str:
@@ -59,19 +61,44 @@ class Wording:
         ]
 
     def period_and_scope(self) -> str:
-        snapshot, campaign = self._snapshot, self._figures.campaign if self._figures else None
-        parts = [self.formats.day(snapshot.day, year=not snapshot.is_today)]
-        if campaign:
-            name = "" if campaign.name == snapshot.business.name else f"{campaign.name} "
-            parts.append(f"{name}day {campaign.day_number} of {campaign.length}")
+        return " · ".join([self.period(), *self.filters()])
+
+    def period(self) -> str:
+        snapshot, campaign = self._snapshot, self._snapshot.business.campaign_on(self._snapshot.day)
+        day = self.formats.day(snapshot.day, year=not snapshot.is_today)
+        if campaign is None:
+            return day
+        name = "" if campaign.name == snapshot.business.name else f"{campaign.name} "
+        number = (snapshot.day - campaign.first_day).days + 1
+        if snapshot.focus.is_campaign:
+            return f"{self.formats.days(campaign.first_day, snapshot.day)} · {name}" + _(
+                "{number} of {length} days", number=number, length=campaign.length
+            )
+        return f"{day} · {name}" + _("day {number} of {length}", number=number, length=campaign.length)
+
+    def filters(self) -> list[str]:
         channels = {each.id: each.name for each in self._figures.channel_choices} if self._figures else {}
-        scope = snapshot.scope
-        parts += filter(None, [scope.region, scope.channel and channels.get(scope.channel, scope.channel)])
-        return " · ".join(parts)
+        scope = self._snapshot.scope
+        return list(
+            filter(None, [scope.region, scope.channel and channels.get(scope.channel, scope.channel)])
+        )
+
+    def basis(self) -> str:
+        headline = self._figures.headline if self._figures else None
+        names = {"net": _("Net sales"), "paid": _("Paid sales"), "sales": _("Sales")}
+        return names[headline.basis if headline else "sales"]
 
     def headline_label(self) -> str:
-        headline = self._figures.headline if self._figures else None
-        return _BASES[headline.basis if headline else "sales"] + (" today" if self._snapshot.is_today else "")
+        if self._snapshot.focus.is_campaign:
+            return _("{sales}, campaign so far", sales=self.basis())
+        return _("{sales} today", sales=self.basis()) if self._snapshot.is_today else self.basis()
+
+    def no_headline(self) -> str:
+        if not self._snapshot.focus.is_campaign:
+            return _("This source has no sales for the day")
+        if self._status.is_loading_history:
+            return _("Loading the campaign's earlier days")
+        return _("Some day of the campaign has no figures, so it has no total")
 
     def freshness(self) -> str:
         """Which route is shown, and how old it is."""
@@ -106,13 +133,36 @@ class Wording:
 
     def caveat(self) -> tuple[str, bool]:
         """What to know before quoting the total, and whether it is a warning."""
-        status = self._status
+        status, figures = self._status, self._figures
+        if (
+            figures
+            and figures.is_provisional
+            and not self._snapshot.is_today
+            and status.route is not RouteName.FILE
+        ):
+            late = next(
+                (each for each in status.delays if self._snapshot.scope.channel in (None, each.channel.id)),
+                None,
+            )
+            if late and status.state is not State.STALE:
+                return _(
+                    "provisional: {channel} is in through {time}",
+                    channel=late.channel.name,
+                    time=self.time(late.through),
+                ), True
+            return _("provisional: the end of the day is not in"), True
         if status.state is State.STALE:
             return (
                 "age unknown" if status.age_seconds is None else f"{self.formats.age(status.age_seconds)} old"
             ), True
         if status.is_disputed:
             return "in doubt: it disagrees with the standby", True
+        if figures and figures.is_campaign and figures.campaign and not figures.campaign.is_complete:
+            return _("provisional: an earlier day is not all in"), True
+        return self._delays()
+
+    def _delays(self) -> tuple[str, bool]:
+        status = self._status
         groups = self._figures.channels.groups if self._figures and self._figures.channels else ()
         in_view = {line.channel.id for group in groups for line in group.lines}
         scope = self._snapshot.scope
@@ -140,35 +190,74 @@ class Wording:
         waiting = " (waiting)" if route and route.link is not pin.link else ""
         return f"{'Screen' if pin.by == 'screen' else 'All screens'} pinned to {pin.link}{waiting}"
 
+    def last_campaign(self) -> str:
+        campaign = self._snapshot.business.campaign_on(self._snapshot.day)
+        return _("last {campaign}", campaign=campaign.name if campaign else _("campaign"))
+
     def baseline(self, baseline: Baseline) -> str:
-        if baseline.kind == "campaign":
-            campaign = self._figures.campaign if self._figures else None
-            return f"last {campaign.name if campaign else 'campaign'}"
-        if baseline.kind == "last_week":
-            return "last week" if self._snapshot.is_today else "the week before"
-        return "yesterday" if self._snapshot.is_today else "the day before"
+        is_today = self._snapshot.is_today
+        return {
+            "campaign": self.last_campaign(),
+            "last_week": _("last week") if is_today else _("the week before"),
+            "yesterday": _("yesterday") if is_today else _("the day before"),
+            "last_year": _("last year") if is_today else _("the year before"),
+        }[baseline.kind]
+
+    def weekdays(self, days: Sequence[date]) -> str:
+        return ngettext(
+            "one earlier {weekday}",
+            "{count} earlier {weekday}s",
+            len(days),
+            weekday=self.formats.weekday(days[0]),
+        )
 
     def against(self, change: Change | None) -> str:
         """What follows the percentage, or the reason why there is none."""
         if change is None:
             return (
-                "Loading history to compare with"
+                _("Loading history to compare with")
                 if self._status.is_loading_history
-                else "No earlier day to compare with"
+                else _("No earlier day to compare with")
             )
-        if change.ratio is None:
-            return f"Nothing to compare with {self.baseline(change.baseline)} yet"
-        return f"on {self.baseline(change.baseline)}" + ("" if change.is_whole_day else " at this time")
+        name = self.baseline(change.baseline)
+        if change.reason == "no_figures":
+            return (
+                _("Loading {baseline}", baseline=name)
+                if self._status.is_loading_history
+                else _("No figures for {baseline}", baseline=name)
+            )
+        if change.reason == "whole_days_only":
+            return _("Daily totals compare once the day is over")
+        if change.reason == "nothing_sold":
+            return _("Nothing to compare with {baseline} yet", baseline=name)
+        return (
+            _("on {baseline}", baseline=name)
+            if change.is_whole_day
+            else _("on {baseline} at this time", baseline=name)
+        )
 
-    def flag(self, flag: Flag) -> str:
-        expected = self.formats.count(round(flag.expected_orders))
-        if flag.kind == "silent" and flag.silent_since:
-            return f"No sale since {self.time(flag.silent_since)}; {expected}+ expected"
-        if flag.kind == "silent":
-            return f"No sale all day; {expected} orders expected"
-        ratio = flag.orders / flag.expected_orders
-        share = self.formats.percent(ratio) + " of" if flag.kind == "low" else f"{ratio:.1f}×"
-        return f"{share} expected: {self.formats.count(flag.orders)} orders, not {expected}"
+    def like_for_like(self, growth: LikeForLike) -> str:
+        change = self.formats.change(growth.ratio, 1)
+        return ngettext(
+            "{change} like for like, {count} store",
+            "{change} like for like, {count} stores",
+            growth.stores,
+            change=change,
+        )
+
+    def attained(self, target: TargetProgress) -> str:
+        # 99.6% must not read as a target met.
+        return self.formats.percent(min(target.attained, 0.99) if target.attained < 1 else target.attained)
+
+    def heading_for(self) -> str:
+        """The projected close, or why a period that is still open has none."""
+        figures = self._figures
+        if figures is None or not figures.is_provisional or not figures.shaped_by:
+            return ""
+        if (projection := figures.projection) is None:
+            return _("Too early to project")
+        low, high = (self.formats.short_money(each) for each in (projection.low, projection.high))
+        return _("Heading for {amount}", amount=low if low == high else f"{low}–{high}")
 
     def gap(self, gap: int) -> str:
         """For parts that do not add up to the total."""

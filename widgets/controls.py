@@ -1,10 +1,13 @@
 """What a window may ask of the application."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from PySide6.QtGui import QImage
+
+from indicators.catalog import Floats
 from indicators.contract import Link
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from indicators.snapshot import Snapshot
 from indicators.sources import Switch
 
@@ -26,9 +29,33 @@ class FleetControls:
 
 
 @dataclass(frozen=True)
+class DeskControls:
+    """Stores are named by id. The last argument turns a thing on or off."""
+
+    watch: Callable[[str, bool], Refusal | None]
+    snooze: Callable[[str, bool], Refusal | None]
+    # What was on screen, the store, and the note.
+    mark: Callable[[Snapshot, str, str, bool], Refusal | None]
+    set_notifying: Callable[[bool], Refusal | None]
+    dismiss_catch_up: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Export:
+    """A page as it is on screen."""
+
+    page: str
+    snapshot: Snapshot
+    picture: QImage
+    # The Stores list's rows in their order, and the words for how they were narrowed down.
+    rows: Sequence[int] | None = None
+    narrowed: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Controls:
     snapshot: Callable[[], Snapshot]
-    set_scope: Callable[[Scope], None]
+    set_focus: Callable[[Focus], None]
     # None releases the pin.
     pin: Callable[[Link | None], Refusal | None]
     # Turns the costlier reading behind the Sources page on and off. None if there is no such page.
@@ -37,3 +64,9 @@ class Controls:
     # Marks figures that are not real, or not now.
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    desk: DeskControls | None = None
+    # Saves to a path whose suffix names the format.
+    export: Callable[[Export, str], Awaitable[Refusal | None]] | None = None
+    can_change_day: bool = True
+    # The user's own map, as lines of (longitude, latitude).
+    outlines: Sequence[Floats] = ()

@@ -1,20 +1,24 @@
-"""The filter, source and demo menus. Each is filled as it opens, from the latest snapshot."""
+"""The filter, period, source and demo menus. Each is filled as it opens, from the latest snapshot."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from indicators.calendar import ONE_DAY
 from indicators.contract import Link
-from indicators.snapshot import Snapshot
-from widgets.controls import Controls
+from indicators.focus import Focus
+from themes.language import _
+from themes.wording import Wording
+from widgets.day_dialog import ask_for_day
+from widgets.page import Host
 
-ALL_REGIONS = "All regions"
-ALL_CHANNELS = "All channels"
+# Its text, whether it is the current choice (None for a plain command), and what it does. None is a rule.
+Entry = tuple[str, bool | None, Callable[[], object]] | None
 
-# Its text, whether it is the current choice (None for a plain command), and what it does.
-Entry = tuple[str, bool | None, Callable[[], None]]
+_DAYS_LISTED = 7
 
 
 def literal(text: str) -> str:
@@ -22,58 +26,106 @@ def literal(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
 
+def live_menu(parent: QWidget, title: str, entries: Callable[[], Iterable[Entry]]) -> QMenu:
+    menu = QMenu(title, parent)
+
+    def fill() -> None:
+        menu.clear()
+        for entry in entries():
+            if entry is None:
+                menu.addSeparator()
+                continue
+            text, is_chosen, act = entry
+            action = menu.addAction(literal(text))
+            action.setCheckable(is_chosen is not None)
+            action.setChecked(bool(is_chosen))
+            action.triggered.connect(lambda _=False, act=act: act())
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
 class Menus:
-    def __init__(
-        self,
-        parent: QWidget,
-        controls: Controls,
-        latest: Callable[[], Snapshot],
-        on_refusal: Callable[[str], None],
-    ) -> None:
-        self._parent, self._controls, self._latest, self._on_refusal = parent, controls, latest, on_refusal
-        self.region = self._menu("Region", self._regions)
-        self.channel = self._menu("Channel", self._channels)
-        self.source = self._menu("This screen", self._sources)
-        self.demo = self._menu(
-            "Demo", lambda: [(name, None, act) for name, act in controls.demo_actions.items()]
+    def __init__(self, parent: QWidget, host: Host) -> None:
+        self._parent, self._host, self._controls, self._latest = parent, host, host.controls, host.latest
+        self.region = live_menu(parent, _("Region"), self._regions)
+        self.channel = live_menu(parent, _("Channel"), self._channels)
+        self.period = live_menu(parent, _("Period"), self._periods)
+        self.source = live_menu(parent, _("This screen"), self._sources)
+        self.demo = live_menu(
+            parent, _("Demo"), lambda: [(name, None, act) for name, act in host.controls.demo_actions.items()]
         )
 
-    def _menu(self, title: str, entries: Callable[[], Iterable[Entry]]) -> QMenu:
-        menu = QMenu(title, self._parent)
-
-        def fill() -> None:
-            menu.clear()
-            for text, is_chosen, act in entries():
-                action = menu.addAction(literal(text))
-                action.setCheckable(is_chosen is not None)
-                action.setChecked(bool(is_chosen))
-                action.triggered.connect(lambda _=False, act=act: act())
-
-        menu.aboutToShow.connect(fill)
-        return menu
+    def _choice(self, text: str, focus: Focus) -> Entry:
+        return text, focus == self._latest().focus, partial(self._controls.set_focus, focus)
 
     def _regions(self) -> Iterable[Entry]:
-        snapshot = self._latest()
-        for region in (None, *(snapshot.figures.region_choices if snapshot.figures else ())):
-            choose = partial(self._controls.set_scope, replace(snapshot.scope, region=region))
-            yield region or ALL_REGIONS, region == snapshot.scope.region, choose
+        figures, focus = self._latest().figures, self._latest().focus
+        for region in (None, *(figures.region_choices if figures else ())):
+            yield self._choice(
+                region or _("All regions"), replace(focus, scope=replace(focus.scope, region=region))
+            )
 
     def _channels(self) -> Iterable[Entry]:
+        figures, focus = self._latest().figures, self._latest().focus
+        choices = {each.id: each.name for each in figures.channel_choices} if figures else {}
+        for channel, name in (
+            (None, _("All channels")),
+            *sorted(choices.items(), key=lambda choice: choice[1]),
+        ):
+            yield self._choice(name, replace(focus, scope=replace(focus.scope, channel=channel)))
+
+    def _periods(self) -> Iterable[Entry]:
         snapshot = self._latest()
-        choices = (
-            {each.id: each.name for each in snapshot.figures.channel_choices} if snapshot.figures else {}
-        )
-        for channel, name in ((None, ALL_CHANNELS), *sorted(choices.items(), key=lambda choice: choice[1])):
-            choose = partial(self._controls.set_scope, replace(snapshot.scope, channel=channel))
-            yield name, channel == snapshot.scope.channel, choose
+        focus, business, wording = snapshot.focus, snapshot.business, Wording(snapshot)
+        if self._controls.can_change_day:
+            today = business.calendar.day_of(snapshot.status.now)
+            yield self._choice(_("Today"), replace(focus, day=None, is_campaign=False))
+            for day in (today - number * ONE_DAY for number in range(1, _DAYS_LISTED + 1)):
+                yield self._choice(wording.formats.day(day), replace(focus, day=day, is_campaign=False))
+            if not self._host.is_wall:
+                yield (
+                    _("Another day…"),
+                    None,
+                    partial(ask_for_day, self._parent, snapshot.day, today, self._open_day),
+                )
+            yield None
+            for campaign in (each for each in business.campaigns if each.first_day <= today):
+                last = campaign.last_day if campaign.last_day < today else None
+                days = wording.formats.days(campaign.first_day, campaign.last_day)
+                name = (
+                    f"{campaign.name}, {days} {last.year}"
+                    if last
+                    else _("{campaign} so far", campaign=campaign.name)
+                )
+                yield self._choice(name, replace(focus, day=last, is_campaign=True))
+            yield None
+        shown = snapshot.figures.change.baseline if snapshot.figures and snapshot.figures.change else None
+        for baseline in () if focus.is_campaign else business.baselines(snapshot.day):
+            choose = partial(self._controls.set_focus, replace(focus, baseline=baseline.kind))
+            yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
+
+    def _open_day(self, day: date) -> None:
+        snapshot = self._latest()
+        is_today = day == snapshot.business.calendar.day_of(snapshot.status.now)
+        self._controls.set_focus(replace(snapshot.focus, day=None if is_today else day, is_campaign=False))
 
     def _sources(self) -> Iterable[Entry]:
-        pin = self._latest().status.pin
+        snapshot, desk = self._latest(), self._controls.desk
+        pin = snapshot.status.pin
         chosen = pin.link if pin and pin.by == "screen" else None
-        yield "Choose automatically", chosen is None, partial(self._pin, None)
-        for link in Link:
-            yield f"Pin this screen to {link}", chosen is link, partial(self._pin, link)
+        if snapshot.status.has_standby or pin:
+            yield _("Choose automatically"), chosen is None, partial(self._pin, None)
+            yield _("Pin this screen to primary"), chosen is Link.PRIMARY, partial(self._pin, Link.PRIMARY)
+            yield _("Pin this screen to standby"), chosen is Link.STANDBY, partial(self._pin, Link.STANDBY)
+            yield None
+        if desk and not self._host.is_wall:
+            yield (
+                _("Notify me of new flags"),
+                snapshot.desk.notifies,
+                partial(desk.set_notifying, not snapshot.desk.notifies),
+            )
 
     def _pin(self, link: Link | None) -> None:
         if refusal := self._controls.pin(link):
-            self._on_refusal(refusal.reason)
+            self._host.tell(refusal.reason)

@@ -25,6 +25,11 @@ class View(QWidget, Generic[Content]):
         self.content: Content | None = None
         self.look: Style | None = None
 
+    @property
+    def box(self) -> Box:
+        scale = self.look.scale if self.look else 1
+        return Box(0, 0, self.width() / scale, self.height() / scale)
+
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         content = self.describe(snapshot, wording)
         if (content, style) != (self.content, self.look):
@@ -41,8 +46,7 @@ class View(QWidget, Generic[Content]):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.content is not None and self.look:
             with QPainter(self) as painter:
-                box = Box(0, 0, self.width() / self.look.scale, self.height() / self.look.scale)
-                self.draw(Canvas(painter, self.look), box, self.content)
+                self.draw(Canvas(painter, self.look), self.box, self.content)
 
 
 def card(canvas: Canvas, box: Box, title: str = "", note: str = "", *, is_warning: bool = False) -> Box:

@@ -117,3 +117,21 @@ def doctor(
     from app.doctor.run import run_doctor
 
     raise typer.Exit(run_doctor(config, bundle))
+
+
+@commands.command()
+def alert(
+    config: opt.Config = None,
+    test: Annotated[
+        bool, typer.Option("--test", help="Send every destination one test message, and exit.")
+    ] = False,
+) -> None:
+    """Send each incident to chat or mail once, and again when it clears. It needs no display."""
+    from app.alerts.run import run_alerts, send_tests
+    from app.settings_file import load_settings
+
+    settings = load_settings(config)
+    if test:
+        raise typer.Exit(send_tests(settings))
+    start_logging("alert", also_to_terminal=True)
+    run_alerts(settings)

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
+from indicators.dimensions import Scope
+from indicators.focus import Focus
 from pipeline.files.options import FileOptions
 
 _VIEW, _WINDOW, _FILES = "View", "Window", "Order files"
@@ -15,12 +17,25 @@ _VIEW, _WINDOW, _FILES = "View", "Window", "Order files"
 
 class PageName(StrEnum):
     OVERVIEW = "overview"
+    PACE = "pace"
+    STORES = "stores"
+    REGIONS = "regions"
     SOURCES = "sources"
 
 
 class ReportFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
+    CSV = "csv"
+    XLSX = "xlsx"
+    PNG = "png"
+    PDF = "pdf"
+
+
+class BaselineName(StrEnum):
+    YESTERDAY = "yesterday"
+    LAST_WEEK = "last-week"
+    LAST_YEAR = "last-year"
 
 
 class DateOrderName(StrEnum):
@@ -48,6 +63,15 @@ Day = Annotated[
         metavar="YYYY-MM-DD",
         help="Show this day, not today or a file's last.",
         rich_help_panel=_VIEW,
+    ),
+]
+WholeCampaign = Annotated[
+    bool, Option("--campaign", help="Show the campaign so far, not one day.", rich_help_panel=_VIEW)
+]
+Compare = Annotated[
+    BaselineName | None,
+    Option(
+        help="The day to compare with. In a campaign, last-year is its paired day.", rich_help_panel=_VIEW
     ),
 ]
 
@@ -114,6 +138,13 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
     if not found or not (960 <= int(found[1]) <= 16_384 and 540 <= int(found[2]) <= 16_384):
         raise BadParameter("it must look like 1920x1080, from 960x540 to 16384x16384.", param_hint="--size")
     return int(found[1]), int(found[2])
+
+
+def focus_of(
+    region: str | None, channel: str | None, day: datetime | None, campaign: bool | None, compare: str | None
+) -> Focus:
+    baseline: Any = compare.replace("-", "_") if compare else None
+    return Focus(Scope(region, channel), day.date() if day else None, bool(campaign), baseline)
 
 
 def file_options(given: dict[str, Any]) -> FileOptions:

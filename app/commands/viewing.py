@@ -12,8 +12,7 @@ import typer
 from app.commands import options as opt
 from app.display import require_display, start_qt
 from app.logs import start_logging
-from app.paths import default_settings
-from indicators.dimensions import Scope
+from datasource.problem import Problem
 
 if TYPE_CHECKING:
     from app.showing import Showing
@@ -30,11 +29,14 @@ def demo(
     region: opt.Region = None,
     channel: opt.Channel = None,
     day: opt.Day = None,
+    campaign: opt.WholeCampaign = False,
+    compare: opt.Compare = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = 11,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
     from pipeline.simulator.process import SimulatorProcess
 
+    focus = opt.focus_of(region, channel, day, campaign, compare)
     require_display(is_screenshot=screenshot is not None)
     with (
         TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
@@ -42,9 +44,8 @@ def demo(
     ):
         from app.demo import demo_showing
 
-        scope = Scope(region, channel)
         _run_window(
-            lambda: nullcontext(demo_showing(simulator, Path(folder), scope, day and day.date())),
+            lambda: nullcontext(demo_showing(simulator, Path(folder), focus)),
             wall,
             page,
             size,
@@ -62,11 +63,13 @@ def show(
     region: opt.Region = None,
     channel: opt.Channel = None,
     day: opt.Day = None,
+    campaign: opt.WholeCampaign = False,
+    compare: opt.Compare = None,
 ) -> None:
     """Show the live board."""
     from app.live import live_showing
 
-    showing = live_showing(config, Scope(region, channel), day and day.date())
+    showing = live_showing(config, opt.focus_of(region, channel, day, campaign, compare))
     require_display(is_screenshot=screenshot is not None)
     start_logging("board")
     _run_window(lambda: nullcontext(showing), wall, page, size, screenshot)
@@ -87,6 +90,7 @@ def open_files(
     region: opt.Region = None,
     channel: opt.Channel = None,
     day: opt.Day = None,
+    compare: opt.Compare = None,
     at: opt.At = None,
     columns: opt.Map = None,
     member_value: opt.MemberValue = None,
@@ -108,8 +112,12 @@ def report(
     ] = None,
     config: opt.Config = None,
     form: Annotated[
-        opt.ReportFormat, typer.Option("--format", help="How to write it.")
-    ] = opt.ReportFormat.TEXT,
+        opt.ReportFormat | None,
+        typer.Option("--format", help="How to write it. By default as --output ends, else as text."),
+    ] = None,
+    page: Annotated[
+        opt.PageName, typer.Option(case_sensitive=False, help="The page to export as csv, xlsx, png or pdf.")
+    ] = opt.PageName.OVERVIEW,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
@@ -117,6 +125,8 @@ def report(
     region: opt.Region = None,
     channel: opt.Channel = None,
     day: opt.Day = None,
+    campaign: opt.WholeCampaign = False,
+    compare: opt.Compare = None,
     at: opt.At = None,
     columns: opt.Map = None,
     member_value: opt.MemberValue = None,
@@ -126,29 +136,36 @@ def report(
     currency: opt.Currency = None,
 ) -> None:
     """Print the figures, with no window. Exit status: 0 live or closed, 1 error, 2 usage, 3 stale."""
-    from app.report import run_report
+    from app.report import follow_report, run_report
 
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    chosen = form or (suffix if suffix in list(opt.ReportFormat) else "text")
+    if chosen in ("xlsx", "png", "pdf") and not output:
+        raise typer.BadParameter(f"{chosen} needs --output FILE.{chosen}.", param_hint="--format")
+    if follow and chosen not in ("text", "json"):
+        raise typer.BadParameter("--follow prints text or json.")
     if files and config:
         raise typer.BadParameter("give either order files or --config, not both.")
     if not files and any((at, columns, member_value, encoding, date_order, decimal, currency)):
         raise typer.BadParameter("the options for order files need a file.")
     if follow and output:
         raise typer.BadParameter("--follow prints to standard output, and takes no --output.")
-    if output and output.resolve() in [
-        each.resolve() for each in (*(files or ()), config or default_settings())
-    ]:
-        raise typer.BadParameter("it would overwrite an input file.", param_hint="--output")
     if files:
         opening = _file_showing(files, context.params)
     else:
         from app.live import live_showing
 
         start_logging("report")
-        opening = nullcontext(live_showing(config, Scope(region, channel), day and day.date()))
+        opening = nullcontext(live_showing(config, opt.focus_of(region, channel, day, campaign, compare)))
     with opening as showing:
-        raise typer.Exit(
-            run_report(showing, is_json=form is opt.ReportFormat.JSON, follow=follow, output=output)
-        )
+        try:
+            if output:
+                showing.guard_inputs(output)
+        except Problem as problem:
+            raise typer.BadParameter(str(problem), param_hint="--output") from None
+        if follow:
+            follow_report(showing, is_json=chosen == "json")
+        raise typer.Exit(run_report(showing, chosen, page.value, output))
 
 
 def _file_showing(files: list[Path], given: dict[str, Any]) -> AbstractContextManager["Showing"]:
@@ -159,11 +176,16 @@ def _file_showing(files: list[Path], given: dict[str, Any]) -> AbstractContextMa
         currency = given["currency"] and known_currency(given["currency"])
     except ValueError as error:
         raise typer.BadParameter(f"{error}.", param_hint="--currency") from None
-    day: datetime | None = given["day"]
     at: datetime | None = given["at"]
     reading = opt.file_options(given)
-    playback = Playback(day and day.date(), at.time() if at else None, given.get("play"))
-    return file_showing(files, reading, playback, Scope(given["region"], given["channel"]), currency)
+    playback = Playback(at.time() if at else None, given.get("play"))
+    return file_showing(
+        files,
+        reading,
+        playback,
+        opt.focus_of(*map(given.get, ("region", "channel", "day", "campaign", "compare"))),
+        currency,
+    )
 
 
 def _run_window(

@@ -4,6 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,11 +12,11 @@ import numpy as np
 from indicators.catalog import Catalog
 from indicators.contract import INDICATORS, RouteName
 from indicators.daybook import Beat, DayBook
-from indicators.dimensions import Channel, Dimensions, Scope, Store
+from indicators.dimensions import Channel, Dimensions, Store, TargetKey
 from indicators.sheet import Page, Sheet
 
 # Part of the folder's name, so that a new format starts an empty cache.
-VERSION = 1
+VERSION = 2
 _SEAL_BYTES = 32
 
 
@@ -29,7 +30,7 @@ class _Heading:
     series: dict[str, list[tuple[int, list[str]]]]
 
 
-_DimensionLists = tuple[list[Store], list[Channel], list[tuple[date, Scope, int]]]
+_DimensionLists = tuple[list[Store], list[Channel], list[tuple[date | None, str, Any, str, int]]]
 
 
 def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
@@ -73,15 +74,20 @@ def book_from_bytes(data: bytes, catalog: Catalog) -> DayBook:
 
 
 def dimensions_to_bytes(dimensions: Dimensions) -> bytes:
-    targets = [(day, scope, amount) for (day, scope), amount in dimensions.day_targets.items()]
+    targets = [
+        (key.period if isinstance(key.period, date) else None, str(key.period), key.level, key.id, amount)
+        for key, amount in dimensions.targets.items()
+    ]
     lists: _DimensionLists = (list(dimensions.stores.values()), list(dimensions.channels.values()), targets)
     return _seal(msgspec.json.encode(lists))
 
 
 def dimensions_from_bytes(data: bytes) -> Dimensions:
     stores, channels, targets = msgspec.json.decode(_unseal(data), type=_DimensionLists)
-    by_day = {(day, scope): amount for day, scope, amount in targets}
-    return Dimensions({each.id: each for each in stores}, {each.id: each for each in channels}, by_day)
+    keyed = {
+        TargetKey(day or name, level, scope_id): amount for day, name, level, scope_id, amount in targets
+    }
+    return Dimensions({each.id: each for each in stores}, {each.id: each for each in channels}, keyed)
 
 
 def _seal(data: bytes) -> bytes:

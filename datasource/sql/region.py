@@ -12,10 +12,11 @@ import sqlalchemy as sa
 from datasource.naming import Naming
 from datasource.rows import RowDecoder
 from datasource.sql.indicator_table import IndicatorTable
+from datasource.sql.note_exchange import NOTE_TABLE
 from indicators.contract import HEARTBEAT, INDICATORS, STORE, STORE_DAY, STORE_HOUR, Kind, Link
 from indicators.ledger import Batch
 
-REGIONAL_DIMENSIONS = ("store", "target")
+_REGIONAL_TABLES = ("store", "target", NOTE_TABLE)
 
 
 def region_view(table: str, region: str) -> str:
@@ -35,7 +36,7 @@ def regional_naming(naming: Naming, region: str) -> Naming:
         primary, standby = (naming.table(name, link) * (name == STORE_HOUR.name) for link in Link)
         views = [table and region_view(table, region) for table in (primary, standby)]
         renamed[name] = replace(naming.of(name), table=views[0], standby_table=views[1])
-    for name in REGIONAL_DIMENSIONS:
+    for name in _REGIONAL_TABLES:
         table = naming.table(name)
         renamed[name] = replace(naming.of(name), table=table and region_view(table, region))
     return Naming(renamed, region)

@@ -9,6 +9,7 @@ from datasource.problem import Problem
 from datasource.rows import Decoding
 from datasource.sql.database import Database
 from datasource.sql.line import Line
+from datasource.sql.note_exchange import NoteExchange
 from datasource.sql.poller import Poller
 from datasource.sql.reference import Reference, ReferenceReader
 from datasource.sql.route import TableRoute
@@ -37,6 +38,7 @@ class DatabaseRoutes:
         )
         self._reader = ReferenceReader(database, decoding, dimension_files)
         self.reference_poller = Poller(live, self._reader.poll, lambda: poll_every, self._reader.interrupt)
+        self.notes = NoteExchange(live, decoding)
         self.reference: Reference | None = None
         self._reference_problem: Problem | None = None
         self._pollers: list[Poller[Any]] = [
@@ -44,6 +46,7 @@ class DatabaseRoutes:
             self.reference_poller,
             self.standby.poller,
             self.history.poller,
+            self.notes.poller,
         ]
 
     @property

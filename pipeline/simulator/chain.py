@@ -1,18 +1,25 @@
 """The simulated chain: a clothing retailer with shops across China and stores on the big marketplaces."""
 
-from dataclasses import dataclass
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from indicators.business import Business, Campaign
+from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
 from indicators.catalog import Floats, Ints
 from indicators.dimensions import Channel, Group, Store
+from pipeline.simulator.places import CITIES, PLACES
 
 CAMPAIGN = Campaign("Double 11", date(2026, 11, 1), date(2026, 11, 11), paired_first_day=date(2025, 11, 1))
-BUSINESS = Business(Calendar(ZoneInfo("Asia/Shanghai")), "Double 11", "CNY", campaigns=(CAMPAIGN,))
+_EVENTS = (
+    Event("Midnight coupons", datetime(2026, 11, 11)),
+    Event("Coupon drop", datetime(2026, 11, 11, 20)),
+)
+BUSINESS = Business(
+    Calendar(ZoneInfo("Asia/Shanghai")), "Double 11", "CNY", campaigns=(CAMPAIGN,), events=_EVENTS
+)
 OPENING_MOMENT = datetime(2026, 11, 11, 20, 24)
 
 CHANNELS = (
@@ -41,21 +48,9 @@ _ONLINE_STORES = (
     ("wechat", "WeChat store", 560, 560),
     ("web", "Web shop", 260, 720),
 )
-_CITIES = {
-    "East": "Shanghai Hangzhou Nanjing Suzhou Ningbo Wuxi Hefei Wenzhou Changzhou Nantong Jiaxing Shaoxing",
-    "North": "Beijing Tianjin Jinan Qingdao Taiyuan Shijiazhuang Yantai Tangshan",
-    "South": "Guangzhou Shenzhen Xiamen Fuzhou Foshan Dongguan Nanning Haikou Zhuhai",
-    "Central": "Wuhan Changsha Zhengzhou Nanchang Luoyang Yichang",
-    "West": "Chengdu Chongqing Xi'an Kunming Guiyang Lanzhou",
-    "Northeast": "Shenyang Dalian Harbin Changchun",
-}
-_PLACES = (
-    "Central", "Riverside", "Old Town", "Plaza", "Station", "Lakeside", "North Gate", "South Gate",
-    "East Gate", "West Gate", "Harbour", "Garden", "University", "Airport", "Tower", "Bridge", "Market",
-    "Park", "Hillside", "New Town", "Tech Park", "Arcade", "Galleria", "Square", "Boulevard", "Canal",
-    "Bell Tower", "Drum Tower", "Stadium", "Expo", "Crossing", "Terrace", "Springs", "Orchard", "Wharf",
-    "Pavilion", "Meadow", "Heights", "Commons", "Junction", "Parade", "Forum", "Circle", "Bay", "Grove",
-)  # fmt: skip
+_OPENING_HOURS = (time(9), time(22))
+# Shops, by their place among the largest.
+_NEW_SHOP, _CLOSED_SHOP = 8, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +67,14 @@ class Chain:
 def build_chain(seed: int, shops: int = 2000) -> Chain:
     random = np.random.default_rng([seed, 0])
     numbers = {channel.id: number for number, channel in enumerate(CHANNELS)}
-    cities = [(city, region) for region, names in _CITIES.items() for city in names.split()]
-    sites = [(f"{city} {place}", region) for place in _PLACES for city, region in cities]
+    sites = [
+        (place, city, region) for place in PLACES for region, cities in CITIES.items() for city in cities
+    ]
     # The best sites are in the leading cities of each region, but not strictly so.
     standing = np.array(
         [
-            place / 6 + _CITIES[region].split().index(city) + list(_CITIES).index(region) * 0.8
-            for place in range(len(_PLACES))
-            for city, region in cities
+            PLACES.index(place) / 6 + list(CITIES[region]).index(city) + list(CITIES).index(region) * 0.8
+            for place, city, region in sites
         ]
     )
     best_first = np.argsort(standing + random.normal(0, 1, len(sites)))
@@ -87,14 +82,9 @@ def build_chain(seed: int, shops: int = 2000) -> Chain:
         Store(f"E{number + 1:02}", name, "E-commerce")
         for number, (_, name, _, _) in enumerate(_ONLINE_STORES)
     ]
-    for number in range(shops):
-        name, region = sites[best_first[number % len(sites)]]
+    for number, offset in enumerate(np.random.default_rng([seed, 4]).normal(0, 0.33, (shops, 2))):
         stores.append(
-            Store(
-                f"S{number + 1:04}",
-                name + (f" {number // len(sites) + 1}" if number >= len(sites) else ""),
-                region,
-            )
+            _shop(number, sites[int(best_first[number % len(sites)])], number // len(sites), offset)
         )
     kinds = random.choice(
         [numbers["store"], numbers["counter"], numbers["outlet"]], shops, p=[0.72, 0.2, 0.08]
@@ -112,4 +102,27 @@ def build_chain(seed: int, shops: int = 2000) -> Chain:
             ]
         ),
         len(_ONLINE_STORES),
+    )
+
+
+def _shop(number: int, site: tuple[str, str, str], repeat: int, offset: Floats) -> Store:
+    place, city, region = site
+    latitude, longitude = (offset + CITIES[region][city]).round(3).tolist()
+    shop = Store(
+        f"S{number + 1:04}",
+        f"{city} {place}" + (f" {repeat + 1}" if repeat else ""),
+        region,
+        city=city,
+        latitude=latitude,
+        longitude=longitude,
+        opens_at=_OPENING_HOURS[0],
+        closes_at=_OPENING_HOURS[1],
+        manager=f"Duty manager {number + 1}",
+        phone=f"ext. {number + 5001}",
+    )
+    lately = CAMPAIGN.first_day - timedelta(days=4)
+    return replace(
+        shop,
+        opened_on=lately if number == _NEW_SHOP else None,
+        closed_on=lately if number == _CLOSED_SHOP else None,
     )

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 import numpy as np
 
 from indicators.catalog import Floats
+from indicators.judging.verdict import FlagKind
 from pipeline.simulator.chain import CAMPAIGN, Chain
 
 _SHOP_HOURS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 4, 6, 7, 7, 8, 9, 9, 9, 10, 12, 12, 7, 0, 0], float)
@@ -21,22 +21,28 @@ _YEARLY_GROWTH = 1.12
 
 @dataclass(frozen=True)
 class Trouble:
-    """On the campaign's last day, the store trades at `pace` from `from_minute` on."""
+    """On the campaign's last day the store trades at `pace` from `from_minute` on, with orders of `size`.
+
+    A fallen store has traded at that pace all year.
+    """
 
     store: int
-    kind: Literal["silent", "low", "high"]
+    kind: FlagKind
     pace: float
     from_minute: int = 0
+    size: float = 1
 
 
 def troubles(chain: Chain) -> tuple[Trouble, ...]:
     shop = chain.first_shop
-    return (
+    planted = (
         Trouble(shop + 1, "silent", 0, 18 * 60 + 5),
-        Trouble(shop + 6, "low", 0.4),
-        Trouble(shop + 27, "low", 0.35),
-        Trouble(shop + 11, "high", 2.4),
+        Trouble(shop + 3, "fallen", 0.3),
+        Trouble(shop + 11, "high", 2.6),
+        Trouble(shop + 75, "low", 0.3),
+        Trouble(shop + 80, "low", 1, size=0.3),
     )
+    return tuple(each for each in planted if each.store < len(chain.stores))
 
 
 class Demand:
@@ -45,7 +51,7 @@ class Demand:
         self.is_online = np.arange(len(chain.stores)) < chain.first_shop
 
     def hourly_orders(self, day: date) -> Floats:
-        """Hours × stores, before any trouble."""
+        """Hours × stores, before any trouble of the day's own."""
         random = np.random.default_rng([self._seed, 1, day.toordinal()])
         number, is_peak = _campaign_day(day), _is_peak(day)
         online_lift = 13 if is_peak else 5 if number == 1 else 1.7 if number else 1
@@ -60,6 +66,10 @@ class Demand:
             self.is_online, np.c_[online_hours / online_hours.sum()], np.c_[_SHOP_HOURS / _SHOP_HOURS.sum()]
         )
         luck = random.lognormal(0, np.where(self.is_online, 0.05, 0.07))
+        for trouble in troubles(self._chain):
+            if trouble.kind == "fallen" and day.year == CAMPAIGN.last_day.year:
+                level[trouble.store] *= trouble.pace
+        level *= [store.is_open_on(day) for store in self._chain.stores]
         orders: Floats = shape * self._chain.daily_orders * level * luck
         return orders
 

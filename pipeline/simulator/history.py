@@ -18,9 +18,9 @@ _USUAL_WEEKS = 4
 Columns = dict[str, list[Any]]
 
 
-def history_days(day: date) -> list[date]:
+def history_days(day: date, *, whole_campaign: bool) -> list[date]:
     skipped = BUSINESS.usual_days(day)[_USUAL_WEEKS:]
-    return [each for each in BUSINESS.history_for(day) if each not in skipped]
+    return [each for each in BUSINESS.history_for(day, whole_campaign=whole_campaign) if each not in skipped]
 
 
 def past_day(chain: Chain, seed: int, day: date, *, with_minutes: bool) -> dict[Indicator, Columns]:

@@ -70,10 +70,12 @@ class OrderStream:
     def _make_hour(self, hour: datetime) -> _HourOfLines:
         chain, day = self._chain, hour.date()
         random = np.random.default_rng([self._seed, 2, day.toordinal(), hour.hour])
-        planted = troubles(chain) if day == CAMPAIGN.last_day else ()
+        planted = [each for each in troubles(chain) if day == CAMPAIGN.last_day and each.kind != "fallen"]
+        average_order = chain.average_order.copy()
         expected = self._demand.hourly_orders(day)[hour.hour] * (1 + REFUNDS_PER_ORDER)
         for trouble in planted:
             expected[trouble.store] *= 1 if trouble.from_minute else trouble.pace
+            average_order[trouble.store] *= trouble.size
         store = np.repeat(np.arange(len(expected)), random.poisson(expected))
         count = len(store)
         online, shop = (
@@ -85,7 +87,7 @@ class OrderStream:
             if trouble.from_minute:
                 is_after = hour.hour * 60 + second // 60 >= trouble.from_minute
                 kept &= ~((store == trouble.store) & is_after & (random.random(count) >= trouble.pace))
-        cents = np.rint(random.gamma(3, chain.average_order[store] / 3) * 10).astype(np.int64) * 10 + 10
+        cents = np.rint(random.gamma(3, average_order[store] / 3) * 10).astype(np.int64) * 10 + 10
         sign = np.where(random.random(count) < REFUNDS_PER_ORDER / (1 + REFUNDS_PER_ORDER), -1, 1)
         draw = random.random(count)
         member = np.where(

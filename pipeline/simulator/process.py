@@ -20,7 +20,9 @@ _STEP_SECONDS = 0.5
 
 
 class _Signals(ctypes.Structure):
-    _fields_ = (("has_figures", ctypes.c_bool), ("has_history", ctypes.c_bool), ("is_broken", ctypes.c_bool))
+    _fields_ = tuple(
+        (name, ctypes.c_bool) for name in ("has_figures", "has_history", "has_campaign", "is_broken")
+    )
 
 
 class SimulatorProcess:
@@ -46,8 +48,8 @@ class SimulatorProcess:
             if not self._process.is_alive():
                 raise Problem("The simulator stopped before it had made any figures.")
 
-    def has_history(self) -> bool:
-        return bool(self._signals.has_history)
+    def has_history(self, *, whole_campaign: bool) -> bool:
+        return bool(self._signals.has_campaign if whole_campaign else self._signals.has_history)
 
     def break_primary(self) -> None:
         self._signals.is_broken = True
@@ -70,7 +72,8 @@ def _simulate(folder: Path, seed: int, started: float, signals: _Signals) -> Non
         signals.has_figures = True
         while world.missing_history and time.monotonic() < step_ends:
             world.write_a_past_day()
-        if not world.missing_history and not signals.has_history:
+        signals.has_campaign = not world.missing_history
+        if world.has_todays_history and not signals.has_history:
             signals.has_history = True
             Thread(target=_stand_by, args=(folder, started, world.embedded.system), daemon=True).start()
         time.sleep(max(0, step_ends - time.monotonic()))

@@ -1,13 +1,16 @@
 """Runs the simulated chain on the embedded database: orders arrive, and a scan fills the primary's tables."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
+
+import numpy as np
 
 from indicators.contract import Link
 from indicators.daybook import Beat
 from indicators.money import SCALE
 from pipeline.embedded import ORDER_LINE, Embedded, bulk_insert
-from pipeline.simulator.chain import BUSINESS, CHANNELS, OPENING_MOMENT, build_chain
+from pipeline.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, OPENING_MOMENT, build_chain
 from pipeline.simulator.demand import Demand
 from pipeline.simulator.history import history_days, past_day
 from pipeline.simulator.orders import OrderStream
@@ -24,8 +27,13 @@ class World:
             Embedded(folder, BUSINESS, ORDER_LINE.columns.keys()),
         )
         self._now = self._scanned = BUSINESS.calendar.slot_start(_DAY, 0)
-        self.missing_history = history_days(_DAY)
+        self.missing_history = history_days(_DAY, whole_campaign=True)
         self._write_dimensions()
+
+    @property
+    def has_todays_history(self) -> bool:
+        """All but the paired campaign's earlier days, which only a view of the whole campaign needs."""
+        return set(self.missing_history).isdisjoint(history_days(_DAY, whole_campaign=False))
 
     def take_orders(self, now: datetime) -> None:
         for hour in self._hours_since(self._now, now):
@@ -39,7 +47,7 @@ class World:
 
     def write_a_past_day(self) -> None:
         day = self.missing_history.pop(0)
-        is_cut_by_minute = day in (BUSINESS.baselines(_DAY)[0].day, *BUSINESS.usual_days(_DAY))
+        is_cut_by_minute = day in [each.day for each in BUSINESS.baselines(_DAY)]
         rows = past_day(self._chain, self._seed, day, with_minutes=is_cut_by_minute)
         with self.embedded.results.begin() as connection:
             for indicator, columns in rows.items():
@@ -47,9 +55,7 @@ class World:
 
     def _write_dimensions(self) -> None:
         schema, chain = self.embedded.schema, self._chain
-        expected = (Demand(chain, self._seed).hourly_orders(_DAY) * chain.average_order).sum()
-        target = int(float(f"{expected * _TARGET_SHARE_OF_EXPECTED:.2g}")) * SCALE
-        stores = [{"id": each.id, "name": each.name, "region": each.region} for each in chain.stores]
+        stores = [vars(each) for each in chain.stores]
         channels = [
             {
                 "id": each.id,
@@ -62,9 +68,28 @@ class World:
         with self.embedded.results.begin() as connection:
             connection.execute(schema.store.insert(), stores)
             connection.execute(schema.channel.insert(), channels)
-            connection.execute(
-                schema.target.insert().values(period=str(_DAY), scope="chain", scope_id="", amount=target)
-            )
+            connection.execute(schema.target.insert(), list(self._targets()))
+
+    def _targets(self) -> Iterator[dict[str, object]]:
+        chain, demand = self._chain, Demand(self._chain, self._seed)
+        days = {day: demand.hourly_orders(day).sum(axis=0) * chain.average_order for day in CAMPAIGN.days}
+        regions, ambition = (
+            np.array([each.region for each in chain.stores]),
+            np.random.default_rng([self._seed, 5]),
+        )
+        for period, sales in ((str(_DAY), days[_DAY]), (CAMPAIGN.name, np.sum(list(days.values()), axis=0))):
+            parts = {("region", name): sales[regions == name].sum() for name in sorted(set(regions.tolist()))}
+            parts |= {
+                ("channel", each.id): sales[chain.channel == place].sum()
+                for place, each in enumerate(CHANNELS)
+            }
+            parts |= {
+                ("store", each.id): amount for each, amount in zip(chain.stores, sales, strict=True) if amount
+            }
+            parts = {key: amount * ambition.normal(1, 0.04) for key, amount in parts.items()}
+            for (scope, scope_id), amount in (parts | {("chain", ""): sales.sum()}).items():
+                rounded = int(float(f"{amount * _TARGET_SHARE_OF_EXPECTED:.2g}")) * SCALE
+                yield {"period": period, "scope": scope, "scope_id": scope_id, "amount": rounded}
 
     def _hours_since(self, start: datetime, end: datetime) -> list[datetime]:
         return [hour for hour in self._orders.hours_touched(start, end) if hour.date() >= _DAY]

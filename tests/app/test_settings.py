@@ -1,3 +1,5 @@
+from datetime import date, time
+
 import pytest
 
 from app.settings_file import load_settings
@@ -5,7 +7,7 @@ from app.wiring import source_of
 from datasource.clock import Clock
 from datasource.feed import Feed
 from datasource.problem import Problem
-from indicators.dimensions import Channel, Group
+from indicators.dimensions import Channel, Group, Store, TargetKey
 
 BUSINESS = '[business]\ntime_zone = "Asia/Shanghai"\n'
 KAFKA = '[kafka]\nbootstrap_servers = "127.0.0.1:9092"\n'
@@ -89,3 +91,23 @@ def test_a_dimension_can_be_a_file_beside_the_settings(load, tmp_path):
     feed = Feed(source, Clock())
     assert feed.dimensions.channels == {"01": Channel("01", "Tmall", Group.ONLINE)}
     assert feed.decoding.rejects.count == 1
+
+
+def test_targets_and_store_details_are_read_and_a_bad_detail_costs_only_itself(load, tmp_path):
+    (tmp_path / "stores.csv").write_text(
+        "id,region,latitude,opens_at,closes_at,phone\nA,East,129.9,9:30 AM,24:00,0574 8\n"
+    )
+    (tmp_path / "targets.csv").write_text(
+        "period,scope,scope_id,amount\n618,,,5\n2026-06-18,store,A,2\n2026-13-01,,,1\n"
+    )
+    files = '[dimensions.store]\nfile = "stores.csv"\n[dimensions.target]\nfile = "targets.csv"\n'
+    settings = load('[business]\ntime_zone = "UTC"\n[kafka]\nbootstrap_servers = "127.0.0.1:1"\n' + files)
+    feed = Feed(source_of(settings), Clock())
+    assert feed.dimensions.stores["A"] == Store(
+        "A", "A", "East", opens_at=time(9, 30), closes_at=time(0), phone="0574 8"
+    )
+    assert feed.dimensions.targets == {
+        TargetKey("618"): 50_000,
+        TargetKey(date(2026, 6, 18), "store", "A"): 20_000,
+    }
+    assert feed.decoding.rejects.count == 2

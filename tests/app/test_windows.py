@@ -1,11 +1,24 @@
 import sys
+from contextlib import closing
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from PySide6.QtGui import QImage
 
 from app.demo import demo_showing
 from app.files import Playback, file_showing
-from indicators.dimensions import Scope
+from app.showing import Showing
+from datasource.board import Board
+from datasource.clock import ScriptedClock
+from datasource.feed import Feed
+from datasource.health import Rules
+from datasource.source import Source
+from indicators.business import Business
+from indicators.calendar import Calendar
+from indicators.daybook import Beat
+from indicators.focus import Focus
+from pipeline.embedded import Embedded, results_database
 from pipeline.files.options import FileOptions
 from pipeline.simulator.chain import build_chain
 from pipeline.simulator.demand import troubles
@@ -45,7 +58,7 @@ def test_a_screenshot_needs_no_display(orders, tmp_path):
 
 def test_a_replay_climbs_to_the_days_total(qapp, orders):
     async def run(showing):
-        async with showing.board.feed.running():
+        async with showing.running():
             screen = Screen(showing)
             await screen.until(lambda: screen.frames[-1:] == ["248.00"])
             screen.window.close()
@@ -53,7 +66,7 @@ def test_a_replay_climbs_to_the_days_total(qapp, orders):
         assert totals == sorted(totals)
         assert len(set(totals)) > 4
 
-    with file_showing([orders], FileOptions(), Playback(speed=15_000), Scope(), None) as showing:
+    with file_showing([orders], FileOptions(), Playback(speed=15_000), Focus(), None) as showing:
         run_on_qt(qapp, run(showing))
 
 
@@ -61,7 +74,7 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
     chain = build_chain(11)
 
     async def run(showing):
-        async with showing.board.feed.running():
+        async with showing.running():
             screen = Screen(showing)
             await screen.until(
                 lambda: screen.status.is_settled and screen.window.snapshot.figures.campaign.amount
@@ -76,11 +89,44 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
                     lambda route=route: (screen.status.route, screen.status.state) == (route, "live")
                 )
                 assert before <= screen.total < before * 102 / 100
-                await screen.until(lambda: screen.window.overview.total.content.step)
+                await screen.until(lambda: screen.window.page("overview").total.content.step)
             screen.choose(screen.window.menus.region, "East")
             await screen.until(lambda: screen.total < before / 2)
             screen.window.close()
         screen.assert_no_frame_was_blank_or_zero()
 
     with SimulatorProcess(tmp_path, 11) as simulator:
-        run_on_qt(qapp, run(demo_showing(simulator, tmp_path, Scope(), None)))
+        run_on_qt(qapp, run(demo_showing(simulator, tmp_path, Focus())))
+
+
+def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qapp, tmp_path):
+    business = Business(Calendar(ZoneInfo("Asia/Shanghai"), cutoff_hour=4), currency="CNY")
+    now = [business.calendar.instant(datetime(2026, 11, 12, 3, 59, 59))]
+    with closing(Embedded(tmp_path, business, ["paid_at", "store_id", "channel", "amount"])) as embedded:
+        paid = [datetime(2026, 11, 12, 3, 59, 58), datetime(2026, 11, 5, 10, 30)]
+        embedded.add_orders(
+            {
+                "paid_at": list(map(str, paid)),
+                "store_id": ["A"] * 2,
+                "channel": ["c"] * 2,
+                "amount": [70_000, 30_000],
+            }
+        )
+        embedded.scan(each.replace(minute=0, second=0) for each in paid)
+        embedded.beat({"c": Beat(now[0])})
+    source = Source(business, database=results_database(tmp_path), poll_every=0.1, rules=Rules(stale_after=1))
+
+    async def run(showing):
+        async with showing.running():
+            screen = Screen(showing, is_wall=True)
+            total = screen.window.page("overview").total
+            await screen.until(lambda: screen.headline == "¥7.00")
+            now[0] += 61_000
+            await screen.until(lambda: screen.window.page("overview").hours.content.plot.baseline)
+            assert screen.window.header.content.subtitle == "Thu 12 Nov"
+            assert (screen.headline, total.content.context) == ("¥0.00", ("Yesterday, provisional", "¥7.00"))
+            assert screen.window.page("overview").hours.content.plot.baseline[6] == (6, 30_000)
+            assert screen.window.isFullScreen()
+            screen.window.close()
+
+    run_on_qt(qapp, run(Showing(Board(Feed(source, ScriptedClock(lambda: now[0]))))))

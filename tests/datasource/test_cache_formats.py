@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import time
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from datasource.cache import formats
 from indicators.contract import STORE_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Scope, Store
+from indicators.dimensions import Channel, Dimensions, Group, Store, TargetKey
 from tests.support.books import DAY, Books
 
 
@@ -66,8 +67,8 @@ def test_damage_is_noticed(place, flip, is_cut):
 
 def test_dimensions_come_back_whole():
     given = Dimensions(
-        {"A": Store("A", "宁波", "East", DAY)},
+        {"A": Store("A", "宁波", "East", DAY, opens_at=time(10), latitude=29.9)},
         {"c": Channel("c", "C", Group.ONLINE, 5)},
-        {(DAY, Scope("East")): 7},
+        {TargetKey(DAY, "region", "East"): 7, TargetKey("2026-11-11"): 9},
     )
     assert vars(formats.dimensions_from_bytes(formats.dimensions_to_bytes(given))) == vars(given)

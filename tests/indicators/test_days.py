@@ -1,5 +1,8 @@
+import time
 from datetime import date
 from zoneinfo import ZoneInfo
+
+import pytest
 
 from indicators.business import Business
 from indicators.calendar import Calendar
@@ -14,13 +17,22 @@ def hours_of(books, day, keys):
     return {hour.hour: hour.net // 10_000 for hour in books.figures(day).hours.elapsed}
 
 
-def test_a_25_hour_day_sums_its_repeated_hour():
+@pytest.fixture(params=["UTC", "America/Los_Angeles", "Pacific/Auckland"])
+def any_viewers_zone(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", request.param)
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_a_25_hour_day_sums_its_repeated_hour(any_viewers_zone):
     keys = ["2026-10-24T23:00:00Z", *(f"2026-10-25T{hour:02}:00:00Z" for hour in range(24))]
     hours = hours_of(Books("2026-10-26 09:00", LONDON), date(2026, 10, 25), keys)
     assert hours == dict.fromkeys(range(24), 1) | {1: 2}
 
 
-def test_a_23_hour_day_has_no_skipped_hour():
+def test_a_23_hour_day_has_no_skipped_hour(any_viewers_zone):
     keys = [f"2026-03-29T{hour:02}:00:00Z" for hour in range(23)]
     hours = hours_of(Books("2026-03-30 09:00", LONDON), date(2026, 3, 29), keys)
     assert hours == {hour: 1 for hour in range(24) if hour != 1}

@@ -7,7 +7,7 @@ import pytest
 
 from indicators.business import Campaign
 from indicators.contract import CHANNEL_DAY, CHANNEL_MINUTE, STORE_DAY, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Scope, Store
+from indicators.dimensions import Channel, Dimensions, Group, Store, TargetKey
 from tests.support.books import DAY, SHANGHAI, Books
 
 
@@ -56,7 +56,7 @@ def test_a_campaign_compares_with_its_paired_day_and_adds_up_its_days():
     campaign = Campaign("Double 11", date(2026, 11, 10), DAY, date(2025, 11, 10))
     books = Books(
         business=replace(SHANGHAI, campaigns=(campaign,)),
-        dimensions=Dimensions(day_targets={(DAY, Scope()): 3_000_000}),
+        dimensions=Dimensions(targets={TargetKey(DAY): 3_000_000}),
     )
     books.add(
         STORE_HOUR,
@@ -162,5 +162,5 @@ def test_a_daily_total_is_not_compared_with_a_whole_day_until_it_closes():
     during, after = Books(), Books("2026-11-12 09:00")
     for books in (during, after):
         books.add(TOTAL_DAY, rows)
-    assert during.figures().change is None
+    assert (during.figures().change.ratio, during.figures().change.reason) == (None, "whole_days_only")
     assert after.figures().change.ratio == -0.5

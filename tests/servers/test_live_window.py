@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from app.live import live_showing
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from tests.support.feeder import PRIMARY, CoarseFeeder, Feeder
 from tests.support.processes import COMMAND, eventually
 from tests.support.windows import Screen, run_on_qt
@@ -13,8 +13,8 @@ from tests.support.windows import Screen, run_on_qt
 
 def with_two_boards(qapp, site, scenario):
     async def run():
-        first, second = (live_showing(site.config(), Scope(), None) for _ in range(2))
-        async with first.board.feed.running(), second.board.feed.running():
+        first, second = (live_showing(site.config(), Focus()) for _ in range(2))
+        async with first.running(), second.running():
             screens = [Screen(first), Screen(second, is_wall=True, size=(1280, 720))]
 
             async def both_show(route, total, state="live"):

@@ -1,6 +1,4 @@
-import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
@@ -81,14 +79,6 @@ def test_a_database_that_offers_no_tls_is_refused_by_naming_the_setting(mariadb,
         assert "database.tls = false" in salesdeck("report", "--config", tmp_path / "s.toml").stderr
 
 
-def documented_account(site, name):
-    """An account with exactly the grants that the manual gives."""
-    manual = (Path(__file__).parents[2] / "docs" / "security.md").read_text(encoding="utf-8")
-    grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
-    assert grants
-    return site.add_account(*(re.sub(r"\b(sales|pos)\.", f"{site.name}.", each) for each in grants))
-
-
 def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database_site):
     site = database_site
     site.create_orders()
@@ -96,7 +86,7 @@ def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database
     site.sql("INSERT INTO store (id, name, region) VALUES ('A', 'A', 'East'), ('B', 'B', 'West')")
     assert salesdeck("schema", "--config", site.config(), "--region", "East").returncode == 0
     board, manager, operator, job, scan = (
-        documented_account(site, each) for each in ("board", "east_manager", "operator", "standby", "scan")
+        site.documented_account(each) for each in ("board", "east_manager", "operator", "standby", "scan")
     )
     assert net(report("--config", site.config({"database": {"url": site.url(board)}}))) == 15
     regional = site.config({"database": {"url": site.url(manager), "region": "East"}})
@@ -108,7 +98,7 @@ def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database
     site.add_order(site.hour(10, site.today - timedelta(days=1)), "A", "3")
     as_filler = site.config(
         {
-            "database": {"url": site.url(documented_account(site, "backfill"))},
+            "database": {"url": site.url(site.documented_account("backfill"))},
             "orders": [{"url": site.url(f"admin:{site.mariadb.admin().password}")}],
         }
     )

@@ -6,7 +6,7 @@ import time
 from datetime import timedelta
 
 from app.live import live_showing
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import Follower, net, report, salesdeck
 
@@ -73,10 +73,10 @@ def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
     feeder.put(["stream"], "A", "10")
     feeder.put(["stream"], "A", "3", day=long_ago)
     feeder.flush()
-    board = live_showing(site.config(), Scope(), None).board
+    board = live_showing(site.config(), Focus()).board
 
     async def amount_on(day):
-        board.day = day
+        board.focus = Focus(day=day)
         async with asyncio.timeout(30):
             while not (snapshot := board.snapshot()).status.is_settled:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)

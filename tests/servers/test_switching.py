@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from app.live import live_showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
-from indicators.dimensions import Scope
+from indicators.focus import Focus
 from indicators.sources import Switch
 from tests.support.feeder import CoarseFeeder, Feeder
 from tests.support.processes import Follower, Job, salesdeck
@@ -77,7 +77,7 @@ def test_a_sites_own_switch_can_be_thrown(database_site):
 
 
 def test_of_two_operators_at_once_exactly_one_wins(site):
-    feed = live_showing(site.config(), Scope(), None).board.feed
+    feed = live_showing(site.config(), Focus()).board.feed
     fleet, together = Fleet(feed.source.database, feed.decoding), Barrier(2)
 
     def operate(is_master):
@@ -106,9 +106,9 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
         qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
     async def run(showing):
-        async with showing.board.feed.running():
+        async with showing.running():
             screen = Screen(showing)
-            window, page = screen.window, screen.window.sources
+            window, page = screen.window, screen.window.page("sources")
             await screen.shows("tables", 100)
             click(window.bar.tabs["sources"])
             await screen.until(lambda: window.bar.warm.isEnabled() and page.routes[2].content.state == "Cold")
@@ -118,7 +118,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             assert (page.comparison.content.stores[0].cells[0], screen.status.route) == ("A", "tables")
 
             click(window.bar.fleet)
-            dialog = window.dialog
+            dialog = window.errands.switch_dialog
             await screen.until(dialog.reason.isEnabled)
             click(dialog.choices["Pin to standby"])
             assert "+¥20" in dialog.preview.text()
@@ -135,8 +135,8 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             await screen.until(lambda: screen.status.route == "tables" and screen.status.pin is None)
             click(dialog.dismiss)
             click(window.bar.tabs["overview"])
-            assert window.overview.total.content.step.startswith("−¥20 on switching to primary")
+            assert window.page("overview").total.content.step.startswith("−¥20 on switching to primary")
             window.close()
 
     with Job(site.config()):
-        run_on_qt(qapp, run(live_showing(site.config(), Scope(), None)))
+        run_on_qt(qapp, run(live_showing(site.config(), Focus())))

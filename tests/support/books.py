@@ -11,9 +11,12 @@ from indicators.business import Business
 from indicators.calendar import Calendar
 from indicators.contract import RouteName
 from indicators.daybook import Beat, DayBook
+from indicators.delays import channel_delays
 from indicators.dimensions import Dimensions, Scope
+from indicators.focus import Focus
 from indicators.ledger import Ledger
 from indicators.overview import Overview
+from indicators.snapshot import Snapshot, State, Status
 
 SHANGHAI = Business(Calendar(ZoneInfo("Asia/Shanghai")), currency="CNY")
 DAY = date(2026, 11, 11)
@@ -38,7 +41,7 @@ class Books:
         self.business, self.dimensions = business, dimensions or Dimensions()
         self.now = self.instant(now)
         self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
-        self.ledger = Ledger()
+        self.ledger, self.overview = Ledger(), Overview(self.decoding.catalog, business)
 
     def instant(self, text):
         moment = datetime.fromisoformat(text)
@@ -60,7 +63,20 @@ class Books:
         }
         return DayBook(day, RouteName.STREAM, self.ledger.sheets(day), beats, self.now)
 
-    def figures(self, day=DAY, scope=None, through=None):
-        history = {each: self.book(each) for each in self.business.history_for(day)}
-        overview = Overview(self.decoding.catalog, self.business)
-        return overview.figures(self.book(day, through), history, self.dimensions, scope or Scope(), self.now)
+    def snapshot(self, day=DAY, scope=None, through=None, state=State.LIVE, **chosen):
+        """As one board would see it, so that what it remembers carries from call to call."""
+        focus, book = Focus(scope or Scope(), **chosen), self.book(day, through)
+        history = {each: self.book(each) for each in self.business.history_for(day, whole_campaign=True)}
+        delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
+        status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
+        return Snapshot(
+            self.business,
+            day,
+            focus,
+            status,
+            self.overview.figures(book, history, self.dimensions, focus, status),
+        )
+
+    def figures(self, *arguments, **named):
+        self.overview = Overview(self.decoding.catalog, self.business)
+        return self.snapshot(*arguments, **named).figures

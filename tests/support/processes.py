@@ -112,12 +112,12 @@ def eventually(condition, seconds=40):
 
 
 class Job:
-    """`salesdeck standby`."""
+    """`salesdeck standby`, or another command that runs until it is stopped."""
 
-    def __init__(self, config):
+    def __init__(self, config, command="standby"):
         self.log = config.with_suffix(f".{time.monotonic_ns()}.job")
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([*COMMAND, "standby", "--config", str(config)], stderr=log)
+            self.process = subprocess.Popen([*COMMAND, command, "--config", str(config)], stderr=log)
 
     def __enter__(self):
         return self

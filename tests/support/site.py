@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import re
 import secrets
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pymysql
@@ -88,6 +90,13 @@ class Site:
         for grant in grants:
             self.sql(f"GRANT {grant} TO {user}@'127.0.0.1'")
         return user
+
+    def documented_account(self, name):
+        """An account with exactly the grants that the manual gives."""
+        manual = (Path(__file__).parents[2] / "docs" / "security.md").read_text(encoding="utf-8")
+        grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
+        assert grants
+        return self.add_account(*(re.sub(r"\b(sales|pos)\.", f"{self.name}.", each) for each in grants))
 
     def create_orders(self, table="order_line"):
         self.sql(

@@ -15,12 +15,21 @@ def run_on_qt(qapp, coroutine):
         runner.run(coroutine)
 
 
+def choose(menu, text):
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == text).trigger()
+
+
 class Screen(QObject):
     def __init__(self, showing, **options):
         super().__init__()
         self.window = open_window(showing, WindowOptions(**options))
         self.frames = []
-        for view in (self.window.overview.total, self.window.overview.placeholder, self.window.header):
+        for view in (
+            self.window.page("overview").total,
+            self.window.page("overview").placeholder,
+            self.window.header,
+        ):
             view.installEventFilter(self)
 
     def eventFilter(self, _watched, event):  # noqa: N802
@@ -30,7 +39,7 @@ class Screen(QObject):
 
     @property
     def headline(self):
-        panel = self.window.overview.total
+        panel = self.window.page("overview").total
         return panel.content.amount if panel.content and panel.isVisible() else None
 
     @property
@@ -43,8 +52,7 @@ class Screen(QObject):
         return figures and figures.headline and to_decimal(figures.headline.amount)
 
     def choose(self, menu, text):
-        menu.aboutToShow.emit()
-        next(action for action in menu.actions() if action.text() == text).trigger()
+        choose(menu, text)
 
     async def until(self, condition):
         deadline = time.monotonic() + 60

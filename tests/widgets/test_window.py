@@ -6,7 +6,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage
 
 from app.controls import stale_on_fault
 from indicators.contract import STORE_HOUR, TOTAL_DAY, RouteName
-from indicators.dimensions import Channel, Dimensions, Group, Scope
+from indicators.dimensions import Channel, Dimensions, Group
+from indicators.focus import Focus
 from indicators.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
 from themes.typeface import BOLD, font
@@ -23,7 +24,7 @@ def live(books):
     return Snapshot(
         books.business,
         DAY,
-        Scope(),
+        Focus(),
         Status(State.LIVE, books.now, RouteName.STREAM, books.now),
         books.figures(),
     )
@@ -63,7 +64,9 @@ def with_status(snapshot, **changes):
 
 def test_stale_figures_change_their_own_look_even_in_greyscale(open_board, shown):
     def brightest():
-        image = window.overview.total.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+        image = (
+            window.page("overview").total.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+        )
         return max(QColor(image.pixel(x, 160)).red() for x in range(800))
 
     window = open_board()
@@ -71,8 +74,8 @@ def test_stale_figures_change_their_own_look_even_in_greyscale(open_board, shown
     shown[0] = with_status(shown[0], state=State.STALE, now=shown[0].status.now + 250_000)
     window.refresh()
     assert brightest() < before * 0.6
-    assert window.overview.total.content.amount == "¥288,888,880"
-    assert window.overview.total.content.caveat == ("4 min old", True)
+    assert window.page("overview").total.content.amount == "¥288,888,880"
+    assert window.page("overview").total.content.caveat == ("4 min old", True)
     assert window.header.content.freshness == "Not live · Kafka figures as of 20:24"
 
 
@@ -90,10 +93,10 @@ def test_all_ten_channels_are_named_and_a_dead_one_makes_the_total_partial(open_
         shown[0], delays=(ChannelDelay(CHANNELS["c2"], shown[0].status.now - 3_600_000, True),), rejected=3
     )
     window = open_board()
-    rows = window.overview.channels.content.rows
+    rows = window.page("overview").channels.content.rows
     assert {row.name for row in rows} == {"Online", "Offline", *(each.name for each in CHANNELS.values())}
-    assert window.overview.channels.height() >= 40 * len(rows) + 28
-    assert window.overview.total.content.caveat == ("partial: R&D <b>2</b> missing since 19:24", True)
+    assert window.page("overview").channels.height() >= 40 * len(rows) + 28
+    assert window.page("overview").total.content.caveat == ("partial: R&D <b>2</b> missing since 19:24", True)
     assert window.notices.content == ("", "3 malformed records skipped")
 
 
@@ -108,7 +111,7 @@ def test_panels_and_filters_that_the_feed_cannot_answer_give_way(open_board, sho
     books.add(TOTAL_DAY, [{"day": "2026-11-11", "sales": 5}])
     shown[0] = live(books)
     window = open_board(is_wall=False)
-    page = window.overview
+    page = window.page("overview")
     assert not any(
         view.isVisible() for view in (page.hours, page.channels, page.members, page.attention, *page.rankings)
     )
@@ -121,7 +124,7 @@ def test_with_no_figures_the_problem_takes_their_place(open_board, shown):
     shown[0] = replace(
         with_status(shown[0], state=State.LOADING, route=None, problems=("Cannot reach X.",)), figures=None
     )
-    page = open_board().overview
+    page = open_board().page("overview")
     assert page.placeholder.isVisible()
     assert not page.total.isVisible()
     assert "Cannot reach X." in page.placeholder.content[1]

@@ -1,13 +1,16 @@
-"""The flagged stores, most money missed first, each with its reason."""
+"""Incidents, then flagged stores from the most money missed, each with its reason. Handled ones come last."""
 
 from dataclasses import dataclass
 
-from indicators.anomalies import FlagKind
+from indicators.figures import Stores
+from indicators.judging.verdict import Standing
 from indicators.snapshot import Snapshot, State
+from themes.language import _
+from themes.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
 from themes.typeface import BOLD, MEDIUM
-from themes.wording import FLAG_MARKS, UNJUDGED, Wording
+from themes.wording import Wording
 from widgets.canvas import RIGHT, Box, Canvas
-from widgets.overview.flag_colours import flag_colours
+from widgets.flag_colours import Tone, flag_colours, tone_of
 from widgets.view import TITLE_HEIGHT, View, card, page_of, page_turn
 
 _CARD_HEIGHT = 82
@@ -19,7 +22,7 @@ class FlagCard:
     name: str
     money: str
     reason: str
-    kind: FlagKind
+    tone: Tone
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,15 @@ class AttentionPanel(View[AttentionContent]):
         if snapshot.figures is None or (stores := snapshot.figures.stores) is None or len(stores.order) < 2:
             return None
         formats, status = wording.formats, snapshot.status
-        cards = tuple(
-            FlagCard(
-                stores.roster[flag.store].name,
-                formats.short_money(flag.money, signed=True),
-                wording.flag(flag),
-                flag.kind,
-            )
-            for flag in list(stores.flags.values())[:_MOST_LISTED]
-        )
+        cards = _cards(stores, snapshot, wording)
         note = f"{formats.count(len(stores.flags))} of {formats.count(len(stores.order))} stores"
         if status.state is State.STALE and status.as_of:
             note = f"as of {wording.time(status.as_of)}"
-        verdict = "No store is out of step with its peers."
+        verdict = _("No store is out of step with its peers.")
         if stores.unjudged:
-            note, verdict = (
-                "",
-                "Loading history to judge stores by."
-                if status.is_loading_history
-                else UNJUDGED[stores.unjudged],
-            )
+            note, verdict = "", why_unjudged(stores.unjudged)
+        elif not (stores.standings[stores.order] == Standing.NORMAL).any():
+            verdict = _("No store is silent. Too few orders to judge their pace.")
         return AttentionContent(note, cards, verdict, page_turn())
 
     def draw(self, canvas: Canvas, box: Box, content: AttentionContent) -> None:
@@ -69,10 +61,39 @@ class AttentionPanel(View[AttentionContent]):
         shown = page_of(len(content.cards), int((body.height + 4) // _CARD_HEIGHT), content.turn)
         for place, flagged in enumerate(content.cards[shown.start : shown.stop]):
             own = body.strip(2 + place * _CARD_HEIGHT, _CARD_HEIGHT - 6)
-            colour, tint = flag_colours(canvas.theme, flagged.kind)
+            colour, tint = flag_colours(canvas.theme, flagged.tone)
             canvas.fill(own.inset(-12, right=-12), tint, 8)
             taken = canvas.text(own.strip(5, 34), flagged.money, colour, weight=BOLD, align=RIGHT)
             canvas.text(
                 own.strip(5, 34).inset(right=taken + 16), flagged.name, canvas.theme.figure, weight=MEDIUM
             )
-            canvas.text(own.strip(37, 34), f"{FLAG_MARKS[flagged.kind]} {flagged.reason}", colour)
+            canvas.text(own.strip(37, 34), flagged.reason, colour)
+
+
+def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCard, ...]:
+    words, short, desk = StoreWording(wording), wording.formats.short_money, snapshot.desk
+    cards = [
+        FlagCard(
+            words.incident_title(each),
+            short(each.money),
+            f"{INCIDENT_MARK} {words.incident_reason(each)}",
+            "alarm",
+        )
+        for each in stores.incidents
+    ]
+    flags = sorted(
+        stores.flags.values(), key=lambda flag: not desk.needs_call(stores.roster[flag.store].id, flag)
+    )
+    for flag in flags[:_MOST_LISTED]:
+        store, reason = stores.roster[flag.store], f"{FLAG_MARKS[flag.kind]} {words.reason(flag)}"
+        if note := desk.handling(store.id, flag):
+            reason = f"{HANDLED_MARK} {note.text or words.finding(flag)} · {note.by}"
+        cards.append(
+            FlagCard(
+                store.name,
+                short(flag.money, signed=True),
+                reason,
+                tone_of(flag, needs_call=desk.needs_call(store.id, flag)),
+            )
+        )
+    return tuple(cards)

@@ -1,71 +1,40 @@
 """Sales by hour against the baseline. The open hour is hatched, and hours to come are empty."""
 
-from dataclasses import dataclass
-
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
-
 from indicators.calendar import SLOTS
+from indicators.figures import Hours
 from indicators.snapshot import Snapshot
+from themes.language import _
 from themes.wording import Wording
-from widgets.bar_chart import BarChart
-from widgets.canvas import RIGHT, Box, Canvas, Style
-from widgets.view import PADDING, TITLE_HEIGHT, View, card
-
-_LABELLED_SLOTS = (0, 4, 8, 12, 16, 20, SLOTS - 1)
+from widgets.chart_view import ChartContent, ChartView, Legend
+from widgets.plot import Plot, Points, coarse
 
 
-@dataclass(frozen=True)
-class HoursContent:
-    settled: dict[int, float]
-    open: dict[int, float]
-    baseline: tuple[int, ...]
-    baseline_name: str
-    gap: str
-
-
-class HoursPanel(View[HoursContent]):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._chart = BarChart(self)
-
-    def describe(self, snapshot: Snapshot, wording: Wording) -> HoursContent | None:
+class HoursPanel(ChartView):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if snapshot.figures is None or (hours := snapshot.figures.hours) is None:
             return None
 
-        def bars(is_open: bool) -> dict[int, float]:
-            # Three digits are more than a bar can show, and spare a repaint at every message.
-            return {
-                hour.slot: float(f"{hour.amount:.3g}") for hour in hours.elapsed if hour.is_open is is_open
-            }
-
-        name = wording.baseline(hours.baseline) if hours.baseline else ""
-        return HoursContent(bars(False), bars(True), hours.baseline_amounts, name, wording.gap(hours.gap))
-
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        before = (self.content, self.look)
-        super().present(snapshot, wording, style)
-        if (content := self.content) and (content, style) != before:
-            labels = {slot: f"{snapshot.business.calendar.hour_of(slot):02}" for slot in _LABELLED_SLOTS}
-            self._chart.plot(
-                style, content.settled, content.open, content.baseline, labels, wording.formats.axis_money
+        def bars(*, is_open: bool) -> Points:
+            return tuple(
+                (each.slot, coarse(each.amount)) for each in hours.elapsed if each.is_open is is_open
             )
-            self._place_chart()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_chart()
+        plot = Plot(
+            (-0.7, len(hours.days) * SLOTS - 0.3),
+            time_labels(hours, snapshot, wording),
+            bars(is_open=False),
+            bars(is_open=True),
+            0.72 if len(hours.days) < 3 else 1,
+            baseline=tuple(enumerate(hours.baseline_amounts)),
+        )
+        legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
+        return ChartContent(_("Sales by hour"), plot, legend, wording.gap(hours.gap))
 
-    def draw(self, canvas: Canvas, box: Box, content: HoursContent) -> None:
-        card(canvas, box, "Sales by hour", content.gap, is_warning=True)
-        if content.baseline_name and not content.gap:
-            line = box.inset(220, right=PADDING).strip(18, 40)
-            start = (
-                line.right - canvas.text(line, content.baseline_name, canvas.theme.label, align=RIGHT) - 56
-            )
-            for dash in range(3):
-                canvas.fill(Box(start + dash * 15, line.y + 20, 10, 3), canvas.theme.baseline, 1)
 
-    def _place_chart(self) -> None:
-        if self.look:
-            side, top = round(PADDING * self.look.scale), round(TITLE_HEIGHT * self.look.scale)
-            self._chart.widget.setGeometry(self.rect().adjusted(side, top, -side * 3 // 4, -side // 2))
+def time_labels(hours: Hours, snapshot: Snapshot, wording: Wording) -> tuple[tuple[float, str], ...]:
+    if len(hours.days) > 1:
+        return tuple(
+            ((number + 0.5) * SLOTS, wording.formats.day_of_month(day))
+            for number, day in enumerate(hours.days)
+        )
+    return tuple((slot, f"{snapshot.business.calendar.hour_of(slot):02}") for slot in range(0, SLOTS, 4))

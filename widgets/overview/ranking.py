@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from indicators.anomalies import FlagKind
 from indicators.dimensions import Group
 from indicators.snapshot import Snapshot
+from themes.store_wording import FLAG_MARKS, flag_word
 from themes.typeface import BOLD, MEDIUM
-from themes.wording import FLAG_MARKS, GROUPS, Wording
+from themes.wording import GROUPS, Wording
 from widgets.canvas import RIGHT, Box, Canvas
-from widgets.overview.flag_colours import flag_colours
+from widgets.flag_colours import Tone, flag_colours, tone_of
 from widgets.view import View, card
 
 _LEAST_ROW = 42
@@ -23,7 +23,7 @@ class RankRow:
     name: str
     amount: str
     remark: str
-    flag: FlagKind | None
+    flag: Tone | None
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,14 @@ class RankingPanel(View[RankingContent]):
                 str(line.rank),
                 line.store.name,
                 formats.short_money(line.amount, symbol=False),
-                f"{FLAG_MARKS[line.flag.kind]} {line.flag.kind}"
+                f"{FLAG_MARKS[line.flag.kind]} {flag_word(line.flag.kind)}"
                 if line.flag
                 else formats.change(line.change) * compares,
-                line.flag.kind if line.flag else None,
+                (
+                    tone_of(line.flag, needs_call=snapshot.desk.needs_call(line.store.id, line.flag))
+                    if line.flag
+                    else None
+                ),
             )
             for line in ranking.leaders
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from indicators.figures import Figures
 from indicators.snapshot import Snapshot
 from themes.formats import DASH
+from themes.language import _
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
@@ -30,6 +31,7 @@ class TotalContent:
     target: TargetContent | None
     context: tuple[str, str] | None
     step: str
+    heading_for: str
 
 
 class TotalPanel(View[TotalContent]):
@@ -48,11 +50,12 @@ class TotalPanel(View[TotalContent]):
             wording.caveat(),
             formats.money(headline.amount) if headline else DASH,
             asides,
-            formats.change(change.ratio, 1) if change and change.ratio is not None else "",
-            wording.against(change) if headline else "This source has no sales for the day",
+            formats.change(change.ratio, 1) if change and change.ratio is not None else DASH * bool(headline),
+            wording.against(change) if headline else wording.no_headline(),
             _target(figures, wording),
             _context(snapshot, figures, wording),
             wording.step(),
+            wording.heading_for(),
         )
 
     def draw(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
@@ -78,8 +81,11 @@ class TotalPanel(View[TotalContent]):
                 BOLD if is_warning else MEDIUM,
             )
         if content.target:
-            self._draw_target(canvas, body.strip(body.height - 70, 70), content.target, content.context)
+            self._draw_target(canvas, body.strip(body.height - 70, 70), content.target, content.heading_for)
             body = body.inset(bottom=76)
+        elif content.heading_for:
+            canvas.text(body.strip(body.height - 42, 40), content.heading_for, theme.figure, Size.TITLE, BOLD)
+            body = body.inset(bottom=40)
         figure, line = body.inset(right=asides, bottom=50), body.strip(body.height - 50, 44)
         size = min(Size.HEADLINE * 1.25, figure.height * 1.02)
         # Measured on zeros, so that the size changes only with the number of digits.
@@ -100,7 +106,7 @@ class TotalPanel(View[TotalContent]):
             canvas.text(cell.strip(38, 50), value, theme.figure, Size.FIGURE, BOLD, RIGHT)
         if content.step:
             line = line.inset(right=canvas.text(line, f"◆ {content.step}", theme.caution, align=RIGHT) + 20)
-        elif not content.target:
+        else:
             line = line.inset(right=_draw_context(canvas, line, content.context))
         taken = canvas.text(
             line, content.change, theme.rise if "▲" in content.change else theme.fall, Size.STRONG, BOLD
@@ -108,9 +114,7 @@ class TotalPanel(View[TotalContent]):
         canvas.text(line.inset(taken and taken + 16), content.against, theme.label, Size.TITLE)
 
     @staticmethod
-    def _draw_target(
-        canvas: Canvas, box: Box, target: TargetContent, context: tuple[str, str] | None
-    ) -> None:
+    def _draw_target(canvas: Canvas, box: Box, target: TargetContent, heading_for: str) -> None:
         theme, bar, line = canvas.theme, box.strip(4, 18), box.strip(34, 36)
         canvas.meter(bar, 1, theme.track)
         canvas.meter(bar, target.attained, theme.accent)
@@ -118,9 +122,8 @@ class TotalPanel(View[TotalContent]):
             mark = Box(bar.x + bar.width * min(target.due, 1) - 2, bar.y - 8, 4, bar.height + 16)
             canvas.fill(mark.inset(-3, right=-3), theme.panel)
             canvas.fill(mark, theme.figure, 2)
-        canvas.text(
-            line.inset(right=_draw_context(canvas, line, context)), target.text, theme.figure, Size.TITLE
-        )
+        taken = canvas.text(line, heading_for, theme.figure, Size.TITLE, BOLD, RIGHT)
+        canvas.text(line.inset(right=taken + 24), target.text, theme.figure, Size.TITLE)
 
 
 def _draw_context(canvas: Canvas, line: Box, context: tuple[str, str] | None) -> float:
@@ -138,23 +141,28 @@ def _target(figures: Figures, wording: Wording) -> TargetContent | None:
     if (target := figures.target) is None:
         return None
     formats = wording.formats
-    # 99.6% must not read as a target met.
-    attained = min(target.attained, 0.99) if target.attained < 1 else target.attained
-    text = f"{formats.percent(attained)} of {formats.short_money(target.target)} target"
+    text = _(
+        "{share} of {target} target",
+        share=wording.attained(target),
+        target=formats.short_money(target.target),
+    )
     if target.due is not None:
-        text += f" · {formats.percent(target.due)} expected by now"
+        text += " · " + _("{share} due by now", share=formats.percent(target.due))
     return TargetContent(text, round(target.attained, 3), target.due and round(target.due, 3))
 
 
 def _context(snapshot: Snapshot, figures: Figures, wording: Wording) -> tuple[str, str] | None:
-    campaign, yesterday = figures.campaign, figures.yesterday
+    campaign, yesterday, short = figures.campaign, figures.yesterday, wording.formats.short_money
+    if figures.is_campaign:
+        return None
     if campaign and campaign.amount is not None and campaign.day_number > 1:
-        return "Campaign so far" + (
-            "" if campaign.is_complete else ", incomplete"
-        ), wording.formats.short_money(campaign.amount)
+        name = _("Campaign") if campaign.is_complete else _("Campaign, provisional")
+        if campaign.target:
+            return name, _(
+                "{amount} of {target}", amount=short(campaign.amount), target=short(campaign.target.target)
+            )
+        return name, short(campaign.amount)
     if yesterday:
-        name = "Yesterday" if snapshot.is_today else "Day before"
-        return name + ("" if yesterday.is_closed else ", incomplete"), wording.formats.short_money(
-            yesterday.amount
-        )
+        name = _("Yesterday") if snapshot.is_today else _("Day before")
+        return name if yesterday.is_closed else _("{day}, provisional", day=name), short(yesterday.amount)
     return None

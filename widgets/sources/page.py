@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from indicators.contract import RouteName
-from widgets.page import Page
+from widgets.canvas import Box
+from widgets.page import Host, Page
 from widgets.sources.panels import (
     ComparisonPanel,
     DelaysPanel,
@@ -19,8 +20,8 @@ _OUTLOOK_HEIGHT = 304
 
 
 class SourcesPage(Page):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self, parent: QWidget, host: Host) -> None:
+        super().__init__(parent, host)
         self.routes = [
             RoutePanel(self, name) for name in (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
         ]
@@ -32,8 +33,8 @@ class SourcesPage(Page):
         self.log, self.samples = LogPanel(self), SamplesPanel(self)
         self.views = [*self.routes, self.comparison, self.outlook, self.delays, self.log, self.samples]
 
-    def tiling(self, height: float) -> Split:
-        below = max(height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
+    def tiling(self, box: Box) -> Split:
+        below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
         is_comparing = bool(self.comparison.content and self.comparison.content.channels)
         links = column((68 if is_comparing else 40, self.comparison), (32, self.log))
         rest = below - _OUTLOOK_HEIGHT - GAP

@@ -16,8 +16,8 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import ROUTES
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
-from widgets.sources.table import Row, draw_table, rows_that_fit
 from widgets.sources.views import SourceView, TableView
+from widgets.table import Row, draw_table, rows_that_fit
 from widgets.view import PADDING, TITLE_HEIGHT, card
 
 

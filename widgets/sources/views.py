@@ -10,7 +10,7 @@ from indicators.snapshot import Snapshot
 from indicators.sources import Sources
 from themes.source_wording import SourceWording
 from themes.wording import Wording
-from widgets.sources.table import Row
+from widgets.table import Row
 from widgets.view import Content, View
 
 

@@ -33,7 +33,7 @@ def draw_table(
                 for line in lines
             )
             + _GUTTER,
-            box.width / 3,
+            box.width / 3 if len(headings) > 2 else box.width / 2,
         )
         for place in range(len(headings))
     ]

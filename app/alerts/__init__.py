@@ -1,0 +1,1 @@
+"""`salesdeck alert`: tells people of each incident once, and again when it clears."""

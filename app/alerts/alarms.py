@@ -1,0 +1,164 @@
+"""What is wrong in a snapshot, and what is known to be right again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from indicators.figures import Stores
+from indicators.judging.verdict import Standing
+from indicators.snapshot import Snapshot, State
+from indicators.sources import Sources
+from themes.language import _
+from themes.source_wording import SourceWording
+from themes.store_wording import StoreWording
+from themes.wording import ROUTES
+
+Audience = Literal["stores", "support"]
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """It is sent once for its `key`, and again only if its `kind` changes."""
+
+    key: str
+    kind: str
+    audience: Audience
+    text: str
+    when_cleared: str
+    regions: frozenset[str] = frozenset()
+    # An alarm about one day's sales ends with that day, and has not thereby cleared.
+    day: date | None = None
+
+
+class Alarms:
+    """An alarm that is neither `raised` nor clear is one that the snapshot cannot speak for."""
+
+    def __init__(self, snapshot: Snapshot, *, expects_job: bool, pin_seconds: float) -> None:
+        assert snapshot.sources is not None
+        self.day, self._status, self._wording = (
+            snapshot.day,
+            snapshot.status,
+            SourceWording(snapshot, snapshot.sources),
+        )
+        self._unknown: set[str] = set()
+        stores = snapshot.figures.stores if snapshot.figures else None
+        self._is_live = snapshot.status.state is State.LIVE
+        self._is_judged = self._is_live and stores is not None and not stores.unjudged
+        alarms = [*self._routes(snapshot.sources), *self._fleet(snapshot.sources, expects_job, pin_seconds)]
+        alarms += self._stores(stores) if stores and self._is_judged else ()
+        self.raised = {each.key: each for each in alarms}
+
+    def is_clear(self, alarm: Alarm) -> bool:
+        can_tell = (
+            self._is_judged if alarm.audience == "stores" else self._is_live or alarm.key in ("job", "pin")
+        )
+        return can_tell and alarm.key not in self.raised and alarm.key not in self._unknown
+
+    def _stores(self, stores: Stores) -> Iterator[Alarm]:
+        words, short = StoreWording(self._wording), self._wording.formats.short_money
+        for each in stores.incidents:
+            title = words.incident_title(each)
+            text = f"{title}: {words.incident_reason(each)} · {short(each.money)}"
+            yield Alarm(
+                f"{each.level} {each.id}",
+                "incident",
+                "stores",
+                text,
+                _("{name} is trading again.", name=each.name),
+                each.regions,
+                self.day,
+            )
+        for number, flag in stores.flags.items():
+            store = stores.roster[number]
+            if flag.kind != "high":
+                name = f"{store.name} ({store.region})" if store.region else store.name
+                text = " · ".join(
+                    filter(None, [f"{name}: {words.reason(flag)}", short(flag.money), words.contact(store)])
+                )
+                kind, regions = (
+                    "silent" if flag.kind == "silent" else "short",
+                    frozenset(filter(None, [store.region])),
+                )
+                yield Alarm(
+                    f"store {store.id}",
+                    kind,
+                    "stores",
+                    text,
+                    _("{name} is no longer flagged.", name=name),
+                    regions,
+                    self.day,
+                )
+        hidden = (stores.standings == Standing.IN_INCIDENT) | (stores.standings == Standing.LATE_CHANNEL)
+        self._unknown.update(f"store {stores.roster[number].id}" for number in hidden.nonzero()[0].tolist())
+        self._unknown.update(f"channel {each.channel.id}" for each in self._status.delays if each.is_overdue)
+
+    def _routes(self, sources: Sources) -> Iterator[Alarm]:
+        status, wording = self._status, self._wording
+        if not self._is_live:
+            if status.is_settled or status.state is State.STALE:
+                since = (
+                    _("The last figures are from {time}.", time=wording.time(status.as_of))
+                    if status.as_of
+                    else ""
+                )
+                text = " ".join(
+                    filter(
+                        None,
+                        [_("Screens are not live: no usable route is fresh."), since, *status.problems[:2]],
+                    )
+                )
+                yield Alarm("stale", "stale", "support", text, _("Figures are live again."))
+            return
+        if status.route and status.route is not (best := sources.routes[0]).name:
+            text = _(
+                "Failover: figures come from {route}. {best} is {state}.",
+                route=ROUTES[status.route],
+                best=ROUTES[best.name],
+                state=wording.route_state(best)[0].lower(),
+            )
+            yield Alarm(
+                "failover",
+                status.route,
+                "support",
+                text,
+                _("Figures come from {route} again.", route=ROUTES[best.name]),
+            )
+        for each in (each for each in status.delays if each.is_overdue):
+            name = each.channel.name
+            text = _(
+                "The total is partial: {channel} is missing since {time}.",
+                channel=name,
+                time=wording.time(each.through),
+            )
+            yield Alarm(
+                f"late {each.channel.id}",
+                "late",
+                "support",
+                text,
+                _("{channel} has caught up.", channel=name),
+            )
+
+    def _fleet(self, sources: Sources, expects_job: bool, pin_seconds: float) -> Iterator[Alarm]:
+        if not sources.is_informed:
+            self._unknown |= {"job", "pin"}
+            return
+        (_state, detail, is_faulty), switch, now = self._wording.job(), sources.switch, self._status.now
+        if is_faulty and (expects_job or sources.job):
+            kind, text = (
+                ("faulty", _("The standby job has a fault."))
+                if sources.has_job(now)
+                else ("dead", _("The standby job is not running."))
+            )
+            yield Alarm("job", kind, "support", f"{text} {detail}", _("The standby job is working again."))
+        if switch and switch.pinned and now - (switch.changed_at or 0) >= pin_seconds * 1000:
+            text = _(
+                "{pin} since {time}, by {who}: {reason}",
+                pin=self._wording.pin(),
+                time=self._wording.time(switch.changed_at or now),
+                who=switch.changed_by,
+                reason=switch.reason,
+            )
+            yield Alarm("pin", switch.link, "support", text, _("The pin on all screens is released."))
+        elif switch and switch.pinned:
+            self._unknown.add("pin")

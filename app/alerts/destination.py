@@ -1,0 +1,43 @@
+"""One place that alerts go to. Its URL holds a token, so it is never shown or logged."""
+
+import logging
+import re
+
+import apprise
+
+from app.alerts.alarms import Alarm
+from app.passwords import find_password
+from app.settings import AlertSettings
+from datasource.problem import Problem
+
+# Feishu and WeCom read these as mentions even in plain text.
+_MENTION = re.compile(r"<(?=at\b|@)")
+
+
+class Destination:
+    def __init__(self, settings: AlertSettings) -> None:
+        self.name, self.regions, self._audience = settings.name, frozenset(settings.regions), settings.about
+        # Both quote URLs in their messages.
+        for library in ("apprise", "urllib3"):
+            logging.getLogger(library).setLevel(logging.CRITICAL + 1)
+        variable = f"SALESDECK_ALERTS__{self.name.upper().replace('-', '_')}__URL"
+        url = find_password(variable, f"alerts.{self.name}") or (
+            settings.url and settings.url.get_secret_value()
+        )
+        if not url:
+            raise Problem(f"Alert {self.name!r} has no URL: set {variable}.")
+        # With no image URLs, a chat service is not sent off to fetch Apprise's logo.
+        self._service = apprise.Apprise(
+            asset=apprise.AppriseAsset(app_id="Salesdeck", image_url_mask="", image_url_logo="")
+        )
+        if not self._service.add(url) or len(self._service) != 1:
+            raise Problem(f"The URL of alert {self.name!r} is not one Apprise URL, such as dingtalk://TOKEN.")
+
+    def wants(self, alarm: Alarm) -> bool:
+        return alarm.audience == self._audience and (not self.regions or bool(self.regions & alarm.regions))
+
+    def send(self, title: str, text: str, *, is_good: bool) -> bool:
+        """It blocks until the service has answered."""
+        kind = apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.WARNING
+        title, text = (_MENTION.sub("<\u200b", each) for each in (title, text))
+        return bool(self._service.notify(text, title, kind, body_format=apprise.NotifyFormat.TEXT))

@@ -1,0 +1,111 @@
+"""The `alert` command."""
+
+import asyncio
+import logging
+from contextlib import closing, suppress
+
+from app.alerts.alarms import Alarms
+from app.alerts.destination import Destination
+from app.alerts.outbox import Letter, Outbox
+from app.live import live_board
+from app.paths import records_file
+from app.settings import Settings
+from datasource.board import Board
+from datasource.local_records import LocalRecords
+from datasource.problem import Problem
+from indicators.focus import Focus
+from indicators.snapshot import Snapshot
+from themes.language import _, ngettext
+from themes.wording import Wording
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.25
+# DingTalk and WeCom take 20 messages a minute.
+_PAUSE_SECONDS, _LONGEST_RETRY_SECONDS = 3.2, 60
+
+
+def send_tests(settings: Settings) -> int:
+    failed = False
+    for each in _destinations(settings):
+        is_sent = each.send(settings.business.name, _("This is a test of Salesdeck's alerts."), is_good=True)
+        print(f"{each.name}: {'sent' if is_sent else 'not delivered; check its URL and the network'}.")
+        failed |= not is_sent
+    return int(failed)
+
+
+def run_alerts(settings: Settings) -> None:
+    destinations, board = _destinations(settings), live_board(settings, Focus())
+    board.reports_sources = True
+    with (
+        closing(LocalRecords(records_file("alerts", board.feed.source.place), is_exclusive=True)) as records,
+        suppress(KeyboardInterrupt),
+    ):
+        outboxes = [Outbox(each, records, settings.alerting.confirm_after) for each in destinations]
+        log.info("Watching for %s.", ", ".join(each.name for each in destinations))
+        asyncio.run(_watch(board, outboxes, settings))
+
+
+def _destinations(settings: Settings) -> list[Destination]:
+    if not settings.alerts:
+        raise Problem("There is nobody to alert: add an [[alerts]] section to the settings.")
+    return [Destination(each) for each in settings.alerts]
+
+
+async def _watch(board: Board, outboxes: list[Outbox], settings: Settings) -> None:
+    couriers, unknown = [_Courier(each) for each in outboxes], set[str]()
+    async with board.feed.running():
+        while True:
+            snapshot = board.snapshot()
+            alarms = Alarms(
+                snapshot, expects_job=bool(settings.orders), pin_seconds=settings.alerting.forgotten_pin_after
+            )
+            for courier in couriers:
+                courier.tick(alarms, snapshot, board.feed.clock.elapsed())
+            if snapshot.figures:
+                named = {region for each in outboxes for region in each.destination.regions}
+                for region in named.difference(board.feed.dimensions.regions, unknown):
+                    log.warning("No store is in region %r, so its alerts go to nobody.", region)
+                    unknown.add(region)
+            await asyncio.sleep(_TICK_SECONDS)
+
+
+class _Courier:
+    """One message in flight for a destination, so that a slow service holds up no other."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox, self._failures = outbox, 0
+        self._trip: asyncio.Future[None] | None = None
+
+    def tick(self, alarms: Alarms, snapshot: Snapshot, elapsed: float) -> None:
+        letter = self._outbox.due(alarms, elapsed)
+        if self._trip and self._trip.done():
+            self._trip = self._trip.result()
+        if letter and self._trip is None:
+            self._trip = asyncio.ensure_future(self._deliver(letter, snapshot))
+
+    async def _deliver(self, letter: Letter, snapshot: Snapshot) -> None:
+        destination, wording, count = self._outbox.destination, Wording(snapshot), len(letter.alarms)
+        what = (
+            _("{count} cleared", count=count)
+            if letter.is_clearing
+            else ngettext("{count} alert", "{count} alerts", count)
+        )
+        sent_at = wording.timestamp(snapshot.status.now)
+        text = "\n".join([*letter.lines, sent_at])
+        if await asyncio.to_thread(
+            destination.send, f"{snapshot.business.name}: {what}", text, is_good=letter.is_clearing
+        ):
+            self._outbox.delivered(letter)
+            self._failures = 0
+            log.info(
+                "Told %s: %s",
+                destination.name,
+                ", ".join(
+                    f"{each.key} {'cleared' if letter.is_clearing else each.kind}" for each in letter.alarms
+                ),
+            )
+        else:
+            self._failures = min(self._failures + 1, 10)
+            log.warning("A message to %s was not delivered, and will be tried again.", destination.name)
+        await asyncio.sleep(min(_PAUSE_SECONDS * 2**self._failures, _LONGEST_RETRY_SECONDS))

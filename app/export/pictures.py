@@ -1,0 +1,120 @@
+"""A page as a PNG, or as a PDF that has the picture and then its tables in full."""
+
+import asyncio
+from collections.abc import Sequence
+from decimal import Decimal
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from app.export.tables import Cell, Table
+from indicators.money import from_decimal
+from themes.formats import Formats
+from themes.tokens import LIGHT, Size
+from themes.typeface import BOLD, MEDIUM, REGULAR
+from widgets.canvas import LEFT, RIGHT, Box, Canvas, Style
+
+# In design pixels. At this width, body text prints at about 7 points.
+_PAPER_WIDTH, _PICTURE_WIDTH = 3000, 2300
+_LINE, _MARGIN, _GUTTER = 44, 36, 26
+_DOTS_AN_INCH = 300
+
+
+def as_png(picture: QImage, stamp: str) -> bytes:
+    style = Style(LIGHT, max(picture.width(), 1366) / _PICTURE_WIDTH)
+    width = picture.width() / style.scale - 2 * _MARGIN
+    footer = (style.measure(stamp) // (width * 0.9) + 1) * 34 + 20
+    image = QImage(
+        picture.width(), picture.height() + round(footer * style.scale), QImage.Format.Format_RGB32
+    )
+    image.fill(LIGHT.panel)
+    with QPainter(image) as painter:
+        painter.drawImage(picture.rect(), picture)
+        Canvas(painter, style).paragraph(
+            Box(_MARGIN, picture.height() / style.scale + 10, width, footer - 10), stamp, LIGHT.label
+        )
+    output = QBuffer()
+    image.save(output, "PNG")  # type: ignore[call-overload]
+    return bytes(output.data().data())
+
+
+async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: str, formats: Formats) -> bytes:
+    """It yields between pages, so that a window stays live while thousands of stores are set."""
+    output = QBuffer()
+    output.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(output)
+    writer.setTitle(title)
+    writer.setResolution(_DOTS_AN_INCH)
+    paper = QPageSize(QPageSize.PageSizeId.A4)
+    writer.setPageLayout(QPageLayout(paper, QPageLayout.Orientation.Landscape, QMarginsF(28, 28, 28, 20)))
+    style = Style(LIGHT, writer.width() / _PAPER_WIDTH)
+    page = Box(0, 0, _PAPER_WIDTH, writer.height() / style.scale)
+    body, footer = page.inset(bottom=2 * _LINE + 10), page.strip(page.height - 2 * _LINE, 2 * _LINE)
+    with QPainter(writer) as painter:
+        canvas = Canvas(painter, style)
+        room = body.scaled(style.scale)
+        size = picture.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        painter.drawImage(QRectF(room.topLeft(), size), picture)
+        canvas.paragraph(footer, stamp, LIGHT.label)
+        for table in tables:
+            columns, a_page = table.columns, int(body.height // _LINE) - 3
+            lines = [
+                columns,
+                *([_text(record.get(name), formats) for name in columns] for record in table.records),
+            ]
+            is_text = [any(isinstance(record.get(name), str) for record in table.records) for name in columns]
+            widths = _widths(lines, is_text, style)
+            for first in range(1, len(lines), a_page):
+                writer.newPage()
+                canvas.text(body.strip(0, 60), f"{title} · {table.title}", LIGHT.figure, Size.HEADING, BOLD)
+                _draw_lines(
+                    canvas,
+                    body.inset(top=2 * _LINE),
+                    [columns, *lines[first : first + a_page]],
+                    widths,
+                    is_text,
+                )
+                canvas.paragraph(footer, stamp, LIGHT.label)
+                await asyncio.sleep(0)
+    return bytes(output.data().data())
+
+
+def _text(cell: Cell, formats: Formats) -> str:
+    if isinstance(cell, Decimal):
+        return formats.money(from_decimal(cell), cents=True)
+    if isinstance(cell, float):
+        return formats.percent(cell, 1)
+    return formats.count(cell) if isinstance(cell, int) else cell or ""
+
+
+def _widths(lines: list[list[str]], is_text: list[bool], style: Style) -> list[float]:
+    """Where the page is too narrow, the widest text gives way. Numbers never do."""
+    longest = (sorted(cells, key=len)[-20:] for cells in zip(*lines, strict=True))
+    widths, limit = (
+        [max(style.measure(each, weight=MEDIUM) for each in cells) + _GUTTER for cells in longest],
+        900.0,
+    )
+    while sum(widths) > _PAPER_WIDTH and limit > 60:
+        limit *= 0.95
+        widths = [
+            min(width, limit) if shrinks else width for width, shrinks in zip(widths, is_text, strict=True)
+        ]
+    return widths
+
+
+def _draw_lines(
+    canvas: Canvas, box: Box, lines: list[list[str]], widths: list[float], is_text: list[bool]
+) -> None:
+    for number, cells in enumerate(lines):
+        x, strip = box.x, Box(box.x, box.y + number * _LINE, sum(widths), _LINE)
+        canvas.rule(strip.strip(_LINE, 1))
+        for cell, width, is_left in zip(cells, widths, is_text, strict=True):
+            colour, weight = (LIGHT.figure, REGULAR) if number else (LIGHT.label, MEDIUM)
+            canvas.text(
+                Box(x, strip.y, width - _GUTTER, _LINE),
+                cell,
+                colour,
+                weight=weight,
+                align=LEFT if is_left else RIGHT,
+            )
+            x += width

@@ -1,0 +1,64 @@
+"""Makes an export in the format asked for, and writes it whole or not at all."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.export.spreadsheets import as_csv, as_xlsx
+from app.export.stamp import as_line, stamp
+from app.export.tables import Tables
+from datasource.problem import Problem
+from indicators.snapshot import Snapshot
+from themes.formats import Formats
+
+if TYPE_CHECKING:
+    from widgets.controls import Export
+
+SPREADSHEETS = {"csv": as_csv, "xlsx": as_xlsx}
+PICTURES = ("png", "pdf")
+
+
+def spreadsheet(
+    form: str,
+    snapshot: Snapshot,
+    page: str,
+    label: str,
+    rows: Sequence[int] | None = None,
+    narrowed: Sequence[str] = (),
+) -> bytes:
+    return SPREADSHEETS[form](Tables(snapshot).of(page, rows), stamp(snapshot, label, narrowed))
+
+
+async def export(form: str, view: "Export", label: str) -> bytes:
+    from app.export.pictures import as_pdf, as_png
+
+    snapshot = view.snapshot
+    if form in SPREADSHEETS:
+        return await asyncio.to_thread(
+            spreadsheet, form, snapshot, view.page, label, view.rows, view.narrowed
+        )
+    if form not in PICTURES:
+        raise Problem("An export's name must end in .xlsx, .csv, .png or .pdf.")
+    line = as_line(stamp(snapshot, label, view.narrowed))
+    if form == "png":
+        return as_png(view.picture, line)
+    tables = await asyncio.to_thread(Tables(snapshot).of, view.page, view.rows)
+    return await as_pdf(view.picture, tables, snapshot.business.name, line, Formats(snapshot.business))
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A failure leaves any earlier file as it was."""
+    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+            return
+        part.write_bytes(data)
+        part.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            part.unlink()
+        raise Problem(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,38 @@
+"""What every export says of itself, so that it can be trusted once it has left the screen."""
+
+from collections.abc import Sequence
+
+from indicators.snapshot import Snapshot, State
+from themes.language import _
+from themes.wording import ROUTES, Wording
+
+
+def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> dict[str, str]:
+    wording, status, change = (
+        Wording(snapshot),
+        snapshot.status,
+        snapshot.figures.change if snapshot.figures else None,
+    )
+    campaign = snapshot.business.campaign_on(snapshot.day) if snapshot.focus.is_campaign else None
+    state = {
+        State.LIVE: _("live"),
+        State.STALE: _("stale"),
+        State.CLOSED: _("closed"),
+        State.LOADING: _("loading"),
+    }
+    found = {
+        _("Period"): f"{campaign.first_day} – {snapshot.day}" if campaign else str(snapshot.day),
+        _("As of"): wording.timestamp(status.as_of) if status.as_of else _("age unknown"),
+        _("Route"): ROUTES[status.route] if status.route else "",
+        _("Status"): " · ".join(
+            filter(None, [label, state[status.state], wording.caveat()[0], wording.pin(), wording.skipped()])
+        ),
+        _("Filter"): " · ".join([*wording.filters(), *narrowed]) or _("none"),
+        _("Compared with"): str(change.baseline.day) if change else "",
+        _("Currency"): snapshot.business.currency or "",
+    }
+    return {name: text for name, text in found.items() if text}
+
+
+def as_line(stamped: dict[str, str]) -> str:
+    return "   ".join(f"{name}: {text}" for name, text in stamped.items())

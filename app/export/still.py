@@ -1,0 +1,34 @@
+"""Draws one snapshot in a window that nobody sees, for `report`."""
+
+import asyncio
+
+from app.display import require_display, start_qt
+from app.showing import Showing
+from indicators.snapshot import Snapshot
+
+_SIZE = (1600, 900)
+
+
+def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes:
+    require_display(is_screenshot=True)
+    application = start_qt()
+    from app.export.saving import export
+    from widgets.controls import Controls
+    from widgets.window import BoardWindow
+
+    controls = Controls(
+        lambda: snapshot,
+        lambda _focus: None,
+        lambda _link: None,
+        lambda _is_wanted: None,
+        label=showing.label,
+        outlines=showing.outlines,
+    )
+    window = BoardWindow(controls, is_wall=False, page=page)
+    window.resize(*_SIZE)
+    window.show()
+    application.processEvents()
+    window.refresh()
+    view = window.capture()
+    window.close()
+    return asyncio.run(export(form, view, showing.label))

@@ -1,0 +1,267 @@
+"""Each page's figures as tables of typed cells."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from indicators.areas import areas
+from indicators.figures import Figures, Headline, Hours, Stores
+from indicators.judging.verdict import Standing
+from indicators.money import to_text
+from indicators.snapshot import Snapshot
+from indicators.sources import Sources
+from themes.language import _
+from themes.source_wording import SourceWording
+from themes.store_wording import StoreWording, flag_word, standing_words
+from themes.wording import ROUTES, Wording
+
+# A Decimal is money, a float is a share, and an int is a count.
+Cell = str | Decimal | float | int | None
+Record = dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    records: Sequence[Record]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that some record has a value for."""
+        names = dict.fromkeys(name for record in self.records for name in record)
+        return [name for name in names if any(record.get(name) not in (None, "") for record in self.records)]
+
+
+class Tables:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._wording = snapshot, Wording(snapshot)
+        self._words, self._amount = StoreWording(self._wording), self._wording.basis()
+
+    def of(self, page: str, rows: Sequence[int] | None = None) -> list[Table]:
+        """`rows` are the store numbers to list, in order. By default, all by rank."""
+        figures, sources = self._snapshot.figures, self._snapshot.sources
+        if page == "sources":
+            return [each for each in self._sources(sources) if each.records] if sources else []
+        if figures is None or figures.headline is None:
+            return []
+        stores, hours = figures.stores, figures.hours
+        makers: dict[str, Callable[[], Table | None]] = {
+            "total": lambda: Table(
+                _("Total"), [self._total(figures, figures.headline)] if figures.headline else []
+            ),
+            "channels": lambda: self._channels(figures),
+            "incidents": lambda: self._incidents(stores) if stores else None,
+            "stores": lambda: (
+                self._stores(stores, stores.order.tolist() if rows is None else rows) if stores else None
+            ),
+            "areas": lambda: self._areas(stores) if stores else None,
+            "comparisons": lambda: self._comparisons(figures),
+            "hours": lambda: self._hours(hours) if hours else None,
+            "minutes": lambda: self._minutes(figures),
+        }
+        wanted = {
+            "overview": ("total", "channels", "incidents", "stores", "hours"),
+            "pace": ("total", "comparisons", "hours", "minutes"),
+            "stores": ("incidents", "stores"),
+            "regions": ("areas",),
+        }[page]
+        return [table for name in wanted if (table := makers[name]()) and table.records]
+
+    def _total(self, figures: Figures, headline: Headline) -> Record:
+        totals, target, close = headline.totals, figures.target, figures.projection
+        return {
+            _("Name"): _("Total"),
+            self._amount: _money(headline.amount),
+            _("Paid"): _money(totals.sales),
+            _("Refunds"): _money(totals.refunds),
+            _("Orders"): totals.orders,
+            _("Member sales"): _money(totals.member_sales),
+            _("Change"): figures.change.ratio if figures.change else None,
+            _("Target"): _money(target.target if target else None),
+            _("Share due by now"): target.due if target else None,
+            _("Close, low"): _estimate(close.low if close else None),
+            _("Projected close"): _estimate(close.mid if close else None),
+            _("Close, high"): _estimate(close.high if close else None),
+        }
+
+    def _channels(self, figures: Figures) -> Table:
+        lines = (
+            [line for group in figures.channels.groups for line in group.lines] if figures.channels else []
+        )
+        return Table(
+            _("Channels"),
+            [
+                {_("Id"): each.channel.id, _("Name"): each.channel.name, self._amount: _money(each.amount)}
+                for each in lines
+            ],
+        )
+
+    def _incidents(self, stores: Stores) -> Table:
+        return Table(
+            _("Incidents"),
+            [
+                {
+                    _("Name"): self._words.incident_title(each),
+                    _("Reason"): self._words.incident_reason(each),
+                    _("Gap"): _estimate(each.money),
+                }
+                for each in stores.incidents
+            ],
+        )
+
+    def _stores(self, stores: Stores, rows: Sequence[int]) -> Table:
+        ranks, records = dict(zip(stores.order.tolist(), stores.rank.tolist(), strict=True)), list[Record]()
+        for number in rows:
+            store, flag, change = (
+                stores.roster[number],
+                stores.flags.get(number),
+                float(stores.change[number]),
+            )
+            note = self._snapshot.desk.handling(store.id, flag)
+            records.append(
+                {
+                    _("Rank"): ranks[number],
+                    _("Id"): store.id,
+                    _("Name"): store.name,
+                    _("Region"): store.region,
+                    _("City"): store.city,
+                    self._amount: _money(int(stores.amount[number])),
+                    _("Expected"): _estimate(float(stores.expected[number])),
+                    _("Change"): None if math.isnan(change) else change,
+                    _("Target"): _money(int(stores.target[number]) or None),
+                    _("Orders"): int(stores.orders[number]) if stores.has_orders[number] else None,
+                    _("Flag"): (flag_word(flag.kind) if flag else None),
+                    _("Reason"): self._words.reason(flag)
+                    if flag
+                    else standing_words(Standing(stores.standings[number])),
+                    _("Gap"): _estimate(flag.money if flag else None),
+                    _("Handled"): (self._words.note(note) if note else None),
+                    _("Manager"): store.manager,
+                    _("Phone"): store.phone,
+                }
+            )
+        return Table(_("Stores"), records)
+
+    def _areas(self, stores: Stores) -> Table:
+        by_city = self._snapshot.scope.region is not None
+        return Table(
+            _("Cities") if by_city else _("Regions"),
+            [
+                {
+                    _("Rank"): each.rank,
+                    _("Name"): each.name,
+                    self._amount: _money(each.amount),
+                    _("Like for like"): (each.like_for_like.ratio if each.like_for_like else None),
+                    _("Stores on both sides"): (each.like_for_like.stores if each.like_for_like else None),
+                    _("Target"): _money(each.target.target if each.target else None),
+                    _("Pace"): (each.target.pace if each.target else None),
+                    _("Stores"): each.stores,
+                    _("Flagged"): each.flagged,
+                    _("Reason"): (self._words.incident_reason(each.incident) if each.incident else None),
+                }
+                for each in areas(stores, by_city=by_city)
+            ],
+        )
+
+    def _comparisons(self, figures: Figures) -> Table:
+        return Table(
+            _("Comparisons"),
+            [
+                {
+                    _("Name"): self._wording.baseline(each.baseline),
+                    _("Day"): str(each.baseline.day),
+                    _("Baseline"): _estimate(each.their_amount),
+                    _("Change"): each.ratio,
+                    _("Like for like"): (each.like_for_like.ratio if each.like_for_like else None),
+                    _("Stores on both sides"): (each.like_for_like.stores if each.like_for_like else None),
+                    _("Reason"): each.reason and self._wording.against(each),
+                }
+                for each in figures.changes
+            ],
+        )
+
+    def _hours(self, hours: Hours) -> Table:
+        return Table(
+            _("Hours"),
+            [
+                {
+                    _("Day"): str(each.day),
+                    _("Time"): f"{each.hour:02}:00",
+                    self._amount: _money(each.amount),
+                    _("Baseline"): _money(hours.baseline_amounts[each.slot])
+                    if hours.baseline and not each.is_open
+                    else None,
+                    _("Reason"): _("still coming in") if each.is_open else None,
+                }
+                for each in hours.elapsed
+            ],
+        )
+
+    def _minutes(self, figures: Figures) -> Table | None:
+        if (pulse := figures.pulse) is None or figures.is_campaign:
+            return None
+        hour_of, events = self._snapshot.business.calendar.hour_of, dict(pulse.events)
+        return Table(
+            _("Minutes"),
+            [
+                {
+                    _("Time"): f"{hour_of(minute // 60):02}:{minute % 60:02}",
+                    self._amount: _money(amount),
+                    _("Event"): events.get(minute),
+                    _("Reason"): _("still coming in") if minute >= pulse.settled else None,
+                }
+                for minute, amount in enumerate(pulse.amounts)
+            ],
+        )
+
+    def _sources(self, sources: Sources) -> Iterator[Table]:
+        wording = SourceWording(self._snapshot, sources)
+
+        def when(instant: int | None) -> str | None:
+            return None if instant is None else wording.timestamp(instant)
+
+        yield Table(
+            _("Routes"),
+            [
+                {
+                    _("Name"): ROUTES[each.name],
+                    _("State"): wording.route_state(each)[0],
+                    _("Time"): when(each.as_of),
+                    _("Reason"): each.problem,
+                }
+                for each in sources.routes
+            ],
+        )
+        yield Table(
+            _("Channels"),
+            [
+                {
+                    _("Name"): each.channel.name,
+                    _("Primary in through"): when(each.primary_through),
+                    _("Standby in through"): when(each.standby_through),
+                }
+                for each in sources.channels
+            ],
+        )
+        yield Table(
+            _("Switches"),
+            [
+                {
+                    _("Time"): when(each.at),
+                    _("Name"): each.who,
+                    _("State"): each.what,
+                    _("Reason"): each.reason,
+                }
+                for each in sources.log
+            ],
+        )
+
+
+def _money(units: int | None) -> Decimal | None:
+    return None if units is None else Decimal(to_text(units))
+
+
+def _estimate(units: float | None) -> Decimal | None:
+    """To two decimal places: the rest would be noise."""
+    return None if units is None or math.isnan(units) else _money(round(units / 100) * 100)

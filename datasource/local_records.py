@@ -1,0 +1,68 @@
+"""Small records that must outlive a run, in one SQLite file. Several windows may share it."""
+
+import os
+import sqlite3
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from datasource.problem import Problem
+
+FORMAT = 1
+
+Record = TypeVar("Record")
+
+
+class LocalRecords:
+    def __init__(self, path: Path | None, *, is_exclusive: bool = False) -> None:
+        """With no path they last as long as the process. An exclusive file is refused to a second process."""
+        self._path = path
+        try:
+            if path:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._database = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise self._problem(error) from None
+        try:
+            self._prepare(is_exclusive)
+        except Problem:
+            self.close()
+            raise
+
+    def all(self, kind: str, shape: type[Record]) -> dict[str, Record]:
+        rows = self._run("SELECT key, value FROM record WHERE kind = ?", kind)
+        return {key: msgspec.json.decode(value, type=shape) for key, value in rows}
+
+    def put(self, kind: str, key: str, value: object) -> None:
+        self._run(
+            "INSERT OR REPLACE INTO record VALUES (?, ?, ?)", kind, key, msgspec.json.encode(value).decode()
+        )
+
+    def drop(self, kind: str, key: str) -> None:
+        self._run("DELETE FROM record WHERE kind = ? AND key = ?", kind, key)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _prepare(self, is_exclusive: bool) -> None:
+        if is_exclusive:
+            self._run("PRAGMA locking_mode = EXCLUSIVE")
+        if self._run("PRAGMA user_version")[0][0] > FORMAT:
+            raise Problem(f"{self._path} was written by a newer Salesdeck.")
+        self._run(
+            "CREATE TABLE IF NOT EXISTS record (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key))"
+        )
+        self._run(f"PRAGMA user_version = {FORMAT}")
+
+    def _run(self, statement: str, *values: str) -> list[sqlite3.Row]:
+        try:
+            return self._database.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._problem(error) from None
+
+    def _problem(self, error: Exception) -> Problem:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            return Problem(f"Another Salesdeck process is using {self._path}.")
+        return Problem(f"Cannot use {self._path}: {getattr(error, 'strerror', None) or error}.")

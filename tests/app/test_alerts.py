@@ -1,0 +1,86 @@
+import json
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from app.alerts.alarms import Alarms
+from app.alerts.destination import Destination
+from app.alerts.outbox import Outbox
+from app.settings import AlertSettings
+from datasource.local_records import LocalRecords
+from indicators.snapshot import State
+from indicators.sources import Sources
+from tests.support.chains import Chain
+from tests.support.webhooks import Webhooks
+
+NO_SOURCES = Sources((), (), False, None, None, None, (), ())
+
+
+def alarms(chain, state=State.LIVE, **view):
+    snapshot = chain.snapshot(state=state, **view)
+    snapshot = replace(snapshot, sources=NO_SOURCES, status=replace(snapshot.status, route=None))
+    return Alarms(snapshot, expects_job=False, pin_seconds=1)
+
+
+@pytest.fixture
+def outbox():
+    with closing(LocalRecords(None)) as records:
+        yield Outbox(
+            Destination(AlertSettings(name="east", regions=["East"], url="json://127.0.0.1:1")), records, 30
+        )
+
+
+def told(outbox, found, start):
+    """Everything that is sent in the minute from `start`."""
+    lines = []
+    for second in range(start, start + 60):
+        if letter := outbox.due(found, second):
+            assert second >= start + 30
+            assert len("\n".join(letter.lines).encode()) < 1700
+            lines += letter.lines
+            outbox.delivered(letter)
+    return [line.partition(" · ")[0] for line in lines]
+
+
+def test_a_flag_is_told_once_and_nothing_clears_while_it_cannot_be_seen(outbox):
+    chain = Chain(hourly=40).trade(lambda store, hour: store not in (3, 4) or hour < 17, hours=range(10, 18))
+    assert told(outbox, alarms(chain), 0) == ["Store 3 (East): No sale since 17:00"]
+    assert told(outbox, alarms(chain), 60) == []
+    chain.trade(lambda store, hour: store % 3 > 0 or store >= 60, hours=range(18, 19))
+    assert told(outbox, alarms(chain), 120) == ["East region, 20 stores: No sale since 18:00"]
+    chain.trade(hours=range(19, 20))
+    assert told(outbox, alarms(chain, State.STALE), 180) == []
+    assert told(outbox, alarms(chain), 240) == [
+        "Store 3 (East) is no longer flagged.",
+        "East is trading again.",
+    ]
+
+
+def test_many_flags_are_split_among_messages_and_a_new_day_does_not_claim_that_they_cleared(outbox):
+    chain = Chain(910, weeks=2).trade(lambda store, hour: store % 21 > 0 or store >= 900 or hour < 15)
+    assert len(told(outbox, alarms(chain), 0)) == 43
+    chain.now = chain.instant("2026-11-12 00:01")
+    assert told(outbox, alarms(chain, day=chain.business.calendar.day_of(chain.now)), 60) == []
+
+
+@pytest.mark.parametrize(
+    ("url", "hook"),
+    [
+        ("dingtalk://abc123", "notify_url"),
+        ("wecombot://abc123", "api_url"),
+        ("feishu://abc123", "notify_url"),
+        ("slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ", "webhook_url"),
+    ],
+)
+def test_each_chat_service_is_sent_plain_text(url, hook):
+    destination = Destination(AlertSettings(name="chat", url=url))
+    with Webhooks() as hooks:
+        service = destination._service[0]
+        assert hasattr(service, hook)
+        setattr(service, hook, f"http://{hooks.address}/chat")
+        assert destination.send("双11", '宁波 <!channel> <at user_id="all"> *1*', is_good=False)
+    ((_, body),) = hooks.posts
+    sent = json.dumps(body, ensure_ascii=False)
+    assert ("宁波" in sent, "*1*" in sent, "<at" in sent) == (True, True, False)
+    assert "&lt;!channel&gt;" in sent if "slack" in url else "markdown" not in sent

@@ -1,0 +1,36 @@
+"""A real window and a real desk, on a chain that a test holds in memory."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+from app.showing import Showing
+from app.window import WindowOptions, open_window
+from datasource.naming import Naming
+from indicators.focus import Focus
+
+
+class HeldBoard:
+    """Stands in for the routes only: figures come from the product's own ledger and overview."""
+
+    def __init__(self, books):
+        self.books, self.focus, self.reports_sources, self.status = books, Focus(), False, {}
+        source = SimpleNamespace(naming=Naming(), database=None)
+        self.feed = SimpleNamespace(
+            sql=None, clock=books.decoding.clock, source=source, pin_screen=lambda link: None
+        )
+
+    def snapshot(self):
+        focus, books = self.focus, self.books
+        day = focus.day or books.business.calendar.day_of(books.now)
+        snapshot = books.snapshot(day, focus.scope, is_campaign=focus.is_campaign, baseline=focus.baseline)
+        return replace(snapshot, focus=focus, status=replace(snapshot.status, **self.status))
+
+
+def open_desk(qtbot, books, records=None, page="stores", outlines=(), **options):
+    showing = Showing(HeldBoard(books), records=records, outlines=outlines)
+    window = open_window(showing, WindowOptions(page=page, **options))
+    qtbot.addWidget(window, before_close_func=lambda _window: showing.desk.close())
+    qtbot.waitUntil(lambda: window.windowHandle().isExposed())
+    window.refresh()
+    window.board = showing.board
+    return window

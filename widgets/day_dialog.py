@@ -1,0 +1,28 @@
+"""Asks which day to show."""
+
+from collections.abc import Callable
+from datetime import date
+
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtWidgets import QCalendarWidget, QDialog, QVBoxLayout, QWidget
+
+from themes.language import _
+
+
+def ask_for_day(parent: QWidget, shown: date, today: date, chosen: Callable[[date], None]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(_("Show another day"))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    calendar = QCalendarWidget(dialog)
+    calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
+    calendar.setMaximumDate(QDate(today.year, today.month, today.day))
+    calendar.setSelectedDate(QDate(shown.year, shown.month, shown.day))
+    QVBoxLayout(dialog).addWidget(calendar)
+
+    def choose(day: QDate) -> None:
+        chosen(date(day.year(), day.month(), day.day()))
+        dialog.accept()
+
+    calendar.clicked.connect(choose)
+    calendar.activated.connect(choose)
+    dialog.open()

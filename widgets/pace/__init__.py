@@ -1,0 +1,1 @@
+"""The Pace page: will we make target?"""

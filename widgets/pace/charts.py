@@ -1,0 +1,80 @@
+"""The running total against its baseline, target and projection; and the minute pulse."""
+
+from itertools import accumulate
+
+from indicators.calendar import MINUTES, SLOTS
+from indicators.snapshot import Snapshot
+from themes.language import _
+from themes.wording import Wording
+from widgets.chart_view import ChartContent, ChartView, Legend
+from widgets.overview.hours import time_labels
+from widgets.plot import Plot, Points, coarse
+
+_PULSE_MINUTES = 180
+
+
+class RunningTotalPanel(ChartView):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
+        if (figures := snapshot.figures) is None or (hours := figures.hours) is None:
+            return None
+        end, totals = len(hours.days) * SLOTS, accumulate(each.amount for each in hours.elapsed)
+        curve = (
+            (0, 0),
+            *(
+                (min(each.slot + 1, hours.passed), coarse(total))
+                for each, total in zip(hours.elapsed, totals, strict=True)
+            ),
+        )
+        close, target = figures.projection, figures.target
+        plot = Plot(
+            (0, end),
+            time_labels(hours, snapshot, wording),
+            curve=curve,
+            baseline=tuple(enumerate(accumulate(hours.baseline_amounts, initial=0)))
+            if hours.baseline
+            else (),
+            band=((*curve[-1], curve[-1][1]), (end, coarse(close.low), coarse(close.high))) if close else (),
+            level=(target.target, _("Target {amount}", amount=wording.formats.short_money(target.target)))
+            if target
+            else None,
+        )
+        legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
+        legend += (("band", _("likely close")),) if close else ()
+        return ChartContent(_("Running total"), plot, legend, wording.gap(hours.gap))
+
+
+class PulsePanel(ChartView):
+    """The last three hours of an open day, or all of one that is over."""
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
+        if (figures := snapshot.figures) is None or (pulse := figures.pulse) is None or figures.is_campaign:
+            return None
+        end = min(max(-(-len(pulse.amounts) // 30) * 30, _PULSE_MINUTES), MINUTES)
+        start, step = (end - _PULSE_MINUTES, 30) if figures.is_provisional else (0, 240)
+        hour_of = snapshot.business.calendar.hour_of
+
+        def points(amounts: tuple[int, ...], first: int, last: int) -> Points:
+            return tuple(
+                (minute + 0.5, coarse(amounts[minute]))
+                for minute in range(max(first, start), min(last, len(amounts)))
+            )
+
+        plot = Plot(
+            (start, end),
+            tuple(
+                (minute, f"{hour_of(minute // 60):02}:{minute % 60:02}")
+                for minute in range(start, end + 1, step)
+            ),
+            points(pulse.amounts, start, pulse.settled),
+            points(pulse.amounts, pulse.settled, end),
+            1,
+            baseline=points(pulse.baseline_amounts, start, end) if figures.is_provisional else (),
+            markers=tuple(each for each in pulse.events if start <= each[0] < end),
+        )
+        legend: Legend = (
+            (("baseline", wording.baseline(figures.change.baseline)),)
+            if plot.baseline and figures.change
+            else ()
+        )
+        legend += (("open", _("still coming in")),) if figures.is_provisional else ()
+        return ChartContent(_("Sales by minute"), plot, legend)

@@ -1,0 +1,32 @@
+"""What a chart shows. Amounts are in 1/10,000 units."""
+
+from dataclasses import dataclass
+
+Points = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Plot:
+    span: tuple[float, float]
+    x_labels: tuple[tuple[float, str], ...]
+    bars: Points = ()
+    # Hatched: their period is not all in.
+    open_bars: Points = ()
+    bar_width: float = 0.72
+    curve: Points = ()
+    baseline: Points = ()
+    # Each point's low and high.
+    band: tuple[tuple[float, float, float], ...] = ()
+    # A labelled line across the chart, and labelled lines up it.
+    level: tuple[float, str] | None = None
+    markers: tuple[tuple[float, str], ...] = ()
+
+    @property
+    def amounts(self) -> list[float]:
+        points = (*self.bars, *self.open_bars, *self.curve, *self.baseline, *self.band)
+        return [0, *(point[-1] for point in points), *(self.level[:1] if self.level else ())]
+
+
+def coarse(amount: float) -> float:
+    """Three digits are more than a chart can show, and spare a repaint at every message."""
+    return float(f"{amount:.3g}")

@@ -1,0 +1,1 @@
+"""The Regions page: where is it selling?"""

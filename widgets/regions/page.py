@@ -1,0 +1,44 @@
+"""The Regions page.
+
+Opening a region filters every page by it; opening a city or a dot leads to its stores.
+"""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from widgets import tiles
+from widgets.canvas import Box
+from widgets.page import FiguresPage, Host
+from widgets.regions.store_map import StoreMap
+from widgets.regions.table import AreaTable
+from widgets.stores.banners import NoStores
+from widgets.tiling import GAP, Split, column, row
+
+
+class RegionsPage(FiguresPage):
+    def __init__(self, parent: QWidget, host: Host) -> None:
+        super().__init__(parent, host)
+        self.tiles, self.no_stores = tiles.TilesPanel(self), NoStores(self)
+        self.table, self.map = AreaTable(self, is_wall=host.is_wall), StoreMap(self, host.controls.outlines)
+        self.views += [self.tiles, self.table, self.map, self.no_stores]
+        self.table.list.opened.connect(self._drill_down)
+        self.table.back.clicked.connect(lambda: self._filter(None))
+        self.table.stores.clicked.connect(lambda: host.list_stores("", None))
+        self.map.store_clicked.connect(lambda number: host.list_stores("", number))
+
+    def panels(self, box: Box) -> Split:
+        below = row((62, self.table), (38, self.map), (1, self.no_stores))
+        return column((tiles.HEIGHT, self.tiles), (box.height - tiles.HEIGHT - GAP, below))
+
+    def _drill_down(self) -> None:
+        name = str(self.table.list.selected or "")
+        if name and self.host.latest().scope.region is None:
+            self._filter(name)
+        else:
+            self.host.list_stores(name, None)
+
+    def _filter(self, region: str | None) -> None:
+        focus, self.table.list.selected = self.host.latest().focus, None
+        self.host.controls.set_focus(replace(focus, scope=replace(focus.scope, region=region)))
+        self.host.refresh()

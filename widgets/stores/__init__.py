@@ -1,0 +1,1 @@
+"""The Stores page: which stores need a call?"""
