@@ -24,7 +24,7 @@ _LOCAL_LEEWAY = 0.1
 class Gaps:
     """Arrays are by store, and cover its judged lanes in the hours that count."""
 
-    def __init__(self, trade: Trade, pacing: Pacing, judged: Mask, worth: Floats) -> None:
+    def __init__(self, trade: Trade, pacing: Pacing, judged: Mask) -> None:
         lanes, norm, counted = trade.lanes, trade.norm, trade.is_counted & judged
         by_store, expected = lanes.by_store, pacing.expected.sum(axis=0, where=counted)
         self.orders, self.expected = by_store(trade.orders.sum(axis=0, where=counted)), by_store(expected)
@@ -38,7 +38,7 @@ class Gaps:
             ratio(sales, expected_sales, 1),
             ratio(self.orders, self.expected, 1),
         )
-        self._expected_amount = by_store(expected * worth)
+        self._expected_amount = by_store(expected * pacing.worth)
         peers = np.zeros(len(self.orders), np.int64)
         np.maximum.at(peers, lanes.store[judged], norm.peers[judged])
         noise = statistics.CLUMPING / np.maximum(self.expected, 1)

@@ -10,7 +10,7 @@ from indicators.calendar import SLOTS
 from indicators.catalog import Floats, Mask
 from indicators.judging.gaps import LEAST_EXPECTED_ORDERS, LOW, RECOVERED_FROM_LOW
 from indicators.judging.lanes import SLOT_STARTS, sum_columns
-from indicators.judging.pacing import THIN_HOUR
+from indicators.judging.pacing import THIN_HOUR, Pacing
 from indicators.judging.silence import LEAST_MINUTES, share_after
 from indicators.judging.statistics import ratio
 from indicators.judging.trade import Trade
@@ -53,10 +53,8 @@ def blocks(trade: Trade) -> Iterator[Block]:
 
 
 class Outages:
-    def __init__(
-        self, trade: Trade, judged: Mask, chain_pace: Floats, worth: Floats, held: Collection[Incident]
-    ) -> None:
-        self._trade, self._chain_pace, self._worth = trade, chain_pace, worth
+    def __init__(self, trade: Trade, judged: Mask, pacing: Pacing, held: Collection[Incident]) -> None:
+        self._trade, self._chain_pace, self._worth = trade, pacing.overall, pacing.worth
         self._held = {(each.level, each.id): each.kind for each in held}
         self._counted = trade.is_under_way if trade.norm.has_hours else trade.is_counted
         self._orders, self._due = trade.orders * self._counted, trade.due * self._counted
@@ -68,8 +66,9 @@ class Outages:
                 self.found.append(outage)
                 self._sound &= ~outage.lanes
                 self._totals = self._by_peers(self._sound)
+        self.lanes = judged & ~self._sound
 
-    def gather(self, silent: Mapping[int, Flag]) -> Iterator[tuple[Incident, Mask]]:
+    def gather(self, silent: Mapping[int, Flag]) -> list[tuple[Incident, Mask]]:
         """Incidents made of many silent stores, each with those stores."""
         trade, store = self._trade, self._trade.lanes.store
         is_silent, size = np.isin(store, list(silent)) & self._sound, self._due.sum(axis=0) * self._sound
@@ -81,15 +80,19 @@ class Outages:
             least = _MANY_STORES_SHARE / (2 if (block.level, block.id) in self._held else 1)
             return share * int(members.sum()) if members.sum() >= _MANY_STORES and share >= least else 0
 
+        found = []
         while is_silent.sum() >= _MANY_STORES:
             block = max(blocks(trade), key=weight, default=None)
             if block is None or not weight(block):
-                return
+                break
             members = block.lanes & is_silent
             flags = [silent[each] for each in np.unique(store[members]).tolist()]
             since = sorted(each.silent_since or 0 for each in flags)[len(flags) // 2] or None
-            yield self._incident(block, "down", members, sum(each.money for each in flags), 0, since), members
+            found.append(
+                (self._incident(block, "down", members, sum(each.money for each in flags), 0, since), members)
+            )
             is_silent &= ~np.isin(store, store[members])
+        return found
 
     def _by_peers(self, lanes: Mask) -> Floats:
         """Orders and orders due: 2 × slots × peer groups."""

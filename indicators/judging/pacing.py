@@ -12,7 +12,7 @@ _ODD_BELOW, _ODD_ABOVE = 0.65, 1.75
 
 
 class Pacing:
-    def __init__(self, trade: Trade, left_out: Mask) -> None:
+    def __init__(self, trade: Trade, left_out: Mask, *, net: bool) -> None:
         """Lanes that are `left_out`, or look odd, set no pace. No lane sets its own."""
         self._trade, norm = trade, trade.norm
         seen, due = (each.sum(axis=0, where=trade.is_counted) for each in (trade.orders, trade.due))
@@ -31,8 +31,10 @@ class Pacing:
         self.expected: Floats = trade.due * pace
         self.whole_day: Floats = trade.usual * np.where(trade.elapsed > 0, pace, self.overall)
         self.ticket = norm.ticket * self._ticket_drift()
+        # What an order is expected to add to the headline.
+        self.worth: Floats = self.ticket * self._net_share() if net else self.ticket
 
-    def net_share(self) -> Floats:
+    def _net_share(self) -> Floats:
         """What is left of the peers' sales after refunds."""
         trade = self._trade
         refunded = ratio(self._others(trade.refunds), self._others(trade.sales.sum(axis=0)))

@@ -33,7 +33,7 @@ def share_after(trade: Trade, since: Floats | float, until: Floats | float) -> F
 
 
 def silent_stores(
-    trade: Trade, pacing: Pacing, judged: Mask, worth: Floats, dispersion: Floats, held: Mask
+    trade: Trade, pacing: Pacing, judged: Mask, dispersion: Floats, held: Mask
 ) -> dict[int, Flag]:
     lanes = trade.lanes
     last = np.full(len(held), -1.0)
@@ -41,7 +41,7 @@ def silent_stores(
     since, until = last[lanes.store], _peers_last_sale(trade)
     is_long = np.minimum(until, trade.cut) - since >= LEAST_MINUTES
     by_lane = (pacing.expected * share_after(trade, since, until)).sum(axis=0) * judged * is_long
-    missed, money = lanes.by_store(by_lane), lanes.by_store(by_lane * worth)
+    missed, money = lanes.by_store(by_lane), lanes.by_store(by_lane * pacing.worth)
     chance = statistics.chance_of_at_most(np.zeros(len(missed)), missed, dispersion + HOURLY_DISPERSION)
     # A store too small ever to be found silent should not make the test stricter for the rest.
     tested = lanes.by_store(pacing.expected.sum(axis=0) * judged) >= LEAST_ORDERS_MISSED

@@ -70,7 +70,7 @@ def test_many_flags_are_split_among_messages_and_a_new_day_does_not_claim_that_t
         ("dingtalk://abc123", "notify_url"),
         ("wecombot://abc123", "api_url"),
         ("feishu://abc123", "notify_url"),
-        ("slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ", "webhook_url"),
+        ("slack://TEST/TEST/test", "webhook_url"),
     ],
 )
 def test_each_chat_service_is_sent_plain_text(url, hook):

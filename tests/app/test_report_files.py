@@ -35,7 +35,14 @@ def orders(tmp_path):
 
 
 def test_the_json_report_of_a_files_last_day(orders):
-    assert report(orders) == {
+    unjudged = dict.fromkeys(("flag", "gap", "expected", "handled")) | {"standing": "not_judged"}
+    lacking = dict.fromkeys(("amount", "change", "like_for_like")) | {"reason": "no_figures"}
+    got = report(orders)
+    assert got.pop("comparisons")[::2] == [
+        {"with": "last_week", "day": "2026-03-07", **lacking},
+        {"with": "last_year", "day": "2025-03-15", **lacking},
+    ]
+    assert got == {
         "day": "2026-03-14",
         "as_of": "2026-03-15T00:00:00",
         "route": "file",
@@ -58,13 +65,17 @@ def test_the_json_report_of_a_files_last_day(orders):
             {"id": "shop", "name": "shop", "group": "other", "net": "15.5"},
         ],
         "stores": [
-            {"rank": 1, "id": "B", "name": "B", "net": "16", "orders": 1, "flag": None},
-            {"rank": 2, "id": "A", "name": "A", "net": "15.5", "orders": 1, "flag": None},
+            {"rank": 1, "id": "B", "name": "B", "net": "16", "orders": 1, **unjudged},
+            {"rank": 2, "id": "A", "name": "A", "net": "15.5", "orders": 1, **unjudged},
         ],
         "hours": [
             {"hour": hour, "net": {9: "10", 10: "25.5", 11: "-4"}.get(hour, "0")} for hour in range(24)
         ],
         "projection": None,
+        "provisional": False,
+        "target": None,
+        "campaign": None,
+        "incidents": [],
     }
 
 

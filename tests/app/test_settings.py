@@ -101,8 +101,8 @@ def test_targets_and_store_details_are_read_and_a_bad_detail_costs_only_itself(l
         "period,scope,scope_id,amount\n618,,,5\n2026-06-18,store,A,2\n2026-13-01,,,1\n"
     )
     files = '[dimensions.store]\nfile = "stores.csv"\n[dimensions.target]\nfile = "targets.csv"\n'
-    settings = load('[business]\ntime_zone = "UTC"\n[kafka]\nbootstrap_servers = "127.0.0.1:1"\n' + files)
-    feed = Feed(source_of(settings), Clock())
+    source = load('[business]\ntime_zone = "UTC"\n[kafka]\nbootstrap_servers = "127.0.0.1:1"\n' + files)
+    feed = Feed(source, Clock())
     assert feed.dimensions.stores["A"] == Store(
         "A", "A", "East", opens_at=time(9, 30), closes_at=time(0), phone="0574 8"
     )

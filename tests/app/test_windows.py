@@ -102,7 +102,9 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
 def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qapp, tmp_path):
     business = Business(Calendar(ZoneInfo("Asia/Shanghai"), cutoff_hour=4), currency="CNY")
     now = [business.calendar.instant(datetime(2026, 11, 12, 3, 59, 59))]
-    with closing(Embedded(tmp_path, business, ["paid_at", "store_id", "channel", "amount"])) as embedded:
+    with closing(
+        Embedded(tmp_path, business, ["paid_at", "store_id", "channel", "order_id", "amount"])
+    ) as embedded:
         paid = [datetime(2026, 11, 12, 3, 59, 58), datetime(2026, 11, 5, 10, 30)]
         embedded.add_orders(
             {
@@ -122,7 +124,12 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
             total = screen.window.page("overview").total
             await screen.until(lambda: screen.headline == "¥7.00")
             now[0] += 61_000
-            await screen.until(lambda: screen.window.page("overview").hours.content.plot.baseline)
+            await screen.until(
+                lambda: (
+                    screen.window.page("overview").hours.content.legend == (("baseline", "last week"),)
+                    and screen.headline != "¥7.00"
+                )
+            )
             assert screen.window.header.content.subtitle == "Thu 12 Nov"
             assert (screen.headline, total.content.context) == ("¥0.00", ("Yesterday, provisional", "¥7.00"))
             assert screen.window.page("overview").hours.content.plot.baseline[6] == (6, 30_000)

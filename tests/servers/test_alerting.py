@@ -61,8 +61,7 @@ def test_support_is_told_of_a_dead_job_a_failover_a_forgotten_pin_and_stale_link
 ):
     site.create_orders()
     site.create_schema()
-    feeder = Feeder(site)
-    feeder.writers["standby"].stopped.set()
+    feeder = Feeder(site, ["stream", "tables"])
     feeder.put(["stream", "tables"], "A", "10")
     feeder.flush()
 

@@ -9,9 +9,10 @@ from tests.support.processes import report, salesdeck
 
 async def until(showing, condition):
     async with asyncio.timeout(40):
-        while not ((snapshot := showing.snapshot()).figures and condition(snapshot)):
+        while True:
+            if (snapshot := showing.snapshot()).figures and condition(snapshot):
+                return snapshot
             await asyncio.sleep(0.05)
-    return snapshot
 
 
 def test_notes_are_shared_by_their_own_grant_and_stay_local_without_it(database_site, monkeypatch, tmp_path):

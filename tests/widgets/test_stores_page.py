@@ -56,7 +56,7 @@ def test_scroll_sort_filter_and_selection_outlast_updates_and_a_failover(qtbot, 
     table = window.page("stores").table
     choose(window.menus.region, "East")
     qtbot.keyClicks(table.search, "store 1")
-    choose(table.sort.menu(), "Net sales")
+    choose(table.sort.menu(), "Sales")
     for _ in range(40):
         qtbot.keyClick(table.list, Qt.Key.Key_Down)
     chosen, scrolled, before = (
