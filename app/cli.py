@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -28,8 +29,6 @@ def start(
         print(f"salesdeck {version('salesdeck')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        if default_settings().exists():
-            viewing.show()
         print(
             "Salesdeck is not set up yet. You can:\n\n"
             "  salesdeck demo              watch a simulated chain\n"
@@ -40,6 +39,12 @@ def start(
 
 
 def main() -> None:
+    is_plain = len(sys.argv) == 1 and default_settings().exists()
+    run_guarded(lambda: cli(["show"] if is_plain else None, prog_name="salesdeck"))
+
+
+def run_guarded(run: Callable[[], object]) -> None:
+    """Sets a process up, and turns a problem into its sentence and exit status."""
     # With a broker down, aiokafka logs many errors a second. The route reports it once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL + 1)
     # Commands say what users need on standard error. Without a handler, the log would join in.
@@ -48,7 +53,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
-        cli(prog_name="salesdeck")
+        run()
     except Problem as problem:
         note(str(problem))
         sys.exit(1)

@@ -1,19 +1,18 @@
 """Connects a window's controls to the board and the fleet's switch."""
 
-import asyncio
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from threading import Thread
 from typing import ParamSpec, TypeVar
 
+from app.aside import aside
 from app.export.saving import export, write_whole
 from app.showing import Showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.focus import Focus
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from widgets.controls import Controls, DeskControls, Export, FleetControls, Refusal
 
@@ -27,14 +26,13 @@ def controls_of(showing: Showing) -> Controls:
     board, feed, desk = showing.board, showing.board.feed, showing.desk
 
     def set_focus(focus: Focus) -> None:
-        board.focus = replace(
-            focus, scope=replace(focus.scope, region=focus.scope.region or feed.source.naming.region)
-        )
+        board.focus = focus
         if showing.is_attended:
             _refusable(desk.remember_scope)(board.focus.scope)
 
     def report_sources(is_wanted: bool) -> None:
-        board.reports_sources = is_wanted
+        (showing.source_watchers.add if is_wanted else showing.source_watchers.discard)(report_sources)
+        board.reports_sources = bool(showing.source_watchers)
 
     async def save(view: Export, name: str) -> Refusal | None:
         path = Path(name)
@@ -93,7 +91,7 @@ def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Call
             if not is_failing:
                 log.exception("The figures could not be worked out.")
             state, is_failing = State.STALE if last.figures else State.LOADING, True
-            problems = ("An internal fault stops the figures from updating. The log has the details.",)
+            problems = (_("An internal fault stops the figures from updating. The log has the details."),)
             return replace(
                 last, status=replace(last.status, state=state, now=now(), problems=problems), sources=None
             )
@@ -113,17 +111,7 @@ def _fleet_controls(fleet: Fleet) -> FleetControls:
 
 
 async def _aside(job: Callable[[], Result]) -> Result | Refusal:
-    """On a daemon thread: an executor's would hold up quitting while a server is frozen."""
-    outcome: Future[Result | Refusal] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(job())
-        except Problem as problem:
-            outcome.set_result(Refusal(str(problem)))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, name="order", daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    try:
+        return await aside(job)
+    except Problem as problem:
+        return Refusal(str(problem))

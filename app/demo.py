@@ -5,6 +5,7 @@ from pathlib import Path
 from app.showing import Showing
 from datasource.board import Board
 from indicators.focus import Focus
+from indicators.language import _
 from pipeline.simulator.process import SimulatorProcess
 from pipeline.simulator.source import simulated_feed
 
@@ -14,5 +15,5 @@ def demo_showing(simulator: SimulatorProcess, folder: Path, focus: Focus) -> Sho
     feed = simulated_feed(folder, simulator.started, poll_every=0.3)
     board = Board(feed, focus)
     feed.has_history = lambda: simulator.has_history(whole_campaign=board.focus.is_campaign)
-    actions = {"Break the primary": simulator.break_primary, "Mend the primary": simulator.mend_primary}
-    return Showing(board, "Simulated", actions)
+    actions = {_("Break the primary"): simulator.break_primary, _("Mend the primary"): simulator.mend_primary}
+    return Showing(board, _("Simulated"), actions)

@@ -24,6 +24,7 @@ from datasource.source import Source
 from indicators.business import Business
 from indicators.contract import RouteName
 from indicators.focus import Focus
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from pipeline.embedded import results_database
 from pipeline.files.options import FileOptions
@@ -72,7 +73,7 @@ def file_showing(
         with _replaying(recording, playback.speed):
             yield Showing(
                 board,
-                f"Replay at {playback.speed:g}×" if playback.speed else "",
+                _("Replay at {speed:g}×", speed=playback.speed) if playback.speed else "",
                 is_file=True,
                 restate=partial(_as_file, has_times=orders.has_times),
                 records=records_file("desk", str(sorted(each.resolve() for each in paths))),

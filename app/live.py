@@ -1,12 +1,12 @@
 """The board on the servers named in settings."""
 
-from dataclasses import replace
 from pathlib import Path
 
+from app.looks import appearance_of, plans_of
 from app.outlines import read_outlines
 from app.paths import cache_folder, default_settings, records_file
 from app.settings import Settings
-from app.settings_file import load_settings
+from app.settings_file import parse_settings, read_settings
 from app.showing import Showing
 from app.wiring import source_of
 from datasource.board import Board
@@ -14,6 +14,7 @@ from datasource.cache.folder import CacheFolder
 from datasource.cache.memory import Memory
 from datasource.clock import Clock
 from datasource.feed import Feed
+from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators.focus import Focus
 
@@ -22,19 +23,32 @@ def live_board(settings: Settings, focus: Focus) -> Board:
     source, clock = source_of(settings), Clock()
     decoding = Decoding(source.business.calendar, clock, source.naming)
     memory = Memory(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
-    scope = replace(focus.scope, region=focus.scope.region or source.naming.region)
-    return Board(Feed(source, clock, decoding, memory), replace(focus, scope=scope))
+    return Board(Feed(source, clock, decoding, memory), focus)
 
 
-def live_showing(config: Path | None, focus: Focus) -> Showing:
-    settings = load_settings(config)
-    board = live_board(settings, focus)
+def live_showing(config: Path | None, focus: Focus, fallback_text: str | None = None) -> Showing:
+    """`fallback_text` is the settings that a crashed wall was running on, for when the file is now bad."""
+    try:
+        return _showing(read_settings(config), config, focus)
+    except Problem as problem:
+        if fallback_text is None:
+            raise
+        showing = _showing(fallback_text, config, focus)
+        showing.refuse_settings(problem)
+        return showing
+
+
+def _showing(text: str, config: Path | None, focus: Focus) -> Showing:
+    settings = parse_settings(text, config)
+    board, named = live_board(settings, focus), [settings.map.geojson, settings.display.logo]
+    named += [each.file for each in settings.dimensions.values()]
     return Showing(
         board,
         records=records_file("desk", board.feed.source.place),
         outlines=read_outlines(settings.map.geojson) if settings.map.geojson else (),
-        inputs=[
-            config or default_settings(),
-            *(each.file for each in settings.dimensions.values() if each.file),
-        ],
+        inputs=[config or default_settings(), *filter(None, named)],
+        appearance=appearance_of(settings),
+        plans=plans_of(settings),
+        reopen=lambda: live_showing(config, focus),
+        settings_text=text,
     )

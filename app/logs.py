@@ -27,5 +27,5 @@ def start_logging(command: str, *, also_to_terminal: bool = False) -> None:
     for handler in handlers:
         handler.setFormatter(_OneLine("%(asctime)s %(process)d %(levelname)s %(message)s"))
         logging.getLogger().addHandler(handler)
-    for package in ("app", "datasource", "pipeline"):
+    for package in ("app", "datasource", "pipeline", "widgets"):
         logging.getLogger(package).setLevel(logging.INFO)

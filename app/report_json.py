@@ -12,6 +12,19 @@ from indicators.snapshot import Snapshot
 from indicators.targets import TargetProgress
 from themes.wording import Wording
 
+_HIDDEN_FROM_VISITORS = (
+    "net",
+    "sales",
+    "refunds",
+    "member_sales",
+    "new_member_sales",
+    "amount",
+    "gap",
+    "expected",
+    "projection",
+    "note",
+)
+
 
 def as_json(snapshot: Snapshot) -> str:
     status, figures = snapshot.status, snapshot.figures
@@ -49,7 +62,15 @@ def as_json(snapshot: Snapshot) -> str:
         "incidents": [],
     }
     report |= _outlook(figures, snapshot) if figures else {}
-    return json.dumps(report, ensure_ascii=False)
+    return json.dumps(_masked(report) if snapshot.is_masked else report, ensure_ascii=False)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: None if name in _HIDDEN_FROM_VISITORS else _masked(each) for name, each in value.items()
+        }
+    return [_masked(each) for each in value] if isinstance(value, list) else value
 
 
 def _time(snapshot: Snapshot, instant: int | None) -> str | None:

@@ -8,9 +8,10 @@ from app.notes import printable
 from indicators.comparison import Change
 from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.store_wording import StoreWording, why_unjudged
-from themes.wording import GROUPS, Wording
+from themes.wording import Wording, group_name, ranking_title
 
 _LEADERS = 10
 Section = tuple[str, Sequence[Sequence[str]]]
@@ -51,29 +52,33 @@ def _sections(figures: Figures, wording: Wording) -> Iterator[Section]:
     if figures.headline is None:
         yield f"{wording.no_headline()}.", []
         return
-    yield "Total", _total(figures, figures.headline, wording)
-    yield "Compared with", [_comparison(each, wording) for each in figures.changes]
+    yield _("Total"), _total(figures, figures.headline, wording)
+    yield _("Compared with"), [_comparison(each, wording) for each in figures.changes]
     for group in figures.channels.groups if figures.channels else ():
-        title = "Channels" if group.group is Group.OTHER else f"{GROUPS[group.group]} channels"
+        title = (
+            _("Channels")
+            if group.group is Group.OTHER
+            else _("{group} channels", group=group_name(group.group))
+        )
         yield title, [(line.channel.name, money(line.amount)) for line in group.lines]
     if figures.stores:
         yield from _stores(figures.stores, wording)
     if figures.hours:
         yield (
-            "By hour",
+            _("By hour"),
             [
                 (
                     f"{each.day} " * figures.is_campaign + f"{each.hour:02}:00",
                     money(each.amount),
-                    "so far" * each.is_open,
+                    _("so far") * each.is_open,
                 )
                 for each in figures.hours.elapsed
                 if each.amount
             ],
         )
-    parts = {"Channels": figures.channels, "Stores": figures.stores, "Hours": figures.hours}
+    parts = {_("Channels"): figures.channels, _("Stores"): figures.stores, _("Hours"): figures.hours}
     if gaps := [(name, wording.gap(part.gap)) for name, part in parts.items() if part and part.gap]:
-        yield "Parts that do not add up", gaps
+        yield _("Parts that do not add up"), gaps
 
 
 def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Sequence[str]]:
@@ -88,32 +93,32 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
     ]
     if totals.refunds is not None:
         rows += [
-            ("Paid", formats.money(totals.sales, cents=True)),
-            ("Refunds", formats.money(totals.refunds, cents=True)),
+            (_("Paid"), formats.money(totals.sales, cents=True)),
+            (_("Refunds"), formats.money(totals.refunds, cents=True)),
         ]
     rows += [
-        ("Orders", formats.count(totals.orders)),
-        ("Average paid", formats.money(headline.average_order, cents=True)),
+        (_("Orders"), formats.count(totals.orders)),
+        (_("Average paid"), formats.money(headline.average_order, cents=True)),
     ]
     if members:
-        new = "" if members.new is None else f"{formats.percent(members.new, 1)} from new members"
-        rows.append(("Member share", formats.percent(members.member, 1), new))
+        new = "" if members.new is None else _("{new} from new members", new=formats.percent(members.new, 1))
+        rows.append((_("Member share"), formats.percent(members.member, 1), new))
     if figures.target:
         rows.append(
             (
-                "Target",
+                _("Target"),
                 formats.money(figures.target.target, cents=True),
-                f"{formats.percent(figures.target.attained, 1)} attained",
+                _("{attained} attained", attained=formats.percent(figures.target.attained, 1)),
             )
         )
     if close := figures.projection:
-        rows.append(("Projected close", formats.short_money(close.mid), wording.heading_for()))
+        rows.append((_("Projected close"), formats.rough_money(close.mid), wording.heading_for()))
     if not figures.is_campaign and figures.campaign and figures.campaign.amount is not None:
         rows.append(
             (
-                "Campaign so far",
+                _("Campaign so far"),
                 formats.money(figures.campaign.amount, cents=True),
-                "provisional" * (not figures.campaign.is_complete),
+                _("provisional") * (not figures.campaign.is_complete),
             )
         )
     return rows
@@ -122,10 +127,10 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
 def _stores(stores: Stores, wording: Wording) -> Iterator[Section]:
     formats = wording.formats
     for ranking in stores.rankings:
-        title = "Top stores" if ranking.group is Group.OTHER else f"Top {ranking.group} stores"
+        title = ranking_title(ranking.group, is_alone=len(stores.rankings) == 1)
         leaders = ranking.leaders[:_LEADERS]
         yield (
-            f"{title}, of {formats.count(ranking.count)}",
+            _("{title}, of {count}", title=title, count=formats.count(ranking.count)),
             [
                 (f"{line.rank:>2}  {line.store.name}", formats.money(line.amount, cents=True))
                 for line in leaders
@@ -136,14 +141,14 @@ def _stores(stores: Stores, wording: Wording) -> Iterator[Section]:
         yield why_unjudged(stores.unjudged), []
         return
     trouble = [
-        (words.incident_title(each), formats.short_money(each.money), words.incident_reason(each))
+        (words.incident_title(each), formats.rough_money(each.money), words.incident_reason(each))
         for each in stores.incidents
     ]
     trouble += [
-        (stores.roster[each.store].name, formats.short_money(each.money, signed=True), words.reason(each))
+        (stores.roster[each.store].name, formats.rough_money(each.money, signed=True), words.reason(each))
         for each in stores.flags.values()
     ]
-    yield "Needs attention" if trouble else "No store is flagged", trouble
+    yield _("Needs attention") if trouble else _("No store is flagged"), trouble
     yield f"{words.yardstick(stores)}.", []
 
 

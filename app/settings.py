@@ -1,16 +1,20 @@
 """The settings file's schema."""
 
+import re
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
+from babel import Locale, UnknownLocaleError
 from babel.numbers import is_currency
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
 from sqlalchemy.exc import ArgumentError
 
 from datasource.health import Rules
+from themes.tokens import ThemeName
+from widgets.plan import PANELS, WallPlan
 
 _EXAMPLE_URL = "mysql+pymysql://USER@HOST:3306/DATABASE"
 
@@ -56,6 +60,34 @@ def _servers(text: str) -> str:
     return text.replace(" ", "")
 
 
+def _colour(text: str) -> str:
+    if not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
+        raise ValueError('it must look like "#e4002b"')
+    return text
+
+
+def _known_locale(name: str) -> str:
+    try:
+        return str(Locale.parse(name.replace("-", "_")))
+    except (UnknownLocaleError, ValueError):
+        raise ValueError(f"{name!r} is not a locale such as en_IN") from None
+
+
+def _known_pages(pages: tuple[str, ...]) -> tuple[str, ...]:
+    if not pages or not set(pages) <= PANELS.keys() or len(set(pages)) < len(pages):
+        raise ValueError(f"it must list one or more of {', '.join(PANELS)}, once each")
+    return pages
+
+
+def _known_panels(chosen: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    for page, panels in chosen.items():
+        if not PANELS.get(page):
+            raise ValueError(f"{page!r} is not one of {', '.join(name for name in PANELS if PANELS[name])}")
+        if not panels or not set(panels) <= set(PANELS[page]):
+            raise ValueError(f"{page} must list one or more of {', '.join(PANELS[page])}")
+    return chosen
+
+
 def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context["folder"] if info.context else Path()
     return folder / path.expanduser()
@@ -64,6 +96,8 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
+Pages = Annotated[tuple[str, ...], AfterValidator(_known_pages)]
+Monitor = Annotated[int, Field(ge=1)] | str
 Hour = Annotated[int, Field(ge=0, le=24)]
 
 
@@ -102,6 +136,39 @@ class EventSettings(Section):
 
 class MapSettings(Section):
     geojson: File | None = None
+
+
+class DisplaySettings(Section):
+    theme: ThemeName | None = None
+    brand_colour: Annotated[str, AfterValidator(_colour)] | None = None
+    logo: File | None = None
+    language: Literal["en", "zh"] | None = None
+    locale: Annotated[str, AfterValidator(_known_locale)] | None = None
+    rise_colour: Literal["green", "red"] | None = None
+    motion: bool = True
+    visitor: bool = False
+
+
+class ScreenSettings(Section):
+    monitor: Monitor
+    pages: Pages = WallPlan.pages
+
+
+class WallSettings(Section):
+    pages: Pages = WallPlan.pages
+    monitor: Monitor | None = None
+    panels: Annotated[dict[str, tuple[str, ...]], AfterValidator(_known_panels)] = {}
+    rotate_every: Annotated[float, Field(ge=1, le=86_400)] = WallPlan.rotate_every
+    return_after: Annotated[float, Field(ge=1, le=86_400)] = WallPlan.return_after
+    night: tuple[Hour, Hour] = WallPlan.night
+    night_brightness: Annotated[float, Field(ge=0.2, le=1)] = WallPlan.night_brightness
+    screens: list[ScreenSettings] = []
+
+    @model_validator(mode="after")
+    def _each_screen_has_its_own_monitor(self) -> Self:
+        if len({str(each.monitor) for each in self.screens}) < len(self.screens):
+            raise ValueError("two of its screens name the same monitor")
+        return self
 
 
 class AlertSettings(Section):
@@ -192,6 +259,8 @@ class Settings(Section):
     indicators: dict[str, IndicatorSettings] = {}
     dimensions: dict[str, DimensionSettings] = {}
     switch: TableSettings = TableSettings()
+    display: DisplaySettings = DisplaySettings()
+    wall: WallSettings = WallSettings()
     map: MapSettings = MapSettings()
     alerts: list[AlertSettings] = []
     alerting: AlertingSettings = AlertingSettings()

@@ -20,16 +20,26 @@ from indicators.contract import INDICATORS
 
 
 def load_settings(path: Path | None) -> Settings:
+    return parse_settings(read_settings(path), path)
+
+
+def read_settings(path: Path | None) -> str:
     path = path or default_settings()
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        settings = Settings.model_validate(document, context={"folder": path.parent})
-        _check_sources(settings)
-        _check_names(settings)
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise Problem(f"Cannot read the settings file {path}: {error.strerror}.") from None
     except UnicodeError:
         raise Problem(f"{path} must be saved as UTF-8.") from None
+
+
+def parse_settings(text: str, path: Path | None) -> Settings:
+    path = path or default_settings()
+    try:
+        document = tomllib.loads(text)
+        settings = Settings.model_validate(document, context={"folder": path.parent})
+        _check_sources(settings)
+        _check_names(settings)
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:

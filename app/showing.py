@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from datasource.desk.desk import Desk
 from datasource.local_records import LocalRecords
 from datasource.problem import Problem
 from indicators.catalog import Floats
+from indicators.language import _
 from indicators.snapshot import Snapshot
+from themes.appearance import Appearance
+from widgets.plan import WallPlan
 
 
 @dataclass
@@ -30,6 +33,15 @@ class Showing:
     inputs: Sequence[Path] = ()
     # Only a desk that someone sits at recalls its filters and keeps track of what it has shown.
     is_attended: bool = False
+    appearance: Appearance = field(default_factory=Appearance)
+    plans: tuple[WallPlan, ...] = (WallPlan(),)
+    # Makes it again from the settings as they now are.
+    reopen: Callable[[], "Showing"] | None = None
+    settings_text: str = field(default="", repr=False)
+    # About the settings, shown with the feed's own problems.
+    notice: str = ""
+    # Each window that has the Sources page open.
+    source_watchers: set[object] = field(default_factory=set)
 
     @cached_property
     def desk(self) -> Desk:
@@ -41,17 +53,24 @@ class Showing:
             return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
         return Desk(self.board.feed, records, shares_notes=not self.is_file)
 
-    def open_on(self, page: str) -> None:
+    def check_page(self, page: str | None) -> None:
         if page == "sources" and self.is_file:
-            raise Problem("A file has no Sources page.")
-        self.board.reports_sources = page == "sources"
+            raise Problem(_("A file has no Sources page."))
+
+    def refuse_settings(self, why: Problem) -> None:
+        self.notice = _("The changed settings were refused, and the old ones kept. {why}", why=why)
 
     def guard_inputs(self, output: Path) -> None:
         if output.resolve() in [each.resolve() for each in self.inputs]:
-            raise Problem(f"Writing {output} would overwrite an input file.")
+            raise Problem(_("Writing {output} would overwrite an input file.", output=output))
 
     def snapshot(self) -> Snapshot:
-        return self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)
+        snapshot = self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)
+        if not self.notice:
+            return snapshot
+        return replace(
+            snapshot, status=replace(snapshot.status, problems=(*snapshot.status.problems, self.notice))
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -1,11 +1,12 @@
-"""Runs a board in a window until it is closed, or until its screenshot is saved."""
+"""Runs a board in its windows until they are closed, or until a screenshot is saved."""
 
 import asyncio
 import gc
+import logging
 import signal
 import sys
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 from PySide6.QtWidgets import QApplication
 
@@ -14,24 +15,18 @@ from PySide6.QtWidgets import QApplication
 import qasync
 from pyqtgraph.util.garbage_collector import GarbageCollector
 
-from app.controls import controls_of
 from app.notes import Notes
+from app.reloading import Reloader
 from app.report import exit_status
+from app.screens import Screens
 from app.showing import Showing
+from app.supervisor import Sign
+from app.window_options import WindowOptions
 from datasource.problem import Problem
-from indicators.dimensions import Scope
-from widgets.window import BoardWindow
 
-_WALL_SIZE = (1920, 1080)
-_DESK_SIZE = (1366, 768)
+log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class WindowOptions:
-    is_wall: bool = False
-    size: tuple[int, int] | None = None
-    screenshot: Path | None = None
-    page: str = "overview"
+_CHORE_SECONDS = 1
 
 
 def share_the_interpreter() -> object:
@@ -43,44 +38,93 @@ def share_the_interpreter() -> object:
     return GarbageCollector(interval=1)
 
 
-def open_window(showing: Showing, options: WindowOptions) -> BoardWindow:
-    showing.open_on(options.page)
-    showing.is_attended = not (options.is_wall or options.screenshot)
-    if showing.is_attended and showing.board.focus.scope == Scope():
-        showing.board.focus = replace(showing.board.focus, scope=showing.desk.remembered_scope)
-    window = BoardWindow(controls_of(showing), is_wall=options.is_wall, page=options.page)
-    window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
-    if options.is_wall and not options.size and not options.screenshot:
-        window.setGeometry(window.screen().geometry())
-        window.showFullScreen()
-    else:
-        window.show()
-    return window
-
-
-def run_window(application: QApplication, showing: Showing, options: WindowOptions) -> int:
+def run_window(
+    application: QApplication,
+    showing: Showing,
+    options: WindowOptions,
+    send_sign: Callable[[Sign], None] | None = None,
+    last: Sign | None = None,
+) -> int:
+    """A supervised wall sends signs of life, and picks up from its predecessor's `last`."""
     # Quitting Qt first would stop the loop under the readers, before they had closed their connections.
     application.setQuitOnLastWindowClosed(False)
     _collector = share_the_interpreter()
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-        return runner.run(_show(showing, options))
+    with (
+        _display_kept_awake() if options.is_wall and not options.screenshot else nullcontext(),
+        asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner,
+    ):
+        return runner.run(_show(showing, options, send_sign, last))
 
 
-async def _show(showing: Showing, options: WindowOptions) -> int:
-    feed, notes, stops = showing.board.feed, Notes(), []
+@contextmanager
+def _display_kept_awake() -> Iterator[None]:
+    from wakepy import keep
+
+    def give_up(_result: object) -> None:
+        log.warning("This desktop offers no way to keep the display awake: turn its screen saver off.")
+
+    with keep.presenting(on_fail=give_up):
+        yield
+
+
+async def _show(
+    showing: Showing, options: WindowOptions, send_sign: Callable[[Sign], None] | None, last: Sign | None
+) -> int:
+    stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _frame: stops.append(number))
-    async with showing.running():
-        window = open_window(showing, options)
+        signal.signal(number, lambda _number, _frame: stopped.set())
+    async with Reloader(showing) as reloader:
+        screens = Screens(showing, options)
+        if last:
+            showing.board.focus = last.focus
+            for window, page in zip(screens.windows, last.pages, strict=False):
+                window.resume_on(page)
+        chores = [
+            _keep_up(reloader, screens, send_sign),
+            _save_picture(screens, options) if options.screenshot else reloader.watch(screens.show),
+        ]
+        tasks = [asyncio.ensure_future(each) for each in (*chores, stopped.wait(), screens.closed.wait())]
         try:
-            while window.isVisible() and not stops:
-                await asyncio.sleep(0.1)
-                status = window.snapshot.status
-                notes.tell(status.problems, feed.decoding.rejects.samples())
-                if options.screenshot and status.is_settled:
-                    if not window.grab().save(str(options.screenshot), "PNG"):
-                        raise Problem(f"Cannot write {options.screenshot}.")
-                    return int(exit_status(status) == 1)
+            done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            result = done.pop().result()
+            return result if type(result) is int else 0
         finally:
-            window.close()
-    return 0
+            screens.close()
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+
+async def _keep_up(reloader: Reloader, screens: Screens, send_sign: Callable[[Sign], None] | None) -> None:
+    """Ends only if the supervisor has gone."""
+    notes = Notes()
+    while True:
+        showing = reloader.showing
+        screens.follow_monitors()
+        notes.tell(
+            [*screens.windows[0].snapshot.status.problems, *screens.missing_monitors()],
+            showing.board.feed.decoding.rejects.samples(),
+        )
+        try:
+            if send_sign:
+                send_sign(
+                    Sign(
+                        showing.settings_text,
+                        tuple(each.open_name for each in screens.windows),
+                        showing.board.focus,
+                    )
+                )
+        except OSError:
+            return
+        await asyncio.sleep(_CHORE_SECONDS)
+
+
+async def _save_picture(screens: Screens, options: WindowOptions) -> int:
+    window = screens.windows[0]
+    while True:
+        await asyncio.sleep(0.1)
+        if (status := window.snapshot.status).is_settled:
+            Notes().tell(status.problems, ())
+            if not window.grab().save(str(options.screenshot), "PNG"):
+                raise Problem(f"Cannot write {options.screenshot}.")
+            return int(exit_status(status) == 1)

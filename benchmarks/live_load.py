@@ -24,7 +24,9 @@ def watch(config, pipe):
     from PySide6.QtCore import Qt, QTimer
 
     from app.live import live_showing
-    from app.window import WindowOptions, open_window, qasync, share_the_interpreter
+    from app.screens import Screens
+    from app.window import qasync, share_the_interpreter
+    from app.window_options import WindowOptions
     from indicators.focus import Focus
     from indicators.money import to_decimal
 
@@ -33,7 +35,7 @@ def watch(config, pipe):
         timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         async with showing.running():
-            window = open_window(showing, WindowOptions(is_wall=True, size=(1920, 1080)))
+            window = Screens(showing, WindowOptions(is_wall=True, size=(1920, 1080))).windows[0]
             timer.start()
             began, cpu, states = time.monotonic(), time.process_time(), set()
             while True:

@@ -14,6 +14,7 @@ from indicators.daybook import DayBook
 from indicators.delays import channel_delays
 from indicators.figures import Figures
 from indicators.focus import Focus
+from indicators.language import _
 from indicators.overview import Overview
 from indicators.snapshot import Snapshot, State, Status, Step
 from indicators.sources import JobState
@@ -25,7 +26,8 @@ _MARKED_MILLISECONDS = 600_000
 class Board:
     def __init__(self, feed: Feed, focus: Focus | None = None) -> None:
         """With no day in focus, it shows today and rolls over at the cut-off hour."""
-        self.feed, self.focus = feed, focus or Focus()
+        self.feed = feed
+        self.focus = focus or Focus()
         self.reports_sources = False
         self._business = feed.source.business
         self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
@@ -33,6 +35,16 @@ class Board:
         self._last: Snapshot | None = None
         self._step: Step | None = None
         self._started: float | None = None
+
+    @property
+    def focus(self) -> Focus:
+        return self._focus
+
+    @focus.setter
+    def focus(self, focus: Focus) -> None:
+        """A feed of one region can show no more than that region."""
+        region = focus.scope.region or self.feed.source.naming.region
+        self._focus = replace(focus, scope=replace(focus.scope, region=region))
 
     def snapshot(self) -> Snapshot:
         feed = self.feed
@@ -84,9 +96,9 @@ class Board:
 
     def _wrong_period(self, day: date, today: date) -> str | None:
         if day > today:
-            return f"{day} has not begun."
+            return _("{day} has not begun.", day=day)
         if self.focus.is_campaign and not self._business.campaign_on(day):
-            return f"No campaign in the settings covers {day}."
+            return _("No campaign in the settings covers {day}.", day=day)
         return None
 
     def _recall(self, day: date) -> DayBook | None:
@@ -191,14 +203,24 @@ class Board:
         if route and not book.sheets and (problem := unreadable_source(route, feed.decoding)):
             return str(problem)
         if scope.region and scope.region not in regions:
-            known = f"the regions are {', '.join(regions)}" if regions else "no store has a region"
-            return f"There is no region {scope.region!r}: {known}."
+            known = (
+                _("the regions are {regions}", regions=", ".join(regions))
+                if regions
+                else _("no store has a region")
+            )
+            return _("There is no region {region!r}: {known}.", region=scope.region, known=known)
         channels = sorted({*feed.decoding.catalog.channels.ids, *feed.dimensions.channels, *book.beats})
         if scope.channel and scope.channel not in channels:
-            known = f"the channels are {', '.join(channels)}" if channels else "this feed has no channels"
-            return f"There is no channel {scope.channel!r}: {known}."
+            known = (
+                _("the channels are {channels}", channels=", ".join(channels))
+                if channels
+                else _("this feed has no channels")
+            )
+            return _("There is no channel {channel!r}: {known}.", channel=scope.channel, known=known)
         needed = [field for field, chosen in ((STORE, scope.region), (CHANNEL, scope.channel)) if chosen]
         if book.sheets and not any(book.sheets_with(*needed)):
             keys = " and ".join(field.name for field in needed)
-            return f"This feed has no indicator keyed by {keys}, so it cannot be filtered that way."
+            return _(
+                "This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys
+            )
         return None

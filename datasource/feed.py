@@ -25,8 +25,9 @@ from datasource.sql.routes import DatabaseRoutes
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link, RouteName
 from indicators.daybook import DayBook, complete_through
+from indicators.language import _
 from indicators.snapshot import Pin
-from indicators.sources import LogEntry, Switch
+from indicators.sources import LogEntry, Switch, link_name
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +94,7 @@ class Feed:
         if self.sql:
             found += self.sql.problems(is_only_source=self.stream is None)
             if not self.switch.is_master and RouteName.STANDBY not in self.routes:
-                found.append(Problem("The switch points to the standby, but there are no standby tables."))
+                found.append(Problem(_("The switch points to the standby, but there are no standby tables.")))
         return tuple({str(each): each for each in found if each}.values())
 
     @asynccontextmanager
@@ -115,10 +116,18 @@ class Feed:
         standby = self.conditions.get(RouteName.STANDBY)
         if link is Link.STANDBY and not (standby and standby.is_alive):
             raise Problem(
-                "The standby is not warm, so this screen was not pinned to it. Warm it from the Sources page."
+                _(
+                    "The standby is not warm, so this screen was not pinned to it. "
+                    "Warm it from the Sources page."
+                )
             )
         if link is not self.screen_pin:
-            self._note(f"pinned to {link}" if link else "released its pin", "")
+            self._note(
+                _("This screen pinned to {link}", link=link_name(link))
+                if link
+                else _("This screen released its pin"),
+                "",
+            )
         self.screen_pin = link
 
     def tick(self) -> None:
@@ -134,7 +143,7 @@ class Feed:
         if not (self.sql and self.sql.is_awaiting_reference):
             self.policy.choose(self.conditions, self.switch, self.pin, elapsed)
         if self.policy.shown is not before:
-            self._note(f"moved to the {self.policy.shown}", self.policy.reason)
+            self._note(_("This screen moved to the {route}", route=self.policy.shown), self.policy.reason)
         self._direct(elapsed)
         problems = set(map(str, self.problems))
         for problem in problems - self._logged:
@@ -166,7 +175,7 @@ class Feed:
 
     def _note(self, what: str, reason: str) -> None:
         log.info("Route choice: %s (%s)", what, reason)
-        self.moves.append(LogEntry(self.clock.now(), "", f"This screen {what}", reason))
+        self.moves.append(LogEntry(self.clock.now(), "", what, reason))
 
     def _health(self) -> RouteHealth:
         return RouteHealth(self.source.rules, self.source.business)

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from datasource.problem import Problem
+from indicators.language import _
 
 FORMAT = 1
 
@@ -50,7 +51,7 @@ class LocalRecords:
         if is_exclusive:
             self._run("PRAGMA locking_mode = EXCLUSIVE")
         if self._run("PRAGMA user_version")[0][0] > FORMAT:
-            raise Problem(f"{self._path} was written by a newer Salesdeck.")
+            raise Problem(_("{path} was written by a newer Salesdeck.", path=self._path))
         self._run(
             "CREATE TABLE IF NOT EXISTS record (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key))"
         )
@@ -64,5 +65,7 @@ class LocalRecords:
 
     def _problem(self, error: Exception) -> Problem:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            return Problem(f"Another Salesdeck process is using {self._path}.")
-        return Problem(f"Cannot use {self._path}: {getattr(error, 'strerror', None) or error}.")
+            return Problem(_("Another Salesdeck process is using {path}.", path=self._path))
+        return Problem(
+            _("Cannot use {path}: {error}.", path=self._path, error=getattr(error, "strerror", None) or error)
+        )

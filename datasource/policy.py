@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from datasource.health import Rules
 from indicators.contract import Link, RouteName
+from indicators.language import _
 from indicators.snapshot import Pin
 from indicators.sources import Switch
 
@@ -83,7 +84,7 @@ class Policy:
     ) -> tuple[RouteName, str] | None:
         fresh = [route for route in candidates if conditions[route].is_fresh]
         if self.shown not in candidates:
-            reason = "ordered by the switch or a pin" if self.shown else "first to load"
+            reason = _("ordered by the switch or a pin") if self.shown else _("first to load")
             awaits_standby = candidates[:1] == [RouteName.STANDBY] and self._may_yet_load(
                 conditions[candidates[0]]
             )
@@ -92,19 +93,21 @@ class Policy:
             ready = [route for route in candidates if conditions[route].is_ready]
             if not ready or any(self._may_yet_load(conditions[route]) for route in candidates):
                 return None
-            return max(ready, key=lambda route: conditions[route].as_of or 0), f"{reason}, though stale"
+            return max(ready, key=lambda route: conditions[route].as_of or 0), _(
+                "{reason}, though stale", reason=reason
+            )
         if self.shown not in fresh:
             own = conditions[self.shown]
             # A replay makes a route stale at once, while its last good figures may be the newest there are.
             fresh = [
                 route for route in fresh if own.is_ready or (conditions[route].as_of or 0) >= (own.as_of or 0)
             ]
-            return (fresh[0], "its route went stale") if fresh else None
+            return (fresh[0], _("its route went stale")) if fresh else None
         for route in fresh[: fresh.index(self.shown)]:
             if route is RouteName.STANDBY:
-                return route, "the switch points there"
+                return route, _("the switch points there")
             if self.failback_in(route, elapsed) == 0:
-                return route, "it is fresh and steady"
+                return route, _("it is fresh and steady")
         return None
 
     @staticmethod

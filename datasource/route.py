@@ -8,6 +8,7 @@ from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators.contract import RouteName
 from indicators.daybook import DayBook
+from indicators.language import _
 
 _CONVINCING_REJECTS = 20
 
@@ -36,5 +37,11 @@ def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
         if tally.rejected and not tally.accepted:
             book = route.book(decoding.today())
             if tally.rejected >= _CONVINCING_REJECTS or not (book and book.sheets):
-                return Problem(f"Every record in {source} was skipped: {tally.last_reason}.")
+                return Problem(
+                    _(
+                        "Every record in {source} was skipped: {last_reason}.",
+                        source=source,
+                        last_reason=tally.last_reason,
+                    )
+                )
     return None

@@ -26,4 +26,4 @@ class Source:
     @property
     def place(self) -> str:
         """Names the installation, whoever logs in and whichever of its routes they use."""
-        return self.database.label if self.database else self.kafka.bootstrap_servers if self.kafka else ""
+        return self.database.address if self.database else self.kafka.bootstrap_servers if self.kafka else ""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from datasource.problem import Problem
+from indicators.language import _
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,10 @@ class Tls:
                 context.load_cert_chain(self.cert_file, self.key_file, password="")
         except OSError as error:
             files = ", ".join(str(each) for each in (self.ca_file, self.cert_file, self.key_file) if each)
-            raise Problem(f"Cannot load the TLS files {files}: {error.strerror}.", "TLS") from None
+            raise Problem(
+                _("Cannot load the TLS files {files}: {strerror}.", files=files, strerror=error.strerror),
+                "TLS",
+            ) from None
         return context
 
 

@@ -96,6 +96,8 @@ class Snapshot:
     # Only while someone is looking at them.
     sources: Sources | None = None
     desk: DeskState = field(default_factory=DeskState)
+    # For visitors: no amount may be shown.
+    is_masked: bool = False
 
     @property
     def scope(self) -> Scope:

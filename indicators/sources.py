@@ -6,6 +6,7 @@ from enum import StrEnum
 from indicators.agreement import LinkComparison
 from indicators.contract import Link, RouteName
 from indicators.dimensions import Channel
+from indicators.language import _
 
 _JOB_SILENCE_MILLISECONDS = 30_000
 
@@ -124,6 +125,10 @@ class Sources:
         return Switch(self.switch is None or self.switch.is_master or not self.job_hands_back(now))
 
 
+def link_name(link: Link) -> str:
+    return _("primary") if link is Link.PRIMARY else _("standby")
+
+
 def position(is_master: bool, pinned: bool) -> str:
-    link = Link.PRIMARY if is_master else Link.STANDBY
-    return f"pinned to {link}" if pinned else f"automatic, on {link}"
+    link = link_name(Link.PRIMARY if is_master else Link.STANDBY)
+    return _("pinned to {link}", link=link) if pinned else _("automatic, on {link}", link=link)

@@ -7,6 +7,6 @@ uv build --quiet --wheel --out-dir "$scratch"
 uv venv --quiet "$scratch/env"
 uv pip install --quiet --python "$scratch/env" --constraints constraints.txt "$scratch"/*.whl
 cd "$scratch"
-env/bin/salesdeck demo --wall --screenshot demo.png
+env/bin/salesdeck demo --wall --language zh --screenshot demo.png
 test -s demo.png
 echo "The installed wheel ran the demo."

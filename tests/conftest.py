@@ -9,6 +9,7 @@ from hypothesis import settings
 from pipeline.servers.server import MissingProgram
 from tests.support.servers import Certificates, make_database, make_kafka
 from tests.support.site import Site
+from themes import locales
 
 pytest.register_assert_rewrite("tests.support.faults", "tests.support.rig", "tests.support.processes")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -27,6 +28,8 @@ def private_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+        patch.delenv("LANGUAGE", raising=False)
+        patch.setenv("LC_ALL", "C.UTF-8")
         patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         yield
@@ -38,6 +41,11 @@ def collect_on_this_thread_only(request):
     gc.disable()
     yield
     gc.collect(2 if "qapp" in request.fixturenames else 0)
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    locales.activate("en", "en_US")
 
 
 @pytest.fixture(scope="session")

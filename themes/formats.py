@@ -1,69 +1,53 @@
-"""Numbers, money and times as they are shown. Money is rounded here, once, half up."""
+"""Numbers, money and times as they are shown. Every amount on a screen is made here, so masking is too."""
 
-from dataclasses import dataclass
+import re
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
-from functools import cache
+from decimal import Decimal
+from functools import lru_cache
 
-from babel import Locale, UnknownLocaleError
-from babel.dates import format_date, format_interval
-from babel.numbers import get_currency_precision, get_currency_symbol
+from babel.dates import format_date
 
 from indicators.business import Business
+from indicators.language import Rounded, _, fill
 from indicators.money import to_decimal
-from themes.language import _
+from themes.locales import current_language, number_locale
+from themes.numerals import MINUS, Numerals, numerals, rounded
 
 DASH = "–"
-MINUS = "−"
+MASK = "•••"
 _WHOLE_UNITS_FROM = 1000
-_SHORTEN_FROM = 10_000
-_SUFFIXES = ("", "K", "M", "B", "T")
+_ROUGH_DIGITS = 3
 
 
-@cache
-def _symbol(currency: str | None) -> str:
-    """As written in the currency's own country: ¥, not CN¥."""
-    if currency is None:
-        return ""
-    try:
-        symbol = get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}"))
-    except (UnknownLocaleError, ValueError):
-        symbol = get_currency_symbol(currency, "en")
-    return f"{symbol}\u00a0" if symbol[-1].isalpha() else symbol.replace("￥", "¥")
-
-
-@dataclass(frozen=True)
 class Formats:
-    business: Business
+    def __init__(self, business: Business, is_masked: bool = False) -> None:
+        self.business, self.is_masked = business, is_masked
+        self._numerals = numerals(str(number_locale()), business.currency)
 
     def money(self, units: int | None, *, cents: bool = False, signed: bool = False) -> str:
         """In full. Unless asked, only small amounts keep their decimals."""
         if units is None:
             return DASH
-        amount, currency = to_decimal(units), self.business.currency
-        places = get_currency_precision(currency) if currency else 2
-        rounded = _round(amount, places if cents or abs(amount) < _WHOLE_UNITS_FROM else 0)
-        return (
-            f"{MINUS if rounded < 0 else '+' * (signed and rounded > 0)}{_symbol(currency)}{abs(rounded):,}"
-        )
+        return self._masked(True) or _money(self._numerals, units, "cents" if cents else "full", True, signed)
 
     def short_money(self, units: int, *, symbol: bool = True, signed: bool = False) -> str:
-        """To three significant digits: 71.3M."""
-        amount = abs(to_decimal(units))
-        if amount < _SHORTEN_FROM:
-            text = f"{_round(amount, 2 if 0 < amount < 10 else 0):,}"
-        else:
-            amount = _round(amount, 2 - amount.adjusted())
-            step = min(amount.adjusted() // 3, len(_SUFFIXES) - 1)
-            shifted = amount.scaleb(-3 * step)
-            text = f"{_round(shifted, max(0, 2 - shifted.adjusted())):,}{_SUFFIXES[step]}"
-        sign = MINUS if units < 0 else "+" * (signed and units > 0)
-        return f"{sign}{_symbol(self.business.currency) * symbol}{text}"
+        """12.35M, 1,234.57万 or 1.23 crore."""
+        return self._masked(symbol) or _money(self._numerals, units, "short", symbol, signed)
+
+    def rough_money(self, units: int, *, signed: bool = False) -> str:
+        """For estimates, to three significant digits."""
+        return self._masked(True) or _money(self._numerals, units, "rough", True, signed)
+
+    def round_money(self, units: int, *, symbol: bool = True) -> str:
+        """For targets and axes, which are round numbers: 120M, not 120.00M."""
+        return self._masked(symbol) or _money(self._numerals, units, "round", symbol, False)
 
     def axis_money(self, units: int) -> str:
-        amount = to_decimal(units)
-        step = min(max(amount.adjusted(), 0) // 3, len(_SUFFIXES) - 1) if amount else 0
-        return f"{MINUS * (units < 0)}{abs(amount).scaleb(-3 * step).normalize():f}{_SUFFIXES[step]}"
+        return "" if self.is_masked else self.round_money(units, symbol=False)
+
+    def span(self, low: int, high: int) -> str:
+        least, most = self.rough_money(low), self.rough_money(high)
+        return least if least == most else fill("{low}–{high}", low=least, high=most)
 
     def time(self, instant: int, *, seconds: bool = False, on: date | None = None) -> str:
         """With the date, if it is not the business day `on`."""
@@ -71,55 +55,84 @@ class Formats:
         wall = calendar.wall(instant)
         clock = f"{wall:%H:%M:%S}" if seconds else f"{wall:%H:%M}"
         is_other_day = on is not None and calendar.day_of(instant) != on
-        return f"{format_date(wall, 'd MMM', 'en')} {clock}" if is_other_day else clock
+        return f"{self.day_of_month(wall.date())} {clock}" if is_other_day else clock
 
     @staticmethod
     def day(day: date, *, year: bool = False) -> str:
-        return format_date(day, "EEE d MMM y" if year else "EEE d MMM", "en")
-
-    @staticmethod
-    def days(first: date, last: date) -> str:
-        return format_interval(first, last, "MMMd", locale="en_GB")
+        return _date(day, _("EEE d MMM y") if year else _("EEE d MMM"), current_language())
 
     @staticmethod
     def day_of_month(day: date) -> str:
-        return format_date(day, "d MMM", "en")
+        return _date(day, _("d MMM"), current_language())
+
+    @classmethod
+    def days(cls, first: date, last: date) -> str:
+        return "–".join(dict.fromkeys(map(cls.day_of_month, (first, last))))
 
     @staticmethod
     def weekday(day: date) -> str:
-        return format_date(day, "EEEE", "en")
+        return _date(day, "EEEE", current_language())
 
-    @staticmethod
-    def count(number: int | None) -> str:
-        return DASH if number is None else f"{number:,}"
+    def count(self, number: int | None) -> str:
+        return DASH if number is None else _number(self._numerals, number, 0)
 
-    @staticmethod
-    def percent(share: float, places: int = 0) -> str:
-        return f"{_round(Decimal(f'{share * 100:.9f}'), places) + 0:,}%".replace("-", MINUS)
+    def percent(self, share: float, places: int = 0) -> str:
+        return f"{_number(self._numerals, round(share * 100, 9), places)}%"
 
-    @classmethod
-    def change(cls, ratio: float | None, places: int = 0) -> str:
+    def change(self, ratio: float | None, places: int = 0) -> str:
         if ratio is None:
             return DASH
-        arrow = (
-            "" if cls.percent(abs(ratio), places) == cls.percent(0, places) else "▲ " if ratio > 0 else "▼ "
-        )
-        return arrow + cls.percent(abs(ratio), places)
+        size = self.percent(abs(ratio), places)
+        return size if size == self.percent(0, places) else f"{'▲' if ratio > 0 else '▼'} {size}"
 
-    @classmethod
-    def points(cls, difference: float | None) -> str:
+    def points(self, difference: float | None) -> str:
         """The change in a share, which is no growth rate."""
         if difference is None:
             return DASH
-        return _("{number} points", number=cls.change(difference, 1).removesuffix("%"))
+        return _("{number} points", number=self.change(difference, 1).removesuffix("%"))
 
     @staticmethod
     def age(seconds: float) -> str:
-        for size, unit, least in ((86_400, "days", 2), (3600, "h", 2), (60, "min", 2)):
-            if seconds >= size * least:
-                return f"{int(seconds // size)} {unit}"
-        return f"{int(seconds)} s"
+        if seconds >= 2 * 86_400:
+            return _("{count} days", count=int(seconds // 86_400))
+        if seconds >= 2 * 3600:
+            return _("{count} h", count=int(seconds // 3600))
+        return (
+            _("{count} min", count=int(seconds // 60))
+            if seconds >= 120
+            else _("{count} s", count=int(seconds))
+        )
+
+    def _masked(self, symbol: bool) -> str:
+        return "" if not self.is_masked else self._numerals.with_symbol(MASK) if symbol else MASK
 
 
-def _round(amount: Decimal, places: int) -> Decimal:
-    return amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+@lru_cache(4096)
+def _money(writer: Numerals, units: int, form: str, symbol: bool, signed: bool) -> str:
+    amount, text = to_decimal(units), None
+    places = (
+        writer.cents
+        if form == "cents" or (abs(amount) < _WHOLE_UNITS_FROM if form == "full" else 0 < abs(amount) < 10)
+        else 0
+    )
+    if form in ("short", "rough"):
+        text = writer.shortened(amount, _ROUGH_DIGITS if form == "rough" else None)
+    elif form == "round":
+        text = writer.shortened(amount, least=1000) or writer.number(amount, 2)
+        text = re.sub(r"(?:[.,]00|(?<=[.,]\d)0)(?=\D*$)", "", text)
+    is_zero = text is None and not rounded(amount, places)
+    text = text or writer.number(amount, places)
+    sign = "" if is_zero or not units else MINUS if units < 0 else "+" * signed
+    text = sign + (writer.with_symbol(text) if symbol else text)
+    return text if form == "cents" else Rounded(text, _money(writer, units, "cents", True, signed))
+
+
+@lru_cache(4096)
+def _number(writer: Numerals, number: float, places: int) -> str:
+    value = Decimal(str(number))
+    return MINUS * (rounded(value, places) < 0) + writer.number(value, places)
+
+
+@lru_cache(256)
+def _date(day: date, pattern: str, language: str) -> str:
+    return format_date(day, pattern, language)

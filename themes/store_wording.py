@@ -7,7 +7,7 @@ from indicators.follow_up import CatchUp, Note
 from indicators.judging.gaps import LEAST_EXPECTED_ORDERS
 from indicators.judging.norm import LEAST_PEERS
 from indicators.judging.verdict import Flag, FlagKind, Incident, Standing, Unjudged
-from themes.language import _, ngettext
+from indicators.language import _, dotted, ngettext
 from themes.wording import Wording
 
 FLAG_MARKS = {"silent": "■", "low": "▼", "high": "▲", "fallen": "▼"}
@@ -57,7 +57,7 @@ class StoreWording:
         if flag.ranks:
             return _("Rank {then} → {now}", then=flag.ranks[0], now=self._formats.count(flag.ranks[1]))
         if flag.kind == "high":
-            return _("{times}× expected", times=f"{flag.ratio:.1f}")
+            return _("{times:.1f}× expected", times=flag.ratio)
         return _("{share} of expected", share=self._formats.percent(flag.ratio))
 
     def reason(self, flag: Flag) -> str:
@@ -82,7 +82,7 @@ class StoreWording:
 
     def evidence(self, flag: Flag) -> str:
         """What the finding rests on, as a sentence."""
-        count, money = self._formats.count, self._formats.short_money(abs(flag.money))
+        count, money = self._formats.count, self._formats.rough_money(abs(flag.money))
         if flag.kind == "fallen":
             return _(
                 "Had it kept its share of {campaign}, it would have sold {money} more.",
@@ -163,7 +163,7 @@ class StoreWording:
 
     def note(self, note: Note) -> str:
         said = _("{who} at {time}", who=note.by, time=self._wording.time(note.at))
-        return f"{said}: {note.text}" if note.text else said
+        return f"{said}: {self._wording.free_text(note.text)}" if note.text else said
 
     def catch_up(self, missed: CatchUp) -> str:
         parts = [
@@ -177,8 +177,8 @@ class StoreWording:
             start=self._wording.time(missed.since),
             end=self._wording.time(missed.until),
         )
-        return " · ".join(filter(None, [span, *parts]))
+        return dotted(span, *parts)
 
-    @staticmethod
-    def contact(store: Store) -> str:
-        return " · ".join(filter(None, [store.manager, store.phone]))
+    def contact(self, store: Store) -> str:
+        """Visitors are not shown who to ring."""
+        return "" if self._formats.is_masked else " · ".join(filter(None, [store.manager, store.phone]))

@@ -1,22 +1,25 @@
 """QSS for the desk's stock controls, which grow with the window as the painted panels do."""
 
 from themes.tokens import Theme
-from themes.typeface import FAMILY
+from themes.typeface import FAMILIES
 
-_CONTROL_TEXT, _LEAST_CONTROL_PIXELS = 24, 12
+_CONTROL_TEXT, _LEAST_CONTROL_PIXELS = 24, 11
+# The desk's bar is this many times as wide as its text is tall.
+_BAR_LENGTH = 88
 
 
-def control_pixels(scale: float) -> int:
-    return max(round(_CONTROL_TEXT * scale), _LEAST_CONTROL_PIXELS)
+def control_pixels(scale: float, window_width: int) -> int:
+    return max(min(round(_CONTROL_TEXT * scale), window_width // _BAR_LENGTH), _LEAST_CONTROL_PIXELS)
 
 
 def stylesheet(theme: Theme, pixels: int) -> str:
     def em(share: float) -> str:
         return f"{round(share * pixels)}px"
 
+    families = ", ".join(f'"{each}"' for each in FAMILIES)
     return f"""
-        QPushButton, QMenu, QLabel, QLineEdit, QToolTip {{
-            font-family: "{FAMILY}"; font-size: {em(1)}; color: {theme.figure};
+        QPushButton, QMenu, QLabel, QLineEdit, QToolTip, QCalendarWidget QWidget {{
+            font-family: {families}; font-size: {em(1)}; color: {theme.figure};
         }}
         #bar, QDialog {{ background: {theme.panel}; }}
         QToolTip {{ background: {theme.panel}; border: 1px solid {theme.label}; padding: {em(0.3)}; }}
@@ -29,7 +32,7 @@ def stylesheet(theme: Theme, pixels: int) -> str:
         QPushButton:focus {{ border-color: {theme.accent}; }}
         QDialog QPushButton:checked, #confirm:enabled {{ background: {theme.accent}; color: {theme.panel}; }}
         #confirm:focus {{ border-color: {theme.figure}; }}
-        #outcome {{ font-weight: 700; }}
+        #outcome, #keys {{ font-weight: 700; }}
         QLineEdit {{
             background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
             padding: {em(0.3)} {em(0.5)}; placeholder-text-color: {theme.label};
@@ -51,6 +54,11 @@ def stylesheet(theme: Theme, pixels: int) -> str:
         QMenu::item:selected {{ background: {theme.track}; }}
         QMenu::item:disabled {{ color: {theme.faded_accent}; }}
         QMenu::separator {{ height: 1px; background: {theme.rule}; margin: 5px 0; }}
+        QCalendarWidget QWidget {{
+            background: {theme.panel}; alternate-background-color: {theme.page};
+            selection-background-color: {theme.accent}; selection-color: {theme.panel};
+        }}
+        QCalendarWidget QAbstractItemView:disabled {{ color: {theme.faded_accent}; }}
         QTableView {{ background: {theme.panel}; border: none; outline: none; }}
         QScrollBar:vertical {{ background: {theme.panel}; width: {em(0.8)}; }}
         QScrollBar::handle:vertical {{

@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
+from typing import Literal
+
+from themes.colours import mix
+
+ThemeName = Literal["dark", "light", "contrast"]
 
 
 class Size(IntEnum):
@@ -29,7 +35,10 @@ class Theme:
     baseline: str
     rise: str
     fall: str
+    # Where red means up. It is pinker than the alarm, so that the two are told apart.
+    red_rise: str
     healthy: str
+    healthy_tint: str
     alarm: str
     alarm_tint: str
     caution: str
@@ -41,6 +50,9 @@ class Theme:
     faded_figure: str
     faded_accent: str
     faded_soft: str
+
+    def dimmed(self, brightness: float) -> "Theme":
+        return _dimmed(self, brightness)
 
     def faded(self) -> "Theme":
         """For stale figures. They lose brightness as well as colour, so it shows in greyscale too."""
@@ -56,10 +68,17 @@ class Theme:
             accent_soft=self.faded_soft,
             band=self.track,
             accent_tint=self.page,
+            healthy=grey,
+            healthy_tint=self.panel,
             alarm_tint=self.page,
             caution_tint=self.page,
             notable_tint=self.page,
         )
+
+
+@lru_cache(16)
+def _dimmed(theme: Theme, brightness: float) -> Theme:
+    return Theme(**{name: mix("#000000", colour, brightness) for name, colour in vars(theme).items()})
 
 
 DARK = Theme(
@@ -76,7 +95,9 @@ DARK = Theme(
     baseline="#c9d3e4",
     rise="#45d6a0",
     fall="#c3cde0",
+    red_rise="#ff6b8b",
     healthy="#45d6a0",
+    healthy_tint="#0f3229",
     alarm="#ff8563",
     alarm_tint="#331c1f",
     caution="#f5bb36",
@@ -86,7 +107,7 @@ DARK = Theme(
     banner="#f5bb36",
     on_banner="#17130a",
     faded_figure="#7c89a1",
-    faded_accent="#5d6b86",
+    faded_accent="#5f6e8a",
     faded_soft="#414e69",
 )
 
@@ -97,14 +118,16 @@ LIGHT = Theme(
     track="#e1e6ee",
     figure="#131a2a",
     label="#55627a",
-    accent="#0b6fb0",
+    accent="#0a69a8",
     accent_soft="#4f9bcd",
     accent_tint="#e2eff9",
     band="#cbe1f2",
     baseline="#2b3548",
     rise="#08794f",
     fall="#47536a",
+    red_rise="#c8104b",
     healthy="#08794f",
+    healthy_tint="#e6f6ee",
     alarm="#b23311",
     alarm_tint="#fdece5",
     caution="#865600",
@@ -117,3 +140,35 @@ LIGHT = Theme(
     faded_accent="#8792a6",
     faded_soft="#b4bcca",
 )
+
+CONTRAST = Theme(
+    page="#262626",
+    panel="#000000",
+    rule="#5c5c5c",
+    track="#4a4a4a",
+    figure="#ffffff",
+    label="#e6e6e6",
+    accent="#5ce1ff",
+    accent_soft="#2b93ab",
+    accent_tint="#06303a",
+    band="#14505e",
+    baseline="#ffffff",
+    rise="#5dff9f",
+    fall="#ffffff",
+    red_rise="#ff8fae",
+    healthy="#5dff9f",
+    healthy_tint="#00331a",
+    alarm="#ffb199",
+    alarm_tint="#4a1100",
+    caution="#ffe14d",
+    caution_tint="#3a3000",
+    notable="#dccfff",
+    notable_tint="#2a1a66",
+    banner="#ffe14d",
+    on_banner="#000000",
+    faded_figure="#969696",
+    faded_accent="#787878",
+    faded_soft="#5c5c5c",
+)
+
+THEMES: dict[ThemeName, Theme] = {"dark": DARK, "light": LIGHT, "contrast": CONTRAST}

@@ -6,7 +6,16 @@ from pathlib import Path
 from PySide6.QtGui import QFont, QFontDatabase
 
 FAMILY = "Salesdeck Sans"
-_DISPLAY_PIXELS = 60
+# Named, since a system left to choose may draw Chinese in its Japanese forms.
+FAMILIES = [
+    FAMILY,
+    "Noto Sans CJK SC",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "PingFang SC",
+    "Microsoft YaHei UI",
+]
+ICON = Path(__file__).with_name("icon.svg")
 REGULAR, MEDIUM, BOLD = QFont.Weight.Normal, QFont.Weight.Medium, QFont.Weight.Bold
 
 
@@ -17,13 +26,13 @@ def install_fonts() -> None:
 
 
 @lru_cache(128)
-def font(pixels: int, weight: QFont.Weight = REGULAR) -> QFont:
+def font(pixels: int, weight: QFont.Weight = REGULAR, is_display: bool = False) -> QFont:
     install_fonts()
-    made = QFont(FAMILY)
+    made = QFont(FAMILIES)
     made.setPixelSize(max(pixels, 1))
     made.setWeight(weight)
     made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     # Inter is spaced for small text, and looks loose when it is large.
-    if pixels >= _DISPLAY_PIXELS:
+    if is_display:
         made.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, -0.045 * pixels)
     return made

@@ -1,5 +1,6 @@
 """The sentences that screens and the text report share."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,24 +8,35 @@ from indicators.business import Baseline
 from indicators.comparison import Change, LikeForLike
 from indicators.contract import RouteName
 from indicators.dimensions import Group
+from indicators.language import _, dotted, ngettext
 from indicators.snapshot import Snapshot, State
+from indicators.sources import link_name
 from indicators.targets import TargetProgress
 from themes.formats import Formats
-from themes.language import _, ngettext
 
-ROUTES = {
-    RouteName.STREAM: "Kafka",
-    RouteName.TABLES: "Database",
-    RouteName.STANDBY: "Standby",
-    RouteName.FILE: "File",
-}
-GROUPS = {Group.ONLINE: "Online", Group.OFFLINE: "Offline", Group.OTHER: "Other"}
+
+def route_name(route: RouteName) -> str:
+    return {
+        RouteName.STREAM: "Kafka",
+        RouteName.TABLES: _("Database"),
+        RouteName.STANDBY: _("Standby"),
+        RouteName.FILE: _("File"),
+    }[route]
+
+
+def group_name(group: Group) -> str:
+    return {Group.ONLINE: _("Online"), Group.OFFLINE: _("Offline"), Group.OTHER: _("Other")}[group]
+
+
+def ranking_title(group: Group, *, is_alone: bool) -> str:
+    other = _("Top stores") if is_alone else _("Other stores")
+    return {Group.ONLINE: _("Online stores"), Group.OFFLINE: _("Offline stores")}.get(group, other)
 
 
 class Wording:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._status, self._figures = snapshot, snapshot.status, snapshot.figures
-        self.formats = Formats(snapshot.business)
+        self.formats = Formats(snapshot.business, snapshot.is_masked)
 
     def time(self, instant: int) -> str:
         return self.formats.time(instant, on=self._snapshot.day)
@@ -41,22 +53,31 @@ class Wording:
             timespec="seconds"
         )
 
+    def free_text(self, text: str) -> str:
+        """Words from a server or a colleague, which may hold an amount."""
+        return re.sub(r"\d", "•", text) if self._snapshot.is_masked else text
+
     def step(self) -> str:
         if (step := self._status.step) is None:
             return ""
-        return (
-            f"{self.formats.short_money(step.amount, signed=True)} on switching to {step.link}, "
-            f"{self.time(step.at)}"
+        amount = self.formats.short_money(step.amount, signed=True)
+        return _(
+            "{amount} on switching to {link}, {time}",
+            amount=amount,
+            link=link_name(step.link),
+            time=self.time(step.at),
         )
 
     def restatements(self) -> list[str]:
+        day, short = self.formats.day, self.formats.short_money
         return [
-            f"{self.formats.day(each.day)} was restated: "
-            + (
-                f"its total moved by {self.formats.short_money(each.amount, signed=True)}."
-                if each.amount
-                else "its total is the same."
+            _(
+                "{day} was restated: its total moved by {amount}.",
+                day=day(each.day),
+                amount=short(each.amount, signed=True),
             )
+            if each.amount
+            else _("{day} was restated: its total is the same.", day=day(each.day))
             for each in self._status.restatements
         ]
 
@@ -104,32 +125,31 @@ class Wording:
         """Which route is shown, and how old it is."""
         status = self._status
         if status.route is None:
-            return "Loading" if not status.problems else "No data"
-        route = ROUTES[status.route]
+            return _("No data") if status.problems else _("Loading")
+        route, as_of = route_name(status.route), self.time(status.as_of) if status.as_of else ""
         if status.state is State.CLOSED:
             ends = self._snapshot.business.calendar.day_end(self._snapshot.day)
             is_cut = status.route is RouteName.FILE and status.as_of is not None and status.as_of < ends
-            return (
-                f"{route} · as known at {self.time(status.as_of or 0)}" if is_cut else f"{route} · whole day"
-            )
+            return dotted(route, _("as known at {time}", time=as_of) if is_cut else _("whole day"))
+        if status.state is State.STALE or (status.has_heartbeat and not as_of):
+            return dotted(_("Not live"), self._why_not_live(route, as_of))
         if not status.has_heartbeat:
-            return self._freshness_without_heartbeat(route)
-        if status.as_of is None:
-            return f"Not live · {route} has no heartbeat yet"
-        if status.state is State.STALE:
-            if status.is_standby_starting:
-                return f"Not live · as of {self.time(status.as_of)} · standby is starting"
-            return (
-                f"Not live · {'saved' if status.is_remembered else route} figures as of "
-                f"{self.time(status.as_of)}"
+            return dotted(
+                _("Live"), route, _("last change {time}", time=as_of) if as_of else _("no change seen yet")
             )
-        return f"Live · {route} · {self.formats.age(status.age_seconds or 0)} old"
+        return dotted(_("Live"), route, _("{age} old", age=self.formats.age(status.age_seconds or 0)))
 
-    def _freshness_without_heartbeat(self, route: str) -> str:
-        as_of = self._status.as_of
-        if self._status.state is State.STALE:
-            return f"Not live · {route} · no new data" + (f" since {self.time(as_of)}" if as_of else "")
-        return f"Live · {route} · " + (f"last change {self.time(as_of)}" if as_of else "no change seen yet")
+    def _why_not_live(self, route: str, as_of: str) -> str:
+        status = self._status
+        if not status.has_heartbeat:
+            return dotted(route, _("no new data since {time}", time=as_of) if as_of else _("no new data"))
+        if not as_of:
+            return _("{route} has no heartbeat yet", route=route)
+        if status.is_standby_starting:
+            return _("as of {time} · standby is starting", time=as_of)
+        if status.is_remembered:
+            return _("saved figures as of {time}", time=as_of)
+        return _("{route} figures as of {time}", route=route, time=as_of)
 
     def caveat(self) -> tuple[str, bool]:
         """What to know before quoting the total, and whether it is a warning."""
@@ -153,10 +173,12 @@ class Wording:
             return _("provisional: the end of the day is not in"), True
         if status.state is State.STALE:
             return (
-                "age unknown" if status.age_seconds is None else f"{self.formats.age(status.age_seconds)} old"
+                _("age unknown")
+                if status.age_seconds is None
+                else _("{age} old", age=self.formats.age(status.age_seconds))
             ), True
         if status.is_disputed:
-            return "in doubt: it disagrees with the standby", True
+            return _("in doubt: it disagrees with the standby"), True
         if figures and figures.is_campaign and figures.campaign and not figures.campaign.is_complete:
             return _("provisional: an earlier day is not all in"), True
         return self._delays()
@@ -176,19 +198,26 @@ class Wording:
         if not delays:
             return "", False
         first, *others = overdue or delays
-        names = first.channel.name + (f" and {len(others)} more" if others else "")
+        names, time = first.channel.name, self.time(first.through)
+        if others:
+            names = _("{channel} and {count} more", channel=names, count=len(others))
         if overdue:
-            return f"partial: {names} missing since {self.time(first.through)}", True
+            return _("partial: {channels} missing since {time}", channels=names, time=time), True
         if len(others) > 1:
-            names = f"{len(delays)} slower channels"
-        return f"{names} as of {self.time(first.through)}", False
+            names = _("{count} slower channels", count=len(delays))
+        return _("{channels} as of {time}", channels=names, time=time), False
 
     def pin(self) -> str:
         pin, route = self._status.pin, self._status.route
         if pin is None:
             return ""
-        waiting = " (waiting)" if route and route.link is not pin.link else ""
-        return f"{'Screen' if pin.by == 'screen' else 'All screens'} pinned to {pin.link}{waiting}"
+        link = link_name(pin.link)
+        text = (
+            _("Screen pinned to {link}", link=link)
+            if pin.by == "screen"
+            else _("All screens pinned to {link}", link=link)
+        )
+        return _("{pin} (waiting)", pin=text) if route and route.link is not pin.link else text
 
     def last_campaign(self) -> str:
         campaign = self._snapshot.business.campaign_on(self._snapshot.day)
@@ -256,19 +285,23 @@ class Wording:
             return ""
         if (projection := figures.projection) is None:
             return _("Too early to project")
-        low, high = (self.formats.short_money(each) for each in (projection.low, projection.high))
-        return _("Heading for {amount}", amount=low if low == high else f"{low}–{high}")
+        return _("Heading for {amount}", amount=self.formats.span(projection.low, projection.high))
 
     def gap(self, gap: int) -> str:
         """For parts that do not add up to the total."""
+        if not gap:
+            return ""
+        amount = self.formats.short_money(abs(gap))
         return (
-            f"{self.formats.short_money(abs(gap))} {'under' if gap > 0 else 'over'} the total" if gap else ""
+            _("{amount} under the total", amount=amount)
+            if gap > 0
+            else _("{amount} over the total", amount=amount)
         )
 
     def skipped(self) -> str:
         count = self._status.rejected
         return (
-            f"{self.formats.count(count)} malformed {'record' if count == 1 else 'records'} skipped"
+            ngettext("{count} malformed record skipped", "{count} malformed records skipped", count)
             if count
             else ""
         )

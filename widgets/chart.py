@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
@@ -63,13 +63,17 @@ class Chart:
         outline = pg.mkPen(None) if is_thin else pg.mkPen(theme.accent, width=max(1, 2 * style.scale))
         _set_bars(self._solid, plot.bars, plot.bar_width, theme.accent, pg.mkPen(None))
         _set_bars(
-            self._hatched, plot.open_bars, plot.bar_width, theme.faded_soft if is_thin else stripes, outline
+            self._hatched, plot.open_bars, plot.bar_width, theme.faded_accent if is_thin else stripes, outline
         )
         pen = pg.mkPen(theme.accent, width=5 * style.scale)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self._curve.setData(*_columns(plot.curve), pen=pen)
         self._draw_band(style, plot)
         self._draw_marks(style, plot, bottom, top)
+
+    def x_at(self, point: QPointF) -> float:
+        """Given a point in the chart's own pixels."""
+        return float(self.widget.getViewBox().mapSceneToView(point).x())
 
     def _draw_frame(self, style: Style, plot: Plot, y_labels: dict[int, str]) -> None:
         theme, font = style.theme, style.font(Size.BODY)
@@ -88,7 +92,7 @@ class Chart:
                 tickFont=font,
                 tickLength=0,
                 tickTextOffset=gap,
-                hideOverlappingLabels=False,
+                hideOverlappingLabels=widest,
                 autoExpandTextSpace=False,
             )
         self.widget.getAxis("left").setWidth(left)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal
 
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from indicators.money import SCALE
 from indicators.snapshot import Snapshot
 from themes.wording import Wording
 from widgets.canvas import RIGHT, Box, Canvas, Style
@@ -33,6 +35,12 @@ class ChartHolder(View[Content], Generic[Content]):
         self._y_label = wording.formats.axis_money
         self._redraw()
 
+    def tip_at(self, point: QPointF) -> str:
+        plot = self.plot_in(self.box, self.content)[0] if self.content else None
+        if plot and self._chart and self._chart.widget.geometry().contains(point.toPoint()):
+            return plot.tip(self._chart.x_at(point - self._chart.widget.pos().toPointF()))
+        return super().tip_at(point)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redraw()
 
@@ -40,9 +48,9 @@ class ChartHolder(View[Content], Generic[Content]):
         if self.content is None or self.look is None:
             return
         plot, box = self.plot_in(self.box, self.content)
-        if (plot, box, self.look) == self._drawn:
+        if (plot, box, self.look, self._y_label(SCALE)) == self._drawn:
             return
-        self._drawn = plot, box, self.look
+        self._drawn = plot, box, self.look, self._y_label(SCALE)
         if plot:
             self._chart = self._chart or Chart(self)
             self._chart.widget.setGeometry(box.scaled(self.look.scale).toRect())
@@ -73,14 +81,14 @@ class ChartView(ChartHolder[ChartContent]):
 def draw_legend(canvas: Canvas, line: Box, legend: Legend) -> None:
     """From the right, as far as it fits."""
     theme = canvas.theme
-    for number, (swatch, text) in enumerate(legend):
-        if number and canvas.measure(text) + 56 > line.width:
+    for swatch, text in legend:
+        if canvas.measure(text) + 56 > line.width:
             return
         start = line.right - canvas.text(line.inset(56), text, theme.label, align=RIGHT) - 52
         if swatch == "baseline":
             for dash in range(3):
                 canvas.fill(Box(start + dash * 15, line.y, 10, line.height).centred(3), theme.baseline, 1)
         else:
-            colour = theme.band if swatch == "band" else theme.faded_soft
+            colour = theme.band if swatch == "band" else theme.faded_accent
             canvas.fill(Box(start + 18, line.y, 22, line.height).centred(18), colour, 4)
         line = line.inset(right=line.right - start + 24)

@@ -6,7 +6,7 @@ from datetime import date
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import QCalendarWidget, QDialog, QVBoxLayout, QWidget
 
-from themes.language import _
+from indicators.language import _
 
 
 def ask_for_day(parent: QWidget, shown: date, today: date, chosen: Callable[[date], None]) -> None:

@@ -1,16 +1,17 @@
 """The desk's top bar: pages on the left, and on the right the controls of the page that is open."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton, QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.wording import Wording
 from widgets.buttons import add_button, add_menu_button
-from widgets.controls import Controls
+from widgets.errands import Errands
 from widgets.menus import Menus, literal
+from widgets.page import Host
 
 # In multiples of the controls' text size.
 HEIGHT, _LONGEST_CHOICE = 3.4, 9
@@ -18,22 +19,18 @@ HEIGHT, _LONGEST_CHOICE = 3.4, 9
 
 class DeskBar(QFrame):
     def __init__(
-        self,
-        parent: QWidget,
-        menus: Menus,
-        titles: Mapping[str, str],
-        open_page: Callable[[str], None],
-        controls: Controls,
+        self, parent: QWidget, menus: Menus, errands: Errands, titles: Mapping[str, str], host: Host
     ) -> None:
+        controls = host.controls
         super().__init__(parent)
         self.setObjectName("bar")
-        self._controls, layout, group = controls, QHBoxLayout(self), QButtonGroup(self)
+        layout, group = QHBoxLayout(self), QButtonGroup(self)
         layout.setContentsMargins(18, 0, 16, 0)
         self.tabs = {}
         for page, title in titles.items():
             tab = self.tabs[page] = add_button(layout, title, is_toggle=True)
             tab.setProperty("tab", True)
-            tab.clicked.connect(lambda _=False, page=page: open_page(page))
+            tab.clicked.connect(lambda _checked=False, page=page: host.open_page(page))
             group.addButton(tab)
             layout.setAlignment(tab, Qt.AlignmentFlag.AlignBottom)
             layout.addSpacing(10)
@@ -42,8 +39,14 @@ class DeskBar(QFrame):
             add_menu_button(layout, each) for each in (menus.region, menus.channel, menus.period)
         )
         self.warm, self.fleet = add_button(layout, ""), add_button(layout, _("Every screen…"))
-        self.source, self.export = add_menu_button(layout, menus.source), add_button(layout, _("Export…"))
+        self.screen_menu, self.export = (
+            add_menu_button(layout, menus.screen),
+            add_button(layout, _("Export…")),
+        )
         self.demo = add_menu_button(layout, menus.demo)
+        self.fleet.clicked.connect(errands.switch_fleet)
+        self.warm.clicked.connect(errands.toggle_warming)
+        self.export.clicked.connect(errands.export)
         self.export.setVisible(controls.export is not None)
         self.demo.setVisible(bool(controls.demo_actions))
 
@@ -61,9 +64,6 @@ class DeskBar(QFrame):
         self.channel.setEnabled(bool(scope.channel) or len(channels) > 1)
         for button in (self.region, self.channel, self.period):
             button.setVisible(sources is None)
-        self.source.setVisible(
-            status.has_standby or status.pin is not None or self._controls.report_sources is not None
-        )
         self.fleet.setVisible(bool(sources and sources.switch))
         self.warm.setVisible(bool(sources and sources.switch and status.has_standby))
         self.warm.setEnabled(bool(sources and sources.has_job(status.now)))

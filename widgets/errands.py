@@ -10,8 +10,8 @@ from typing import Any
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from widgets.controls import Export, FleetControls
 from widgets.page import Host
 from widgets.sources.switch_dialog import SwitchDialog

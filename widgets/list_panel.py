@@ -17,10 +17,11 @@ from widgets.row_painting import (
     draw_headings,
     place_columns,
 )
-from widgets.view import PADDING, View, card
+from widgets.view import PADDING, View, card, page_of
 
 _TOOLS_HEIGHT = 88
 _FOOTNOTE_HEIGHT = 52
+_MOST_PAGED = 60
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,15 @@ class RowListPanel(View[ListFrame]):
         self.list.present(
             self.rows, place_columns(self.content.columns, width, self.look), self.look, row_pixels
         )
+        if self._is_wall and not self.list.hasFocus():
+            count, room = min(len(self.rows.keys), _MOST_PAGED), rect.height() // row_pixels
+            # The top of the list comes back at every other turn.
+            first = (
+                page_of(count - room, room, self.turn // 2).start + room
+                if self.turn % 2 and count > room
+                else 0
+            )
+            self.list.verticalScrollBar().setValue(first * row_pixels)
         if self.list.columns != before:
             self.update()
 

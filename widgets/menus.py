@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link
 from indicators.focus import Focus
-from themes.language import _
+from indicators.language import _
+from themes.tokens import ThemeName
 from themes.wording import Wording
 from widgets.day_dialog import ask_for_day
 from widgets.page import Host
@@ -39,7 +40,7 @@ def live_menu(parent: QWidget, title: str, entries: Callable[[], Iterable[Entry]
             action = menu.addAction(literal(text))
             action.setCheckable(is_chosen is not None)
             action.setChecked(bool(is_chosen))
-            action.triggered.connect(lambda _=False, act=act: act())
+            action.triggered.connect(lambda _checked=False, act=act: act())
 
     menu.aboutToShow.connect(fill)
     return menu
@@ -51,7 +52,8 @@ class Menus:
         self.region = live_menu(parent, _("Region"), self._regions)
         self.channel = live_menu(parent, _("Channel"), self._channels)
         self.period = live_menu(parent, _("Period"), self._periods)
-        self.source = live_menu(parent, _("This screen"), self._sources)
+        self.screen = live_menu(parent, _("This screen"), lambda: [*self._sources(), *self._looks()])
+        self.help: Callable[[], object] | None = None
         self.demo = live_menu(
             parent, _("Demo"), lambda: [(name, None, act) for name, act in host.controls.demo_actions.items()]
         )
@@ -125,6 +127,23 @@ class Menus:
                 snapshot.desk.notifies,
                 partial(desk.set_notifying, not snapshot.desk.notifies),
             )
+
+    def _looks(self) -> Iterable[Entry]:
+        host, now = self._host, self._host.appearance()
+        names: dict[ThemeName, str] = {"light": _("Light"), "dark": _("Dark"), "contrast": _("High contrast")}
+        if not host.is_visitor_locked:
+            yield _("Visitor mode"), now.visitor, partial(host.restyle, replace(now, visitor=not now.visitor))
+        yield _("Motion"), now.motion, partial(host.restyle, replace(now, motion=not now.motion))
+        yield None
+        for name, title in names.items():
+            yield (
+                title,
+                name == (now.theme or ("dark" if host.is_wall else "light")),
+                partial(host.restyle, replace(now, theme=name)),
+            )
+        if self.help:
+            yield None
+            yield _("Keyboard shortcuts"), None, self.help
 
     def _pin(self, link: Link | None) -> None:
         if refusal := self._controls.pin(link):

@@ -1,23 +1,30 @@
 """Says what is wrong: in a strip under the figures, or in their place when there are none."""
 
+from PySide6.QtWidgets import QWidget
+
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from themes.tokens import Size
 from themes.typeface import BOLD
 from themes.wording import Wording
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
-from widgets.view import View, card, page_turn
+from widgets.view import View, card
 
 
 class NoticeStrip(View[tuple[str, str]]):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(_("Notices"))
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
         problems = (
-            (*snapshot.status.problems, *wording.restatements())
+            (*map(wording.free_text, snapshot.status.problems), *wording.restatements())
             if snapshot.figures or snapshot.sources
             else ()
         )
         if not problems and not snapshot.status.rejected:
             return None
-        return (problems[page_turn() % len(problems)] if problems else ""), wording.skipped()
+        return (problems[self.turn % len(problems)] if problems else ""), wording.skipped()
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[str, str]) -> None:
         problem, skipped = content
@@ -31,10 +38,10 @@ class Placeholder(View[tuple[str, str, float | None]]):
         if snapshot.figures:
             return None
         if status.problems:
-            return "No figures yet", "\n\n".join([*status.problems, "Salesdeck keeps trying."]), None
+            return _("No figures yet"), "\n\n".join([*status.problems, _("Salesdeck keeps trying.")]), None
         assert status.state is State.LOADING
         progress = None if status.progress is None else round(status.progress, 2)
-        return "Loading", "Figures appear once they are complete.", progress
+        return _("Loading"), _("Figures appear once they are complete."), progress
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[str, str, float | None]) -> None:
         title, advice, progress = content

@@ -4,10 +4,10 @@ import html
 import sys
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QApplication, QStyle, QSystemTrayIcon, QWidget
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
+from indicators.language import ngettext
 from indicators.snapshot import Snapshot, State
-from themes.language import ngettext
 from themes.store_wording import StoreWording
 from themes.wording import Wording
 
@@ -58,8 +58,7 @@ class Desktop:
     def notify(self, title: str, text: str) -> None:
         QApplication.alert(self._window)
         if self._tray is None and QSystemTrayIcon.isSystemTrayAvailable():
-            icon = self._window.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
-            self._tray = QSystemTrayIcon(icon, self._window)
+            self._tray = QSystemTrayIcon(self._window.windowIcon(), self._window)
             self._tray.messageClicked.connect(self._window.activateWindow)
             self._tray.show()
         if self._tray:

@@ -1,18 +1,22 @@
 """A page: panels tiled over the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
+from themes.appearance import Appearance
 from themes.wording import Wording
 from widgets.canvas import Box, Style
 from widgets.controls import Controls
 from widgets.notices import Placeholder
 from widgets.tiling import Split, row
 from widgets.view import View
+
+Panel = TypeVar("Panel", bound=View[Any])
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,13 @@ class Host:
     refresh: Callable[[], None]
     # Shows a sentence for a few seconds.
     tell: Callable[[str], None]
+    open_page: Callable[[str], None]
     # Opens the Stores page on a search, and on one store if its number is given.
     list_stores: Callable[[str, int | None], None]
+    appearance: Callable[[], Appearance]
+    restyle: Callable[[Appearance], None]
+    # Visitor mode came from the settings, so a visitor cannot turn it off.
+    is_visitor_locked: bool
 
 
 class Page(QWidget):
@@ -34,15 +43,39 @@ class Page(QWidget):
         super().__init__(parent)
         self.host = host
         self.views: list[View[Any]] = []
+        self._named: dict[str, list[View[Any]]] = {}
+
+    @property
+    def is_restless(self) -> bool:
+        """Whether it must be presented again even though the snapshot is the same."""
+        return any(each.is_faulty for each in self.views)
+
+    def add(self, view: Panel, spoken: str, setting: str = "") -> Panel:
+        """`spoken` is its name for screen readers, and `setting` its name in a wall's list of panels."""
+        view.setAccessibleName(spoken)
+        self.views.append(view)
+        self._named.setdefault(setting, []).append(view)
+        return view
+
+    def keep_only(self, settings: Collection[str] | None) -> None:
+        for name, views in self._named.items():
+            if name and settings is not None and name not in settings:
+                self.views = [each for each in self.views if each not in views]
+                for view in views:
+                    view.hide()
+
+    def come_to_rest(self) -> None:
+        """Ends any movement, so that a picture has the true figures."""
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         for view in self.views:
-            view.present(snapshot, wording, style)
+            view.attend(snapshot, wording, style)
         box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
-        for view, tile in self.tiling(box).tiles(box):
+        tiles = dict(self.tiling(box).tiles(box))
+        for view, tile in tiles.items():
             view.setGeometry(tile.scaled(style.scale).toRect())
         for view in self.views:
-            view.setVisible(view.content is not None)
+            view.setVisible(view in tiles)
 
     def tiling(self, box: Box) -> Split:
         raise NotImplementedError
@@ -53,8 +86,7 @@ class FiguresPage(Page):
 
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
-        self.placeholder = Placeholder(self)
-        self.views = [self.placeholder]
+        self.placeholder = self.add(Placeholder(self), _("No figures yet"))
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         if snapshot.status.state is State.STALE:

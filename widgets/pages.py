@@ -1,6 +1,6 @@
 """Every page, by its name on the command line."""
 
-from themes.language import _
+from indicators.language import _
 from widgets.overview.page import OverviewPage
 from widgets.pace.page import PacePage
 from widgets.page import Page

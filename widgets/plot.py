@@ -1,6 +1,7 @@
 """What a chart shows. Amounts are in 1/10,000 units."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 Points = tuple[tuple[float, float], ...]
 
@@ -20,6 +21,8 @@ class Plot:
     # A labelled line across the chart, and labelled lines up it.
     level: tuple[float, str] | None = None
     markers: tuple[tuple[float, str], ...] = ()
+    # The exact values at a place along the axis.
+    tip: Callable[[float], str] = field(default=lambda _x: "", compare=False)
 
     @property
     def amounts(self) -> list[float]:

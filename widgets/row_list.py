@@ -7,11 +7,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from widgets.canvas import Box, Canvas, Style
+from widgets.canvas import Box, Canvas, Style, Written
+from widgets.hover import show_tip, transcribe, whole_text_at
 from widgets.row_painting import Column, ListRow, draw_row
 
 Index = QModelIndex | QPersistentModelIndex
@@ -63,17 +64,7 @@ class _Delegate(QStyledItemDelegate):
         view = self.parent()
         assert isinstance(view, RowList)
         if view.look:
-            rect, rows = view.visualRect(index), view.rows
-            box = Box(*(each / view.look.scale for each in (rect.x(), rect.y(), rect.width(), rect.height())))
-            is_selected = rows.keys[index.row()] == view.selected
-            draw_row(
-                Canvas(painter, view.look),
-                box,
-                view.columns,
-                rows.at(index.row()),
-                is_selected=is_selected,
-                has_focus=view.hasFocus(),
-            )
+            view.draw_row(Canvas(painter, view.look), index.row())
 
 
 class RowList(QTableView):
@@ -126,6 +117,32 @@ class RowList(QTableView):
         if (shown := ([rows.at(each) for each in self.in_view], columns, style, place)) != self._shown:
             self._shown = shown
             self.viewport().update()
+
+    def draw_row(self, canvas: Canvas, place: int) -> None:
+        assert self.look is not None
+        rect = self.visualRect(self._model.index(place, 0))
+        box = Box(*(each / self.look.scale for each in (rect.x(), rect.y(), rect.width(), rect.height())))
+        draw_row(
+            canvas,
+            box,
+            self.columns,
+            self.rows.at(place),
+            is_selected=self.rows.keys[place] == self.selected,
+            has_focus=self.hasFocus(),
+        )
+
+    def written(self) -> list[Written]:
+        def draw(canvas: Canvas) -> None:
+            for place in self.in_view:
+                self.draw_row(canvas, place)
+
+        return transcribe(self.look, draw) if self.look else []
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip:
+            show_tip(self, event, whole_text_at(self.written(), event.pos().toPointF()))
+            return True
+        return super().viewportEvent(event)
 
     def reveal(self, key: Hashable) -> None:
         self.selected = key

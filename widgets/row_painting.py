@@ -20,7 +20,7 @@ _SORT_MARK_WIDTH = 24
 
 @dataclass(frozen=True)
 class Column:
-    """It is as wide as its `sample`, or with none, takes the spare room.
+    """It is as wide as its `sample`'s widest line, or with none, takes the spare room.
 
     The lowest `need` is dropped first.
     """
@@ -48,7 +48,10 @@ def place_columns(columns: Sequence[Column], width: float, style: Style) -> Plac
     """Each column that fits, with its start and width."""
     widths = {
         each: max(
-            style.measure(each.sample, weight=BOLD if each.is_strong else REGULAR),
+            *(
+                style.measure(line, weight=BOLD if each.is_strong else MEDIUM)
+                for line in each.sample.splitlines()
+            ),
             style.measure(each.title, weight=MEDIUM),
         )
         if each.sample

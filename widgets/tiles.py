@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from indicators.figures import Figures, Headline
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.formats import DASH
-from themes.language import _
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
@@ -13,7 +13,8 @@ from widgets.canvas import Box, Canvas
 from widgets.tiling import GAP
 from widgets.view import PADDING, View, card
 
-HEIGHT = 156
+_HEIGHT = 156
+_TWO_ROWS_BELOW = 1400
 
 
 @dataclass(frozen=True)
@@ -61,33 +62,55 @@ class TilesPanel(View[tuple[Tile, ...]]):
             )
         return tuple(filter(None, tiles))
 
+    def wanted_height(self, width: float) -> float:
+        return (_HEIGHT + GAP) * max(len(self._rows(width)), 1) - GAP
+
     def draw(self, canvas: Canvas, box: Box, content: tuple[Tile, ...]) -> None:
-        theme, tiles = canvas.theme, list(content)
+        theme, rows = canvas.theme, self._rows(box.width)
+        height = (box.height + GAP) / len(rows) - GAP
+        for number, tiles in enumerate(rows):
+            x, spare = box.x, (box.width - GAP * (len(tiles) - 1) - sum(map(self._needs, tiles))) / len(tiles)
+            for tile in tiles:
+                own = Box(x, box.y + number * (height + GAP), self._needs(tile) + spare, height)
+                card(canvas, own)
+                body, x = own.inset(PADDING, right=PADDING).centred(132), own.right + GAP
+                taken = canvas.text(body.strip(0, 38), tile.label, theme.label, weight=MEDIUM)
+                canvas.text(
+                    body.strip(0, 38).inset(taken + 8),
+                    tile.warning and f"· {tile.warning}",
+                    theme.caution,
+                    weight=MEDIUM,
+                )
+                canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
+                line, (arrow, _space, rest) = body.strip(94, 38), tile.context.partition(" ")
+                if arrow in ("▲", "▼"):
+                    line = line.inset(
+                        canvas.text(line, f"{arrow} ", theme.rise if arrow == "▲" else theme.fall)
+                    )
+                canvas.text(line, rest if arrow in ("▲", "▼") else tile.context, theme.label)
 
-        def needs(tile: Tile) -> float:
-            label = canvas.measure(f"{tile.label} · {tile.warning}", weight=MEDIUM)
-            value = canvas.measure(
-                "".join("0" if each.isdigit() else each for each in tile.value), Size.FIGURE, BOLD
-            )
-            # In steps, so that a tile does not shift with every digit.
-            return (max(label, value, canvas.measure(tile.context)) // 30 + 1) * 30 + 2 * PADDING
+    def _rows(self, width: float) -> list[list[Tile]]:
+        """The last tiles give way, unless the panel is so narrow that they deserve a second row."""
+        rows: list[list[Tile]] = []
+        for tile in self.content or ():
+            if rows and sum(self._needs(each) + GAP for each in rows[-1]) + self._needs(tile) <= width:
+                rows[-1].append(tile)
+            elif not rows or (len(rows) == 1 and width < _TWO_ROWS_BELOW):
+                rows.append([tile])
+            else:
+                break
+        return rows
 
-        while len(tiles) > 1 and sum(map(needs, tiles)) + GAP * (len(tiles) - 1) > box.width:
-            tiles.pop()
-        spare, x = (box.width - GAP * (len(tiles) - 1) - sum(map(needs, tiles))) / len(tiles), box.x
-        for tile in tiles:
-            own = Box(x, box.y, needs(tile) + spare, box.height)
-            card(canvas, own)
-            body, x = own.inset(PADDING, right=PADDING).centred(132), own.right + GAP
-            taken = canvas.text(body.strip(0, 38), tile.label, theme.label, weight=MEDIUM)
-            canvas.text(
-                body.strip(0, 38).inset(taken + 8),
-                tile.warning and f"· {tile.warning}",
-                theme.caution,
-                weight=MEDIUM,
-            )
-            canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
-            canvas.text(body.strip(94, 38), tile.context, theme.label)
+    def _needs(self, tile: Tile) -> float:
+        assert self.look is not None
+        measure, zeros = self.look.measure, "".join("0" if each.isdigit() else each for each in tile.value)
+        widest = max(
+            measure(f"{tile.label} · {tile.warning}", weight=MEDIUM),
+            measure(zeros, Size.FIGURE, BOLD),
+            measure(tile.context),
+        )
+        # In steps, so that a tile does not shift with every digit.
+        return (widest // 20 + 1) * 20 + 2 * PADDING
 
 
 def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
@@ -110,8 +133,8 @@ def _pace(figures: Figures, wording: Wording) -> Tile | None:
         return Tile(
             _("Target reached"),
             wording.attained(target),
-            _("of {target}", target=formats.short_money(target.target)),
+            _("of {target}", target=formats.round_money(target.target)),
         )
     if figures.projection:
-        return Tile(_("Projected close"), formats.short_money(figures.projection.mid), wording.heading_for())
+        return Tile(_("Projected close"), formats.rough_money(figures.projection.mid), wording.heading_for())
     return None

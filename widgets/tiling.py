@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from widgets.canvas import Box
 from widgets.view import View
@@ -17,10 +17,10 @@ class Split:
 
     @property
     def is_empty(self) -> bool:
-        return all(_is_empty(part) for _, part in self.parts)
+        return all(part.is_empty for _, part in self.parts)
 
     def tiles(self, box: Box) -> Iterator[tuple[View[Any], Box]]:
-        parts = [(weight, part) for weight, part in self.parts if not _is_empty(part)]
+        parts = [(weight, part) for weight, part in self.parts if not part.is_empty]
         room = (box.width if self.is_row else box.height) - GAP * (len(parts) - 1)
         offset = 0.0
         for weight, part in parts:
@@ -38,5 +38,5 @@ def column(*parts: tuple[float, Split | View[Any]]) -> Split:
     return Split(False, parts)
 
 
-def _is_empty(part: Split | View[Any]) -> bool:
-    return part.is_empty if isinstance(part, Split) else part.content is None
+def shape_of(box: Box) -> Literal["tall", "usual", "wide"]:
+    return "tall" if box.height > box.width * 1.1 else "wide" if box.width > box.height * 2.9 else "usual"

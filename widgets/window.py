@@ -4,100 +4,102 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QColor,
     QContextMenuEvent,
-    QKeySequence,
+    QIcon,
+    QImage,
     QPalette,
     QResizeEvent,
-    QShortcut,
+    QShowEvent,
 )
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
-from themes.stylesheet import control_pixels, stylesheet
-from themes.tokens import DARK, LIGHT
-from themes.typeface import install_fonts
+from themes.appearance import Appearance
+from themes.typeface import ICON, install_fonts
 from themes.wording import Wording
-from widgets import desk_bar
-from widgets.canvas import Box, Style
-from widgets.controls import Controls, Export
-from widgets.errands import Errands
-from widgets.header import Header
-from widgets.menus import Menus
-from widgets.notices import NoticeStrip
+from widgets.canvas import Style
+from widgets.controls import Controls
 from widgets.notifier import Desktop, Notifier
 from widgets.page import Host, Page
-from widgets.pages import PAGES, page_titles
+from widgets.plan import WallPlan
+from widgets.shortcuts import add_shortcuts
+from widgets.stage import Stage
 from widgets.stores.page import StoresPage
+from widgets.wall_keeper import WallKeeper
 
 REFRESH_MILLISECONDS = 200
 _TOLD_SECONDS = 6
-_MARGIN, _HEADER_HEIGHT, _NOTICE_HEIGHT = 30, 84, 50
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
+_INPUT = (
+    QEvent.Type.MouseMove,
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.KeyPress,
+    QEvent.Type.Wheel,
+    QEvent.Type.TouchBegin,
+)
 
 
 class BoardWindow(QWidget):
-    def __init__(self, controls: Controls, *, is_wall: bool, page: str = "overview") -> None:
+    closed = Signal()
+
+    def __init__(
+        self,
+        controls: Controls,
+        appearance: Appearance,
+        plan: WallPlan | None = None,
+        page: str = "overview",
+        *,
+        is_still: bool = False,
+    ) -> None:
+        """With a `plan` it is a wall. A still one is for a picture: nothing moves, turns or dims."""
         super().__init__()
         self._refreshed = float("inf")
         install_fonts()
-        self._controls, self._is_wall, self._theme = controls, is_wall, DARK if is_wall else LIGHT
-        self._page, self._pages = page, dict[str, Page]()
+        self.open_name, self._is_wall, self._is_still = page, plan is not None, is_still
         self._told, self._told_at = "", float("-inf")
-        self._control_pixels = 0
-        self.snapshot: Snapshot = controls.snapshot()
         self.setWindowTitle("Salesdeck")
-        self.setMinimumSize(960, 540)
-        self.setPalette(QPalette(QColor(self._theme.panel), QColor(self._theme.page)))
-        self._host = Host(
-            controls, is_wall, lambda: self.snapshot, self.refresh, self._tell, self._list_stores
-        )
-        self._titles = {
-            name: title
-            for name, title in page_titles().items()
-            if name != "sources" or controls.report_sources
-        }
-        self.menus, self.errands = Menus(self, self._host), Errands(self, self._host, self.capture)
-        self.header, self.notices = Header(self, controls.label), NoticeStrip(self)
-        self.notifier = None if is_wall else Notifier(Desktop(self).notify)
-        self.bar = None if is_wall else self._make_bar()
-        QShortcut(QKeySequence("Esc" if is_wall else "Ctrl+Q"), self, self.close)
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setMinimumSize(540, 540)
+        self.notifier = None if plan else Notifier(Desktop(self).notify)
         self._timer = QTimer(self, interval=REFRESH_MILLISECONDS)
-        self._timer.timeout.connect(self.refresh)
+        self._timer.timeout.connect(self._tick)
+        self._set_up(controls, appearance, plan)
+        self._home = self.snapshot.focus
         self._timer.start()
-        self.setFocus()
-        self.open_page(page)
+
+    def rewire(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
+        """For new settings. The window stays as it is on its monitor, and everything in it is made again."""
+        old = self.stage
+        if plan and self.keeper and plan.pages != self.keeper.plan.pages:
+            self.open_name = plan.pages[0]
+        self._set_up(controls, appearance, plan)
+        old.hide()
+        old.deleteLater()
 
     def page(self, name: str) -> Page:
-        """Each is built when it is first needed, since charts are slow to make."""
-        if name not in self._pages:
-            self._pages[name] = PAGES[name](self, self._host)
-        return self._pages[name]
+        return self.stage.page(name)
 
     def open_page(self, name: str) -> None:
-        self._page = name
+        self.open_name = name if name in self.stage.titles else "overview"
         if self._controls.report_sources:
-            self._controls.report_sources(name == "sources")
+            self._controls.report_sources(self.open_name == "sources")
         self.refresh()
-        for each, page in self._pages.items():
-            page.setVisible(each == name)
 
-    def capture(self) -> Export:
-        page, top = self.page(self._page), self.bar.height() if self.bar else 0
-        picture = self.grab(self.rect().adjusted(0, top, 0, 0)).toImage()
-        if isinstance(page, StoresPage):
-            return Export(self._page, self.snapshot, picture, page.listed, page.narrowing())
-        return Export(self._page, self.snapshot, picture)
+    def resume_on(self, name: str) -> None:
+        """After a crash. It counts as a visit, so that the wall later returns to its main page."""
+        self.open_page(name)
+        if self.keeper and (name not in self.keeper.plan.pages or self.snapshot.focus != self._home):
+            self.keeper.touch()
 
     def refresh(self) -> None:
-        self._refreshed = time.time()
-        self.snapshot = self._controls.snapshot()
-        self._present()
+        self.stage.invalidate()
+        self._take_snapshot()
 
     def event(self, event: QEvent) -> bool:
         # After a suspend, a paint can come before the timer does, and must not call old figures live.
@@ -105,36 +107,71 @@ class BoardWindow(QWidget):
             event.type() in (QEvent.Type.UpdateRequest, QEvent.Type.Paint)
             and time.time() - self._refreshed > 1
         ):
-            self.refresh()
+            self._take_snapshot()
         return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self.keeper and event.type() in _INPUT:
+            self.keeper.touch()
+        return False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # The system's window sees all input, whichever panel it is meant for.
+        if self.keeper:
+            self.windowHandle().installEventFilter(self)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._present()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
+        self.closed.emit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """The wall has no bar, so its controls are here."""
-        menu = QMenu(self)
+        menu, menus = QMenu(self.stage), self.stage.menus
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for name, title in self._titles.items():
+        for name, title in self.stage.titles.items():
             menu.addAction(title, partial(self.open_page, name))
         menu.addSeparator()
-        for each in (self.menus.region, self.menus.channel, self.menus.period, self.menus.source):
+        for each in (
+            menus.region,
+            menus.channel,
+            menus.period,
+            menus.screen,
+            *[menus.demo] * bool(self._controls.demo_actions),
+        ):
             menu.addMenu(each)
-        if self._controls.demo_actions:
-            menu.addMenu(self.menus.demo)
         menu.addSeparator()
         menu.addAction(_("Quit"), self.close)
         menu.popup(event.globalPos())
 
-    def _make_bar(self) -> desk_bar.DeskBar:
-        bar = desk_bar.DeskBar(self, self.menus, self._titles, self.open_page, self._controls)
-        bar.fleet.clicked.connect(self.errands.switch_fleet)
-        bar.warm.clicked.connect(self.errands.toggle_warming)
-        bar.export.clicked.connect(self.errands.export)
-        return bar
+    def _set_up(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
+        self._controls, self.appearance = controls, appearance
+        self.keeper = WallKeeper(plan) if plan else None
+        self.snapshot: Snapshot = controls.snapshot()
+        host = Host(
+            controls,
+            self._is_wall,
+            lambda: self.snapshot,
+            self.refresh,
+            self._tell,
+            self.open_page,
+            self._list_stores,
+            lambda: self.appearance,
+            self._restyle,
+            is_visitor_locked=appearance.visitor,
+        )
+        logo = QImage.fromData(appearance.logo) if appearance.logo else None
+        self.stage = Stage(self, host, logo, plan.panels if plan else {})
+        add_shortcuts(self.stage, host, lambda: self.open_name)
+        self.open_page(self.open_name)
+        self.stage.show()
+        self.stage.setFocus()
+
+    def _restyle(self, appearance: Appearance) -> None:
+        self.appearance = appearance
+        self.refresh()
 
     def _list_stores(self, query: str, number: int | None) -> None:
         self.open_page("stores")
@@ -144,29 +181,52 @@ class BoardWindow(QWidget):
     def _tell(self, text: str) -> None:
         self._told, self._told_at = text, time.monotonic()
 
+    def _tick(self) -> None:
+        due = self.keeper.is_due() if self.keeper and not self._is_still else None
+        if self.keeper and due:
+            pages = self.keeper.plan.pages
+            if due == "home":
+                self._go_home()
+            self.open_page(
+                pages[
+                    (pages.index(self.open_name) + 1) % len(pages)
+                    if due == "next" and self.open_name in pages
+                    else 0
+                ]
+            )
+        else:
+            self._take_snapshot()
+
+    def _go_home(self) -> None:
+        """A pin stays: it is support's decision, and is always on show."""
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        self._controls.set_focus(self._home)
+
+    def _take_snapshot(self) -> None:
+        self._refreshed = time.time()
+        self.snapshot = replace(self._controls.snapshot(), is_masked=self.appearance.visitor)
+        self._present()
+        if self.notifier:
+            self.notifier.present(self.snapshot, Wording(self.snapshot))
+
     def _present(self) -> None:
-        snapshot = self.snapshot
+        snapshot, theme, keeper = (
+            self.snapshot,
+            self.appearance.tokens(is_wall=self._is_wall),
+            None if self._is_still else self.keeper,
+        )
         if time.monotonic() - self._told_at < _TOLD_SECONDS:
             snapshot = replace(snapshot, status=replace(snapshot.status, problems=(self._told,)))
-        scale = min(self.width() / 1920, self.height() / 1080) * (1 if self._is_wall else _DESK_TYPE)
-        style, wording = Style(self._theme, scale), Wording(snapshot)
-        box = Box(0, 0, self.width() / scale, self.height() / scale).inset(_MARGIN, right=_MARGIN)
-        if (pixels := control_pixels(scale)) != self._control_pixels:
-            self._control_pixels = pixels
-            self.setStyleSheet(stylesheet(self._theme, pixels))
-        if self.bar:
-            self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
-            self.bar.present(snapshot, wording, self._page)
-            box = box.inset(top=self.bar.height() / scale)
-        for view in (self.header, self.notices):
-            view.present(snapshot, wording, style)
-        self.header.setGeometry(box.strip(0, _HEADER_HEIGHT).scaled(scale).toRect())
-        self.notices.setGeometry(
-            box.strip(box.height - _NOTICE_HEIGHT, _NOTICE_HEIGHT).scaled(scale).toRect()
+        long, short = max(self.width(), self.height()), min(self.width(), self.height())
+        scale = min(long / 1920, short / 1080) * (1 if self._is_wall else _DESK_TYPE)
+        if keeper:
+            theme = theme.dimmed(keeper.brightness(snapshot))
+            self.setCursor(Qt.CursorShape.ArrowCursor if keeper.shows_cursor else Qt.CursorShape.BlankCursor)
+        if self.palette().window().color() != QColor(theme.page):
+            self.setPalette(QPalette(QColor(theme.panel), QColor(theme.page)))
+        self.stage.setGeometry(
+            self.rect().translated(*(round(each * scale) for each in (keeper.shift if keeper else (0, 0))))
         )
-        page = box.inset(top=_HEADER_HEIGHT, bottom=_NOTICE_HEIGHT if self.notices.content else _MARGIN - 4)
-        self.page(self._page).setGeometry(page.scaled(scale).toRect())
-        self.page(self._page).present(snapshot, wording, style)
-        self.errands.present(snapshot)
-        if self.notifier:
-            self.notifier.present(snapshot, wording)
+        style = Style(theme, scale, self.appearance.motion and not self._is_still)
+        self.stage.present(snapshot, self.open_name, style, turns=not self._is_still)

@@ -7,12 +7,12 @@ from typing import Literal
 
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from indicators.sources import Sources
-from themes.language import _
 from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording
-from themes.wording import ROUTES
+from themes.wording import route_name
 
 Audience = Literal["stores", "support"]
 
@@ -56,7 +56,7 @@ class Alarms:
         return can_tell and alarm.key not in self.raised and alarm.key not in self._unknown
 
     def _stores(self, stores: Stores) -> Iterator[Alarm]:
-        words, short = StoreWording(self._wording), self._wording.formats.short_money
+        words, short = StoreWording(self._wording), self._wording.formats.rough_money
         for each in stores.incidents:
             title = words.incident_title(each)
             text = f"{title}: {words.incident_reason(each)} · {short(each.money)}"
@@ -113,8 +113,8 @@ class Alarms:
         if status.route and status.route is not (best := sources.routes[0]).name:
             text = _(
                 "Failover: figures come from {route}. {best} is {state}.",
-                route=ROUTES[status.route],
-                best=ROUTES[best.name],
+                route=route_name(status.route),
+                best=route_name(best.name),
                 state=wording.route_state(best)[0].lower(),
             )
             yield Alarm(
@@ -122,7 +122,7 @@ class Alarms:
                 status.route,
                 "support",
                 text,
-                _("Figures come from {route} again.", route=ROUTES[best.name]),
+                _("Figures come from {route} again.", route=route_name(best.name)),
             )
         for each in (each for each in status.delays if each.is_overdue):
             name = each.channel.name

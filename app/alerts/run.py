@@ -14,8 +14,9 @@ from datasource.board import Board
 from datasource.local_records import LocalRecords
 from datasource.problem import Problem
 from indicators.focus import Focus
+from indicators.language import _, ngettext
 from indicators.snapshot import Snapshot
-from themes.language import _, ngettext
+from themes import locales
 from themes.wording import Wording
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ def run_alerts(settings: Settings) -> None:
 
 
 def _destinations(settings: Settings) -> list[Destination]:
+    locales.activate(settings.display.language, settings.display.locale)
     if not settings.alerts:
         raise Problem("There is nobody to alert: add an [[alerts]] section to the settings.")
     return [Destination(each) for each in settings.alerts]

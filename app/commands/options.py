@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
@@ -12,7 +12,7 @@ from indicators.dimensions import Scope
 from indicators.focus import Focus
 from pipeline.files.options import FileOptions
 
-_VIEW, _WINDOW, _FILES = "View", "Window", "Order files"
+_VIEW, _WINDOW, _LOOK, _FILES = "View", "Window", "Look", "Order files"
 
 
 class PageName(StrEnum):
@@ -78,7 +78,21 @@ Compare = Annotated[
 Wall = Annotated[
     bool, Option("--wall", help="Full screen, in large type. Esc quits.", rich_help_panel=_WINDOW)
 ]
-Page = Annotated[PageName, Option(case_sensitive=False, help="The page to open on.", rich_help_panel=_WINDOW)]
+Page = Annotated[
+    PageName | None, Option(case_sensitive=False, help="The page to open on.", rich_help_panel=_WINDOW)
+]
+Monitor = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A monitor's name, or its number from 1.", rich_help_panel=_WINDOW),
+]
+Theme = Annotated[
+    Literal["dark", "light", "contrast"] | None,
+    Option(help="By default a wall is dark and a desk light.", rich_help_panel=_LOOK),
+]
+Language = Annotated[
+    Literal["en", "zh"] | None, Option(help="By default, the system's.", rich_help_panel=_LOOK)
+]
+Visitor = Annotated[bool, Option("--visitor", help="Mask every amount.", rich_help_panel=_LOOK)]
 Size = Annotated[
     str | None, Option(metavar="WxH", help="The window's size in pixels.", rich_help_panel=_WINDOW)
 ]
@@ -135,16 +149,24 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     found = re.fullmatch(r"(\d{3,5})[x×X](\d{3,5})", text)
-    if not found or not (960 <= int(found[1]) <= 16_384 and 540 <= int(found[2]) <= 16_384):
-        raise BadParameter("it must look like 1920x1080, from 960x540 to 16384x16384.", param_hint="--size")
+    sides = sorted(map(int, found.groups())) if found else [0, 0]
+    if not found or sides[0] < 540 or not 960 <= sides[1] <= 16_384:
+        raise BadParameter(
+            "it must look like 1920x1080, from 960x540 or 540x960 to 16384 a side.", param_hint="--size"
+        )
     return int(found[1]), int(found[2])
 
 
-def focus_of(
-    region: str | None, channel: str | None, day: datetime | None, campaign: bool | None, compare: str | None
-) -> Focus:
-    baseline: Any = compare.replace("-", "_") if compare else None
-    return Focus(Scope(region, channel), day.date() if day else None, bool(campaign), baseline)
+def focus_of(given: dict[str, Any]) -> Focus:
+    day, compare = given["day"], given["compare"]
+    scope = Scope(given["region"], given["channel"])
+    return Focus(
+        scope, day and day.date(), given.get("campaign", False), compare and compare.replace("-", "_")
+    )
+
+
+def looks_of(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name in ("theme", "language", "visitor") if given[name]}
 
 
 def file_options(given: dict[str, Any]) -> FileOptions:

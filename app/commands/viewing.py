@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,14 +17,17 @@ from datasource.problem import Problem
 
 if TYPE_CHECKING:
     from app.showing import Showing
+    from app.window_options import WindowOptions
 
 commands = typer.Typer()
 
 
 @commands.command()
 def demo(
+    context: typer.Context,
     wall: opt.Wall = False,
-    page: opt.Page = opt.PageName.OVERVIEW,
+    page: opt.Page = None,
+    monitor: opt.Monitor = None,
     size: opt.Size = None,
     screenshot: opt.Screenshot = None,
     region: opt.Region = None,
@@ -31,13 +35,15 @@ def demo(
     day: opt.Day = None,
     campaign: opt.WholeCampaign = False,
     compare: opt.Compare = None,
+    theme: opt.Theme = None,
+    language: opt.Language = None,
+    visitor: opt.Visitor = False,
     seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = 11,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
     from pipeline.simulator.process import SimulatorProcess
 
-    focus = opt.focus_of(region, channel, day, campaign, compare)
-    require_display(is_screenshot=screenshot is not None)
+    options = _window_options(context.params)
     with (
         TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
         SimulatorProcess(Path(folder), seed) as simulator,
@@ -45,19 +51,17 @@ def demo(
         from app.demo import demo_showing
 
         _run_window(
-            lambda: nullcontext(demo_showing(simulator, Path(folder), focus)),
-            wall,
-            page,
-            size,
-            screenshot,
+            lambda: nullcontext(demo_showing(simulator, Path(folder), opt.focus_of(context.params))), options
         )
 
 
 @commands.command()
 def show(
+    context: typer.Context,
     config: opt.Config = None,
     wall: opt.Wall = False,
-    page: opt.Page = opt.PageName.OVERVIEW,
+    page: opt.Page = None,
+    monitor: opt.Monitor = None,
     size: opt.Size = None,
     screenshot: opt.Screenshot = None,
     region: opt.Region = None,
@@ -65,14 +69,24 @@ def show(
     day: opt.Day = None,
     campaign: opt.WholeCampaign = False,
     compare: opt.Compare = None,
+    theme: opt.Theme = None,
+    language: opt.Language = None,
+    visitor: opt.Visitor = False,
 ) -> None:
     """Show the live board."""
+    from app.settings_file import load_settings
+
+    load_settings(config)
+    focus, options = opt.focus_of(context.params), _window_options(context.params)
+    if wall and not screenshot:
+        from app.supervisor import supervise
+
+        start_logging("supervisor", also_to_terminal=True)
+        raise typer.Exit(supervise(config, focus, options))
     from app.live import live_showing
 
-    showing = live_showing(config, opt.focus_of(region, channel, day, campaign, compare))
-    require_display(is_screenshot=screenshot is not None)
     start_logging("board")
-    _run_window(lambda: nullcontext(showing), wall, page, size, screenshot)
+    _run_window(lambda: nullcontext(live_showing(config, focus)), options)
 
 
 @commands.command("open")
@@ -84,13 +98,17 @@ def open_files(
         typer.Option(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster."),
     ] = None,
     wall: opt.Wall = False,
-    page: opt.Page = opt.PageName.OVERVIEW,
+    page: opt.Page = None,
+    monitor: opt.Monitor = None,
     size: opt.Size = None,
     screenshot: opt.Screenshot = None,
     region: opt.Region = None,
     channel: opt.Channel = None,
     day: opt.Day = None,
     compare: opt.Compare = None,
+    theme: opt.Theme = None,
+    language: opt.Language = None,
+    visitor: opt.Visitor = False,
     at: opt.At = None,
     columns: opt.Map = None,
     member_value: opt.MemberValue = None,
@@ -100,8 +118,7 @@ def open_files(
     currency: opt.Currency = None,
 ) -> None:
     """Show the board on your own order exports."""
-    require_display(is_screenshot=screenshot is not None)
-    _run_window(lambda: _file_showing(files, context.params), wall, page, size, screenshot)
+    _run_window(lambda: _file_showing(files, context.params), _window_options(context.params))
 
 
 @commands.command()
@@ -127,6 +144,9 @@ def report(
     day: opt.Day = None,
     campaign: opt.WholeCampaign = False,
     compare: opt.Compare = None,
+    theme: opt.Theme = None,
+    language: opt.Language = None,
+    visitor: opt.Visitor = False,
     at: opt.At = None,
     columns: opt.Map = None,
     member_value: opt.MemberValue = None,
@@ -156,8 +176,10 @@ def report(
         from app.live import live_showing
 
         start_logging("report")
-        opening = nullcontext(live_showing(config, opt.focus_of(region, channel, day, campaign, compare)))
+        opening = nullcontext(live_showing(config, opt.focus_of(context.params)))
     with opening as showing:
+        showing.appearance = replace(showing.appearance, **opt.looks_of(context.params))
+        showing.appearance.activate()
         try:
             if output:
                 showing.guard_inputs(output)
@@ -183,22 +205,28 @@ def _file_showing(files: list[Path], given: dict[str, Any]) -> AbstractContextMa
         files,
         reading,
         playback,
-        opt.focus_of(*map(given.get, ("region", "channel", "day", "campaign", "compare"))),
+        opt.focus_of(given),
         currency,
     )
 
 
-def _run_window(
-    opening: Callable[[], AbstractContextManager["Showing"]],
-    wall: bool,
-    page: opt.PageName,
-    size: str | None,
-    screenshot: Path | None,
-) -> None:
-    window_size, application = opt.parse_size(size), start_qt()
-    from app.window import WindowOptions, run_window
+def _window_options(given: dict[str, Any]) -> "WindowOptions":
+    from app.window_options import WindowOptions
 
+    size, screenshot = opt.parse_size(given["size"]), given["screenshot"]
+    require_display(is_screenshot=screenshot is not None)
+    page = given["page"] and str(given["page"])
+    return WindowOptions(
+        given["wall"], size, screenshot and Path(screenshot), page, given["monitor"], opt.looks_of(given)
+    )
+
+
+def _run_window(opening: Callable[[], AbstractContextManager["Showing"]], options: "WindowOptions") -> None:
+    application = start_qt()
+    from app.window import run_window
+    from themes.appearance import Appearance
+
+    # Some of a showing's words are made as it opens.
+    options.appearance(Appearance()).activate()
     with opening() as showing:
-        raise typer.Exit(
-            run_window(application, showing, WindowOptions(wall, window_size, screenshot, page.value))
-        )
+        raise typer.Exit(run_window(application, showing, options))

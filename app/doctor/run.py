@@ -2,13 +2,16 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from app.doctor.bundle import write_bundle
 from app.doctor.connections import check_database, check_kafka
 from app.doctor.findings import Finding
+from app.doctor.fonts import check_fonts
 from app.doctor.indexes import check_order_system, check_result_indexes
 from app.doctor.routes import check_routes
+from app.looks import appearance_of
 from app.notes import printable
 from app.settings import Settings
 from app.settings_file import load_settings
@@ -23,6 +26,7 @@ from pipeline.order_system import OrderSystem
 def run_doctor(config: Path | None, bundle: Path | None) -> int:
     settings: Settings | None = None
     secrets: list[str | None] = []
+    findings: Iterator[Finding]
     try:
         settings = load_settings(config)
         source, systems = source_of(settings), order_systems_of(settings)
@@ -31,7 +35,8 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
             for each in (source.kafka, source.database, *(each.database for each in systems))
             if each
         ]
-        findings = _examine(source, systems)
+        appearance_of(settings).activate()
+        findings = chain(_examine(source, systems), check_fonts())
     except Problem as problem:
         findings = iter([Finding.of(problem, "settings", "file")])
     told: list[Finding] = []

@@ -11,6 +11,7 @@ from app.export.spreadsheets import as_csv, as_xlsx
 from app.export.stamp import as_line, stamp
 from app.export.tables import Tables
 from datasource.problem import Problem
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.formats import Formats
 
@@ -41,12 +42,14 @@ async def export(form: str, view: "Export", label: str) -> bytes:
             spreadsheet, form, snapshot, view.page, label, view.rows, view.narrowed
         )
     if form not in PICTURES:
-        raise Problem("An export's name must end in .xlsx, .csv, .png or .pdf.")
+        raise Problem(_("An export's name must end in .xlsx, .csv, .png or .pdf."))
     line = as_line(stamp(snapshot, label, view.narrowed))
     if form == "png":
         return as_png(view.picture, line)
     tables = await asyncio.to_thread(Tables(snapshot).of, view.page, view.rows)
-    return await as_pdf(view.picture, tables, snapshot.business.name, line, Formats(snapshot.business))
+    return await as_pdf(
+        view.picture, tables, snapshot.business.name, line, Formats(snapshot.business, snapshot.is_masked)
+    )
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -61,4 +64,4 @@ def write_whole(path: Path, data: bytes) -> None:
     except OSError as error:
         with suppress(OSError):
             part.unlink()
-        raise Problem(f"Cannot write {path}: {error.strerror}.") from None
+        raise Problem(_("Cannot write {path}: {strerror}.", path=path, strerror=error.strerror)) from None

@@ -9,7 +9,7 @@ import xlsxwriter
 from rich.cells import cell_len
 
 from app.export.tables import Cell, Table
-from themes.language import _
+from indicators.language import _
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
 _WIDEST_COLUMN = 48

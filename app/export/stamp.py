@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
-from themes.language import _
-from themes.wording import ROUTES, Wording
+from themes.wording import Wording, route_name
 
 
 def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> dict[str, str]:
@@ -23,7 +23,7 @@ def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> 
     found = {
         _("Period"): f"{campaign.first_day} – {snapshot.day}" if campaign else str(snapshot.day),
         _("As of"): wording.timestamp(status.as_of) if status.as_of else _("age unknown"),
-        _("Route"): ROUTES[status.route] if status.route else "",
+        _("Route"): route_name(status.route) if status.route else "",
         _("Status"): " · ".join(
             filter(None, [label, state[status.state], wording.caveat()[0], wording.pin(), wording.skipped()])
         ),

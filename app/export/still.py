@@ -24,11 +24,11 @@ def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) ->
         label=showing.label,
         outlines=showing.outlines,
     )
-    window = BoardWindow(controls, is_wall=False, page=page)
+    window = BoardWindow(controls, showing.appearance, page=page, is_still=True)
     window.resize(*_SIZE)
     window.show()
     application.processEvents()
     window.refresh()
-    view = window.capture()
+    view = window.stage.capture()
     window.close()
     return asyncio.run(export(form, view, showing.label))

@@ -8,13 +8,14 @@ from decimal import Decimal
 from indicators.areas import areas
 from indicators.figures import Figures, Headline, Hours, Stores
 from indicators.judging.verdict import Standing
+from indicators.language import _
 from indicators.money import to_text
 from indicators.snapshot import Snapshot
 from indicators.sources import Sources
-from themes.language import _
+from themes.formats import MASK
 from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording, flag_word, standing_words
-from themes.wording import ROUTES, Wording
+from themes.wording import Wording, route_name
 
 # A Decimal is money, a float is a share, and an int is a count.
 Cell = str | Decimal | float | int | None
@@ -66,7 +67,21 @@ class Tables:
             "stores": ("incidents", "stores"),
             "regions": ("areas",),
         }[page]
-        return [table for name in wanted if (table := makers[name]()) and table.records]
+        return [self._masked(table) for name in wanted if (table := makers[name]()) and table.records]
+
+    def _masked(self, table: Table) -> Table:
+        if not self._snapshot.is_masked:
+            return table
+        hidden = (_("Manager"), _("Phone"))
+        records: list[Record] = [
+            {
+                name: MASK if isinstance(cell, Decimal) else cell
+                for name, cell in each.items()
+                if name not in hidden
+            }
+            for each in table.records
+        ]
+        return Table(table.title, records)
 
     def _total(self, figures: Figures, headline: Headline) -> Record:
         totals, target, close = headline.totals, figures.target, figures.projection
@@ -225,7 +240,7 @@ class Tables:
             _("Routes"),
             [
                 {
-                    _("Name"): ROUTES[each.name],
+                    _("Name"): route_name(each.name),
                     _("State"): wording.route_state(each)[0],
                     _("Time"): when(each.as_of),
                     _("Reason"): each.problem,
@@ -251,7 +266,7 @@ class Tables:
                     _("Time"): when(each.at),
                     _("Name"): each.who,
                     _("State"): each.what,
-                    _("Reason"): each.reason,
+                    _("Reason"): wording.free_text(each.reason),
                 }
                 for each in sources.log
             ],

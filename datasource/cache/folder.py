@@ -28,7 +28,7 @@ class CacheFolder:
         identity = (
             VERSION,
             kafka and (kafka.bootstrap_servers, kafka.username),
-            database and (database.label, database.url.username),
+            database and (database.address, database.url.username),
         )
         names = sorted((name, repr(each)) for name, each in source.naming.renamed.items())
         self.path = (

@@ -35,6 +35,7 @@ class Memory:
 
     def __init__(self, decoding: Decoding, folder: CacheFolder | None = None) -> None:
         self._decoding, self._folder = decoding, folder
+        self.is_kept = folder is not None
         self.dimensions = folder.read(_DIMENSIONS, formats.dimensions_from_bytes) if folder else None
         self.restatements: deque[Restatement] = deque(maxlen=10)
         self._books: dict[date, DayBook | None] = {}

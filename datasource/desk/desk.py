@@ -33,6 +33,14 @@ class Desk:
     def remembered_scope(self) -> Scope:
         return self._records.all("scope", Scope).get(_ONLY, Scope())
 
+    @property
+    def remembered_window(self) -> tuple[bytes, str]:
+        """Its geometry, as Qt saved it, and its page."""
+        return self._records.all("window", tuple[bytes, str]).get(_ONLY, (b"", "overview"))
+
+    def remember_window(self, geometry: bytes, page: str) -> None:
+        self._records.put("window", _ONLY, (geometry, page))
+
     def remember_scope(self, scope: Scope) -> None:
         self._catch_up = None
         self._records.put("scope", _ONLY, scope)

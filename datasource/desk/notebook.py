@@ -9,6 +9,7 @@ from datasource.local_records import LocalRecords
 from datasource.problem import Problem
 from datasource.sql.note_exchange import NoteExchange
 from indicators.follow_up import LONGEST_NOTE, Note
+from indicators.language import _
 
 _KIND = "note"
 
@@ -29,7 +30,7 @@ class Notebook:
     def write(self, day: date, store_id: str, flag: str, text: str, now: int, *, is_handled: bool) -> None:
         text = " ".join(text.split())
         if len(text) > LONGEST_NOTE:
-            raise Problem(f"A note can have at most {LONGEST_NOTE} characters.")
+            raise Problem(_("A note can have at most {longest_note} characters.", longest_note=LONGEST_NOTE))
         # It answers the note on screen, so it must come after that one whatever the clocks say.
         last = self.latest(day).get(store_id)
         at = max(now, last.at + 1) if last else now

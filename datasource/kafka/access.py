@@ -9,6 +9,7 @@ from aiokafka.conn import collect_hosts, create_conn
 
 from datasource.problem import Outage, Problem
 from datasource.tls import Tls
+from indicators.language import _
 
 REQUEST_TIMEOUT_SECONDS = 8
 KAFKA_FAILURES = (errors.KafkaError, OSError)
@@ -41,7 +42,12 @@ class KafkaAccess:
         }
         if self.username:
             if self.password is None:
-                raise Problem(f"Kafka user {self.username!r} has no password: set SALESDECK_KAFKA__PASSWORD.")
+                raise Problem(
+                    _(
+                        "Kafka user {username!r} has no password: set SALESDECK_KAFKA__PASSWORD.",
+                        username=self.username,
+                    )
+                )
             options |= {
                 "sasl_mechanism": self.sasl_mechanism,
                 "sasl_plain_username": self.username,
@@ -64,37 +70,56 @@ class KafkaAccess:
         (await create_conn(host, port, **options)).close()
 
     def explain(self, error: Exception) -> Problem:
-        where = f"Kafka at {self.bootstrap_servers}"
+        where = _("Kafka at {bootstrap_servers}", bootstrap_servers=self.bootstrap_servers)
         if isinstance(error, Problem):
             return error
         if isinstance(error, errors.SaslAuthenticationFailed):
             return Problem(
-                f"{where} refused the password of user {self.username!r}: check SALESDECK_KAFKA__PASSWORD."
+                _(
+                    "{where} refused the password of user {username!r}: check SALESDECK_KAFKA__PASSWORD.",
+                    where=where,
+                    username=self.username,
+                )
             )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
             return Problem(
-                f"{where} does not offer {self.sasl_mechanism} logins: check kafka.sasl_mechanism."
+                _(
+                    "{where} does not offer {sasl_mechanism} logins: check kafka.sasl_mechanism.",
+                    where=where,
+                    sasl_mechanism=self.sasl_mechanism,
+                )
             )
         if isinstance(error, errors.TopicAuthorizationFailedError):
-            return Problem(f"{where} does not let this account read a topic ({error}).")
+            return Problem(
+                _("{where} does not let this account read a topic ({error}).", where=where, error=error)
+            )
         if isinstance(error, ssl.SSLCertVerificationError):
             return Problem(
-                f"{where} has a certificate that could not be verified: "
-                "check kafka.ca_file and the host name.",
+                _(
+                    "{where} has a certificate that could not be verified: "
+                    "check kafka.ca_file and the host name.",
+                    where=where,
+                ),
                 "TLS",
             )
         if self.uses_tls and isinstance(error, ssl.SSLError | ConnectionResetError):
             return Problem(
-                f"{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text.",
+                _(
+                    "{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text.",
+                    where=where,
+                ),
                 "TLS",
             )
         if isinstance(error, errors.KafkaTimeoutError | errors.RequestTimedOutError | TimeoutError):
-            return Outage(f"{where} does not answer.")
+            return Outage(_("{where} does not answer.", where=where))
         if isinstance(error, errors.KafkaConnectionError):
             return Outage(
-                f"{where} dropped the connection: it is going down, or it wants TLS, "
-                "a login or a client certificate."
+                _(
+                    "{where} dropped the connection: it is going down, or it wants TLS, "
+                    "a login or a client certificate.",
+                    where=where,
+                )
             )
         if isinstance(error, OSError | errors.NodeNotReadyError):
-            return Outage(f"Cannot reach {where}.")
-        return Outage(f"{where} failed: {type(error).__name__}.")
+            return Outage(_("Cannot reach {where}.", where=where))
+        return Outage(_("{where} failed: {name}.", where=where, name=type(error).__name__))

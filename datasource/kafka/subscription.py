@@ -13,6 +13,7 @@ from datasource.kafka.messages import Message
 from datasource.naming import Naming, worth_reading
 from datasource.problem import Outage, Problem
 from indicators.contract import HEARTBEAT, INDICATORS, Indicator
+from indicators.language import _
 
 # Small enough that decoding one slice never holds up a frame.
 _SLICE = 500
@@ -132,7 +133,13 @@ class Subscription:
                 least, moved = remaining, loop.time()
             elif loop.time() - moved > _STALL_SECONDS:
                 stuck = next(iter(behind))
-                raise Outage(f"Partition {stuck.partition} of topic {stuck.topic} has stalled.")
+                raise Outage(
+                    _(
+                        "Partition {partition} of topic {topic} has stalled.",
+                        partition=stuck.partition,
+                        topic=stuck.topic,
+                    )
+                )
             await asyncio.sleep(_GATHER_SECONDS)
 
     def check_partitions(self) -> None:
@@ -159,17 +166,26 @@ class Subscription:
     async def _find_topics(self) -> dict[str, Indicator]:
         # Listing first matters: merely naming a mistyped topic to the broker would create it.
         existing, naming = await self._consumer.topics(), self._naming
-        where = f"Kafka at {self._access.bootstrap_servers}"
+        where = _("Kafka at {bootstrap_servers}", bootstrap_servers=self._access.bootstrap_servers)
         for name in INDICATORS:
             if (topic := naming.of(name).topic) and topic not in existing:
                 raise Problem(
-                    f"{where} has no topic {topic!r}, which indicators.{name}.topic names.", "topic"
+                    _(
+                        "{where} has no topic {topic!r}, which indicators.{name}.topic names.",
+                        where=where,
+                        topic=topic,
+                        name=name,
+                    ),
+                    "topic",
                 )
         found = worth_reading(each for name, each in INDICATORS.items() if naming.topic(name) in existing)
         if not set(found) - {HEARTBEAT}:
             raise Problem(
-                f"{where} has no sales topic such as salesdeck_store_hour: "
-                "create them with `salesdeck schema`, or name yours under [indicators].",
+                _(
+                    "{where} has no sales topic such as salesdeck_store_hour: "
+                    "create them with `salesdeck schema`, or name yours under [indicators].",
+                    where=where,
+                ),
                 "topic",
             )
         return {naming.topic(each.name): each for each in found}

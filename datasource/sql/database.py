@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError, NoSuchModuleError
 
 from datasource.problem import Outage, Problem
 from datasource.tls import Tls
+from indicators.language import _
 
 TIMEOUT_SECONDS = 6
 
@@ -45,14 +46,15 @@ class Database:
         return self.tls.applies_to([self.url.host or "localhost"])
 
     @property
-    def label(self) -> str:
+    def address(self) -> str:
+        if self.url.get_backend_name() == "sqlite":
+            return self.url.database or ""
         port = self.url.port or (3306 if self.is_mysql else None)
-        place = f"{self.url.host or 'localhost'}{f':{port}' if port else ''}/{self.url.database or ''}"
-        return (
-            f"database {self.url.database}"
-            if self.url.get_backend_name() == "sqlite"
-            else f"database at {place}"
-        )
+        return f"{self.url.host or 'localhost'}{f':{port}' if port else ''}/{self.url.database or ''}"
+
+    @property
+    def label(self) -> str:
+        return _("database at {place}", place=self.address)
 
     def engine(self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS, *, writes: bool = False) -> sa.Engine:
         """One connection, so that a board has one poll in flight. Each use is one short transaction."""
@@ -92,39 +94,61 @@ class Database:
             return sa.create_engine(self.url.set(password=self.password), pool_pre_ping=True, **pool)
         except (ImportError, NoSuchModuleError):
             raise Problem(
-                f"The driver for {self.url.drivername}, which {self.section}.url names, is not installed."
+                _(
+                    "The driver for {drivername}, which {section}.url names, is not installed.",
+                    drivername=self.url.drivername,
+                    section=self.section,
+                )
             ) from None
 
     def explain(self, error: Exception) -> Problem:
         if isinstance(error, Problem):
             return error
-        code, where = error_code(error), f"The {self.label}"
+        code, where = error_code(error), _("The {database}", database=self.label)
         detail = (
             str(error.orig.args[-1])
             if isinstance(error, DBAPIError) and error.orig and error.orig.args
             else ""
         )
         if code in _LOGIN_REFUSED:
-            hint = "password" if self.password else "login, and no password is set,"
+            who = {"where": where, "user": self.url.username, "variable": self.password_variable}
+            if self.password:
+                return Problem(_("{where} refused the password of user {user!r}: check {variable}.", **who))
             return Problem(
-                f"{where} refused the {hint} of user {self.url.username!r}: check {self.password_variable}."
+                _(
+                    "{where} refused the login of user {user!r}, and no password is set: check {variable}.",
+                    **who,
+                )
             )
         if code in _NO_DATABASE:
-            return Problem(f"{where} does not exist, or user {self.url.username!r} may not use it.")
+            return Problem(
+                _(
+                    "{where} does not exist, or user {username!r} may not use it.",
+                    where=where,
+                    username=self.url.username,
+                )
+            )
         if "CERTIFICATE_VERIFY_FAILED" in detail:
-            advice = f"check {self.section}.ca_file and the host name"
-            return Problem(f"{where} has a certificate that could not be verified: {advice}.", "TLS")
+            advice = _("check {section}.ca_file and the host name", section=self.section)
+            return Problem(
+                _(
+                    "{where} has a certificate that could not be verified: {advice}.",
+                    where=where,
+                    advice=advice,
+                ),
+                "TLS",
+            )
         if "SSL" in detail and self.uses_tls and code not in _LOST:
-            advice = f"turn it on there, or set {self.section}.tls = false for plain text"
-            return Problem(f"{where} did not accept TLS: {advice}.", "TLS")
+            advice = _("turn it on there, or set {section}.tls = false for plain text", section=self.section)
+            return Problem(_("{where} did not accept TLS: {advice}.", where=where, advice=advice), "TLS")
         if code in _UNREACHABLE:
-            return Outage(f"Cannot reach the {self.label}.")
+            return Outage(_("Cannot reach the {label}.", label=self.label))
         if code in _LOST:
-            return Outage(f"{where} does not answer.")
+            return Outage(_("{where} does not answer.", where=where))
         first_line = detail.partition("\n")[0].rstrip(".")
         if self.password:
             first_line = first_line.replace(self.password, "***")
-        return Problem(f"{where} failed: {first_line or type(error).__name__}.")
+        return Problem(_("{where} failed: {name}.", where=where, name=first_line or type(error).__name__))
 
     @property
     def password_variable(self) -> str:

@@ -14,6 +14,7 @@ from datasource.naming import Naming
 from datasource.problem import Problem
 from datasource.sql.database import Database, is_missing_table, is_not_granted
 from indicators.contract import Link
+from indicators.language import _
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,18 @@ class Discovery:
         if not self.exists(name, link):
             return None
         table_name, names = self._naming.table(name, link), self._naming.of(name)
-        schema, _, bare = table_name.rpartition(".")
+        schema, _dot, bare = table_name.rpartition(".")
         clause = sa.table(bare, schema=schema or None)
         try:
             result = self._connection.execute(sa.select(sa.text("*")).select_from(clause).limit(0))
         except DBAPIError as error:
             if is_missing_table(error) or is_not_granted(error):
                 raise Problem(
-                    f"The {self._database.label} has no table {table_name!r} that this account may read.",
+                    _(
+                        "The {label} has no table {table_name!r} that this account may read.",
+                        label=self._database.label,
+                        table_name=table_name,
+                    ),
                     "table",
                 ) from None
             raise
@@ -82,7 +87,12 @@ class Discovery:
                 columns[field] = sa.column(sa.quoted_name(actual[wanted.casefold()], quote=True))
             elif field in required or field in names.fields:
                 raise Problem(
-                    f"Table {table_name} has no column {wanted!r}; it has {', '.join(actual.values())}.",
+                    _(
+                        "Table {table_name} has no column {wanted!r}; it has {values}.",
+                        table_name=table_name,
+                        wanted=wanted,
+                        values=", ".join(actual.values()),
+                    ),
                     "field",
                 )
         is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME

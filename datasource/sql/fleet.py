@@ -13,6 +13,7 @@ from datasource.rows import Decoding
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import LONGEST_REASON, Change, SwitchTable
+from indicators.language import _
 from indicators.sources import Switch
 
 WARM_MINUTES = 15
@@ -49,7 +50,12 @@ class Fleet:
     def _change(self, is_master: bool, pinned: bool, reason: str) -> Change:
         reason = " ".join(reason.split())
         if not 0 < len(reason) <= LONGEST_REASON:
-            raise Problem(f"A switch needs a reason, of at most {LONGEST_REASON:,} characters.")
+            raise Problem(
+                _(
+                    "A switch needs a reason, of at most {longest_reason:,} characters.",
+                    longest_reason=LONGEST_REASON,
+                )
+            )
         return Change(
             is_master,
             pinned,
@@ -66,7 +72,10 @@ class Fleet:
                 table = SwitchTable.find(Discovery(connection, self._database, self._decoding.naming))
                 if table is None:
                     raise Problem(
-                        f"The {self._database.label} has no table link_switch that this account may read."
+                        _(
+                            "The {label} has no table link_switch that this account may read.",
+                            label=self._database.label,
+                        )
                     )
                 yield connection, table
         except SQLAlchemyError as error:

@@ -15,6 +15,7 @@ from datasource.sql.reference import Reference, ReferenceReader
 from datasource.sql.route import TableRoute
 from indicators.contract import RouteName
 from indicators.dimensions import Dimensions
+from indicators.language import _
 
 _HISTORY_POLL_SECONDS = 60
 
@@ -65,9 +66,12 @@ class DatabaseRoutes:
         if is_only_source and self.tables.has_tables is False:
             found.append(
                 Problem(
-                    f"The {self._database.label} shows this account no result table such as store_hour: "
-                    "run `salesdeck schema`, name yours under [indicators], "
-                    "or check the account's grants and database.region."
+                    _(
+                        "The {label} shows this account no result table such as store_hour: "
+                        "run `salesdeck schema`, name yours under [indicators], "
+                        "or check the account's grants and database.region.",
+                        label=self._database.label,
+                    )
                 )
             )
         return [each for each in found if each]

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from datasource.problem import Problem
 from datasource.sql.database import is_not_granted
 from datasource.sql.discovery import Discovery, FoundTable
+from indicators.language import _
 from indicators.sources import JobState, JobStatus, LogEntry, Switch, position
 
 SWITCH_TABLE, LOG_TABLE, JOB_TABLE = "link_switch", "link_switch_log", "standby_job"
@@ -81,7 +82,9 @@ class SwitchTable:
             return None
         is_master, pinned, version, by, reason, at, warm_until, is_disputed = tuple[Any, ...](rows[0])
         if len(rows) > 1 or str(is_master).lower() not in _TRUE + _FALSE:
-            raise Problem(f"Table {self.switch.name} must hold one row whose is_master is 0 or 1.")
+            raise Problem(
+                _("Table {name} must hold one row whose is_master is 0 or 1.", name=self.switch.name)
+            )
         at = at if isinstance(at, int) else None
         return Switch(
             _is_true(is_master),
@@ -100,17 +103,21 @@ class SwitchTable:
 
     def read_log(self, connection: sa.Connection) -> tuple[LogEntry, ...]:
         return tuple(
-            LogEntry(at, by, f"All screens {position(is_master, pinned)}", reason)
-            for _, at, by, is_master, pinned, reason, *_ in self._log_rows(connection, _LOG_ENTRIES)
+            LogEntry(at, by, _("All screens {pinned}", pinned=position(is_master, pinned)), reason)
+            for _version, at, by, is_master, pinned, reason, *_before in self._log_rows(
+                connection, _LOG_ENTRIES
+            )
         )
 
     def before_last_change(self, connection: sa.Connection, current: Switch) -> Switch:
-        for _, _, _, is_master, pinned, _, was_master, was_pinned in self._log_rows(connection, 1):
+        for *_when_and_who, is_master, pinned, _reason, was_master, was_pinned in self._log_rows(
+            connection, 1
+        ):
             if is_master == current.is_master and (
                 pinned == current.pinned or "pinned" not in self.switch.columns
             ):
                 return Switch(bool(was_master), bool(was_pinned))
-        raise Problem("There is no logged switch to undo.")
+        raise Problem(_("There is no logged switch to undo."))
 
     def check_permission(self, connection: sa.Connection) -> None:
         self._update(connection, {"is_master": self.switch.columns["is_master"]}, sa.false())
@@ -120,7 +127,7 @@ class SwitchTable:
         self.check_permission(connection)
         current = self.read(connection, lock=True)
         if current is None:
-            raise Problem(f"Table {self.switch.name} has no row: run `salesdeck schema`.")
+            raise Problem(_("Table {name} has no row: run `salesdeck schema`.", name=self.switch.name))
         if (current.is_master, current.pinned, current.version) != (
             expected.is_master,
             expected.pinned,
@@ -128,11 +135,16 @@ class SwitchTable:
         ):
             connection.rollback()
             who = (
-                f" by {current.changed_by} ({current.reason})" if current.version != expected.version else ""
+                _(" by {changed_by} ({reason})", changed_by=current.changed_by, reason=current.reason)
+                if current.version != expected.version
+                else ""
             )
             raise Conflict(
-                "Nothing was changed: meanwhile the fleet was set to "
-                f"{position(current.is_master, current.pinned)}{who}."
+                _(
+                    "Nothing was changed: meanwhile the fleet was set to {pinned}{who}.",
+                    pinned=position(current.is_master, current.pinned),
+                    who=who,
+                )
             )
         row: dict[str, Any] = {
             "version": current.version + 1,
@@ -154,8 +166,10 @@ class SwitchTable:
     def keep_warm(self, connection: sa.Connection, until: int | None) -> None:
         if "warm_until" not in self.switch.columns:
             raise Problem(
-                f"Table {self.switch.name} has no column warm_until, "
-                "so the standby cannot be warmed from here."
+                _(
+                    "Table {name} has no column warm_until, so the standby cannot be warmed from here.",
+                    name=self.switch.name,
+                )
             )
         self._update(connection, {"warm_until": until}, sa.true())
         connection.commit()
@@ -190,7 +204,11 @@ class SwitchTable:
             connection.rollback()
             account = connection.engine.url.username
             raise Problem(
-                f"Account {account!r} may not write table {table.name}, so nothing was changed."
+                _(
+                    "Account {account!r} may not write table {name}, so nothing was changed.",
+                    account=account,
+                    name=table.name,
+                )
             ) from None
 
 

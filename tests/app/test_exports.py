@@ -97,7 +97,7 @@ def test_a_binary_format_needs_a_file_and_a_failed_write_leaves_nothing(orders):
 @pytest.mark.parametrize("page", ["overview", "pace", "stores", "regions"])
 def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
     window = open_desk(qtbot, Chain().trade(), page=page)
-    choose(window.menus.region, "East")
+    choose(window.stage.menus.region, "East")
     window.refresh()
     if page == "stores":
         window.page(page).table.search.setText("store 3")
@@ -105,11 +105,11 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
 
     async def save():
         for suffix in ("csv", "xlsx", "png", "pdf"):
-            window.bar.export.click()
+            window.stage.bar.export.click()
             dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
             dialog.fileSelected.emit(str(tmp_path / f"out.{suffix}"))
             dialog.reject()
-            await asyncio.gather(*window.errands._running)
+            await asyncio.gather(*window.stage.errands._running)
 
     run_on_qt(qapp, save())
     assert [(tmp_path / f"out.{each}").read_bytes()[:4] for each in ("xlsx", "png", "pdf")] == [

@@ -84,13 +84,13 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
             assert flagged == {chain.stores[each.store].id: each.kind for each in troubles(chain)}
             for command, route in (("Break the primary", "standby"), ("Mend the primary", "tables")):
                 before = screen.total
-                screen.choose(screen.window.menus.demo, command)
+                screen.choose(screen.window.stage.menus.demo, command)
                 await screen.until(
                     lambda route=route: (screen.status.route, screen.status.state) == (route, "live")
                 )
                 assert before <= screen.total < before * 102 / 100
                 await screen.until(lambda: screen.window.page("overview").total.content.step)
-            screen.choose(screen.window.menus.region, "East")
+            screen.choose(screen.window.stage.menus.region, "East")
             await screen.until(lambda: screen.total < before / 2)
             screen.window.close()
         screen.assert_no_frame_was_blank_or_zero()
@@ -130,7 +130,7 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
                     and screen.headline != "¥7.00"
                 )
             )
-            assert screen.window.header.content.subtitle == "Thu 12 Nov"
+            assert screen.window.stage.header.content.subtitle == "Thu 12 Nov"
             assert (screen.headline, total.content.context) == ("¥0.00", ("Yesterday, provisional", "¥7.00"))
             assert screen.window.page("overview").hours.content.plot.baseline[6] == (6, 30_000)
             assert screen.window.isFullScreen()

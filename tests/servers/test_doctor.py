@@ -108,3 +108,13 @@ def test_a_primary_known_to_be_wrong_fails_and_is_shown_in_doubt(database_site):
     site.sql("UPDATE heartbeat_standby SET beat_at = beat_at - 600000")
     got = report("--config", site.config())
     assert (got["route"], got["disputed"]) == ("tables", True)
+
+
+def test_it_says_which_font_to_install_for_chinese(database_site, tmp_path):
+    (tmp_path / "fonts.conf").write_text(f"<fontconfig><cachedir>{tmp_path}</cachedir></fontconfig>")
+    config = database_site.config({"display": {"language": "zh"}})
+    said = salesdeck(
+        "doctor", "--config", config, env={"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    ).stdout
+    assert [line.split()[0] for line in said.splitlines() if "fonts-noto-cjk" in line] == ["FAIL"]
+    assert "A Chinese font is installed." in salesdeck("doctor", "--config", config).stdout

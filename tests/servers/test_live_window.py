@@ -69,16 +69,18 @@ def test_boards_follow_each_failure_and_come_back(qapp, site):
         await both_show("stream", feeder.total("stream"))
 
         desk, wall = screens
-        desk.choose(desk.window.menus.source, "Pin this screen to standby")
+        desk.choose(desk.window.stage.menus.screen, "Pin this screen to standby")
         await desk.shows("standby", feeder.total("standby"))
-        assert desk.window.header.content.pin == "Screen pinned to standby"
+        assert desk.window.stage.header.content.pin == "Screen pinned to standby"
         await wall.shows("stream", feeder.total("stream"))
         feeder.silence("standby")
         await desk.shows("standby", feeder.total("standby"), "stale")
-        desk.choose(desk.window.menus.source, "Choose automatically")
+        desk.choose(desk.window.stage.menus.screen, "Choose automatically")
         await desk.shows("stream", feeder.total("stream"))
-        desk.choose(desk.window.menus.source, "Pin this screen to standby")
-        await desk.until(lambda: desk.window.notices.content and "not warm" in desk.window.notices.content[0])
+        desk.choose(desk.window.stage.menus.screen, "Pin this screen to standby")
+        await desk.until(
+            lambda: desk.window.stage.notices.content and "not warm" in desk.window.stage.notices.content[0]
+        )
         assert desk.status.pin is None
 
     with_two_boards(qapp, site, scenario)

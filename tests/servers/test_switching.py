@@ -110,15 +110,17 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             screen = Screen(showing)
             window, page = screen.window, screen.window.page("sources")
             await screen.shows("tables", 100)
-            click(window.bar.tabs["sources"])
-            await screen.until(lambda: window.bar.warm.isEnabled() and page.routes[2].content.state == "Cold")
-            click(window.bar.warm)
+            click(window.stage.bar.tabs["sources"])
+            await screen.until(
+                lambda: window.stage.bar.warm.isEnabled() and page.routes[2].content.state == "Cold"
+            )
+            click(window.stage.bar.warm)
             await screen.until(lambda: page.comparison.content.channels)
             assert page.comparison.content.channels[0].cells == ("Total", "¥100.00", "¥120.00", "+20", "+20")
             assert (page.comparison.content.stores[0].cells[0], screen.status.route) == ("A", "tables")
 
-            click(window.bar.fleet)
-            dialog = window.errands.switch_dialog
+            click(window.stage.bar.fleet)
+            dialog = window.stage.errands.switch_dialog
             await screen.until(dialog.reason.isEnabled)
             click(dialog.choices["Pin to standby"])
             assert "+¥20" in dialog.preview.text()
@@ -134,7 +136,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             click(dialog.confirm)
             await screen.until(lambda: screen.status.route == "tables" and screen.status.pin is None)
             click(dialog.dismiss)
-            click(window.bar.tabs["overview"])
+            click(window.stage.bar.tabs["overview"])
             assert window.page("overview").total.content.step.startswith("−¥20 on switching to primary")
             window.close()
 

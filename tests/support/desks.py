@@ -3,10 +3,13 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+from app.screens import Screens
 from app.showing import Showing
-from app.window import WindowOptions, open_window
+from app.window_options import WindowOptions
 from datasource.naming import Naming
 from indicators.focus import Focus
+from themes.appearance import Appearance
+from widgets.plan import WallPlan
 
 
 class HeldBoard:
@@ -26,9 +29,11 @@ class HeldBoard:
         return replace(snapshot, focus=focus, status=replace(snapshot.status, **self.status))
 
 
-def open_desk(qtbot, books, records=None, page="stores", outlines=(), **options):
-    showing = Showing(HeldBoard(books), records=records, outlines=outlines)
-    window = open_window(showing, WindowOptions(page=page, **options))
+def open_desk(qtbot, books, records=None, page="stores", plan=None, appearance=None, **options):
+    showing = Showing(
+        HeldBoard(books), records=records, plans=(plan or WallPlan(),), appearance=appearance or Appearance()
+    )
+    window = Screens(showing, WindowOptions(page=page, **options)).windows[0]
     qtbot.addWidget(window, before_close_func=lambda _window: showing.desk.close())
     qtbot.waitUntil(lambda: window.windowHandle().isExposed())
     window.refresh()

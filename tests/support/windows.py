@@ -5,7 +5,9 @@ import time
 
 from PySide6.QtCore import QEvent, QObject
 
-from app.window import WindowOptions, open_window, qasync
+from app.screens import Screens
+from app.window import qasync
+from app.window_options import WindowOptions
 from indicators.money import to_decimal
 
 
@@ -21,18 +23,18 @@ def choose(menu, text):
 
 
 class Screen(QObject):
-    def __init__(self, showing, **options):
+    def __init__(self, showing=None, window=None, **options):
         super().__init__()
-        self.window = open_window(showing, WindowOptions(**options))
+        self.window = window or Screens(showing, WindowOptions(**options)).windows[0]
         self.frames = []
         for view in (
             self.window.page("overview").total,
             self.window.page("overview").placeholder,
-            self.window.header,
+            self.window.stage.header,
         ):
             view.installEventFilter(self)
 
-    def eventFilter(self, _watched, event):  # noqa: N802
+    def eventFilter(self, _watched, event):
         if event.type() == QEvent.Type.Paint:
             self.frames.append(self.headline)
         return False

@@ -54,7 +54,7 @@ def five_thousand():
 def test_scroll_sort_filter_and_selection_outlast_updates_and_a_failover(qtbot, five_thousand):
     window = open_desk(qtbot, five_thousand)
     table = window.page("stores").table
-    choose(window.menus.region, "East")
+    choose(window.stage.menus.region, "East")
     qtbot.keyClicks(table.search, "store 1")
     choose(table.sort.menu(), "Sales")
     for _ in range(40):
@@ -124,7 +124,7 @@ def test_a_manager_handles_snoozes_and_watches_and_finds_it_all_again(qtbot, tmp
     page.follow_up.snooze.click()
     page.follow_up.watch.click()
     select(window, "Suzhou <b>& Co").follow_up.handle.click()
-    choose(window.menus.channel, "Stores")
+    choose(window.stage.menus.channel, "Stores")
 
     again = open_desk(qtbot, chain, records)
     assert again.snapshot.scope == Scope(channel="store")

@@ -45,7 +45,7 @@ def test_a_missing_baseline_is_a_dash_with_its_reason(qtbot):
     )
     total = window.page("overview").total
     assert (total.content.change, total.content.against) == ("0.0%", "on last week at this time")
-    choose(window.menus.period, "Compare with last year")
+    choose(window.stage.menus.period, "Compare with last year")
     window.refresh()
     assert (total.content.change, total.content.against) == ("–", "No figures for last year")
     window.open_page("pace")
@@ -78,7 +78,7 @@ def test_the_period_menu_opens_an_earlier_day(qtbot):
         books_with("2026-11-11 20:03", ("2026-11-09 19:00", 7, {}), (f"{DAY} 19:00", 9, {})),
         page="overview",
     )
-    choose(window.menus.period, "Mon 9 Nov")
+    choose(window.stage.menus.period, "Mon 9 Nov")
     window.refresh()
     assert (window.snapshot.focus, window.page("overview").total.content.amount) == (
         Focus(day=date(2026, 11, 9)),

@@ -10,8 +10,10 @@ from indicators.dimensions import Channel, Dimensions, Group
 from indicators.focus import Focus
 from indicators.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
+from themes.appearance import Appearance
 from themes.typeface import BOLD, font
 from widgets.controls import Controls
+from widgets.plan import WallPlan
 from widgets.window import BoardWindow
 
 CHANNELS = {
@@ -47,7 +49,9 @@ def shown():
 def open_board(qtbot, shown):
     def open_board(is_wall=True):
         window = BoardWindow(
-            Controls(lambda: shown[0], lambda scope: None, lambda link: None), is_wall=is_wall
+            Controls(lambda: shown[0], lambda scope: None, lambda link: None),
+            Appearance(),
+            WallPlan() if is_wall else None,
         )
         qtbot.addWidget(window)
         window.resize(1920, 1080)
@@ -76,7 +80,7 @@ def test_stale_figures_change_their_own_look_even_in_greyscale(open_board, shown
     assert brightest() < before * 0.6
     assert window.page("overview").total.content.amount == "¥288,888,880"
     assert window.page("overview").total.content.caveat == ("4 min old", True)
-    assert window.header.content.freshness == "Not live · Kafka figures as of 20:24"
+    assert window.stage.header.content.freshness == "Not live · Kafka figures as of 20:24"
 
 
 def test_the_first_paint_after_a_resume_does_not_wait_for_the_timer(open_board, shown, monkeypatch):
@@ -85,7 +89,7 @@ def test_the_first_paint_after_a_resume_does_not_wait_for_the_timer(open_board, 
     awake = time.time() + 3600
     monkeypatch.setattr(time, "time", lambda: awake)
     window.repaint()
-    assert window.header.content.state is State.STALE
+    assert window.stage.header.content.state is State.STALE
 
 
 def test_all_ten_channels_are_named_and_a_dead_one_makes_the_total_partial(open_board, shown):
@@ -97,11 +101,11 @@ def test_all_ten_channels_are_named_and_a_dead_one_makes_the_total_partial(open_
     assert {row.name for row in rows} == {"Online", "Offline", *(each.name for each in CHANNELS.values())}
     assert window.page("overview").channels.height() >= 40 * len(rows) + 28
     assert window.page("overview").total.content.caveat == ("partial: R&D <b>2</b> missing since 19:24", True)
-    assert window.notices.content == ("", "3 malformed records skipped")
+    assert window.stage.notices.content == ("", "3 malformed records skipped")
 
 
 def test_a_name_stays_text_in_menus(open_board):
-    menu = open_board(is_wall=False).menus.channel
+    menu = open_board(is_wall=False).stage.menus.channel
     menu.aboutToShow.emit()
     assert menu.actions()[1].text() == "R&&D <b>0</b>"
 
@@ -116,8 +120,8 @@ def test_panels_and_filters_that_the_feed_cannot_answer_give_way(open_board, sho
         view.isVisible() for view in (page.hours, page.channels, page.members, page.attention, *page.rankings)
     )
     assert page.total.width() >= page.width() - 1
-    assert not window.bar.region.isEnabled()
-    assert not window.bar.channel.isEnabled()
+    assert not window.stage.bar.region.isEnabled()
+    assert not window.stage.bar.channel.isEnabled()
 
 
 def test_with_no_figures_the_problem_takes_their_place(open_board, shown):

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
+from indicators.language import _
 from indicators.snapshot import Snapshot, State
-from themes.language import _
 from themes.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
 from widgets.canvas import RIGHT, Box, Canvas
 from widgets.flag_colours import Tone, flag_colours, tone_of
-from widgets.view import TITLE_HEIGHT, View, card, page_of, page_turn
+from widgets.view import TITLE_HEIGHT, View, card, page_of
 
 _CARD_HEIGHT = 82
 _MOST_LISTED = 24
@@ -44,18 +44,22 @@ class AttentionPanel(View[AttentionContent]):
             return None
         formats, status = wording.formats, snapshot.status
         cards = _cards(stores, snapshot, wording)
-        note = f"{formats.count(len(stores.flags))} of {formats.count(len(stores.order))} stores"
+        note = _(
+            "{flagged} of {count} stores",
+            flagged=formats.count(len(stores.flags)),
+            count=formats.count(len(stores.order)),
+        )
         if status.state is State.STALE and status.as_of:
-            note = f"as of {wording.time(status.as_of)}"
+            note = _("as of {time}", time=wording.time(status.as_of))
         verdict = _("No store is out of step with its peers.")
         if stores.unjudged:
             note, verdict = "", why_unjudged(stores.unjudged)
         elif not (stores.standings[stores.order] == Standing.NORMAL).any():
             verdict = _("No store is silent. Too few orders to judge their pace.")
-        return AttentionContent(note, cards, verdict, page_turn())
+        return AttentionContent(note, cards, verdict, self.turn)
 
     def draw(self, canvas: Canvas, box: Box, content: AttentionContent) -> None:
-        body = card(canvas, box, "Needs attention", content.note)
+        body = card(canvas, box, _("Needs attention"), content.note)
         if not content.cards:
             canvas.paragraph(body.inset(top=6), content.verdict, canvas.theme.label)
         shown = page_of(len(content.cards), int((body.height + 4) // _CARD_HEIGHT), content.turn)
@@ -71,7 +75,7 @@ class AttentionPanel(View[AttentionContent]):
 
 
 def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCard, ...]:
-    words, short, desk = StoreWording(wording), wording.formats.short_money, snapshot.desk
+    words, short, desk = StoreWording(wording), wording.formats.rough_money, snapshot.desk
     cards = [
         FlagCard(
             words.incident_title(each),
@@ -87,7 +91,7 @@ def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCa
     for flag in flags[:_MOST_LISTED]:
         store, reason = stores.roster[flag.store], f"{FLAG_MARKS[flag.kind]} {words.reason(flag)}"
         if note := desk.handling(store.id, flag):
-            reason = f"{HANDLED_MARK} {note.text or words.finding(flag)} · {note.by}"
+            reason = f"{HANDLED_MARK} {wording.free_text(note.text) or words.finding(flag)} · {note.by}"
         cards.append(
             FlagCard(
                 store.name,

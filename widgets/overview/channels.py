@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from indicators.dimensions import Group
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
-from themes.wording import GROUPS, Wording
+from themes.wording import Wording, group_name
 from widgets.canvas import RIGHT, Box, Canvas
-from widgets.view import PADDING, View, card, page_of, page_turn
+from widgets.view import PADDING, View, card, page_of
 
 _LEAST_ROW = 40
 _MOST_ROW = 68
@@ -31,6 +32,14 @@ class ChannelsContent:
 
 
 class ChannelsPanel(View[ChannelsContent]):
+    @property
+    def wanted_height(self) -> float:
+        return (
+            PADDING + (_LEAST_ROW + 10) * (len(self.content.rows) + bool(self.content.gap))
+            if self.content
+            else 0
+        )
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChannelsContent | None:
         if snapshot.figures is None or (channels := snapshot.figures.channels) is None:
             return None
@@ -43,7 +52,9 @@ class ChannelsPanel(View[ChannelsContent]):
         for group in channels.groups:
             is_ungrouped = len(channels.groups) == 1 and group.group is Group.OTHER
             rows.append(
-                ChannelRow("Channels" if is_ungrouped else GROUPS[group.group], short(group.amount), None)
+                ChannelRow(
+                    _("Channels") if is_ungrouped else group_name(group.group), short(group.amount), None
+                )
             )
             rows += [
                 ChannelRow(
@@ -54,7 +65,7 @@ class ChannelsPanel(View[ChannelsContent]):
                 )
                 for line in group.lines
             ]
-        return ChannelsContent(tuple(rows), wording.gap(channels.gap), page_turn())
+        return ChannelsContent(tuple(rows), wording.gap(channels.gap), self.turn)
 
     def draw(self, canvas: Canvas, box: Box, content: ChannelsContent) -> None:
         theme = canvas.theme
@@ -91,7 +102,7 @@ class ChannelsPanel(View[ChannelsContent]):
             canvas.text(line, row.amount, colour, align=RIGHT)
             track = line.inset(names, right=amounts)
             if row.is_overdue:
-                canvas.text(track, "■ late", colour)
+                canvas.text(track, "■ " + _("late"), colour)
             elif row.length > 0:
                 canvas.fill(
                     Box(track.x, track.y, max(track.width * row.length, 3), track.height).centred(16),

@@ -2,8 +2,8 @@
 
 from indicators.calendar import SLOTS
 from indicators.figures import Hours
+from indicators.language import _, dotted
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.wording import Wording
 from widgets.chart_view import ChartContent, ChartView, Legend
 from widgets.plot import Plot, Points, coarse
@@ -26,6 +26,7 @@ class HoursPanel(ChartView):
             bars(is_open=True),
             0.72 if len(hours.days) < 3 else 1,
             baseline=tuple(enumerate(hours.baseline_amounts)),
+            tip=lambda x: hour_tip(round(x), hours, wording, is_running=False),
         )
         legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
         return ChartContent(_("Sales by hour"), plot, legend, wording.gap(hours.gap))
@@ -38,3 +39,25 @@ def time_labels(hours: Hours, snapshot: Snapshot, wording: Wording) -> tuple[tup
             for number, day in enumerate(hours.days)
         )
     return tuple((slot, f"{snapshot.business.calendar.hour_of(slot):02}") for slot in range(0, SLOTS, 4))
+
+
+def hour_tip(slot: int, hours: Hours, wording: Wording, *, is_running: bool) -> str:
+    """One hour's sales or, if `is_running`, the total to its end."""
+    if not 0 <= slot < len(hours.days) * SLOTS:
+        return ""
+    formats, first = wording.formats, 0 if is_running else slot
+    hour = formats.business.calendar.hour_of(slot % SLOTS)
+    lines = [
+        f"{formats.day(hours.days[slot // SLOTS])} "
+        f"{'→ ' if is_running else f'{hour:02}:00–'}{(hour + 1) % SLOTS:02}:00"
+    ]
+    if hours.elapsed and slot <= hours.elapsed[-1].slot:
+        own = [each for each in hours.elapsed if first <= each.slot <= slot]
+        amount = formats.money(sum(each.amount for each in own), cents=True)
+        lines.append(dotted(amount, _("still coming in") * any(each.is_open for each in own)))
+    if hours.baseline:
+        lines.append(
+            f"{wording.baseline(hours.baseline)}: "
+            f"{formats.money(sum(hours.baseline_amounts[first : slot + 1]), cents=True)}"
+        )
+    return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD
@@ -21,24 +22,29 @@ class MembersPanel(View[MembersContent]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> MembersContent | None:
         if snapshot.figures is None or (members := snapshot.figures.members) is None:
             return None
-        shares = {"members": members.member}
+        shares = {_("members"): members.member}
         if members.existing is not None and members.new is not None:
-            shares = {"existing": members.existing, "new": members.new}
-        shares["non-members"] = members.non_member
+            shares = {_("existing"): members.existing, _("new"): members.new}
+        shares[_("non-members")] = members.non_member
         percent = wording.formats.percent
-        parts = tuple((f"{percent(share)} {name}", round(share, 3)) for name, share in shares.items())
+        parts = tuple(
+            (_("{share} {who}", share=percent(share), who=name), round(share, 3))
+            for name, share in shares.items()
+        )
         return MembersContent(percent(members.member), parts)
 
     def draw(self, canvas: Canvas, box: Box, content: MembersContent) -> None:
         theme = canvas.theme
-        body = card(canvas, box, "Member sales").centred(78)
+        body = card(canvas, box, _("Member sales")).centred(78)
         canvas.text(
             box.inset(right=PADDING).strip(18, 40), content.share, theme.figure, Size.HEADING, BOLD, RIGHT
         )
         colours = [*(theme.accent, theme.accent_soft)[: len(content.parts) - 1], theme.track]
         bar, legend = body.strip(6, 18), body.strip(38, 36)
         for number in reversed(range(len(colours))):
-            canvas.meter(bar, sum(share for _, share in content.parts[: number + 1]), colours[number])
-        for (label, _), colour in zip(content.parts, colours, strict=True):
+            canvas.meter(bar, sum(share for _name, share in content.parts[: number + 1]), colours[number])
+        for (label, _share), colour in zip(content.parts, colours, strict=True):
+            if canvas.measure(label) + 28 > legend.width:
+                break
             canvas.fill(Box(legend.x, legend.y, 18, legend.height).centred(18), colour, 5)
             legend = legend.inset(canvas.text(legend.inset(28), label, theme.label) + 56)

@@ -3,11 +3,11 @@
 from itertools import accumulate
 
 from indicators.calendar import MINUTES, SLOTS
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.wording import Wording
 from widgets.chart_view import ChartContent, ChartView, Legend
-from widgets.overview.hours import time_labels
+from widgets.overview.hours import hour_tip, time_labels
 from widgets.plot import Plot, Points, coarse
 
 _PULSE_MINUTES = 180
@@ -30,11 +30,12 @@ class RunningTotalPanel(ChartView):
             (0, end),
             time_labels(hours, snapshot, wording),
             curve=curve,
+            tip=lambda x: hour_tip(int(x), hours, wording, is_running=True),
             baseline=tuple(enumerate(accumulate(hours.baseline_amounts, initial=0)))
             if hours.baseline
             else (),
             band=((*curve[-1], curve[-1][1]), (end, coarse(close.low), coarse(close.high))) if close else (),
-            level=(target.target, _("Target {amount}", amount=wording.formats.short_money(target.target)))
+            level=(target.target, _("Target {amount}", amount=wording.formats.round_money(target.target)))
             if target
             else None,
         )
@@ -59,6 +60,12 @@ class PulsePanel(ChartView):
                 for minute in range(max(first, start), min(last, len(amounts)))
             )
 
+        def tip(x: float) -> str:
+            if not start <= (minute := int(x)) < len(pulse.amounts):
+                return ""
+            amount = wording.formats.money(pulse.amounts[minute], cents=True)
+            return f"{hour_of(minute // 60):02}:{minute % 60:02}\n{amount}"
+
         plot = Plot(
             (start, end),
             tuple(
@@ -69,6 +76,7 @@ class PulsePanel(ChartView):
             points(pulse.amounts, pulse.settled, end),
             1,
             baseline=points(pulse.baseline_amounts, start, end) if figures.is_provisional else (),
+            tip=tip,
             markers=tuple(each for each in pulse.events if start <= each[0] < end),
         )
         legend: Legend = (

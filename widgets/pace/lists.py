@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from indicators.comparison import Change
 from indicators.figures import Figures
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
 from widgets.canvas import RIGHT, Box, Canvas
@@ -45,7 +45,7 @@ class TargetPanel(ListPanel):
             return None
         short, target, close, rows = wording.formats.short_money, figures.target, figures.projection, []
         if target:
-            rows.append(Row((_("Target"), short(target.target))))
+            rows.append(Row((_("Target"), wording.formats.round_money(target.target))))
             rows.append(
                 Row((_("Sold, {share}", share=wording.attained(target)), short(figures.headline.amount)))
             )
@@ -63,8 +63,8 @@ class TargetPanel(ListPanel):
                 Row((_("Ahead by") if lead >= 0 else _("Behind by"), short(abs(lead))), is_strong=True)
             )
         if close:
-            rows.append(Row((_("Projected close"), short(close.mid)), is_strong=True))
-            rows.append(Row((_("80% range"), f"{short(close.low)}–{short(close.high)}")))
+            rows.append(Row((_("Projected close"), wording.formats.rough_money(close.mid)), is_strong=True))
+            rows.append(Row((_("80% range"), wording.formats.span(close.low, close.high))))
         elif wording.heading_for():
             rows.append(Row((wording.heading_for(), "")))
         return (

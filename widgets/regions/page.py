@@ -7,29 +7,38 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from indicators.language import _
 from widgets import tiles
 from widgets.canvas import Box
 from widgets.page import FiguresPage, Host
 from widgets.regions.store_map import StoreMap
 from widgets.regions.table import AreaTable
 from widgets.stores.banners import NoStores
-from widgets.tiling import GAP, Split, column, row
+from widgets.tiling import GAP, Split, column, row, shape_of
 
 
 class RegionsPage(FiguresPage):
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
-        self.tiles, self.no_stores = tiles.TilesPanel(self), NoStores(self)
-        self.table, self.map = AreaTable(self, is_wall=host.is_wall), StoreMap(self, host.controls.outlines)
-        self.views += [self.tiles, self.table, self.map, self.no_stores]
+        self.tiles = self.add(tiles.TilesPanel(self), _("Key figures"), "tiles")
+        self.table = self.add(AreaTable(self, is_wall=host.is_wall), _("Regions"), "list")
+        self.map = self.add(StoreMap(self, host.controls.outlines), _("Map of stores"), "map")
+        self.no_stores = self.add(NoStores(self), _("Regions"))
         self.table.list.opened.connect(self._drill_down)
         self.table.back.clicked.connect(lambda: self._filter(None))
         self.table.stores.clicked.connect(lambda: host.list_stores("", None))
         self.map.store_clicked.connect(lambda number: host.list_stores("", number))
 
     def panels(self, box: Box) -> Split:
-        below = row((62, self.table), (38, self.map), (1, self.no_stores))
-        return column((tiles.HEIGHT, self.tiles), (box.height - tiles.HEIGHT - GAP, below))
+        shape, top = shape_of(box), self.tiles.wanted_height(box.width)
+        parts = (
+            ({"tall": 45, "usual": 62, "wide": 55}[shape], self.table),
+            (55 if shape == "tall" else 38, self.map),
+            (1, self.no_stores),
+        )
+        return column(
+            (top, self.tiles), (box.height - top - GAP, column(*parts) if shape == "tall" else row(*parts))
+        )
 
     def _drill_down(self) -> None:
         name = str(self.table.list.selected or "")

@@ -1,7 +1,7 @@
 """Stores as dots at their coordinates, over the user's own outlines if there are any."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 from indicators.catalog import Floats
 from indicators.dimensions import Store
 from indicators.judging.verdict import Standing
+from indicators.language import _, ngettext
 from indicators.snapshot import Snapshot
-from themes.language import _, ngettext
 from themes.store_wording import FLAG_MARKS
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
@@ -43,6 +43,7 @@ class StoreMap(View[MapContent]):
         """Each outline is points × (longitude, latitude)."""
         super().__init__(parent)
         self._outlines = outlines
+        self._about: Callable[[int], str] = str
         self._roster: Sequence[Store] = ()
         self._places: Floats = np.zeros((0, 2))
         self._dots: tuple[object, tuple[tuple[int, int], ...]] = (None, ())
@@ -51,6 +52,9 @@ class StoreMap(View[MapContent]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> MapContent | None:
         if snapshot.figures is None or (stores := snapshot.figures.stores) is None:
             return None
+        self._about = lambda number: (
+            f"{stores.roster[number].name}\n{wording.formats.money(int(stores.amount[number]), cents=True)}"
+        )
         if stores.roster is not self._roster:
             self._roster = stores.roster
             self._places = np.array(
@@ -127,6 +131,9 @@ class StoreMap(View[MapContent]):
             if len(numbers) and (distances := np.hypot(*offsets.T)).min() <= _REACH:
                 return numbers[int(distances.argmin())]
         return None
+
+    def tip_at(self, point: QPointF) -> str:
+        return super().tip_at(point) if (number := self.store_at(point)) is None else self._about(number)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (

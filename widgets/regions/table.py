@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from indicators.areas import Area, areas
+from indicators.language import _, ngettext
 from indicators.snapshot import Snapshot
 from themes.formats import DASH
-from themes.language import _, ngettext
 from themes.store_wording import INCIDENT_MARK
 from themes.wording import Wording
 from widgets.buttons import add_button
@@ -30,7 +30,7 @@ class AreaTable(RowListPanel):
     def describe(self, snapshot: Snapshot, wording: Wording) -> ListFrame | None:
         if (figures := snapshot.figures) is None or (stores := figures.stores) is None:
             return None
-        region = snapshot.scope.region
+        region, formats = snapshot.scope.region, wording.formats
         if self._areas[0] is not stores:
             self._areas = (
                 stores,
@@ -47,7 +47,12 @@ class AreaTable(RowListPanel):
             Column("rank", _("Rank"), "88"),
             Column("name", _("City") if region else _("Region"), align=LEFT),
             Column(SHAPE, "", "8" * 10, need=2),
-            Column("amount", wording.basis(), "¥88.8M", is_strong=True),
+            Column(
+                "amount",
+                wording.basis(),
+                max((formats.short_money(each.amount) for each in found.values()), key=len, default="") + "8",
+                is_strong=True,
+            ),
             Column("change", _("Like for like"), "▲ 188.8%", need=6),
             Column("target", _("Pace") if has_pace else _("Target"), "188%", need=5),
             Column("stores", _("Stores"), "8,888", need=1),

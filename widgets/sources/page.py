@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from indicators.contract import RouteName
+from indicators.language import _
+from themes.wording import route_name
 from widgets.canvas import Box
 from widgets.page import Host, Page
 from widgets.sources.panels import (
@@ -13,7 +15,7 @@ from widgets.sources.panels import (
     RoutePanel,
     SamplesPanel,
 )
-from widgets.tiling import GAP, Split, column, row
+from widgets.tiling import GAP, Split, column, row, shape_of
 
 _ROUTES_HEIGHT = 284
 _OUTLOOK_HEIGHT = 304
@@ -22,26 +24,35 @@ _OUTLOOK_HEIGHT = 304
 class SourcesPage(Page):
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
-        self.routes = [
-            RoutePanel(self, name) for name in (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
-        ]
-        self.comparison, self.outlook, self.delays = (
-            ComparisonPanel(self),
-            OutlookPanel(self),
-            DelaysPanel(self),
+        names = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
+        self.routes = [self.add(RoutePanel(self, name), route_name(name)) for name in names]
+        self.comparison = self.add(ComparisonPanel(self), _("Primary beside standby"))
+        self.outlook = self.add(OutlookPanel(self), _("Switch"))
+        self.delays = self.add(DelaysPanel(self), _("How far behind each channel is"))
+        self.log, self.samples = (
+            self.add(LogPanel(self), _("Switches")),
+            self.add(SamplesPanel(self), _("Rejected records")),
         )
-        self.log, self.samples = LogPanel(self), SamplesPanel(self)
-        self.views = [*self.routes, self.comparison, self.outlook, self.delays, self.log, self.samples]
 
     def tiling(self, box: Box) -> Split:
-        below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
         is_comparing = bool(self.comparison.content and self.comparison.content.channels)
+        routes = [(_ROUTES_HEIGHT, each) for each in self.routes if not each.is_empty]
+        if shape_of(box) == "tall":
+            rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)
+            lists = column(
+                (5 if is_comparing else 3, self.comparison),
+                (4, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
+            )
+            return column(*routes, (_OUTLOOK_HEIGHT, self.outlook), (rest, lists))
+        below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
         links = column((68 if is_comparing else 40, self.comparison), (32, self.log))
-        rest = below - _OUTLOOK_HEIGHT - GAP
-        switch = column(
-            (_OUTLOOK_HEIGHT, self.outlook), (rest, column((62, self.delays), (38, self.samples)))
-        )
-        return column(
-            (_ROUTES_HEIGHT, row(*((1, each) for each in self.routes))),
-            (below, row((60, links), (40, switch))),
-        )
+        lists = column((62, self.delays), (38, self.samples))
+        switch = column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, lists))
+        body = row((60, links), (40, switch))
+        if shape_of(box) == "wide":
+            body = row(
+                (35, self.comparison),
+                (35, column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, self.log))),
+                (30, lists),
+            )
+        return column((_ROUTES_HEIGHT, row(*routes)), (below, body))

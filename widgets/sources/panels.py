@@ -1,20 +1,19 @@
 """The panels of the Sources page."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.agreement import Difference
 from indicators.contract import RouteName
+from indicators.language import _, dotted
 from indicators.sources import Sources, position
 from themes.formats import DASH
 from themes.source_wording import SourceWording
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
-from themes.wording import ROUTES
+from themes.wording import route_name
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
 from widgets.sources.views import SourceView, TableView
 from widgets.table import Row, draw_table, rows_that_fit
@@ -42,19 +41,27 @@ class RoutePanel(SourceView[RouteContent]):
             return None
         count, (state, is_fault) = wording.formats.count, wording.route_state(route)
         facts = (
-            ("Last beat" if route.has_heartbeat else "Last change", wording.ago(route.as_of)),
+            (_("Last beat") if route.has_heartbeat else _("Last change"), wording.ago(route.as_of)),
             (
-                "Lag",
-                f"{route.lag_seconds:.1f} s" if route.is_alive and route.lag_seconds is not None else DASH,
+                _("Lag"),
+                _("{count} s", count=round(route.lag_seconds, 1))
+                if route.is_alive and route.lag_seconds is not None
+                else DASH,
             ),
-            ("Rows/s", count(round(route.rows_a_second))),
-            ("Rejected", count(route.rejected)),
+            (_("Rows/s"), count(round(route.rows_a_second))),
+            (_("Rejected"), count(route.rejected)),
         )
-        doing = "Today is loaded." if route.is_loaded else "Only its heartbeat is read until it is needed."
+        doing = (
+            _("Today is loaded.") if route.is_loaded else _("Only its heartbeat is read until it is needed.")
+        )
         if is_fault and not route.is_replaying:
-            doing = "Its heartbeat has stopped or is late." if route.has_heartbeat else "It has no new data."
-        remark = route.problem or (f"Reachable. {doing}" if route.is_reachable else "")
-        title = ROUTES[route.name] + ("" if route.name is RouteName.STANDBY else " · primary")
+            doing = (
+                _("Its heartbeat has stopped or is late.")
+                if route.has_heartbeat
+                else _("It has no new data.")
+            )
+        remark = route.problem or (_("Reachable. {doing}", doing=doing) if route.is_reachable else "")
+        title = dotted(route_name(route.name), None if route.name is RouteName.STANDBY else _("primary"))
         return RouteContent(title, state, is_fault, route.is_alive, route.is_shown, facts, remark)
 
     def draw(self, canvas: Canvas, box: Box, content: RouteContent) -> None:
@@ -63,7 +70,7 @@ class RoutePanel(SourceView[RouteContent]):
         if content.is_shown:
             chip = Box(box.right - PADDING - 168, box.y + 18, 168, 40)
             canvas.fill(chip, theme.accent, 9)
-            canvas.text(chip, "On screen", theme.panel, weight=MEDIUM, align=CENTRE)
+            canvas.text(chip, _("On screen"), theme.panel, weight=MEDIUM, align=CENTRE)
         mark, colour = (
             ("■", theme.alarm)
             if content.is_fault
@@ -72,7 +79,7 @@ class RoutePanel(SourceView[RouteContent]):
             else ("○", theme.label)
         )
         canvas.text(body.strip(0, 52), f"{mark} {content.state}", colour, Size.HEADING, BOLD)
-        widths = [max(canvas.measure(name), 110) for name, _ in content.facts]
+        widths = [max(canvas.measure(name), 110) for name, _value in content.facts]
         spare = (body.width - sum(widths)) / (len(widths) - 1)
         for place, (name, value) in enumerate(content.facts):
             cell = Box(
@@ -124,7 +131,7 @@ class ComparisonPanel(TableView[ComparisonContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: ComparisonContent) -> None:
         theme = canvas.theme
-        body = card(canvas, box, "Primary beside standby")
+        body = card(canvas, box, _("Primary beside standby"))
         if not content.channels:
             canvas.paragraph(
                 body.inset(body.width / 8, body.height * 0.36, body.width / 8),
@@ -148,15 +155,15 @@ class ComparisonPanel(TableView[ComparisonContent]):
             RIGHT,
         )
         total, *channels = content.channels
-        stores = _section("Stores that differ most", content.stores)
+        stores = _section(_("Stores that differ most"), content.stores)
         # What is wrong comes first: the disputed channels, and then their stores.
         disputed, sound = ([each for each in channels if each.is_alarming is flag] for flag in (True, False))
         ordered = (
-            [*disputed, *stores, *_section("Channels that agree", sound)]
+            [*disputed, *stores, *_section(_("Channels that agree"), sound)]
             if disputed
             else [*channels, *stores]
         )
-        headings = ("", "Primary", "Standby", "So far", "Settled")
+        headings = ("", _("Primary"), _("Standby"), _("So far"), _("Settled"))
         rows, place = self.in_view(ordered, rows_that_fit(body, headings) - 1)
         draw_table(canvas, body, (place, *headings[1:]), [total, *rows])
 
@@ -168,6 +175,7 @@ def _section(title: str, rows: Sequence[Row]) -> list[Row]:
 @dataclass(frozen=True)
 class OutlookContent:
     switch: str
+    is_pinned: bool
     outlook: str
     job: tuple[str, str, bool] | None
 
@@ -175,22 +183,25 @@ class OutlookContent:
 class OutlookPanel(SourceView[OutlookContent]):
     def report(self, sources: Sources, wording: SourceWording) -> OutlookContent:
         switch = (
-            f"All screens {position(sources.switch.is_master, sources.switch.pinned)}"
+            _("All screens {pinned}", pinned=position(sources.switch.is_master, sources.switch.pinned))
             if sources.switch
             else ""
         )
         return OutlookContent(
-            switch, wording.outlook(), wording.job() if sources.route(RouteName.STANDBY) else None
+            switch,
+            bool(sources.switch and sources.switch.pinned),
+            wording.outlook(),
+            wording.job() if sources.route(RouteName.STANDBY) else None,
         )
 
     def draw(self, canvas: Canvas, box: Box, content: OutlookContent) -> None:
         theme = canvas.theme
-        body = card(canvas, box, "Switch", content.switch, is_warning="pinned" in content.switch)
+        body = card(canvas, box, _("Switch"), content.switch, is_warning=content.is_pinned)
         canvas.paragraph(body.strip(0, 70), content.outlook, theme.figure)
         if content.job:
             state, detail, is_fault = content.job
             canvas.rule(body.strip(76, 1))
-            taken = canvas.text(body.strip(84, 40), "Standby job", theme.label, Size.TITLE, MEDIUM)
+            taken = canvas.text(body.strip(84, 40), _("Standby job"), theme.label, Size.TITLE, MEDIUM)
             canvas.text(
                 body.strip(84, 40).inset(taken + 16),
                 state,
@@ -209,15 +220,6 @@ class ListContent:
 
 
 class ListPanel(TableView[ListContent]):
-    def event(self, event: QEvent) -> bool:
-        """A row that is cut short can be read whole by hovering."""
-        if event.type() == QEvent.Type.ToolTip and self.content:
-            lines = (
-                html.escape("  ".join(row.cells)) for row in self.content.rows[int(self.first_row) :][:8]
-            )
-            self.setToolTip("".join(f"<p>{line}</p>" for line in lines))
-        return super().event(event)
-
     def draw(self, canvas: Canvas, box: Box, content: ListContent) -> None:
         body = box.inset(PADDING, TITLE_HEIGHT, PADDING, 14)
         rows, place = self.in_view(content.rows, rows_that_fit(body, content.headings))
@@ -240,7 +242,9 @@ class DelaysPanel(ListPanel):
             for each in sources.channels
         )
         return (
-            ListContent("How far behind each channel is", ("", "Usual", "Primary", "Standby"), rows)
+            ListContent(
+                _("How far behind each channel is"), ("", _("Usual"), _("Primary"), _("Standby")), rows
+            )
             if rows
             else None
         )
@@ -249,16 +253,25 @@ class DelaysPanel(ListPanel):
 class LogPanel(ListPanel):
     def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
         rows = tuple(
-            Row((wording.moment(each.at), " · ".join(filter(None, (each.what, each.who, each.reason)))))
+            Row(
+                (
+                    wording.moment(each.at),
+                    " · ".join(filter(None, (each.what, each.who, wording.free_text(each.reason)))),
+                )
+            )
             for each in sources.log
         )
-        return ListContent("Switches", ("", ""), rows, wide=1) if rows else None
+        return ListContent(_("Switches"), ("", ""), rows, wide=1) if rows else None
 
 
 class SamplesPanel(ListPanel):
     def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
         return (
-            ListContent("Rejected records", ("",), tuple(Row((each,)) for each in sources.samples))
+            ListContent(
+                _("Rejected records"),
+                ("",),
+                tuple(Row((wording.free_text(each),)) for each in sources.samples),
+            )
             if sources.samples
             else None
         )

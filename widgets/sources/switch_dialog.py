@@ -17,13 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.contract import Link
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from indicators.sources import Switch, position
 from themes.source_wording import SourceWording
 from widgets.controls import FleetControls, Refusal
 
-_CHOICES = {"Pin to primary": Link.PRIMARY, "Pin to standby": Link.STANDBY, "Automatic": None}
-_UNDO = "Undo the last switch"
+_UNDO = "undo"
+_CHOICES = {"primary": Link.PRIMARY, "standby": Link.STANDBY, "auto": None}
 
 
 class SwitchDialog(QDialog):
@@ -34,14 +35,20 @@ class SwitchDialog(QDialog):
         self._expected: Switch | None = None
         self._undo_target: Switch | None = None
         self._task: asyncio.Future[None] | None = None
-        self.setWindowTitle("Switch every screen")
+        self.setWindowTitle(_("Switch every screen"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.choices = {text: QPushButton(text, self) for text in (*_CHOICES, _UNDO)}
+        titles = (_("Pin to primary"), _("Pin to standby"), _("Automatic"), _("Undo the last switch"))
+        self.choices = {
+            name: QPushButton(text, self) for name, text in zip((*_CHOICES, _UNDO), titles, strict=True)
+        }
         self.preview, self.outcome = self._label("preview"), self._label("outcome")
         self.reason = QLineEdit(
-            self, placeholderText="Why? Everyone will see this in the log.", maxLength=900
+            self, placeholderText=_("Why? Everyone will see this in the log."), maxLength=900
         )
-        self.confirm, self.dismiss = QPushButton("Switch every screen", self), QPushButton("Close", self)
+        self.confirm, self.dismiss = (
+            QPushButton(_("Switch every screen"), self),
+            QPushButton(_("Close"), self),
+        )
         self._lay_out()
         self._start(self._check())
 
@@ -75,7 +82,7 @@ class SwitchDialog(QDialog):
             # Enter, pressed to end the reason, must not switch a company.
             button.setAutoDefault(False)
         self.confirm.setObjectName("confirm")
-        self.reason.setAccessibleName("Reason")
+        self.reason.setAccessibleName(_("Reason"))
         self.preview.setMinimumSize(620, 170)
         layout.setContentsMargins(22, 22, 22, 20)
         layout.setSpacing(14)
@@ -89,16 +96,17 @@ class SwitchDialog(QDialog):
         self.dismiss.clicked.connect(self.reject)
 
     def _target(self) -> Switch | None:
-        chosen, sources = self._group.checkedButton(), self._snapshot.sources
+        chosen = next((name for name, button in self.choices.items() if button.isChecked()), None)
+        sources = self._snapshot.sources
         if not chosen or not sources:
             return None
         return (
             self._undo_target
-            if chosen.text() == _UNDO
-            else sources.after(_CHOICES[chosen.text()], self._snapshot.status.now)
+            if chosen == _UNDO
+            else sources.after(_CHOICES[chosen], self._snapshot.status.now)
         )
 
-    def _update(self, *_: object) -> None:
+    def _update(self, *_signalled: object) -> None:
         expected, target, sources = self._expected, self._target(), self._snapshot.sources
         for text, button in self.choices.items():
             button.setEnabled(expected is not None and (text != _UNDO or self._undo_target is not None))
@@ -110,8 +118,10 @@ class SwitchDialog(QDialog):
             )
         elif expected:
             self.preview.setText(
-                f"All screens are {position(expected.is_master, expected.pinned)}. "
-                "Choose above to see what would change."
+                _(
+                    "All screens are {pinned}. Choose above to see what would change.",
+                    pinned=position(expected.is_master, expected.pinned),
+                )
             )
 
     def _start(self, job: Coroutine[Any, Any, None]) -> None:
@@ -133,7 +143,7 @@ class SwitchDialog(QDialog):
             result = await self._fleet.order(target, self.reason.text(), expected)
             is_done = isinstance(result, Switch)
             self.outcome.setText(
-                f"Read back: all screens {position(result.is_master, result.pinned)}."
+                _("Read back: all screens {pinned}.", pinned=position(result.is_master, result.pinned))
                 if isinstance(result, Switch)
                 else result.reason
             )

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Generic
 
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from indicators.sources import Sources
 from themes.source_wording import SourceWording
@@ -27,11 +29,19 @@ class SourceView(View[Content], Generic[Content]):
 
 
 class TableView(SourceView[Content], Generic[Content]):
-    """Its rows scroll under the wheel."""
+    """Its rows scroll under the wheel, or the arrow keys."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.first_row = 0.0
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key()):
+            self.first_row += step
+            self.update()
+        else:
+            super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.first_row -= event.angleDelta().y() / 60
@@ -41,4 +51,6 @@ class TableView(SourceView[Content], Generic[Content]):
         """The rows in view, and which they are if that is not all."""
         self.first_row = max(min(self.first_row, len(rows) - room), 0)
         first = int(self.first_row)
-        return rows[first : first + room], f"{first + 1}–{first + room} of {len(rows)}" * (len(rows) > room)
+        return rows[first : first + room], _(
+            "{first}–{last} of {count}", first=first + 1, last=first + room, count=len(rows)
+        ) * (len(rows) > room)

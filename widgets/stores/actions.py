@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from indicators.follow_up import LONGEST_NOTE
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from widgets.buttons import add_button
 from widgets.controls import DeskControls, Refusal
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.store_wording import INCIDENT_MARK, StoreWording
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
 from widgets.buttons import add_button
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
-from widgets.view import PADDING, View, card, page_of, page_turn
+from widgets.view import PADDING, View, card, page_of
 
 BANNER_HEIGHT = 64
 _MOST_INCIDENTS = 2
@@ -27,12 +27,12 @@ class Banner:
 class IncidentBanners(View[tuple[Banner, ...]]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Banner, ...] | None:
         incidents = snapshot.figures.stores.incidents if snapshot.figures and snapshot.figures.stores else ()
-        words, shown = StoreWording(wording), page_of(len(incidents), _MOST_INCIDENTS, page_turn())
+        words, shown = StoreWording(wording), page_of(len(incidents), _MOST_INCIDENTS, self.turn)
         return (
             tuple(
                 Banner(
                     f"{INCIDENT_MARK} {words.incident_title(each)} · {words.incident_reason(each)}",
-                    wording.formats.short_money(each.money),
+                    wording.formats.rough_money(each.money),
                 )
                 for each in incidents[shown.start : shown.stop]
             )

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from indicators.store_detail import StoreDetail
-from themes.language import _
 from themes.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
@@ -23,7 +23,7 @@ from widgets.plot import Plot, coarse
 from widgets.view import PADDING, card
 
 ACTIONS_HEIGHT = 132
-_LINE, _CALLOUT_HEIGHT, _LEAST_CHART = 38, 128, 150
+_LINE, _CALLOUT_HEIGHT, _LEAST_CHART = 38, 128, 130
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,18 @@ class DetailContent:
 
 
 class StorePanel(ChartHolder[DetailContent]):
-    def __init__(self, parent: QWidget, selected: Callable[[], object], *, has_actions: bool) -> None:
+    def __init__(self, parent: QWidget, selected: Callable[[Stores], object], *, has_actions: bool) -> None:
         super().__init__(parent)
         self._selected, self._bottom = selected, ACTIONS_HEIGHT + 24 if has_actions else 16
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> DetailContent | None:
-        figures, number = snapshot.figures, self._selected()
         if (
-            figures is None
+            (figures := snapshot.figures) is None
             or (stores := figures.stores) is None
             or stores.details is None
-            or not isinstance(number, int)
         ):
+            return None
+        if not isinstance(number := self._selected(stores), int):
             return None
         store, detail = stores.roster[number], stores.details.of(number)
         hours = (
@@ -61,9 +61,9 @@ class StorePanel(ChartHolder[DetailContent]):
         where = " · ".join(filter(None, [store.id * (store.id != store.name), store.region, channels, hours]))
         return DetailContent(
             store.name,
-            tuple(filter(None, [where, StoreWording.contact(store)])),
+            tuple(filter(None, [where, StoreWording(wording).contact(store)])),
             _callout(number, stores, snapshot, wording),
-            _plot(detail, stores.details.settled, snapshot),
+            _plot(detail, stores.details.settled, snapshot, wording),
             _lines(detail, snapshot, wording),
         )
 
@@ -135,7 +135,7 @@ def _callout(
     return (standing_words(standing), words.why_no_flag(standing, stores), "calm") if standing else None
 
 
-def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot) -> Plot | None:
+def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wording) -> Plot | None:
     slots = [
         slot
         for slot, amount in enumerate(detail.hours)
@@ -145,12 +145,30 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot) -> Plot | None:
         return None
     shown = range(max(min(slots[0], slots[-1] - 5), 0), max(slots[-1], 5) + 1)
     bars = [(slot, coarse(detail.hours[slot])) for slot in shown if detail.hours[slot]]
+
+    def tip(x: float) -> str:
+        if (slot := round(x)) not in shown:
+            return ""
+        lines = [
+            f"{snapshot.business.calendar.hour_of(slot):02}:00",
+            wording.formats.money(detail.hours[slot], cents=True),
+        ]
+        return "\n".join(
+            lines
+            + (
+                [f"{_('expected')}: {wording.formats.span(*map(round, detail.band[slot]))}"]
+                if detail.band
+                else []
+            )
+        )
+
     return Plot(
         (shown.start - 0.7, shown.stop - 0.3),
         tuple((slot, f"{snapshot.business.calendar.hour_of(slot):02}") for slot in shown),
         tuple(each for each in bars if each[0] < settled),
         tuple(each for each in bars if each[0] >= settled),
         0.6,
+        tip=tip,
         band=tuple(
             (slot, coarse(low), coarse(high)) for slot, (low, high) in enumerate(detail.band) if slot in shown
         ),
@@ -163,7 +181,9 @@ def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[t
         name = _("Short of expected") if gap.amount < 0 else _("Above expected")
         lines.append(
             (
-                f"{name} · {formats.day_of_month(snapshot.day)}" if snapshot.focus.is_campaign else name,
+                _("Gap on {day}", day=formats.day_of_month(snapshot.day))
+                if snapshot.focus.is_campaign
+                else name,
                 formats.money(gap.amount, signed=True),
                 False,
             )

@@ -1,9 +1,12 @@
 """The Stores page: who is wrong, by how much money, and why."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
+from indicators.figures import Stores
+from indicators.language import _
 from indicators.snapshot import Snapshot
-from themes.language import _
 from themes.wording import Wording
 from widgets import tiles
 from widgets.canvas import Box, Style
@@ -13,25 +16,25 @@ from widgets.stores.actions import StoreActions
 from widgets.stores.banners import BANNER_HEIGHT, CatchUpBanner, IncidentBanners, NoStores
 from widgets.stores.detail import ACTIONS_HEIGHT, StorePanel
 from widgets.stores.table import StoreTable
-from widgets.tiling import GAP, Split, column, row
-from widgets.view import PADDING
+from widgets.tiling import GAP, Split, column, row, shape_of
+from widgets.view import PADDING, View
 
-_DETAIL_WIDTH = 720
+_DETAIL_HEIGHT = 760
 
 
 class StoresPage(FiguresPage):
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
         self._desk = None if host.is_wall else host.controls.desk
-        self.tiles, self.incidents, self.catch_up = (
-            tiles.TilesPanel(self),
-            IncidentBanners(self),
-            CatchUpBanner(self),
+        self.tiles = self.add(tiles.TilesPanel(self), _("Key figures"), "tiles")
+        self.incidents = self.add(IncidentBanners(self), _("Incidents"), "list")
+        self.catch_up = self.add(CatchUpBanner(self), _("changed while offline"))
+        self.table = self.add(StoreTable(self, host.refresh, is_wall=host.is_wall), _("Stores"), "list")
+        self.no_stores = self.add(NoStores(self), _("Stores"))
+        self.detail = self.add(
+            StorePanel(self, self._chosen, has_actions=self._desk is not None), _("Store"), "store"
         )
-        self.table, self.no_stores = StoreTable(self, host.refresh, is_wall=host.is_wall), NoStores(self)
-        self.detail = StorePanel(self, lambda: self.table.list.selected, has_actions=self._desk is not None)
-        self.follow_up = self._desk and StoreActions(self.detail, self._desk, self._after_action)
-        self.views += [self.tiles, self.incidents, self.catch_up, self.table, self.no_stores, self.detail]
+        self.follow_up = StoreActions(self.detail, self._desk, self._after_action) if self._desk else None
         self.table.list.moved.connect(host.refresh)
         self.catch_up.show_them.clicked.connect(lambda is_on: self.table.change(only_changed=is_on))
         self.catch_up.dismiss.clicked.connect(self._dismiss_catch_up)
@@ -61,21 +64,30 @@ class StoresPage(FiguresPage):
             self.follow_up.present(snapshot, number)
 
     def panels(self, box: Box) -> Split:
-        if self._desk is None:
-            self.catch_up.content = None
-        incidents = BANNER_HEIGHT * len(self.incidents.content or ())
-        banners = sum(each + GAP for each in (incidents, BANNER_HEIGHT * bool(self.catch_up.content)) if each)
-        below = box.height - tiles.HEIGHT - GAP
-        listing = column(
-            (incidents, self.incidents),
-            (BANNER_HEIGHT, self.catch_up),
-            (below - banners, self.table),
-            (1, self.no_stores),
+        shape, top = shape_of(box), self.tiles.wanted_height(box.width)
+        below = box.height - top - GAP
+        height = below - (_DETAIL_HEIGHT + GAP) * (shape == "tall")
+        banners: list[tuple[float, View[Any]]] = [
+            (BANNER_HEIGHT * len(self.incidents.content or " "), self.incidents),
+            *[(BANNER_HEIGHT, self.catch_up)] * bool(self._desk),
+        ]
+        taken = sum(own + GAP for own, banner in banners if not banner.is_empty)
+        listing = column(*banners, (height - taken, self.table), (1, self.no_stores))
+        width = box.width * (0.32 if self.host.is_wall or shape == "wide" else 0.305)
+        body = (
+            column((height, listing), (_DETAIL_HEIGHT, self.detail))
+            if shape == "tall"
+            else row((box.width - width, listing), (width, self.detail))
         )
-        detail = min(_DETAIL_WIDTH, box.width * 0.305)
-        return column(
-            (tiles.HEIGHT, self.tiles), (below, row((box.width - detail, listing), (detail, self.detail)))
-        )
+        return column((top, self.tiles), (below, body))
+
+    def _chosen(self, stores: Stores) -> object:
+        """With nobody to choose, a wall takes the flagged stores in turn."""
+        if not self.host.is_wall or self.table.list.hasFocus():
+            return self.table.list.selected
+        flagged = list(stores.flags) or stores.order[:1].tolist()
+        self.table.list.selected = flagged[self.detail.turn % len(flagged)] if flagged else None
+        return self.table.list.selected
 
     def _after_action(self, refusal: Refusal | None) -> None:
         if refusal:

@@ -6,10 +6,10 @@ import numpy as np
 
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
+from indicators.language import _
 from indicators.snapshot import Snapshot
 from indicators.targets import progress as target_progress
 from themes.formats import DASH
-from themes.language import _
 from themes.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
 from themes.wording import Wording
 from widgets.canvas import LEFT
@@ -35,6 +35,12 @@ class StoreRows:
         stores, formats, listed = self._stores, self._wording.formats, self._stores.order
         widest = formats.money(int(np.abs(stores.amount).max(initial=0)) + 10**7)
         count = formats.count(len(listed))
+        states = [
+            _("No sale since {time}", time="88:88"),
+            _("{share} of expected", share="88%"),
+            _("Rank {then} → {now}", then=88, now=count),
+            _("Snoozed to {time}", time="88:88"),
+        ]
         columns = [
             self._desk.watched and Column("watch", "", WATCH_MARK),
             Column("rank", _("Rank"), count),
@@ -42,7 +48,13 @@ class StoreRows:
             and Column("move", _("Move"), f"▲ {len(listed) // 10}", LEFT, need=4),
             Column("name", _("Store"), align=LEFT),
             Column("amount", self._wording.basis(), widest, is_strong=True),
-            np.isfinite(stores.expected[listed]).any() and Column("expected", _("Expected"), "¥888M", need=7),
+            np.isfinite(stores.expected[listed]).any()
+            and Column(
+                "expected",
+                _("Expected"),
+                formats.rough_money(int(np.nanmax(stores.expected[listed]))) + "8",
+                need=7,
+            ),
             np.isfinite(stores.change[listed]).any() and Column("change", _("Change"), "▲ 188%", need=5),
             stores.target[listed].any() and Column("target", _("Target"), "188%", need=1),
             stores.has_orders[listed].any()
@@ -50,7 +62,7 @@ class StoreRows:
             stores.details
             and len(stores.details.trading_slots) > 1
             and Column(SHAPE, _("Hours"), "8" * 6, LEFT, need=6),
-            Column("state", _("State"), f"■ {_('No sale since {time}', time='88:88')} ", LEFT, need=8),
+            Column("state", _("State"), "\n".join(f"▼ {each}" for each in states), LEFT, need=8),
         ]
         return [each for each in columns if isinstance(each, Column)]
 
@@ -72,7 +84,7 @@ class StoreRows:
             "move": f"{'▲' if gained > 0 else '▼'} {abs(gained)}" if gained else "",
             "name": store.name,
             "amount": formats.money(int(stores.amount[number])),
-            "expected": DASH if math.isnan(expected) else formats.short_money(round(expected)),
+            "expected": DASH if math.isnan(expected) else formats.rough_money(round(expected)),
             "change": formats.change(None if math.isnan(change) else change),
             "target": self._wording.attained(progress)
             if (progress := target_progress(target, int(stores.amount[number]), None))

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from indicators.language import _, ngettext
 from indicators.snapshot import Snapshot
-from themes.language import _, ngettext
 from themes.store_wording import StoreWording
 from themes.wording import Wording
 from widgets.buttons import add_button, add_menu_button
@@ -44,6 +44,8 @@ class StoreTable(RowListPanel):
         vars(self.listing).update(settings)
         self._relist()
         self.list.scrollToTop()
+        if self.list.rows.keys and self.list.selected not in self.list.rows.keys:
+            self.list.reveal(self.list.rows.keys[0])
 
     def sort_by(self, key: str) -> None:
         if key not in ("watch", SHAPE):
@@ -57,11 +59,8 @@ class StoreTable(RowListPanel):
         described = StoreRows(stores, snapshot, wording)
         if (basis := (stores, snapshot.desk)) != self._basis or self.rows is None:
             self._basis, self.rows = basis, Rows(listing.rows(stores, snapshot.desk), described.row)
-        if (
-            self.list.selected not in self.rows.keys
-            and self.rows.keys
-            and (self.list.selected is None or self.list.selected not in stores.order)
-        ):
+        # A store that an update takes out of the list stays chosen, so that a note is never put on another.
+        if self.rows.keys and (self.list.selected is None or self.list.selected not in stores.order):
             self.list.selected = self.rows.keys[0]
         count = len(stores.order)
         self.search.setPlaceholderText(ngettext("Search {count} store", "Search {count} stores", count))

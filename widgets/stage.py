@@ -1,0 +1,114 @@
+"""Everything inside a window: the desk's bar, the header, the open page and the notices."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from indicators.snapshot import Snapshot, State
+from themes.stylesheet import control_pixels, stylesheet
+from themes.wording import Wording
+from widgets import desk_bar
+from widgets.canvas import Box, Style
+from widgets.controls import Export
+from widgets.errands import Errands
+from widgets.header import Header
+from widgets.menus import Menus
+from widgets.notices import NoticeStrip
+from widgets.page import Host, Page
+from widgets.pages import PAGES, page_titles
+from widgets.stores.page import StoresPage
+
+MARGIN = 30
+_NOTICE_HEIGHT = 50
+_TURN_SECONDS = 8
+
+
+class Stage(QWidget):
+    def __init__(
+        self, window: QWidget, host: Host, logo: QImage | None, panels: Mapping[str, tuple[str, ...]]
+    ) -> None:
+        super().__init__(window)
+        self._host, self._panels, controls = host, panels, host.controls
+        self.titles = {
+            name: title
+            for name, title in page_titles().items()
+            if name != "sources" or controls.report_sources
+        }
+        self._pages: dict[str, Page] = {}
+        self._open, self._opened_at = "", 0.0
+        self._styled: object = None
+        self._presented: object = None
+        self.menus, self.errands = Menus(self, host), Errands(self, host, self.capture)
+        self.header, self.notices = Header(self, controls.label, logo), NoticeStrip(self)
+        self.bar = (
+            None if host.is_wall else desk_bar.DeskBar(self, self.menus, self.errands, self.titles, host)
+        )
+
+    def page(self, name: str) -> Page:
+        """Each is built when it is first needed, since charts are slow to make."""
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self, self._host)
+            self._pages[name].keep_only(self._panels.get(name))
+        return self._pages[name]
+
+    def invalidate(self) -> None:
+        self._presented = None
+
+    def capture(self) -> Export:
+        page, top, snapshot = self.page(self._open), self.bar.height() if self.bar else 0, self._host.latest()
+        page.come_to_rest()
+        picture = self.grab(self.rect().adjusted(0, top, 0, 0)).toImage()
+        if isinstance(page, StoresPage):
+            return Export(self._open, snapshot, picture, page.listed, page.narrowing())
+        return Export(self._open, snapshot, picture)
+
+    def present(self, snapshot: Snapshot, name: str, style: Style, *, turns: bool) -> None:
+        if is_new := name != self._open:
+            self._open, self._opened_at = name, time.monotonic()
+        style = replace(style, turn=int((time.monotonic() - self._opened_at) // _TURN_SECONDS) * turns)
+        wording, scale, status, page = Wording(snapshot), style.scale, snapshot.status, self.page(name)
+        # On a quiet feed only the header's clock and age move, and the rest can be left alone.
+        steady = replace(
+            status, now=status.now // (1000 if status.state is State.STALE else 60_000), as_of=None, delays=()
+        )
+        basis = (
+            replace(snapshot, status=steady),
+            wording.caveat(),
+            name,
+            style,
+            style.turn,
+            self.size(),
+            snapshot.sources and status.now,
+        )
+        self.header.attend(snapshot, wording, style)
+        if basis == self._presented and not page.is_restless:
+            return
+        self._presented = basis
+        box = Box(0, 0, self.width() / scale, self.height() / scale).inset(MARGIN, right=MARGIN)
+        pixels = control_pixels(scale, self.width())
+        if (style.theme, pixels) != self._styled:
+            self._styled = style.theme, pixels
+            self.setStyleSheet(stylesheet(style.theme, pixels))
+        if self.bar:
+            self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
+            self.bar.present(snapshot, wording, name)
+            box = box.inset(top=self.bar.height() / scale)
+        self.notices.attend(snapshot, wording, style)
+        top = self.header.wanted_height(box.width)
+        self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())
+        self.notices.setGeometry(
+            box.strip(box.height - _NOTICE_HEIGHT, _NOTICE_HEIGHT).scaled(scale).toRect()
+        )
+        page.setGeometry(
+            box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else _NOTICE_HEIGHT)
+            .scaled(scale)
+            .toRect()
+        )
+        page.present(snapshot, wording, style)
+        self.errands.present(snapshot)
+        if is_new:
+            for each in self._pages.values():
+                each.setVisible(each is page)
