@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
@@ -83,9 +84,7 @@ class Screens:
                 window.showFullScreen()
 
     def missing_monitors(self) -> list[str]:
-        names = ", ".join(
-            f"{number} ({each.name()})" for number, each in enumerate(QGuiApplication.screens(), 1)
-        )
+        names = ", ".join(f"{number} ({each.name()})" for number, each in _numbered_monitors())
         missing = [each for each in self._monitors if not _find_monitor(each)]
         return [
             _("There is no monitor {monitor}; there are {names}.", monitor=each, names=names)
@@ -129,14 +128,17 @@ class Screens:
             QGuiApplication.installTranslator(self._translator)
 
 
+def _numbered_monitors() -> Iterator[tuple[int, QScreen]]:
+    """From the left, since the system's own order changes as they are plugged in."""
+    return enumerate(
+        sorted(QGuiApplication.screens(), key=lambda each: (each.geometry().x(), each.geometry().y())), 1
+    )
+
+
 def _find_monitor(wanted: str | int | None) -> QScreen | None:
     if wanted is None:
         return QGuiApplication.primaryScreen()
     return next(
-        (
-            each
-            for number, each in enumerate(QGuiApplication.screens(), 1)
-            if str(wanted) in (str(number), each.name())
-        ),
+        (each for number, each in _numbered_monitors() if str(wanted) in (str(number), each.name())),
         None,
     )

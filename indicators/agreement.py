@@ -13,6 +13,7 @@ from indicators.catalog import Ints
 from indicators.contract import CHANNEL, CHANNEL_MINUTE, REFUNDS, SALES, STORE, Field
 from indicators.cut import Cut
 from indicators.daybook import DayBook
+from indicators.language import _
 from indicators.rollup import sum_by
 from indicators.roster import Roster
 from indicators.sheet import Sheet
@@ -92,7 +93,7 @@ class _Comparer:
         is_settled = self._settled_slots(by_channel, has_hours)
         gaps = (nets[1] - nets[0]) * is_settled
         disputed = np.flatnonzero((np.abs(gaps) > self._tolerance * np.abs(nets[1])).any(axis=1))
-        total = Difference("Total", int(nets[0].sum()), int(nets[1].sum()), int(gaps.sum()))
+        total = Difference(_("Total"), int(nets[0].sum()), int(nets[1].sum()), int(gaps.sum()))
         stores = [each for each in self._parts(STORE) if each.so_far or each.settled]
         return LinkComparison(
             total,

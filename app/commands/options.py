@@ -83,7 +83,7 @@ Page = Annotated[
 ]
 Monitor = Annotated[
     str | None,
-    Option(metavar="NAME", help="A monitor's name, or its number from 1.", rich_help_panel=_WINDOW),
+    Option(metavar="NAME", help="A monitor's name, or its number from the left.", rich_help_panel=_WINDOW),
 ]
 Theme = Annotated[
     Literal["dark", "light", "contrast"] | None,

@@ -21,7 +21,8 @@ plans = tuple(WallPlan((page,), monitor) for page, monitor in plans)
 screens = Screens(Showing(HeldBoard(Books()), records=Path(records), plans=plans), WindowOptions(**options))
 application.processEvents()
 shown = [each for each in screens.windows if each.isVisible()]
-print(json.dumps([[each.open_name, getattr(application.screenAt(each.geometry().center()), "name", str)()] for each in shown]))
+places = [application.screenAt(each.geometry().center()) for each in shown]
+print(json.dumps([[each.open_name, place and place.name()] for each, place in zip(shown, places)]))
 screens.close()
 """
 

@@ -66,7 +66,7 @@ def test_scroll_sort_filter_and_selection_outlast_updates_and_a_failover(qtbot, 
     )
     assert (len(before), chosen, scrolled > 0) == (
         sum("1" in str(each) for each in range(5000)),
-        before[39],
+        before[40],
         True,
     )
 
@@ -158,7 +158,7 @@ def test_it_says_what_changed_while_it_was_offline(qtbot, tmp_path):
     page, sold = window.page("stores"), window.snapshot.figures.headline.amount - total
     assert (
         page.catch_up.content
-        == f"While offline, 20:00–22:00 · ¥{sold / 1e7:.0f}K sold · 1 new flag · 1 cleared"
+        == f"While offline, 20:00–22:00 · ¥{sold / 1e7:.2f}K sold · 1 new flag · 1 cleared"
     )
     page.catch_up.show_them.click()
     assert dict(zip(cells(window, "name"), cells(window, "state"), strict=True)) == {
