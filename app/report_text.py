@@ -111,6 +111,9 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
                 _("{attained} attained", attained=formats.percent(figures.target.attained, 1)),
             )
         )
+    if figures.target and figures.target.due is not None and figures.target.pace is not None:
+        due = _("{share} due by now", share=formats.percent(figures.target.due, 1))
+        rows.append((_("Pace to target"), formats.percent(figures.target.pace, 1), due))
     if close := figures.projection:
         rows.append((_("Projected close"), formats.rough_money(close.mid), wording.heading_for()))
     if not figures.is_campaign and figures.campaign and figures.campaign.amount is not None:

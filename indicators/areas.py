@@ -6,6 +6,7 @@ import numpy as np
 
 from indicators.comparison import LikeForLike, StoreSides
 from indicators.figures import Stores
+from indicators.follow_up import DeskState
 from indicators.judging.verdict import Incident
 from indicators.targets import TargetProgress
 
@@ -18,19 +19,24 @@ class Area:
     name: str | None
     amount: int
     stores: int
-    flagged: int
+    to_call: int
     like_for_like: LikeForLike | None
     target: TargetProgress | None
     incident: Incident | None
 
 
-def areas(stores: Stores, *, by_city: bool) -> tuple[Area, ...]:
+def areas(stores: Stores, desk: DeskState, *, by_city: bool) -> tuple[Area, ...]:
     """Best first. They add up to the sum of the stores."""
     members: dict[str | None, list[int]] = {}
     for number in stores.order.tolist():
         store = stores.roster[number]
         members.setdefault(store.city if by_city else store.region, []).append(number)
     amounts = {name: sum(stores.amount[numbers].tolist()) for name, numbers in members.items()}
+    waiting = {
+        number
+        for number, flag in stores.flags.items()
+        if flag.kind != "high" and desk.needs_call(stores.roster[number].id, flag)
+    }
     incidents = {} if by_city else {each.id: each for each in stores.incidents if each.level == "region"}
     return tuple(
         Area(
@@ -38,7 +44,7 @@ def areas(stores: Stores, *, by_city: bool) -> tuple[Area, ...]:
             name,
             amounts[name],
             len(members[name]),
-            sum(number in stores.flags and stores.flags[number].kind != "high" for number in members[name]),
+            len(waiting.intersection(members[name])),
             _like_for_like(stores.sides, members[name]),
             None if by_city or name is None else stores.region_target(name, amounts[name]),
             incidents.get(name or ""),

@@ -74,7 +74,7 @@ class Ranker:
                 each
                 for each in verdict.incidents
                 if (scope.region is None or scope.region in each.regions)
-                and (each.level == "region" or scope.channel in (None, each.id))
+                and (each.level != "channel" or scope.channel in (None, each.id))
             ),
             details=(
                 StoreDetails(

@@ -96,14 +96,14 @@ class StoreWording:
         due = count(round(flag.expected_orders))
         if flag.kind == "silent":
             return _(
-                "{due} orders, about {money}, were expected in that time. Its peers are trading.",
+                "Its peers are trading. It has missed about {due} orders since then, worth {money}.",
                 due=due,
                 money=money,
             )
         if flag.is_about_order_size and flag.orders:
             size = self._formats.percent(flag.ratio * flag.expected_orders / flag.orders)
             return _(
-                "It took {seen} orders of {due} expected, at {size} of their usual value.",
+                "It took {seen} orders ({due} expected), at {size} of their usual value.",
                 seen=count(flag.orders),
                 due=due,
                 size=size,
@@ -123,18 +123,19 @@ class StoreWording:
             Standing.OUT_OF_HOURS: _("Nothing is expected of it outside its opening hours."),
             Standing.NEW: _("It has too little history of its own to be judged by."),
             Standing.LATE_CHANNEL: _("It is not judged on a channel whose orders are overdue."),
-            Standing.IN_INCIDENT: _("Its whole region or channel is down, which is reported once."),
+            Standing.IN_INCIDENT: _("It is down together with many others, which is reported once."),
             Standing.CLOSED: _("It is not open on this day, so nothing is expected of it."),
         }.get(standing) or (
             why_unjudged(stores.unjudged) if stores.unjudged else _("It has no history, or too few peers.")
         )
 
     def incident_title(self, incident: Incident) -> str:
-        name = (
-            _("{name} region", name=incident.name)
-            if incident.level == "region"
-            else _("{name} channel", name=incident.name)
-        )
+        names = {
+            "chain": _("The whole chain"),
+            "region": _("{name} region", name=incident.name),
+            "channel": _("{name} channel", name=incident.name),
+        }
+        name = names[incident.level]
         return ngettext("{name}, {count} store", "{name}, {count} stores", incident.stores, name=name)
 
     def incident_reason(self, incident: Incident) -> str:

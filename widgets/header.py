@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from indicators.business import Business
 from indicators.contract import RouteName
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
@@ -44,7 +45,7 @@ class Header(View[HeaderContent]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> HeaderContent:
         status = snapshot.status
         return HeaderContent(
-            snapshot.business.name,
+            _("Sales") if snapshot.business.name == Business.name else snapshot.business.name,
             wording.period_and_scope(),
             wording.freshness(),
             status.state,

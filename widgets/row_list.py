@@ -77,6 +77,7 @@ class RowList(QTableView):
         self.look: Style | None = None
         self.columns: Mapping[Column, tuple[float, float]] = {}
         self.selected: Hashable = None
+        self.has_moved = False
         self._model, self._is_updating = _Model(self), False
         self._shown: object = None
         self.setModel(self._model)
@@ -156,6 +157,7 @@ class RowList(QTableView):
             self.selected = self.rows.keys[current.row()]
             self.scrollTo(current)
             self.viewport().update()
+            self.has_moved = True
             self.moved.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

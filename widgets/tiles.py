@@ -24,6 +24,8 @@ class Tile:
     context: str
     # Beside the label.
     warning: str = ""
+    # Beside the value.
+    change: str = ""
 
 
 class TilesPanel(View[tuple[Tile, ...]]):
@@ -81,7 +83,9 @@ class TilesPanel(View[tuple[Tile, ...]]):
                     theme.caution,
                     weight=MEDIUM,
                 )
-                canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
+                taken = canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
+                colour = theme.rise if "▲" in tile.change else theme.fall
+                canvas.text(body.strip(46, 54).inset(taken + 14), tile.change, colour, weight=MEDIUM)
                 line, (arrow, _space, rest) = body.strip(94, 38), tile.context.partition(" ")
                 if arrow in ("▲", "▼"):
                     line = line.inset(
@@ -106,7 +110,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
         measure, zeros = self.look.measure, "".join("0" if each.isdigit() else each for each in tile.value)
         widest = max(
             measure(f"{tile.label} · {tile.warning}", weight=MEDIUM),
-            measure(zeros, Size.FIGURE, BOLD),
+            measure(zeros, Size.FIGURE, BOLD) + measure(f"  {tile.change}", weight=MEDIUM),
             measure(tile.context),
         )
         # In steps, so that a tile does not shift with every digit.

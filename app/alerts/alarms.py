@@ -65,7 +65,7 @@ class Alarms:
                 "incident",
                 "stores",
                 text,
-                _("{name} is trading again.", name=each.name),
+                _("{name} is trading again.", name=each.name or _("The whole chain")),
                 each.regions,
                 self.day,
             )

@@ -93,7 +93,7 @@ class _Courier:
             if letter.is_clearing
             else ngettext("{count} alert", "{count} alerts", count)
         )
-        sent_at = wording.timestamp(snapshot.status.now)
+        sent_at = f"{wording.formats.day(snapshot.day)} {wording.formats.time(snapshot.status.now)}"
         text = "\n".join([*letter.lines, sent_at])
         if await asyncio.to_thread(
             destination.send, f"{snapshot.business.name}: {what}", text, is_good=letter.is_clearing
@@ -103,9 +103,7 @@ class _Courier:
             log.info(
                 "Told %s: %s",
                 destination.name,
-                ", ".join(
-                    f"{each.key} {'cleared' if letter.is_clearing else each.kind}" for each in letter.alarms
-                ),
+                ", ".join(each.key + " cleared" * letter.is_clearing for each in letter.alarms),
             )
         else:
             self._failures = min(self._failures + 1, 10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from indicators.contract import RouteName
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from themes.wording import Wording, route_name
@@ -25,7 +26,16 @@ def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> 
         _("As of"): wording.timestamp(status.as_of) if status.as_of else _("age unknown"),
         _("Route"): route_name(status.route) if status.route else "",
         _("Status"): " · ".join(
-            filter(None, [label, state[status.state], wording.caveat()[0], wording.pin(), wording.skipped()])
+            filter(
+                None,
+                [
+                    label,
+                    wording.freshness() if status.route is RouteName.FILE else state[status.state],
+                    wording.caveat()[0],
+                    wording.pin(),
+                    wording.skipped(),
+                ],
+            )
         ),
         _("Filter"): " · ".join([*wording.filters(), *narrowed]) or _("none"),
         _("Compared with"): str(change.baseline.day) if change else "",

@@ -137,6 +137,7 @@ class Tables:
             records.append(
                 {
                     _("Rank"): ranks[number],
+                    _("Move"): int(stores.places_gained[number]) if stores.ranked_since is not None else None,
                     _("Id"): store.id,
                     _("Name"): store.name,
                     _("Region"): store.region,
@@ -172,10 +173,10 @@ class Tables:
                     _("Target"): _money(each.target.target if each.target else None),
                     _("Pace"): (each.target.pace if each.target else None),
                     _("Stores"): each.stores,
-                    _("Flagged"): each.flagged,
+                    _("To call"): each.to_call,
                     _("Reason"): (self._words.incident_reason(each.incident) if each.incident else None),
                 }
-                for each in areas(stores, by_city=by_city)
+                for each in areas(stores, self._snapshot.desk, by_city=by_city)
             ],
         )
 

@@ -6,6 +6,7 @@ from datasource.desk.notebook import Notebook
 from datasource.feed import Feed
 from datasource.local_records import LocalRecords
 from datasource.problem import Problem
+from indicators.contract import RouteName
 from indicators.dimensions import Scope
 from indicators.follow_up import CatchUp, DeskState, Sighting, catch_up
 from indicators.snapshot import Snapshot, State
@@ -88,7 +89,11 @@ class Desk:
             status = replace(status, problems=(*status.problems, str(problem)))
         state = DeskState(
             self._watched,
-            {store: until for store, until in self._snoozes.items() if until > status.now},
+            {
+                store: until
+                for store, until in self._snoozes.items()
+                if until > status.now and (snapshot.is_today or status.route is RouteName.FILE)
+            },
             self._notebook.latest(snapshot.day),
             self._notebook.can_share,
             self._catch_up if snapshot.is_today else None,

@@ -38,10 +38,12 @@ class Gaps:
             ratio(sales, expected_sales, 1),
             ratio(self.orders, self.expected, 1),
         )
-        self._expected_amount = by_store(expected * pacing.worth)
+        # A flag's figures are the ones in its store's row: every hour so far, in the headline's money.
+        self._amount = by_store(pacing.amounts * judged)
+        self._expected_amount = by_store(pacing.expected.sum(axis=0) * pacing.worth * judged)
         peers = np.zeros(len(self.orders), np.int64)
         np.maximum.at(peers, lanes.store[judged], norm.peers[judged])
-        noise = statistics.CLUMPING / np.maximum(self.expected, 1)
+        noise = (statistics.CLUMPING + by_store(expected * pacing.doubt)) / np.maximum(self.expected, 1)
         self.dispersion = np.maximum(
             trade.dispersion, statistics.dispersion_today(self.orders, self.expected, peers)
         )
@@ -81,8 +83,8 @@ class Gaps:
         return found | (held & (np.maximum(self.sales_ratio, self._order_ratio) > RECOVERED_FROM_HIGH))
 
     def flag(self, store: int, kind: FlagKind) -> Flag:
-        share = float(self.sales_ratio[store])
-        money = round((share - 1) * self._expected_amount[store])
+        amount, expected = float(self._amount[store]), float(self._expected_amount[store])
+        money, share = round(amount - expected), amount / max(expected, 1)
         if not self.has_orders[store]:
             return Flag(store, kind, money, share)
         return Flag(store, kind, money, share, round(self.orders[store]), float(self.expected[store]))

@@ -36,17 +36,17 @@ class Hearing:
         ]
         self.is_late = np.isin(lanes.channel, overdue)
         self._is_sound = trade.norm.is_known & ~self.is_late & ~roster.is_new[lanes.store]
+        self._is_sound &= ~trade.norm.has_lapsed | (trade.last_sale >= 0)
         self._pacing = Pacing(trade, ~self._is_sound, net=net)
         self._outages = Outages(
             trade, self._is_sound, self._pacing, held.verdict.incidents if held.verdict else ()
         )
         self.is_down = self._outages.lanes
         self._weigh(self.is_down)
-        if gathered := self._outages.gather(self.silent):
-            # So many silent stores had dragged down the pace, and with it what
-            # they were found to have missed.
-            self._weigh(np.logical_or.reduce([self.is_down, *(members for _, members in gathered)]))
-            gathered = self._outages.gather(self.silent)
+        if self.silent:
+            # Silent stores drag down the pace, and with it what they are found to have missed.
+            self._weigh(self.is_down | np.isin(lanes.store, list(self.silent)))
+        gathered = self._outages.gather(self.silent)
         self.incidents = [*(each.incident for each in self._outages.found), *(each for each, _ in gathered)]
         self.is_down = np.logical_or.reduce([self.is_down, *(members for _, members in gathered)])
         self.is_judged: Mask = lanes.by_store(self._is_sound & trade.norm.has_peers & ~self.is_down) > 0
@@ -70,7 +70,7 @@ class Hearing:
         return Expected(
             lanes.store,
             lanes.channel if lanes.are_series else None,
-            norm.is_known & (norm.has_peers | self.is_down) & ~lanes.roster.is_new[lanes.store],
+            (self._is_sound | (norm.is_known & self.is_late)) & (norm.has_peers | self.is_down),
             norm.has_orders,
             pacing.expected * factor,
             pacing.whole_day * factor,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from indicators.calendar import SLOTS
+from indicators.calendar import MINUTES, SLOTS
 from indicators.catalog import Floats, Mask
 from indicators.judging.gaps import LEAST_EXPECTED_ORDERS, LOW, RECOVERED_FROM_LOW
 from indicators.judging.lanes import SLOT_STARTS, sum_columns
@@ -14,15 +14,13 @@ from indicators.judging.pacing import THIN_HOUR, Pacing
 from indicators.judging.silence import LEAST_MINUTES, share_after
 from indicators.judging.statistics import ratio
 from indicators.judging.trade import Trade
-from indicators.judging.verdict import Flag, Incident
+from indicators.judging.verdict import Flag, Incident, Level
 
 DOWN, RECOVERED_FROM_DOWN = 0.25, 0.5
 _LEAST_STORES_IN_A_REGION = 3
 _LEAST_ORDERS_FOR_LOW = 200
 # So many silent stores, with this share of the trade, are one outage even while the rest sell on.
 _MANY_STORES, _MANY_STORES_SHARE = 5, 0.25
-
-Level = Literal["region", "channel"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +56,19 @@ class Outages:
         self._held = {(each.level, each.id): each.kind for each in held}
         self._counted = trade.is_under_way if trade.norm.has_hours else trade.is_counted
         self._orders, self._due = trade.orders * self._counted, trade.due * self._counted
-        self._sound = judged.copy()
-        self._totals = self._by_peers(self._sound)
-        self.found: list[Outage] = []
-        for block in blocks(trade):
+        self._set_sound(judged)
+        found: dict[Block, Outage] = {}
+        for block in (Block("chain", "", "", judged), *blocks(trade)):
             if outage := self._examine(block, block.lanes & self._sound):
-                self.found.append(outage)
-                self._sound &= ~outage.lanes
-                self._totals = self._by_peers(self._sound)
+                found[block] = outage
+                self._set_sound(self._sound & ~outage.lanes)
+        sound = self._sound
+        # The earlier ones were measured against peers that have since been found down too.
+        for block, outage in list(found.items())[:-1]:
+            self._set_sound(sound | outage.lanes)
+            found[block] = self._examine(block, outage.lanes) or outage
+        self._set_sound(sound)
+        self.found = list(found.values())
         self.lanes = judged & ~self._sound
 
     def gather(self, silent: Mapping[int, Flag]) -> list[tuple[Incident, Mask]]:
@@ -94,6 +97,9 @@ class Outages:
             is_silent &= ~np.isin(store, store[members])
         return found
 
+    def _set_sound(self, lanes: Mask) -> None:
+        self._sound, self._totals = lanes, self._by_peers(lanes)
+
     def _by_peers(self, lanes: Mask) -> Floats:
         """Orders and orders due: 2 × slots × peer groups."""
         peers = self._trade.norm.peers
@@ -102,6 +108,8 @@ class Outages:
         )
 
     def _examine(self, block: Block, lanes: Mask) -> Outage | None:
+        if block.level == "chain":
+            return self._standstill(block)
         trade, others = self._trade, self._sound & ~lanes
         stores = len(np.unique(trade.lanes.store[lanes]))
         if stores < (_LEAST_STORES_IN_A_REGION if block.level == "region" else 1) or not others.any():
@@ -138,6 +146,26 @@ class Outages:
         began = trade.instant(since) if since >= 0 and trade.has_hours else None
         incident = self._incident(block, kind, members, money, float(own.sum() / owed.sum()), began)
         return Outage(incident, members, expected[:, members[lanes]])
+
+    def _standstill(self, block: Block) -> Outage | None:
+        """With nobody selling there are no peers to go by, and no flag must not pass for all being well."""
+        trade, lanes = self._trade, block.lanes
+        last, until = float(trade.last_sale.max()), float(trade.cut[lanes].min(initial=MINUTES))
+        if not trade.norm.has_hours or last < 0 or until - last < LEAST_MINUTES:
+            return None
+        expected = self._due[:, lanes] * self._pace_before(last)
+        missed = (expected * share_after(trade, last, until)[:, lanes]).sum(axis=0)
+        if missed.sum() < LEAST_EXPECTED_ORDERS:
+            return None
+        incident = self._incident(
+            block, "down", lanes, -round(float(missed @ self._worth[lanes])), 0, trade.instant(last)
+        )
+        return Outage(incident, lanes, expected)
+
+    def _pace_before(self, minute: float) -> float:
+        hours = slice(int(minute // 60))
+        due = float(self._due[hours].sum())
+        return float(self._orders[hours].sum()) / due if due >= LEAST_EXPECTED_ORDERS else 1
 
     def _expected(self, lanes: Mask) -> tuple[Floats, bool]:
         """At the pace of their peers outside the block, and whether there are enough of those."""

@@ -43,6 +43,8 @@ class Norm:
         self.traded: Mask = sales.sum(axis=1) > 0
         self.is_known: Mask = np.logical_or.reduce(self.traded) & lanes.roster.is_open[lanes.store]
         self.traded &= self.is_known
+        # It no longer opens on this weekday.
+        self.has_lapsed: Mask = np.logical_not(self.traded[:2].any(axis=0))
         # A channel's stores are peers. Channels too small for that are pooled.
         sizes = np.bincount(lanes.channel, self.is_known)
         self.peers: Ints = np.where(sizes[lanes.channel] >= LEAST_FOR_OWN_GROUP, lanes.channel + 1, POOLED)

@@ -8,6 +8,7 @@ from indicators.judging.trade import Trade
 
 # An hour in which peers usually take fewer orders than this follows the pace of their day instead.
 THIN_HOUR = 2
+LEAST_ORDERS_MISSED = 7
 _ODD_BELOW, _ODD_ABOVE = 0.65, 1.75
 
 
@@ -21,6 +22,7 @@ class Pacing:
         leeway = 3 * np.sqrt(rough) + 3
         is_normal = (seen >= rough * _ODD_BELOW - leeway) & (seen <= rough * _ODD_ABOVE + leeway)
         # Weighted by steadiness, so that one giant store does not set the pace for all.
+        is_normal &= (seen > 0) | (rough < LEAST_ORDERS_MISSED)
         self._weights = (is_normal & norm.is_known & ~left_out) / (
             1 + rough * trade.dispersion[trade.lanes.store]
         )
@@ -30,14 +32,17 @@ class Pacing:
         pace = (theirs + THIN_HOUR * self.overall) / (their_due + THIN_HOUR)
         self.expected: Floats = trade.due * pace
         self.whole_day: Floats = trade.usual * np.where(trade.elapsed > 0, pace, self.overall)
+        # A pace that rests on a handful of orders is itself uncertain.
+        self.doubt: Floats = 1 / (self._others(seen) + 1)
         self.ticket = norm.ticket * self._ticket_drift()
         # What an order is expected to add to the headline.
         self.worth: Floats = self.ticket * self._net_share() if net else self.ticket
+        self.amounts: Floats = trade.sales.sum(axis=0) - net * trade.refunds
 
     def _net_share(self) -> Floats:
-        """What is left of the peers' sales after refunds."""
-        trade = self._trade
-        refunded = ratio(self._others(trade.refunds), self._others(trade.sales.sum(axis=0)))
+        """What is left of the peer group's sales after refunds."""
+        trade, norm = self._trade, self._trade.norm
+        refunded = ratio(norm.peer_sums(trade.refunds), norm.peer_sums(trade.sales.sum(axis=0)))
         return np.asarray(1 - np.minimum(refunded, 0.5), np.float64)
 
     def _others(self, values: Floats, *, is_weighted: bool = False) -> Floats:
@@ -51,6 +56,10 @@ class Pacing:
         for group in np.unique(trade.norm.peers[among & (due > 0)]):
             members = trade.norm.peers == group
             voting = members & among & (due > 0)
+            # Stores that have plainly stopped have no say, or half a chain gone dark would pass for the pace.
+            if (selling := voting & (seen > 0)).any():
+                theirs = min(weighted_median(seen[selling] / due[selling], weights[selling]), 1)
+                voting &= selling | (due * theirs < LEAST_ORDERS_MISSED)
             # While most stores have yet to make a sale, their median is no pace at all.
             paces[members] = weighted_median(seen[voting] / due[voting], weights[voting]) or (
                 seen[voting].sum() / due[voting].sum()

@@ -5,12 +5,11 @@ import numpy as np
 from indicators.catalog import Floats, Mask
 from indicators.judging import statistics
 from indicators.judging.lanes import SLOT_STARTS
-from indicators.judging.pacing import Pacing
+from indicators.judging.pacing import LEAST_ORDERS_MISSED, Pacing
 from indicators.judging.statistics import ratio
 from indicators.judging.trade import Trade
 from indicators.judging.verdict import Flag
 
-LEAST_ORDERS_MISSED = 7
 LEAST_MINUTES = 20
 
 _FALSE_SHARE = 0.05

@@ -66,7 +66,8 @@ def dispersions(history: Floats, fitted: Floats) -> Floats:
 def dispersion_today(observed: Floats, expected: Floats, peers: Ints) -> Floats:
     """On a day when many of a store's peers are off their usual share, being off it says less."""
     found = np.zeros(len(peers))
-    sizeable = expected >= _SIZEABLE_ORDERS
+    # Stores that are silent say nothing of how much the others vary.
+    sizeable = (expected >= _SIZEABLE_ORDERS) & (observed > 0)
     for group in np.flatnonzero(np.bincount(peers, sizeable) >= _SIZEABLE_STORES):
         seen, due = (each[sizeable & (peers == group)] for each in (observed, expected))
         spread = _MEDIAN_TO_SIGMA * np.median(np.abs(np.log((np.maximum(seen, 0) + 0.5) / (due + 0.5))))

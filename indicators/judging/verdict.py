@@ -10,6 +10,7 @@ from indicators.catalog import Floats, Ints, Mask
 
 FlagKind = Literal["silent", "low", "high", "fallen"]
 Unjudged = Literal["no_stores", "loading", "no_history", "few_peers", "too_early"]
+Level = Literal["chain", "region", "channel"]
 YardstickKind = Literal["weeks"] | BaselineKind
 
 
@@ -55,7 +56,7 @@ class Flag:
 class Incident:
     """Many stores that fail together, reported once."""
 
-    level: Literal["region", "channel"]
+    level: Level
     id: str
     name: str
     kind: Literal["down", "low"]

@@ -86,7 +86,7 @@ class World:
             parts |= {
                 ("store", each.id): amount for each, amount in zip(chain.stores, sales, strict=True) if amount
             }
-            parts = {key: amount * ambition.normal(1, 0.04) for key, amount in parts.items()}
+            parts = {key: amount * ambition.normal(0.97, 0.04) for key, amount in parts.items()}
             for (scope, scope_id), amount in (parts | {("chain", ""): sales.sum()}).items():
                 rounded = int(float(f"{amount * _TARGET_SHARE_OF_EXPECTED:.2g}")) * SCALE
                 yield {"period": period, "scope": scope, "scope_id": scope_id, "amount": rounded}

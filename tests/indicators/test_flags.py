@@ -61,7 +61,6 @@ def test_few_orders_that_are_large_enough_miss_no_money():
         (steady, lambda store, hour: 0.4),
         (lambda store, hour: 5 if store >= 60 else 1, steady),
         (lambda store, hour: 2.5 if store % 3 == 0 and store < 60 else 1, steady),
-        (lambda store, hour: hour < 16, steady),
     ],
     ids=[
         "the chain falls 40%",
@@ -69,7 +68,6 @@ def test_few_orders_that_are_large_enough_miss_no_money():
         "a sale",
         "a channel booms",
         "a region booms",
-        "all close early",
     ],
 )
 def test_a_swing_that_peers_share_flags_nobody(pace, value):
@@ -88,6 +86,8 @@ def test_a_swing_that_peers_share_flags_nobody(pace, value):
         ),
         (lambda store, hour: store % 3 or store >= 900, ("region", "East", "down"), 300, None),
         (lambda store, hour: 1 if store % 3 or store >= 900 else 0.45, ("region", "East", "low"), 300, None),
+        (lambda store, hour: hour < 18, ("chain", "", "down"), 910, "18:00"),
+        (lambda store, hour: store >= 900 or store % 5 < 2, ("channel", "store", "down"), 540, None),
         (lambda store, hour: store >= 900 or hour < 18, ("channel", "store", "down"), 900, "18:00"),
         (
             lambda store, hour: store >= 900 or hour < 18 or store % 50 == 0,
@@ -102,7 +102,16 @@ def test_a_swing_that_peers_share_flags_nobody(pace, value):
             "17:00",
         ),
     ],
-    ids=["a region", "all day", "a typhoon", "a channel", "all but a few", "every other till"],
+    ids=[
+        "a region",
+        "all day",
+        "a typhoon",
+        "every store",
+        "most, all day",
+        "a channel",
+        "all but a few",
+        "every other till",
+    ],
 )
 def test_one_outage_is_one_incident_and_not_hundreds_of_flags(pace, named, count, since):
     chain = Chain(910, weeks=2).trade(lambda store, hour: min(pace(store, hour), 1))
@@ -118,7 +127,34 @@ def test_one_outage_is_one_incident_and_not_hundreds_of_flags(pace, named, count
     )
     assert -incident.money / 10_000 == pytest.approx(lost * ORDER_VALUE, rel=0.15)
     assert len(stores.flags) <= 1
-    assert not chain.stores(scope=Scope("Online")).incidents
+    assert bool(chain.stores(scope=Scope("Online")).incidents) is (incident.level == "chain")
+
+
+@pytest.mark.parametrize("since", [10, 15])
+def test_half_of_a_small_chain_gone_silent_does_not_set_the_pace(since):
+    chain = Chain(18, hourly=40).trade(lambda store, hour: store not in (0, 1, 2, 5) or hour < since)
+    assert chain.kinds() == dict.fromkeys((0, 1, 2, 5), "silent")
+    lost = chain.size[[0, 1, 2, 5]].sum() * (20 - since) * ORDER_VALUE
+    assert -sum(each.money for each in chain.stores().flags.values()) / 10_000 == pytest.approx(
+        lost, rel=0.15
+    )
+
+
+def test_a_flags_money_is_its_rows_sales_less_its_expected():
+    chain = Chain().trade(planted)
+    chain.add(
+        STORE_HOUR, [{"hour": f"{DAY} 09:00", "store_id": 4, "channel": "store", "sales": 0, "refunds": 3000}]
+    )
+    stores = chain.stores()
+    high = number_of(stores, 4)
+    assert stores.flags[high].money == pytest.approx(stores.amount[high] - stores.expected[high])
+
+
+def test_a_store_that_has_stopped_opening_on_this_weekday_is_not_silent():
+    chain = Chain(weeks=0)
+    for week in range(5):
+        chain.trade(lambda store, hour, week=week: store != 3 or week == 4, day=DAY - timedelta(weeks=week))
+    assert (chain.kinds(), standing(chain.stores(), 3)) == ({}, Standing.NOT_JUDGED)
 
 
 def test_a_store_in_trouble_is_still_flagged_beside_an_incident():

@@ -64,6 +64,17 @@ def test_nothing_is_cut_overlapping_or_too_small(qtbot, plan, language):
     assert not found, "\n".join(f"{where}: {fault}" for fault, where in found.items())
 
 
+def test_the_smallest_desk_squeezes_no_button(qtbot):
+    stand = Stand(Appearance(), None)
+    qtbot.addWidget(stand.window)
+    assert [
+        each
+        for page in PANELS
+        for each in faults(stand.set("standby", page, (960, 540)), 0)
+        if "button" in each
+    ] == []
+
+
 def test_the_axes_of_a_wall_are_as_large_as_its_other_text(qtbot):
     window = Stand(Appearance(), WallPlan()).set("live", "pace", SIZES["1080p"])
     qtbot.addWidget(window)

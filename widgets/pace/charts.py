@@ -3,7 +3,9 @@
 from itertools import accumulate
 
 from indicators.calendar import MINUTES, SLOTS
+from indicators.figures import Hours
 from indicators.language import _
+from indicators.projection import Projection
 from indicators.snapshot import Snapshot
 from themes.wording import Wording
 from widgets.chart_view import ChartContent, ChartView, Legend
@@ -34,7 +36,7 @@ class RunningTotalPanel(ChartView):
             baseline=tuple(enumerate(accumulate(hours.baseline_amounts, initial=0)))
             if hours.baseline
             else (),
-            band=((*curve[-1], curve[-1][1]), (end, coarse(close.low), coarse(close.high))) if close else (),
+            band=_wedge(hours, curve[-1][1], close) if close else (),
             level=(target.target, _("Target {amount}", amount=wording.formats.round_money(target.target)))
             if target
             else None,
@@ -42,6 +44,22 @@ class RunningTotalPanel(ChartView):
         legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
         legend += (("band", _("likely close")),) if close else ()
         return ChartContent(_("Running total"), plot, legend, wording.gap(hours.gap))
+
+
+def _wedge(hours: Hours, total: float, close: Projection) -> tuple[tuple[float, float, float], ...]:
+    """It rises as the baseline's remaining hours did, so that it levels off at closing time."""
+    slots = range(int(hours.passed), len(hours.days) * SLOTS)
+    rest = (
+        [max(hours.baseline_amounts[slot], 0) * min(slot + 1 - hours.passed, 1) for slot in slots]
+        if hours.baseline
+        else []
+    )
+    reached = list(accumulate(rest if any(rest) else [1] * len(slots)))
+    ends = [(slot + 1, each / reached[-1]) for slot, each in zip(slots, reached, strict=True)]
+    return tuple(
+        (x, coarse(total + share * (close.low - total)), coarse(total + share * (close.high - total)))
+        for x, share in [(hours.passed, 0), *ends]
+    )
 
 
 class PulsePanel(ChartView):

@@ -91,7 +91,9 @@ class StoreMap(View[MapContent]):
             self._ground = (content.dots, self.look, self.size()), self._draw_ground(body, content)
         canvas.painter.drawPixmap(0, 0, self._ground[1])
         points, named = self._project(self._places[[each[0] for each in content.flags]], content), list[Box]()
-        for (x, y), (_number, mark, _name, tone) in zip(points.tolist(), content.flags, strict=True):
+        for (x, y), (_number, mark, _name, tone) in reversed(
+            list(zip(points.tolist(), content.flags, strict=True))
+        ):
             canvas.fill(Box(x - 19, y - 19, 38, 38), flag_colours(canvas.theme, tone)[1], 19)
             canvas.text(
                 Box(x - 19, y - 19, 38, 38),
@@ -105,7 +107,9 @@ class StoreMap(View[MapContent]):
             :_MOST_NAMED
         ]:
             width = min(canvas.measure(name, weight=MEDIUM) + 24, body.width / 2)
-            for label in (Box(x + 22, y - 19, width, 38), Box(x - 22 - width, y - 19, width, 38)):
+            for label in (
+                Box(x + left, y + top, width, 38) for top in (-19, -60, 22) for left in (22, -22 - width)
+            ):
                 if body.scaled(1).contains(label.scaled(1)) and not any(
                     label.scaled(1).intersects(each.scaled(1)) for each in named
                 ):

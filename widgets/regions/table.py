@@ -31,10 +31,10 @@ class AreaTable(RowListPanel):
         if (figures := snapshot.figures) is None or (stores := figures.stores) is None:
             return None
         region, formats = snapshot.scope.region, wording.formats
-        if self._areas[0] is not stores:
+        if self._areas[0] != (stores, snapshot.desk):
             self._areas = (
-                stores,
-                {each.name or "": each for each in areas(stores, by_city=region is not None)},
+                (stores, snapshot.desk),
+                {each.name or "": each for each in areas(stores, snapshot.desk, by_city=region is not None)},
             )
         found = self._areas[1]
         best = max([1, *(each.amount for each in found.values())])
@@ -56,7 +56,7 @@ class AreaTable(RowListPanel):
             Column("change", _("Like for like"), "▲ 188.8%", need=6),
             Column("target", _("Pace") if has_pace else _("Target"), "188%", need=5),
             Column("stores", _("Stores"), "8,888", need=1),
-            Column("state", _("State"), "▼ " + _("{count} flagged", count=88), LEFT, need=7),
+            Column("state", _("State"), "▼ " + _("{count} to call", count=88), LEFT, need=7),
         ]
         unused = {
             "change": not any(each.like_for_like for each in found.values()),
@@ -82,8 +82,8 @@ def _row(area: Area, unplaced: str, best: int, wording: Wording) -> ListRow:
     formats, target, state = wording.formats, area.target, ""
     if area.incident:
         state = f"{INCIDENT_MARK} " + (_("Down") if area.incident.kind == "down" else _("Low"))
-    elif area.flagged:
-        state = "▼ " + _("{count} flagged", count=formats.count(area.flagged))
+    elif area.to_call:
+        state = "▼ " + _("{count} to call", count=formats.count(area.to_call))
     cells = {
         "rank": str(area.rank),
         "name": area.name or unplaced,

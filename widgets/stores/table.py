@@ -25,6 +25,7 @@ class StoreTable(RowListPanel):
         self.listing, self._refresh = Listing(), refresh
         self._snapshot: Snapshot | None = None
         self._basis: object = None
+        self._is_loading = False
         self.search = QLineEdit(self.tools, clearButtonEnabled=True)
         self.search.setAccessibleName(_("Search stores"))
         self.tool_layout.addWidget(self.search, 2)
@@ -60,7 +61,14 @@ class StoreTable(RowListPanel):
         if (basis := (stores, snapshot.desk)) != self._basis or self.rows is None:
             self._basis, self.rows = basis, Rows(listing.rows(stores, snapshot.desk), described.row)
         # A store that an update takes out of the list stays chosen, so that a note is never put on another.
-        if self.rows.keys and (self.list.selected is None or self.list.selected not in stores.order):
+        has_just_judged, self._is_loading = (
+            self._is_loading and stores.unjudged != "loading",
+            stores.unjudged == "loading",
+        )
+        is_untouched = has_just_judged and not self.list.has_moved
+        if self.rows.keys and (
+            is_untouched or self.list.selected is None or self.list.selected not in stores.order
+        ):
             self.list.selected = self.rows.keys[0]
         count = len(stores.order)
         self.search.setPlaceholderText(ngettext("Search {count} store", "Search {count} stores", count))
