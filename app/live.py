@@ -1,5 +1,6 @@
 """The board on the servers named in settings."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from app.looks import appearance_of, plans_of
@@ -26,16 +27,16 @@ def live_board(settings: Settings, focus: Focus) -> Board:
     return Board(Feed(source, clock, decoding, memory), focus)
 
 
-def live_showing(config: Path | None, focus: Focus, fallback_text: str | None = None) -> Showing:
-    """`fallback_text` is the settings that a crashed wall was running on, for when the file is now bad."""
-    try:
-        return _showing(read_settings(config), config, focus)
-    except Problem as problem:
-        if fallback_text is None:
-            raise
-        showing = _showing(fallback_text, config, focus)
-        showing.refuse_settings(problem)
-        return showing
+def live_showing(config: Path | None, focus: Focus, last_good: str | None = None) -> Showing:
+    """A crashed wall starts on its `last_good` settings, and takes a changed file as any other change."""
+    if last_good is not None:
+        with suppress(Problem):
+            showing = _showing(last_good, config, focus)
+            showing.is_behind = True
+            with suppress(Problem):
+                showing.is_behind = read_settings(config) != last_good
+            return showing
+    return _showing(read_settings(config), config, focus)
 
 
 def _showing(text: str, config: Path | None, focus: Focus) -> Showing:

@@ -35,7 +35,7 @@ class Reloader:
 
     async def watch(self, apply: Callable[[Showing], None]) -> None:
         """It never returns."""
-        tried = _stamps(self.showing.inputs)
+        tried = None if self.showing.is_behind else _stamps(self.showing.inputs)
         while True:
             seen = _stamps(self.showing.inputs)
             await asyncio.sleep(_LOOK_SECONDS)

@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from app.export.saving import PICTURES, SPREADSHEETS, spreadsheet, write_whole
@@ -26,7 +25,7 @@ def exit_status(status: Status) -> int:
 def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
     showing.check_page(page)
     showing.board.reports_sources = page == "sources"
-    snapshot = replace(asyncio.run(_settle(showing)), is_masked=showing.appearance.visitor)
+    snapshot = showing.as_shown(asyncio.run(_settle(showing)))
     Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
     if exit_status(snapshot.status) != 1:
         data = _render(showing, snapshot, form, page)
@@ -73,7 +72,7 @@ async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> None:
             if loop.time() >= due:
                 due = max(due + 1, loop.time() + 0.5)
                 notes.tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
-                print(render(replace(snapshot, is_masked=showing.appearance.visitor)), flush=True)
+                print(render(showing.as_shown(snapshot)), flush=True)
             await asyncio.sleep(min(0.2, max(due - loop.time(), 0)))
 
 

@@ -13,6 +13,7 @@ from indicators.targets import TargetProgress
 from themes.wording import Wording
 
 _HIDDEN_FROM_VISITORS = (
+    "compared_amount",
     "net",
     "sales",
     "refunds",
@@ -165,6 +166,7 @@ def _comparison(change: Change) -> dict[str, Any]:
         "with": change.baseline.kind,
         "day": str(change.baseline.day),
         "amount": _money(change.their_amount),
+        "compared_amount": _money(change.our_amount),
         "change": _share(change.ratio),
         "reason": change.reason,
         "like_for_like": alike and {"change": _share(alike.ratio), "stores": alike.stores},

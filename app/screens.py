@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
@@ -24,8 +25,11 @@ _DESK_SIZE = (1366, 768)
 
 
 class Screens:
-    def __init__(self, showing: Showing, options: WindowOptions) -> None:
-        self._options, self._translator = options, QTranslator()
+    def __init__(
+        self, showing: Showing, options: WindowOptions, chosen: Mapping[str, Any] | None = None
+    ) -> None:
+        """`chosen` is the looks that had been chosen on screen before a crash."""
+        self._options, self._translator, self._inherited = options, QTranslator(), chosen
         self.windows: list[BoardWindow] = []
         self.closed = asyncio.Event()
         self._monitors: list[str | int | None] = []
@@ -55,10 +59,16 @@ class Screens:
                 page = plan.pages[0] if plan else options.page or last_page
                 self.windows.append(
                     BoardWindow(
-                        controls_of(showing), appearance, plan, page, is_still=bool(options.screenshot)
+                        controls_of(showing),
+                        appearance,
+                        plan,
+                        page,
+                        is_still=bool(options.screenshot),
+                        chosen=self.windows[0].chosen if self.windows else self._inherited,
                     )
                 )
                 self.windows[-1].closed.connect(self.closed.set)
+                self.windows[-1].restyled.connect(self._restyle_all)
                 self._open(self.windows[-1], geometry)
         self.follow_monitors()
 
@@ -104,6 +114,10 @@ class Screens:
     @property
     def _is_full_screen(self) -> bool:
         return self._options.is_wall and not self._options.size and not self._options.screenshot
+
+    def _restyle_all(self, chosen: Mapping[str, Any]) -> None:
+        for window in self.windows:
+            window.choose(chosen)
 
     def _open(self, window: BoardWindow, geometry: bytes) -> None:
         options = self._options

@@ -58,7 +58,8 @@ def _explain(error: ValidationError) -> str:
         return f"{'business.time_zone' if name == 'business' else name} is required."
     if fault["type"] != "extra_forbidden":
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        return f"{name} is wrong: {reason}."
+        given = f", not {fault['input']!r}" if fault["type"] == "literal_error" else ""
+        return f"{name} is wrong: {reason}{given}."
     if place[-1] == "password":
         return f"{name} is refused: put it in the keyring, or in SALESDECK_{name.upper().replace('.', '__')}."
     return _unknown(name, str(place[-1]), _keys_at(place[:-1]))

@@ -38,6 +38,8 @@ class Showing:
     # Makes it again from the settings as they now are.
     reopen: Callable[[], "Showing"] | None = None
     settings_text: str = field(default="", repr=False)
+    # The settings file has changed since that text.
+    is_behind: bool = False
     # About the settings, shown with the feed's own problems.
     notice: str = ""
     # Each window that has the Sources page open.
@@ -63,6 +65,9 @@ class Showing:
     def guard_inputs(self, output: Path) -> None:
         if output.resolve() in [each.resolve() for each in self.inputs]:
             raise Problem(_("Writing {output} would overwrite an input file.", output=output))
+
+    def as_shown(self, snapshot: Snapshot) -> Snapshot:
+        return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
     def snapshot(self) -> Snapshot:
         snapshot = self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)

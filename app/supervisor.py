@@ -4,10 +4,12 @@ import logging
 import multiprocessing
 import sys
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
 from app.window_options import WindowOptions
 from indicators.focus import Focus
@@ -28,6 +30,7 @@ class Sign:
     settings_text: str
     pages: tuple[str, ...]
     focus: Focus
+    looks: Mapping[str, Any]
 
 
 def supervise(config: Path | None, focus: Focus, options: WindowOptions) -> int:
@@ -97,7 +100,7 @@ def _run_wall(
         start_logging("board")
         faulthandler.enable()
         application = start_qt()
-        showing = live_showing(config, focus, fallback_text=last.settings_text if last else None)
+        showing = live_showing(config, focus, last_good=last.settings_text if last else None)
         sys.exit(run_window(application, showing, options, signs.send, last))
 
     run_guarded(run)

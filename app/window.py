@@ -74,7 +74,7 @@ async def _show(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda _number, _frame: stopped.set())
     async with Reloader(showing) as reloader:
-        screens = Screens(showing, options)
+        screens = Screens(showing, options, last.looks if last else None)
         if last:
             showing.board.focus = last.focus
             for window, page in zip(screens.windows, last.pages, strict=False):
@@ -112,6 +112,7 @@ async def _keep_up(reloader: Reloader, screens: Screens, send_sign: Callable[[Si
                         showing.settings_text,
                         tuple(each.open_name for each in screens.windows),
                         showing.board.focus,
+                        screens.windows[0].chosen,
                     )
                 )
         except OSError:

@@ -143,7 +143,7 @@ class Feed:
         if not (self.sql and self.sql.is_awaiting_reference):
             self.policy.choose(self.conditions, self.switch, self.pin, elapsed)
         if self.policy.shown is not before:
-            self._note(_("This screen moved to the {route}", route=self.policy.shown), self.policy.reason)
+            self._note(_moved_to(self.policy.shown), self.policy.reason)
         self._direct(elapsed)
         problems = set(map(str, self.problems))
         for problem in problems - self._logged:
@@ -245,3 +245,11 @@ class Feed:
                 return list(self.sql.tables.books.values())
             await asyncio.sleep(0.05)
         return ()
+
+
+def _moved_to(route: RouteName | None) -> str:
+    moves = {
+        RouteName.STREAM: _("This screen moved to the stream"),
+        RouteName.TABLES: _("This screen moved to the tables"),
+    }
+    return moves.get(route or RouteName.STANDBY, _("This screen moved to the standby"))

@@ -37,6 +37,9 @@ class Change:
     average_order: float | None = None
     # The difference between the two shares, not their ratio.
     member_points: float | None = None
+    our_amount: int | None = None
+    # The minute of the day at which both stop, when they cannot follow today's figures to their end.
+    stops_at: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,13 +114,13 @@ class Comparer:
         is_whole_day = self._cut.is_whole_day
         if theirs is None or not any(theirs.book.sheets_with(*self._roster.filtered_ids)):
             return Comparison(Change(baseline, is_whole_day, reason="no_figures"))
-        sides = self._pair(theirs)
-        if sides is None:
+        pair = self._pair(theirs)
+        if pair is None:
             reason: NoChange = "whole_days_only" if self._ours.book.sheets else "nothing_sold"
             return Comparison(Change(baseline, is_whole_day, reason=reason))
-        now, then = sides
+        now, then, cut = pair
         by_store = self._pair(theirs, STORE)
-        stores = self._by_store(baseline, *by_store) if by_store else None
+        stores = self._by_store(baseline, *by_store[:2]) if by_store else None
         ratio = growth(float(now.amounts.sum()), float(then.amounts.sum()))
         change = Change(
             baseline,
@@ -133,10 +136,12 @@ class Comparer:
             and then.member_sales is not None
             and min(now.sales, then.sales) > 0
             else None,
+            round(float(now.amounts.sum())),
+            None if cut == self._cut else max((cut.overall, *cut.by_channel)),
         )
-        return Comparison(change, sides, stores)
+        return Comparison(change, (now, then), stores)
 
-    def _pair(self, theirs: Period, *ids: Field) -> tuple[Side, Side] | None:
+    def _pair(self, theirs: Period, *ids: Field) -> tuple[Side, Side, Cut] | None:
         """None when the two cannot be cut alike."""
         cut, periods = self._cut, (self._ours, theirs)
         ours, others = (
@@ -155,7 +160,7 @@ class Comparer:
         ):
             cut = cut.to_whole_hours()
         now, then = (self._whole(each, sheet, cut) for each, sheet in zip(periods, pairs[0], strict=True))
-        return (now, then) if now and then else None
+        return (now, then, cut) if now and then else None
 
     def _whole(self, period: Period, sheet: Sheet, cut: Cut) -> Side | None:
         side = self._side(period.book, sheet, cut)

@@ -1,6 +1,6 @@
 """All that a screen or a report is given: the figures, and how far they can be trusted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -12,6 +12,8 @@ from indicators.figures import Figures
 from indicators.focus import Focus
 from indicators.follow_up import DeskState
 from indicators.sources import Sources
+
+MASK = "•••"
 
 
 class State(StrEnum):
@@ -98,6 +100,11 @@ class Snapshot:
     desk: DeskState = field(default_factory=DeskState)
     # For visitors: no amount may be shown.
     is_masked: bool = False
+
+    def for_visitors(self) -> "Snapshot":
+        """What colleagues wrote goes too: it may spell out an amount in words."""
+        notes = {store: replace(note, text="", by=MASK) for store, note in self.desk.notes.items()}
+        return replace(self, is_masked=True, desk=replace(self.desk, notes=notes))
 
     @property
     def scope(self) -> Scope:

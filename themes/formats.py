@@ -10,11 +10,11 @@ from babel.dates import format_date
 from indicators.business import Business
 from indicators.language import Rounded, _, fill
 from indicators.money import to_decimal
+from indicators.snapshot import MASK
 from themes.locales import current_language, number_locale
 from themes.numerals import MINUS, Numerals, numerals, rounded
 
 DASH = "–"
-MASK = "•••"
 _WHOLE_UNITS_FROM = 1000
 _ROUGH_DIGITS = 3
 

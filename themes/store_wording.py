@@ -135,7 +135,7 @@ class StoreWording:
             "region": _("{name} region", name=incident.name),
             "channel": _("{name} channel", name=incident.name),
         }
-        name = names[incident.level]
+        name = names[incident.level if incident.name else "chain"]
         return ngettext("{name}, {count} store", "{name}, {count} stores", incident.stores, name=name)
 
     def incident_reason(self, incident: Incident) -> str:
@@ -164,7 +164,7 @@ class StoreWording:
 
     def note(self, note: Note) -> str:
         said = _("{who} at {time}", who=note.by, time=self._wording.time(note.at))
-        return f"{said}: {self._wording.free_text(note.text)}" if note.text else said
+        return f"{said}: {note.text}" if note.text else said
 
     def catch_up(self, missed: CatchUp) -> str:
         parts = [

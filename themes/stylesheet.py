@@ -22,6 +22,8 @@ def stylesheet(theme: Theme, pixels: int) -> str:
             font-family: {families}; font-size: {em(1)}; color: {theme.figure};
         }}
         #bar, QDialog {{ background: {theme.panel}; }}
+        QDialog {{ border: 1px solid {theme.label}; }}
+        QCalendarWidget QAbstractItemView {{ min-width: {em(20)}; min-height: {em(15)}; }}
         QToolTip {{ background: {theme.panel}; border: 1px solid {theme.label}; padding: {em(0.3)}; }}
         QPushButton {{
             background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
@@ -51,6 +53,7 @@ def stylesheet(theme: Theme, pixels: int) -> str:
             background: {theme.panel}; border: 1px solid {theme.track}; padding: 6px; menu-scrollable: 1;
         }}
         QMenu::item {{ padding: {em(0.5)} {em(1.6)} {em(0.5)} {em(0.7)}; border-radius: 5px; }}
+        QMenu::indicator {{ width: {em(0.9)}; height: {em(0.9)}; margin-left: {em(0.3)}; }}
         QMenu::item:selected {{ background: {theme.track}; }}
         QMenu::item:disabled {{ color: {theme.faded_accent}; }}
         QMenu::separator {{ height: 1px; background: {theme.rule}; margin: 5px 0; }}

@@ -54,6 +54,9 @@ class Theme:
     def dimmed(self, brightness: float) -> "Theme":
         return _dimmed(self, brightness)
 
+    def of_change(self, text: str) -> str:
+        return self.rise if "▲" in text else self.fall if "▼" in text else self.label
+
     def faded(self) -> "Theme":
         """For stale figures. They lose brightness as well as colour, so it shows in greyscale too."""
         grey = self.faded_figure

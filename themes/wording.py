@@ -41,6 +41,9 @@ class Wording:
     def time(self, instant: int) -> str:
         return self.formats.time(instant, on=self._snapshot.day)
 
+    def minute_of_day(self, minute: int) -> str:
+        return f"{self._snapshot.business.calendar.hour_of(minute // 60):02}:{minute % 60:02}"
+
     def moment(self, instant: int) -> str:
         return self.formats.time(
             instant, seconds=True, on=self._snapshot.business.calendar.day_of(self._status.now)
@@ -54,7 +57,7 @@ class Wording:
         )
 
     def free_text(self, text: str) -> str:
-        """Words from a server or a colleague, which may hold an amount."""
+        """Words from a server or from support, which may hold an amount."""
         return re.sub(r"\d", "•", text) if self._snapshot.is_masked else text
 
     def step(self) -> str:
@@ -259,6 +262,8 @@ class Wording:
             return _("Daily totals compare once the day is over")
         if change.reason == "nothing_sold":
             return _("Nothing to compare with {baseline} yet", baseline=name)
+        if change.stops_at is not None:
+            return _("on {baseline}, up to {time}", baseline=name, time=self.minute_of_day(change.stops_at))
         return (
             _("on {baseline}", baseline=name)
             if change.is_whole_day

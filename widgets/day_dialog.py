@@ -15,6 +15,8 @@ def ask_for_day(parent: QWidget, shown: date, today: date, chosen: Callable[[dat
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     calendar = QCalendarWidget(dialog)
     calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
+    for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
+        calendar.setWeekdayTextFormat(weekend, calendar.weekdayTextFormat(Qt.DayOfWeek.Monday))
     calendar.setMaximumDate(QDate(today.year, today.month, today.day))
     calendar.setSelectedDate(QDate(shown.year, shown.month, shown.day))
     QVBoxLayout(dialog).addWidget(calendar)

@@ -1,5 +1,7 @@
 """Says what is wrong: in a strip under the figures, or in their place when there are none."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
@@ -9,6 +11,8 @@ from themes.typeface import BOLD
 from themes.wording import Wording
 from widgets.canvas import CENTRE, RIGHT, Box, Canvas
 from widgets.view import View, card
+
+_ONE_LINE, _TWO_LINES = 50, 80
 
 
 class NoticeStrip(View[tuple[str, str]]):
@@ -26,17 +30,32 @@ class NoticeStrip(View[tuple[str, str]]):
             return None
         return (problems[self.turn % len(problems)] if problems else ""), wording.skipped()
 
+    def wanted_height(self, width: float) -> float:
+        is_long = self.content and self.look and sum(map(self.look.measure, self.content)) + 32 > width
+        return _TWO_LINES if is_long else _ONE_LINE
+
     def draw(self, canvas: Canvas, box: Box, content: tuple[str, str]) -> None:
         problem, skipped = content
         taken = canvas.text(box, skipped, canvas.theme.caution, align=RIGHT)
-        canvas.text(box.inset(right=taken + 32), problem, canvas.theme.caution)
+        write = canvas.paragraph if box.height > _TWO_LINES - 10 else canvas.text
+        write(box.inset(right=taken + 32), problem, canvas.theme.caution)
 
 
 class Placeholder(View[tuple[str, str, float | None]]):
+    def __init__(self, parent: QWidget, has_panels: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._has_panels = has_panels
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
         status = snapshot.status
-        if snapshot.figures:
+        if snapshot.figures and self._has_panels():
             return None
+        if snapshot.figures:
+            return (
+                _("Nothing to show here"),
+                _("This source has no figures for the panels of this page."),
+                None,
+            )
         if status.problems:
             return _("No figures yet"), "\n\n".join([*status.problems, _("Salesdeck keeps trying.")]), None
         assert status.state is State.LOADING

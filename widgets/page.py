@@ -68,7 +68,7 @@ class Page(QWidget):
         """Ends any movement, so that a picture has the true figures."""
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        for view in self.views:
+        for view in sorted(self.views, key=lambda each: isinstance(each, Placeholder)):
             view.attend(snapshot, wording, style)
         box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
         tiles = dict(self.tiling(box).tiles(box))
@@ -86,12 +86,15 @@ class FiguresPage(Page):
 
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
-        self.placeholder = self.add(Placeholder(self), _("No figures yet"))
+        self.placeholder = self.add(Placeholder(self, self._has_panels), _("No figures yet"))
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         if snapshot.status.state is State.STALE:
             style = replace(style, theme=style.theme.faded())
         super().present(snapshot, wording, style)
+
+    def _has_panels(self) -> bool:
+        return not all(each.is_empty for each in self.views if each is not self.placeholder)
 
     def tiling(self, box: Box) -> Split:
         return row((1, self.placeholder), (1, self.panels(box)))

@@ -22,7 +22,6 @@ from widgets.pages import PAGES, page_titles
 from widgets.stores.page import StoresPage
 
 MARGIN = 30
-_NOTICE_HEIGHT = 50
 _TURN_SECONDS = 8
 
 
@@ -60,7 +59,8 @@ class Stage(QWidget):
     def capture(self) -> Export:
         page, top, snapshot = self.page(self._open), self.bar.height() if self.bar else 0, self._host.latest()
         page.come_to_rest()
-        picture = self.grab(self.rect().adjusted(0, top, 0, 0)).toImage()
+        # The window paints the background.
+        picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
         if isinstance(page, StoresPage):
             return Export(self._open, snapshot, picture, page.listed, page.narrowing())
         return Export(self._open, snapshot, picture)
@@ -97,15 +97,11 @@ class Stage(QWidget):
             self.bar.present(snapshot, wording, name)
             box = box.inset(top=self.bar.height() / scale)
         self.notices.attend(snapshot, wording, style)
-        top = self.header.wanted_height(box.width)
+        top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)
         self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())
-        self.notices.setGeometry(
-            box.strip(box.height - _NOTICE_HEIGHT, _NOTICE_HEIGHT).scaled(scale).toRect()
-        )
+        self.notices.setGeometry(box.strip(box.height - bottom, bottom).scaled(scale).toRect())
         page.setGeometry(
-            box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else _NOTICE_HEIGHT)
-            .scaled(scale)
-            .toRect()
+            box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else bottom).scaled(scale).toRect()
         )
         page.present(snapshot, wording, style)
         self.errands.present(snapshot)

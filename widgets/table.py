@@ -38,6 +38,7 @@ def draw_table(
         for place in range(len(headings))
     ]
     widths[wide] += box.width - sum(widths)
+    first = widths[0]
     for number, line in enumerate(lines):
         strip, is_heading = box.strip(number * ROW_HEIGHT, ROW_HEIGHT), any(headings) and not number
         if line.is_alarming:
@@ -45,6 +46,10 @@ def draw_table(
         elif number:
             canvas.rule(strip)
         colour = theme.label if is_heading else theme.alarm if line.is_alarming else theme.figure
+        if len(headings) == 2 and not wide:
+            # A long value may use the room that its short label leaves.
+            label = canvas.measure(line.cells[0], weight=BOLD) + _GUTTER
+            widths = [min(label, first), box.width - min(label, first)]
         for place, (cell, width) in enumerate(zip(line.cells, widths, strict=True)):
             own = Box(strip.x + sum(widths[:place]), strip.y, width, strip.height)
             canvas.text(

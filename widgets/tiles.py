@@ -84,7 +84,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
                     weight=MEDIUM,
                 )
                 taken = canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
-                colour = theme.rise if "▲" in tile.change else theme.fall
+                colour = theme.of_change(tile.change)
                 canvas.text(body.strip(46, 54).inset(taken + 14), tile.change, colour, weight=MEDIUM)
                 line, (arrow, _space, rest) = body.strip(94, 38), tile.context.partition(" ")
                 if arrow in ("▲", "▼"):
@@ -119,13 +119,13 @@ class TilesPanel(View[tuple[Tile, ...]]):
 
 def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
     change, (caveat, is_warning) = figures.change, wording.caveat()
-    context = wording.against(change)
-    if change and change.like_for_like:
-        context = wording.like_for_like(change.like_for_like)
-    elif change and change.ratio is not None:
-        context = f"{wording.formats.change(change.ratio, 1)} {context}"
+    alike = change.like_for_like if change else None
     return Tile(
-        wording.headline_label(), wording.formats.money(headline.amount), context, caveat * is_warning
+        wording.headline_label(),
+        wording.formats.money(headline.amount),
+        wording.like_for_like(alike) if alike else wording.against(change),
+        caveat * is_warning,
+        wording.formats.change(change.ratio, 1) if change and change.ratio is not None else "",
     )
 
 

@@ -1,8 +1,10 @@
 """The board's window, as a desk or as a wall."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -47,6 +49,8 @@ _INPUT = (
 
 class BoardWindow(QWidget):
     closed = Signal()
+    # With the fields of `Appearance` that are now chosen on screen, against the settings.
+    restyled = Signal(dict)
 
     def __init__(
         self,
@@ -56,6 +60,7 @@ class BoardWindow(QWidget):
         page: str = "overview",
         *,
         is_still: bool = False,
+        chosen: Mapping[str, Any] | None = None,
     ) -> None:
         """With a `plan` it is a wall. A still one is for a picture: nothing moves, turns or dims."""
         super().__init__()
@@ -63,6 +68,7 @@ class BoardWindow(QWidget):
         install_fonts()
         self.open_name, self._is_wall, self._is_still = page, plan is not None, is_still
         self._told, self._told_at = "", float("-inf")
+        self.chosen = dict(chosen or {})
         self.setWindowTitle("Salesdeck")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setMinimumSize(540, 540)
@@ -76,11 +82,25 @@ class BoardWindow(QWidget):
     def rewire(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
         """For new settings. The window stays as it is on its monitor, and everything in it is made again."""
         old = self.stage
+        # A choice made on screen stands until that very setting is changed.
+        self.chosen = {
+            name: value
+            for name, value in self.chosen.items()
+            if getattr(appearance, name) == getattr(self._as_set, name)
+        }
         if plan and self.keeper and plan.pages != self.keeper.plan.pages:
             self.open_name = plan.pages[0]
         self._set_up(controls, appearance, plan)
         old.hide()
         old.deleteLater()
+
+    @property
+    def appearance(self) -> Appearance:
+        return replace(self._as_set, **self.chosen)
+
+    def choose(self, looks: Mapping[str, Any]) -> None:
+        self.chosen = dict(looks)
+        self.refresh()
 
     def page(self, name: str) -> Page:
         return self.stage.page(name)
@@ -132,7 +152,9 @@ class BoardWindow(QWidget):
         menu, menus = QMenu(self.stage), self.stage.menus
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for name, title in self.stage.titles.items():
-            menu.addAction(title, partial(self.open_page, name))
+            action = menu.addAction(title, partial(self.open_page, name))
+            action.setCheckable(True)
+            action.setChecked(name == self.open_name)
         menu.addSeparator()
         for each in (
             menus.region,
@@ -147,9 +169,9 @@ class BoardWindow(QWidget):
         menu.popup(event.globalPos())
 
     def _set_up(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
-        self._controls, self.appearance = controls, appearance
+        self._controls, self._as_set = controls, appearance
         self.keeper = WallKeeper(plan) if plan else None
-        self.snapshot: Snapshot = controls.snapshot()
+        self.snapshot = self._fetch()
         host = Host(
             controls,
             self._is_wall,
@@ -170,8 +192,10 @@ class BoardWindow(QWidget):
         self.stage.setFocus()
 
     def _restyle(self, appearance: Appearance) -> None:
-        self.appearance = appearance
-        self.refresh()
+        self.choose(
+            {name: value for name, value in vars(appearance).items() if value != getattr(self._as_set, name)}
+        )
+        self.restyled.emit(self.chosen)
 
     def _list_stores(self, query: str, number: int | None) -> None:
         self.open_page("stores")
@@ -203,9 +227,13 @@ class BoardWindow(QWidget):
             popup.close()
         self._controls.set_focus(self._home)
 
+    def _fetch(self) -> Snapshot:
+        snapshot = self._controls.snapshot()
+        return snapshot.for_visitors() if self.appearance.visitor else snapshot
+
     def _take_snapshot(self) -> None:
         self._refreshed = time.time()
-        self.snapshot = replace(self._controls.snapshot(), is_masked=self.appearance.visitor)
+        self.snapshot = self._fetch()
         self._present()
         if self.notifier:
             self.notifier.present(self.snapshot, Wording(self.snapshot))
@@ -216,7 +244,7 @@ class BoardWindow(QWidget):
             self.appearance.tokens(is_wall=self._is_wall),
             None if self._is_still else self.keeper,
         )
-        if time.monotonic() - self._told_at < _TOLD_SECONDS:
+        if self._told and time.monotonic() - self._told_at < _TOLD_SECONDS:
             snapshot = replace(snapshot, status=replace(snapshot.status, problems=(self._told,)))
         long, short = max(self.width(), self.height()), min(self.width(), self.height())
         scale = min(long / 1920, short / 1080) * (1 if self._is_wall else _DESK_TYPE)

@@ -10,9 +10,8 @@ from indicators.figures import Figures, Headline, Hours, Stores
 from indicators.judging.verdict import Standing
 from indicators.language import _
 from indicators.money import to_text
-from indicators.snapshot import Snapshot
+from indicators.snapshot import MASK, Snapshot
 from indicators.sources import Sources
-from themes.formats import MASK
 from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording, flag_word, standing_words
 from themes.wording import Wording, route_name
@@ -187,6 +186,7 @@ class Tables:
                 {
                     _("Name"): self._wording.baseline(each.baseline),
                     _("Day"): str(each.baseline.day),
+                    _("Compared amount"): _estimate(each.our_amount),
                     _("Baseline"): _estimate(each.their_amount),
                     _("Change"): each.ratio,
                     _("Like for like"): (each.like_for_like.ratio if each.like_for_like else None),

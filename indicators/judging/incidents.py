@@ -209,7 +209,19 @@ class Outages:
     ) -> Incident:
         stores, roster = np.unique(self._trade.lanes.store[lanes]).tolist(), self._trade.lanes.roster
         regions = frozenset(filter(None, (roster.stores[each].region for each in stores)))
-        return Incident(block.level, block.id, block.name, kind, len(stores), money, share, since, regions)
+        # A file with no channel column has one channel, which is the whole chain.
+        is_all = block.level == "channel" and len(roster.channels) == 1
+        return Incident(
+            block.level,
+            block.id,
+            "" if is_all else block.name,
+            kind,
+            len(stores),
+            money,
+            share,
+            since,
+            regions,
+        )
 
 
 def _is_broadly_under(seen: Floats, expected: Floats, limit: float) -> bool:

@@ -36,7 +36,9 @@ def orders(tmp_path):
 
 def test_the_json_report_of_a_files_last_day(orders):
     unjudged = dict.fromkeys(("flag", "gap", "expected", "handled")) | {"standing": "not_judged"}
-    lacking = dict.fromkeys(("amount", "change", "like_for_like")) | {"reason": "no_figures"}
+    lacking = dict.fromkeys(("amount", "compared_amount", "change", "like_for_like")) | {
+        "reason": "no_figures"
+    }
     got = report(orders)
     assert got.pop("comparisons")[::2] == [
         {"with": "last_week", "day": "2026-03-07", **lacking},

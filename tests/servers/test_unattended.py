@@ -91,6 +91,8 @@ def test_a_wall_that_crashes_or_hangs_is_started_again_on_its_last_good_settings
             eventually(lambda: "were refused" in log.read_text())
             os.kill(first, signal.SIGKILL)
             second = wall_after(2)
+            config.write_text(toml(site.sections | {"indicators.store_hour": {"table": "absent"}}))
+            eventually(lambda: "absent" in log.read_text())
             eventually(lambda: list((tmp_path / "state").rglob("*.npz")))
             os.kill(second, signal.SIGSTOP)
             third = wall_after(3)

@@ -1,3 +1,5 @@
+import re
+
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QToolTip
@@ -7,7 +9,9 @@ from indicators.contract import STORE_HOUR
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
+from tests.support.windows import choose
 from themes.appearance import Appearance
+from themes.tokens import DARK
 from widgets.plan import PANELS
 from widgets.row_list import RowList
 from widgets.view import View
@@ -98,3 +102,23 @@ def test_every_panel_and_control_has_a_name_for_screen_readers(qtbot):
     ]
     assert len(named) > 30
     assert [each for each in named if not (each.accessibleName() or getattr(each, "text", str)())] == []
+
+
+def test_visitor_mode_chosen_on_screen_masks_a_still_list_and_notes_and_outlasts_new_settings(qtbot):
+    window = active_desk(qtbot, Chain().trade(lambda store, hour: store != 14))
+    still = window.board.snapshot()
+    window.board.snapshot = lambda: still
+    window._controls.desk.mark(window.snapshot, "14", "lost fifty thousand", True)
+
+    def texts():
+        window.open_page("stores")
+        page = window.page("stores")
+        return " ".join(each.whole for view in (*page.views, page.table.list) for each in view.written())
+
+    assert (bool(re.search(r"¥\d", texts())), "fifty" in texts()) == (True, True)
+    choose(window.stage.menus.screen, "Visitor mode")
+    assert not re.search(r"¥\d|fifty", texts())
+    window.rewire(window._controls, Appearance(theme="dark"), None)
+    assert window.appearance == Appearance(theme="dark", visitor=True)
+    assert not re.search(r"¥\d|fifty", texts())
+    assert window.stage.capture().picture.pixelColor(2, 2).name() == DARK.page

@@ -44,7 +44,7 @@ def test_a_missing_baseline_is_a_dash_with_its_reason(qtbot):
         page="overview",
     )
     total = window.page("overview").total
-    assert (total.content.change, total.content.against) == ("0.0%", "on last week at this time")
+    assert (total.content.change, total.content.against) == ("0.0%", "on last week, up to 20:00")
     choose(window.stage.menus.period, "Compare with last year")
     window.refresh()
     assert (total.content.change, total.content.against) == ("–", "No figures for last year")
@@ -84,3 +84,17 @@ def test_the_period_menu_opens_an_earlier_day(qtbot):
         Focus(day=date(2026, 11, 9)),
         "¥7.00",
     )
+
+
+def test_a_comparison_that_stops_at_the_last_whole_hour_says_so_and_gives_both_amounts(qtbot):
+    books = books_with(
+        "2026-11-11 16:30",
+        ("2026-11-11 15:00", 900, {}),
+        ("2026-11-11 16:00", 500, {}),
+        ("2026-11-04 15:00", 1000, {}),
+        ("2026-11-04 16:00", 300, {}),
+    )
+    window = open_desk(qtbot, books, page="pace")
+    line = next(each for each in window.page("pace").comparisons.content if each.name == "Last week")
+    assert (line.change, line.details[0]) == ("▼ 10.0%", "¥900 against ¥1,000, up to 16:00")
+    assert Wording(window.snapshot).against(window.snapshot.figures.change) == "on last week, up to 16:00"

@@ -190,3 +190,8 @@ def test_reaching_target_has_one_brief_moment(wall):
         window.wait(seconds)
         cheers.append("✓ Target of ¥100 reached" in shown(window.page("overview").total))
     assert cheers == [False, True, True, False, False, False]
+
+
+def test_a_page_whose_chosen_panels_have_no_figures_says_so(wall):
+    window = wall(sell(Books(), A=5), WallPlan(panels={"overview": ("members",)}))
+    assert shown(window.page("overview").placeholder)[0] == "Nothing to show here"

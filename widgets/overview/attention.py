@@ -91,7 +91,7 @@ def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCa
     for flag in flags[:_MOST_LISTED]:
         store, reason = stores.roster[flag.store], f"{FLAG_MARKS[flag.kind]} {words.reason(flag)}"
         if note := desk.handling(store.id, flag):
-            reason = f"{HANDLED_MARK} {wording.free_text(note.text) or words.finding(flag)} · {note.by}"
+            reason = f"{HANDLED_MARK} {note.text or words.finding(flag)} · {note.by}"
         cards.append(
             FlagCard(
                 store.name,

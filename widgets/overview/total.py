@@ -177,9 +177,7 @@ def _draw_change(canvas: Canvas, body: Box, content: TotalContent) -> float:
     right = canvas.measure(value, size, weight) + canvas.measure(name, Size.TITLE) + 44
     is_stacked = bool(value) and left + right > body.width
     line = body.strip(body.height - 50 - 42 * is_stacked, 44)
-    taken = canvas.text(
-        line, content.change, theme.rise if "▲" in content.change else theme.fall, Size.STRONG, BOLD
-    )
+    taken = canvas.text(line, content.change, theme.of_change(content.change), Size.STRONG, BOLD)
     canvas.text(line.inset(taken and taken + 16), content.against, theme.label, Size.TITLE)
     line = line.strip(42, 44) if is_stacked else line.inset(line.width - right + 24)
     line = line.inset(canvas.text(line, name, theme.label, Size.TITLE) + 14 * bool(name))

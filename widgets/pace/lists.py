@@ -116,7 +116,7 @@ class ComparisonsPanel(View[tuple[ComparisonLine, ...]]):
             canvas.rule(own)
             details = line.details[: int((height - 44) // 34)]
             own = own.centred(38 + 34 * len(details))
-            colour = theme.rise if "▲" in line.change else theme.fall
+            colour = theme.of_change(line.change)
             taken = canvas.text(own.strip(0, 38), line.change, colour, weight=BOLD, align=RIGHT)
             canvas.text(own.strip(0, 38).inset(right=taken + 16), line.name, theme.figure, weight=MEDIUM)
             for number, detail in enumerate(details):
@@ -136,6 +136,15 @@ def _comparison(change: Change, wording: Wording) -> ComparisonLine:
             if change.is_whole_day
             else _("{amount} by this time on {day}", **then)
         ]
+        if change.stops_at is not None and change.our_amount is not None:
+            details = [
+                _(
+                    "{ours} against {amount}, up to {time}",
+                    ours=formats.short_money(change.our_amount),
+                    amount=then["amount"],
+                    time=wording.minute_of_day(change.stops_at),
+                )
+            ]
         details += [wording.like_for_like(change.like_for_like)] if change.like_for_like else []
     return ComparisonLine(name[:1].upper() + name[1:], formats.change(change.ratio, 1), tuple(details))
 

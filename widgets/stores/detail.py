@@ -23,6 +23,7 @@ from widgets.plot import Plot, coarse
 from widgets.view import PADDING, card
 
 ACTIONS_HEIGHT = 132
+_NEGLIGIBLE = 0.001
 _LINE, _CALLOUT_HEIGHT, _LEAST_CHART = 38, 128, 130
 
 
@@ -178,7 +179,7 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wordin
 def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[tuple[str, str, bool], ...]:
     formats, gap, lines = wording.formats, detail.gap, []
     if gap:
-        name = _("Short of expected") if gap.amount < 0 else _("Above expected")
+        name = _("Short of expected, all day") if gap.amount < 0 else _("Above expected, all day")
         lines.append(
             (
                 _("Gap on {day}", day=formats.day_of_month(snapshot.day))
@@ -190,20 +191,15 @@ def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[t
         )
     if gap and gap.from_order_count is not None and gap.from_order_size is not None:
         count, size = gap.from_order_count, gap.from_order_size
-        lines.append(
-            (
-                _("from fewer orders") if count < 0 else _("from more orders"),
-                formats.money(count, signed=True),
-                True,
-            )
-        )
-        lines.append(
-            (
-                _("from smaller orders") if size < 0 else _("from larger orders"),
-                formats.money(size, signed=True),
-                True,
-            )
-        )
+        parts = {
+            _("from fewer orders") if count < 0 else _("from more orders"): count,
+            _("from smaller orders") if size < 0 else _("from larger orders"): size,
+        }
+        lines += [
+            (name, formats.money(part, signed=True), True)
+            for name, part in parts.items()
+            if abs(part) > abs(gap.amount) * _NEGLIGIBLE
+        ]
     if detail.refund_rate is not None:
         lines.append((_("Refund rate"), formats.percent(detail.refund_rate, 1), False))
     return tuple(lines)

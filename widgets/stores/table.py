@@ -58,7 +58,7 @@ class StoreTable(RowListPanel):
         if snapshot.figures is None or (stores := snapshot.figures.stores) is None:
             return None
         described = StoreRows(stores, snapshot, wording)
-        if (basis := (stores, snapshot.desk)) != self._basis or self.rows is None:
+        if (basis := (stores, snapshot.desk, snapshot.is_masked)) != self._basis or self.rows is None:
             self._basis, self.rows = basis, Rows(listing.rows(stores, snapshot.desk), described.row)
         # A store that an update takes out of the list stays chosen, so that a note is never put on another.
         has_just_judged, self._is_loading = (
