@@ -43,7 +43,7 @@ def controls_of(showing: Showing) -> Controls:
             return Refusal(str(problem))
         return None
 
-    database = None if showing.is_file else feed.source.database
+    database = None if showing.is_file else feed.source.switch_database
     return Controls(
         snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
         set_focus=set_focus,

@@ -17,6 +17,7 @@ from datasource.feed import Feed
 from datasource.problem import Problem
 from datasource.source import Source
 from datasource.sql.database import Database, server_now
+from datasource.sql.switch_table import SWITCH_TABLE
 from indicators.business import Business
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link
@@ -48,6 +49,10 @@ def run_standby(settings: Settings) -> None:
     _whole_database(source, "standby")
     if not systems:
         raise Problem("The standby job needs an [[orders]] section for each order system.")
+    if not source.is_switch_on_standby and source.standby_database:
+        raise Problem("The standby job writes the switch and its tables together: remove switch.server.")
+    if source.naming.query(SWITCH_TABLE):
+        raise Problem("The standby job cannot write a switch that is a query: give switch.table instead.")
     with suppress(KeyboardInterrupt):
         asyncio.run(StandbyJob(Feed(source, Clock()), systems, settings.standby.scan_every).run())
 
@@ -59,7 +64,7 @@ def run_backfill(
     database, business = _whole_database(source, "backfill"), source.business
     if not files and not settings.orders:
         raise Problem("Backfill needs order files, or an [[orders]] section for each order system.")
-    writer = ResultWriter(ResultSchema("mysql", source.naming), Link.PRIMARY)
+    writer = ResultWriter(ResultSchema("mysql", source.naming, [Link.PRIMARY]), Link.PRIMARY)
     with ExitStack() as stack:
         engine = database.engine(business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=True)
         stack.callback(engine.dispose)

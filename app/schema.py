@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.settings import Settings
 from app.wiring import business_of, database_of, kafka_of, naming_of
 from datasource.kafka.access import KAFKA_FAILURES
+from indicators.contract import Link
 from pipeline.provision_tables import provision, statements
 from pipeline.provision_topics import create_topics, topics_of
 from pipeline.schema import ResultSchema
@@ -17,20 +19,21 @@ _ALTER_SECONDS = 600
 
 def describe_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
     naming = naming_of(settings)
-    if settings.database:
-        yield from (f"{each};\n" for each in statements(_schema_of(settings), regions))
+    for section, schema in _schemas(settings).items():
+        yield from [f"-- On the server of [{section}]"] * bool(settings.standby_database)
+        yield from (f"{each};\n" for each in statements(schema, regions if section == "database" else ()))
     if settings.kafka:
         yield from (f"-- Kafka topic {topic}" for topic in topics_of(naming))
 
 
 def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
     naming = naming_of(settings)
-    if settings.database:
-        database = database_of(settings.database.url, settings.database, "database")
+    for section, schema in _schemas(settings).items():
+        database = database_of(getattr(settings, section), section)
         engine = database.engine(business_of(settings).calendar.zone, _ALTER_SECONDS, writes=True)
         try:
             with engine.connect() as connection:
-                yield from provision(_schema_of(settings), connection, regions) or [
+                yield from provision(schema, connection, regions if section == "database" else ()) or [
                     "The tables are up to date."
                 ]
         except SQLAlchemyError as error:
@@ -45,5 +48,13 @@ def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[st
             raise access.explain(error) from None
 
 
-def _schema_of(settings: Settings) -> ResultSchema:
-    return ResultSchema("mysql", naming_of(settings), has_orders=bool(settings.orders))
+def _schemas(settings: Settings) -> dict[str, ResultSchema]:
+    """By the section that names their server."""
+    make = partial(ResultSchema, "mysql", naming_of(settings), has_orders=bool(settings.orders))
+    if not settings.standby_database:
+        return {"database": make()} if settings.database else {}
+    is_on_standby = settings.switch.server == "standby_database"
+    return {
+        "database": make([Link.PRIMARY], has_switch=not is_on_standby),
+        "standby_database": make([Link.STANDBY], has_switch=is_on_standby),
+    }

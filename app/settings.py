@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from babel import Locale, UnknownLocaleError
 from babel.numbers import is_currency
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationInfo, model_validator
 from sqlalchemy.exc import ArgumentError
 
+from app.mapping_settings import IndicatorSettings, Section, SwitchSettings, TableSettings
 from datasource.health import Rules
 from themes.tokens import ThemeName
 from widgets.plan import PANELS, WallPlan
@@ -93,6 +94,7 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
+Zone = Annotated[str, AfterValidator(_known_zone)]
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
@@ -101,12 +103,8 @@ Monitor = Annotated[int, Field(ge=1)] | str
 Hour = Annotated[int, Field(ge=0, le=24)]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
-
-
 class BusinessSettings(Section):
-    time_zone: Annotated[str, AfterValidator(_known_zone)]
+    time_zone: Zone
     currency: Annotated[str, AfterValidator(known_currency)] | None = None
     name: str = "Sales"
     cutoff_hour: Annotated[int, Field(ge=0, le=23)] = 0
@@ -199,11 +197,16 @@ class TlsSettings(Section):
 class KafkaSettings(TlsSettings):
     bootstrap_servers: Annotated[str, AfterValidator(_servers)]
     username: str | None = None
+    time_zone: Zone | None = None
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
 
 
-class DatabaseSettings(TlsSettings):
+class ServerSettings(TlsSettings):
     url: Annotated[str, AfterValidator(_mysql_url), Field(repr=False)]
+    time_zone: Zone | None = None
+
+
+class DatabaseSettings(ServerSettings):
     poll_every: Seconds | None = None
     region: Annotated[str, Field(min_length=1)] | None = None
 
@@ -232,16 +235,6 @@ class FailoverSettings(Section):
     start_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.start_after
 
 
-class TableSettings(Section):
-    table: str | None = None
-    fields: dict[str, str] = {}
-
-
-class IndicatorSettings(TableSettings):
-    topic: str | None = None
-    standby_table: str | None = None
-
-
 class DimensionSettings(TableSettings):
     file: File | None = None
 
@@ -252,13 +245,14 @@ class Settings(Section):
     events: list[EventSettings] = []
     kafka: KafkaSettings | None = None
     database: DatabaseSettings | None = None
+    standby_database: ServerSettings | None = None
     orders: list[OrdersSettings] = []
     standby: StandbySettings = StandbySettings()
     cache: CacheSettings = CacheSettings()
     failover: FailoverSettings = FailoverSettings()
     indicators: dict[str, IndicatorSettings] = {}
     dimensions: dict[str, DimensionSettings] = {}
-    switch: TableSettings = TableSettings()
+    switch: SwitchSettings = SwitchSettings()
     display: DisplaySettings = DisplaySettings()
     wall: WallSettings = WallSettings()
     map: MapSettings = MapSettings()

@@ -3,20 +3,24 @@
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
+from itertools import combinations
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import make_url
 
+from app.mapping_settings import IndicatorSettings
 from app.paths import default_settings
 from app.settings import Settings
 from datasource.dimension_rows import DIMENSION_SPECS
+from datasource.layout import MEMBER_RATIO, stand_ins
+from datasource.naming import Naming
 from datasource.problem import Problem
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.switch_table import SWITCH_FIELDS
 from datasource.tls import Tls
-from indicators.contract import INDICATORS
+from indicators.contract import INDICATORS, MEMBER_SALES, STORE_HOUR, Indicator
 
 
 def load_settings(path: Path | None) -> Settings:
@@ -91,6 +95,8 @@ def _check_keys(section: str, keys: Iterable[str], known: Collection[str]) -> No
 def _check_sources(settings: Settings) -> None:
     if not settings.kafka and not settings.database:
         raise Problem("there is no source: add a [kafka] or a [database] section.")
+    if settings.standby_database and not settings.database:
+        raise Problem("[standby_database] needs a [database]. With only one server, call it [database].")
     if settings.kafka and settings.database and settings.database.region:
         raise Problem("database.region cannot be used with [kafka], whose topics carry the whole chain.")
     names = [each.name for each in settings.orders]
@@ -119,12 +125,51 @@ def _check_names(settings: Settings) -> None:
     for name, dimension in settings.dimensions.items():
         _check_keys(f"dimensions.{name}.fields", dimension.fields, DIMENSION_SPECS[name].fields)
     for name, indicator in settings.indicators.items():
-        fields = [*(field.name for field in INDICATORS[name].fields), UPDATED_AT]
-        _check_keys(f"indicators.{name}.fields", indicator.fields, fields)
-        spelled = [indicator.fields.get(field, field) for field in fields]
-        if twice := [each for each in spelled if spelled.count(each) > 1]:
-            raise Problem(f"indicators.{name}.fields uses {twice[0]!r} for two fields.")
+        _check_indicator(INDICATORS[name], indicator)
     for kind in ("topic", "table"):
-        named = [given for each in settings.indicators.values() if (given := getattr(each, kind))]
-        if twice := [each for each in named if named.count(each) > 1]:
-            raise Problem(f"two indicators name the {kind} {twice[0]!r}, and each needs its own.")
+        named = [
+            (given, each.where) for each in settings.indicators.values() if (given := getattr(each, kind))
+        ]
+        for (name, where), (other, other_where) in combinations(named, 2):
+            if name == other and all(other_where.get(path, value) == value for path, value in where.items()):
+                raise Problem(
+                    f"two indicators name the {kind} {name!r}, "
+                    "so each needs a `where` that tells its rows apart."
+                )
+    naming = Naming({name: each.names(INDICATORS[name]) for name, each in settings.indicators.items()})
+    if (
+        settings.database
+        and settings.database.region
+        and (
+            settings.standby_database
+            or settings.database.time_zone
+            or not naming.is_plain_table(STORE_HOUR.name)
+        )
+    ):
+        raise Problem(
+            "database.region needs one server whose store_hour has the contract's shape and time zone."
+        )
+
+
+def _check_indicator(indicator: Indicator, given: IndicatorSettings) -> None:
+    section = f"indicators.{indicator.name}"
+    fields = [*(field.name for field in indicator.fields), *stand_ins(indicator), UPDATED_AT]
+    for part, names in (("fields", given.fields), ("columns", given.fields | given.columns)):
+        _check_keys(f"{section}.{part}", names, fields)
+        spelled = [
+            names.get(field, field) for field in fields if field in names or field not in stand_ins(indicator)
+        ]
+        if twice := [each for each in spelled if spelled.count(each) > 1]:
+            raise Problem(f"{section}.{part} uses {twice[0]!r} for two fields.")
+        if {MEMBER_RATIO, MEMBER_SALES.name} <= names.keys():
+            raise Problem(f"{section}.{part} takes member_sales or member_ratio, not both.")
+    _check_keys(f"{section}.decimal_scale", given.names(indicator).layout.decimal_scale, fields)
+    _check_keys(f"{section}.constants", given.constants, [each.name for each in indicator.key])
+    if both := given.constants.keys() & (given.fields.keys() | given.columns.keys()):
+        raise Problem(f"{section} gives {min(both)} both a constant and a field.")
+    if (
+        indicator.period
+        and indicator.period.name in given.constants
+        and (given.table != "" or given.standby_table)
+    ):
+        raise Problem(f'{section}.constants.{indicator.period.name} is only for a topic: add table = "".')

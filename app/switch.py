@@ -22,11 +22,11 @@ _PREVIEW_SECONDS = 8
 
 def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[], bool]) -> None:
     source = source_of(settings)
-    if source.database is None:
+    if source.switch_database is None:
         raise Problem("The switch is a row in the database, and these settings have no [database].")
     feed = Feed(source, Clock())
     feed.has_history = lambda: False
-    fleet = Fleet(source.database, feed.decoding)
+    fleet = Fleet(source.switch_database, feed.decoding)
     expected = fleet.check()
     snapshot = asyncio.run(_look(Board(feed)))
     assert snapshot.sources is not None

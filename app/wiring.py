@@ -6,10 +6,11 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from app.passwords import find_password
-from app.settings import KafkaSettings, Settings, TlsSettings
+from app.settings import KafkaSettings, OrdersSettings, ServerSettings, Settings, TlsSettings
 from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
 from datasource.health import Rules
 from datasource.kafka.access import KafkaAccess
+from datasource.layout import Layout
 from datasource.naming import Names, Naming
 from datasource.source import Source
 from datasource.sql.database import Database
@@ -18,6 +19,7 @@ from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
 from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
+from indicators.contract import INDICATORS, RouteName
 from pipeline.order_system import OrderSystem
 
 
@@ -27,27 +29,28 @@ def source_of(settings: Settings) -> Source:
     return Source(
         business=business_of(settings),
         kafka=kafka_of(settings.kafka) if settings.kafka else None,
-        database=database_of(database.url, database, "database") if database else None,
+        database=database_of(database, "database") if database else None,
         naming=regional_naming(naming, database.region) if database and database.region else naming,
         tolerance=settings.standby.tolerance,
         rules=rules,
         poll_every=(database and database.poll_every) or min(Source.poll_every, rules.stale_after / 6),
         dimension_files=_dimension_files(settings, naming),
+        standby_database=database_of(settings.standby_database, "standby_database")
+        if settings.standby_database
+        else None,
+        is_switch_on_standby=settings.switch.server == "standby_database",
     )
 
 
 def order_systems_of(settings: Settings) -> list[OrderSystem]:
-    results = database_of(settings.database.url, settings.database, "database") if settings.database else None
-    systems = []
+    sections = {"database": settings.database, "standby_database": settings.standby_database}
+    results, systems = [database_of(each, name) for name, each in sections.items() if each], []
     for each in settings.orders:
-        database = database_of(each.url, each, f"orders.{each.name}" if each.name else "orders")
+        database = database_of(each, f"orders.{each.name}" if each.name else "orders")
         # One account on one server has one password.
-        if (
-            database.password is None
-            and results
-            and results.url.set(database="") == database.url.set(database="")
-        ):
-            database = replace(database, password=results.password)
+        for other in results:
+            if database.password is None and other.url.set(database="") == database.url.set(database=""):
+                database = replace(database, password=other.password)
         systems.append(
             OrderSystem(
                 each.name or "orders",
@@ -69,11 +72,23 @@ def business_of(settings: Settings) -> Business:
 
 
 def naming_of(settings: Settings) -> Naming:
-    renamed = {name: Names(**each.model_dump()) for name, each in settings.indicators.items()}
+    renamed = {name: each.names(INDICATORS[name]) for name, each in settings.indicators.items()}
     tables = {**settings.dimensions, SWITCH_TABLE: settings.switch}
-    return Naming(
-        renamed | {name: Names(table=each.table, fields=each.fields) for name, each in tables.items()}
-    )
+    renamed |= {
+        name: Names(table=each.table, query=each.query, layout=Layout(each.fields, where=each.where))
+        for name, each in tables.items()
+    }
+    servers = {
+        RouteName.STREAM: settings.kafka,
+        RouteName.TABLES: settings.database,
+        RouteName.STANDBY: settings.standby_database or settings.database,
+    }
+    zones = {
+        route: ZoneInfo(each.time_zone)
+        for route, each in servers.items()
+        if each and each.time_zone and each.time_zone != settings.business.time_zone
+    }
+    return Naming(renamed, zones=zones)
 
 
 def kafka_of(settings: KafkaSettings) -> KafkaAccess:
@@ -86,12 +101,12 @@ def kafka_of(settings: KafkaSettings) -> KafkaAccess:
     return replace(access, password=find_password("SALESDECK_KAFKA__PASSWORD", account))
 
 
-def database_of(text: str, tls: TlsSettings, section: str) -> Database:
-    given = sa.make_url(text)
+def database_of(settings: ServerSettings | OrdersSettings, section: str) -> Database:
+    given = sa.make_url(settings.url)
     url = sa.URL.create(
         given.drivername, given.username, None, given.host, given.port, given.database, given.query
     )
-    database = Database(url, None, _tls(tls), section)
+    database = Database(url, None, _tls(settings), section)
     password = find_password(database.password_variable, f"{url.username}@{url.host}") or given.password
     return replace(database, password=password)
 
@@ -108,6 +123,6 @@ def _dimension_files(settings: Settings, naming: Naming) -> dict[str, DimensionR
     from datasource.dimension_file import read_dimension_file
 
     return {
-        name: read_dimension_file(path, DIMENSION_SPECS[name], naming.of(name))
+        name: read_dimension_file(path, DIMENSION_SPECS[name], naming.of(name).layout)
         for name, path in files.items()
     }

@@ -51,6 +51,14 @@ def watch(config, pipe):
                 if command == "peek":
                     pipe.send((snapshot.status, total))
                     continue
+                if command == "quiet":
+                    # The probe's own timer and polling would be counted as the wall's.
+                    timer.stop()
+                    cpu = time.process_time()
+                    await asyncio.sleep(2 * SECONDS)
+                    pipe.send((time.process_time() - cpu) / (2 * SECONDS))
+                    timer.start()
+                    continue
                 late = np.maximum(np.diff(ticks) * 1000 - TICK_MILLISECONDS, 0)
                 load = (time.process_time() - cpu) / (time.monotonic() - began)
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -153,10 +161,13 @@ def main():
         end_phase("loading history")
         time.sleep(SECONDS)
         end_phase("idle")
+        pipe.send("quiet")
+        quiet = pipe.recv()
         rate, streamed = asyncio.run(under_load())
         end_phase(f"{rate:,.0f} a second")
         behind = wait_for(lambda status, total: total == earlier + streamed)
         print(f"\nThe total matched the independent sum {behind:.2f} s after the last message.")
+        print(f"With only heartbeats arriving and no timer, the wall used {quiet:.1%} of one core.")
         pipe.send("quit")
         board.join()
 

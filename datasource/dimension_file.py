@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from datasource.dimension_rows import DimensionRows, DimensionSpec
-from datasource.naming import Names
+from datasource.layout import Layout
 from datasource.problem import Problem
 from datasource.sheet_file import find_column, read_sheet_file
 
 
-def read_dimension_file(path: Path, spec: DimensionSpec, names: Names) -> DimensionRows:
+def read_dimension_file(path: Path, spec: DimensionSpec, names: Layout) -> DimensionRows:
     sheet = read_sheet_file(path)
     if sheet.overlong:
         raise Problem(f"Row {min(sheet.overlong)} of {path} has more cells than the header.")

@@ -58,11 +58,7 @@ class Feed:
         self.stream = (
             StreamRoute(source.kafka, self.decoding, self._health(), self._seed) if source.kafka else None
         )
-        self.sql = None
-        if source.database:
-            self.sql = DatabaseRoutes(
-                source.database, self.decoding, self._health, source.poll_every, source.dimension_files
-            )
+        self.sql = DatabaseRoutes(source, self.decoding, self._health) if source.database else None
         self._needed: dict[RouteName, float] = {}
         self._logged: set[str] = set()
         # Each board has its own, or a fleet that loses one stream would turn to the tables in one instant.
@@ -135,7 +131,10 @@ class Feed:
         if self.sql:
             self.sql.take_in()
             if reference := self.sql.reference:
-                self.switch, self.dimensions = reference.switch or self.switch, reference.dimensions
+                self.switch, self.dimensions = (
+                    reference.switch or self.switch,
+                    reference.dimensions or self.dimensions,
+                )
                 self.memory.keep_dimensions(self.dimensions)
         elapsed, before = self.clock.elapsed(), self.policy.shown
         self._assess(elapsed)

@@ -2,26 +2,37 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, time
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from datasource import values
 from datasource.clock import Clock
+from datasource.layout import DATE, MEMBER_RATIO, Layout
 from datasource.naming import Naming
 from datasource.rejects import Rejects
 from indicators import money
 from indicators.calendar import ONE_DAY, Calendar
 from indicators.catalog import Catalog, Ints
-from indicators.contract import HEARTBEAT, REFUNDS, Field, Indicator, Kind
+from indicators.contract import (
+    BEAT_AT,
+    CHANNEL,
+    COMPLETE_THROUGH,
+    MEMBER_SALES,
+    REFUNDS,
+    Field,
+    Indicator,
+    Kind,
+)
 from indicators.daybook import Beat
 from indicators.ledger import Batch, page_number
 
-# An indicator's fields in the contract's order, with None for those not sent.
+# A layout's `row_fields`, with None for those not sent.
 Row = Sequence[Any]
 Faults = dict[int, str]
+Value = TypeVar("Value")
 
 _ABSENT = int(np.iinfo(np.int64).min)
 _CACHED_KEYS = 1 << 18
@@ -44,14 +55,14 @@ class Decoding:
 
 
 class RowDecoder:
-    def __init__(self, indicator: Indicator, decoding: Decoding, *, scaled: bool = False) -> None:
+    def __init__(
+        self, indicator: Indicator, decoding: Decoding, layout: Layout | None = None, *, scaled: bool = False
+    ) -> None:
         """With `scaled`, money arrives as integers of 1/10,000, as SQLite stores it."""
-        assert indicator.period is not None
         self._indicator, self._decoding, self._scaled = indicator, decoding, scaled
-        self._names = decoding.naming.of(indicator.name)
-        self._period = lru_cache(4096)(
-            partial(values.period, kind=indicator.period.kind, calendar=decoding.calendar)
-        )
+        self._layout = layout or Layout()
+        self._row_fields = self._layout.row_fields(indicator)
+        self._period = lru_cache(4096, typed=True)(self._locate)
         self._series = lru_cache(_CACHED_KEYS)(self._number_series)
 
     def decode(
@@ -59,16 +70,25 @@ class RowDecoder:
     ) -> tuple[Batch, Faults]:
         """The good rows as a batch, and why each of the others, by index, was left out."""
         indicator, faults = self._indicator, Faults()
-        columns = list(zip(*rows, strict=True)) or [()] * len(indicator.fields)
-        periods = self._convert(indicator.key[0], self._period, columns[0], faults, (0, 0))
+        sent_columns = list(zip(*rows, strict=True)) or [()] * len(self._row_fields)
+        named: dict[str, Sequence[Any]] = dict(zip(self._row_fields, sent_columns, strict=True))
+        named |= {name: (value,) * len(rows) for name, value in self._layout.constants.items()}
+        columns = [named[each.name] for each in indicator.fields]
+        moments = list(zip(named[DATE], columns[0], strict=True)) if DATE in named else columns[0]
+        periods = self._convert(None, self._period, moments, faults, (0, 0))
         pages, offsets = np.array(periods, np.int64).reshape(-1, 2).T
         for index in np.flatnonzero(pages >= page_number(self._decoding.today() + 2 * ONE_DAY, 0)).tolist():
-            faults.setdefault(index, f"{self._names.field(indicator.key[0].name)} is later than tomorrow")
+            faults.setdefault(index, f"{self._layout.field(indicator.key[0].name)} is later than tomorrow")
         raw_values = zip(indicator.values, columns[len(indicator.key) :], strict=True)
         numbers = np.array([self._numbers(each, column, faults) for each, column in raw_values], np.int64)
+        if MEMBER_RATIO in named:
+            shares = list(zip(numbers[0].tolist(), named[MEMBER_RATIO], strict=True))
+            numbers[indicator.values.index(MEMBER_SALES)] = self._convert(
+                None, self._member_sales, shares, faults, 0
+            )
         sent = numbers != _ABSENT
         for index in set(np.flatnonzero(~sent[0]).tolist()).difference(deletes):
-            faults.setdefault(index, f"{self._names.field(indicator.values[0].name)} is missing")
+            faults.setdefault(index, f"{self._layout.field(indicator.values[0].name)} is missing")
         # Ids come last, so that a bad row adds no store to the catalog.
         keys = list(zip(offsets.tolist(), *columns[1 : len(indicator.key)], strict=True))
         series = np.array(self._convert(None, self._series, keys, faults, 0), np.int64)
@@ -79,13 +99,43 @@ class RowDecoder:
             indicator, pages[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
         ), faults
 
+    def _locate(self, raw: Any) -> tuple[int, int]:
+        layout, calendar, period = self._layout, self._decoding.calendar, self._indicator.key[0]
+        name = layout.field(period.name)
+        if DATE in layout.fields:
+            day = _named(layout.field(DATE), partial(self._day, DATE), raw[0])
+            moment = datetime.combine(day, time(_named(name, values.hour_number, raw[1])))
+        elif period.kind is Kind.DAY:
+            return page_number(_named(name, partial(self._day, period.name), raw), 0), 0
+        else:
+            moment = _named(name, lambda each: values.moment(layout.respell_time(each), calendar), raw)
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=layout.zone_of(period.name))
+        return _named(name, partial(values.period, kind=period.kind, calendar=calendar), moment)
+
+    def _day(self, name: str, raw: Any) -> date:
+        zone, calendar = self._layout.zone_of(name), self._decoding.calendar
+        return values.day(
+            self._layout.respell_time(raw), Calendar(zone) if zone and name == DATE else calendar
+        )
+
+    def _member_sales(self, sales_and_ratio: tuple[int, Any]) -> int:
+        sales, raw = sales_and_ratio
+        if raw is None or sales == _ABSENT:
+            return _ABSENT
+        name = self._layout.field(MEMBER_RATIO)
+        ratio, unit = _named(name, values.number, raw), self._layout.ratio_unit
+        if not ratio.is_finite() or not 0 <= ratio <= 1 / unit:
+            raise ValueError(
+                f"{name} is not between 0 and {1 / unit:f}; a percentage needs ratio_unit = 0.01"
+            )
+        return money.from_decimal(money.to_decimal(sales) * ratio * unit)
+
     def _numbers(self, of: Field, raw: Sequence[Any], faults: Faults) -> Ints:
         if raw.count(None) == len(raw):
             return np.full(len(raw), _ABSENT)
-        is_amount = of.kind in (Kind.MONEY, Kind.QUANTITY)
-        scale = money.SCALE if is_amount and not self._scaled else 1
         convert = self._converter(of)
-        if set(map(type, raw)) == {int} and _accepts(convert, min(raw)) and _accepts(convert, max(raw)):
+        if set(map(type, raw)) == {int} and (scale := _scale_of(convert, min(raw), max(raw))):
             return np.array(raw, np.int64) * scale
         converted = self._convert(
             of, lambda each: _ABSENT if each is None else convert(each), raw, faults, _ABSENT
@@ -94,12 +144,17 @@ class RowDecoder:
 
     def _converter(self, of: Field) -> Callable[[Any], int]:
         if of.kind is Kind.INSTANT:
-            return partial(values.instant, calendar=self._decoding.calendar)
+            return partial(self._layout.instant, of.name, calendar=self._decoding.calendar)
         if of.kind is Kind.COUNT:
             return values.count
         if self._scaled:
             return int
-        return _refund if of is REFUNDS else values.amount
+        convert, unit = _refund if of is REFUNDS else values.amount, self._layout.amount_unit
+        return (
+            convert
+            if unit == 1 or of.kind is not Kind.MONEY
+            else lambda raw: convert(values.scaled(raw, unit))
+        )
 
     def _convert(
         self, of: Field | None, convert: Callable[[Any], Any], raw: Sequence[Any], faults: Faults, blank: Any
@@ -110,38 +165,45 @@ class RowDecoder:
             except (ValueError, TypeError):
                 pass
         converted = [blank] * len(raw)
-        name = f"{self._names.field(of.name)} " if of else ""
+        name = f"{self._layout.field(of.name)} " if of else ""
         for index, each in enumerate(raw):
             try:
                 if index not in faults:
                     converted[index] = convert(each)
             except ValueError as error:
-                faults[index] = f"{name}{'is missing' if each is None else error}"
+                faults[index] = f"{name}{error}"
             except TypeError:
-                faults[index] = f"{name or 'an id '}is a list or an object"
+                faults[index] = f"{name or 'a key field '}is a list or an object"
         return converted
 
     def _number_series(self, key: tuple[Any, ...]) -> int:
         ids = [
-            _named(self._names.field(of.name), values.identifier, raw)
+            _named(self._layout.field(of.name), values.identifier, raw)
             for of, raw in zip(self._indicator.ids, key[1:], strict=True)
         ]
         return self._decoding.catalog.add_series(self._indicator, (key[0], *ids))
 
 
-def decode_beat(row: Row, decoding: Decoding) -> tuple[str, Beat]:
-    names = [decoding.naming.of(HEARTBEAT.name).field(each.name) for each in HEARTBEAT.fields]
-    instant = partial(values.instant, calendar=decoding.calendar)
-    channel, beat_at = _named(names[0], values.identifier, row[0]), _named(names[1], instant, row[1])
+def beat_channel(row: Row, layout: Layout) -> str:
+    return _named(layout.field(CHANNEL.name), values.identifier, layout.constants.get(CHANNEL.name, row[0]))
+
+
+def decode_beat(row: Row, decoding: Decoding, layout: Layout) -> tuple[str, Beat]:
+    def instant(of: Field, raw: Any) -> int:
+        return _named(
+            layout.field(of.name), partial(layout.instant, of.name, calendar=decoding.calendar), raw
+        )
+
+    channel, beat_at = beat_channel(row, layout), instant(BEAT_AT, row[1])
     # No later beat could ever advance on one from the future.
     leeway = _EARLIEST_BEAT_MILLISECONDS if decoding.clock.is_trusted else _DAY_MILLISECONDS
     if beat_at > decoding.clock.now() + leeway:
-        raise ValueError(f"{names[1]} is in the future")
-    through = None if row[2] is None else min(_named(names[2], instant, row[2]), beat_at)
+        raise ValueError(f"{layout.field(BEAT_AT.name)} is in the future")
+    through = None if row[2] is None else min(instant(COMPLETE_THROUGH, row[2]), beat_at)
     return channel, Beat(beat_at, through)
 
 
-def _named(name: str, convert: Callable[[Any], Any], raw: Any) -> Any:
+def _named(name: str, convert: Callable[[Any], Value], raw: Any) -> Value:
     try:
         return convert(raw)
     except ValueError as error:
@@ -154,9 +216,11 @@ def _refund(raw: object) -> int:
     return units
 
 
-def _accepts(convert: Callable[[Any], int], raw: int) -> bool:
-    """Whether an integer is in range and means itself, so that a whole column can skip `convert`."""
+def _scale_of(convert: Callable[[Any], int], least: int, most: int) -> int:
+    """What `convert` multiplies a whole column of integers by, or 0 if each must go through it."""
     try:
-        return convert(raw) in (raw, raw * money.SCALE)
+        ends, largest = (convert(least), convert(most)), max(abs(least), abs(most), 1)
+        scale = max(map(abs, ends)) // largest
+        return scale if ends == (least * scale, most * scale) else 0
     except ValueError:
-        return False
+        return 0

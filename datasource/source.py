@@ -22,6 +22,13 @@ class Source:
     dimension_files: Mapping[str, DimensionRows] = field(default_factory=dict)
     # The share by which the links' settled hours may differ and still agree.
     tolerance: float = 0
+    # Set when the standby's tables are on a server of their own.
+    standby_database: Database | None = None
+    is_switch_on_standby: bool = True
+
+    @property
+    def switch_database(self) -> Database | None:
+        return self.standby_database if self.standby_database and self.is_switch_on_standby else self.database
 
     @property
     def place(self) -> str:

@@ -46,7 +46,7 @@ class SourceReporter:
             routes=tuple(self._describe(route, elapsed) for route in feed.routes.values()),
             channels=self._channels(),
             is_informed=bool(
-                reference and reference.has_records and feed.sql and not feed.sql.tables.health.problem
+                reference and reference.has_records and feed.sql and not feed.sql.beside_switch.health.problem
             ),
             switch=reference.switch if reference else None,
             job=reference.job if reference else None,

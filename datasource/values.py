@@ -30,6 +30,17 @@ def amount(raw: object) -> int:
     return money.from_decimal(number(raw))
 
 
+def scaled(raw: object, unit: Decimal) -> Decimal:
+    # Anything so large is refused later, and multiplying it could overflow.
+    return value * unit if (value := number(raw)).is_finite() and value.adjusted() < 30 else value
+
+
+def hour_number(raw: object) -> int:
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::00){0,2}", str(raw))):
+        raise ValueError("is not an hour from 0 to 23")
+    return int(found[1])
+
+
 def count(raw: object) -> int:
     value = number(raw)
     if not value.is_finite() or not 0 <= value < _LARGEST_COUNT or value != value.to_integral_value():
@@ -97,11 +108,8 @@ def day(raw: object, calendar: Calendar) -> date:
     raise ValueError("is not the start of a day")
 
 
-def period(raw: object, kind: Kind, calendar: Calendar) -> tuple[int, int]:
-    """The ledger page of a day, hour or minute, and its offset in the series key."""
-    if kind is Kind.DAY:
-        return page_number(day(raw, calendar), 0), 0
-    wall = moment(raw, calendar)
+def period(wall: datetime, kind: Kind, calendar: Calendar) -> tuple[int, int]:
+    """The ledger page of an hour or minute, and its offset in the series key."""
     if wall.tzinfo:
         wall = wall.astimezone(calendar.zone)
     if wall.second or wall.microsecond or (kind is Kind.HOUR and wall.minute):

@@ -31,6 +31,10 @@ def stamp(timestamps: Ints, partition: int) -> Ints:
     return np.maximum(timestamps, 0) << _PARTITION_BITS | partition
 
 
+def partition_of(stamps: Ints) -> Ints:
+    return stamps % (1 << _PARTITION_BITS)
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Rows of one indicator, oldest first. A row whose `present` is 0 deletes its key."""
@@ -41,6 +45,19 @@ class Batch:
     values: Ints
     present: NDArray[np.uint8]
     stamps: Ints | None = None
+    # Deletes whose row has gone to another key.
+    moved: Mask | None = None
+
+    def only(self, rows: Mask) -> "Batch":
+        stamps = None if self.stamps is None else self.stamps[rows]
+        return Batch(
+            self.indicator,
+            self.pages[rows],
+            self.series[rows],
+            self.values[:, rows],
+            self.present[rows],
+            stamps,
+        )
 
 
 class Ledger:
@@ -138,7 +155,7 @@ class Ledger:
         held = self._stamps.get(place, np.zeros(0, np.int64))
         if series.max() >= len(held):
             held = self._stamps[place] = np.pad(held, (0, _round_up(int(series.max()) + 1) - len(held)))
-        same_partition = (held[series] ^ stamps) % (1 << _PARTITION_BITS) == 0
+        same_partition = partition_of(held[series]) == partition_of(stamps)
         newer: Mask = same_partition | (stamps >= held[series])
         held[series[newer]] = stamps[newer]
         return newer

@@ -9,7 +9,7 @@ from sqlalchemy.types import TypeEngine
 
 from datasource import values
 from datasource.problem import Problem
-from datasource.sql.database import Database
+from datasource.sql.database import Database, verbatim
 from indicators.calendar import Calendar
 from pipeline.column_types import WALL_TIME
 
@@ -38,7 +38,7 @@ class OrderSystem:
         return self.database.engine(calendar.zone, SCAN_TIMEOUT_SECONDS)
 
     def lines(self, connection: sa.Connection) -> sa.Subquery:
-        text = _verbatim(self.query)
+        text = verbatim(self.query)
         with connection.execute(
             sa.select(sa.text("*")).select_from(text.columns().subquery("line")).where(sa.text("1 = 0"))
         ) as result:
@@ -54,7 +54,7 @@ class OrderSystem:
         if self.mark_query is None:
             return {}
         try:
-            rows = connection.execute(_verbatim(self.mark_query))
+            rows = connection.execute(verbatim(self.mark_query))
             return {values.identifier(row[0]): values.instant(row[1], calendar) for row in rows}
         except (ValueError, IndexError):
             raise Problem(
@@ -65,8 +65,3 @@ class OrderSystem:
         if amount is None:
             return None
         return int(values.number(amount)) if self.database.is_embedded else values.amount(amount)
-
-
-def _verbatim(query: str) -> sa.TextClause:
-    # SQLAlchemy would take the :30 of '10:30' for a parameter. The newline ends any closing comment.
-    return sa.text(query.strip().rstrip(";").replace(":", r"\:") + "\n")

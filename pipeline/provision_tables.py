@@ -18,17 +18,18 @@ _MYSQL = mysql.dialect(paramstyle="named")
 
 def statements(schema: ResultSchema, regions: Sequence[str] = ()) -> Iterator[str]:
     """What `provision` would run on an empty database."""
-    for table in schema.metadata.tables.values():
+    for table in schema.tables:
         yield str(CreateTable(table).compile(dialect=_MYSQL)).strip()
         yield from (str(CreateIndex(index).compile(dialect=_MYSQL)) for index in table.indexes)
-    yield _literal(_first_switch_row(schema))
+    if schema.switch in schema.tables:
+        yield _literal(_first_switch_row(schema))
     yield from _views(schema, _paired(schema), regions).values()
 
 
 def provision(schema: ResultSchema, connection: sa.Connection, regions: Sequence[str] = ()) -> list[str]:
     """Returns what was done, a line each."""
     inspector, done, ours = sa.inspect(connection), [], set()
-    for table in schema.metadata.tables.values():
+    for table in schema.tables:
         if not inspector.has_table(table.name, table.schema):
             table.create(connection)
             done.append(f"Created table {table.name}.")
@@ -82,7 +83,7 @@ def _paired(schema: ResultSchema) -> list[Indicator]:
     return [
         each
         for each, link in schema.results
-        if link is Link.STANDBY and (each, Link.PRIMARY) in schema.results
+        if link is Link.STANDBY and (each, Link.PRIMARY) in schema.results and schema.switch in schema.tables
     ]
 
 

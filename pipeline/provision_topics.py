@@ -36,10 +36,12 @@ class Topic:
 
 
 def topics_of(naming: Naming) -> list[Topic]:
+    named = {
+        naming.topic(each.name): each for each in reversed(indicators_of(naming)) if naming.topic(each.name)
+    }
     return [
-        Topic(naming.topic(each.name), _STORE_PARTITIONS if STORE in each.ids else 1, TOPIC_SETTINGS)
-        for each in indicators_of(naming)
-        if naming.topic(each.name)
+        Topic(name, _STORE_PARTITIONS if STORE in each.ids else 1, TOPIC_SETTINGS)
+        for name, each in reversed(named.items())
     ]
 
 

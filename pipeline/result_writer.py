@@ -24,7 +24,10 @@ class ResultWriter:
     def __init__(self, schema: ResultSchema, link: Link) -> None:
         self._tables = {indicator: table for (indicator, own), table in schema.results.items() if own is link}
         if STORE_HOUR not in self._tables:
-            raise Problem(f"A scan fills store_hour, and these settings give the {link} no such table.")
+            raise Problem(
+                f"A scan fills store_hour, and these settings give the {link} no such table "
+                "in the contract's shape."
+            )
 
     def replace_hour(self, connection: sa.Connection, hour: datetime, results: Results) -> None:
         for indicator, rows in results.items():

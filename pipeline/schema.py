@@ -39,15 +39,23 @@ def indicators_of(naming: Naming) -> list[Indicator]:
 class ResultSchema:
     """Columns are keyed by the contract's names, whatever the site calls them."""
 
-    def __init__(self, dialect: str, naming: Naming | None = None, *, has_orders: bool = False) -> None:
+    def __init__(
+        self,
+        dialect: str,
+        naming: Naming | None = None,
+        links: Sequence[Link] = tuple(Link),
+        *,
+        has_orders: bool = False,
+        has_switch: bool = True,
+    ) -> None:
         """With `has_orders`, the tables that the standby job fills are included even for a coarse feed."""
         self._dialect, self._naming = dialect, naming or Naming()
         self.metadata = sa.MetaData()
         self.results: dict[tuple[Indicator, Link], sa.Table] = {}
-        wanted = [(indicator, link) for indicator in indicators_of(self._naming) for link in Link]
+        wanted = [(indicator, link) for indicator in indicators_of(self._naming) for link in links]
         wanted += [(each, Link.STANDBY) for each in (STORE_HOUR, CHANNEL_MINUTE, HEARTBEAT) if has_orders]
         for indicator, link in dict.fromkeys(wanted):
-            if self._naming.table(indicator.name, link):
+            if link in links and self._naming.is_plain_table(indicator.name, link):
                 self.results[indicator, link] = self._result_table(indicator, link)
         self.store = self._table("store", {"id": ID}, _store_columns())
         sa.Index(f"ix_{self.store.name}_region", self.store.c.region)
@@ -93,6 +101,16 @@ class ResultSchema:
         self.note = self._table(
             NOTE_TABLE, {"day": sa.Date(), "id": sa.String(32)}, note, required=list(note)
         )
+        others = {"store": self.store, "channel": self.channel, "target": self.target, NOTE_TABLE: self.note}
+        others = others if Link.PRIMARY in links else {}
+        others |= (
+            {SWITCH_TABLE: self.switch, LOG_TABLE: self.switch_log, JOB_TABLE: self.job} if has_switch else {}
+        )
+        # Those that belong on this server, and that the site has not given a shape of its own.
+        self.tables = [
+            *self.results.values(),
+            *(table for name, table in others.items() if self._naming.is_plain_table(name)),
+        ]
 
     def current_view(self, indicator: Indicator) -> tuple[str, sa.CompoundSelect[Any]]:
         """For other tools: the rows of whichever link `is_master` points to."""
@@ -116,7 +134,7 @@ class ResultSchema:
         link: Link = Link.PRIMARY,
         required: Sequence[str] = (),
     ) -> sa.Table:
-        spell = self._naming.of(name).field
+        spell = self._naming.table_layout(name, link).field
         columns = [
             sa.Column(spell(each), kind, key=each, primary_key=True, autoincrement=False)
             for each, kind in key.items()

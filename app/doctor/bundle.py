@@ -38,13 +38,17 @@ def write_bundle(path: Path, findings: str, settings: Settings | None, secrets: 
 def _without_secrets(settings: Settings) -> str:
     """Rebuilt from what was understood, so the file's comments go nowhere."""
     document = settings.model_dump(mode="json", exclude_defaults=True)
-    for section in filter(None, (document.get("database"), *document.get("orders", ()))):
+    for section in filter(
+        None, (document.get("database"), document.get("standby_database"), *document.get("orders", ()))
+    ):
         url = sa.make_url(section["url"])
         # A URL's options and a query's literals can hold credentials too.
         section["url"] = str(
             sa.URL.create(url.drivername, url.username, None, url.host, url.port, url.database)
         )
-        for name in {"query", "mark_query"} & section.keys():
+    mapped = [*document.get("indicators", {}).values(), *document.get("dimensions", {}).values()]
+    for section in (*document.get("orders", ()), *mapped, document.get("switch", {})):
+        for name in {"query", "mark_query", "standby_query"} & section.keys():
             section[name] = "(left out)"
     return json.dumps(document, indent=2, ensure_ascii=False)
 

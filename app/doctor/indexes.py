@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.doctor.findings import Finding
+from datasource.layout import DATE
 from datasource.problem import Problem
 from datasource.source import Source
 from datasource.sql.database import Database
@@ -18,24 +19,20 @@ from indicators.contract import MINUTE, STORE, Link
 from pipeline.order_system import OrderSystem
 
 
-def check_result_indexes(database: Database, source: Source) -> Iterator[Finding]:
+def check_result_indexes(database: Database, source: Source, link: Link) -> Iterator[Finding]:
     engine = database.engine(source.business.calendar.zone)
     try:
         with engine.connect() as connection:
             discovery = Discovery(connection, database, source.naming)
-            for link in Link:
-                for indicator, table in LinkTables.find(discovery, link).sales.items():
-                    if STORE in indicator.ids or indicator.period is MINUTE:
-                        columns = [
-                            table.columns[name].name
-                            for name in (indicator.key[0].name, UPDATED_AT)
-                            if name in table.columns
-                        ]
-                        yield _judge(
-                            "database",
-                            f"table {table.name}",
-                            {each: _can_seek(connection, table.clause, sa.column(each)) for each in columns},
-                        )
+            for indicator, table in LinkTables.find(discovery, link).sales.items():
+                if STORE in indicator.ids or indicator.period is MINUTE:
+                    period = DATE if DATE in table.columns else indicator.key[0].name
+                    columns = [table.columns[name] for name in (period, UPDATED_AT) if name in table.columns]
+                    seeks = {
+                        each.name: _can_seek(connection, table.clause, sa.column(each.name))
+                        for each in columns
+                    }
+                    yield _judge("database", table.source, seeks)
     except (Problem, SQLAlchemyError):
         # The routes' own findings name it.
         return

@@ -20,6 +20,7 @@ from datasource.clock import Clock
 from datasource.feed import Feed
 from datasource.problem import Problem
 from datasource.source import Source
+from indicators.contract import Link
 from pipeline.order_system import OrderSystem
 
 
@@ -32,7 +33,12 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
         source, systems = source_of(settings), order_systems_of(settings)
         secrets = [
             each.password
-            for each in (source.kafka, source.database, *(each.database for each in systems))
+            for each in (
+                source.kafka,
+                source.database,
+                source.standby_database,
+                *(each.database for each in systems),
+            )
             if each
         ]
         appearance_of(settings).activate()
@@ -62,10 +68,13 @@ def _examine(source: Source, systems: Sequence[OrderSystem]) -> Iterator[Finding
         source = replace(source, kafka=None)
     if source.database and not (yield from _got_through(check_database(source.database, "database"))):
         source = replace(source, database=None)
+    if source.standby_database:
+        yield from check_database(source.standby_database, "standby")
     if source.kafka or source.database:
         yield from check_routes(Feed(source, Clock()), expects_job=bool(systems))
     if source.database and not source.naming.region:
-        yield from check_result_indexes(source.database, source)
+        yield from check_result_indexes(source.database, source, Link.PRIMARY)
+        yield from check_result_indexes(source.standby_database or source.database, source, Link.STANDBY)
     for system in systems:
         if (yield from _got_through(check_database(system.database, system.name))):
             yield from check_order_system(system, source.business.calendar)

@@ -34,7 +34,9 @@ class CacheFolder:
         self.path = (
             root
             / hashlib.sha256(
-                repr((identity, names, str(calendar.zone), calendar.cutoff_hour)).encode()
+                repr(
+                    (identity, names, source.naming.zones, str(calendar.zone), calendar.cutoff_hour)
+                ).encode()
             ).hexdigest()[:16]
         )
 

@@ -5,8 +5,9 @@ from datetime import date
 
 from aiokafka import TopicPartition
 
+from datasource.kafka.held_deletes import HeldDeletes
 from datasource.kafka.messages import BeatDecoder, Message, SalesDecoder
-from datasource.kafka.subscription import Bookmark
+from datasource.kafka.subscription import Bookmark, Topics
 from datasource.rows import Decoding
 from indicators.contract import HEARTBEAT, Indicator
 from indicators.daybook import Beat, Beats, DayBook
@@ -35,7 +36,9 @@ class Intake:
         self.since: dict[str, int] = {}
         self.changed_at: int | None = None
         self.beat_appended_at: int | None = None
-        self._decoders: dict[str, SalesDecoder | BeatDecoder] = {}
+        self._decoders: dict[Indicator, SalesDecoder | BeatDecoder] = {}
+        self._topics: Topics = {}
+        self._deletes, self._dropped_beats = HeldDeletes(), dict[str, float]()
         self._beat_partitions: dict[str, tuple[int, int]] = {}
 
     @property
@@ -45,10 +48,10 @@ class Intake:
     def holds(self, day: date) -> bool:
         return day >= self.first_day or day in self.earlier_days
 
-    def seed(self, books: Sequence[DayBook], topics: dict[str, Indicator]) -> None:
+    def seed(self, books: Sequence[DayBook], topics: Topics) -> None:
         """Start from the tables' days, so that only the topics' last moments need reading."""
         start = books[0].read_at - SEED_OVERLAP_MILLISECONDS
-        streamed = set(topics.values())
+        streamed = {each for carried in topics.values() for each in carried}
         for book in books:
             self.ledger.adopt(
                 book.day, {each: sheet for each, sheet in book.sheets.items() if each in streamed}
@@ -56,33 +59,47 @@ class Intake:
         seeded = {HEARTBEAT}.union(*(book.sheets for book in books))
         if seeded == {HEARTBEAT}:
             seeded = streamed
-        self.since = {topic: start for topic, indicator in topics.items() if indicator in seeded}
+        self.since = {topic: start for topic, carried in topics.items() if seeded.issuperset(carried)}
         # A dead channel's last beat lies before that point. Live ones must come from the stream itself.
         self.beats = {channel: beat for channel, beat in books[0].beats.items() if beat.beat_at < start}
 
-    def expect(self, topics: dict[str, Indicator]) -> None:
-        for topic, indicator in topics.items():
-            if topic not in self._decoders:
-                is_beat = indicator is HEARTBEAT
-                self._decoders[topic] = (
-                    BeatDecoder(self._decoding) if is_beat else SalesDecoder(indicator, self._decoding)
-                )
+    def expect(self, topics: Topics) -> None:
+        self._topics = topics
+        for indicator in {each for carried in topics.values() for each in carried} - self._decoders.keys():
+            is_beat = indicator is HEARTBEAT
+            self._decoders[indicator] = (
+                BeatDecoder(self._decoding) if is_beat else SalesDecoder(indicator, self._decoding)
+            )
 
     def handle(self, partition: TopicPartition, messages: Sequence[Message]) -> None:
-        decoder, last = self._decoders[partition.topic], messages[-1]
-        if isinstance(decoder, BeatDecoder):
-            for channel, beat in decoder.decode(messages):
-                self._take_beat(channel, beat, partition.partition)
-            if last.timestamp_type == _LOG_APPEND_TIME:
-                self.beat_appended_at = max(last.timestamp, self.beat_appended_at or 0)
-        elif self.ledger.apply(decoder.decode(messages), self.holds):
-            self.changed_at = max(min(last.timestamp, self._decoding.clock.now()), self.changed_at or 0)
+        last, clock = messages[-1], self._decoding.clock
+        for decoder in map(self._decoders.__getitem__, self._topics[partition.topic]):
+            if isinstance(decoder, BeatDecoder):
+                for channel, beat in decoder.decode(messages):
+                    self._take_beat(channel, beat, partition.partition)
+                if last.timestamp_type == _LOG_APPEND_TIME:
+                    self.beat_appended_at = max(last.timestamp, self.beat_appended_at or 0)
+            elif self.ledger.apply(self._deletes.sift(decoder.decode(messages), clock.elapsed()), self.holds):
+                self.changed_at = max(min(last.timestamp, clock.now()), self.changed_at or 0)
         self.bookmarks[partition] = Bookmark(last.offset, last.timestamp)
+
+    @property
+    def has_held_deletes(self) -> bool:
+        return bool(self._deletes or self._dropped_beats)
+
+    def apply_deletes(self, came_before: float) -> None:
+        """Call it having read to the end, when any insert that followed them is in."""
+        for batch in self._deletes.release(came_before):
+            self.ledger.apply(batch, self.holds)
+        for channel in [each for each, came in self._dropped_beats.items() if came <= came_before]:
+            del self._dropped_beats[channel]
+            self.beats.pop(channel, None)
 
     def _take_beat(self, channel: str, beat: Beat | None, partition: int) -> None:
         if beat is None:
-            self.beats.pop(channel, None)
+            self._dropped_beats.setdefault(channel, self._decoding.clock.elapsed())
             return
+        self._dropped_beats.pop(channel, None)
         held_partition, held_at = self._beat_partitions.get(channel, (partition, 0))
         if beat.beat_at < held_at:
             if partition != held_partition:

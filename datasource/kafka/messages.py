@@ -1,21 +1,20 @@
-"""Reads one topic's JSON messages as rows."""
+"""Reads one indicator's rows from its topic's JSON messages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Protocol
 
 import msgspec
 import numpy as np
 
-from datasource import values
-from datasource.rows import Decoding, Row, RowDecoder, decode_beat
-from indicators.contract import HEARTBEAT, Indicator
+from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
+from datasource.kafka.extraction import Extractor
+from datasource.naming import Naming
+from datasource.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
+from indicators.contract import HEARTBEAT, INDICATORS, Indicator
 from indicators.daybook import Beat
 from indicators.ledger import Batch, stamp
-
-LARGEST_MESSAGE_BYTES = 64 * 1024
-_UNREADABLE = (ValueError, ArithmeticError, RecursionError)
 
 
 class Message(Protocol):
@@ -29,87 +28,105 @@ class Message(Protocol):
 
 @dataclass(frozen=True)
 class _Parsed:
-    messages: list[Message]
-    rows: list[Row]
-    deletes: set[int]
+    """There is a message for each row."""
+
+    messages: list[Message] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    deletes: set[int] = field(default_factory=set)
+    moves: list[int] = field(default_factory=list)
+
+
+def source_name(indicator: Indicator, naming: Naming) -> str:
+    topic = naming.topic(indicator.name)
+    is_shared = sum(naming.topic(name) == topic for name in INDICATORS) > 1
+    return f"topic {topic}" + f" ({indicator.name})" * is_shared
 
 
 class _TopicDecoder:
     def __init__(self, indicator: Indicator, decoding: Decoding) -> None:
-        self.topic = decoding.naming.topic(indicator.name)
-        self._decoding, self._key_length = decoding, len(indicator.key)
-        names = decoding.naming.of(indicator.name)
-        shape = msgspec.defstruct(
-            indicator.name,
-            [(each.name, Any, None) for each in indicator.fields],
-            rename={each.name: names.field(each.name) for each in indicator.fields},
-            gc=False,
+        self._decoding, self._source = decoding, source_name(indicator, decoding.naming)
+        self._layout = layout = decoding.naming.topic_layout(indicator.name)
+        self._extractor, names = Extractor(indicator, layout), layout.row_fields(indicator)
+        paths = [layout.field(name) for name in names]
+        self._is_flat = not (
+            layout.where or layout.decimal_scale or layout.constants or "." in "".join(paths)
         )
-        self._decode = msgspec.json.Decoder(shape, float_hook=Decimal).decode
-        self._no_values = (None,) * len(indicator.values)
-        self._unseen = {names.fields[each.name] for each in indicator.values[1:] if each.name in names.fields}
-        self._has_read = False
+        self._key_length = len(indicator.key)
+        # The last two mark a row that Debezium has flattened.
+        spelled = {f"f{place}": path for place, path in enumerate([*paths, DELETED, "__op"])}
+        shape = msgspec.defstruct(
+            indicator.name, [(each, Any, None) for each in spelled], rename=spelled, gc=False
+        )
+        self._decode_flat = msgspec.json.Decoder(shape, float_hook=Decimal).decode
 
     @property
     def notices(self) -> list[str]:
-        """A mistyped name for an optional field rejects nothing, so it has to be pointed out."""
-        unseen = sorted(self._unseen) if self._has_read else []
-        return [f"No message in topic {self.topic} has the field {name!r}." for name in unseen]
+        """A mistyped name for an optional field or in a filter rejects nothing, so it has to be pointed
+        out.
+        """
+        extractor, where = self._extractor, self._layout.where
+        if extractor.has_read and where and not extractor.has_matched:
+            wanted = " and ".join(f"{path} = {value!r}" for path, value in where.items())
+            return [f"No message in {self._source} has {wanted}."]
+        if len(extractor.tables) > 1 and not where:
+            tables = " and ".join(sorted(extractor.tables))
+            return [f"The rows in {self._source} come from tables {tables}: choose one with `where`."]
+        unseen = sorted(extractor.unseen) if extractor.has_matched else []
+        return [f"No message in {self._source} has the field {name!r}." for name in unseen]
 
     def _parse(self, messages: Sequence[Message]) -> _Parsed:
-        parsed = _Parsed([], [], set())
-        decode, as_row, key_length = self._decode, msgspec.structs.astuple, self._key_length
+        """Nearly all messages are whole flat rows, and these skip the general reader, which is far slower."""
+        parsed = _Parsed()
+        decode, as_row, key_length = self._decode_flat, msgspec.structs.astuple, self._key_length
+        is_flat = self._is_flat and not self._extractor.unseen
         for message in messages:
-            try:
-                if (value := message.value) is None:
-                    row = as_row(decode(message.key or b""))[:key_length] + self._no_values
-                    parsed.deletes.add(len(parsed.rows))
-                elif len(value) > LARGEST_MESSAGE_BYTES:
-                    self._reject(message, f"the message is larger than {LARGEST_MESSAGE_BYTES:,} bytes")
-                    continue
-                else:
+            if is_flat and (value := message.value) and len(value) <= LARGEST_MESSAGE_BYTES:
+                try:
                     row = as_row(decode(value))
-                    if row[0] is None or row[key_length - 1] is None:
-                        row = self._complete_from_key(row, message.key)
-                    if self._unseen:
-                        self._has_read = True
-                        self._unseen -= msgspec.json.decode(value, type=dict[str, msgspec.Raw]).keys()
-            except _UNREADABLE:
-                self._reject(message, "the message is not a valid JSON object")
-                continue
-            parsed.messages.append(message)
-            parsed.rows.append(row)
+                except (ValueError, ArithmeticError, RecursionError):
+                    row = ()
+                if row and row[-1] is None and row[-2] is None and None not in row[: key_length + 1]:
+                    parsed.messages.append(message)
+                    parsed.rows.append(row[:-2])
+                    continue
+            self._parse_any(message, parsed)
         return parsed
 
-    def _complete_from_key(self, row: tuple[Any, ...], key: bytes | None) -> tuple[Any, ...]:
-        """Flink can be told to leave the key's fields out of the value."""
-        if not key or not key.startswith(b"{"):
-            return row
-        from_key = msgspec.structs.astuple(self._decode(key))[: self._key_length]
-        merged = (other if own is None else own for own, other in zip(row, from_key, strict=False))
-        return (*merged, *row[self._key_length :])
+    def _parse_any(self, message: Message, parsed: _Parsed) -> None:
+        try:
+            found = self._extractor.extract(message.key, message.value)
+        except ValueError as error:
+            self._reject(message, str(error))
+            return
+        for each in found:
+            if each.is_delete:
+                parsed.deletes.add(len(parsed.rows))
+            if each.is_move:
+                parsed.moves.append(len(parsed.rows))
+            parsed.messages.append(message)
+            parsed.rows.append(each.row)
 
     def _reject(self, message: Message, reason: str) -> None:
         sample = (message.key if message.value is None else message.value) or b""
         identity = (message.partition, message.offset, message.timestamp)
-        self._decoding.rejects.add(
-            f"topic {self.topic}", reason, sample[:400].decode(errors="replace"), identity
-        )
+        self._decoding.rejects.add(self._source, reason, sample[:400].decode(errors="replace"), identity)
 
 
 class SalesDecoder(_TopicDecoder):
     def __init__(self, indicator: Indicator, decoding: Decoding) -> None:
         super().__init__(indicator, decoding)
-        self._rows = RowDecoder(indicator, decoding)
+        self._rows = RowDecoder(indicator, decoding, self._layout)
 
     def decode(self, messages: Sequence[Message]) -> Batch:
         """Messages of one partition, in order."""
         parsed = self._parse(messages)
         times = np.array([message.timestamp for message in parsed.messages], np.int64)
         batch, faults = self._rows.decode(parsed.rows, parsed.deletes, stamp(times, messages[0].partition))
-        self._decoding.rejects.accept(f"topic {self.topic}", len(parsed.rows) - len(faults))
+        self._decoding.rejects.accept(self._source, len(parsed.rows) - len(faults))
         for index, reason in faults.items():
             self._reject(parsed.messages[index], reason)
+        if parsed.moves:
+            return replace(batch, moved=np.delete(np.isin(np.arange(len(times)), parsed.moves), list(faults)))
         return batch
 
 
@@ -122,10 +139,9 @@ class BeatDecoder(_TopicDecoder):
         parsed = self._parse(messages)
         for index, row in enumerate(parsed.rows):
             try:
-                yield (
-                    (values.identifier(row[0]), None)
-                    if index in parsed.deletes
-                    else decode_beat(row, self._decoding)
-                )
+                if index in parsed.deletes:
+                    yield beat_channel(row, self._layout), None
+                else:
+                    yield decode_beat(row, self._decoding, self._layout)
             except ValueError as error:
                 self._reject(parsed.messages[index], str(error))

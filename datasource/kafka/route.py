@@ -9,8 +9,11 @@ from typing import Any
 
 from datasource.health import Look, RouteHealth
 from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
+from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
+from datasource.kafka.messages import source_name
 from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
+from datasource.naming import worth_reading
 from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators.calendar import ONE_DAY
@@ -91,9 +94,12 @@ class StreamRoute:
             and self.health.is_synced
         ):
             self._forget()
-        self.offers_heartbeat = HEARTBEAT in subscription.indicators.values()
+        carried = worth_reading(
+            each for indicators in subscription.indicators.values() for each in indicators
+        )
+        self.offers_heartbeat = HEARTBEAT in carried
         self.sources = tuple(
-            f"topic {name}" for name, each in subscription.indicators.items() if each is not HEARTBEAT
+            source_name(each, self._decoding.naming) for each in carried if each is not HEARTBEAT
         )
         intake = self._intake = self._intake or await self._begin(subscription)
         intake.expect(subscription.indicators)
@@ -116,9 +122,16 @@ class StreamRoute:
         """Count beats only once the data before them is applied, so that no stuck partition looks live."""
         clock = self._decoding.clock
         beating = [
-            each for each in subscription.partitions if subscription.indicators[each.topic] is HEARTBEAT
+            each for each in subscription.partitions if HEARTBEAT in subscription.indicators[each.topic]
         ]
-        selling = [each for each in subscription.partitions if each not in beating]
+        selling = [
+            each for each in subscription.partitions if subscription.indicators[each.topic] != [HEARTBEAT]
+        ]
+        if not self.health.is_synced:
+            await subscription.reach_end(selling, open_transactions=True)
+            await subscription.reach_end(beating, open_transactions=False)
+            # The first frame must not show rows that were deleted long ago.
+            await asyncio.sleep(HOLD_SECONDS * intake.has_held_deletes)
         topics_checked, previous = clock.elapsed(), None
         while True:
             began = clock.elapsed()
@@ -129,6 +142,8 @@ class StreamRoute:
             now, previous = clock.now() - round((clock.elapsed() - began) * 1000), (began, appended_at)
             await subscription.reach_end(selling, open_transactions=True)
             subscription.check_partitions()
+            intake.apply_deletes(began - HOLD_SECONDS)
+            beats = {channel: beat for channel, beat in beats.items() if channel in intake.beats}
             self.health.observe(
                 Look(began, now, beats, clock.is_trusted, changed_at=intake.changed_at), clock.elapsed()
             )
@@ -158,6 +173,7 @@ class StreamRoute:
                         second.consume(replay.handle),
                         second.reach_end(second.partitions, open_transactions=False),
                     )
+                replay.apply_deletes(float("inf"))
                 for day in missing:
                     intake.ledger.adopt(day, replay.ledger.sheets(day))
                 intake.earlier_days |= missing

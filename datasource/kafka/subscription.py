@@ -20,6 +20,9 @@ _SLICE = 500
 _GATHER_SECONDS = 0.03
 _STALL_SECONDS = 20
 
+# The indicators that each topic carries.
+Topics = dict[str, list[Indicator]]
+
 
 class HistoryLostError(Exception):
     """The topics no longer continue what was read from them."""
@@ -40,7 +43,7 @@ class Bookmark:
 class Subscription:
     def __init__(self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming) -> None:
         self._consumer, self._access, self._naming = consumer, access, naming
-        self.indicators: dict[str, Indicator] = {}
+        self.indicators: Topics = {}
         self.partitions: list[TopicPartition] = []
         self.progress: float | None = None
         self._unverified: dict[TopicPartition, Bookmark] = {}
@@ -163,7 +166,7 @@ class Subscription:
             for number in sorted(self._consumer.partitions_for_topic(topic) or ())
         ]
 
-    async def _find_topics(self) -> dict[str, Indicator]:
+    async def _find_topics(self) -> Topics:
         # Listing first matters: merely naming a mistyped topic to the broker would create it.
         existing, naming = await self._consumer.topics(), self._naming
         where = _("Kafka at {bootstrap_servers}", bootstrap_servers=self._access.bootstrap_servers)
@@ -188,7 +191,10 @@ class Subscription:
                 ),
                 "topic",
             )
-        return {naming.topic(each.name): each for each in found}
+        topics: Topics = {}
+        for each in found:
+            topics.setdefault(naming.topic(each.name), []).append(each)
+        return topics
 
 
 async def _stop(consumer: AIOKafkaConsumer) -> None:

@@ -186,3 +186,8 @@ def _sqlite_engine(url: sa.URL, pool: dict[str, Any], begin: str) -> sa.Engine:
         connection.exec_driver_sql(begin)
 
     return engine
+
+
+def verbatim(query: str) -> sa.TextClause:
+    # SQLAlchemy would take the :30 of '10:30' for a parameter. The newline ends any closing comment.
+    return sa.text(query.strip().rstrip(";").replace(":", r"\:") + "\n")

@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from pymysql.constants import FIELD_TYPE
 from sqlalchemy.exc import DBAPIError
 
+from datasource.layout import Layout
 from datasource.naming import Naming
-from datasource.problem import Problem
-from datasource.sql.database import Database, is_missing_table, is_not_granted
+from datasource.problem import Outage, Problem
+from datasource.sql.database import Database, is_missing_table, is_not_granted, verbatim
 from indicators.contract import Link
 from indicators.language import _
 
@@ -22,14 +23,19 @@ class FoundTable:
     """`columns` has the contract's names for the columns that exist."""
 
     name: str
-    clause: sa.TableClause
+    clause: sa.TableClause | sa.Subquery
     columns: dict[str, sa.ColumnClause[Any]]
+    layout: Layout
+    # The layout's `where`.
+    conditions: tuple[sa.ColumnElement[bool], ...]
     # For a DATETIME that the server fills in, the zone that it uses.
     server_zone_of: dict[str, tzinfo]
     _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict)
 
     @property
     def writable(self) -> sa.TableClause:
+        if not isinstance(self.clause, sa.TableClause):
+            raise Problem(_("{name} is a query, which cannot be written to.", name=self.name))
         columns: list[sa.ColumnClause[Any]] = [sa.column(each.name) for each in self.columns.values()]
         return sa.table(self.clause.name, *columns, schema=self.clause.schema)
 
@@ -37,36 +43,90 @@ class FoundTable:
         """By column name, less any field that has no column."""
         return {self.columns[name].name: value for name, value in values.items() if name in self.columns}
 
+    @property
+    def source(self) -> str:
+        return f"{'table' if isinstance(self.clause, sa.TableClause) else 'query'} {self.name}"
+
+    def over_rows(self, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+        return sa.select(*columns).select_from(self.clause).where(*self.conditions)
+
     def select(self, fields: Sequence[str]) -> sa.Select[Any]:
         """A field with no column reads as NULL."""
         if tuple(fields) not in self._selects:
             chosen = [
                 self.columns.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)
             ]
-            self._selects[tuple(fields)] = sa.select(*chosen).select_from(self.clause)
+            self._selects[tuple(fields)] = self.over_rows(*chosen)
         return self._selects[tuple(fields)]
+
+
+def table_clause(name: str) -> sa.TableClause:
+    schema, _dot, bare = name.rpartition(".")
+    return sa.table(bare, schema=schema or None)
 
 
 class Discovery:
     def __init__(self, connection: sa.Connection, database: Database, naming: Naming) -> None:
-        self._connection, self._database, self._naming = connection, database, naming
+        self._connection, self._database, self.naming = connection, database, naming
         listing = "SELECT name FROM sqlite_master" if database.is_embedded else "SHOW TABLES"
         self.listed = frozenset(connection.exec_driver_sql(listing).scalars())
 
     def exists(self, name: str, link: Link = Link.PRIMARY) -> bool:
-        return self._naming.demands_table(name, link) or self._naming.table(name, link) in self.listed
+        return self.naming.demands_table(name, link) or self.naming.table(name, link) in self.listed
 
     def find(
         self, name: str, fields: Sequence[str], required: Collection[str], link: Link = Link.PRIMARY
     ) -> FoundTable | None:
         if not self.exists(name, link):
             return None
-        table_name, names = self._naming.table(name, link), self._naming.of(name)
-        schema, _dot, bare = table_name.rpartition(".")
-        clause = sa.table(bare, schema=schema or None)
+        layout, query = self.naming.table_layout(name, link), self.naming.query(name, link)
+        table_name = self.naming.table(name, link) or name
+        clause = verbatim(query).columns().subquery("given") if query else table_clause(table_name)
+        kinds = self._column_kinds(clause, table_name)
+        actual = {column.casefold(): column for column in kinds}
+
+        def column(wanted: str) -> sa.ColumnClause[Any]:
+            if wanted.casefold() not in actual:
+                raise Problem(
+                    _(
+                        "Table {table_name} has no column {wanted!r}; it has {values}.",
+                        table_name=table_name,
+                        wanted=wanted,
+                        values=", ".join(actual.values()),
+                    ),
+                    "field",
+                )
+            return sa.column(sa.quoted_name(actual[wanted.casefold()], quote=True))
+
+        columns = {
+            field: column(layout.field(field))
+            for field in fields
+            if field not in layout.constants
+            and (field in required or field in layout.fields or field.casefold() in actual)
+        }
+        converted = frozenset(
+            field for field, each in columns.items() if kinds[each.name] == FIELD_TYPE.TIMESTAMP
+        )
+        is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME
+        return FoundTable(
+            table_name,
+            clause,
+            columns,
+            dataclasses.replace(layout, converted=converted),
+            tuple(column(wanted) == value for wanted, value in layout.where.items()),
+            {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
+        )
+
+    def _column_kinds(self, clause: sa.FromClause, table_name: str) -> dict[str, Any]:
         try:
             result = self._connection.execute(sa.select(sa.text("*")).select_from(clause).limit(0))
         except DBAPIError as error:
+            if isinstance(clause, sa.Subquery) and not isinstance(
+                why := self._database.explain(error), Outage
+            ):
+                raise Problem(
+                    _("The query for {name} cannot be run. {why}", name=table_name, why=why), "table"
+                ) from None
             if is_missing_table(error) or is_not_granted(error):
                 raise Problem(
                     _(
@@ -78,27 +138,7 @@ class Discovery:
                 ) from None
             raise
         with result:
-            kinds = {column[0]: column[1] for column in result.cursor.description}
-        actual = {column.casefold(): column for column in kinds}
-        columns: dict[str, sa.ColumnClause[Any]] = {}
-        for field in fields:
-            wanted = names.field(field)
-            if wanted.casefold() in actual:
-                columns[field] = sa.column(sa.quoted_name(actual[wanted.casefold()], quote=True))
-            elif field in required or field in names.fields:
-                raise Problem(
-                    _(
-                        "Table {table_name} has no column {wanted!r}; it has {values}.",
-                        table_name=table_name,
-                        wanted=wanted,
-                        values=", ".join(actual.values()),
-                    ),
-                    "field",
-                )
-        is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME
-        return FoundTable(
-            table_name, clause, columns, {"updated_at": self._server_zone()} if is_zoneless else {}
-        )
+            return {column[0]: column[1] for column in result.cursor.description}
 
     def _server_zone(self) -> tzinfo:
         local = "CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone)"

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from datasource import values
+from datasource.problem import Problem
 from datasource.rows import Decoding, RowDecoder
 from datasource.sql.discovery import FoundTable
-from datasource.sql.time_column import TimeColumn
+from datasource.sql.time_column import PeriodColumns, TimeColumn
 from indicators import money
 from indicators.calendar import ONE_DAY, SLOTS, Calendar
 from indicators.contract import Indicator, Kind
+from indicators.language import _
 from indicators.ledger import Batch
 from indicators.sheet import Sheet
 
@@ -29,18 +33,18 @@ class IndicatorTable:
     def __init__(
         self, indicator: Indicator, found: FoundTable, decoding: Decoding, *, is_embedded: bool
     ) -> None:
-        self.indicator, self.is_embedded, self.source = indicator, is_embedded, f"table {found.name}"
+        self.indicator, self.is_embedded, self.source = indicator, is_embedded, found.source
         self._found, self._decoding = found, decoding
         self.rows_read = 0
         self._cursor_hint: str | None = None
         # By the number of slots. Building one costs more than the server spends on a small table.
         self._checksums: dict[int, sa.Select[*tuple[Any, ...]]] = {}
-        self._decoder = RowDecoder(indicator, decoding, scaled=is_embedded)
-        self._fields = [each.name for each in indicator.fields]
+        self._decoder = RowDecoder(indicator, decoding, found.layout, scaled=is_embedded)
+        self._fields = found.layout.row_fields(indicator)
         self._summed = [
             each for each in indicator.values if each.name in found.columns and each.kind is not Kind.INSTANT
         ]
-        self._period = TimeColumn(found, indicator.key[0].name, decoding.calendar)
+        self._period = PeriodColumns(found, indicator.key[0], decoding.calendar)
         self._updated: TimeColumn | None = None
         if UPDATED_AT in found.columns:
             # The server fills in a DATETIME by its own zone. A TIMESTAMP follows the session's.
@@ -72,9 +76,20 @@ class IndicatorTable:
     def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
         if not self._has_rows(connection):
             return self._decode([])
-        return self._decode(
+        batch = self._decode(
             connection.execute(self._select(self._fields, len(slots)), self._bounds(day, slots)).all()
         )
+        if len(np.unique(batch.pages << 32 | batch.series)) < len(batch.series):
+            raise Problem(
+                _(
+                    "There are several rows for one {key} in {source}: map every column of "
+                    "its key, choose rows with `where`, or add them up in a `query`.",
+                    key=", ".join(each.name for each in self.indicator.key),
+                    source=self.source,
+                ),
+                "field",
+            )
+        return batch
 
     def checksum(self, connection: sa.Connection, day: date, slots: range) -> tuple[Checksum, int | None]:
         """With when these rows were last written, if the table says."""
@@ -89,7 +104,11 @@ class IndicatorTable:
         rows, *totals, newest = connection.execute(
             self._checksums[len(slots)], self._bounds(day, slots)
         ).one()
-        scales = [1 if self.is_embedded or each.kind is Kind.COUNT else money.SCALE for each in self._summed]
+        units = {
+            Kind.MONEY: money.SCALE * self._found.layout.amount_unit,
+            Kind.QUANTITY: Decimal(money.SCALE),
+        }
+        scales = [1 if self.is_embedded else units.get(each.kind, 1) for each in self._summed]
         exact = (round(values.number(total) * scale) for total, scale in zip(totals, scales, strict=True))
         return (rows, *exact), self._updated.instant(newest) if self._updated else None
 
@@ -101,9 +120,7 @@ class IndicatorTable:
 
     def last_update(self, connection: sa.Connection, now: int) -> int | None:
         assert self._updated is not None
-        newest = connection.scalar(
-            sa.select(sa.func.max(self._updated.column)).select_from(self._found.clause)
-        )
+        newest = connection.scalar(self._found.over_rows(sa.func.max(self._updated.column)))
         if (self._updated.instant(newest) or 0) > now + _FUTURE_MILLISECONDS:
             # Not the server's time, then, but the job's own.
             self._updated.calendar = self._decoding.calendar
@@ -124,7 +141,7 @@ class IndicatorTable:
             query.with_hint(self._found.clause, self._cursor_hint, "mysql") if self._cursor_hint else query
         )
         if before and self._has_rows(connection):
-            query = query.where(self._period.column < self._period.spell(self._start(before, 0)))
+            query = query.where(self._period.before(self._start(before, 0)))
         rows = connection.execute(query.limit(MOST_CHANGED_ROWS)).all()
         return self._decode(rows) if len(rows) < MOST_CHANGED_ROWS else None
 
@@ -133,7 +150,7 @@ class IndicatorTable:
         busiest.
         """
         assert self._updated is not None
-        if self.is_embedded:
+        if self.is_embedded or not isinstance(self._found.clause, sa.TableClause):
             return ""
         quoting = connection.dialect.identifier_preparer
         indexes = connection.exec_driver_sql(
@@ -145,17 +162,16 @@ class IndicatorTable:
         return ""
 
     def _has_rows(self, connection: sa.Connection) -> bool:
-        return self._period.has_values(connection)
+        return self._period.time.has_values(connection)
 
     def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
         """The rows of a span, which `_bounds` names."""
-        period = self._period.column
-        return self._found.select(fields).where(period >= sa.bindparam("start"), period < sa.bindparam("end"))
+        return self._found.select(fields).where(self._period.within())
 
     def _bounds(self, day: date, slots: range) -> dict[str, Any]:
         start = self._start(day, slots.start)
         end = self._start(day, slots.stop) if self.indicator.has_hours else start + ONE_DAY
-        return {"start": self._period.spell(start), "end": self._period.spell(end)}
+        return self._period.bounds(start=start, end=end)
 
     def _start(self, day: date, slot: int) -> datetime:
         if self.indicator.has_hours:

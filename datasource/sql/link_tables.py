@@ -23,7 +23,7 @@ class LinkTables:
         for indicator in worth_reading(
             each for name, each in INDICATORS.items() if discovery.exists(name, link)
         ):
-            fields = [*(each.name for each in indicator.fields), UPDATED_AT]
+            fields = [*discovery.naming.table_layout(indicator.name, link).row_fields(indicator), UPDATED_AT]
             if table := discovery.find(
                 indicator.name, fields, [each.name for each in indicator.required], link
             ):
@@ -37,8 +37,8 @@ class LinkTables:
         beats: dict[str, Beat] = {}
         for row in connection.execute(self.heartbeat.select([each.name for each in HEARTBEAT.fields])):
             try:
-                channel, beat = decode_beat(row, decoding)
+                channel, beat = decode_beat(row, decoding, self.heartbeat.layout)
                 beats[channel] = max(beat, beats.get(channel, beat), key=lambda each: each.beat_at)
             except ValueError as error:
-                decoding.rejects.add(f"table {self.heartbeat.name}", str(error), tuple(row), row[0])
+                decoding.rejects.add(self.heartbeat.source, str(error), tuple(row), row[0])
         return beats

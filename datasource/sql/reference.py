@@ -19,8 +19,9 @@ _REFRESH_SECONDS = 120
 
 @dataclass(frozen=True)
 class Reference:
-    dimensions: Dimensions
-    notices: tuple[str, ...]
+    # None when they have not been read.
+    dimensions: Dimensions | None = None
+    notices: tuple[str, ...] = ()
     # None when there is no switch to read.
     switch: Switch | None = None
     # These two are read only on request.
@@ -31,12 +32,19 @@ class Reference:
 
 class ReferenceReader:
     def __init__(
-        self, database: Database, decoding: Decoding, from_files: Mapping[str, DimensionRows]
+        self,
+        database: Database,
+        decoding: Decoding,
+        from_files: Mapping[str, DimensionRows] | None,
+        *,
+        has_switch: bool,
     ) -> None:
+        """With no `from_files`, it reads no dimensions."""
+        self._has_switch = has_switch
         self._database, self._decoding, self._from_files = database, decoding, from_files
         self.wants_records = False
         self._rows: dict[str, DimensionRows] | None = None
-        self._dimensions = Dimensions()
+        self._dimensions: Dimensions | None = None
         self._switch: SwitchTable | None = None
         self._has_found_records = False
         self._notices: list[str] = []
@@ -68,19 +76,21 @@ class ReferenceReader:
 
     def _refresh(self, connection: sa.Connection) -> None:
         discovery = Discovery(connection, self._database, self._decoding.naming)
-        self._notices, rows = [], dict(self._from_files)
+        self._notices = []
         try:
-            self._switch, self._has_found_records = SwitchTable.find(discovery, with_records=False), False
+            if self._has_switch:
+                self._switch, self._has_found_records = SwitchTable.find(discovery, with_records=False), False
         except Problem as problem:
             self._notices.append(str(problem))
+        if self._from_files is None:
+            return
+        rows = dict(self._from_files)
         for spec in DIMENSION_SPECS.values():
             try:
                 if spec.name not in rows and (table := discovery.find(spec.name, spec.fields, spec.required)):
                     found = connection.execute(table.select(spec.fields))
                     records = tuple(dict(zip(spec.fields, row, strict=True)) for row in found)
-                    rows[spec.name] = DimensionRows(
-                        f"table {table.name}", records, self._database.is_embedded
-                    )
+                    rows[spec.name] = DimensionRows(table.source, records, self._database.is_embedded)
             except Problem as problem:
                 self._notices.append(str(problem))
         if rows != self._rows:

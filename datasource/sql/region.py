@@ -39,7 +39,7 @@ def regional_naming(naming: Naming, region: str) -> Naming:
     for name in _REGIONAL_TABLES:
         table = naming.table(name)
         renamed[name] = replace(naming.of(name), table=table and region_view(table, region))
-    return Naming(renamed, region)
+    return replace(naming, renamed=renamed, region=region)
 
 
 class RegionTable(IndicatorTable):
@@ -76,11 +76,11 @@ class RegionTable(IndicatorTable):
         return ""
 
     def _has_rows(self, connection: sa.Connection) -> bool:
-        return self._period.learn(date.today())
+        return self._period.time.learn(date.today())
 
     def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
         # Given one hour, the server looks up each of the region's stores. Given a range, it reads the chain.
-        rows, period = self._found.select(fields), self._period.column
+        rows, period = self._found.select(fields), self._period.time.column
         hours = [rows.where(period == sa.bindparam(f"hour{number}")) for number in range(slot_count)]
         return sa.union_all(*hours) if slot_count > 1 else hours[0]
 

@@ -1,13 +1,13 @@
 """Everything that one board reads from the database, and the threads that read it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from datasource.dimension_rows import DimensionRows
 from datasource.health import RouteHealth
 from datasource.problem import Problem
 from datasource.rows import Decoding
-from datasource.sql.database import Database
+from datasource.source import Source
 from datasource.sql.line import Line
 from datasource.sql.note_exchange import NoteExchange
 from datasource.sql.poller import Poller
@@ -21,30 +21,45 @@ _HISTORY_POLL_SECONDS = 60
 
 
 class DatabaseRoutes:
-    def __init__(
-        self,
-        database: Database,
-        decoding: Decoding,
-        new_health: Callable[[], RouteHealth],
-        poll_every: float,
-        dimension_files: Mapping[str, DimensionRows],
-    ) -> None:
-        self._database, self._decoding, self._poll_every = database, decoding, poll_every
+    def __init__(self, source: Source, decoding: Decoding, new_health: Callable[[], RouteHealth]) -> None:
+        assert source.database is not None
+        self._database, self._decoding, self._poll_every = source.database, decoding, source.poll_every
         # History has its own connection, so that loading it never delays a live poll.
-        live, slow = self._lines = [Line(database, decoding.calendar.zone) for _ in range(2)]
-        self.tables = TableRoute(RouteName.TABLES, live, decoding, new_health(), lambda: poll_every)
-        self.standby = TableRoute(RouteName.STANDBY, live, decoding, new_health(), lambda: poll_every)
+        servers = [source.database, source.database, *filter(None, [source.standby_database])]
+        live, slow, *apart = self._lines = [Line(each, decoding.calendar.zone) for each in servers]
+        standby = apart[0] if apart else live
+        self.tables = TableRoute(RouteName.TABLES, live, decoding, new_health(), lambda: source.poll_every)
+        self.standby = TableRoute(
+            RouteName.STANDBY, standby, decoding, new_health(), lambda: source.poll_every
+        )
         self.history = TableRoute(
             RouteName.TABLES, slow, decoding, new_health(), self._history_interval, is_history=True
         )
-        self._reader = ReferenceReader(database, decoding, dimension_files)
-        self.reference_poller = Poller(live, self._reader.poll, lambda: poll_every, self._reader.interrupt)
         self.notes = NoteExchange(live, decoding)
+        is_switch_apart = source.switch_database is not source.database
+        # The route that is on the switch's server.
+        self.beside_switch = self.standby if is_switch_apart else self.tables
+        readers = [
+            (
+                live,
+                ReferenceReader(
+                    live.database, decoding, source.dimension_files, has_switch=not is_switch_apart
+                ),
+            )
+        ]
+        if is_switch_apart:
+            readers.append((standby, ReferenceReader(standby.database, decoding, None, has_switch=True)))
+        # The first reads the dimensions and the last the switch. Usually they are one.
+        self._reference_pollers = [
+            Poller(line, each.poll, lambda: source.poll_every, each.interrupt) for line, each in readers
+        ]
+        self._switch_reader = readers[-1][1]
+        self._references: list[Reference | None] = [None for _each in readers]
+        self._reference_problems: list[Problem | None] = [None for _each in readers]
         self.reference: Reference | None = None
-        self._reference_problem: Problem | None = None
         self._pollers: list[Poller[Any]] = [
             self.tables.poller,
-            self.reference_poller,
+            *self._reference_pollers,
             self.standby.poller,
             self.history.poller,
             self.notes.poller,
@@ -52,16 +67,17 @@ class DatabaseRoutes:
 
     @property
     def is_awaiting_reference(self) -> bool:
-        return not (self.reference or self._reference_problem or self.tables.health.problem)
+        outcomes = zip(self._references, self._reference_problems, (self.tables, self.standby), strict=False)
+        return not all(found or problem or route.health.problem for found, problem, route in outcomes)
 
     def want_records(self, is_wanted: bool) -> None:
         """Whether to read the standby job's state and the log of switches too."""
-        was_wanted, self._reader.wants_records = self._reader.wants_records, is_wanted
+        was_wanted, self._switch_reader.wants_records = self._switch_reader.wants_records, is_wanted
         if is_wanted and not was_wanted:
-            self.reference_poller.wake()
+            self._reference_pollers[-1].wake()
 
     def problems(self, *, is_only_source: bool) -> list[Problem]:
-        found = [self._reference_problem, self.history.health.problem]
+        found = [*self._reference_problems, self.history.health.problem]
         found += map(Problem, self.reference.notices if self.reference else ())
         if is_only_source and self.tables.has_tables is False:
             found.append(
@@ -79,7 +95,8 @@ class DatabaseRoutes:
     def start(self) -> None:
         self.tables.poller.start()
         # A first poll is many round trips, so on a slow link they are better not queued on one line.
-        self.reference_poller.start(first_alone=True)
+        for poller in self._reference_pollers:
+            poller.start(first_alone=True)
         self.standby.poller.start(first_alone=True)
         self.history.poller.start()
 
@@ -94,16 +111,23 @@ class DatabaseRoutes:
     def take_in(self) -> None:
         for route in (self.tables, self.standby, self.history):
             route.take_in()
-        for result in self.reference_poller.results():
-            if isinstance(result, Problem):
-                self._reference_problem = result
-            else:
-                self.reference, self._reference_problem = result, None
+        for place, poller in enumerate(self._reference_pollers):
+            for result in poller.results():
+                self._reference_problems[place] = result if isinstance(result, Problem) else None
+                if isinstance(result, Reference):
+                    self._references[place] = result
+                    self._join_references()
+
+    def _join_references(self) -> None:
+        first, last = (self._references[place] or Reference() for place in (0, -1))
+        self.reference = replace(
+            last, dimensions=first.dimensions, notices=tuple(dict.fromkeys(first.notices + last.notices))
+        )
 
     def _history_interval(self) -> float:
         calendar, dimensions = (
             self._decoding.calendar,
-            self.reference.dimensions if self.reference else Dimensions(),
+            (self.reference and self.reference.dimensions) or Dimensions(),
         )
         is_filling = any(not book.is_closed(calendar, dimensions) for book in self.history.books.values())
         return 3 * self._poll_every if is_filling else _HISTORY_POLL_SECONDS

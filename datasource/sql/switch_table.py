@@ -191,7 +191,9 @@ class SwitchTable:
         self._write(
             connection,
             self.switch,
-            self.switch.writable.update().where(where).values(self.switch.spelled(values)),
+            self.switch.writable.update()
+            .where(where, *self.switch.conditions)
+            .values(self.switch.spelled(values)),
         )
 
     @staticmethod

@@ -26,10 +26,10 @@ _WRITE_TIMEOUT_SECONDS = 20
 
 class StandbyJob:
     def __init__(self, feed: Feed, systems: Sequence[OrderSystem], scan_every: float) -> None:
-        assert feed.source.database is not None
+        assert feed.source.switch_database is not None
         self._feed, self._database, self._systems, self._every = (
             feed,
-            feed.source.database,
+            feed.source.switch_database,
             systems,
             scan_every,
         )

@@ -45,14 +45,17 @@ class Leader:
     def __init__(
         self, connection: sa.Connection, feed: Feed, systems: Sequence[OrderSystem], every: float
     ) -> None:
-        assert feed.source.database is not None
+        assert feed.source.switch_database is not None
         self._connection, self._feed, self._systems, self._every = connection, feed, systems, every
-        self._schema = ResultSchema(connection.dialect.name, feed.source.naming, has_orders=True)
+        self._schema = ResultSchema(
+            connection.dialect.name, feed.source.naming, [Link.STANDBY], has_orders=True
+        )
         self._writer, self._duty = ResultWriter(self._schema, Link.STANDBY), Duty(feed.source.rules)
-        table = SwitchTable.find(Discovery(connection, feed.source.database, feed.source.naming))
+        table = SwitchTable.find(Discovery(connection, feed.source.switch_database, feed.source.naming))
         if table is None or table.job is None:
             raise Problem(
-                f"The {feed.source.database.label} lacks the standby job's tables: run `salesdeck schema`."
+                f"The {feed.source.switch_database.label} lacks the standby job's tables: "
+                "run `salesdeck schema`."
             )
         self._switch_table = table
         self.shift: Shift | None = None

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.kafka.messages import BeatDecoder, SalesDecoder
+from datasource.layout import Layout
 from datasource.naming import Names, Naming
 from datasource.rows import Decoding
 from indicators.contract import STORE_HOUR, TOTAL_DAY
@@ -70,9 +71,10 @@ def test_key_fields_may_be_in_the_key_alone_and_ids_may_be_numbers():
     [
         (b"not json", "not a valid JSON object"),
         (b"[1]", "not a valid JSON object"),
-        (b"\x00\x00\x00\x00\x01\xff", "not a valid JSON object"),
+        (b"\x00\x00\x00\x00\x01\xff", "schema-registry framing"),
+        (b"Obj\x01\x04\x14avro.codec", "binary, such as Avro"),
         (b'{"x":' + b"[" * 30_000, "not a valid JSON object"),
-        (b" " * 70_000, "larger than 65,536 bytes"),
+        (b" " * 1_100_000, "larger than 1,048,576 bytes"),
         ({"sales": None}, "sales is missing"),
         ({"sales": "abc"}, "sales is not a number"),
         ({"sales": "NaN"}, "sales is not a number"),
@@ -134,7 +136,7 @@ def test_a_beat_from_the_future_is_rejected():
 
 def test_a_renamed_field_that_never_appears_is_pointed_out():
     plain = Books().decoding
-    naming = Naming({"store_hour": Names(fields={"refunds": "refnd"})})
+    naming = Naming({"store_hour": Names(layout=Layout({"refunds": "refnd"}))})
     decoder = SalesDecoder(STORE_HOUR, Decoding(plain.calendar, plain.clock, naming))
     decoder.decode([message(GOOD)])
     assert decoder.notices == ["No message in topic salesdeck_store_hour has the field 'refnd'."]

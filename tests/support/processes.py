@@ -76,7 +76,7 @@ class Follower:
             for line in self.lines[seen:]:
                 seen += 1
                 if (
-                    line["state"] == state
+                    state in (None, line["state"])
                     and route in (None, line["route"])
                     and total in (None, net(line))
                     and check(line)

@@ -179,7 +179,7 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wordin
 def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[tuple[str, str, bool], ...]:
     formats, gap, lines = wording.formats, detail.gap, []
     if gap:
-        name = _("Short of expected, all day") if gap.amount < 0 else _("Above expected, all day")
+        name = _("Short of expected so far") if gap.amount < 0 else _("Above expected so far")
         lines.append(
             (
                 _("Gap on {day}", day=formats.day_of_month(snapshot.day))

@@ -1,0 +1,164 @@
+"""Takes the rows out of Kafka Connect's, Debezium's, Canal's and Maxwell's JSON."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from datasource.layout import EPOCH
+
+LARGEST_MESSAGE_BYTES = 1 << 20
+# Debezium's flattening transform marks a deleted row with this field.
+DELETED = "__deleted"
+
+Record = Mapping[str, Any]
+
+_decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
+_LONGEST_DECIMAL_BYTES = 32
+_MICROSECONDS_IN: dict[str, int | Decimal] = {
+    "io.debezium.time.Date": 86_400_000_000,
+    "org.apache.kafka.connect.data.Date": 86_400_000_000,
+    "io.debezium.time.Timestamp": 1000,
+    "io.debezium.time.MicroTimestamp": 1,
+    "io.debezium.time.NanoTimestamp": Decimal("0.001"),
+    "org.apache.kafka.connect.data.Timestamp": 1000,
+}
+_MAXWELL_NEWS = ("bootstrap-", "table-", "database-")
+
+
+@dataclass(frozen=True)
+class Change:
+    """A row as it was and as it is. None is no row, or none that the message tells of."""
+
+    before: Record | None
+    after: Record | None
+
+
+@dataclass(frozen=True)
+class Opened:
+    changes: list[Change]
+    # The message without Connect's wrapping, and then with it.
+    outer: tuple[Record, ...]
+    kind: str = "plain"
+    # The database table that changed.
+    table: str = ""
+    has_schema: bool = False
+
+
+def open_message(value: bytes) -> Opened:
+    """A ValueError's text is a clause that says why the message cannot be read."""
+    document = read_json(value)
+    try:
+        return _open(document)
+    except (TypeError, KeyError, AttributeError, ArithmeticError, RecursionError):
+        raise ValueError("the message's envelope is malformed") from None
+
+
+def read_json(value: bytes) -> dict[str, Any]:
+    if len(value) > LARGEST_MESSAGE_BYTES:
+        raise ValueError(f"the message is larger than {LARGEST_MESSAGE_BYTES:,} bytes")
+    try:
+        return _decode(value)
+    except (ValueError, ArithmeticError, RecursionError):
+        raise ValueError(_why_not_json(value)) from None
+
+
+def base64_decimal(text: str, scale: int) -> Decimal:
+    try:
+        data = base64.b64decode(text, validate=True)
+    except ValueError:
+        data = b""
+    if not 0 < len(data) <= _LONGEST_DECIMAL_BYTES:
+        raise ValueError("a decimal is not in base64")
+    return Decimal(f"{int.from_bytes(data, signed=True)}E{-scale}")
+
+
+def _why_not_json(value: bytes) -> str:
+    advice = "and only plain JSON is read: have the job write a JSON topic too"
+    if value.startswith(b"\0") and len(value) > 5:
+        return f"the message has schema-registry framing (Avro, Protobuf or JSON Schema), {advice}"
+    if not value.lstrip().startswith((b"{", b"[")) and any(
+        byte < 9 or 13 < byte < 32 for byte in value[:200]
+    ):
+        return f"the message is binary, such as Avro or Protobuf, {advice}"
+    return "the message is not a valid JSON object"
+
+
+def _open(document: dict[str, Any]) -> Opened:
+    payload, schema = document, None
+    if document.keys() == {"schema", "payload"}:
+        schema = document["schema"]
+        payload = _typed(document["payload"], schema) if schema else document["payload"]
+        if payload is None:
+            return Opened([Change({}, None)], (), "connect", has_schema=True)
+    outer, kind, data = (payload, {"payload": payload}), payload.get("type"), payload.get("data")
+    if payload.get("op") in ("c", "r", "u", "d", "t") and (
+        payload["op"] == "t" or payload.keys() & {"before", "after"}
+    ):
+        table = _table(payload.get("source") or {})
+        _refuse_truncation(payload["op"] == "t")
+        before, after = _record(payload.get("before")), _record(payload.get("after"))
+        change = Change(before or {}, None) if payload["op"] == "d" else Change(before, after or {})
+        return Opened([change], outer, "debezium", table, bool(schema))
+    if "isDdl" in payload or (isinstance(data, list) and kind in ("INSERT", "UPDATE", "DELETE")):
+        _refuse_truncation(kind == "TRUNCATE")
+        olds = payload.get("old") or [None] * len(data or ())
+        changes = [_changed(row, old, kind == "DELETE") for row, old in zip(data or (), olds, strict=False)]
+        return Opened(changes, outer, "canal", _table(payload))
+    if isinstance(data, dict) and kind in ("insert", "update", "delete", "bootstrap-insert"):
+        return Opened(
+            [_changed(data, payload.get("old"), kind == "delete")], outer, "maxwell", _table(payload)
+        )
+    if "database" in payload and str(kind).startswith(_MAXWELL_NEWS):
+        return Opened([], outer, "maxwell")
+    change = _changed(payload, None, payload.get(DELETED) in ("true", True))
+    is_flattened = DELETED in payload or "__op" in payload
+    return Opened(
+        [change],
+        outer,
+        "debezium" if is_flattened else "connect" if schema else "plain",
+        has_schema=bool(schema),
+    )
+
+
+def _changed(row: Any, old: Any, is_delete: bool) -> Change:
+    """`old` has only the fields that changed."""
+    return Change({**row}, None) if is_delete else Change({**row, **old} if old else None, {**row})
+
+
+def _record(row: Any) -> Record | None:
+    return None if row is None else {**row}
+
+
+def _table(source: Record) -> str:
+    return str(source.get("table") or "")
+
+
+def _refuse_truncation(is_truncation: bool) -> None:
+    if is_truncation:
+        raise ValueError("the table was truncated, and its old rows stay on screen until they are sent again")
+
+
+def _typed(value: Any, schema: Record) -> Any:
+    """Connect's logical types as Python's."""
+    name = schema.get("name")
+    if value is None:
+        return None
+    if name == "org.apache.kafka.connect.data.Decimal" and isinstance(value, str):
+        return base64_decimal(value, int(schema["parameters"]["scale"]))
+    if name == "io.debezium.data.VariableScaleDecimal":
+        return base64_decimal(value["value"], int(value["scale"]))
+    if name in _MICROSECONDS_IN and type(value) is int:
+        # A DATETIME is written as if its wall clock were UTC, so it has no zone here either.
+        return EPOCH + timedelta(microseconds=int(value * _MICROSECONDS_IN[name]))
+    if schema.get("type") == "struct":
+        return value | {
+            each["field"]: _typed(value[each["field"]], each)
+            for each in schema["fields"]
+            if each["field"] in value
+        }
+    return value
