@@ -60,7 +60,7 @@ def controls_of(showing: Showing) -> Controls:
             desk.dismiss_catch_up,
         ),
         export=save,
-        can_change_day=not showing.is_file,
+        file_days=showing.file_days,
         outlines=showing.outlines,
     )
 

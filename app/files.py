@@ -1,108 +1,200 @@
 """The board on a user's own order files."""
 
+import re
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from datetime import time as time_of_day
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Event, Thread
+
+import numpy as np
+from babel.numbers import is_currency
 
 from app.notes import note
 from app.paths import records_file
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
+from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
 from datasource.feed import Feed
-from datasource.health import Rules
+from datasource.problem import Problem
 from datasource.rejects import Rejects
 from datasource.rows import Decoding
+from datasource.sheets.dimension_file import read_dimension_file
+from datasource.sheets.opening import files_in
+from datasource.sheets.options import FileOptions, Progress
 from datasource.source import Source
 from indicators.business import Business
-from indicators.contract import RouteName
 from indicators.focus import Focus
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
-from pipeline.embedded import results_database
-from pipeline.files.options import FileOptions
+from pipeline.files.lines import wall_of
 from pipeline.files.order_file import OrderFiles, read_order_files
-from pipeline.files.recording import Recording
+from pipeline.files.recording import NEVER_STALE, Recording
 
-_NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
-_STEP_SECONDS = 0.25
+# Among several files, these names mark the ones that hold no orders.
+_DIMENSION_NAMES = {
+    "store": r"stores|shops|branches|store.?list|门店(?:列表|信息|清单)?",
+    "target": r"targets?|(?:销售)?目标",
+}
 
 
 @dataclass(frozen=True)
-class Playback:
+class FileRequest:
+    paths: Sequence[Path]
+    options: FileOptions = field(default_factory=FileOptions)
+    focus: Focus = field(default_factory=Focus)
+    currency: str | None = None
+    # Files of stores and of targets, by dimension.
+    dimensions: Mapping[str, Path] = field(default_factory=dict)
     at: time_of_day | None = None
     speed: float | None = None
 
+    def sorted_out(self) -> tuple[list[Path], dict[str, Path]]:
+        """The order files, and the others."""
+        files, others = files_in(self.paths), dict(self.dimensions)
+        for name, pattern in _DIMENSION_NAMES.items():
+            named = [each for each in files if re.fullmatch(pattern, each.stem, re.IGNORECASE)]
+            if len(named) == 1 and len(files) > 1 + len(others):
+                others.setdefault(name, named[0])
+        apart = [each.resolve() for each in others.values()]
+        return [each for each in files if each.resolve() not in apart] or files, others
 
-def read_and_note(paths: Sequence[Path], options: FileOptions, rejects: Rejects) -> OrderFiles:
-    orders = read_order_files(paths, options, rejects)
-    note("Columns: " + ", ".join(f"{field}={column}" for field, column in orders.mapping.items()))
-    if orders.unpaid:
-        note(f"Left out {orders.unpaid:,} {'row' if orders.unpaid == 1 else 'rows'} with no time, as unpaid.")
-    return orders
+
+def how_read(orders: OrderFiles) -> list[str]:
+    return [
+        _(
+            "Columns: {columns}",
+            columns=", ".join(f"{name}={column}" for name, column in orders.mapping.items()),
+        ),
+        *orders.remarks,
+    ]
 
 
-@contextmanager
-def file_showing(
-    paths: Sequence[Path], options: FileOptions, playback: Playback, focus: Focus, currency: str | None
-) -> Iterator[Showing]:
-    rejects = Rejects()
-    orders = read_and_note(paths, options, rejects)
-    business = Business(
-        name=paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name, currency=currency
+def read_files(request: FileRequest, progress: Progress = lambda _share: None) -> tuple[Showing, OrderFiles]:
+    files, others = request.sorted_out()
+    # A question about the orders' layout is not one about these.
+    general = FileOptions(
+        date_order=request.options.date_order,
+        decimal=request.options.decimal,
+        encoding=request.options.encoding,
     )
-    with TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder:
-        recording = Recording(orders.lines, Path(folder), business, focus.day)
-        start = recording.first_sale + timedelta(seconds=1) if playback.speed else recording.end
-        recording.advance(recording.moment(playback.at) if playback.at else start)
-        clock = ScriptedClock(lambda: business.calendar.instant(recording.known_through))
-        source = Source(
-            business, database=results_database(Path(folder)), rules=_NEVER_STALE, poll_every=_STEP_SECONDS
-        )
-        board = Board(
-            Feed(source, clock, Decoding(business.calendar, clock, rejects=rejects)),
-            replace(focus, day=recording.day),
-        )
-        with _replaying(recording, playback.speed):
-            yield Showing(
-                board,
-                _("Replay at {speed:g}×", speed=playback.speed) if playback.speed else "",
-                is_file=True,
-                restate=partial(_as_file, has_times=orders.has_times),
-                records=records_file("desk", str(sorted(each.resolve() for each in paths))),
-                inputs=paths,
+    dimensions = {
+        name: read_dimension_file(path, DIMENSION_SPECS[name], general) for name, path in others.items()
+    }
+    rejects = Rejects()
+    orders = read_order_files(files, request.options, rejects, progress)
+    currency = request.currency or (orders.currency if is_currency(orders.currency or "") else None)
+    business = Business(
+        name=files[0].stem if len(files) == 1 else files[0].resolve().parent.name, currency=currency
+    )
+    days = orders.lines.days(business.calendar)
+    day = request.focus.day or days[-1]
+    if day not in days:
+        raise Problem(f"There are no paid orders on {day}; the orders run from {days[0]} to {days[-1]}.")
+    player = _Player(request, business, day, orders)
+    decoding = Decoding(business.calendar, ScriptedClock(player.now), rejects=rejects)
+    recording = Recording(orders.lines, business, decoding)
+    recent = np.concatenate([recording.lines_on(each).store for each in (day, *business.history_for(day))])
+    dimensions = _joined(dimensions, orders, np.flatnonzero(np.bincount(recent)).tolist())
+    feed = Feed(
+        Source(business, rules=NEVER_STALE, dimension_files=dimensions),
+        decoding.clock,
+        decoding,
+        recorded=recording,
+    )
+    board = Board(feed, replace(request.focus, day=day))
+    board.snapshot()
+    remarks = [
+        *how_read(orders),
+        *(
+            _("Read {file} as the {dimension} list.", file=path.name, dimension=name)
+            for name, path in others.items()
+        ),
+    ]
+    showing = Showing(
+        board,
+        _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
+        file_days=[each for each in days if each <= day],
+        restate=partial(_as_file, has_times=orders.lines.has_times, remarks=tuple(remarks)),
+        records=records_file("desk", str(sorted(each.resolve() for each in files))),
+        inputs=[*files, *others.values()],
+    )
+    player.restart()
+    return showing, orders
+
+
+def file_showing(request: FileRequest, progress: Progress = lambda _share: None) -> Showing:
+    showing = read_files(request, progress)[0]
+    for remark in showing.snapshot().status.remarks:
+        note(remark)
+    return showing
+
+
+class _Player:
+    """The time through which the day's lines are known."""
+
+    def __init__(self, request: FileRequest, business: Business, day: date, orders: OrderFiles) -> None:
+        calendar, lines = business.calendar, orders.lines
+        self._end, self._speed = calendar.day_end(day), request.speed or 0
+        self._start = self._end
+        if request.at:
+            self._start = calendar.instant(datetime.combine(day, request.at))
+        elif request.speed:
+            self._start = calendar.instant(
+                wall_of(lines.paid_at[lines.day_numbers(calendar) == day.toordinal()].min() + 1)
             )
+        self.restart()
+
+    def restart(self) -> None:
+        self._began = time.monotonic()
+
+    def now(self) -> int:
+        return min(self._start + int((time.monotonic() - self._began) * self._speed) * 1000, self._end)
 
 
-def _as_file(snapshot: Snapshot, *, has_times: bool) -> Snapshot:
+def _joined(
+    dimensions: dict[str, DimensionRows], orders: OrderFiles, recent: list[int]
+) -> dict[str, DimensionRows]:
+    """A store list outranks what the orders say.
+
+    Its ids follow theirs, where a spreadsheet has dropped zeros.
+    """
+    ids = set(orders.lines.store_ids)
+    by_number = {each.lstrip("0"): each for each in ids if each.isdecimal()}
+
+    def as_in_orders(given: object) -> object:
+        return (
+            by_number.get(given.lstrip("0"), given) if isinstance(given, str) and given not in ids else given
+        )
+
+    stores = {
+        orders.lines.store_ids[number]: dict(orders.stores[number])
+        for number in recent
+        if number in orders.stores
+    }
+    listed = dimensions.get("store", DimensionRows("the orders", ()))
+    for record in listed.records:
+        own = as_in_orders(record["id"])
+        stores[str(own)] = (
+            stores.get(str(own), {})
+            | {name: value for name, value in record.items() if value is not None}
+            | {"id": own}
+        )
+    joined = dimensions | {"store": replace(listed, records=tuple(stores.values()))}
+    if targets := dimensions.get("target"):
+        records = (
+            {**each, "scope_id": as_in_orders(each["scope_id"])} if each["scope"] == "store" else each
+            for each in targets.records
+        )
+        joined["target"] = replace(targets, records=tuple(records))
+    return joined
+
+
+def _as_file(snapshot: Snapshot, *, has_times: bool, remarks: tuple[str, ...]) -> Snapshot:
     if snapshot.figures and not has_times:
         snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None, pulse=None))
-    status = replace(snapshot.status, has_standby=False)
-    if status.state is not State.LOADING:
-        status = replace(status, state=State.CLOSED, route=RouteName.FILE)
-    return replace(snapshot, status=status)
-
-
-@contextmanager
-def _replaying(recording: Recording, speed: float | None) -> Iterator[None]:
-    stopped = Event()
-
-    def play(start: datetime, began: float) -> None:
-        while speed and recording.known_through < recording.end and not stopped.wait(_STEP_SECONDS):
-            recording.advance(start + timedelta(seconds=(time.monotonic() - began) * speed))
-
-    player = Thread(target=play, args=(recording.known_through, time.monotonic()), name="replay")
-    player.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        player.join()
-        recording.close()
+    state = State.LOADING if snapshot.status.state is State.LOADING else State.CLOSED
+    return replace(snapshot, status=replace(snapshot.status, state=state, remarks=remarks))

@@ -1,9 +1,11 @@
 """Notes go to standard error, so that standard output holds only the report."""
 
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 
 _SAMPLES_SHOWN = 10
+_PROGRESS_SECONDS = 3
 
 
 def printable(text: str) -> str:
@@ -13,6 +15,19 @@ def printable(text: str) -> str:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def progress_notes() -> Callable[[float], None]:
+    """Says how far a long reading has come, every few seconds."""
+    noted = time.monotonic()
+
+    def tell(share: float) -> None:
+        nonlocal noted
+        if time.monotonic() - noted > _PROGRESS_SECONDS:
+            noted = time.monotonic()
+            note(f"Reading: {share:.0%}")
+
+    return tell
 
 
 class Notes:

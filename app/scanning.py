@@ -15,6 +15,7 @@ from app.wiring import order_systems_of, source_of
 from datasource.clock import Clock
 from datasource.feed import Feed
 from datasource.problem import Problem
+from datasource.sheets.options import FileOptions
 from datasource.source import Source
 from datasource.sql.database import Database, server_now
 from datasource.sql.switch_table import SWITCH_TABLE
@@ -22,7 +23,6 @@ from indicators.business import Business
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link
 from pipeline.backfill import Backfill, days_for_baselines
-from pipeline.files.options import FileOptions
 from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
 from pipeline.result_writer import ResultWriter
 from pipeline.scan import Scan
@@ -89,13 +89,17 @@ def _from_files(
     files: Sequence[Path], options: FileOptions, business: Business, stack: ExitStack
 ) -> tuple[list[OrderSystem], list[date]]:
     # These bring in pandas, which the standby job has no use for.
-    from app.files import read_and_note
+    from app.files import how_read
     from app.notes import Notes
     from datasource.rejects import Rejects
-    from pipeline.files.embedding import business_days, embed
+    from datasource.sheets.opening import files_in
+    from pipeline.files.embedding import embed
+    from pipeline.files.order_file import read_order_files
 
     rejects = Rejects()
-    lines = read_and_note(files, options, rejects).lines
+    orders = read_order_files(files_in(files), options, rejects)
+    lines = orders.lines
+    Notes().tell(how_read(orders), ())
     if rejects.count:
         Notes().tell((), rejects.samples())
         raise Problem(
@@ -104,7 +108,7 @@ def _from_files(
         )
     folder = Path(stack.enter_context(TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True)))
     embedded = stack.enter_context(closing(embed(lines, folder, business)))
-    return [embedded.system], sorted(business_days(lines, business.calendar).dt.date.unique(), reverse=True)
+    return [embedded.system], lines.days(business.calendar)[::-1]
 
 
 def _whole_database(source: Source, command: str) -> Database:

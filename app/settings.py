@@ -237,6 +237,10 @@ class FailoverSettings(Section):
 
 class DimensionSettings(TableSettings):
     file: File | None = None
+    encoding: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
+    sheet: str | None = None
 
 
 class Settings(Section):

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -24,7 +25,8 @@ class Showing:
     # Marks figures that are not real, or not now.
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
-    is_file: bool = False
+    # The days that order files have. None for a live source.
+    file_days: Sequence[date] | None = None
     restate: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
     # Where this user's filters, watch list and notes are kept.
     records: Path | None = None
@@ -44,6 +46,10 @@ class Showing:
     notice: str = ""
     # Each window that has the Sources page open.
     source_watchers: set[object] = field(default_factory=set)
+
+    @property
+    def is_file(self) -> bool:
+        return self.file_days is not None
 
     @cached_property
     def desk(self) -> Desk:

@@ -1,17 +1,27 @@
 """Turns settings into the source that a feed reads."""
 
 from dataclasses import replace
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
 from app.passwords import find_password
-from app.settings import KafkaSettings, OrdersSettings, ServerSettings, Settings, TlsSettings
+from app.settings import (
+    DimensionSettings,
+    KafkaSettings,
+    OrdersSettings,
+    ServerSettings,
+    Settings,
+    TlsSettings,
+)
 from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
 from datasource.health import Rules
 from datasource.kafka.access import KafkaAccess
 from datasource.layout import Layout
 from datasource.naming import Names, Naming
+from datasource.problem import Problem
+from datasource.sheets.options import FileOptions, Unclear
 from datasource.source import Source
 from datasource.sql.database import Database
 from datasource.sql.region import regional_naming
@@ -34,7 +44,7 @@ def source_of(settings: Settings) -> Source:
         tolerance=settings.standby.tolerance,
         rules=rules,
         poll_every=(database and database.poll_every) or min(Source.poll_every, rules.stale_after / 6),
-        dimension_files=_dimension_files(settings, naming),
+        dimension_files=_dimension_files(settings),
         standby_database=database_of(settings.standby_database, "standby_database")
         if settings.standby_database
         else None,
@@ -115,14 +125,30 @@ def _tls(settings: TlsSettings) -> Tls:
     return Tls(settings.tls, settings.ca_file, settings.cert_file, settings.key_file)
 
 
-def _dimension_files(settings: Settings, naming: Naming) -> dict[str, DimensionRows]:
-    files = {name: each.file for name, each in settings.dimensions.items() if each.file}
-    if not files:
-        return {}
-    # pandas costs a second and 50 MB, which a board with no files need not pay.
-    from datasource.dimension_file import read_dimension_file
-
+def _dimension_files(settings: Settings) -> dict[str, DimensionRows]:
     return {
-        name: read_dimension_file(path, DIMENSION_SPECS[name], naming.of(name).layout)
-        for name, path in files.items()
+        name: _dimension_file(name, each, each.file)
+        for name, each in settings.dimensions.items()
+        if each.file
     }
+
+
+def _dimension_file(name: str, given: DimensionSettings, path: Path) -> DimensionRows:
+    # pandas costs a second and 50 MB, which a board with no files need not pay.
+    from datasource.sheets.dimension_file import read_dimension_file
+
+    options = FileOptions(
+        given.fields, **given.model_dump(include={"encoding", "date_order", "decimal", "sheet"})
+    )
+    try:
+        return read_dimension_file(path, DIMENSION_SPECS[name], options)
+    except Unclear as unclear:
+        answers = [
+            f'{key} = "{value}"'
+            for each in unclear.choices
+            for key, value in {
+                **each.options,
+                **{f"fields.{field}": column for field, column in each.columns.items()},
+            }.items()
+        ]
+        raise Problem(f"{unclear.question} In [dimensions.{name}], set {' or '.join(answers)}.") from None

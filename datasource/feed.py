@@ -16,7 +16,7 @@ from datasource.kafka.route import StreamRoute
 from datasource.needs import Needs
 from datasource.policy import Condition, Policy, effective_pin
 from datasource.problem import Problem
-from datasource.route import Route, unreadable_source
+from datasource.route import RecordedRoute, Route, unreadable_source
 from datasource.rows import Decoding
 from datasource.source import Source
 from datasource.sql.link_reader import Demand
@@ -37,9 +37,14 @@ _LINGER_SECONDS = 20
 
 class Feed:
     def __init__(
-        self, source: Source, clock: Clock, decoding: Decoding | None = None, memory: Memory | None = None
+        self,
+        source: Source,
+        clock: Clock,
+        decoding: Decoding | None = None,
+        memory: Memory | None = None,
+        recorded: RecordedRoute | None = None,
     ) -> None:
-        self.source, self.clock = source, clock
+        self.source, self.clock, self._recorded = source, clock, recorded
         self.decoding = decoding or Decoding(source.business.calendar, clock, source.naming)
         self.memory = memory or Memory(self.decoding)
         remembered = self.memory.dimensions if source.database else None
@@ -72,7 +77,8 @@ class Feed:
             if self.sql
             else []
         )
-        return {route.name: route for route in ([self.stream] if self.stream else []) + polled}
+        routes: list[Route | None] = [self._recorded, self.stream, *polled]
+        return {route.name: route for route in routes if route}
 
     @property
     def pin(self) -> Pin | None:
@@ -128,6 +134,8 @@ class Feed:
 
     def tick(self) -> None:
         """Take in what the routes have read, and choose again."""
+        if self._recorded:
+            self._recorded.take_in()
         if self.sql:
             self.sql.take_in()
             if reference := self.sql.reference:
@@ -151,7 +159,11 @@ class Feed:
 
     def past_book(self, day: date) -> DayBook | None:
         """A past day from the link that completed it, else from whichever got furthest."""
-        readers = [self.stream, *((self.sql.history, self.sql.tables, self.sql.standby) if self.sql else ())]
+        readers: list[Route | None] = [
+            self._recorded,
+            self.stream,
+            *((self.sql.history, self.sql.tables, self.sql.standby) if self.sql else ()),
+        ]
         books = [book for reader in readers if reader and (book := reader.book(day))]
         # The standby holds only the days of its outage. An empty one was never scanned.
         books = [book for book in books if book.sheets or book.route is not RouteName.STANDBY]

@@ -56,6 +56,10 @@ class Rejects:
         with self._lock:
             self._accepted[source] += count
 
+    def add_unsampled(self, source: str, count: int) -> None:
+        with self._lock:
+            self._rejected[source] += count
+
     def add(self, source: str, reason: str, sample: object, identity: Hashable) -> None:
         """A row polled again, or a message replayed, has the same `identity` and counts once."""
         with self._lock:

@@ -30,6 +30,12 @@ class Route(Protocol):
         """None unless the route holds the whole of that day so far."""
 
 
+class RecordedRoute(Route, Protocol):
+    """One that is already in memory."""
+
+    def take_in(self) -> None: ...
+
+
 def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
     """When not one record can be read, a healthy heartbeat must not vouch for a total of zero."""
     for source in route.sources[:1]:

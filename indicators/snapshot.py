@@ -79,6 +79,8 @@ class Status:
     # At least one of them is more than a server being away.
     is_misconfigured: bool = False
     progress: float | None = None
+    # How files were read.
+    remarks: tuple[str, ...] = ()
     is_loading_history: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
     is_settled: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 
 from PySide6.QtGui import QImage
 
@@ -67,6 +68,7 @@ class Controls:
     desk: DeskControls | None = None
     # Saves to a path whose suffix names the format.
     export: Callable[[Export, str], Awaitable[Refusal | None]] | None = None
-    can_change_day: bool = True
+    # The days that order files have. None for a live source.
+    file_days: Sequence[date] | None = None
     # The user's own map, as lines of (longitude, latitude).
     outlines: Sequence[Floats] = ()

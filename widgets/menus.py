@@ -19,7 +19,7 @@ from widgets.page import Host
 # Its text, whether it is the current choice (None for a plain command), and what it does. None is a rule.
 Entry = tuple[str, bool | None, Callable[[], object]] | None
 
-_DAYS_LISTED = 7
+_DAYS_LISTED, _FILE_DAYS_LISTED = 7, 31
 
 
 def literal(text: str) -> str:
@@ -80,7 +80,11 @@ class Menus:
     def _periods(self) -> Iterable[Entry]:
         snapshot = self._latest()
         focus, business, wording = snapshot.focus, snapshot.business, Wording(snapshot)
-        if self._controls.can_change_day:
+        if (file_days := self._controls.file_days) is not None:
+            for day in reversed(file_days[-_FILE_DAYS_LISTED:]):
+                yield self._choice(wording.formats.day(day, year=True), replace(focus, day=day))
+            yield None
+        else:
             today = business.calendar.day_of(snapshot.status.now)
             yield self._choice(_("Today"), replace(focus, day=None, is_campaign=False))
             for day in (today - number * ONE_DAY for number in range(1, _DAYS_LISTED + 1)):

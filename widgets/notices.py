@@ -18,6 +18,7 @@ _ONE_LINE, _TWO_LINES = 50, 80
 class NoticeStrip(View[tuple[str, str]]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
+        self._is_warning = False
         self.setAccessibleName(_("Notices"))
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
@@ -25,6 +26,10 @@ class NoticeStrip(View[tuple[str, str]]):
             (*map(wording.free_text, snapshot.status.problems), *wording.restatements())
             if snapshot.figures or snapshot.sources
             else ()
+        )
+        self._is_warning, problems = (
+            bool(problems),
+            problems or tuple(filter(None, [" · ".join(snapshot.status.remarks)])),
         )
         if not problems and not snapshot.status.rejected:
             return None
@@ -38,7 +43,11 @@ class NoticeStrip(View[tuple[str, str]]):
         problem, skipped = content
         taken = canvas.text(box, skipped, canvas.theme.caution, align=RIGHT)
         write = canvas.paragraph if box.height > _TWO_LINES - 10 else canvas.text
-        write(box.inset(right=taken + 32), problem, canvas.theme.caution)
+        write(
+            box.inset(right=taken + 32),
+            problem,
+            canvas.theme.caution if self._is_warning else canvas.theme.label,
+        )
 
 
 class Placeholder(View[tuple[str, str, float | None]]):

@@ -93,6 +93,10 @@ def backfill(
     encoding: opt.Encoding = None,
     date_order: opt.DateOrder = None,
     decimal: opt.Decimal = None,
+    sheet: opt.Sheet = None,
+    amount_is: opt.AmountIs = None,
+    overlap: opt.Overlap = None,
+    leading_zeros: opt.LeadingZeros = None,
 ) -> None:
     """Fill past days of the result tables, so that day one has baselines."""
     from app.scanning import DayRange, run_backfill

@@ -1,6 +1,7 @@
 """Command-line options that several commands share."""
 
 import re
+from dataclasses import fields
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
+from datasource.sheets.options import FileOptions
 from indicators.dimensions import Scope
 from indicators.focus import Focus
-from pipeline.files.options import FileOptions
 
 _VIEW, _WINDOW, _LOOK, _FILES = "View", "Window", "Look", "Order files"
 
@@ -111,8 +112,8 @@ Map = Annotated[
         "--map",
         metavar="FIELD=COLUMN",
         help=(
-            "Name the column of time, date, store, region, channel, order, amount, quantity, "
-            "price, refund or member."
+            "Name the column of time, date, store, store_name, region, channel, order, amount, quantity, "
+            "price, discount, refund, member, status or currency. FIELD= alone says that there is none."
         ),
         rich_help_panel=_FILES,
     ),
@@ -140,6 +141,25 @@ Decimal = Annotated[
     DecimalMark | None,
     Option(help="The decimal mark, if the numbers do not show it.", rich_help_panel=_FILES),
 ]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="The workbook's sheet, or * for all.", rich_help_panel=_FILES)
+]
+AmountIs = Annotated[
+    Literal["line", "order"] | None,
+    Option(help="Whether an amount is its line's, or its order's total repeated.", rich_help_panel=_FILES),
+]
+Overlap = Annotated[
+    Literal["once", "twice"] | None,
+    Option(help="How to count rows that are in two files.", rich_help_panel=_FILES),
+]
+LeadingZeros = Annotated[
+    Literal["keep", "ignore"] | None, Option(help="Whether stores 007 and 7 differ.", rich_help_panel=_FILES)
+]
+Stores = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A list of stores, with names and regions.", rich_help_panel=_FILES),
+]
+Targets = Annotated[Path | None, Option(metavar="FILE", help="A list of targets.", rich_help_panel=_FILES)]
 Currency = Annotated[
     str | None, Option(metavar="CODE", help="The files' currency, such as GBP.", rich_help_panel=_FILES)
 ]
@@ -170,10 +190,8 @@ def looks_of(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def file_options(given: dict[str, Any]) -> FileOptions:
-    columns = _parse_map(given["columns"])
-    return FileOptions(
-        columns, given["member_value"], given["encoding"], given["date_order"], given["decimal"]
-    )
+    named = {each.name: given[each.name] for each in fields(FileOptions) if each.name != "columns"}
+    return FileOptions(_parse_map(given["columns"]), **named)
 
 
 def _parse_map(pairs: list[str] | None) -> dict[str, str]:

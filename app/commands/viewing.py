@@ -1,7 +1,6 @@
 """Commands that show figures: in a window, or as a report."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -13,9 +12,12 @@ import typer
 from app.commands import options as opt
 from app.display import require_display, start_qt
 from app.logs import start_logging
+from app.notes import progress_notes
 from datasource.problem import Problem
+from datasource.sheets.options import FileOptions
 
 if TYPE_CHECKING:
+    from app.files import FileRequest
     from app.showing import Showing
     from app.window_options import WindowOptions
 
@@ -50,9 +52,7 @@ def demo(
     ):
         from app.demo import demo_showing
 
-        _run_window(
-            lambda: nullcontext(demo_showing(simulator, Path(folder), opt.focus_of(context.params))), options
-        )
+        _run_window(lambda: demo_showing(simulator, Path(folder), opt.focus_of(context.params)), options)
 
 
 @commands.command()
@@ -86,13 +86,15 @@ def show(
     from app.live import live_showing
 
     start_logging("board")
-    _run_window(lambda: nullcontext(live_showing(config, focus)), options)
+    _run_window(lambda: live_showing(config, focus), options)
 
 
 @commands.command("open")
 def open_files(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(help="Order exports: CSV, TSV or Excel.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Order exports: CSV, Excel or Parquet files, or folders of them.")
+    ],
     play: Annotated[
         float | None,
         typer.Option(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster."),
@@ -115,10 +117,19 @@ def open_files(
     encoding: opt.Encoding = None,
     date_order: opt.DateOrder = None,
     decimal: opt.Decimal = None,
+    sheet: opt.Sheet = None,
+    amount_is: opt.AmountIs = None,
+    overlap: opt.Overlap = None,
+    leading_zeros: opt.LeadingZeros = None,
+    stores: opt.Stores = None,
+    targets: opt.Targets = None,
     currency: opt.Currency = None,
 ) -> None:
     """Show the board on your own order exports."""
-    _run_window(lambda: _file_showing(files, context.params), _window_options(context.params))
+    from app.files import file_showing
+
+    request, options = _file_request(files, context.params), _window_options(context.params)
+    _run_window(lambda: file_showing(request, progress_notes()), options)
 
 
 @commands.command()
@@ -153,10 +164,17 @@ def report(
     encoding: opt.Encoding = None,
     date_order: opt.DateOrder = None,
     decimal: opt.Decimal = None,
+    sheet: opt.Sheet = None,
+    amount_is: opt.AmountIs = None,
+    overlap: opt.Overlap = None,
+    leading_zeros: opt.LeadingZeros = None,
+    stores: opt.Stores = None,
+    targets: opt.Targets = None,
     currency: opt.Currency = None,
 ) -> None:
     """Print the figures, with no window. Exit status: 0 live or closed, 1 error, 2 usage, 3 stale."""
     from app.report import follow_report, run_report
+    from themes.appearance import Appearance
 
     suffix = output.suffix.lower().removeprefix(".") if output else ""
     chosen = form or (suffix if suffix in list(opt.ReportFormat) else "text")
@@ -166,32 +184,36 @@ def report(
         raise typer.BadParameter("--follow prints text or json.")
     if files and config:
         raise typer.BadParameter("give either order files or --config, not both.")
-    if not files and any((at, columns, member_value, encoding, date_order, decimal, currency)):
+    if not files and (
+        any((at, currency, stores, targets)) or opt.file_options(context.params) != FileOptions()
+    ):
         raise typer.BadParameter("the options for order files need a file.")
     if follow and output:
         raise typer.BadParameter("--follow prints to standard output, and takes no --output.")
     if files:
-        opening = _file_showing(files, context.params)
+        from app.files import file_showing
+
+        Appearance(**opt.looks_of(context.params)).activate()
+        showing = file_showing(_file_request(files, context.params), progress_notes())
     else:
         from app.live import live_showing
 
         start_logging("report")
-        opening = nullcontext(live_showing(config, opt.focus_of(context.params)))
-    with opening as showing:
-        showing.appearance = replace(showing.appearance, **opt.looks_of(context.params))
-        showing.appearance.activate()
-        try:
-            if output:
-                showing.guard_inputs(output)
-        except Problem as problem:
-            raise typer.BadParameter(str(problem), param_hint="--output") from None
-        if follow:
-            follow_report(showing, is_json=chosen == "json")
-        raise typer.Exit(run_report(showing, chosen, page.value, output))
+        showing = live_showing(config, opt.focus_of(context.params))
+    showing.appearance = replace(showing.appearance, **opt.looks_of(context.params))
+    showing.appearance.activate()
+    try:
+        if output:
+            showing.guard_inputs(output)
+    except Problem as problem:
+        raise typer.BadParameter(str(problem), param_hint="--output") from None
+    if follow:
+        follow_report(showing, is_json=chosen == "json")
+    raise typer.Exit(run_report(showing, chosen, page.value, output))
 
 
-def _file_showing(files: list[Path], given: dict[str, Any]) -> AbstractContextManager["Showing"]:
-    from app.files import Playback, file_showing
+def _file_request(files: list[Path], given: dict[str, Any]) -> "FileRequest":
+    from app.files import FileRequest
     from app.settings import known_currency
 
     try:
@@ -199,14 +221,19 @@ def _file_showing(files: list[Path], given: dict[str, Any]) -> AbstractContextMa
     except ValueError as error:
         raise typer.BadParameter(f"{error}.", param_hint="--currency") from None
     at: datetime | None = given["at"]
-    reading = opt.file_options(given)
-    playback = Playback(at.time() if at else None, given.get("play"))
-    return file_showing(
+    others = {
+        name: Path(given[option])
+        for name, option in (("store", "stores"), ("target", "targets"))
+        if given[option]
+    }
+    return FileRequest(
         files,
-        reading,
-        playback,
+        opt.file_options(given),
         opt.focus_of(given),
         currency,
+        others,
+        at.time() if at else None,
+        given.get("play"),
     )
 
 
@@ -221,12 +248,11 @@ def _window_options(given: dict[str, Any]) -> "WindowOptions":
     )
 
 
-def _run_window(opening: Callable[[], AbstractContextManager["Showing"]], options: "WindowOptions") -> None:
+def _run_window(opening: Callable[[], "Showing"], options: "WindowOptions") -> None:
     application = start_qt()
     from app.window import run_window
     from themes.appearance import Appearance
 
     # Some of a showing's words are made as it opens.
     options.appearance(Appearance()).activate()
-    with opening() as showing:
-        raise typer.Exit(run_window(application, showing, options))
+    raise typer.Exit(run_window(application, opening(), options))

@@ -3,121 +3,125 @@
 from collections.abc import Mapping
 
 from datasource.problem import Problem
-from datasource.sheet_file import SheetFile, find_column, plain_name
+from datasource.sheets.cells import Mapped
+from datasource.sheets.dimension_file import CHANNELS, REGIONS, STORE_IDS, STORE_NAMES, STORES
+from datasource.sheets.headers import Vocabulary
+from datasource.sheets.options import Choice, Unclear
+from datasource.sheets.table import Table
+from datasource.sheets.times import has_date
+from indicators.language import _
 
-MONEY_FIELDS = ("amount", "quantity", "price", "refund")
+MONEY_FIELDS = ("amount", "quantity", "price", "discount", "refund")
+# Named only by --map, since no figure uses them yet.
+_PRODUCT_FIELDS = ("sku", "brand", "category")
 
-HEADERS = {
-    "time": (
-        "time",
-        "paid at",
-        "paid time",
-        "payment time",
-        "order time",
-        "timestamp",
-        "date time",
-        "付款时间",
-        "支付时间",
-        "成交时间",
-        "订单付款时间",
-        "时间",
-    ),
-    "date": ("date", "order date", "invoice date", "日期", "销售日期"),
-    "store": ("store", "store id", "store name", "shop", "branch", "门店", "门店编号", "门店名称", "店铺"),
-    "region": ("region", "大区", "区域"),
-    "channel": ("channel", "sales channel", "渠道"),
-    "order": (
-        "order",
-        "order id",
-        "order no",
-        "order number",
-        "invoice",
-        "invoice id",
-        "invoice no",
-        "receipt",
-        "订单号",
-        "订单编号",
-        "订单ID",
-    ),
-    "amount": (
-        "amount",
-        "total",
-        "sales",
-        "paid",
-        "amount paid",
-        "revenue",
-        "金额",
-        "总金额",
-        "销售额",
-        "实付金额",
-        "买家实际支付金额",
-    ),
-    "quantity": ("quantity", "qty", "数量", "销量"),
-    "price": ("price", "unit price", "单价"),
-    "refund": (
-        "refund",
-        "refunds",
-        "refund amount",
-        "refunded",
-        "refunded amount",
-        "amount refunded",
-        "退款",
+ORDER_HEADERS = Vocabulary(
+    {
+        "time": "paid at, paid time, payment time, pay time, time paid, 付款时间, 支付时间, "
+        "订单付款时间, 订单支付时间, 结账时间;"
+        "time, timestamp, date time, order time, transaction time, sale time, sold at, 时间, "
+        "成交时间, 交易时间, 销售时间, 订单时间;"
+        "created at, created, ordered at, order datetime, 下单时间, 创建时间, 订单创建时间",
+        "date": "paid date, payment date, date paid, 付款日期, 支付日期;"
+        "date, order date, invoice date, transaction date, sale date, sales date, 日期, 销售日期, "
+        "订单日期, 交易日期, 下单日期; day",
+        "store": f"{STORE_IDS}; {STORES}; {STORE_NAMES}; location; city, 城市; country, 收货地址, 省份",
+        "store_name": f"{STORE_NAMES}; {STORES}",
+        "region": REGIONS,
+        "channel": CHANNELS,
+        "order": "order id, order no, order number, 订单号, 订单编号, 订单ID, 主订单编号;"
+        "order, invoice, invoice id, invoice no, invoice number, receipt, receipt id, "
+        "receipt no, receipt number, 单号, 小票号, 单据号;"
+        "transaction id, 流水号, 交易单号",
+        "amount": "amount, total, sales, paid, amount paid, paid amount, revenue, total amount, "
+        "net amount, net sales, gross sales, "
+        "sales amount, line total, line amount, order total, order amount, grand total, total price, "
+        "金额, 总金额, 销售额, 销售金额, 订单金额, 实付金额, 实收金额, 支付金额, 成交金额, 应付金额, "
+        "买家实际支付金额; subtotal, "
+        "小计",
+        "quantity": "quantity, qty, 数量, 销量, 销售数量, 购买数量; units",
+        "price": "price, unit price, 单价, 商品单价, 售价",
+        "discount": "discount, discount amount, 折扣, 折扣金额, 优惠金额",
+        "refund": "refund, refunds, refund amount, refunded, refunded amount, amount refunded, 退款, "
         "退款金额",
-    ),
-    "member": ("member", "member id", "会员", "会员号", "会员ID"),
-    "sku": ("sku",),
-    "brand": ("brand", "品牌"),
-    "category": ("category", "品类"),
-}
+        "member": "member id, member no, member number, loyalty id, 会员号, 会员ID, 会员卡号, 会员编号; "
+        "member, is member, 会员, 是否会员;"
+        "customer type, 客户类型, 顾客类型; customer id",
+        "status": "payment status, financial status, 支付状态; status, order status, 订单状态, "
+        "交易状态, 状态",
+        "currency": "currency, currency code, 币种, 货币",
+        **dict.fromkeys(_PRODUCT_FIELDS, "sku"),
+    }
+)
 
 
-def map_columns(sheet: SheetFile, given: Mapping[str, str]) -> dict[str, str]:
+def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
     """Each field's column: as given, else by its header where only one reading is possible."""
-    mapping = {field: _given_column(sheet, field, name) for field, name in given.items()}
-    recognises_money = not any(field in given for field in MONEY_FIELDS)
-    for field, headers in HEADERS.items():
-        if field in mapping or (field in MONEY_FIELDS and not recognises_money):
-            continue
-        plain = {plain_name(header) for header in headers}
-        found = [
-            each for each in sheet.cells.columns if plain_name(each) in plain and each not in mapping.values()
+    places = ORDER_HEADERS.given(table, given)
+    for name in ORDER_HEADERS.fields:
+        if name not in (*given, *MONEY_FIELDS, *_PRODUCT_FIELDS) and not (
+            name == "date" and _has_dates(table, places.get("time"))
+        ):
+            ORDER_HEADERS.recognise(table, name, places)
+    if "time" not in places and "date" not in places:
+        raise Problem(
+            f"{table.name} needs --map time=COLUMN to say when each line was paid; it has {table.listed}."
+        )
+    if not any(name in given for name in MONEY_FIELDS):
+        _recognise_money(table, places)
+    if "amount" not in places and not {"quantity", "price"} <= places.keys():
+        raise Problem(
+            f"{table.name} needs --map amount=COLUMN, or both quantity and price; it has {table.listed}."
+        )
+    return Mapped(table, {name: places[name] for name in ORDER_HEADERS.fields if name in places})
+
+
+def _has_dates(table: Table, place: int | None) -> bool:
+    times = [
+        row[place] for row in table.sample if place is not None and place < len(row) and ":" in row[place]
+    ]
+    return bool(times) and all(has_date(each) and not each.startswith(("1899", "1900")) for each in times)
+
+
+def _recognise_money(table: Table, places: dict[str, int]) -> None:
+    """Naming any money column stops this, so one question settles them all."""
+
+    def headers(name: str) -> list[str]:
+        return [table.headers[each] for each in ORDER_HEADERS.candidates(table, name, places.values())]
+
+    readings = [Choice(each, columns={"amount": each}) for each in headers("amount")]
+    if not readings:
+        readings = [
+            Choice(f"{quantity} × {price}", columns={"quantity": quantity, "price": price})
+            for quantity in headers("quantity")
+            for price in headers("price")
         ]
-        if len(found) > 1:
-            choices = " or ".join(f"--map {field}={column}" for column in found)
-            raise Problem(
-                f"{sheet.path} has more than one column that could be the {field}: choose with {choices}."
-            )
-        if found:
-            mapping[field] = found[0]
-    _check(sheet, mapping, recognises_money)
-    return mapping
+        readings = _less(readings, "discount", headers("discount"))
+    readings = _less(readings, "refund", headers("refund"))
+    if len(readings) > 1:
+        question = _(
+            "{file} can be added up in more than one way: it has several amounts, "
+            "or one that may already be net of another column. Which gives the money kept?",
+            file=table.name,
+        )
+        raise Unclear(question, readings[:12])
+    if readings:
+        places |= ORDER_HEADERS.given(table, readings[0].columns)
+        for name in ("quantity", "price"):
+            if len(found := ORDER_HEADERS.candidates(table, name, places.values())) == 1:
+                places.setdefault(name, found[0])
 
 
-def _given_column(sheet: SheetFile, field: str, name: str) -> str:
-    if field not in HEADERS:
-        raise Problem(f"--map has no field {field!r}; the fields are {', '.join(HEADERS)}.")
-    if column := find_column(sheet, name):
-        return column
-    raise Problem(f"{sheet.path} has no column {name!r}; it has {', '.join(sheet.cells.columns)}.")
-
-
-def _check(sheet: SheetFile, mapping: Mapping[str, str], recognises_money: bool) -> None:
-    columns = ", ".join(sheet.cells.columns)
-    if "time" not in mapping and "date" not in mapping:
-        raise Problem(
-            f"{sheet.path} needs --map time=COLUMN to say when each line was paid; it has {columns}."
+def _less(readings: list[Choice], name: str, headers: list[str]) -> list[Choice]:
+    """An amount may or may not be net of such a column already."""
+    return [
+        each
+        for plain in readings
+        for each in (
+            plain,
+            *(
+                Choice(f"{plain.label} − {header}", columns={**plain.columns, name: header})
+                for header in headers
+            ),
         )
-    if "amount" not in mapping and not {"quantity", "price"} <= mapping.keys():
-        raise Problem(
-            f"{sheet.path} needs --map amount=COLUMN, or both quantity and price; it has {columns}."
-        )
-    if recognises_money and "refund" in mapping:
-        paid = (
-            f"--map amount={mapping['amount']}"
-            if "amount" in mapping
-            else f"--map quantity={mapping['quantity']} --map price={mapping['price']}"
-        )
-        raise Problem(
-            f"In {sheet.path} the amounts may already be net of {mapping['refund']!r}: if so give {paid}, "
-            f"and if not add --map refund={mapping['refund']} too."
-        )
+    ]

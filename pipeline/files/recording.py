@@ -1,52 +1,113 @@
-"""One day of an order file, scanned into embedded result tables: whole, up to a time, or replayed."""
+"""Order lines as a route: each day whole, or as far as a clock has come."""
 
-from datetime import date, datetime, time, timedelta
-from pathlib import Path
+from collections.abc import Mapping
+from datetime import date
 
-import pandas as pd
+import numpy as np
 
+from datasource.health import Look, RouteHealth, Rules
 from datasource.problem import Problem
+from datasource.rows import Decoding
+from indicators import contract
 from indicators.business import Business
-from indicators.calendar import ONE_HOUR, SLOTS
-from indicators.daybook import Beat
-from pipeline.files.embedding import business_days, embed
+from indicators.catalog import Ints
+from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
+from indicators.daybook import Beat, DayBook
+from indicators.ledger import Batch, Ledger, Sheets, page_number
+from pipeline.files.lines import Lines, seconds_of
+from pipeline.files.repeats import combined, is_first
+
+NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
 
 
 class Recording:
-    def __init__(self, lines: pd.DataFrame, folder: Path, business: Business, day: date | None) -> None:
-        """It begins with the day's history scanned, and nothing of the day itself."""
-        self._calendar = calendar = business.calendar
-        days = business_days(lines, calendar)
-        first, last = days.min().date(), days.max().date()
-        self.day: date = day or last
-        is_that_day = days == pd.Timestamp(self.day)
-        if not is_that_day.any():
-            raise Problem(f"There are no paid orders on {self.day}; the orders run from {first} to {last}.")
-        self.known_through, self.end = calendar.slot_start(self.day, 0), calendar.slot_start(self.day, SLOTS)
-        self.first_sale: datetime = lines["paid_at"][is_that_day].min().to_pydatetime()
-        is_history = days.isin([pd.Timestamp(each) for each in business.history_for(self.day)])
-        self._channels: list[str] = list(lines["channel"][is_that_day | is_history].unique())
-        self._embedded = embed(lines[is_that_day | is_history], folder, business)
-        self._embedded.scan(
-            each.to_pydatetime() for each in lines["paid_at"][is_history].dt.floor("h").unique()
+    """Its calendar is in UTC, so that a file's times stay as they were written."""
+
+    name = RouteName.FILE
+    offers_heartbeat = True
+    notices: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    records_read = 0
+
+    def __init__(self, lines: Lines, business: Business, decoding: Decoding) -> None:
+        self._lines, self._calendar, self._decoding = lines, business.calendar, decoding
+        self._day_numbers = lines.day_numbers(business.calendar)
+        self.health = RouteHealth(NEVER_STALE, business)
+        self._days: dict[date, Lines] = {}
+        # With how many lines they hold.
+        self._sheets: dict[date, tuple[int, Sheets]] = {}
+        self._channels = [
+            lines.channel_ids[each] for each in np.flatnonzero(np.bincount(lines.channel)).tolist()
+        ]
+
+    def take_in(self) -> None:
+        clock, now = self._decoding.clock, self._decoding.clock.now()
+        self.health.observe(
+            Look(clock.elapsed(), now, dict.fromkeys(self._channels, Beat(now, now))), clock.elapsed()
         )
 
-    def moment(self, clock: time) -> datetime:
-        """When a clock read this during the business day."""
-        moment = datetime.combine(self.day, clock)
-        return moment + timedelta(days=moment < self._calendar.slot_start(self.day, 0))
+    def book(self, day: date) -> DayBook | None:
+        if (look := self.health.last_look) is None:
+            return None
+        lines = self.lines_on(day)
+        count = int(np.searchsorted(lines.paid_at, look.now // 1000))
+        if day not in self._sheets or self._sheets[day][0] != count:
+            self._sheets[day] = count, self._sum(lines.take(np.arange(count)), day)
+        return DayBook(day, self.name, self._sheets[day][1], look.beats, look.now)
 
-    def advance(self, until: datetime) -> None:
-        """Bring in the lines paid before `until`."""
-        until, hour = (
-            min(until, self.end).replace(microsecond=0),
-            self.known_through.replace(minute=0, second=0),
-        )
-        self._embedded.scan(
-            (hour + number * ONE_HOUR for number in range(-((hour - until) // ONE_HOUR))), until
-        )
-        self.known_through, instant = until, self._calendar.instant(until)
-        self._embedded.beat({channel: Beat(instant, instant) for channel in self._channels})
+    def lines_on(self, day: date) -> Lines:
+        """In order of time."""
+        if day not in self._days:
+            rows = np.flatnonzero(self._day_numbers == day.toordinal())
+            self._days[day] = self._lines.take(rows[np.argsort(self._lines.paid_at[rows], kind="stable")])
+        return self._days[day]
 
-    def close(self) -> None:
-        self._embedded.close()
+    def _sum(self, lines: Lines, day: date) -> Sheets:
+        is_sale, ledger = lines.amount > 0, Ledger()
+        values = {
+            contract.SALES: lines.amount * is_sale,
+            contract.REFUNDS: -lines.amount * ~is_sale,
+            contract.ORDERS: lines.opens_order(self._calendar).astype(np.int64),
+            contract.LAST_ORDER_AT: lines.paid_at * 1000 * is_sale,
+        }
+        if lines.quantity is not None:
+            values[contract.UNITS] = lines.quantity * is_sale
+        if lines.is_member is not None:
+            values[contract.MEMBER_SALES] = values[contract.SALES] * lines.is_member
+        slots, minutes = np.divmod((lines.paid_at - seconds_of(self._calendar.slot_start(day, 0))) // 60, 60)
+        pages = page_number(day, 0) + slots
+        ledger.apply(self._batch(STORE_HOUR, lines, pages, minutes * 0, values))
+        ledger.apply(self._batch(CHANNEL_MINUTE, lines, pages, minutes, values))
+        return ledger.sheets(day)
+
+    def _batch(
+        self, indicator: Indicator, lines: Lines, pages: Ints, minutes: Ints, values: Mapping[Field, Ints]
+    ) -> Batch:
+        has_stores = contract.STORE in indicator.ids
+        own = combined(lines.store if has_stores else minutes, lines.channel)
+        keys = [
+            (0, lines.store_ids[lines.store[row]], lines.channel_ids[lines.channel[row]])
+            if has_stores
+            else (int(minutes[row]), lines.channel_ids[lines.channel[row]])
+            for row in np.flatnonzero(is_first(own)).tolist()
+        ]
+        try:
+            series = np.array([self._decoding.catalog.add_series(indicator, key) for key in keys], np.int64)[
+                own
+            ]
+        except ValueError as error:
+            raise Problem(f"There are too many stores or channels: {error}.") from None
+        groups = combined(own, pages)
+        first = is_first(groups)
+        sums, present = (
+            np.zeros((len(indicator.values), int(first.sum())), np.int64),
+            np.zeros(int(first.sum()), np.uint8),
+        )
+        for place, each in enumerate(indicator.values):
+            if each is contract.LAST_ORDER_AT:
+                np.maximum.at(sums[place], groups, values[each])
+                present |= (sums[place] > 0).astype(np.uint8) << place
+            elif each in values:
+                np.add.at(sums[place], groups, values[each])
+                present |= 1 << place
+        return Batch(indicator, pages[first], series[first], sums, present)

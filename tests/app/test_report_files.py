@@ -18,8 +18,13 @@ ORDERS = """time,store,region,channel,order,amount,member
 
 @pytest.mark.skipif(not CASES, reason="The public order exports are not beside this checkout.")
 @pytest.mark.parametrize("case", CASES or [None], ids=lambda case: case and case["files"])
-def test_public_exports_give_their_known_figures(case):
-    got = report(*sorted(PUBLIC.glob(case["files"])), *case["args"], "--day", case["day"])
+@pytest.mark.parametrize("is_mapped", [True, False])
+def test_public_exports_give_their_known_figures(case, is_mapped):
+    files, arguments = [PUBLIC / case["files"].removesuffix("/*.csv")], case["args"] * is_mapped
+    if case["files"].startswith("tmall") and not is_mapped:
+        arguments = ["--map", "amount=买家实际支付金额"]
+        assert f"{' '.join(arguments)}, or" in salesdeck("report", *files).stderr
+    got = report(*files, *arguments, "--day", case["day"])
     assert (got["day"], got["route"], got["state"], got["rejected"]) == (case["day"], "file", "closed", 0)
     for figure in ("net", "sales", "refunds", "orders", "member_sales"):
         assert got["total"][figure] == case.get(figure)
@@ -122,3 +127,17 @@ def test_a_wrong_argument_is_named(orders, arguments, status, named):
 def test_the_report_never_overwrites_its_input(orders):
     assert salesdeck("report", orders, "--output", orders).returncode == 2
     assert orders.read_text() == ORDERS
+
+
+def test_a_folder_with_a_store_list_and_targets_as_a_spreadsheet_saved_them(orders):
+    orders.write_text(ORDERS.replace(",A,", ",007,"))
+    (orders.parent / "stores.csv").write_bytes(
+        "门店清单\n\n门店编号;门店名称;大区;纬度\n7;西湖店;华东;30,25\n".encode("gb18030")
+    )
+    (orders.parent / "Targets.csv").write_text(
+        'Date,Store,Target (USD)\n14/03/2026,7,"$1,000.00"\n14/03/2026,B,$50\nTotal,,"$1,050.00"\n'
+    )
+    (orders.parent / "~$orders.xlsx").write_text("a lock")
+    got = report(orders.parent, "--region", "华东")
+    assert [(each["id"], each["name"], each["net"]) for each in got["stores"]] == [("007", "西湖店", "15.5")]
+    assert (got["target"]["amount"], got["rejected"]) == ("1000", 0)

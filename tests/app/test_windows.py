@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from app.demo import demo_showing
-from app.files import Playback, file_showing
+from app.files import FileRequest, file_showing
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
@@ -19,7 +19,6 @@ from indicators.calendar import Calendar
 from indicators.daybook import Beat
 from indicators.focus import Focus
 from pipeline.embedded import Embedded, results_database
-from pipeline.files.options import FileOptions
 from pipeline.simulator.chain import build_chain
 from pipeline.simulator.demand import troubles
 from pipeline.simulator.process import SimulatorProcess
@@ -66,8 +65,7 @@ def test_a_replay_climbs_to_the_days_total(qapp, orders):
         assert totals == sorted(totals)
         assert len(set(totals)) > 4
 
-    with file_showing([orders], FileOptions(), Playback(speed=15_000), Focus(), None) as showing:
-        run_on_qt(qapp, run(showing))
+    run_on_qt(qapp, run(file_showing(FileRequest([orders], speed=15_000))))
 
 
 def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, tmp_path):

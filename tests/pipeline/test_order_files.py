@@ -3,12 +3,18 @@ import io
 from datetime import datetime
 from decimal import Decimal
 
+import openpyxl
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from datasource.problem import Problem
 from datasource.rejects import Rejects
+from datasource.sheets import text_table
+from datasource.sheets.options import FileOptions, Unclear
 from indicators.money import to_decimal
-from pipeline.files.options import FileOptions
+from pipeline.files.lines import wall_of
 from pipeline.files.order_file import read_order_files
 
 ROWS = [
@@ -44,6 +50,21 @@ def read(tmp_path):
     return read
 
 
+SALES = [(paid, store, amount) for paid, store, _order, amount in ROWS]
+
+
+def listed(orders):
+    lines = orders.lines
+    return [
+        (wall_of(paid), lines.store_ids[store], to_decimal(amount))
+        for paid, store, amount in zip(lines.paid_at, lines.store, lines.amount, strict=True)
+    ]
+
+
+def total(orders):
+    return to_decimal(orders.lines.amount.sum())
+
+
 def european(value):
     return f"{value:,.2f} €".translate(str.maketrans(",.", ".,"))
 
@@ -68,14 +89,19 @@ def european(value):
         (saved(time="%Y-%m-%dT%H:%M:%S.000+02:00"), "utf-8"),
         (saved(header=(" Time", "STORE ", "Order_ID", "Amount")), "utf-8"),
         (saved(above="Sales export,,,\n\n", below=",,,\n\n,Total,,1249.25\n"), "utf-8"),
+        (saved(newline="\r"), "utf-8"),
+        (saved(separator="|", above="sep=|\n"), "utf-8"),
+        (saved(time="%a, %b %d, %Y %I:%M:%S %p"), "utf-8"),
+        (saved(time="%Y%m%d%H%M%S"), "utf-8"),
+        (saved(time="%d.%m.%Y %H.%M", amount=lambda value: f"CHF {value:,}".replace(",", "'")), "utf-8"),
+        (saved(header=("付款时间", "门店编号", "订单号", "实付金额（元）"), amount="￥{}".format), "gb18030"),
+        (saved().replace("007", '="007"') + saved().splitlines()[0], "utf-8"),
+        (saved(above="Shop,Zürich,from,March\nby,Anna,page,1\n"), "utf-8"),
     ],
-    ids=range(12),
+    ids=range(20),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
-    lines = read(text, encoding).lines
-    assert [
-        (line.paid_at, line.store_id, line.order_id, to_decimal(line.amount)) for line in lines.itertuples()
-    ] == ROWS
+    assert listed(read(text, encoding)) == SALES
     assert read.rejects.count == 0
 
 
@@ -85,14 +111,20 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
         ("time,amount\n01/02/2026 10:00,5\n", {}, "--date-order"),
         ("time,amount\n13/02/2026 10:00,5\n02/13/2026 10:00,5\n", {}, "13/02/2026"),
         ("time;amount\n2026-01-02 10:00;1.234\n", {}, "--decimal"),
-        ("time,amount,total\n2026-01-02 10:00,5,6\n", {}, "--map amount=amount or --map amount=total"),
+        ("time,amount,total\n2026-01-02 10:00,5,6\n", {}, "--map amount=amount, or --map amount=total"),
         ("time,amount,refund\n2026-01-02 10:00,5,1\n", {}, "--map refund=refund"),
         (
             "time,amount,amount\n2026-01-02 10:00,5,1\n",
             {"columns": {"amount": "amount"}},
             "2 columns called 'amount'",
         ),
-        ("time,amount,member\n2026-01-02 10:00,5,No\n", {}, "--member-value"),
+        ("time,amount,customer type\n2026-01-02 10:00,5,Trade\n", {}, "--member-value Trade"),
+        ("time,order,amount\n2026-01-02,1.23457E+17,5\n", {}, "a spreadsheet has rounded"),
+        ("time,amount,currency\n2026-01-02,5,USD\n2026-01-02,5,EUR\n", {}, "mixes currencies"),
+        ("time,amount\n2026-01-02,5 USD\n2026-01-02,5 EUR\n", {}, "mixes currencies"),
+        ("time,amount\n10:00,5\n", {}, "--map date=COLUMN"),
+        ("time,amount" + ",x" * 1000, {}, "limit of 1,000 columns"),
+        ("time,amount\n" + "x" * 2_000_000, {}, "limit of 1 MB"),
         ("time,amount,member\n2026-01-02 10:00,5,Gold\n", {"member_value": "Glod"}, "never holds 'Glod'"),
         ("time,cost\n2026-01-02 10:00,5\n", {}, "--map amount=COLUMN"),
         ("time,amount\n2026-01-02 10:00,5\n", {"columns": {"store": "Shop"}}, "no column 'Shop'"),
@@ -102,17 +134,140 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text, encoding):
         ("time,amount\n2026-01-02,$5\n2026-01-02,€6\n", {"encoding": "utf-8"}, "mixes currencies"),
         ("time,amount\n2162-01-02,5\n", {}, "later than tomorrow"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_an_unclear_file_is_refused_by_name(read, text, options, named):
     with pytest.raises(Problem, match=named):
         read(text, **options)
 
 
-def test_options_settle_what_the_file_cannot(read):
-    (line,) = read(
-        "time;amount\n01/02/2026 10:00;1.234\n", date_order="dmy", decimal_mark=","
-    ).lines.itertuples()
-    assert (line.paid_at, line.amount) == (datetime(2026, 2, 1, 10), 12_340_000)
+@pytest.mark.parametrize(
+    ("text", "totals"),
+    [
+        ("time;amount\n2026-01-02;1.234\n", ["1.234", "1234"]),
+        ("time,total,paid,refund\n2026-01-02,10,8,3\n", ["10", "7", "8", "5"]),
+        ("time,qty,price,discount\n2026-01-02,2,5,1\n", ["10", "9"]),
+        ("time,order,item,total\n2026-01-02,1,a,30\n2026-01-02,1,b,30\n2026-01-02,2,a,5\n", ["35", "65"]),
+        ("time,amount,status\n2026-01-02,5,Paid\n2026-01-02,7,Cancelled\n", ["5", "12"]),
+    ],
+)
+def test_each_answer_to_a_question_gives_its_own_figure(read, text, totals):
+    with pytest.raises(Unclear) as asked:
+        read(text)
+    answers = [vars(FileOptions().answered(each)) for each in asked.value.choices]
+    assert [total(read(text, **each)) for each in answers] == list(map(Decimal, totals))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("time,order,qty,price,total\n2026-01-02,1,1,10,30\n2026-01-02,1,2,10,30\n", 30),
+        ("time,order,qty,price,total\n2026-01-02,1,1,30,30\n2026-01-02,1,1,30,30\n", 60),
+        ("time,order,total\n2026-01-02,1,30\n2026-01-02,1,\n", 30),
+    ],
+)
+def test_what_the_other_columns_settle_is_not_asked(read, text, expected):
+    assert (total(read(text)), read.rejects.count) == (expected, 0)
+
+
+def test_files_that_overlap_or_spell_a_store_in_two_ways_are_asked_about(tmp_path):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    paths[0].write_text(
+        "time,store,order,amount\n2026-01-02,007,1,5\n2026-01-03,007,2,6\n2026-01-03,007,2,1\n"
+    )
+    paths[1].write_text("time,store,order,amount\n2026-01-03,7,2,6\n2026-01-03,7,2,1\n2026-01-04,7,3,8\n")
+    options = FileOptions()
+    for named in ("--leading-zeros ignore", "--overlap once"):
+        with pytest.raises(Unclear, match=named) as asked:
+            read_order_files(paths, options, Rejects())
+        options = options.answered(asked.value.choices[0])
+    orders = read_order_files(paths, options, Rejects())
+    assert ({store for _, store, _ in listed(orders)}, total(orders)) == ({"007"}, 20)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_typed_cells_read_like_text(tmp_path, suffix):
+    frame, path = pd.DataFrame(ROWS, columns=["time", "store", "order", "amount"]), tmp_path / f"o.{suffix}"
+    frame = frame.assign(
+        date=frame["time"].dt.date, time=frame["time"].dt.time, amount=frame["amount"].astype(float)
+    )
+    frame.to_parquet(path) if suffix == "parquet" else frame.to_excel(
+        path, startrow=2, startcol=1, index=False
+    )
+    assert listed(read_order_files([path], FileOptions(), Rejects())) == SALES
+
+
+def test_a_workbook_with_merged_cells_and_several_sheets(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "o.xlsx"
+    book.active.append(["Notes on this export"])
+    for month in (1, 2):
+        sheet = book.create_sheet(f"M{month}")
+        for row in (
+            ["date", "store", "item", "amount"],
+            [datetime(2026, month, 5), "A", "x", 10 * month],
+            [None, None, "y", None],
+            [None, None, "z", 1],
+        ):
+            sheet.append(row)
+        for merged in ("A2:A4", "B2:B4", "D2:D3"):
+            sheet.merge_cells(merged)
+    book.save(path)
+    with pytest.raises(Unclear) as asked:
+        read_order_files([path], FileOptions(), Rejects())
+    read = [read_order_files([path], FileOptions().answered(each), Rejects()) for each in asked.value.choices]
+    assert ([total(each) for each in read], read[0].lines.store_ids) == ([11, 21, 32], ["A"])
+    book["M1"]["XFD1000000"] = 1
+    book.save(path)
+    with pytest.raises(Problem, match="limit of 30,000,000 cells"):
+        read_order_files([path], FileOptions(), Rejects())
+
+
+@given(
+    st.lists(
+        st.tuples(st.text('a ,"\n\r上', max_size=5), st.integers(1, 999), st.booleans()),
+        min_size=1,
+        max_size=12,
+    ),
+    st.integers(1, 80),
+)
+def test_quotes_and_short_rows_read_alike_wherever_a_block_ends(tmp_path_factory, rows, block):
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(
+            [
+                ["time", "item", "amount", "note"],
+                *(["2026-01-02", text, amount, text][: 3 + is_whole] for text, amount, is_whole in rows),
+            ]
+        )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_table, "_BLOCK_BYTES", block)
+        orders = read_order_files([path], FileOptions(encoding="utf-8"), Rejects())
+    assert [amount for *_, amount in listed(orders)] == [amount for _, amount, _ in rows]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+@given(
+    damage=st.lists(
+        st.tuples(
+            st.floats(0, 1),
+            st.integers(0, 4),
+            st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n", b"e99", b"-"]),
+        ),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_a_damaged_file_is_read_or_refused_in_a_sentence(tmp_path_factory, suffix, damage):
+    path = tmp_path_factory.getbasetemp() / f"damaged.{suffix}"
+    getattr(pd.read_csv(io.StringIO(saved())), {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(path)
+    data = bytearray(path.read_bytes())
+    for where, length, junk in damage:
+        data[int(where * len(data)) : int(where * len(data)) + length] = junk
+    path.write_bytes(data)
+    try:
+        assert len(read_order_files([path], FileOptions(), Rejects()).lines) > 0
+    except Problem as problem:
+        assert "damaged." in str(problem)
 
 
 def test_bad_rows_are_counted_and_unpaid_rows_left_out(read):
@@ -121,7 +276,10 @@ def test_bad_rows_are_counted_and_unpaid_rows_left_out(read):
         "10:00,x\n2026-01-02 10:00,1,200\n"
     )
     orders = read(text)
-    assert (orders.lines["amount"].tolist(), orders.unpaid) == ([50_000, 50_000], 1)
+    assert (orders.lines.amount.tolist(), orders.remarks) == (
+        [50_000, 50_000],
+        ["Rows left out as unpaid, having no time: 1."],
+    )
     assert sorted(sample.source for sample in read.rejects.samples()) == [
         f"orders.csv row {row}" for row in (5, 6, 7)
     ]
@@ -132,7 +290,7 @@ def test_quantity_times_price_rounds_half_up_and_a_refund_column_adds_a_line(rea
     lines = read(
         "time,kg,each,back,total\n2026-01-02 10:00,0.125,0.01,,7\n2026-01-02 11:00,1,3,2,7\n", columns=columns
     ).lines
-    assert lines["amount"].tolist() == [13, 30_000, -20_000]
+    assert lines.amount.tolist() == [13, 30_000, -20_000]
 
 
 def test_a_store_that_is_really_called_total_still_counts(read):

@@ -122,7 +122,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             click(window.stage.bar.fleet)
             dialog = window.stage.errands.switch_dialog
             await screen.until(dialog.reason.isEnabled)
-            click(dialog.choices["Pin to standby"])
+            click(dialog.choices["standby"])
             assert "+¥20" in dialog.preview.text()
             assert not dialog.confirm.isEnabled()
             qtbot.keyClicks(dialog.reason, "<b>wrong sums")
@@ -131,7 +131,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             assert dialog.outcome.text() == "Read back: all screens pinned to standby."
             await screen.until(lambda: any("<b>wrong sums" in row.cells[1] for row in page.log.content.rows))
 
-            click(dialog.choices["Undo the last switch"])
+            click(dialog.choices["undo"])
             qtbot.keyClicks(dialog.reason, "undone")
             click(dialog.confirm)
             await screen.until(lambda: screen.status.route == "tables" and screen.status.pin is None)

@@ -1,0 +1,51 @@
+"""From the paths that a user gave to the tables in them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from datasource.problem import Problem
+from datasource.sheets.options import FileOptions
+from datasource.sheets.parquet import open_parquet
+from datasource.sheets.table import IsKnown, Table
+from datasource.sheets.text_table import open_text
+from datasource.sheets.workbook import open_workbook
+
+LARGEST_FILE_BYTES = 1 << 30
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
+
+# A file's first bytes say what it is. Its name often does not: many an export called .xls is text.
+_WORKBOOKS, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """Each file once, with a folder standing for the tables directly in it."""
+    found: list[Path] = []
+    for path in paths:
+        try:
+            inside = sorted(filter(_is_table, path.iterdir())) if path.is_dir() else [path]
+        except OSError as error:
+            raise Problem(f"Cannot read {path}: {error.strerror}.") from None
+        if not inside:
+            raise Problem(f"The folder {path} has no CSV, Excel or Parquet file.")
+        found += inside
+    return list({each.resolve(): each for each in found}.values())
+
+
+def open_tables(path: Path, options: FileOptions, is_known: IsKnown) -> list[Table]:
+    try:
+        if path.stat().st_size > LARGEST_FILE_BYTES:
+            raise Problem(f"{path} is larger than the limit of {LARGEST_FILE_BYTES >> 30} GB.")
+        if not path.is_file():
+            raise Problem(f"{path} is not an ordinary file.")
+        with path.open("rb") as file:
+            mark = file.read(4)
+        if mark in _WORKBOOKS:
+            return open_workbook(path, options.sheet, is_known)
+        return [open_parquet(path) if mark == _PARQUET else open_text(path, options.encoding, is_known)]
+    except OSError as error:
+        raise Problem(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _is_table(path: Path) -> bool:
+    # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~$")) and path.is_file()

@@ -1,0 +1,89 @@
+"""One table in a file, whatever its format: its header, its first rows, and a way to read its columns."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from datasource.problem import Problem
+
+MOST_COLUMNS = 1000
+MOST_ROWS = 20_000_000
+ROWS_SAMPLED = 60
+
+IsKnown = Callable[[str], bool]
+
+# A unit in brackets is dropped only if it cannot change the scale: (USD) or (元), but not (万元).
+_UNIT = re.compile(r"(?:[(\[](?:[A-Z]{3}|元|件|[$€£¥₹])[)\]])\s*[*:]?$")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Consecutive rows. `columns` are text, with no nulls."""
+
+    columns: Sequence[pa.Array]
+    share_done: float
+    # By place among these rows: those with more cells than the header, which cannot be trusted to line up.
+    overlong: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    path: Path
+    headers: Sequence[str]
+    sample: Sequence[Sequence[str]]
+    # The number that the file's own program shows beside the first row under the header.
+    first_row: int
+    # Reads the columns at these places, given which of them hold amounts.
+    read: Callable[[Sequence[int], Collection[int]], Iterator[Piece]]
+    # Whether the format makes a point the likely decimal mark.
+    favours_point: bool = True
+    sheet: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name} ({self.sheet})" if self.sheet else self.path.name
+
+    @property
+    def listed(self) -> str:
+        names = [each[:60] for each in self.headers if each]
+        return ", ".join(names[:40]) + "…" * (len(names) > 40)
+
+    def find(self, name: str) -> int | None:
+        """The place of the header that matches, whatever its case and spacing."""
+        alike = [place for place, each in enumerate(self.headers) if plain_name(each) == plain_name(name)]
+        exact = [place for place in alike if self.headers[place] == name.strip()] or alike
+        if len(exact) > 1:
+            raise Problem(
+                f"{self.name} has {len(exact)} columns called {name!r}: rename or remove all but one."
+            )
+        return exact[0] if exact else None
+
+
+def plain_name(name: str) -> str:
+    bare = _UNIT.sub("", unicodedata.normalize("NFKC", name))
+    return "".join(each for each in bare.casefold() if each.isalnum()) or name
+
+
+def tidy_headers(row: Sequence[str]) -> list[str]:
+    return [" ".join(each.replace("\ufeff", "").split()) for each in row]
+
+
+def header_place(top: Sequence[Sequence[str]], is_known: IsKnown, path: Path) -> int:
+    """The first row with the most known names. Failing that, title rows are narrower than the table."""
+    filled = [sum(bool(each.strip()) for each in row) for row in top]
+    if not any(filled):
+        raise Problem(f"{path} is empty.")
+    if max(map(len, top)) > MOST_COLUMNS:
+        raise Problem(f"{path} has more than the limit of {MOST_COLUMNS:,} columns.")
+    usual = max(Counter(filter(None, filled)).items(), key=lambda each: (each[1], each[0]))[0]
+    known = [sum(map(is_known, row)) for row in top]
+    return (
+        known.index(max(known))
+        if max(known) >= 2
+        else next(place for place, width in enumerate(filled) if width >= usual)
+    )

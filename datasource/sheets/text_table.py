@@ -1,0 +1,158 @@
+"""CSV and its kin."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from datasource.problem import Problem
+from datasource.sheets.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+
+# Left to weigh every code page, the detector often misreads a file that is mostly digits.
+_LIKELY_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_SEPARATORS = ",;\t|"
+_BLOCK_BYTES = 8 << 20
+_LONGEST_LINE_BYTES = 1 << 20
+
+
+def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
+    data = _as_utf8(path, encoding)
+
+    def top_rows(separator: str) -> list[tuple[list[str], int]]:
+        """Each with where it ends."""
+        source, rows = io.BytesIO(data), []
+        with suppress(csv.Error):
+            for row in islice(_rows(source, separator, path, strict=False), ROWS_SAMPLED):
+                rows.append((row, source.tell()))
+        return rows
+
+    def fit(separator: str) -> tuple[int, ...]:
+        rows = [row for row, _end in top_rows(separator) if len(row) > 1]
+        names = max((sum(map(is_known, row)) for row in rows), default=0)
+        return (
+            names * (names > 1),
+            *max(((count, width) for width, count in Counter(map(len, rows)).items()), default=(0, 0)),
+        )
+
+    separator = max(_SEPARATORS, key=fit)
+    top = top_rows(separator)
+    place = header_place([row for row, _end in top], is_known, path)
+    headers, start = tidy_headers(top[place][0]), top[place][1]
+    read = partial(_Body(path, data, separator, headers, place + 2).read, start)
+    # Semicolons and tabs are what spreadsheets use where the comma is the decimal mark.
+    return Table(path, headers, [row for row, _end in top[place + 1 :]], place + 2, read, separator == ",")
+
+
+def _as_utf8(path: Path, encoding: str | None) -> bytes:
+    data = path.read_bytes()
+    try:
+        text = (
+            data.decode(encoding)
+            if encoding
+            else from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, threshold=1).best()
+        )
+    except (UnicodeError, LookupError):
+        raise Problem(f"{path} is not in the encoding {encoding!r}.") from None
+    if text is None:
+        raise Problem(f"{path} is not text in a common encoding: name its own with --encoding.")
+    data = data if getattr(text, "encoding", None) == "utf_8" else str(text).encode()
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    return (
+        re.sub(rb"\r\r?\n?", b"\n", data)
+        if re.search(rb"\r(?!\n)", data[:_LONGEST_LINE_BYTES] + b"\n")
+        else data
+    )
+
+
+def _rows(source: io.BytesIO, separator: str, path: Path, *, strict: bool) -> Iterator[list[str]]:
+    def lines() -> Iterator[str]:
+        while line := source.readline(_LONGEST_LINE_BYTES):
+            if len(line) == _LONGEST_LINE_BYTES:
+                raise Problem(f"{path} has a line longer than the limit of {_LONGEST_LINE_BYTES >> 20} MB.")
+            # Padding after a closing quote is harmless, but a strict reader would refuse it.
+            yield padding.sub('"', line.decode()) if b'" ' in line or b'"\t' in line else line.decode()
+
+    padding = re.compile(rf'"[ {"" if separator == chr(9) else chr(9)}]+(?={re.escape(separator)}|\r?$)')
+    return csv.reader(lines(), delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
+
+
+class _Body:
+    """Arrow reads a block in which every line is one whole row.
+
+    Any other block needs the csv module's care.
+    """
+
+    def __init__(
+        self, path: Path, data: bytes, separator: str, headers: Sequence[str], first_row: int
+    ) -> None:
+        self._path, self._data, self._separator, self._first_row = path, data, separator, first_row
+        self._width, self._named = len(headers), max(place for place, name in enumerate(headers) if name) + 1
+
+    def read(self, start: int, places: Sequence[int], _amounts: object) -> Iterator[Piece]:
+        data, row = self._data, self._first_row
+        while start < len(data):
+            end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+            piece = self._regular(start, end, places)
+            if piece is None:
+                piece, end = self._irregular(start, end, places, row)
+            yield piece
+            start, row = end, row + len(piece.columns[0])
+
+    def _regular(self, start: int, end: int, places: Sequence[int]) -> Piece | None:
+        if end - start > _BLOCK_BYTES + _LONGEST_LINE_BYTES:
+            return None
+        block, names = self._data[start:end], [str(each) for each in range(self._width)]
+        if b'"' in block and (block.count(b'"') % 2 or f'{self._separator} "'.encode() in block):
+            return None
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._separator, ignore_empty_lines=False, newlines_in_values=b'"' in block
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=[names[each] for each in places],
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if len(table) != block.count(b"\n") + (not block.endswith(b"\n")):
+            return None
+        return Piece([each.combine_chunks() for each in table.columns], end / len(self._data))
+
+    def _irregular(self, start: int, end: int, places: Sequence[int], first_row: int) -> tuple[Piece, int]:
+        source, overlong = io.BytesIO(self._data), {}
+        rows: list[list[str]] = []
+        source.seek(start)
+        try:
+            # Read leniently, a quote that is never closed would swallow every row after it.
+            for row in _rows(source, self._separator, self._path, strict=True):
+                if len(row) > self._width and "".join(row[self._named :]).strip():
+                    overlong[len(rows)], row = self._separator.join(row), []
+                rows.append([row[place] if place < len(row) else "" for place in places])
+                if source.tell() >= end:
+                    break
+        except csv.Error as error:
+            fault = (
+                "a quotation mark that is not closed properly, or a very long cell"
+                if "limit" in str(error)
+                else "a quotation mark that is not closed properly"
+            )
+            raise Problem(
+                f"In {self._path}, row {first_row + len(rows)} has "
+                f"{'a stray line break' if 'new-line' in str(error) else fault}."
+            ) from None
+        columns = [pa.array(each, pa.string()) for each in zip(*rows, strict=True)]
+        return Piece(columns, source.tell() / len(self._data), overlong), source.tell()

@@ -1,0 +1,99 @@
+"""What each order line paid, exactly."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from datasource.problem import Problem
+from datasource.sheets.numbers import read_numbers
+from indicators import money
+from indicators.catalog import Ints
+from pipeline.files.columns import MONEY_FIELDS
+from pipeline.files.rows import OrderRows
+
+_BAD = int(np.iinfo(np.int64).min)
+_LARGEST_SUM = 4 * 10**18
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """For each row, in units of 1/10,000."""
+
+    paid: Ints
+    quantity: Ints | None
+    refund: Ints | None
+    # Quantity times price, where the files give that as well as an amount.
+    priced: Ints | None
+
+
+def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
+    """It rejects the rows whose amounts cannot be read."""
+    cells = rows.cells
+    needed = {"amount", "refund"} if "amount" in rows else set(MONEY_FIELDS)
+    numbers: dict[str, list[Decimal | None]] = {}
+    for name in (each for each in MONEY_FIELDS if each in rows):
+        try:
+            numbers[name] = read_numbers(
+                rows[name],
+                rows.kept,
+                cells.column_name(name),
+                rows.options.decimal,
+                favours_point=cells.favours_point,
+            )
+        except Problem:
+            # No figure of money rests on the others, so they are not worth a question.
+            if name in needed:
+                raise
+    units = {name: _units(each)[rows[name].codes] for name, each in numbers.items()}
+    priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
+    if "amount" in units and orders is not None and rows["amount"].is_blank.any():
+        # Some exports give an order's total on its first line only.
+        units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != _BAD])] = 0
+    for name in sorted(needed & units.keys()):
+        if name in ("refund", "discount"):
+            units[name][rows[name].is_blank] = 0
+        rows.reject(units[name] == _BAD, name, f"is not a number below {money.LARGEST_AMOUNT:,}")
+    paid = units.get("amount", priced)
+    assert paid is not None
+    rows.reject(paid == _BAD, "price", f"makes an amount of {money.LARGEST_AMOUNT:,} or more")
+    clean = {
+        name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
+    }
+    if "discount" in needed & clean.keys():
+        clean["paid"] = clean["paid"] - np.abs(clean["discount"]) * np.sign(clean["paid"])
+    if any(
+        np.abs(each).sum(dtype=float) > _LARGEST_SUM
+        for name, each in clean.items()
+        if name in ("paid", "refund", "quantity")
+    ):
+        raise Problem(
+            f"The amounts in {cells.names} add up to more than the limit of {_LARGEST_SUM // money.SCALE:,}."
+        )
+    return Amounts(
+        clean["paid"],
+        clean.get("quantity"),
+        np.abs(clean["refund"]) if "refund" in clean else None,
+        priced if "amount" in units else None,
+    )
+
+
+def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints:
+    quantities, prices = numbers["quantity"], numbers["price"]
+    codes, pairs = pd.factorize(rows["quantity"].codes.astype(np.int64) * len(prices) + rows["price"].codes)
+    factors = ((quantities[pair // len(prices)], prices[pair % len(prices)]) for pair in pairs.tolist())
+    return _units(
+        [None if quantity is None or price is None else quantity * price for quantity, price in factors]
+    )[codes]
+
+
+def _units(amounts: list[Decimal | None]) -> Ints:
+    largest = money.LARGEST_AMOUNT
+    return np.array(
+        [
+            money.from_decimal(each) if each is not None and -largest < each < largest else _BAD
+            for each in amounts
+        ],
+        np.int64,
+    )

@@ -1,0 +1,70 @@
+"""Order lines as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from datasource.sheets.times import DAY_SECONDS
+from indicators.calendar import Calendar
+from indicators.catalog import Ints, Mask
+from pipeline.files.repeats import combined, is_first
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+def wall_of(seconds: int) -> datetime:
+    return _EPOCH + timedelta(seconds=int(seconds))
+
+
+def seconds_of(wall: datetime) -> int:
+    return (wall - _EPOCH) // timedelta(seconds=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    store_ids: Sequence[str]
+    channel_ids: Sequence[str]
+    # Seconds since 1970 on the wall clock.
+    paid_at: Ints
+    store: Ints
+    channel: Ints
+    # A number for each store's order.
+    order: Ints
+    # These two are in units of 1/10,000. A negative amount is a refund.
+    amount: Ints
+    quantity: Ints | None
+    is_member: Mask | None
+
+    def __len__(self) -> int:
+        return len(self.paid_at)
+
+    @property
+    def has_times(self) -> bool:
+        return bool((self.paid_at % DAY_SECONDS).any())
+
+    def take(self, rows: Ints | Mask) -> "Lines":
+        taken: dict[str, Any] = {
+            name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)
+        }
+        return replace(self, **taken)
+
+    def day_numbers(self, calendar: Calendar) -> Ints:
+        """Each line's business day, as its ordinal."""
+        return (self.paid_at - calendar.cutoff_hour * 3600) // DAY_SECONDS + _EPOCH.toordinal()
+
+    def days(self, calendar: Calendar) -> list[date]:
+        return [
+            date.fromordinal(each)
+            for each in np.flatnonzero(np.bincount(self.day_numbers(calendar))).tolist()
+        ]
+
+    def opens_order(self, calendar: Calendar) -> Mask:
+        """An order counts on its first positive line of the day, as its lines may straddle an hour."""
+        sales = np.flatnonzero(self.amount > 0)
+        sales = sales[np.argsort(self.paid_at[sales], kind="stable")]
+        opens = np.zeros(len(self), np.bool_)
+        opens[sales] = is_first(combined(self.order[sales], self.day_numbers(calendar)[sales]))
+        return opens
