@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from app.commands import operating, viewing
+from app.display import has_a_viewer
 from app.notes import note
 from app.paths import default_settings
 from datasource.problem import Problem
@@ -31,6 +32,7 @@ def start(
     if context.invoked_subcommand is None:
         print(
             "Salesdeck is not set up yet. You can:\n\n"
+            "  salesdeck setup             be guided, in a window\n"
             "  salesdeck demo              watch a simulated chain\n"
             "  salesdeck open FILE         see your own order export\n"
             "  salesdeck show --config F   connect to Kafka or MySQL\n\n"
@@ -39,8 +41,8 @@ def start(
 
 
 def main() -> None:
-    is_plain = len(sys.argv) == 1 and default_settings().exists()
-    run_guarded(lambda: cli(["show"] if is_plain else None, prog_name="salesdeck"))
+    usual = ["show"] if default_settings().exists() else ["setup"] * has_a_viewer()
+    run_guarded(lambda: cli(sys.argv[1:] or usual, prog_name="salesdeck"))
 
 
 def run_guarded(run: Callable[[], object]) -> None:

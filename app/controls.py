@@ -1,10 +1,13 @@
 """Connects a window's controls to the board and the fleet's switch."""
 
 import logging
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import ParamSpec, TypeVar
+
+from PySide6.QtCore import QProcess
 
 from app.aside import aside
 from app.export.saving import export, write_whole
@@ -60,8 +63,15 @@ def controls_of(showing: Showing) -> Controls:
             desk.dismiss_catch_up,
         ),
         export=save,
+        open_files=_open_apart,
         file_days=showing.file_days,
         outlines=showing.outlines,
+    )
+
+
+def _open_apart(paths: Sequence[Path]) -> None:
+    QProcess.startDetached(
+        sys.executable, ["-P", "-m", "app", "open", *(str(each.absolute()) for each in paths)]
     )
 
 

@@ -23,6 +23,13 @@ def require_display(*, is_screenshot: bool) -> None:
         raise Problem(f"There is no display to open a window on. {_ALTERNATIVE}")
 
 
+def has_a_viewer() -> bool:
+    """Whether anyone could answer a window's question."""
+    if os.environ.get("QT_QPA_PLATFORM", "").startswith(("offscreen", "minimal")):
+        return False
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
 def start_qt() -> "QApplication":
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
@@ -41,6 +48,7 @@ def start_qt() -> "QApplication":
             os._exit(1)
 
     previous = qInstallMessageHandler(explain_fatal)
-    application = QApplication(["salesdeck"])
+    running = QApplication.instance()
+    application = running if isinstance(running, QApplication) else QApplication(["salesdeck"])
     qInstallMessageHandler(previous)
     return application

@@ -17,3 +17,15 @@ def find_password(variable: str, account: str) -> str | None:
     except KeyringError:
         # Servers and kiosks often have no keyring. If a password is needed, the refused login says so.
         return None
+
+
+def keep_password(variable: str, account: str, password: str) -> bool:
+    """False if there is no keyring, when it lasts only as long as this process."""
+    try:
+        keyring.set_password(KEYRING_SERVICE, account, password)
+        is_kept = keyring.get_password(KEYRING_SERVICE, account) == password
+    except KeyringError:
+        is_kept = False
+    if not is_kept or variable in os.environ:
+        os.environ[variable] = password
+    return is_kept

@@ -5,11 +5,36 @@ from pathlib import Path
 
 from platformdirs import PlatformDirs
 
+from datasource.problem import Problem
+
 _FOLDERS = PlatformDirs("salesdeck", appauthor=False)
 
 
-def default_settings() -> Path:
+def own_settings() -> Path:
     return _FOLDERS.user_config_path / "salesdeck.toml"
+
+
+def default_settings() -> Path:
+    """The file that set-up was last given, where it lies, so that support can go on updating it."""
+    try:
+        return Path(_chosen_settings().read_text(encoding="utf-8"))
+    except OSError:
+        return own_settings()
+
+
+def remember_settings(path: Path) -> None:
+    pointer = _chosen_settings()
+    try:
+        pointer.unlink(missing_ok=True)
+        if path.resolve() != own_settings().resolve():
+            pointer.parent.mkdir(parents=True, exist_ok=True)
+            pointer.write_text(str(path.resolve()), encoding="utf-8")
+    except OSError as error:
+        raise Problem(f"Cannot write {pointer}: {error.strerror}.") from None
+
+
+def _chosen_settings() -> Path:
+    return _FOLDERS.user_config_path / "chosen-settings.txt"
 
 
 def cache_folder() -> Path:

@@ -5,8 +5,9 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QApplication
 
@@ -25,6 +26,8 @@ from app.window_options import WindowOptions
 from datasource.problem import Problem
 
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 _CHORE_SECONDS = 1
 
@@ -46,14 +49,16 @@ def run_window(
     last: Sign | None = None,
 ) -> int:
     """A supervised wall sends signs of life, and picks up from its predecessor's `last`."""
+    with _display_kept_awake() if options.is_wall and not options.screenshot else nullcontext():
+        return on_qt(application, _show(showing, options, send_sign, last))
+
+
+def on_qt(application: QApplication, job: Coroutine[Any, Any, Result]) -> Result:
     # Quitting Qt first would stop the loop under the readers, before they had closed their connections.
     application.setQuitOnLastWindowClosed(False)
     _collector = share_the_interpreter()
-    with (
-        _display_kept_awake() if options.is_wall and not options.screenshot else nullcontext(),
-        asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner,
-    ):
-        return runner.run(_show(showing, options, send_sign, last))
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+        return runner.run(job)
 
 
 @contextmanager

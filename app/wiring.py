@@ -107,8 +107,7 @@ def kafka_of(settings: KafkaSettings) -> KafkaAccess:
     )
     if not settings.username:
         return access
-    account = f"{settings.username}@{access.addresses[0][0]}"
-    return replace(access, password=find_password("SALESDECK_KAFKA__PASSWORD", account))
+    return replace(access, password=find_password(access.password_variable, access.account))
 
 
 def database_of(settings: ServerSettings | OrdersSettings, section: str) -> Database:
@@ -117,7 +116,7 @@ def database_of(settings: ServerSettings | OrdersSettings, section: str) -> Data
         given.drivername, given.username, None, given.host, given.port, given.database, given.query
     )
     database = Database(url, None, _tls(settings), section)
-    password = find_password(database.password_variable, f"{url.username}@{url.host}") or given.password
+    password = find_password(database.password_variable, database.account) or given.password
     return replace(database, password=password)
 
 

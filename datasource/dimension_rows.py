@@ -117,7 +117,7 @@ def _group(raw: object) -> Group:
 
 
 def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey, int]:
-    level: Any = str(record.get("scope") or "chain").lower()
+    level: Any = str(record.get("scope") or ("" if record.get("scope_id") else "chain")).lower()
     scope_id = "" if level == "chain" else _get(record, "scope_id", values.identifier)
     if level not in ("chain", "region", "channel", "store") or scope_id is None:
         raise ValueError("scope is not chain, or a region, channel or store with its scope_id")

@@ -71,3 +71,38 @@ def stylesheet(theme: Theme, pixels: int) -> str:
         QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """
+
+
+def setup_stylesheet(theme: Theme) -> str:
+    families = ", ".join(f'"{each}"' for each in FAMILIES)
+    return (
+        stylesheet(theme, 14)
+        + f"""
+        QComboBox, QCheckBox, QAbstractItemView, QHeaderView {{
+            font-family: {families}; font-size: 14px; color: {theme.figure};
+        }}
+        #heading {{ font-size: 26px; font-weight: 700; }}
+        #total {{ font-size: 21px; font-weight: 700; }}
+        #question {{ font-size: 16px; font-weight: 700; }}
+        #advice {{ color: {theme.label}; }}
+        #warning {{ color: {theme.caution}; font-weight: 500; }}
+        #card, QListWidget, QTableView {{
+            background: {theme.panel}; border: none; border-radius: 10px; padding: 8px;
+        }}
+        QListWidget::item {{ padding: 5px 2px; }}
+        QListWidget::item:selected {{ background: {theme.accent_tint}; color: {theme.accent}; }}
+        QHeaderView, QHeaderView::section {{ background: {theme.panel}; border: none; font-weight: 700; }}
+        QTableView::item {{ padding: 0 12px 0 2px; }}
+        QHeaderView::section {{ padding: 4px 14px 4px 4px; }}
+        QPushButton {{ background: {theme.track}; padding: 8px 18px; }}
+        Step > QLineEdit {{ background: {theme.panel}; }}
+        #answer {{ background: {theme.page}; text-align: left; }}
+        #way {{ background: {theme.panel}; border-radius: 12px; min-height: 190px; }}
+        #way:hover, #answer:hover {{ background: {theme.accent_tint}; }}
+        QComboBox {{ min-height: 26px; }}
+        QScrollBar:horizontal {{ background: {theme.panel}; height: 8px; }}
+        QScrollBar::handle:horizontal {{ background: {theme.faded_soft}; border-radius: 3px; }}
+        QProgressBar {{ background: {theme.track}; border: none; border-radius: 4px; max-height: 8px; }}
+        QProgressBar::chunk {{ background: {theme.accent}; border-radius: 4px; }}
+    """
+    )

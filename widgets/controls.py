@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from PySide6.QtGui import QImage
 
@@ -68,6 +69,8 @@ class Controls:
     desk: DeskControls | None = None
     # Saves to a path whose suffix names the format.
     export: Callable[[Export, str], Awaitable[Refusal | None]] | None = None
+    # Opens files that were dropped on a desk, in a window of their own.
+    open_files: Callable[[Sequence[Path]], None] | None = None
     # The days that order files have. None for a live source.
     file_days: Sequence[date] | None = None
     # The user's own map, as lines of (longitude, latitude).

@@ -26,6 +26,7 @@ from themes.typeface import ICON, install_fonts
 from themes.wording import Wording
 from widgets.canvas import Style
 from widgets.controls import Controls
+from widgets.drops import FileDrops
 from widgets.notifier import Desktop, Notifier
 from widgets.page import Host, Page
 from widgets.plan import WallPlan
@@ -76,6 +77,8 @@ class BoardWindow(QWidget):
         self._timer = QTimer(self, interval=REFRESH_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
         self._set_up(controls, appearance, plan)
+        if controls.open_files and not plan:
+            FileDrops(self, controls.open_files)
         self._home = self.snapshot.focus
         self._timer.start()
 

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.commands import options as opt
-from app.display import require_display, start_qt
+from app.display import has_a_viewer, require_display, start_qt
 from app.logs import start_logging
-from app.notes import progress_notes
+from app.notes import Notes, progress_notes
 from datasource.problem import Problem
 from datasource.sheets.options import FileOptions
+from indicators.focus import Focus
 
 if TYPE_CHECKING:
     from app.files import FileRequest
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from app.window_options import WindowOptions
 
 commands = typer.Typer()
+
+_USUAL_SEED = 11
 
 
 @commands.command()
@@ -40,19 +43,26 @@ def demo(
     theme: opt.Theme = None,
     language: opt.Language = None,
     visitor: opt.Visitor = False,
-    seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = 11,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = _USUAL_SEED,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
-    from pipeline.simulator.process import SimulatorProcess
+    _run_demo(seed, opt.focus_of(context.params), _window_options(context.params))
 
-    options = _window_options(context.params)
-    with (
-        TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
-        SimulatorProcess(Path(folder), seed) as simulator,
-    ):
-        from app.demo import demo_showing
 
-        _run_window(lambda: demo_showing(simulator, Path(folder), opt.focus_of(context.params)), options)
+@commands.command()
+def setup(config: opt.Config = None, theme: opt.Theme = None, language: opt.Language = None) -> None:
+    """Choose the demo, a file or your servers in a window.
+
+    For settings that exist, it asks for the passwords.
+    """
+    from app.window_options import WindowOptions
+
+    require_display(is_screenshot=False)
+    start_logging("board")
+    options = WindowOptions(
+        looks={name: value for name, value in (("theme", theme), ("language", language)) if value}
+    )
+    _run_window(lambda: _set_up(options, config, None), options)
 
 
 @commands.command()
@@ -129,7 +139,11 @@ def open_files(
     from app.files import file_showing
 
     request, options = _file_request(files, context.params), _window_options(context.params)
-    _run_window(lambda: file_showing(request, progress_notes()), options)
+    is_asking = has_a_viewer() and not wall and all(each.exists() for each in files)
+    _run_window(
+        lambda: _set_up(options, None, request) if is_asking else file_showing(request, progress_notes()),
+        options,
+    )
 
 
 @commands.command()
@@ -210,6 +224,36 @@ def report(
     if follow:
         follow_report(showing, is_json=chosen == "json")
     raise typer.Exit(run_report(showing, chosen, page.value, output))
+
+
+def _run_demo(seed: int, focus: Focus, options: "WindowOptions") -> None:
+    from pipeline.simulator.process import SimulatorProcess
+
+    with (
+        TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
+        SimulatorProcess(Path(folder), seed) as simulator,
+    ):
+        from app.demo import demo_showing
+
+        _run_window(lambda: demo_showing(simulator, Path(folder), focus), options)
+
+
+def _set_up(options: "WindowOptions", config: Path | None, request: "FileRequest | None") -> "Showing":
+    """It starts on the files that were asked for, else on the passwords of settings that exist."""
+    from app.live import live_showing
+    from app.setup.run import Setup, run_setup
+    from themes.appearance import Appearance
+
+    chosen = Setup(config, request)
+    outcome = run_setup(start_qt(), chosen, options.appearance(Appearance()))
+    if outcome == "demo":
+        _run_demo(_USUAL_SEED, Focus(), options)
+    if outcome == "servers":
+        return live_showing(None, Focus())
+    if not outcome:
+        raise typer.Exit(int(request is not None))
+    Notes().tell(chosen.showing.snapshot().status.remarks, ())
+    return chosen.showing
 
 
 def _file_request(files: list[Path], given: dict[str, Any]) -> "FileRequest":

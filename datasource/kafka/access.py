@@ -1,10 +1,13 @@
 """How to reach a Kafka cluster, and what to say when that fails."""
 
+import asyncio
 import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from aiokafka import errors
+from aiokafka import AIOKafkaConsumer, errors
 from aiokafka.conn import collect_hosts, create_conn
 
 from datasource.problem import Outage, Problem
@@ -26,6 +29,15 @@ class KafkaAccess:
     @property
     def addresses(self) -> list[tuple[str, int]]:
         return [(host, port) for host, port, _ in collect_hosts(self.bootstrap_servers, randomize=False)]
+
+    @property
+    def account(self) -> str:
+        """Its name in the keyring."""
+        return f"{self.username}@{self.addresses[0][0]}"
+
+    @property
+    def password_variable(self) -> str:
+        return "SALESDECK_KAFKA__PASSWORD"
 
     @property
     def uses_tls(self) -> bool:
@@ -54,6 +66,26 @@ class KafkaAccess:
                 "sasl_plain_password": self.password,
             }
         return options
+
+    @asynccontextmanager
+    async def consumer(self) -> AsyncIterator[AIOKafkaConsumer]:
+        """It joins no consumer group, so every board gets every message."""
+        consumer = AIOKafkaConsumer(
+            **self.client_options(),
+            enable_auto_commit=False,
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            # Offset requests queue behind a waiting fetch on the same socket.
+            fetch_max_wait_ms=100,
+            fetch_max_bytes=4 << 20,
+            metadata_max_age_ms=2000,
+        )
+        try:
+            async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
+                await self.start(consumer)
+            yield consumer
+        finally:
+            await asyncio.wait([asyncio.ensure_future(_stop(consumer))], timeout=1)
 
     async def start(self, client: Any) -> None:
         """Starts an aiokafka client. It hides why it could not, so ask the first broker again."""
@@ -123,3 +155,9 @@ class KafkaAccess:
         if isinstance(error, OSError | errors.NodeNotReadyError):
             return Outage(_("Cannot reach {where}.", where=where))
         return Outage(_("{where} failed: {name}.", where=where, name=type(error).__name__))
+
+
+async def _stop(consumer: AIOKafkaConsumer) -> None:
+    """After a broker dies, `stop` raises CancelledError halfway and leaves its connections open."""
+    await asyncio.gather(consumer.stop(), return_exceptions=True)
+    await asyncio.gather(consumer._client.close(), return_exceptions=True)

@@ -49,7 +49,7 @@ class Extractor:
         """A ValueError's text says why the message cannot be read."""
         opened = Opened([Change({}, None)], (), self._envelope) if value is None else open_message(value)
         self._envelope, self.has_read = opened.kind if opened.outer else self._envelope, True
-        keyed = _key_record(key)
+        keyed = key_record(key)
         found = []
         for change in opened.changes:
             after = self._row(change.after, keyed, opened) if change.after is not None else None
@@ -103,7 +103,7 @@ class Extractor:
                 f"{self._layout.field(name)} is a base64 decimal with no schema: set decimal_scale"
             )
         if type(value) is int and kind in _TIMES and is_bare_debezium and not self._layout.time_format:
-            return _debezium_time(value, kind)
+            return debezium_time(value, kind)
         return value
 
     def _key(self, row: Row) -> list[Any]:
@@ -126,7 +126,7 @@ def find(path: str, roots: Sequence[Record]) -> Any:
     return _MISSING
 
 
-def _key_record(key: bytes | None) -> Record:
+def key_record(key: bytes | None) -> Record:
     """Flink can be told to leave the key's fields out of the value."""
     try:
         changes = open_message(key).changes if key and key.startswith(b"{") else []
@@ -135,7 +135,7 @@ def _key_record(key: bytes | None) -> Record:
     return (changes[0].after if changes else None) or {}
 
 
-def _debezium_time(number: int, kind: Kind | None) -> Any:
+def debezium_time(number: int, kind: Kind | None) -> Any:
     """A period is taken for a DATE or DATETIME, and an instant in milliseconds for the contract's BIGINT."""
     if number in _EPOCH_DAYS and kind is Kind.DAY:
         return EPOCH + timedelta(days=number)

@@ -1,4 +1,4 @@
-"""One connection to the indicator topics. It joins no consumer group, so every board gets every message."""
+"""One connection to the indicator topics."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
@@ -51,24 +51,11 @@ class Subscription:
     @classmethod
     @asynccontextmanager
     async def open(cls, access: KafkaAccess, naming: Naming) -> AsyncIterator["Subscription"]:
-        consumer = AIOKafkaConsumer(
-            **access.client_options(),
-            enable_auto_commit=False,
-            auto_offset_reset="none",
-            isolation_level="read_committed",
-            # Offset requests queue behind a waiting fetch on the same socket.
-            fetch_max_wait_ms=100,
-            fetch_max_bytes=4 << 20,
-            metadata_max_age_ms=2000,
-        )
-        try:
+        async with access.consumer() as consumer:
             subscription = cls(consumer, access, naming)
-            async with asyncio.timeout(3 * REQUEST_TIMEOUT_SECONDS):
-                await access.start(consumer)
+            async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
                 await subscription._discover()
             yield subscription
-        finally:
-            await asyncio.wait([asyncio.ensure_future(_stop(consumer))], timeout=1)
 
     async def seek(self, bookmarks: Mapping[TopicPartition, Bookmark], since: Mapping[str, int]) -> None:
         """Start each partition at its bookmark, else at its topic's instant in `since`, else at its start."""
@@ -195,9 +182,3 @@ class Subscription:
         for each in found:
             topics.setdefault(naming.topic(each.name), []).append(each)
         return topics
-
-
-async def _stop(consumer: AIOKafkaConsumer) -> None:
-    """After a broker dies, `stop` raises CancelledError halfway and leaves its connections open."""
-    await asyncio.gather(consumer.stop(), return_exceptions=True)
-    await asyncio.gather(consumer._client.close(), return_exceptions=True)

@@ -54,12 +54,17 @@ def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
 
 
 def _as_utf8(path: Path, encoding: str | None) -> bytes:
+    """Bytes that are valid UTF-8 are that, though they may read more smoothly as Chinese."""
     data = path.read_bytes()
     try:
         text = (
             data.decode(encoding)
             if encoding
-            else from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, threshold=1).best()
+            else min(
+                from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, threshold=1),
+                key=lambda each: each.encoding != "utf_8",
+                default=None,
+            )
         )
     except (UnicodeError, LookupError):
         raise Problem(f"{path} is not in the encoding {encoding!r}.") from None

@@ -113,10 +113,17 @@ class Database:
         if code in _LOGIN_REFUSED:
             who = {"where": where, "user": self.url.username, "variable": self.password_variable}
             if self.password:
-                return Problem(_("{where} refused the password of user {user!r}: check {variable}.", **who))
+                return Problem(
+                    _(
+                        "{where} refused the password of user {user!r}: check {variable}, "
+                        "or run `salesdeck setup`.",
+                        **who,
+                    )
+                )
             return Problem(
                 _(
-                    "{where} refused the login of user {user!r}, and no password is set: check {variable}.",
+                    "{where} refused the login of user {user!r}, and no password is set: "
+                    "check {variable}, or run `salesdeck setup`.",
                     **who,
                 )
             )
@@ -149,6 +156,11 @@ class Database:
         if self.password:
             first_line = first_line.replace(self.password, "***")
         return Problem(_("{where} failed: {name}.", where=where, name=first_line or type(error).__name__))
+
+    @property
+    def account(self) -> str:
+        """Its name in the keyring."""
+        return f"{self.url.username}@{self.url.host}"
 
     @property
     def password_variable(self) -> str:

@@ -31,7 +31,7 @@ class Amounts:
 def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     """It rejects the rows whose amounts cannot be read."""
     cells = rows.cells
-    needed = {"amount", "refund"} if "amount" in rows else set(MONEY_FIELDS)
+    needed = {"amount", "refund", "discount"} if "amount" in rows else set(MONEY_FIELDS)
     numbers: dict[str, list[Decimal | None]] = {}
     for name in (each for each in MONEY_FIELDS if each in rows):
         try:
@@ -61,7 +61,7 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     clean = {
         name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
     }
-    if "discount" in needed & clean.keys():
+    if "discount" in clean:
         clean["paid"] = clean["paid"] - np.abs(clean["discount"]) * np.sign(clean["paid"])
     if any(
         np.abs(each).sum(dtype=float) > _LARGEST_SUM

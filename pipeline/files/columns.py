@@ -55,6 +55,21 @@ ORDER_HEADERS = Vocabulary(
 )
 
 
+class MissingColumn(Problem):
+    pass
+
+
+def likely_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
+    """As far as they go, for a form in which the user chooses the rest."""
+    found = {name: header for name, header in given.items() if header}
+    for name in [each for each in ORDER_HEADERS.fields if each not in (*given, *_PRODUCT_FIELDS)]:
+        taken = [place for place, header in enumerate(table.headers) if header in found.values()]
+        is_settled = name in ("discount", "refund") or (name in MONEY_FIELDS and given.keys() & MONEY_FIELDS)
+        if not is_settled and len(places := ORDER_HEADERS.candidates(table, name, taken)) == 1:
+            found[name] = table.headers[places[0]]
+    return found
+
+
 def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
     """Each field's column: as given, else by its header where only one reading is possible."""
     places = ORDER_HEADERS.given(table, given)
@@ -64,13 +79,13 @@ def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
         ):
             ORDER_HEADERS.recognise(table, name, places)
     if "time" not in places and "date" not in places:
-        raise Problem(
+        raise MissingColumn(
             f"{table.name} needs --map time=COLUMN to say when each line was paid; it has {table.listed}."
         )
     if not any(name in given for name in MONEY_FIELDS):
         _recognise_money(table, places)
     if "amount" not in places and not {"quantity", "price"} <= places.keys():
-        raise Problem(
+        raise MissingColumn(
             f"{table.name} needs --map amount=COLUMN, or both quantity and price; it has {table.listed}."
         )
     return Mapped(table, {name: places[name] for name in ORDER_HEADERS.fields if name in places})

@@ -103,7 +103,7 @@ def leave_out_unpaid(rows: OrderRows) -> None:
             ],
         )
     rows.remarks.append(
-        _("Rows left out as {status}: {count}.", status=found, count=f"{rows.leave_out(unpaid):,}")
+        _("Rows left out as {status}: {count}.", status=found, count=format(rows.leave_out(unpaid), ","))
     )
 
 

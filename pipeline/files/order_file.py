@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from datasource.sheets.cells import Cells, Mapped
 from datasource.sheets.column import Column
 from datasource.sheets.opening import open_tables
 from datasource.sheets.options import FileOptions, Progress
+from datasource.sheets.table import Table
 from datasource.sheets.times import ABSENT, DAY_SECONDS, UNREADABLE, read_times
 from indicators.catalog import Ints
 from indicators.language import _
@@ -36,6 +37,8 @@ class OrderFiles:
     mapping: Mapping[str, str]
     remarks: Sequence[str]
     currency: str | None
+    # Its header and first rows. It no longer holds the file.
+    first: Table
 
 
 def read_order_files(
@@ -62,7 +65,7 @@ def read_order_files(
     if count := rows.leave_out(
         in_an_earlier_file(rows, orders, paid_at, amounts.paid, stores.codes.astype(np.int64))
     ):
-        rows.remarks.append(_("Rows counted once, though in two files: {count}.", count=f"{count:,}"))
+        rows.remarks.append(_("Rows counted once, though in two files: {count}.", count=format(count, ",")))
     is_repeat = (
         np.zeros(cells.count, np.bool_) if orders is None else repeated_totals(rows, amounts, orders, days)
     )
@@ -91,7 +94,12 @@ def read_order_files(
         lines = lines.take(np.concatenate([kept, refunded]))
         lines.amount[len(kept) :] = -refund[refunded]
     return OrderFiles(
-        lines, _store_records(rows, stores), cells.sources[0].headers, rows.remarks, labels.currency_of(rows)
+        lines,
+        _store_records(rows, stores),
+        cells.sources[0].headers,
+        rows.remarks,
+        labels.currency_of(rows),
+        replace(cells.sources[0].table, read=lambda _places, _amounts: iter(())),
     )
 
 
@@ -117,7 +125,7 @@ def _times(rows: OrderRows) -> Ints:
     when, cells, order = "time" if "time" in rows else "date", rows.cells, rows.options.date_order
     rows.leave_out(rows[when].is_blank & cells.is_labelled_total)
     if count := rows.leave_out(rows[when].is_blank):
-        rows.remarks.append(_("Rows left out as unpaid, having no time: {count}.", count=f"{count:,}"))
+        rows.remarks.append(_("Rows left out as unpaid, having no time: {count}.", count=format(count, ",")))
     own = read_times(rows[when], rows.kept, cells.column_name(when), order)
     day, clock = own.day, own.clock
     if when == "time" and "date" in rows:

@@ -102,7 +102,7 @@ def in_an_earlier_file(rows: OrderRows, orders: Ints | None, *keys: Ints) -> Mas
             "{row} is also in {file}, and {count} rows in all are in two files.",
             row=cells.place(at[place]),
             file=cells.sources[source[place]].table.name,
-            count=f"{repeats.sum():,}",
+            count=format(repeats.sum(), ","),
         ),
         [
             Choice(_("count them once"), {"overlap": "once"}),

@@ -270,6 +270,10 @@ def test_a_damaged_file_is_read_or_refused_in_a_sentence(tmp_path_factory, suffi
         assert "damaged." in str(problem)
 
 
+def test_utf_8_is_not_taken_for_chinese(read):
+    assert read("time,store,amount\n2026-01-02,Vaë Rälî-Riçnöbä,5\n").lines.store_ids == ["Vaë Rälî-Riçnöbä"]
+
+
 def test_bad_rows_are_counted_and_unpaid_rows_left_out(read):
     text = (
         "time,amount\n2026-01-02 10:00,5\n2026-01-02 10:00,5\n,9\n2026-02-30 10:00,1\n2026-01-02 "

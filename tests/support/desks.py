@@ -17,7 +17,7 @@ class HeldBoard:
 
     def __init__(self, books):
         self.books, self.focus, self.reports_sources, self.status = books, Focus(), False, {}
-        source = SimpleNamespace(naming=Naming(), database=None)
+        source = SimpleNamespace(naming=Naming(), switch_database=None)
         self.feed = SimpleNamespace(
             sql=None, clock=books.decoding.clock, source=source, pin_screen=lambda link: None
         )

@@ -1,0 +1,1 @@
+"""What the set-up window does."""

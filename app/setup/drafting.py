@@ -1,0 +1,198 @@
+"""Writes the settings that the set-up window has gathered, with comments and no passwords."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+import tomlkit
+
+from app.setup.suggesting import cursor_column, is_percentage, times_in
+from datasource.browsing import Sampled
+from datasource.problem import Problem
+from indicators.contract import INDICATORS, Indicator
+from indicators.language import _
+from widgets.setup.controls import Pick, Place, Servers
+
+_AMOUNTS: dict[str, dict[str, float]] = {
+    "units": {},
+    "cents": {"amount_unit": 0.01},
+    "ten_thousands": {"amount_unit": 10_000},
+    "base64_2": {"decimal_scale": 2},
+    "base64_4": {"decimal_scale": 4},
+}
+_COMMENTS = {
+    "name": "the title on screen",
+    "time_zone": "days and hours are counted in this zone",
+    "url": "the password is in the keyring, or in SALESDECK_DATABASE__PASSWORD",
+    "username": "the password is in the keyring, or in SALESDECK_KAFKA__PASSWORD",
+    "tls": "plain text; remove this line once the server has TLS",
+    "fields": "Salesdeck's name = yours",
+    "columns": "the table's names, where they are not the topic's",
+    "constants": "for keys that the rows lack",
+    "where": "only these rows count",
+    "amount_unit": "what 1 is worth",
+    "ratio_unit": "the share is a percentage",
+    "decimal_scale": "the places of base64 decimals",
+}
+_OPENING = (
+    "Salesdeck's settings. They hold no password, so they can be handed to any number of computers.",
+    "On each, `salesdeck setup --config THIS_FILE` asks for the password. "
+    "An open board applies changes as they are saved.",
+)
+_CLOSING = (
+    "To name stores and give them regions, or to set targets, add a table or a file:",
+    "[dimensions.store]",
+    'file = "stores.csv"',
+    "[dimensions.target]",
+    'file = "targets.csv"',
+)
+
+
+def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Place, Sampled]) -> str:
+    security = ({"tls": False} if servers.allows_plain_text else {}) | {"ca_file": servers.ca_file or None}
+    sections: dict[str, dict[str, Any]] = {
+        "business": {
+            "name": servers.name or None,
+            "time_zone": servers.time_zone,
+            "currency": servers.currency or None,
+        }
+    }
+    if servers.brokers:
+        brokers = ",".join(_with_port(each.strip(), 9092) for each in servers.brokers.split(","))
+        sections["kafka"] = {"bootstrap_servers": brokers, "username": servers.kafka_user or None, **security}
+    if servers.address:
+        sections["database"] = {"url": _url(servers), **security}
+    document, indicators = tomlkit.document(), tomlkit.table(is_super_table=True)
+    for line in _OPENING:
+        document.add(tomlkit.comment(line))
+    for name, settings in sections.items():
+        document.add(name, _table(settings))
+    for name, settings in _indicators(picks, samples).items():
+        indicators.add(name, _table(settings))
+    if picks:
+        document.add("indicators", indicators)
+    return tomlkit.dumps(document) + "\n" + "".join(f"# {line}\n" for line in _CLOSING)
+
+
+def _table(settings: Mapping[str, Any]) -> Any:
+    table = tomlkit.table()
+    for name, value in settings.items():
+        if value not in (None, {}):
+            inline = tomlkit.inline_table()
+            inline.update(value if isinstance(value, dict) else {})
+            item = inline if isinstance(value, dict) else tomlkit.item(value)
+            table.add(name, item)
+            if name in _COMMENTS:
+                item.comment(_COMMENTS[name])
+    return table
+
+
+def _with_port(address: str, usual: int) -> str:
+    return address if address.rpartition(":")[2].isdigit() and ":" in address else f"{address}:{usual}"
+
+
+def _url(servers: Servers) -> str:
+    host, _colon, port = _with_port(servers.address, 3306).rpartition(":")
+    if set(host) & set("@/ ") or int(port) > 65535 or not (servers.database and servers.user):
+        raise Problem(
+            _("Give the database's host and port, such as db.example.com:3306, its name and a user.")
+        )
+    return sa.URL.create(
+        "mysql+pymysql", servers.user, None, host.strip("[]"), int(port), servers.database
+    ).render_as_string()
+
+
+def _indicators(picks: Sequence[Pick], samples: Mapping[Place, Sampled]) -> dict[str, dict[str, Any]]:
+    """A topic and a table of the same grain are two routes to one indicator."""
+    found: dict[str, dict[str, Any]] = {}
+    for pick in sorted(picks, key=lambda each: each.place.kind != "topic"):
+        indicator = _indicator_of(pick)
+        own = _section(pick, indicator, samples[pick.place])
+        if (other := found.setdefault(indicator.name, own)) is own:
+            continue
+        if pick.place.kind in other:
+            raise Problem(
+                _(
+                    "{one} and {other} have the same grain, and would be counted twice: untick one.",
+                    one=other[pick.place.kind],
+                    other=pick.place.name,
+                )
+            )
+        shape = ("constants", "amount_unit", "ratio_unit", "time_format", "where")
+        if (
+            any(own.get(name) != other.get(name) for name in shape)
+            or own["fields"].keys() - {"updated_at"} != other["fields"].keys()
+        ):
+            raise Problem(
+                _(
+                    "Topic {topic} and table {table} must have the same fields, in the same units.",
+                    topic=other["topic"],
+                    table=pick.place.name,
+                )
+            )
+        columns = {
+            name: column for name, column in own["fields"].items() if other["fields"].get(name) != column
+        }
+        found[indicator.name] = {"table": pick.place.name, **other, "columns": columns}
+    return found
+
+
+def _indicator_of(pick: Pick) -> Indicator:
+    """The coarsest that has every key of the rows."""
+    if not {"time", "sales"} <= pick.fields.keys():
+        raise Problem(_("Choose the time and the sales of {name}.", name=pick.place.name))
+    grain, ids = (
+        "hour" if "hour_number" in pick.fields else pick.grain,
+        pick.fields.keys() & {"store_id", "channel"},
+    )
+    fitting = [
+        each
+        for each in INDICATORS.values()
+        if each.period and each.period.name == grain and ids <= {field.name for field in each.ids}
+    ]
+    if not fitting:
+        raise Problem(
+            _(
+                "Minutes are read by channel, not by store: choose a table of hours, "
+                "or add them up in a `query`."
+            )
+        )
+    return min(fitting, key=lambda each: len(each.ids))
+
+
+def _section(pick: Pick, indicator: Indicator, sampled: Sampled) -> dict[str, Any]:
+    given, carried = dict(pick.fields), {each.name for each in indicator.fields}
+    time, hour = given.pop("time"), given.pop("hour_number", None)
+    fields = {"date": time, "hour": hour} if hour else {indicator.key[0].name: time}
+    fields |= {name: column for name, column in given.items() if name.replace("_ratio", "_sales") in carried}
+    _check_one_row_a_key(
+        pick, sampled, [each for each in (time, hour, given.get("store_id"), given.get("channel")) if each]
+    )
+    if pick.place.kind == "table" and (cursor := cursor_column(sampled)) and cursor not in fields.values():
+        fields["updated_at"] = cursor
+    return {
+        pick.place.kind: pick.place.name,
+        "where": dict([pick.only]) if pick.only[0] else None,
+        "fields": fields,
+        "constants": {each.name: "All" for each in indicator.ids if each.name not in fields},
+        **_AMOUNTS[pick.amounts],
+        "ratio_unit": 0.01
+        if "member_ratio" in fields and is_percentage(sampled, fields["member_ratio"])
+        else None,
+        "time_format": times_in(sampled, time)[0],
+    }
+
+
+def _check_one_row_a_key(pick: Pick, sampled: Sampled, columns: Sequence[str]) -> None:
+    """In a topic the last of such rows would hide the others, with nothing to show it."""
+    keys: dict[tuple[Any, ...], bytes] = {}
+    for row, key in zip(sampled.rows, sampled.keys, strict=False):
+        is_chosen = not pick.only[0] or str(row.get(pick.only[0])).lower() == pick.only[1].lower()
+        if key and is_chosen and keys.setdefault(tuple(map(row.get, columns)), key) != key:
+            raise Problem(
+                _(
+                    "Messages in {topic} differ in a key that is not mapped: "
+                    "choose its store or channel, or only some rows.",
+                    topic=pick.place.name,
+                )
+            )

@@ -1,0 +1,59 @@
+"""A board's headline in a few words, for checking a mapping against a total that the user knows."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date
+
+from datasource.board import Board
+from datasource.clock import Clock
+from datasource.feed import Feed
+from datasource.problem import Problem
+from datasource.rejects import Rejects
+from datasource.source import Source
+from indicators.focus import Focus
+from indicators.language import _, dotted, ngettext
+from indicators.snapshot import Snapshot
+from themes.wording import Wording
+from widgets.setup.controls import Preview
+
+_PREVIEW_SECONDS = 90
+
+
+def preview_of(snapshot: Snapshot, rejects: Rejects, details: Sequence[str]) -> Preview:
+    wording, figures = Wording(snapshot), snapshot.figures
+    headline, formats = figures.headline if figures else None, wording.formats
+    orders, stores = (
+        headline and headline.totals.orders,
+        figures and figures.stores and len(figures.stores.order),
+    )
+    total = dotted(
+        formats.day(snapshot.day, year=True),
+        formats.money(headline.amount, cents=True) if headline else _("No sales"),
+        ngettext("{count} order", "{count} orders", orders) if orders else "",
+        ngettext("{count} store", "{count} stores", stores) if stores else "",
+    )
+    skipped = [f"{wording.skipped()}: {each}" for each in rejects.samples()[:1]]
+    return Preview(total, details, "\n".join([*snapshot.status.problems, *skipped]))
+
+
+async def preview_source(source: Source, last_sampled: date) -> Preview:
+    """By the board's own readers. With nothing sold today, the sample's last day stands in."""
+    feed = Feed(source, Clock())
+    try:
+        async with feed.running(), asyncio.timeout(_PREVIEW_SECONDS):
+            snapshot = await _first_figures(Board(feed))
+            figures = snapshot.figures
+            if figures and not (figures.headline and figures.headline.amount) and last_sampled < snapshot.day:
+                snapshot = await _first_figures(Board(feed, Focus(day=last_sampled)))
+    except TimeoutError:
+        raise Problem(_("The figures did not load in time.")) from None
+    if snapshot.figures is None:
+        raise Problem("\n".join(snapshot.status.problems))
+    return preview_of(snapshot, feed.decoding.rejects, [Wording(snapshot).freshness()])
+
+
+async def _first_figures(board: Board) -> Snapshot:
+    board.feed.has_history = lambda: board.focus.day is not None
+    while not ((snapshot := board.snapshot()).figures or snapshot.status.is_settled):  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+    return snapshot

@@ -1,0 +1,76 @@
+import threading
+
+from PySide6.QtCore import QProcess
+
+from app.files import FileRequest
+from app.setup.run import Setup
+from datasource.sheets import text_table
+from tests.support.books import Books
+from tests.support.desks import open_desk
+from tests.support.setups import Wizard, drop, pick
+from tests.support.windows import Screen, run_on_qt
+
+
+def test_a_dropped_file_is_mapped_asked_about_and_opened(qapp, tmp_path):
+    path, setup = tmp_path / "till.csv", Setup()
+    path.write_text("When,Where,Took\n01/02/2026 10:00,<b>A,5\n02/01/2026 11:00,B,7\n")
+
+    async def run():
+        with Wizard(setup) as wizard:
+            drop(wizard.window, path)
+            assert "Choose the time paid" in await wizard.warning()
+            assert wizard.step.sample.item(0, 1).text() == "<b>A"
+            for field, column in (("store", "Where"), ("time", "When"), ("amount", "Took")):
+                await wizard.until(wizard.step.columns[field].isEnabled)
+                pick(wizard.step.columns[field], column)
+                await wizard.until(wizard.step.columns[field].isEnabled)
+            await wizard.until(lambda: wizard.step.answers)
+            assert [each.text() for each in wizard.step.answers] == ["day first", "month first"]
+            wizard.step.answers[1].click()
+            assert await wizard.total() == "Sun 1 Feb 2026 · 7.00 · 1 order · 1 store"
+            await wizard.go_on()
+            assert wizard.outcomes == ["files"]
+        screen = Screen(setup.showing)
+        assert screen.window.stage.notices.content[0] == "Columns: time=When, store=Where, amount=Took"
+        screen.choose(screen.window.stage.menus.period, "Fri 2 Jan 2026")
+        await screen.until(lambda: screen.total == 5)
+        screen.window.close()
+
+    run_on_qt(qapp, run())
+
+
+def test_a_clear_file_goes_straight_through_and_a_long_one_can_be_cancelled(qapp, tmp_path, monkeypatch):
+    path, blocks, gate = tmp_path / "o.csv", [], threading.Semaphore(10**6)
+    path.write_text("time,amount\n" + "2026-01-02,1\n" * 100)
+    regular = text_table._Body._regular
+    monkeypatch.setattr(text_table, "_BLOCK_BYTES", 1)
+    monkeypatch.setattr(
+        text_table._Body, "_regular", lambda *given: blocks.append(gate.acquire()) or regular(*given)
+    )
+
+    async def run():
+        nonlocal gate
+        with Wizard(Setup(request=FileRequest([path]))) as wizard:
+            await wizard.until(lambda: wizard.outcomes == ["files"])
+        blocks.clear()
+        gate = threading.Semaphore(50)
+        with Wizard(Setup(request=FileRequest([path]))) as wizard:
+            await wizard.until(lambda: len(blocks) == 50 and wizard.step.progress.value() > 10)
+            assert wizard.step.back.text() == "Cancel"
+            wizard.step.back.click()
+            gate.release(100)
+            await wizard.until(lambda: all(each.name != "aside" for each in threading.enumerate()))
+            assert (len(blocks), wizard.outcomes, wizard.step.heading.text()) == (
+                51,
+                [],
+                "Welcome to Salesdeck",
+            )
+
+    run_on_qt(qapp, run())
+
+
+def test_a_file_dropped_on_a_desk_opens_in_another_process(qtbot, tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(QProcess, "startDetached", lambda _program, arguments: started.append(arguments[-2:]))
+    drop(open_desk(qtbot, Books()), tmp_path / "a b; c.csv")
+    assert started == [["open", str(tmp_path / "a b; c.csv")]]

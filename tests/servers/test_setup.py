@@ -1,0 +1,144 @@
+import asyncio
+import tomllib
+
+import keyring
+import pytest
+from keyring.backend import KeyringBackend
+from PySide6.QtCore import Qt
+
+from app.live import live_showing
+from app.paths import default_settings, own_settings
+from app.setup.run import Setup
+from indicators.focus import Focus
+from tests.support.changelogs import encoded
+from tests.support.setups import Wizard, drop, pick
+from tests.support.windows import Screen, run_on_qt
+
+
+class Ring(KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, username):
+        return self.kept.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.kept[service, username] = password
+
+
+@pytest.fixture
+def new_laptop(site, tmp_path, monkeypatch):
+    def new_laptop(name):
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / name))
+        monkeypatch.delenv("SALESDECK_DATABASE__PASSWORD", raising=False)
+        keyring.set_keyring(ring := Ring())
+        return ring
+
+    before = keyring.get_keyring()
+    yield new_laptop
+    keyring.set_keyring(before)
+
+
+async def connect(wizard, site, **changes):
+    wizard.window.choices["servers"].click()
+    given = {
+        "address": f"127.0.0.1:{site.mariadb.port}",
+        "database": site.name,
+        "user": "admin",
+        "password": "wrong",
+        "time_zone": site.zone.key,
+        "currency": "CNY",
+    }
+    for name, text in (given | changes).items():
+        wizard.step.boxes[name].setText(text)
+    wizard.step.onward.click()
+    assert "refused the user name or the password" in await wizard.warning()
+    wizard.step.boxes["password"].setText(site.mariadb.admin().password)
+    await wizard.go_on()
+
+
+def tick(step, name):
+    step.places.findItems(f"{name} ", Qt.MatchFlag.MatchStartsWith)[0].setCheckState(Qt.CheckState.Checked)
+
+
+async def board_shows(route, total):
+    showing = live_showing(None, Focus())
+    async with showing.running():
+        screen = Screen(showing)
+        await screen.shows(route, total)
+        screen.window.close()
+
+
+def test_a_sites_own_topic_and_table_reach_the_board_and_then_another_laptop(qapp, site, new_laptop):
+    ring, day, password = new_laptop("support"), f"{site.today:%Y%m%d}", site.mariadb.admin().password
+    site.sql(
+        "CREATE TABLE ads (id INT, dt CHAR(8), hr INT, shop_id INT, gmv_fen BIGINT, "
+        "order_cnt INT, vip_pct INT, modified TIMESTAMP DEFAULT NOW())"
+    )
+    site.sql(
+        "INSERT INTO ads VALUES (1, %s, 9, 7, 12300, 3, 40, NOW()), (2, %s, 9, 8, 100, 1, 0, NOW())", day, day
+    )
+    rows = [
+        {"dims": {"dt": day, "hr": 9, "shopId": shop}, "m": {"gmvFen": fen, "orderCnt": 2, "vipPct": 40}}
+        for shop, fen in ((7, 12400), (8, 100))
+    ]
+    asyncio.run(site.produce("gmv", encoded((each["dims"], each) for each in rows)))
+    asyncio.run(site.produce("avro", [(None, b"\0\0\0\0\1binary")]))
+
+    async def run():
+        with Wizard(Setup()) as wizard:
+            await connect(wizard, site, brokers=site.kafka.bootstrap_servers)
+            step = wizard.step
+            step.places.setCurrentRow(1)
+            assert "schema-registry framing" in await wizard.warning()
+            tick(step, "ads")
+            assert (await wizard.total()).endswith("¥124.00 · 4 orders · 2 stores")
+            assert step.sample.item(0, 4).text() == "12300"
+            pick(step.columns["store_id"], "")
+            assert "several rows for one hour" in await wizard.warning()
+            pick(step.columns["store_id"], "shop_id")
+            tick(step, "gmv")
+            assert "¥125.00" in await wizard.total()
+            assert "¥124.00" in step.news.text()
+            await wizard.go_on()
+            await wizard.go_on()
+            assert wizard.outcomes == ["servers"]
+        handed, text = own_settings(), own_settings().read_text(encoding="utf-8")
+        assert (password in text, "# what 1 is worth" in text, ring.kept) == (
+            False,
+            True,
+            {("salesdeck", "admin@127.0.0.1"): password},
+        )
+        assert tomllib.loads(text)["indicators"]["store_hour"]["fields"]["member_ratio"] == "m.vipPct"
+        await board_shows("stream", 125)
+
+        new_laptop("manager")
+        with Wizard(Setup()) as wizard:
+            drop(wizard.window, handed)
+            wizard.step.boxes[0].setText(password)
+            await wizard.go_on()
+        assert default_settings() == handed
+        await asyncio.to_thread(site.kafka.kill)
+        await board_shows("tables", 124)
+
+    run_on_qt(qapp, run())
+
+
+def test_the_contracts_own_tables_need_no_mapping_and_older_settings_are_kept(qapp, site, new_laptop):
+    site.create_schema()
+    site.sql("INSERT INTO store_hour (hour, store_id, channel, sales) VALUES (%s, 'A', 'c', 9)", site.hour(9))
+    new_laptop("own")
+    own_settings().parent.mkdir(parents=True)
+    own_settings().write_text("# mine")
+
+    async def run():
+        with Wizard(Setup()) as wizard:
+            await connect(wizard, site)
+            assert "¥9.00" in await wizard.total()
+            await wizard.go_on()
+        assert own_settings().with_suffix(".old1.toml").read_text() == "# mine"
+        await board_shows("tables", 9)
+
+    run_on_qt(qapp, run())

@@ -1,0 +1,1 @@
+"""The window that comes before a board: the demo, a file, or servers."""

@@ -1,0 +1,115 @@
+"""What the set-up window may ask of the application."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from widgets.controls import Refusal
+
+Grain = Literal["day", "hour", "minute"]
+Amounts = Literal["units", "cents", "ten_thousands", "base64_2", "base64_4"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Preview:
+    total: str
+    details: Sequence[str] = ()
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answers: Sequence[str]
+
+
+@dataclass(frozen=True)
+class FileReading:
+    outcome: Preview | Question | Refusal
+    sample: Sample
+    # Each field's column.
+    mapping: Mapping[str, str]
+
+
+class FileImport(Protocol):
+    title: str
+    share_done: float
+
+    async def read(self) -> FileReading: ...
+    def answer(self, number: int) -> None: ...
+    def map_columns(self, mapping: Mapping[str, str]) -> None: ...
+    def cancel(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Servers:
+    name: str = ""
+    time_zone: str = ""
+    currency: str = ""
+    address: str = ""
+    database: str = ""
+    user: str = ""
+    password: str = field(default="", repr=False)
+    brokers: str = ""
+    kafka_user: str = ""
+    kafka_password: str = field(default="", repr=False)
+    ca_file: str = ""
+    allows_plain_text: bool = False
+
+
+@dataclass(frozen=True)
+class Place:
+    kind: Literal["topic", "table"]
+    name: str
+
+
+@dataclass(frozen=True)
+class Pick:
+    """How one topic or table is to be read.
+
+    `fields` has `time`, `hour_number` and the contract's other names.
+    """
+
+    place: Place
+    grain: Grain = "day"
+    fields: Mapping[str, str] = field(default_factory=dict)
+    amounts: Amounts = "units"
+    # A column, and the value that it must have.
+    only: tuple[str, str] = ("", "")
+
+
+@dataclass(frozen=True)
+class Found:
+    places: Sequence[Place]
+    # Those that follow the contract, and so need no mapping.
+    known: Sequence[Place]
+
+
+class ServerSetup(Protocol):
+    async def connect(self, servers: Servers) -> Found | Refusal: ...
+    async def sample(self, place: Place) -> tuple[Sample, Pick] | Refusal: ...
+    async def preview(self, picks: Sequence[Pick]) -> Preview | Refusal: ...
+    async def save(self, picks: Sequence[Pick]) -> str | Refusal:
+        """Says what was saved, and where."""
+
+
+class Logins(Protocol):
+    """The accounts in a settings file."""
+
+    accounts: Sequence[str]
+
+    async def save(self, passwords: Sequence[str]) -> str | Refusal: ...
+
+
+class SetupControls(Protocol):
+    servers: ServerSetup
+
+    def import_files(self, paths: Sequence[Path]) -> FileImport: ...
+    def use_settings(self, path: Path) -> Logins | Refusal: ...

@@ -1,0 +1,197 @@
+"""Picks topics and tables, and confirms how each is read against the total that results."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from indicators.language import _
+from widgets.controls import Refusal
+from widgets.setup.controls import Found, Pick, Place, Sample, ServerSetup
+from widgets.setup.step import SampleTable, Step, card, chooser, offer_columns, plain_label
+
+_FIELDS_A_ROW = 4
+
+
+class MappingStep(Step):
+    saved = Signal(str)
+
+    def __init__(self, setup: ServerSetup, found: Found) -> None:
+        advice = (
+            _(
+                "Salesdeck's own topics or tables are here, and are used as they are. "
+                "Tick any others that you want."
+            )
+            if found.known
+            else _(
+                "Tick the topics or tables that hold running totals of sales. "
+                "One by store and hour fills every panel."
+            )
+        )
+        super().__init__(_("Choose what to show"), advice, _("Save"))
+        self._setup, self._has_known = setup, bool(found.known)
+        self._others = [each for each in found.places if each not in found.known]
+        self._seen: dict[Place, tuple[Sample, Pick]] = {}
+        self.search, self.places, self.sample = (
+            QLineEdit(placeholderText=_("Search")),
+            QListWidget(),
+            SampleTable(),
+        )
+        self.search.setAccessibleName(_("Search"))
+        self.places.setAccessibleName(_("Topics and tables"))
+        for place in self._others:
+            kind = _("topic") if place.kind == "topic" else _("table")
+            QListWidgetItem(f"{place.name}  ({kind})", self.places).setCheckState(Qt.CheckState.Unchecked)
+        self._lay_out()
+        self.search.textChanged.connect(self._narrow)
+        self.places.currentRowChanged.connect(self._reconsider)
+        self.places.itemChanged.connect(self._ticked)
+        self.onward.clicked.connect(lambda: self.start(self._save()))
+        self._reconsider()
+
+    def _lay_out(self) -> None:
+        titles = {
+            "time": _("Day or time"),
+            "hour_number": _("Hour number, if apart"),
+            "store_id": _("Store"),
+            "channel": _("Channel"),
+            "sales": _("Sales"),
+            "refunds": _("Refunds to subtract"),
+            "orders": _("Orders"),
+            "member_sales": _("Member sales"),
+            "member_ratio": _("Or members' share"),
+        }
+        self.columns = {name: chooser(title) for name, title in titles.items()}
+        self.grain = _choices(_("Each row covers"), day=_("a day"), hour=_("an hour"), minute=_("a minute"))
+        self.amounts = _choices(
+            _("Amounts are in"),
+            units=_("whole units"),
+            cents=_("cents"),
+            ten_thousands=_("ten thousands"),
+            base64_2=_("base64, {count} places", count=2),
+            base64_4=_("base64, {count} places", count=4),
+        )
+        self.only, self.only_value = chooser(_("Only rows where")), QLineEdit()
+        self.only_value.setAccessibleName(_("has the value"))
+        self._form = card()
+        time, hour_number, store, channel, sales, *others = self.columns.values()
+        boxes = [time, hour_number, self.grain, store, channel, sales, self.amounts, *others, self.only]
+        grid, columns, left, right = QGridLayout(self._form), QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
+        fields: list[QWidget] = [*boxes, self.only_value]
+        for number, box in enumerate(fields):
+            row, place = (3, number - 11) if number >= 11 else divmod(number, _FIELDS_A_ROW)
+            grid.addWidget(plain_label(box.accessibleName(), "advice"), 2 * row, place)
+            grid.addWidget(box, 2 * row + 1, place)
+            grid.setColumnStretch(place, 1)
+        for box in boxes:
+            box.activated.connect(self._edited)
+        self.only_value.editingFinished.connect(self._edited)
+        for layout, widgets, share in (
+            (left, (self.search, self.places), 1),
+            (right, (self._form, self.sample), 3),
+        ):
+            for widget in widgets:
+                layout.addWidget(widget)
+            columns.addLayout(layout, share)
+        self.body.addLayout(columns)
+
+    @property
+    def _current(self) -> Place | None:
+        return self._others[row] if (row := self.places.currentRow()) >= 0 else None
+
+    @property
+    def _chosen(self) -> list[Place]:
+        return [
+            place
+            for row, place in enumerate(self._others)
+            if self.places.item(row).checkState() is Qt.CheckState.Checked
+        ]
+
+    def _narrow(self, text: str) -> None:
+        for row, place in enumerate(self._others):
+            self.places.setRowHidden(row, text.casefold() not in place.name.casefold())
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        self.places.setCurrentItem(item)
+        self._reconsider()
+
+    def _edited(self) -> None:
+        if (place := self._current) is None or place not in self._seen:
+            return
+        sample, before = self._seen[place]
+        fields = {name: column for name, box in self.columns.items() if (column := box.currentData())}
+        only = (self.only.currentData(), self.only_value.text().strip())
+        after = replace(
+            before,
+            grain=self.grain.currentData(),
+            fields=fields,
+            amounts=self.amounts.currentData(),
+            only=only,
+        )
+        if after != before:
+            self._seen[place] = sample, after
+            self.places.currentItem().setCheckState(Qt.CheckState.Checked)
+            self._reconsider()
+
+    def _reconsider(self) -> None:
+        self.onward.setEnabled(False)
+        self.start(self._look())
+
+    async def _look(self) -> None:
+        self.tell(_("Reading…"))
+        current, refusal = self._current, None
+        if current not in self._seen:
+            self._present(Sample(), None)
+        for place in dict.fromkeys(filter(None, (current, *self._chosen))):
+            found = self._seen.get(place) or await self._setup.sample(place)
+            if isinstance(found, Refusal):
+                refusal = found
+            else:
+                self._seen[place] = found
+        if current in self._seen and current:
+            self._present(*self._seen[current])
+        if not all(each in self._seen for each in self._chosen) or not (self._chosen or self._has_known):
+            self.tell(warning=refusal.reason if refusal else "")
+            return
+        preview = await self._setup.preview([self._seen[each][1] for each in self._chosen])
+        if isinstance(preview, Refusal):
+            self.tell(warning=preview.reason)
+        else:
+            self.show_preview(
+                replace(preview, warning=refusal.reason) if refusal and not preview.warning else preview
+            )
+            self.onward.setEnabled(True)
+
+    def _present(self, sample: Sample, pick: Pick | None) -> None:
+        self.sample.present(sample)
+        self._form.setEnabled(pick is not None)
+        pick = pick or Pick(Place("table", ""))
+        for name, box in self.columns.items():
+            offer_columns(box, sample.columns, pick.fields.get(name, ""))
+        offer_columns(self.only, sample.columns, pick.only[0])
+        self.only_value.setText(pick.only[1])
+        for box, chosen in ((self.grain, pick.grain), (self.amounts, pick.amounts)):
+            box.setCurrentIndex(box.findData(chosen))
+
+    async def _save(self) -> None:
+        outcome = await self._setup.save([self._seen[each][1] for each in self._chosen])
+        if isinstance(outcome, Refusal):
+            self.tell(warning=outcome.reason)
+        else:
+            self.saved.emit(outcome)
+
+
+def _choices(name: str, **texts: str) -> QComboBox:
+    box = chooser(name)
+    for value, text in texts.items():
+        box.addItem(text, value)
+    return box
