@@ -17,7 +17,7 @@ from app.paths import records_file
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
-from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
+from datasource.dimension_rows import DIMENSION_SPECS
 from datasource.feed import Feed
 from datasource.problem import Problem
 from datasource.rejects import Rejects
@@ -31,6 +31,7 @@ from indicators.focus import Focus
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
 from pipeline.files.lines import wall_of
+from pipeline.files.lists import join_lists
 from pipeline.files.order_file import OrderFiles, read_order_files
 from pipeline.files.recording import NEVER_STALE, Recording
 
@@ -98,7 +99,7 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
     decoding = Decoding(business.calendar, ScriptedClock(player.now), rejects=rejects)
     recording = Recording(orders.lines, business, decoding)
     recent = np.concatenate([recording.lines_on(each).store for each in (day, *business.history_for(day))])
-    dimensions = _joined(dimensions, orders, np.flatnonzero(np.bincount(recent)).tolist())
+    dimensions, strangers = join_lists(dimensions, orders, np.flatnonzero(np.bincount(recent)).tolist())
     feed = Feed(
         Source(business, rules=NEVER_STALE, dimension_files=dimensions),
         decoding.clock,
@@ -114,6 +115,11 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
             for name, path in others.items()
         ),
     ]
+    remarks += (
+        [_("Targets for stores that no file has: {stores}.", stores=", ".join(strangers[:5]))]
+        if strangers
+        else []
+    )
     showing = Showing(
         board,
         _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
@@ -153,44 +159,6 @@ class _Player:
 
     def now(self) -> int:
         return min(self._start + int((time.monotonic() - self._began) * self._speed) * 1000, self._end)
-
-
-def _joined(
-    dimensions: dict[str, DimensionRows], orders: OrderFiles, recent: list[int]
-) -> dict[str, DimensionRows]:
-    """A store list outranks what the orders say.
-
-    Its ids follow theirs, where a spreadsheet has dropped zeros.
-    """
-    ids = set(orders.lines.store_ids)
-    by_number = {each.lstrip("0"): each for each in ids if each.isdecimal()}
-
-    def as_in_orders(given: object) -> object:
-        return (
-            by_number.get(given.lstrip("0"), given) if isinstance(given, str) and given not in ids else given
-        )
-
-    stores = {
-        orders.lines.store_ids[number]: dict(orders.stores[number])
-        for number in recent
-        if number in orders.stores
-    }
-    listed = dimensions.get("store", DimensionRows("the orders", ()))
-    for record in listed.records:
-        own = as_in_orders(record["id"])
-        stores[str(own)] = (
-            stores.get(str(own), {})
-            | {name: value for name, value in record.items() if value is not None}
-            | {"id": own}
-        )
-    joined = dimensions | {"store": replace(listed, records=tuple(stores.values()))}
-    if targets := dimensions.get("target"):
-        records = (
-            {**each, "scope_id": as_in_orders(each["scope_id"])} if each["scope"] == "store" else each
-            for each in targets.records
-        )
-        joined["target"] = replace(targets, records=tuple(records))
-    return joined
 
 
 def _as_file(snapshot: Snapshot, *, has_times: bool, remarks: tuple[str, ...]) -> Snapshot:

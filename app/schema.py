@@ -7,27 +7,25 @@ from functools import partial
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.settings import Settings
-from app.wiring import business_of, database_of, kafka_of, naming_of
+from app.wiring import business_of, database_of, kafka_of, naming_of, shape_of
 from datasource.kafka.access import KAFKA_FAILURES
 from indicators.contract import Link
 from pipeline.provision_tables import provision, statements
-from pipeline.provision_topics import create_topics, topics_of
+from pipeline.provision_topics import Topic, create_topics, topics_of
 from pipeline.schema import ResultSchema
 
 _ALTER_SECONDS = 600
 
 
 def describe_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
-    naming = naming_of(settings)
     for section, schema in _schemas(settings).items():
         yield from [f"-- On the server of [{section}]"] * bool(settings.standby_database)
         yield from (f"{each};\n" for each in statements(schema, regions if section == "database" else ()))
     if settings.kafka:
-        yield from (f"-- Kafka topic {topic}" for topic in topics_of(naming))
+        yield from (f"-- Kafka topic {topic}" for topic in _topics(settings))
 
 
 def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[str]:
-    naming = naming_of(settings)
     for section, schema in _schemas(settings).items():
         database = database_of(getattr(settings, section), section)
         engine = database.engine(business_of(settings).calendar.zone, _ALTER_SECONDS, writes=True)
@@ -43,7 +41,7 @@ def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[st
     if settings.kafka:
         access = kafka_of(settings.kafka)
         try:
-            yield from asyncio.run(create_topics(access, topics_of(naming))) or ["The topics all exist."]
+            yield from asyncio.run(create_topics(access, _topics(settings))) or ["The topics all exist."]
         except KAFKA_FAILURES as error:
             raise access.explain(error) from None
 
@@ -58,3 +56,7 @@ def _schemas(settings: Settings) -> dict[str, ResultSchema]:
         "database": make([Link.PRIMARY], has_switch=not is_on_standby),
         "standby_database": make([Link.STANDBY], has_switch=is_on_standby),
     }
+
+
+def _topics(settings: Settings) -> list[Topic]:
+    return topics_of(naming_of(settings)) + (shape_of(settings).topics if settings.pipeline else [])

@@ -216,12 +216,26 @@ class OrdersSettings(TlsSettings):
     name: Name | None = None
     query: str | None = None
     mark_query: str | None = None
+    stock_query: str | None = None
     channels: tuple[str, ...] = ()
 
 
 class StandbySettings(Section):
     scan_every: Seconds = 3
     tolerance: Annotated[float, Field(ge=0, le=0.1)] = 0
+
+
+class PipelineSettings(Section):
+    topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")] = "salesdeck"
+    partitions: Annotated[int, Field(ge=1, le=500)] = 6
+    parallelism: Annotated[int, Field(ge=1, le=1000)] = 2
+    open_days: Annotated[int, Field(ge=1, le=30)] = 2
+
+
+class RetentionSettings(Section):
+    # Every day of the past year will be some day's "last year", and is itself compared with the week before.
+    table_days: Annotated[int, Field(ge=372, le=36_500)] = 430
+    topic_days: Annotated[int, Field(ge=2, le=36_500)] | None = None
 
 
 class CacheSettings(Section):
@@ -252,6 +266,8 @@ class Settings(Section):
     standby_database: ServerSettings | None = None
     orders: list[OrdersSettings] = []
     standby: StandbySettings = StandbySettings()
+    pipeline: PipelineSettings | None = None
+    retention: RetentionSettings = RetentionSettings()
     cache: CacheSettings = CacheSettings()
     failover: FailoverSettings = FailoverSettings()
     indicators: dict[str, IndicatorSettings] = {}

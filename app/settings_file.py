@@ -126,6 +126,8 @@ def _check_names(settings: Settings) -> None:
         _check_keys(f"dimensions.{name}.fields", dimension.fields, DIMENSION_SPECS[name].fields)
     for name, indicator in settings.indicators.items():
         _check_indicator(INDICATORS[name], indicator)
+        if indicator.where and indicator.query and not (settings.kafka or indicator.standby_table):
+            raise Problem(f"indicators.{name}.where does not filter a query: put the condition in the query.")
     for kind in ("topic", "table"):
         named = [
             (given, each.where) for each in settings.indicators.values() if (given := getattr(each, kind))

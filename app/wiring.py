@@ -11,6 +11,7 @@ from app.settings import (
     DimensionSettings,
     KafkaSettings,
     OrdersSettings,
+    PipelineSettings,
     ServerSettings,
     Settings,
     TlsSettings,
@@ -30,6 +31,7 @@ from datasource.tls import Tls
 from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
 from indicators.contract import INDICATORS, RouteName
+from pipeline.flink.plan import Shape
 from pipeline.order_system import OrderSystem
 
 
@@ -68,6 +70,7 @@ def order_systems_of(settings: Settings) -> list[OrderSystem]:
                 each.query or OrderSystem.query,
                 each.mark_query,
                 each.channels,
+                each.stock_query,
             )
         )
     return systems
@@ -79,6 +82,10 @@ def business_of(settings: Settings) -> Business:
     calendar = Calendar(ZoneInfo(own.time_zone), own.cutoff_hour)
     events = tuple(Event(each.name, calendar.wall(calendar.instant(each.at))) for each in settings.events)
     return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours, events)
+
+
+def shape_of(settings: Settings) -> Shape:
+    return Shape(**(settings.pipeline or PipelineSettings()).model_dump())
 
 
 def naming_of(settings: Settings) -> Naming:

@@ -73,6 +73,9 @@ MINUTE = Field("minute", Kind.MINUTE, "The start of a wall-clock minute in the b
 STORE = Field("store_id", Kind.ID, "The store, as in the `store` dimension.")
 CHANNEL = Field("channel", Kind.ID, "The channel, as in the `channel` dimension.")
 BRAND = Field("brand", Kind.ID, "The brand.")
+SKU = Field("sku", Kind.ID, "The product, as in the `product` dimension.")
+MEMBER = Field("member_id", Kind.ID, "The member, as in the `member` dimension.")
+WAREHOUSE = Field("warehouse", Kind.ID, "As in the `warehouse` dimension, or a store's id for its own stock.")
 
 SALES = Field("sales", Kind.MONEY, "The amount paid, after discounts.")
 REFUNDS = Field("refunds", Kind.MONEY, "Money returned: positive, and booked when it is processed.")
@@ -88,6 +91,8 @@ NEW_MEMBER_SALES = Field(
 LAST_ORDER_AT = Field("last_order_at", Kind.INSTANT, "When the newest order was paid.")
 BEAT_AT = Field("beat_at", Kind.INSTANT, "When the channel's order system wrote this beat.")
 COMPLETE_THROUGH = Field("complete_through", Kind.INSTANT, "Through what time the channel's orders are in.")
+ON_HAND = Field("on_hand", Kind.QUANTITY, "Units that are there to sell.")
+COUNTED_AT = Field("counted_at", Kind.INSTANT, "When that was last known to be so.")
 
 _SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT)
 
@@ -99,7 +104,12 @@ TOTAL_DAY = Indicator("total_day", DAY, (), _SALES_VALUES)
 CHANNEL_DAY = Indicator("channel_day", DAY, (CHANNEL,), _SALES_VALUES)
 STORE_DAY = Indicator("store_day", DAY, (STORE,), _SALES_VALUES)
 TOTAL_HOUR = Indicator("total_hour", HOUR, (), _SALES_VALUES)
+SKU_DAY = Indicator("sku_day", DAY, (SKU, STORE, CHANNEL), (SALES, REFUNDS, UNITS, DISCOUNT))
+MEMBER_DAY = Indicator("member_day", DAY, (MEMBER, STORE, CHANNEL), (SALES, REFUNDS, ORDERS))
+STOCK = Indicator("stock", None, (SKU, WAREHOUSE), (ON_HAND, COUNTED_AT))
 
+# Too large to stream or to hold: they are tables only, and are queried while a page shows them.
+DETAILS = (SKU_DAY, MEMBER_DAY, STOCK)
 STREAMED = (STORE_HOUR, CHANNEL_MINUTE, BRAND_DAY, HEARTBEAT)
 COARSE = (TOTAL_DAY, CHANNEL_DAY, STORE_DAY, TOTAL_HOUR)
 INDICATORS = {indicator.name: indicator for indicator in STREAMED + COARSE}

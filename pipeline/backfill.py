@@ -10,6 +10,7 @@ from indicators import money
 from indicators.business import ONE_YEAR, USUAL_WEEKS, Business
 from indicators.calendar import ONE_DAY, SLOTS
 from indicators.contract import STORE_HOUR
+from pipeline.day_scan import BY_DAY, scan_day
 from pipeline.result_writer import Results, ResultWriter
 from pipeline.scan import Scan, merge
 
@@ -40,6 +41,8 @@ class Backfill:
 
     def run(self, days: Iterable[date], *, overwrite: bool) -> Iterator[str]:
         """Says what became of each day."""
+        with self._engine.connect() as connection:
+            self._writer.forget_absent(connection)
         for day in days:
             yield f"{day}: {self._fill(day, overwrite)}"
 
@@ -53,11 +56,19 @@ class Backfill:
         rows = [row for each in results.values() for row in each[STORE_HOUR].values()]
         if not rows:
             return "no orders, so left as it is."
+        by_day = {
+            each: scan_day(self._scans, each, day, self._calendar)
+            for each in filter(self._writer.has, BY_DAY)
+        }
         with self._engine.begin() as connection:
             if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
                 return kept
             for hour, each in results.items():
                 self._writer.replace_hour(connection, hour, each)
+            for indicator, found in by_day.items():
+                # Orders that do not name products or members must not wipe what another source wrote.
+                if found:
+                    self._writer.replace_day(connection, indicator, day, found)
         net = money.to_text(sum(sales - refunds for sales, refunds, *_ in rows))
         return f"filled with {len(rows):,} store hours, net {net}."
 

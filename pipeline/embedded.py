@@ -31,6 +31,8 @@ ORDER_LINE = sa.Table(
     sa.Column("discount", Money),
     sa.Column("member_id", ID),
     sa.Column("member_joined", sa.Date),
+    sa.Column("sku", ID),
+    sa.Column("brand", ID),
 )
 
 

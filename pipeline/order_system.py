@@ -31,6 +31,8 @@ class OrderSystem:
     mark_query: str | None = None
     # Channels to beat for even before they have sold anything.
     channels: tuple[str, ...] = ()
+    # Gives each SKU and warehouse, its units on hand, and when they were counted.
+    stock_query: str | None = None
     # The most order time that one statement covers. It divides an hour.
     slice_length: timedelta = timedelta(minutes=10)
 

@@ -1,6 +1,7 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import date, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +14,8 @@ from pipeline.schema import ResultSchema
 
 # Key fields to value fields, both in the contract's order. Money is in 1/10,000 units.
 Rows = dict[tuple[Any, ...], tuple[Any, ...]]
+# None deletes the key.
+Changes = Mapping[tuple[Any, ...], tuple[Any, ...] | None]
 Results = dict[Indicator, Rows]
 
 _KEYS_PER_DELETE = 500
@@ -33,6 +36,30 @@ class ResultWriter:
         for indicator, rows in results.items():
             if indicator in self._tables:
                 self._replace(connection, indicator, rows, self._between(indicator, hour, hour + ONE_HOUR))
+
+    def has(self, indicator: Indicator) -> bool:
+        return indicator in self._tables
+
+    def forget_absent(self, connection: sa.Connection) -> None:
+        """The tables of brands, products, members and stock are optional."""
+        inspector = sa.inspect(connection)
+        self._tables = {
+            indicator: table
+            for indicator, table in self._tables.items()
+            if indicator.has_hours or indicator is HEARTBEAT or inspector.has_table(table.name, table.schema)
+        }
+
+    def days_held(self, connection: sa.Connection, indicator: Indicator) -> list[date]:
+        return list(connection.scalars(sa.select(self._period(indicator)).distinct()))
+
+    def rows_held(self, connection: sa.Connection, indicator: Indicator, day: date | None) -> Rows:
+        return self._read(connection, indicator, self._period(indicator) == day if day else sa.true())
+
+    def replace_day(self, connection: sa.Connection, indicator: Indicator, day: date, rows: Rows) -> None:
+        self._replace(connection, indicator, rows, self._period(indicator) == day)
+
+    def change_rows(self, connection: sa.Connection, indicator: Indicator, changes: Changes) -> None:
+        self._change(connection, indicator, changes, list(changes), sa.true())
 
     def beat(self, connection: sa.Connection, beats: Beats) -> None:
         """Call it only after the rows that the beats vouch for are written."""
@@ -68,18 +95,34 @@ class ResultWriter:
     def _replace(
         self, connection: sa.Connection, indicator: Indicator, rows: Rows, within: sa.ColumnElement[bool]
     ) -> None:
-        table, length = self._tables[indicator], len(indicator.key)
-        names = [each.name for each in indicator.fields]
-        columns = [table.c[name] for name in names]
-        held = {row[:length]: row[length:] for row in connection.execute(sa.select(*columns).where(within))}
-        outdated = [key for key, values in held.items() if rows.get(key) != values]
+        held = self._read(connection, indicator, within)
+        changes = dict.fromkeys(held.keys() - rows.keys()) | {
+            key: values for key, values in rows.items() if held.get(key) != values
+        }
+        self._change(connection, indicator, changes, [key for key in changes if key in held], within)
+
+    def _read(self, connection: sa.Connection, indicator: Indicator, within: sa.ColumnElement[bool]) -> Rows:
+        columns, length = (
+            [self._tables[indicator].c[each.name] for each in indicator.fields],
+            len(indicator.key),
+        )
+        return {row[:length]: row[length:] for row in connection.execute(sa.select(*columns).where(within))}
+
+    def _change(
+        self,
+        connection: sa.Connection,
+        indicator: Indicator,
+        changes: Changes,
+        outdated: list[tuple[Any, ...]],
+        within: sa.ColumnElement[bool],
+    ) -> None:
+        table, names = self._tables[indicator], [each.name for each in indicator.fields]
+        key = sa.tuple_(*(table.c[each.name] for each in indicator.key))
         for first in range(0, len(outdated), _KEYS_PER_DELETE):
-            keys = outdated[first : first + _KEYS_PER_DELETE]
-            connection.execute(table.delete().where(within, sa.tuple_(*columns[:length]).in_(keys)))
-        fresh = [
-            dict(zip(names, key + values, strict=True))
-            for key, values in rows.items()
-            if held.get(key) != values
-        ]
-        if fresh:
+            connection.execute(
+                table.delete().where(within, key.in_(outdated[first : first + _KEYS_PER_DELETE]))
+            )
+        if fresh := [
+            dict(zip(names, key + values, strict=True)) for key, values in changes.items() if values
+        ]:
             connection.execute(table.insert(), fresh)

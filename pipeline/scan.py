@@ -1,18 +1,21 @@
 """Turns order lines into result rows, a slice of time at a time, with the grouping done by the database."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
 
 from datasource import values
 from datasource.problem import Problem
+from datasource.sql.database import verbatim
 from indicators.business import Business
 from indicators.calendar import ONE_HOUR
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Indicator, Kind
 from pipeline.order_system import OrderSystem
-from pipeline.result_writer import Results
+from pipeline.result_writer import Results, Rows
 
 _ZERO = sa.literal_column("0", sa.Integer)
 
@@ -29,6 +32,14 @@ class Scan:
         if self._lines is None:
             self._lines = self.system.lines(connection)
         return self._lines
+
+    @contextmanager
+    def connected(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except SQLAlchemyError as error:
+            raise self.system.database.explain(error) from None
 
     def slices(self, hour: datetime) -> Iterator[datetime]:
         return (
@@ -51,7 +62,7 @@ class Scan:
         try:
             return {
                 STORE_HOUR: {
-                    (hour, _id(store), _id(channel)): (
+                    (hour, line_id(store), line_id(channel)): (
                         units(sales),
                         units(refunds),
                         int(orders),
@@ -61,7 +72,7 @@ class Scan:
                     for store, channel, sales, refunds, orders, *more, last in by_store
                 },
                 CHANNEL_MINUTE: {
-                    (hour + timedelta(minutes=int(minute)), _id(channel)): (
+                    (hour + timedelta(minutes=int(minute)), line_id(channel)): (
                         units(sales),
                         units(refunds),
                         int(orders),
@@ -72,6 +83,25 @@ class Scan:
         except ValueError as error:
             raise Problem(
                 f"In order system {self.system.name!r} at {start:%Y-%m-%d %H:%M}, a value {error}."
+            ) from None
+
+    def stock(self) -> Rows:
+        if self.system.stock_query is None:
+            return {}
+        with self.connected() as connection:
+            rows: Sequence[Any] = connection.execute(verbatim(self.system.stock_query)).all()
+        try:
+            return {
+                (line_id(sku), line_id(place)): (
+                    self.system.units(units),
+                    at and values.instant(at, self._business.calendar),
+                )
+                for sku, place, units, at in rows
+            }
+        except ValueError:
+            raise Problem(
+                f"The stock_query of order system {self.system.name!r} must give a SKU, "
+                "a warehouse, its units and a time."
             ) from None
 
     def close(self) -> None:
@@ -85,19 +115,19 @@ def merge(parts: Iterable[Results]) -> Results:
         for indicator, rows in part.items():
             into = merged[indicator]
             into |= {
-                key: _add(indicator, into[key], row) if key in into else row for key, row in rows.items()
+                key: add_row(indicator, into[key], row) if key in into else row for key, row in rows.items()
             }
     return merged
 
 
-def _add(indicator: Indicator, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+def add_row(indicator: Indicator, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(
         b if a is None else a if b is None else max(a, b) if field.kind is Kind.INSTANT else a + b
         for field, a, b in zip(indicator.values, first, second, strict=True)
     )
 
 
-def _id(raw: object) -> str:
+def line_id(raw: object) -> str:
     """A line with no store or channel is still money taken."""
     return "(none)" if raw is None else values.identifier(raw or str(raw) or "(blank)")
 
@@ -115,15 +145,17 @@ def _basics(lines: sa.Subquery) -> list[sa.Label[Any]]:
     ]
 
 
-def _store_query(lines: sa.Subquery, start: datetime, end: datetime, new_from: date) -> sa.Select[Any]:
+def line_sums(lines: sa.Subquery, new_from: date = date.max) -> dict[str, sa.ColumnElement[Any]]:
+    """By the contract's names. One whose column the lines lack is NULL."""
     line, is_sale = lines.c, lines.c.amount > _ZERO
+    sums: dict[str, sa.ColumnElement[Any]] = {each.name: each for each in _basics(lines)}
     optional = dict.fromkeys(
-        ("units", "discounts", "member_sales", "new_member_sales"), sa.null().self_group()
+        ("units", "discount", "member_sales", "new_member_sales"), sa.null().self_group()
     )
     if "quantity" in line:
         optional["units"] = _sum(is_sale, line.quantity)
     if "discount" in line:
-        optional["discounts"] = _sum(is_sale, line.discount)
+        optional["discount"] = _sum(is_sale, line.discount)
     if "member_id" in line:
         is_member = sa.and_(is_sale, line.member_id.is_not(None))
         optional["member_sales"] = _sum(is_member, line.amount)
@@ -131,7 +163,11 @@ def _store_query(lines: sa.Subquery, start: datetime, end: datetime, new_from: d
             optional["new_member_sales"] = _sum(
                 sa.and_(is_member, line.member_joined >= new_from), line.amount
             )
-    sums = [*_basics(lines), *(each.label(name) for name, each in optional.items())]
+    return sums | {name: each.label(f"{name}_sum") for name, each in optional.items()}
+
+
+def _store_query(lines: sa.Subquery, start: datetime, end: datetime, new_from: date) -> sa.Select[Any]:
+    line, is_sale, sums = lines.c, lines.c.amount > _ZERO, line_sums(lines, new_from).values()
     return (
         sa.select(line.store_id, line.channel, *sums, sa.func.max(sa.case((is_sale, line.paid_at))))
         .where(line.paid_at >= start, line.paid_at < end)

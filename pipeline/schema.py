@@ -12,6 +12,7 @@ from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
 from indicators.contract import (
     CHANNEL_MINUTE,
     COARSE,
+    DETAILS,
     HEARTBEAT,
     INDICATORS,
     STORE_HOUR,
@@ -53,6 +54,13 @@ class ResultSchema:
         self.metadata = sa.MetaData()
         self.results: dict[tuple[Indicator, Link], sa.Table] = {}
         wanted = [(indicator, link) for indicator in indicators_of(self._naming) for link in links]
+        is_streamed = STORE_HOUR in indicators_of(self._naming)
+        wanted += [
+            (each, link)
+            for each in DETAILS
+            for link in links
+            if is_streamed or each.name in self._naming.renamed
+        ]
         wanted += [(each, Link.STANDBY) for each in (STORE_HOUR, CHANNEL_MINUTE, HEARTBEAT) if has_orders]
         for indicator, link in dict.fromkeys(wanted):
             if link in links and self._naming.is_plain_table(indicator.name, link):
@@ -66,6 +74,13 @@ class ResultSchema:
         )
         self.target = self._table(
             "target", {"period": ID, "scope": sa.String(16), "scope_id": ID}, {"amount": Money()}
+        )
+        self.product = self._table(
+            "product", {"sku": ID}, {"name": _TEXT, "brand": ID, "category": ID, "launched_on": sa.Date()}
+        )
+        self.member = self._table("member", {"id": ID}, {"joined_on": sa.Date(), "tier": ID, "channel": ID})
+        self.warehouse = self._table(
+            "warehouse", {"id": ID}, {"name": _TEXT, "kind": sa.String(16), "region": ID}
         )
         change: Columns = {
             "is_master": sa.Boolean(),
@@ -88,6 +103,9 @@ class ResultSchema:
             "host": _TEXT,
             "seen_at": sa.BigInteger(),
             "is_faulty": sa.Boolean(),
+            # The standby's detail tables are whole from that day, through that instant.
+            "details_from": sa.Date(),
+            "details_at": sa.BigInteger(),
         }
         self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
         note: Columns = {
@@ -102,6 +120,11 @@ class ResultSchema:
             NOTE_TABLE, {"day": sa.Date(), "id": sa.String(32)}, note, required=list(note)
         )
         others = {"store": self.store, "channel": self.channel, "target": self.target, NOTE_TABLE: self.note}
+        others |= (
+            {"product": self.product, "member": self.member, "warehouse": self.warehouse}
+            if is_streamed
+            else {}
+        )
         others = others if Link.PRIMARY in links else {}
         others |= (
             {SWITCH_TABLE: self.switch, LOG_TABLE: self.switch_log, JOB_TABLE: self.job} if has_switch else {}

@@ -7,19 +7,13 @@ import pytest
 from hypothesis import settings
 
 from pipeline.servers.server import MissingProgram
-from tests.support.servers import Certificates, make_database, make_kafka
+from tests.support.servers import Certificates, make_database, make_kafka, unavailable
 from tests.support.site import Site
 from themes import locales
 
 pytest.register_assert_rewrite("tests.support.faults", "tests.support.rig", "tests.support.processes")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
-
-def unavailable(reason):
-    if os.environ.get("SALESDECK_REQUIRE_SERVERS"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session", autouse=True)

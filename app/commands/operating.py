@@ -96,6 +96,8 @@ def backfill(
     sheet: opt.Sheet = None,
     amount_is: opt.AmountIs = None,
     overlap: opt.Overlap = None,
+    refund_rows: opt.RefundRows = None,
+    blanks: opt.Blanks = None,
     leading_zeros: opt.LeadingZeros = None,
 ) -> None:
     """Fill past days of the result tables, so that day one has baselines."""
@@ -108,6 +110,51 @@ def backfill(
     run_backfill(
         load_settings(config), files or [], opt.file_options(context.params), days, overwrite=overwrite
     )
+
+
+@commands.command()
+def pipeline(
+    config: opt.Config = None,
+    output: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write them.")] = Path(
+        "salesdeck-pipeline"
+    ),
+    first: Annotated[
+        datetime | None, _day_option("--from", "The first day to replay, if later than the first open one.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that differ.")] = False,
+) -> None:
+    """Write the orders schema, Debezium connectors and Flink SQL for your own cluster.
+
+    They hold no secrets.
+    """
+    from app.pipeline import write_pipeline
+    from app.settings_file import load_settings
+
+    for line in write_pipeline(
+        load_settings(config), output, first.date() if first else None, overwrite=overwrite
+    ):
+        print(line)
+
+
+@commands.command()
+def stack() -> None:
+    """Run the real pipeline on this machine, fed by the simulator. It needs Java, Maven and MariaDB."""
+    from app.stack.run import run_stack
+
+    run_stack()
+
+
+@commands.command()
+def prune(
+    config: opt.Config = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and remove nothing.")] = False,
+) -> None:
+    """Remove old days from the result tables and topics, keeping what baselines need."""
+    from app.pruning import run_prune
+    from app.settings_file import load_settings
+
+    for line in run_prune(load_settings(config), is_trial=dry_run):
+        print(line, flush=True)
 
 
 @commands.command()

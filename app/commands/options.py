@@ -112,8 +112,8 @@ Map = Annotated[
         "--map",
         metavar="FIELD=COLUMN",
         help=(
-            "Name the column of time, date, store, store_name, region, channel, order, amount, quantity, "
-            "price, discount, refund, member, status or currency. FIELD= alone says that there is none."
+            "Name the column of a field such as time, store, order or amount. "
+            "FIELD= alone says that there is none."
         ),
         rich_help_panel=_FILES,
     ),
@@ -154,6 +154,14 @@ Overlap = Annotated[
 ]
 LeadingZeros = Annotated[
     Literal["keep", "ignore"] | None, Option(help="Whether stores 007 and 7 differ.", rich_help_panel=_FILES)
+]
+RefundRows = Annotated[
+    Literal["returned", "undone", "kept"] | None,
+    Option(help="What a positive row that is marked as a refund is.", rich_help_panel=_FILES),
+]
+Blanks = Annotated[
+    Literal["repeat", "keep"] | None,
+    Option(help="Whether a blank store, time or order is the one above it.", rich_help_panel=_FILES),
 ]
 Stores = Annotated[
     Path | None,

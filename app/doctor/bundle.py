@@ -48,7 +48,7 @@ def _without_secrets(settings: Settings) -> str:
         )
     mapped = [*document.get("indicators", {}).values(), *document.get("dimensions", {}).values()]
     for section in (*document.get("orders", ()), *mapped, document.get("switch", {})):
-        for name in {"query", "mark_query", "standby_query"} & section.keys():
+        for name in {"query", "mark_query", "stock_query", "standby_query"} & section.keys():
             section[name] = "(left out)"
     return json.dumps(document, indent=2, ensure_ascii=False)
 

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 import tomlkit
 
-from app.setup.suggesting import cursor_column, is_percentage, times_in
+from app.setup.suggesting import cursor_column, hidden_keys, is_percentage, store_fields, times_in
 from datasource.browsing import Sampled
 from datasource.problem import Problem
 from indicators.contract import INDICATORS, Indicator
@@ -67,11 +67,28 @@ def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Place, Sampl
         document.add(tomlkit.comment(line))
     for name, settings in sections.items():
         document.add(name, _table(settings))
+    lists = [each for each in picks if is_store_list(each)]
+    picks = [each for each in picks if each not in lists]
     for name, settings in _indicators(picks, samples).items():
         indicators.add(name, _table(settings))
     if picks:
         document.add("indicators", indicators)
+    for each in lists[:1]:
+        fields = {
+            name: column
+            for name, column in store_fields(samples[each.place]).items()
+            if column != each.fields["store_id"]
+        }
+        dimensions = tomlkit.table(is_super_table=True)
+        dimensions.add(
+            "store", _table({"table": each.place.name, "fields": {"id": each.fields["store_id"], **fields}})
+        )
+        document.add("dimensions", dimensions)
     return tomlkit.dumps(document) + "\n" + "".join(f"# {line}\n" for line in _CLOSING)
+
+
+def is_store_list(pick: Pick) -> bool:
+    return pick.place.kind == "table" and "store_id" in pick.fields and "sales" not in pick.fields
 
 
 def _table(settings: Mapping[str, Any]) -> Any:
@@ -185,14 +202,26 @@ def _section(pick: Pick, indicator: Indicator, sampled: Sampled) -> dict[str, An
 
 def _check_one_row_a_key(pick: Pick, sampled: Sampled, columns: Sequence[str]) -> None:
     """In a topic the last of such rows would hide the others, with nothing to show it."""
-    keys: dict[tuple[Any, ...], bytes] = {}
-    for row, key in zip(sampled.rows, sampled.keys, strict=False):
-        is_chosen = not pick.only[0] or str(row.get(pick.only[0])).lower() == pick.only[1].lower()
-        if key and is_chosen and keys.setdefault(tuple(map(row.get, columns)), key) != key:
+    rows, keys = [], sampled.keys or [None] * len(sampled.rows)
+    for row, key in zip(sampled.rows, keys, strict=True):
+        if not pick.only[0] or str(row.get(pick.only[0])).lower() == pick.only[1].lower():
+            rows.append((tuple(map(row.get, columns)), row, key))
+    for column in hidden_keys(sampled, pick.fields.values()):
+        if len({(own, row.get(column)) for own, row, _key in rows}) > len({own for own, _row, _key in rows}):
             raise Problem(
                 _(
-                    "Messages in {topic} differ in a key that is not mapped: "
-                    "choose its store or channel, or only some rows.",
-                    topic=pick.place.name,
+                    "Rows of {name} differ by {column}, which is not mapped: "
+                    "choose it as the store or channel, or take only some rows.",
+                    name=pick.place.name,
+                    column=column,
                 )
             )
+    keyed = {(own, key) for own, _row, key in rows if key}
+    if len(keyed) > len({own for own, _key in keyed}):
+        raise Problem(
+            _(
+                "Messages in {topic} differ in a key that is not mapped: "
+                "choose its store or channel, or only some rows.",
+                topic=pick.place.name,
+            )
+        )

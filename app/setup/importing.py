@@ -15,6 +15,7 @@ from datasource.sheets.opening import open_tables
 from datasource.sheets.options import Choice, Unclear
 from indicators.language import _
 from pipeline.files.columns import MONEY_FIELDS, ORDER_HEADERS, MissingColumn, likely_columns
+from themes.wording import Wording
 from widgets.controls import Refusal
 from widgets.setup.controls import FileReading, Question, Sample
 
@@ -62,7 +63,14 @@ class Importer:
             )
             return FileReading(Refusal(reason), sample, self._mapping)
         self._mapping, snapshot = orders.mapping, self.showing.snapshot()
-        preview = preview_of(snapshot, self.showing.board.feed.decoding.rejects, snapshot.status.remarks[1:])
+        days, formats = orders.lines.days(snapshot.business.calendar), Wording(snapshot).formats
+        whole = _(
+            "All days, {days}: {amount}",
+            days=formats.days(days[0], days[-1]),
+            amount=formats.money(int(orders.lines.amount.sum()), cents=True),
+        )
+        details = [*[whole] * (len(days) > 1), *snapshot.status.remarks[1:]]
+        preview = preview_of(snapshot, self.showing.board.feed.decoding.rejects, details)
         return FileReading(
             preview, Sample(orders.first.headers, orders.first.sample[:_ROWS_SHOWN]), self._mapping
         )

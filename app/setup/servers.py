@@ -13,7 +13,7 @@ from app.export.saving import write_whole
 from app.passwords import keep_password
 from app.paths import own_settings, remember_settings
 from app.settings_file import load_settings, parse_settings
-from app.setup.drafting import draft
+from app.setup.drafting import draft, is_store_list
 from app.setup.previews import preview_source
 from app.setup.suggesting import suggest, times_in
 from app.wiring import source_of
@@ -80,8 +80,12 @@ class ServerSetter:
         try:
             source, kinds = self._source(picks), self._kinds(picks)
             times = [
-                each for pick in picks for each in times_in(self._samples[pick.place], pick.fields["time"])[1]
+                each
+                for pick in picks
+                for each in times_in(self._samples[pick.place], pick.fields.get("time", ""))[1]
             ]
+            if not kinds:
+                raise Problem(_("That is a list of stores. Tick a topic or table of sales too."))
             routes = {"topic": replace(source, database=None), "table": replace(source, kafka=None)}
             last = max((each.date() for each in times), default=date.max)
             first, *others = [
@@ -90,6 +94,9 @@ class ServerSetter:
         except Problem as problem:
             return Refusal(str(problem))
         details = [*first.details, *(dotted(each.total, *each.details) for each in others)]
+        details += [
+            _("Stores are named from {name}.", name=each.place.name) for each in picks if is_store_list(each)
+        ][:1]
         return Preview(
             first.total, details, "\n".join(filter(None, (each.warning for each in (first, *others))))
         )
@@ -130,7 +137,9 @@ class ServerSetter:
         return draft(servers, picks, self._samples)
 
     def _kinds(self, picks: Sequence[Pick]) -> set[str]:
-        return {each.kind for each in (*self._known, *(pick.place for pick in picks))}
+        return {
+            each.kind for each in (*self._known, *(pick.place for pick in picks if not is_store_list(pick)))
+        }
 
     def _source(self, picks: Sequence[Pick] | None = None) -> Source:
         """With no `picks`, it has every server, for browsing."""

@@ -1,7 +1,7 @@
 """Suggests how a topic or table maps to the contract, from its names and a sample. The user confirms it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -25,7 +25,7 @@ _NAMES = {
         "$^",
     ),
     "channel": (
-        r"^(?:sales.?)?(?:channel|platform|渠道|平台)(?:.?(?:id|code))?$",
+        r"^(?:sales.?)?(?:chann?el|chnl|plat(?:form)?|渠道|平台)(?:.?(?:id|code|no|type))?$",
         r"(?:channel|platform).?name$",
         "$^",
     ),
@@ -103,6 +103,42 @@ def times_in(sampled: Sampled, column: str) -> tuple[str | None, list[datetime]]
             if all(2000 <= each.year < 2100 for each in moments):
                 return form, moments
     return None, []
+
+
+def store_fields(sampled: Sampled) -> dict[str, str]:
+    """For a table that lists the stores."""
+    names = {
+        "name": "name|名称",
+        "region": "region|area|大区|区域",
+        "city": "city|城市",
+        "latitude": "^lat",
+        "longitude": "^(?:lon|lng)",
+    }
+    found: dict[str, str] = {}
+    for field, pattern in reversed(names.items()):
+        if columns := [
+            each for each in sampled.columns if _is_named(each, pattern) and each not in found.values()
+        ]:
+            found[field] = max(
+                columns, key=lambda each: (_is_named(each, "shop|store|branch|店"), _is_named(each, "name"))
+            )
+    return dict(reversed(found.items()))
+
+
+def hidden_keys(sampled: Sampled, mapped: Collection[str]) -> list[str]:
+    """Columns of a few short words, which may tell rows apart though nothing maps them."""
+    found = []
+    for column in (
+        each
+        for each in sampled.columns
+        if each not in mapped and not _is_named(each, f"{_UPDATED}|^__|^op$|time|trace|uuid")
+    ):
+        words = {row.get(column) for row in sampled.rows}
+        if len(words) <= max(len(sampled.rows) // 2, 4) and all(
+            isinstance(each, str) and re.fullmatch(r"[^\W\d][\w -]{0,23}", each) for each in words
+        ):
+            found.append(column)
+    return found
 
 
 def cursor_column(sampled: Sampled) -> str | None:

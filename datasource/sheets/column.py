@@ -48,6 +48,10 @@ class Column:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
         return self.renamed(texts)
 
+    def without(self, sign: str) -> "Column":
+        """Its codes stay the same."""
+        return Column(pc.replace_substring(self.texts, sign, ""), self.codes)
+
     def renamed(self, texts: pa.Array) -> "Column":
         encoded = texts.dictionary_encode()
         return Column(encoded.dictionary, encoded.indices.to_numpy()[self.codes])

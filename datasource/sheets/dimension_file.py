@@ -11,7 +11,7 @@ from datasource.dimension_rows import CHANNEL_SPEC, STORE_SPEC, TARGET_SPEC, Dim
 from datasource.problem import Problem
 from datasource.sheets.cells import Cells, Mapped
 from datasource.sheets.headers import Vocabulary
-from datasource.sheets.numbers import read_numbers
+from datasource.sheets.numbers import in_whole_units, read_numbers
 from datasource.sheets.opening import open_tables
 from datasource.sheets.options import FileOptions
 from datasource.sheets.table import Table
@@ -60,7 +60,7 @@ _VOCABULARIES = {
             "scope_id": "scope id",
             "amount": "target, sales target, target amount, goal, budget, 目标, 销售目标, 目标金额, "
             "目标销售额; amount, 金额",
-            "store": f"{STORE_IDS}; {STORES}",
+            "store": f"{STORE_IDS}; {STORES}; {STORE_NAMES}",
             "region": REGIONS,
             "channel": CHANNELS,
         }
@@ -137,6 +137,7 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
             options.decimal if name == "amount" else ".",
             favours_point=cells.favours_point,
         )
+        numbers = in_whole_units(numbers, cells, name)
         read = [numbers[code] for code in column.codes[rows]]
     elif name in _DAYS:
         days = read_times(column, rows, where, options.date_order).day[rows].tolist()

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from datasource.problem import Problem
+from datasource.sheets.cells import Cells
 from datasource.sheets.column import Column, matches
 from datasource.sheets.options import Choice, Unclear
+from datasource.sheets.table import unit_of
 from indicators.catalog import Mask
 from indicators.language import _
 
@@ -57,6 +59,14 @@ def read_numbers(
         Decimal(text) if is_number else None
         for text, is_number in zip(plain.to_pylist(), fits[mark].tolist(), strict=True)
     ]
+
+
+def in_whole_units(amounts: list[Decimal | None], cells: Cells, name: str) -> list[Decimal | None]:
+    """A header may say that its amounts are in cents, or in 万."""
+    unit, *others = {unit_of(each.headers[name]) for each in cells.sources}
+    if others:
+        raise Problem(f"The files give column {cells.column_name(name)} in different units.")
+    return amounts if unit == 1 else [each and each * unit for each in amounts]
 
 
 def _strip(text: str) -> tuple[str, str]:

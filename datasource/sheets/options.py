@@ -26,6 +26,8 @@ class FileOptions:
     sheet: str | None = None
     amount_is: Literal["line", "order"] | None = None
     overlap: Literal["once", "twice"] | None = None
+    refund_rows: Literal["returned", "undone", "kept"] | None = None
+    blanks: Literal["repeat", "keep"] | None = None
     leading_zeros: Literal["keep", "ignore"] | None = None
 
     def answered(self, choice: "Choice") -> "FileOptions":

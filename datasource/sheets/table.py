@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,8 +18,17 @@ ROWS_SAMPLED = 60
 
 IsKnown = Callable[[str], bool]
 
-# A unit in brackets is dropped only if it cannot change the scale: (USD) or (元), but not (万元).
-_UNIT = re.compile(r"(?:[(\[](?:[A-Z]{3}|元|件|[$€£¥₹])[)\]])\s*[*:]?$")
+_CURRENCY = re.compile(r"[(\[](?:[A-Z]{3}|元|件|[$€£¥₹])[)\]]\s*[*:]?$")
+_UNITS = {
+    re.compile(
+        rf"(?:[(\[](?:in |单位:?)?(?:{bracketed})[)\]]|[ _](?:in[ _])?(?:{bare}))$", re.IGNORECASE
+    ): Decimal(unit)
+    for bracketed, bare, unit in (
+        ("分|cents?|pence", "分|cents|pence|fen", "0.01"),
+        ("千元|thousands|[$€£¥]?['’]?000s?", "千元|thousands", "1000"),
+        ("万元?", "万元", "10000"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -65,8 +75,17 @@ class Table:
 
 
 def plain_name(name: str) -> str:
-    bare = _UNIT.sub("", unicodedata.normalize("NFKC", name))
+    bare = unicodedata.normalize("NFKC", name)
+    for unit in (_CURRENCY, *_UNITS):
+        bare = unit.sub("", bare)
     return "".join(each for each in bare.casefold() if each.isalnum()) or name
+
+
+def unit_of(header: str) -> Decimal:
+    return next(
+        (unit for pattern, unit in _UNITS.items() if pattern.search(unicodedata.normalize("NFKC", header))),
+        Decimal(1),
+    )
 
 
 def tidy_headers(row: Sequence[str]) -> list[str]:

@@ -23,6 +23,7 @@ ABSENT, UNREADABLE = -1, -2
 _ISO = r"^20\d\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?$"
 _COMPACT = (r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)?(?:Z)?$", r"\1 \2:\3:\4")
 _DOTTED = (r"^(\S+[-/.]\d+\.?,?) (\d\d?)\.(\d\d)(?:\.(\d\d))?$", r"\1 \2:\3:\4")
+_DOTTED_ALONE = (r"^([1-9]|[01]\d|2[0-3])\.([0-5]\d)$", r"\1:\2")
 _PARTS = (
     r"^(?P<day>.*?)[T ,]*(?P<clock>(?:[上下]午 ?)?\d\d?[:：时h]\d\d(?:[:：分]\d\d)?)"
     r"(?:[.,:]\d+)?(?P<rest>.*)$"
@@ -71,7 +72,7 @@ def read_times(column: Column, rows: Mask, where: str, order: DateOrder | None) 
 
 def _read_any(texts: pa.Array, is_wanted: Mask, where: str, order: DateOrder | None) -> tuple[Ints, Ints]:
     """Millions of times have few dates and at most 86,400 clocks, so the two are read apart."""
-    for pattern, replacement in (_COMPACT, _DOTTED):
+    for pattern, replacement in (_COMPACT, _DOTTED, _DOTTED_ALONE):
         if matches(texts, pattern).any():
             texts = pc.replace_substring_regex(
                 pc.replace_substring_regex(texts, pattern, replacement), ":$", ""

@@ -108,7 +108,7 @@ class Discovery:
             field for field, each in columns.items() if kinds[each.name] == FIELD_TYPE.TIMESTAMP
         )
         is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME
-        return FoundTable(
+        found = FoundTable(
             table_name,
             clause,
             columns,
@@ -116,6 +116,19 @@ class Discovery:
             tuple(column(wanted) == value for wanted, value in layout.where.items()),
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
         )
+        self._check_filter(found)
+        return found
+
+    def _check_filter(self, table: FoundTable) -> None:
+        """A mistyped value would otherwise look like a quiet day."""
+        everything = sa.select(sa.literal(1)).select_from(table.clause).limit(1)
+        if (
+            table.conditions
+            and not self._connection.scalar(everything.where(*table.conditions))
+            and self._connection.scalar(everything)
+        ):
+            wanted = ", ".join(f"{name} = {value!r}" for name, value in table.layout.where.items())
+            raise Problem(_("No row of {source} has {wanted}.", source=table.source, wanted=wanted), "field")
 
     def _column_kinds(self, clause: sa.FromClause, table_name: str) -> dict[str, Any]:
         try:

@@ -122,6 +122,15 @@ class LinkReader:
         for day in [day for day in demand.days if day not in self._days][: 1 if self._is_history else None]:
             self._load(connection, day, demand.remembered(day))
             self._days.add(day)
+        if self._changed_at is None and not any(each.table.has_cursor for each in self._mirrors):
+            self._changed_at = self._end_of_rows(now)
+
+    def _end_of_rows(self, now: int) -> int | None:
+        """With no `updated_at`, hours that stop short of now are the only sign that a feed has stopped."""
+        calendar, today = self._decoding.calendar, self._decoding.today()
+        slots = [max(sheet.pages) for each, sheet in self._ledger.sheets(today).items() if each.has_hours]
+        end = calendar.instant(calendar.slot_start(today, max(slots) + 1)) if slots else now
+        return end if end < now and not self._beats else None
 
     def _load(self, connection: sa.Connection, day: date, remembered: DayBook | None) -> None:
         self._statement_began = time.monotonic()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from datasource.problem import Problem
-from datasource.sheets.numbers import read_numbers
+from datasource.sheets.numbers import in_whole_units, read_numbers
 from indicators import money
 from indicators.catalog import Ints
 from pipeline.files.columns import MONEY_FIELDS
@@ -31,28 +31,15 @@ class Amounts:
 def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     """It rejects the rows whose amounts cannot be read."""
     cells = rows.cells
-    needed = {"amount", "refund", "discount"} if "amount" in rows else set(MONEY_FIELDS)
-    numbers: dict[str, list[Decimal | None]] = {}
-    for name in (each for each in MONEY_FIELDS if each in rows):
-        try:
-            numbers[name] = read_numbers(
-                rows[name],
-                rows.kept,
-                cells.column_name(name),
-                rows.options.decimal,
-                favours_point=cells.favours_point,
-            )
-        except Problem:
-            # No figure of money rests on the others, so they are not worth a question.
-            if name in needed:
-                raise
+    needed = {"amount", "refund", "discount", "discount_rate"} if "amount" in rows else set(MONEY_FIELDS)
+    numbers = _numbers(rows, needed)
     units = {name: _units(each)[rows[name].codes] for name, each in numbers.items()}
     priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
     if "amount" in units and orders is not None and rows["amount"].is_blank.any():
         # Some exports give an order's total on its first line only.
         units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != _BAD])] = 0
     for name in sorted(needed & units.keys()):
-        if name in ("refund", "discount"):
+        if name in ("refund", "discount", "discount_rate"):
             units[name][rows[name].is_blank] = 0
         rows.reject(units[name] == _BAD, name, f"is not a number below {money.LARGEST_AMOUNT:,}")
     paid = units.get("amount", priced)
@@ -61,6 +48,15 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     clean = {
         name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
     }
+    if "discount_rate" in clean:
+        rates = clean.pop("discount_rate")
+        is_percentage = rates.max(initial=0) > money.SCALE or rows["discount_rate"].where("%").any()
+        whole = money.SCALE * (100 if is_percentage else 1)
+        rows.reject((rates < 0) | (rates > whole), "discount_rate", "is not a share from nothing to all")
+        kept = (2 * np.abs(clean["paid"]).astype(object) * (whole - np.clip(rates, 0, whole)) + whole) // (
+            2 * whole
+        )
+        clean["paid"] = kept.astype(np.int64) * np.sign(clean["paid"])
     if "discount" in clean:
         clean["paid"] = clean["paid"] - np.abs(clean["discount"]) * np.sign(clean["paid"])
     if any(
@@ -77,6 +73,27 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
         np.abs(clean["refund"]) if "refund" in clean else None,
         priced if "amount" in units else None,
     )
+
+
+def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, list[Decimal | None]]:
+    cells = rows.cells
+    numbers: dict[str, list[Decimal | None]] = {}
+    for name in (each for each in MONEY_FIELDS if each in rows):
+        try:
+            numbers[name] = read_numbers(
+                rows[name].without("%") if name == "discount_rate" else rows[name],
+                rows.kept,
+                cells.column_name(name),
+                rows.options.decimal,
+                favours_point=cells.favours_point,
+            )
+        except Problem:
+            # No figure of money rests on the others, so they are not worth a question.
+            if name in needed:
+                raise
+    for name in numbers.keys() - {"quantity", "discount_rate"}:
+        numbers[name] = in_whole_units(numbers[name], cells, name)
+    return numbers
 
 
 def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints:

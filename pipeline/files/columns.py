@@ -1,5 +1,6 @@
 """Decides which column of an order file is which."""
 
+import re
 from collections.abc import Mapping
 
 from datasource.problem import Problem
@@ -11,7 +12,7 @@ from datasource.sheets.table import Table
 from datasource.sheets.times import has_date
 from indicators.language import _
 
-MONEY_FIELDS = ("amount", "quantity", "price", "discount", "refund")
+MONEY_FIELDS = ("amount", "quantity", "price", "discount", "discount_rate", "refund")
 # Named only by --map, since no figure uses them yet.
 _PRODUCT_FIELDS = ("sku", "brand", "category")
 
@@ -42,6 +43,9 @@ ORDER_HEADERS = Vocabulary(
         "quantity": "quantity, qty, 数量, 销量, 销售数量, 购买数量; units",
         "price": "price, unit price, 单价, 商品单价, 售价",
         "discount": "discount, discount amount, 折扣, 折扣金额, 优惠金额",
+        "discount_rate": "discount rate, discount percent, discount pct, 折扣率",
+        "till": "till, till no, till id, register, register id, terminal, terminal id, "
+        "收银机, 收银机号, 机号",
         "refund": "refund, refunds, refund amount, refunded, refunded amount, amount refunded, 退款, "
         "退款金额",
         "member": "member id, member no, member number, loyalty id, 会员号, 会员ID, 会员卡号, 会员编号; "
@@ -49,6 +53,9 @@ ORDER_HEADERS = Vocabulary(
         "customer type, 客户类型, 顾客类型; customer id",
         "status": "payment status, financial status, 支付状态; status, order status, 订单状态, "
         "交易状态, 状态",
+        "type": "transaction type, sale type, 交易类型, 单据类型, 销售类型; type, 类型",
+        "cancelled": "cancelled, canceled, is cancelled, voided, void, 是否取消, 是否作废; "
+        "cancelled at, canceled at",
         "currency": "currency, currency code, 币种, 货币",
         **dict.fromkeys(_PRODUCT_FIELDS, "sku"),
     }
@@ -64,7 +71,9 @@ def likely_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
     found = {name: header for name, header in given.items() if header}
     for name in [each for each in ORDER_HEADERS.fields if each not in (*given, *_PRODUCT_FIELDS)]:
         taken = [place for place, header in enumerate(table.headers) if header in found.values()]
-        is_settled = name in ("discount", "refund") or (name in MONEY_FIELDS and given.keys() & MONEY_FIELDS)
+        is_settled = name in ("discount", "discount_rate", "refund") or (
+            name in MONEY_FIELDS and given.keys() & MONEY_FIELDS
+        )
         if not is_settled and len(places := ORDER_HEADERS.candidates(table, name, taken)) == 1:
             found[name] = table.headers[places[0]]
     return found
@@ -111,7 +120,13 @@ def _recognise_money(table: Table, places: dict[str, int]) -> None:
             for quantity in headers("quantity")
             for price in headers("price")
         ]
-        readings = _less(readings, "discount", headers("discount"))
+        rates = [each for each in headers("discount") if _holds_rates(table, each)] + headers("discount_rate")
+        shares = [
+            Choice(f"{each.label} × (1 − {rate})", columns={**each.columns, "discount_rate": rate})
+            for each in readings
+            for rate in rates
+        ]
+        readings = _less(readings, "discount", headers("discount")) + shares
     readings = _less(readings, "refund", headers("refund"))
     if len(readings) > 1:
         question = _(
@@ -125,6 +140,13 @@ def _recognise_money(table: Table, places: dict[str, int]) -> None:
         for name in ("quantity", "price"):
             if len(found := ORDER_HEADERS.candidates(table, name, places.values())) == 1:
                 places.setdefault(name, found[0])
+
+
+def _holds_rates(table: Table, header: str) -> bool:
+    place = table.headers.index(header)
+    return "%" in header or all(
+        re.fullmatch(r"0?(?:[.,]\d+)?|.*%", row[place].strip()) for row in table.sample if place < len(row)
+    )
 
 
 def _less(readings: list[Choice], name: str, headers: list[str]) -> list[Choice]:

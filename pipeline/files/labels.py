@@ -17,10 +17,6 @@ from pipeline.files.rows import OrderRows
 _SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
 _A_MEMBER = r"^(?:member|yes|y|true|1|是|会员)$"
 _NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非会员|散客)$"
-_NOT_PAID = (
-    r"cancel|void|unpaid|not paid|pending|await|fail|declin|expired|draft"
-    r"|取消|关闭|未付|待付|未支付|待支付|等待.*付款|作废|失败"
-)
 _FEW_LABELS = 8
 
 
@@ -50,6 +46,8 @@ def order_numbers(rows: OrderRows, stores: Column) -> Ints | None:
             _spoilt(rows, "order", spoilt), [Choice(_("count each line as an order"), columns={"order": ""})]
         )
     numbers = column.codes.astype(np.int64) * len(stores.texts) + stores.codes
+    if "till" in rows:
+        numbers = numbers * len(rows["till"].texts) + rows["till"].codes
     return np.where(column.is_blank, -1 - np.arange(len(numbers)), numbers)
 
 
@@ -81,30 +79,6 @@ def members(rows: OrderRows) -> Mask | None:
         )
     # Among ids, a 0 stands for a guest.
     return ~column.is_blank & ~column.where(_NOT_A_MEMBER)
-
-
-def leave_out_unpaid(rows: OrderRows) -> None:
-    if "status" not in rows or not (unpaid := rows["status"].where(_NOT_PAID) & rows.kept).any():
-        return
-    header, found = (
-        rows.cells.header("status"),
-        ", ".join(rows["status"].among(unpaid)[:_FEW_LABELS].to_pylist()),
-    )
-    if "status" not in rows.options.columns:
-        raise Unclear(
-            _(
-                "Column {column} marks some rows as {status}. Were they sold?",
-                column=rows.cells.column_name("status"),
-                status=found,
-            ),
-            [
-                Choice(_("no, leave them out"), columns={"status": header}),
-                Choice(_("yes, count them"), columns={"status": ""}),
-            ],
-        )
-    rows.remarks.append(
-        _("Rows left out as {status}: {count}.", status=found, count=format(rows.leave_out(unpaid), ","))
-    )
 
 
 def currency_of(rows: OrderRows) -> str | None:

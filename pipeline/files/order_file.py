@@ -20,11 +20,13 @@ from indicators.catalog import Ints
 from indicators.language import _
 from pipeline.files import labels
 from pipeline.files.amounts import read_amounts
+from pipeline.files.blanks import fill_blanks
 from pipeline.files.columns import MONEY_FIELDS, ORDER_HEADERS, map_columns
 from pipeline.files.lines import Lines
+from pipeline.files.marks import leave_out_unpaid, marked_refunds
 from pipeline.files.repeats import in_an_earlier_file, repeated_totals
 from pipeline.files.rows import OrderRows
-from pipeline.files.total_rows import repeats_other_rows
+from pipeline.files.total_rows import leave_out_totals
 
 SOLE_STORE, SOLE_CHANNEL = "All stores", "All channels"
 
@@ -47,21 +49,17 @@ def read_order_files(
     """The files are read as one, so that a date in any of them can settle the order of day and month."""
     cells = Cells(_open(paths, options, progress), MONEY_FIELDS, lambda share: progress(0.1 + 0.5 * share))
     rows = OrderRows(cells, options, rejects)
+    fill_blanks(rows)
     paid_at = _times(rows)
     days = paid_at // DAY_SECONDS
     progress(0.75)
-    labels.leave_out_unpaid(rows)
+    leave_out_unpaid(rows)
     stores = labels.names_in(rows, "store", SOLE_STORE, "(no store)")
     channels = labels.names_in(rows, "channel", SOLE_CHANNEL, "(no channel)")
     orders = labels.order_numbers(rows, stores)
     amounts = read_amounts(rows, orders)
     progress(0.9)
-    if (is_labelled := cells.is_labelled_total & rows.kept).any():
-        rows.leave_out(
-            repeats_other_rows(
-                is_labelled, amounts.paid, cells.file_numbers, [days, stores.codes.astype(np.int64)]
-            )
-        )
+    leave_out_totals(rows, amounts.paid, paid_at, stores)
     if count := rows.leave_out(
         in_an_earlier_file(rows, orders, paid_at, amounts.paid, stores.codes.astype(np.int64))
     ):
@@ -69,6 +67,13 @@ def read_order_files(
     is_repeat = (
         np.zeros(cells.count, np.bool_) if orders is None else repeated_totals(rows, amounts, orders, days)
     )
+    paid, refund = amounts.paid * ~is_repeat, None if amounts.refund is None else amounts.refund * ~is_repeat
+    if (marked := marked_refunds(rows, paid)).any() and options.refund_rows != "kept":
+        paid, refund = (
+            (np.where(marked, -paid, paid), None)
+            if options.refund_rows == "returned"
+            else (paid, paid * marked)
+        )
     if not rows.kept.any():
         example = next(iter(rejects.samples()), None)
         raise Problem(
@@ -81,15 +86,14 @@ def read_order_files(
         stores.codes.astype(np.int64),
         channels.codes.astype(np.int64),
         np.arange(cells.count) if orders is None else orders,
-        amounts.paid * ~is_repeat,
+        paid,
         amounts.quantity,
         labels.members(rows),
     )
     kept = np.flatnonzero(rows.kept)
-    if amounts.refund is None:
+    if refund is None:
         lines = lines if len(kept) == len(lines) else lines.take(kept)
     else:
-        refund = amounts.refund * ~is_repeat
         refunded = kept[refund[kept] > 0]
         lines = lines.take(np.concatenate([kept, refunded]))
         lines.amount[len(kept) :] = -refund[refunded]

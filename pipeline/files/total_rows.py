@@ -1,21 +1,43 @@
 """Tells a spreadsheet's total rows from order lines."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from indicators.catalog import Ints, Mask
+from datasource.sheets.column import Column
+from datasource.sheets.times import DAY_SECONDS
+from indicators.catalog import Ints
 from pipeline.files.repeats import combined
+from pipeline.files.rows import OrderRows
+
+_ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
 
 
-def repeats_other_rows(is_labelled: Mask, paid: Ints, file: Ints, groupings: Sequence[Ints]) -> Mask:
-    """A store may really be called Total, so a labelled row must also equal its block, group or file."""
-    after = np.cumsum(is_labelled)
+def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: Column) -> None:
+    """A store may really be called Total, so a labelled row must also equal its block, day, time, store
+    or file.
+    """
+    is_labelled = rows.cells.is_labelled_total.copy()
+    for name in (each for each in ("store", "store_name", "channel") if each in rows):
+        is_all = rows[name].where(_ALL)
+        is_labelled |= is_all & (not is_all[rows.kept].all())
+    if not (is_labelled := is_labelled & rows.kept).any():
+        return
+    after, store, file = (
+        np.cumsum(is_labelled).astype(np.int64),
+        stores.codes.astype(np.int64),
+        rows.cells.file_numbers,
+    )
     own, matches = np.where(is_labelled, 0, paid), np.zeros(len(paid), np.bool_)
-    for grouping in (after - is_labelled, after, file, *groupings):
-        groups = combined(np.asarray(grouping, np.int64), file)
-        sums = np.zeros(len(paid), np.int64)
+    for grouping in (
+        [after - is_labelled],
+        [after],
+        [],
+        [paid_at // DAY_SECONDS],
+        [paid_at],
+        [store],
+        [paid_at, store],
+    ):
+        groups, sums = combined(file, *grouping), np.zeros(len(paid), np.int64)
         np.add.at(sums, groups, own)
         # A spreadsheet shows its sum rounded to cents.
         matches |= np.abs(sums[groups] - paid) <= 50
-    return is_labelled & matches
+    rows.leave_out(is_labelled & matches)

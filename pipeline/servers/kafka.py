@@ -1,16 +1,15 @@
 """A one-node Apache Kafka in KRaft mode."""
 
 import base64
-import shutil
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.servers.jars import fetch_jars
-from pipeline.servers.server import LOOPBACK, MissingProgram, Server, free_ports, run_to_end
+from pipeline.servers.jars import java_command
+from pipeline.servers.server import LOOPBACK, Server, free_ports, run_to_end
 
-_POM = Path(__file__).with_name("kafka-pom.xml")
+KAFKA_POM = Path(__file__).with_name("kafka-pom.xml")
 
 
 @dataclass(frozen=True)
@@ -71,17 +70,7 @@ class KafkaServer(Server):
         }
 
     def _prepare(self) -> None:
-        java = shutil.which("java")
-        if java is None:
-            raise MissingProgram("Java 17 or later is not installed.")
-        self._java = [
-            java,
-            "-Xmx768m",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            str(fetch_jars(_POM) / "*"),
-        ]
+        self._java = java_command(KAFKA_POM, 768)
         self._properties.write_text("".join(f"{name}={value}\n" for name, value in self._settings().items()))
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         arguments = ["format", f"--cluster-id={cluster}", "--config", str(self._properties), "--standalone"]

@@ -23,7 +23,7 @@ def _program(name: str) -> str:
 
 class MariaDbServer(Server):
     def __init__(self, folder: Path, options: Sequence[str] = ()) -> None:
-        super().__init__("The database server", folder)
+        super().__init__("MariaDB", folder)
         (self.port,) = free_ports(1)
         # Other users of this machine can reach the port, so even a local server gets a password.
         self._password = secrets.token_hex(16)

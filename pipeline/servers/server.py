@@ -1,17 +1,19 @@
 """A server process of our own: started, frozen and ended only by its id."""
 
+import os
 import signal
 import socket
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
 from datasource.problem import Problem
 
 LOOPBACK = "127.0.0.1"
-_START_SECONDS = 90
+_START_SECONDS = 180
 
 
 class MissingProgram(Problem):
@@ -26,19 +28,23 @@ def free_ports(count: int) -> list[int]:
     return ports
 
 
-def run_to_end(command: list[str], purpose: str) -> None:
-    done = subprocess.run(
+def run_to_end(command: list[str], purpose: str, tell: Callable[[str], None] = lambda _line: None) -> None:
+    said = ""
+    with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    if done.returncode:
-        raise Problem(f"Could not {purpose}:\n{done.stdout[-2000:]}")
+    ) as process:
+        for line in process.stdout or ():
+            said = (said + line)[-2000:]
+            tell(line)
+    if process.returncode:
+        raise Problem(f"Could not {purpose}:\n{said}")
 
 
 class Server(ABC):
     """It keeps its port and data when stopped and started again."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder = name, folder
+    def __init__(self, name: str, folder: Path, environment: Mapping[str, str] | None = None) -> None:
+        self.name, self.folder, self._environment = name, folder, environment or {}
         self._process: subprocess.Popen[bytes] | None = None
         self._is_prepared = False
 
@@ -53,6 +59,11 @@ class Server(ABC):
     def is_running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
+    @property
+    def said(self) -> str:
+        """Its log, since it was last started."""
+        return (self.folder / "server.log").read_text(errors="replace")
+
     def start(self) -> None:
         if self.is_running:
             self.thaw()
@@ -61,13 +72,16 @@ class Server(ABC):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._prepare()
             self._is_prepared = True
-        log = self.folder / "server.log"
-        with log.open("wb") as output:
+        with (self.folder / "server.log").open("wb") as output:
             self._process = subprocess.Popen(
-                self._command(), stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                self._command(),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env={**os.environ, **self._environment},
             )
         deadline = time.monotonic() + _START_SECONDS
-        while self._ready_line() not in (said := log.read_text(errors="replace")):
+        while self._ready_line() not in (said := self.said):
             if not self.is_running or time.monotonic() > deadline:
                 self.kill()
                 raise Problem(f"{self.name} did not start:\n{said[-2000:]}")

@@ -12,7 +12,8 @@ from indicators.dimensions import Group
 from indicators.money import SCALE
 from pipeline.simulator.chain import BUSINESS, CHANNELS, Chain
 from pipeline.simulator.demand import Demand
-from pipeline.simulator.orders import MEMBER_SHARE, REFUNDS_PER_ORDER
+from pipeline.simulator.members import MEMBER_SHARE
+from pipeline.simulator.orders import REFUNDS_PER_ORDER
 
 _USUAL_WEEKS = 4
 Columns = dict[str, list[Any]]

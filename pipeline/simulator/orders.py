@@ -12,9 +12,9 @@ from indicators.catalog import Ints
 from indicators.money import SCALE
 from pipeline.simulator.chain import CAMPAIGN, CHANNELS, Chain
 from pipeline.simulator.demand import Demand, troubles
+from pipeline.simulator.members import draw_members, joined_on
+from pipeline.simulator.merchandise import build_merchandise
 
-MEMBER_SHARE = 0.61
-NEW_MEMBER_SHARE = 0.14
 REFUNDS_PER_ORDER = 0.03
 _CENT = SCALE // 100
 _LONGEST_DELAY = timedelta(seconds=max(channel.delay_seconds for channel in CHANNELS))
@@ -26,12 +26,14 @@ class _HourOfLines:
     store: Ints
     amount: Ints
     units: Ints
-    # 0 for a guest; negative for a member who joined during the campaign.
+    # 0 for a guest.
     member: Ints
+    product: Ints
 
 
 class OrderStream:
-    def __init__(self, chain: Chain, seed: int) -> None:
+    def __init__(self, chain: Chain, seed: int, today: date = CAMPAIGN.last_day) -> None:
+        self.merchandise = build_merchandise(chain, seed, today)
         self._chain, self._seed, self._demand = chain, seed, Demand(chain, seed)
         self._delay = np.array([channel.delay_seconds for channel in CHANNELS])[chain.channel]
         self._store_ids = np.array([store.id for store in chain.stores], object)
@@ -52,7 +54,11 @@ class OrderStream:
             (arrival >= (start - hour).total_seconds()) & (arrival < (end - hour).total_seconds())
         )
         store, member, prefix = lines.store[chosen], lines.member[chosen].tolist(), f"{hour:%Y-%m-%d %H}"
-        joined = (str(CAMPAIGN.first_day), str(date(2024, 5, 1)))
+        product = lines.product[chosen]
+        products, markdown = (
+            [self.merchandise.products[each] for each in product.tolist()],
+            self.merchandise.markdown[product],
+        )
         return {
             "paid_at": [
                 f"{prefix}:{second // 60:02}:{second % 60:02}" for second in lines.second[chosen].tolist()
@@ -62,9 +68,18 @@ class OrderStream:
             "order_id": (int(f"{hour:%m%d%H}") * 10**7 + chosen).tolist(),
             "amount": lines.amount[chosen].tolist(),
             "quantity": (lines.units[chosen] * SCALE).tolist(),
-            "discount": (np.maximum(lines.amount[chosen], 0) // (4 * _CENT) * _CENT).tolist(),
-            "member_id": [abs(each) or None for each in member],
-            "member_joined": [joined[each > 0] if each else None for each in member],
+            "discount": (
+                (np.maximum(lines.amount[chosen], 0) * markdown / (1 - markdown)).astype(np.int64)
+                // _CENT
+                * _CENT
+            ).tolist(),
+            "member_id": [each or None for each in member],
+            "member_joined": [
+                day if each else None
+                for each, day in zip(member, joined_on(lines.member[chosen]), strict=True)
+            ],
+            "sku": [each["sku"] for each in products],
+            "brand": [each["brand"] for each in products],
         }
 
     def _make_hour(self, hour: datetime) -> _HourOfLines:
@@ -72,7 +87,8 @@ class OrderStream:
         random = np.random.default_rng([self._seed, 2, day.toordinal(), hour.hour])
         planted = [each for each in troubles(chain) if day == CAMPAIGN.last_day and each.kind != "fallen"]
         average_order = chain.average_order.copy()
-        expected = self._demand.hourly_orders(day)[hour.hour] * (1 + REFUNDS_PER_ORDER)
+        by_hour = self._demand.hourly_orders(day)
+        expected = by_hour[hour.hour] * (1 + REFUNDS_PER_ORDER)
         for trouble in planted:
             expected[trouble.store] *= 1 if trouble.from_minute else trouble.pace
             average_order[trouble.store] *= trouble.size
@@ -89,12 +105,7 @@ class OrderStream:
                 kept &= ~((store == trouble.store) & is_after & (random.random(count) >= trouble.pace))
         cents = np.rint(random.gamma(3, average_order[store] / 3) * 10).astype(np.int64) * 10 + 10
         sign = np.where(random.random(count) < REFUNDS_PER_ORDER / (1 + REFUNDS_PER_ORDER), -1, 1)
-        draw = random.random(count)
-        member = np.where(
-            draw < NEW_MEMBER_SHARE,
-            -random.integers(9_000_000, 9_200_000, count),
-            random.integers(1, 2_000_000, count) * (draw < MEMBER_SHARE),
-        )
+        member = draw_members(random, count, day, float(by_hour.sum()), float(chain.daily_orders.sum()))
         order = np.flatnonzero(kept)[np.argsort(second[kept], kind="stable")]
         return _HourOfLines(
             second[order],
@@ -102,4 +113,5 @@ class OrderStream:
             (sign * cents * _CENT)[order],
             (1 + random.poisson(0.8, count))[order],
             member[order],
+            self.merchandise.choose(random, store, day)[order],
         )

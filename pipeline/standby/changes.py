@@ -24,9 +24,12 @@ class Changes:
         """Call it before the full pass, so that nothing written during that is missed."""
         with self._scan.engine.connect() as connection:
             line = self._scan.lines(connection).c
-            newest = (
-                connection.scalar(sa.select(sa.func.max(line.updated_at))) if "updated_at" in line else now
-            )
+            newest: datetime | None = now
+            if "updated_at" in line:
+                # Bounded, since over a UNION the server would read every line there is.
+                newest = connection.scalar(
+                    sa.select(sa.func.max(line.updated_at)).where(line.updated_at >= now - timedelta(days=1))
+                )
         self._floor = min(newest or now - timedelta(days=1), now) - _OVERLAP
 
     def since_last_time(self, now: datetime) -> set[datetime]:

@@ -83,7 +83,7 @@ class StandbyJob:
             # Beats are stamped by the server's clock, so wait until that is known.
             if self._view and self._feed.clock.is_trusted:
                 leader.step(*self._view)
-            if not (leader.shift and leader.shift.has_work):
+            if not leader.has_work:
                 stop.wait(_TICK_SECONDS)
         with suppress(SQLAlchemyError):
             leader.resign()

@@ -21,6 +21,7 @@ from indicators.sources import JobState, Switch
 from pipeline.order_system import OrderSystem
 from pipeline.result_writer import ResultWriter
 from pipeline.schema import ResultSchema
+from pipeline.standby.details import DetailScanner
 from pipeline.standby.duty import Decision, Duty, PrimaryView
 from pipeline.standby.shift import Shift
 
@@ -58,7 +59,10 @@ class Leader:
                 "run `salesdeck schema`."
             )
         self._switch_table = table
+        self._writer.forget_absent(connection)
+        self._database = feed.source.switch_database
         self.shift: Shift | None = None
+        self._details: DetailScanner | None = None
         self._said: tuple[JobState, str] | None = None
         self._said_at = float("-inf")
 
@@ -85,8 +89,27 @@ class Leader:
         self._report(decision, primary.dispute)
         if self.shift:
             self.shift.step(self._connection)
+        if self.shift and self.shift.is_warm and self._details is None:
+            self._details = DetailScanner(
+                self._systems,
+                self._database,
+                self._writer,
+                source.business,
+                clock,
+                self.shift.first_day,
+                self._every,
+            )
+        if self._details and self._details.has_work:
+            self._details.write_some(self._connection)
+
+    @property
+    def has_work(self) -> bool:
+        return any(each and each.has_work for each in (self.shift, self._details))
 
     def stop(self) -> None:
+        if self._details:
+            self._details.stop()
+            self._details = None
         if self.shift:
             self.shift.stop()
             self.shift = None
@@ -115,6 +138,7 @@ class Leader:
             else JobState.STARTING
         )
         faults = self.shift.problems if self.shift else []
+        faults += [self._details.problem] if self._details and self._details.problem and not faults else []
         if self.shift and dispute:
             faults.insert(0, f"The primary disagrees: {dispute}.")
         detail = " ".join([decision.reason, *faults])[:_LONGEST_DETAIL]
@@ -135,6 +159,8 @@ class Leader:
                 detail=detail,
                 host=socket.gethostname(),
                 seen_at=self._feed.clock.now(),
+                details_from=self.shift.first_day if self.shift else None,
+                details_at=self._details.as_of if self._details else None,
             )
         )
         self._connection.commit()

@@ -148,6 +148,10 @@ def test_an_unclear_file_is_refused_by_name(read, text, options, named):
         ("time,total,paid,refund\n2026-01-02,10,8,3\n", ["10", "7", "8", "5"]),
         ("time,qty,price,discount\n2026-01-02,2,5,1\n", ["10", "9"]),
         ("time,order,item,total\n2026-01-02,1,a,30\n2026-01-02,1,b,30\n2026-01-02,2,a,5\n", ["35", "65"]),
+        ("time,qty,price,discount\n2026-01-02,2,100,0.1\n", ["200", "199.9", "180"]),
+        ("time,amount,type\n2026-01-02,50,Sale\n2026-01-02,20,Refund\n", ["30", "50", "70"]),
+        ("time,amount,cancelled\n2026-01-02,10,No\n2026-01-02,90,Yes\n", ["10", "100"]),
+        ("time,store,receipt,amount\n2026-01-02,A,1,10\n,,,20\n2026-01-02,B,2,30\n,,,40\n", ["100", "40"]),
         ("time,amount,status\n2026-01-02,5,Paid\n2026-01-02,7,Cancelled\n", ["5", "12"]),
     ],
 )
@@ -164,6 +168,10 @@ def test_each_answer_to_a_question_gives_its_own_figure(read, text, totals):
         ("time,order,qty,price,total\n2026-01-02,1,1,10,30\n2026-01-02,1,2,10,30\n", 30),
         ("time,order,qty,price,total\n2026-01-02,1,1,30,30\n2026-01-02,1,1,30,30\n", 60),
         ("time,order,total\n2026-01-02,1,30\n2026-01-02,1,\n", 30),
+        ("date,store,sales\n2026-01-02,A,10\n2026-01-02,B,20\n2026-01-02,All stores,30\n", 30),
+        ("date,time,实付金额(分)\n2026-01-02,10.30,15000\n", 150),
+        ("date,销售额（万元）\n2026-01-02,3.5\n", 35_000),
+        ("time,till,receipt,amount\n2026-01-02,1,1,10\n2026-01-02,2,1,10\n", 20),
     ],
 )
 def test_what_the_other_columns_settle_is_not_asked(read, text, expected):

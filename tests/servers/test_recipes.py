@@ -46,7 +46,7 @@ def test_a_shared_topic_in_cents_with_a_second_server(site, second):
             "order_cnt INT, vip_pct DECIMAL(5,2))"
         )
         place.sql(
-            "INSERT INTO ads_shop_hour VALUES (%s, 0, 1021, %s, 1, 50), (%s, 9, 1021, 5, 1, "
+            "INSERT INTO ads_shop_hour VALUES (%s, 0, 1021, %s, 1, 50), (%s, 13, 1021, 5, 1, "
             "0), ('20200101', 9, 1, 7, 1, 0)",
             day,
             fen,
@@ -175,9 +175,18 @@ def test_a_table_with_several_rows_for_a_key_is_refused_and_a_bad_query_is_named
     site.sql("INSERT INTO tills VALUES (%s, 'A', 1, 5), (%s, 'A', 2, 7)", site.today, site.today)
     for mapping, named in (
         ({"table": "tills"}, "several rows for one day, store_id"),
+        ({"table": "tills", "where": {"till": 3}}, "has till = 3"),
         ({"query": "SELECT nope FROM tills"}, "query for store_day"),
     ):
         done = salesdeck("report", "--config", site.config({"indicators.store_day": mapping}))
         assert (done.returncode, done.stdout, named in done.stderr) == (1, "", True), done.stderr
     chosen = site.config({"indicators.store_day": {"table": "tills", "where": {"till": 2}}})
     assert net(report("--config", chosen)) == 7
+
+
+def test_hours_that_stopped_long_ago_are_not_live_even_with_no_updated_at(database_site):
+    site = database_site
+    site.sql("CREATE TABLE total_hour (hour DATETIME, sales INT)")
+    site.sql("INSERT INTO total_hour VALUES (%s, 5)", site.hour(9))
+    got = report("--config", site.config(), status=3)
+    assert (net(got), got["as_of"][11:16]) == (5, "10:00")

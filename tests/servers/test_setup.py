@@ -85,14 +85,26 @@ def test_a_sites_own_topic_and_table_reach_the_board_and_then_another_laptop(qap
         for shop, fen in ((7, 12400), (8, 100))
     ]
     asyncio.run(site.produce("gmv", encoded((each["dims"], each) for each in rows)))
+    site.sql("CREATE TABLE dim (shop_id INT, shop_name CHAR(9), area CHAR(9))")
+    site.sql("INSERT INTO dim VALUES (7, 'Leeds', 'North')")
+    asyncio.run(
+        site.produce(
+            "keyless",
+            encoded((None, {"dt": day, "shop": 1, "via": each, "gmv": 1}) for each in ("pos", "app")),
+        )
+    )
     asyncio.run(site.produce("avro", [(None, b"\0\0\0\0\1binary")]))
 
     async def run():
         with Wizard(Setup()) as wizard:
             await connect(wizard, site, brokers=site.kafka.bootstrap_servers)
             step = wizard.step
-            step.places.setCurrentRow(1)
+            step.places.setCurrentRow(2)
             assert "schema-registry framing" in await wizard.warning()
+            tick(step, "keyless")
+            assert "differ by via" in await wizard.warning()
+            step.places.currentItem().setCheckState(Qt.CheckState.Unchecked)
+            tick(step, "dim")
             tick(step, "ads")
             assert (await wizard.total()).endswith("¥124.00 · 4 orders · 2 stores")
             assert step.sample.item(0, 4).text() == "12300"
@@ -111,6 +123,11 @@ def test_a_sites_own_topic_and_table_reach_the_board_and_then_another_laptop(qap
             True,
             {("salesdeck", "admin@127.0.0.1"): password},
         )
+        assert tomllib.loads(text)["dimensions"]["store"]["fields"] == {
+            "id": "shop_id",
+            "name": "shop_name",
+            "region": "area",
+        }
         assert tomllib.loads(text)["indicators"]["store_hour"]["fields"]["member_ratio"] == "m.vipPct"
         await board_shows("stream", 125)
 

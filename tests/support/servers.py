@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import pytest
 import trustme
 
 from pipeline.servers.kafka import KafkaServer, Listener
@@ -69,3 +70,9 @@ def make_database(folder, certificates):
     ]
     mysqld = os.environ.get("SALESDECK_TEST_MYSQLD")
     return MySqlServer(folder, Path(mysqld), options) if mysqld else MariaDbServer(folder, options)
+
+
+def unavailable(reason):
+    if os.environ.get("SALESDECK_REQUIRE_SERVERS"):
+        pytest.fail(reason)
+    pytest.skip(reason)

@@ -137,7 +137,7 @@ class TotalPanel(View[TotalContent]):
             canvas.text(cell.strip(38, 50), value, theme.figure, Size.FIGURE, BOLD, RIGHT)
 
     def _draw_figure(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
-        size, units = min(Size.HEADLINE * 1.6, box.height * 1.02), self._units_shown(content)
+        size, units = min(Size.HEADLINE * 1.6, box.height * 0.96), self._units_shown(content)
         # Measured on zeros, so that the size changes only with the number of digits.
         widest = canvas.measure(
             "".join("0" if each.isdigit() else each for each in content.amount), size, BOLD

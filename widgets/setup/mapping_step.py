@@ -34,7 +34,7 @@ class MappingStep(Step):
             if found.known
             else _(
                 "Tick the topics or tables that hold running totals of sales. "
-                "One by store and hour fills every panel."
+                "One by store and hour fills every panel; a table of stores names them."
             )
         )
         super().__init__(_("Choose what to show"), advice, _("Save"))

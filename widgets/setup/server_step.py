@@ -33,7 +33,7 @@ class ServerStep(Step):
         examples = {
             "address": "db.example.com:3306",
             "brokers": "kafka.example.com:9092",
-            "currency": "CNY",
+            "currency": _("such as CNY"),
             "ca_file": _("if it is your company's own"),
         }
         for number, (title, fields) in enumerate(groups.items()):

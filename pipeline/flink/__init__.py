@@ -1,0 +1,1 @@
+"""The stream job: an orders schema, its Debezium connector, and Flink SQL."""

@@ -1,0 +1,38 @@
+"""Connection settings for Java's clients. A password is named by its variable, and never written."""
+
+from collections.abc import Callable
+
+from datasource.kafka.access import KafkaAccess
+from datasource.problem import Problem
+from datasource.sql.database import Database
+
+
+def kafka_properties(access: KafkaAccess, secret: Callable[[str], str], package: str = "") -> dict[str, str]:
+    """`package` is the prefix under which a jar has shaded Kafka's classes."""
+    properties = {"bootstrap.servers": access.bootstrap_servers}
+    if access.username or access.uses_tls:
+        properties["security.protocol"] = "SASL_" * bool(access.username) + (
+            "SSL" if access.uses_tls else "PLAINTEXT"
+        )
+    if access.uses_tls and access.tls.ca_file:
+        properties |= {"ssl.truststore.type": "PEM", "ssl.truststore.location": access.tls.ca_file.as_posix()}
+    if access.uses_tls and access.tls.cert_file:
+        if access.tls.key_file:
+            raise Problem(
+                "Java reads a client certificate and its key from one file: put both in kafka.cert_file."
+            )
+        properties |= {"ssl.keystore.type": "PEM", "ssl.keystore.location": access.tls.cert_file.as_posix()}
+    if access.username:
+        module = "plain.PlainLoginModule" if access.sasl_mechanism == "PLAIN" else "scram.ScramLoginModule"
+        user = access.username.replace("\\", "\\\\").replace('"', '\\"')
+        login = f'username="{user}" password="{secret(access.password_variable)}"'
+        properties |= {
+            "sasl.mechanism": access.sasl_mechanism,
+            "sasl.jaas.config": f"{package}org.apache.kafka.common.security.{module} required {login};",
+        }
+    return properties
+
+
+def ssl_mode(database: Database) -> str:
+    """A private CA must be in the JVM's own trust store."""
+    return "VERIFY_IDENTITY" if database.uses_tls else "DISABLED"

@@ -1,0 +1,146 @@
+"""The last layer of each job, from the contract and the site's names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from datasource.layout import Layout
+from datasource.problem import Problem
+from indicators.contract import DETAILS, STREAMED, Indicator, Kind
+from pipeline.flink.clients import kafka_properties, ssl_mode
+from pipeline.flink.plan import Plan
+
+_TYPES = {
+    Kind.MONEY: "DECIMAL(20, 4)",
+    Kind.QUANTITY: "DECIMAL(20, 4)",
+    Kind.COUNT: "BIGINT",
+    Kind.INSTANT: "BIGINT",
+}
+_SHADED = "org.apache.flink.kafka.shaded."
+# Each one's key first.
+_DIMENSIONS = {
+    "channel": ("id", "name", "channel_group", "delay_seconds"),
+    "store": ("id", "name", "region", "city"),
+    "warehouse": ("id", "name", "kind", "region"),
+    "product": ("sku", "name", "brand", "category", "launched_on"),
+    "member": ("id", "joined_on", "tier", "channel"),
+}
+
+
+@dataclass(frozen=True)
+class _Rows:
+    name: str
+    # Each field's type and expression.
+    fields: Mapping[str, tuple[str, str]]
+    key: Sequence[str]
+    source: str
+
+
+def literal(text: object) -> str:
+    if any(not each.isprintable() for each in str(text)):
+        raise Problem(f"{text!r} has a character that cannot go into Flink SQL.")
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def kafka_options(plan: Plan) -> str:
+    properties = kafka_properties(plan.kafka, _placeholder, _SHADED)
+    return _options({f"properties.{name}": value for name, value in properties.items()})
+
+
+def topic_sinks(plan: Plan) -> str:
+    sinks = []
+    for rows in map(_indicator_rows, STREAMED):
+        if topic := plan.naming.topic(rows.name):
+            options = {
+                "connector": "upsert-kafka",
+                "topic": topic,
+                "key.format": "json",
+                "value.format": "json",
+                "value.json.encode.decimal-as-plain-number": "true",
+            }
+            sinks.append(
+                _sink(
+                    rows, plan.naming.topic_layout(rows.name), f"{_options(options)},\n{kafka_options(plan)}"
+                )
+            )
+    return _job("the compacted topics", sinks)
+
+
+def table_sinks(plan: Plan) -> str:
+    database, sinks = plan.database, []
+    assert database is not None
+    url = f"jdbc:mysql://{database.address}?sslMode={ssl_mode(database)}&rewriteBatchedStatements=true&connectionTimeZone=UTC"
+    for rows in (*map(_indicator_rows, (*STREAMED, *DETAILS)), *map(_dimension_rows, _DIMENSIONS)):
+        # A dimension that the site has mapped is its own, and is not written over.
+        is_theirs = rows.name in _DIMENSIONS and rows.name in plan.naming.renamed
+        if (table := plan.naming.table(rows.name)) and not is_theirs:
+            options = {
+                "connector": "jdbc",
+                "url": url,
+                "table-name": table,
+                "username": database.url.username or "",
+                "password": _placeholder(database.password_variable),
+            }
+            options |= {"sink.buffer-flush.interval": "250 ms", "sink.buffer-flush.max-rows": "2000"}
+            sinks.append(_sink(rows, plan.naming.table_layout(rows.name), _options(options)))
+    return _job("the result tables", sinks)
+
+
+def _indicator_rows(indicator: Indicator) -> _Rows:
+    fields = {each.name: (_TYPES.get(each.kind, "STRING"), f"`{each.name}`") for each in indicator.fields}
+    return _Rows(indicator.name, fields, [each.name for each in indicator.key], indicator.name)
+
+
+def _dimension_rows(name: str) -> _Rows:
+    fields = {
+        each: (
+            "STRING",
+            f"TIMESTAMPADD(DAY, `after`.{each}, DATE '1970-01-01')"
+            if each.endswith("_on")
+            else f"`after`.{each}",
+        )
+        for each in _DIMENSIONS[name]
+    }
+    return _Rows(
+        name,
+        fields,
+        _DIMENSIONS[name][:1],
+        f"reference_event WHERE `source`.`table` = '{name}' AND op <> 'd'",
+    )
+
+
+def _sink(rows: _Rows, layout: Layout, options: str) -> tuple[str, str]:
+    """Its definition, and the statement that fills it."""
+    if not layout.is_only_renamed or any(not each.isidentifier() for each in layout.fields.values()):
+        raise Problem(
+            f"The pipeline writes {rows.name} in the contract's shape, and these settings give it another."
+        )
+    columns = "".join(
+        f"  `{layout.field(name)}` {kind},\n" for name, (kind, _expression) in rows.fields.items()
+    )
+    key = ", ".join(f"`{layout.field(name)}`" for name in rows.key)
+    chosen = ", ".join(
+        f"CAST({expression} AS {kind})"
+        if kind != "STRING" or expression.startswith(("TIME", "`after`.delay"))
+        else expression
+        for kind, expression in rows.fields.values()
+    )
+    return (
+        f"CREATE TEMPORARY TABLE {rows.name}_sink (\n{columns}  PRIMARY KEY ({key}) NOT "
+        f"ENFORCED\n) WITH (\n{options}\n);\n",
+        f"  INSERT INTO {rows.name}_sink\n  SELECT {chosen}\n  FROM {rows.source}; -- {rows.name}\n",
+    )
+
+
+def _job(target: str, sinks: Sequence[tuple[str, str]]) -> str:
+    definitions, inserts = zip(*sinks, strict=True)
+    return "\n".join(
+        [f"-- Sinks: {target}.\n", *definitions, f"EXECUTE STATEMENT SET BEGIN\n{''.join(inserts)}END;\n"]
+    )
+
+
+def _options(options: Mapping[str, str]) -> str:
+    return ",\n".join(f"  {literal(name)} = {literal(value)}" for name, value in options.items())
+
+
+def _placeholder(variable: str) -> str:
+    return f"${{{variable}}}"

@@ -1,0 +1,64 @@
+-- Facts: the latest state of each line and refund of an open day. Days are numbered from 1970.
+
+CREATE TEMPORARY VIEW dated_event AS
+SELECT
+  *,
+  (COALESCE(`before`.paid_at, `before`.refunded_at) - $cutoff_millis) / 86400000 AS day_before,
+  (COALESCE(`after`.paid_at, `after`.refunded_at) - $cutoff_millis) / 86400000 AS day_after,
+  TIMESTAMPDIFF(DAY, $first_midnight, CAST(TO_TIMESTAMP_LTZ(`source`.ts_ms, 3) AS TIMESTAMP(3))) AS commit_day,
+  TIMESTAMPDIFF(DAY, $first_midnight, LOCALTIMESTAMP) AS today
+FROM order_event
+WHERE `source`.`table` IN ('sale_line', 'refund');
+
+-- A day is closed to a change committed more than $open_days days after it; to any change once the job is a
+-- further day behind, since its state will soon expire; and if it is before $first_day, since the topic may
+-- hold only a part of it.
+CREATE TEMPORARY VIEW bounded_event AS
+SELECT
+  *,
+  GREATEST(IF(op = 'r', 0, commit_day - $open_days), today - $open_days - 1, $first_day_number) AS first_open_day
+FROM dated_event;
+
+-- A row that is deleted, or leaves the open days, stays as a zero, so that its old sums are overwritten.
+CREATE TEMPORARY VIEW open_event AS
+SELECT order_system, kind, is_counted, CASE WHEN is_counted THEN `after` ELSE `before` END AS line
+FROM (
+  SELECT
+    `source`.name AS order_system, `source`.`table` AS kind, `before`, `after`,
+    (day_after BETWEEN first_open_day AND commit_day + 1) IS TRUE AS is_counted,
+    (day_before BETWEEN first_open_day AND commit_day + 1) IS TRUE AS was_counted
+  FROM bounded_event
+)
+WHERE is_counted OR was_counted;
+
+CREATE TEMPORARY VIEW cleaned_line AS
+SELECT
+  order_system, kind, line.id AS id, line.store_id AS store_id, line.channel AS channel, line.sku AS sku,
+  line.member_id AS member_id, CONCAT_WS('/', order_system, line.store_id, line.order_id) AS order_key,
+  CAST(IF(is_counted, IF(kind = 'refund', -line.amount, line.amount), 0) AS DECIMAL(20, 4)) AS amount,
+  line.quantity AS quantity, line.discount AS discount,
+  COALESCE(line.paid_at, line.refunded_at) / 1000 AS paid_second
+FROM open_event;
+
+-- Keeping the last event of each row makes one that is delivered twice harmless.
+CREATE TEMPORARY VIEW latest_line AS
+SELECT order_system, kind, id, store_id, channel, sku, member_id, order_key, amount, quantity, discount, paid_second
+FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY order_system, kind, id ORDER BY PROCTIME() DESC) AS newness
+  FROM cleaned_line
+)
+WHERE newness = 1;
+
+CREATE TEMPORARY VIEW fact AS
+SELECT
+  order_system, kind, id, store_id, channel, sku, member_id,
+  CAST((paid_second - $cutoff_millis / 1000) / 86400 AS INT) AS day_number,
+  CAST(paid_second / 3600 AS INT) AS hour_number,
+  CAST(paid_second / 60 AS INT) AS minute_number,
+  CAST(IF(amount > 0, amount, 0) AS DECIMAL(20, 4)) AS sales,
+  CAST(IF(amount < 0, -amount, 0) AS DECIMAL(20, 4)) AS refunds,
+  CAST(IF(amount > 0, quantity, 0) AS DECIMAL(20, 4)) AS units,
+  CAST(IF(amount > 0, discount, 0) AS DECIMAL(20, 4)) AS discount,
+  CASE WHEN amount > 0 THEN order_key END AS paid_order,
+  CASE WHEN amount > 0 THEN paid_second END AS sold_second
+FROM latest_line;

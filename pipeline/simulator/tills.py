@@ -1,0 +1,129 @@
+"""Plays the simulated chain into a real orders database, in the present."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from indicators.business import Business
+from indicators.contract import Link
+from indicators.money import to_decimal
+from pipeline.schema import ResultSchema
+from pipeline.simulator.chain import CHANNELS, build_chain
+from pipeline.simulator.history import past_day
+from pipeline.simulator.members import member_rows
+from pipeline.simulator.merchandise import opening_stock, warehouses
+from pipeline.simulator.orders import OrderStream
+
+_SEED, _SHOPS, _WEEKS = 11, 300, 4
+_UNPAID_SHARE = 0.05
+_MONEY = ("amount", "quantity", "discount", "sales", "refunds", "member_sales", "on_hand")
+
+
+class Tills:
+    def __init__(self, business: Business, now: datetime) -> None:
+        self._business, self._chain = business, build_chain(_SEED, _SHOPS)
+        self._orders = OrderStream(self._chain, _SEED, now.date())
+        self._now, self._random = now.replace(hour=0, minute=0, second=0), np.random.default_rng(_SEED)
+        self._unpaid: list[dict[str, Any]] = []
+
+    def write_history(self, results: sa.Connection) -> None:
+        schema, today = ResultSchema("mysql"), self._now.date()
+        results.execute(schema.store.insert(), [vars(each) for each in self._chain.stores])
+        for day in {
+            *self._business.usual_days(today)[:_WEEKS],
+            *self._business.trend_days(today),
+            *(each.day for each in self._business.baselines(today)),
+        }:
+            for indicator, columns in past_day(self._chain, _SEED, day, with_minutes=True).items():
+                _insert(results, schema.results[indicator, Link.PRIMARY].name, _rows(columns))
+
+    def open_shop(self, orders: sa.Connection, instant: int) -> None:
+        merchandise = self._orders.merchandise
+        _insert(
+            orders,
+            "channel",
+            [
+                {
+                    "id": each.id,
+                    "name": each.name,
+                    "channel_group": each.group.value,
+                    "delay_seconds": each.delay_seconds,
+                }
+                for each in CHANNELS
+            ],
+        )
+        _insert(orders, "product", merchandise.products)
+        _insert(orders, "warehouse", warehouses())
+        stock = opening_stock(merchandise, self._chain.daily_orders, _SEED)
+        _insert(
+            orders,
+            "stock",
+            [
+                {
+                    "sku": product["sku"],
+                    "warehouse": place["id"],
+                    "on_hand": to_decimal(units),
+                    "counted_at": instant,
+                }
+                for place, row in zip(warehouses(), stock, strict=True)
+                for product, units in zip(merchandise.products, row, strict=True)
+            ],
+        )
+        for channel in CHANNELS:
+            orders.exec_driver_sql("CALL add_heartbeat(%s)", (channel.id,))
+
+    def trade(self, orders: sa.Connection, now: datetime) -> None:
+        """Some orders are paid a moment after they are placed, and some of those are cancelled instead."""
+        for line in self._unpaid:
+            column = "cancelled_at" if self._random.random() < 0.3 else "paid_at"
+            orders.exec_driver_sql(
+                f"UPDATE sale_line SET {column} = %s WHERE order_id = %s",
+                (line["paid_at"], str(line["order_id"])),
+            )
+        hours = self._orders.hours_touched(self._now, now)
+        lines = [line for hour in hours for line in _rows(self._orders.arrivals(hour, self._now, now))]
+        is_live = now - self._now < timedelta(minutes=1)
+        sales, self._now = [each for each in lines if each["amount"] > 0], now
+        self._unpaid = [each for each in sales if is_live and self._random.random() < _UNPAID_SHARE]
+        members = np.unique(np.array([each["member_id"] for each in lines if each["member_id"]], np.int64))
+        _insert(orders, "member", _rows(member_rows(members)), "INSERT IGNORE")
+        keys = ("order_id", "store_id", "channel", "member_id", "sku")
+        _insert(
+            orders,
+            "sale_line",
+            [
+                {name: each[name] for name in (*keys, "quantity", "amount", "discount")}
+                | {"paid_at": None if each in self._unpaid else each["paid_at"]}
+                for each in sales
+            ],
+        )
+        _insert(
+            orders,
+            "refund",
+            [
+                {name: each[name] for name in keys}
+                | {"amount": -each["amount"], "refunded_at": each["paid_at"]}
+                for each in lines
+                if each["amount"] < 0
+            ],
+        )
+
+
+def _rows(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    exact = {
+        name: list(map(to_decimal, values)) if name in _MONEY else values for name, values in columns.items()
+    }
+    return [dict(zip(exact, row, strict=True)) for row in zip(*exact.values(), strict=True)]
+
+
+def _insert(
+    connection: sa.Connection, table: str, rows: Sequence[Mapping[str, Any]], verb: str = "INSERT"
+) -> None:
+    if rows:
+        names, marks = ", ".join(f"`{each}`" for each in rows[0]), ", ".join(["%s"] * len(rows[0]))
+        connection.exec_driver_sql(
+            f"{verb} INTO {table} ({names}) VALUES ({marks})", [tuple(each.values()) for each in rows]
+        )

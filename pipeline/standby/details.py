@@ -1,0 +1,152 @@
+"""Keeps the standby's brands, products, members and stock current, at a slower pace than its sales."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from threading import Event, Thread
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from datasource.clock import Clock
+from datasource.problem import Problem
+from datasource.sql.database import Database
+from indicators.business import Business
+from indicators.calendar import ONE_DAY
+from indicators.contract import STOCK, Indicator
+from pipeline.day_scan import BY_DAY, scan_day
+from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
+from pipeline.result_writer import Changes, ResultWriter, Rows
+from pipeline.scan import Scan
+
+log = logging.getLogger(__name__)
+
+# The share of its time in which it reads the orders.
+_DUTY = 0.2
+_ROWS_A_WRITE = 2000
+
+
+class _StoppedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Write:
+    indicator: Indicator
+    rows: Changes
+
+
+class DetailScanner:
+    """Its thread works out what differs from the tables. The leader writes that, since it holds the lock."""
+
+    def __init__(
+        self,
+        systems: Sequence[OrderSystem],
+        results: Database,
+        writer: ResultWriter,
+        business: Business,
+        clock: Clock,
+        first_day: date,
+        every: float,
+    ) -> None:
+        self._systems, self._results, self._writer, self._business = systems, results, writer, business
+        self._clock, self._first_day, self._every = clock, first_day, every
+        # The time through which the tables are whole, once they are.
+        self.as_of: int | None = None
+        self.problem: str | None = None
+        self._queue: deque[_Write | int] = deque()
+        self._stopped = Event()
+        Thread(target=self._run, name="details", daemon=True).start()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._queue) and not self._stopped.is_set()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def write_some(self, connection: sa.Connection) -> None:
+        work = self._queue[0]
+        if isinstance(work, int):
+            self.as_of = work
+        else:
+            try:
+                self._writer.change_rows(connection, work.indicator, work.rows)
+                connection.commit()
+            except DBAPIError as error:
+                # The sales matter more, and go on.
+                if error.connection_invalidated:
+                    raise
+                connection.rollback()
+                self.stop()
+                self.problem, self.as_of = f"Details cannot be written. {self._results.explain(error)}", None
+                self._queue.clear()
+                return
+        self._queue.popleft()
+
+    def _run(self) -> None:
+        scans = [Scan(each, self._business) for each in self._systems]
+        engine = self._results.engine(
+            self._business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=not self._results.is_embedded
+        )
+        try:
+            while not self._stopped.is_set():
+                began = time.monotonic()
+                self._try_a_pass(scans, engine)
+                self._stopped.wait(max(self._every, (time.monotonic() - began) * (1 / _DUTY - 1)))
+                while self._queue and not self._stopped.wait(0.1):
+                    pass
+        finally:
+            engine.dispose()
+            for scan in scans:
+                scan.close()
+
+    def _try_a_pass(self, scans: Sequence[Scan], engine: sa.Engine) -> None:
+        try:
+            self._pass(scans, engine)
+            self._check()
+            self.problem = None
+        except _StoppedError:
+            pass
+        except Exception as error:
+            if not isinstance(error, Problem | SQLAlchemyError | OSError):
+                log.exception("The scan of details failed.")
+            self.problem = f"Details are not being scanned. {self._results.explain(error)}"
+
+    def _pass(self, scans: Sequence[Scan], engine: sa.Engine) -> None:
+        began, calendar = self._clock.now(), self._business.calendar
+        today = calendar.day_of(began)
+        days = [each for each in (today - ONE_DAY, today) if each >= self._first_day]
+        for indicator in filter(self._writer.has, BY_DAY):
+            if self.as_of is None:
+                with engine.connect() as connection:
+                    # What an earlier outage left behind.
+                    for day in set(self._writer.days_held(connection, indicator)) - set(days):
+                        self._offer(indicator, {}, self._writer.rows_held(connection, indicator, day))
+            for day in days:
+                found = scan_day(scans, indicator, day, calendar, self._check)
+                with engine.connect() as connection:
+                    self._offer(indicator, found, self._writer.rows_held(connection, indicator, day))
+        if self._writer.has(STOCK):
+            stock = {key: values for scan in scans for key, values in scan.stock().items()}
+            with engine.connect() as connection:
+                self._offer(STOCK, stock, self._writer.rows_held(connection, STOCK, None))
+        self._queue.append(began)
+
+    def _offer(self, indicator: Indicator, found: Rows, held: Rows) -> None:
+        changes = iter(
+            [
+                *((key, None) for key in held.keys() - found.keys()),
+                *((key, values) for key, values in found.items() if held.get(key) != values),
+            ]
+        )
+        while some := dict(islice(changes, _ROWS_A_WRITE)):
+            self._queue.append(_Write(indicator, some))
+
+    def _check(self) -> None:
+        if self._stopped.is_set():
+            raise _StoppedError
