@@ -22,6 +22,7 @@ pytestmark = [pytest.mark.chain, pytest.mark.timeout(600)]
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "data" / "orders"
 STREAMED = ("store_hour", "channel_minute", "brand_day")
+STALE_AFTER = 6
 
 
 @contextmanager
@@ -30,7 +31,7 @@ def running(folder, monkeypatch, systems, **pipeline):
     monkeypatch.delenv("SALESDECK_DATABASE__PASSWORD", raising=False)
     sections = {
         "business": {"time_zone": zone.key},
-        "failover": {"stale_after": 6, "failback_after": 3, "start_after": 2},
+        "failover": {"stale_after": STALE_AFTER, "failback_after": 3, "start_after": 2},
         "standby": {"scan_every": 0.3},
         "pipeline": {"partitions": 3, "parallelism": 2, **pipeline},
     }
@@ -99,8 +100,9 @@ def assert_no_live_line_is_short(lines, pos, base):
     """While orders are only added, a figure has all that was committed before its `as_of`, and never
     falls on one link.
     """
-    for line in (each for each in lines if each["state"] == "live"):
-        as_of = datetime.fromisoformat(line["as_of"]).timestamp()
+    for line in (each for each in lines if each["state"] == "live" and not each["partial"]):
+        # It is the newer order system's beat. One that is further behind than this is marked as partial.
+        as_of = datetime.fromisoformat(line["as_of"]).timestamp() - STALE_AFTER
         assert net(line) >= base + sum(amount for at, amount in pos.sold if at < as_of), line["route"]
     for before, after in pairwise(lines):
         assert net(after) >= net(before) or (before["route"] == "standby") != (after["route"] == "standby")

@@ -1,0 +1,172 @@
+"""Times an order from its commit to the board through the real chain, and finds the rate that the chain
+sustains.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tests.support.pos import Pos, zone_at_noon
+from tests.support.processes import eventually
+
+STORES, SKUS, MEMBERS, LINES_AN_ORDER = 5000, 2000, 200_000, 2
+SECONDS = 40
+RATES = tuple(map(int, sys.argv[1:])) or (100, 100, 250, 500, 1000, 1500, 2000, 3000, 4000)
+_BATCHES_A_SECOND = 20
+_INSERT = (
+    "INSERT INTO sale_line (order_id, store_id, channel, member_id, sku, quantity, amount, "
+    "paid_at) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)"
+)
+
+
+def watch(config, pipe):
+    """The board's process. It answers with each new total on the wall, and when it was painted."""
+    from app.display import start_qt
+
+    application = start_qt()
+    from app.live import live_showing
+    from app.window import on_qt
+    from indicators.focus import Focus
+    from tests.support.windows import Screen
+
+    class Timed(Screen):
+        def eventFilter(self, watched, event):
+            if (
+                event.type() == event.Type.Paint
+                and watched is self.window.page("overview").total
+                and self.total
+            ):
+                painted.append((time.time(), int(self.total)))
+            return False
+
+    async def run():
+        showing = live_showing(config, Focus())
+        async with showing.running():
+            screen = Timed(showing, is_wall=True, size=(1920, 1080), looks={"motion": False})
+            while True:
+                await asyncio.sleep(0.1)
+                if pipe.poll() and pipe.recv():
+                    pipe.send((painted[:], screen.status.route))
+
+    painted = []
+    on_qt(application, run())
+
+
+def sell(pos, rate, commits):
+    """Every line is worth 1, so that a total says which commits it has."""
+    luck, began = random.Random(len(commits)), time.monotonic()
+    with pos.stack.engine("pos").connect() as connection:
+        for batch in range(SECONDS * _BATCHES_A_SECOND):
+            time.sleep(max(began + batch / _BATCHES_A_SECOND - time.monotonic(), 0))
+            rows, now = [], str(pos.now)
+            for number in range(rate // _BATCHES_A_SECOND):
+                store, member = (
+                    luck.randrange(STORES),
+                    luck.randrange(MEMBERS) if luck.random() < 0.6 else None,
+                )
+                rows += [
+                    (
+                        f"{len(commits)}-{number}",
+                        f"S{store}",
+                        f"c{store % 10}",
+                        member,
+                        f"K{luck.randrange(SKUS)}",
+                        1,
+                        1,
+                        now,
+                    )
+                    for _ in range(LINES_AN_ORDER)
+                ]
+            connection.exec_driver_sql(_INSERT, rows)
+            connection.commit()
+            commits.append((time.time(), len(rows) + (commits[-1][1] if commits else 0)))
+    return rate * SECONDS / (time.monotonic() - began)
+
+
+def cpu_seconds(server):
+    fields = Path(f"/proc/{server._process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def size(paths):
+    return sum(each.stat().st_size for each in paths if each.is_file())
+
+
+def main():
+    from app.stack.stack import Stack
+
+    zone, commits = zone_at_noon(), []
+    sections = {"business": {"time_zone": zone.key}, "failover": {"stale_after": 3600, "max_lag": 3600}}
+    with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), sections) as stack:
+        stack.start_servers()
+        pos = Pos(stack, zone)
+        pos.sql(
+            "INSERT INTO product (sku, brand) SELECT CONCAT('K', seq), CONCAT('B', "
+            f"seq MOD 20) FROM seq_0_to_{SKUS}"
+        )
+        for channel in range(10):
+            pos.sql("CALL add_heartbeat(%s)", f"c{channel}")
+        stack.start_jobs()
+        eventually(
+            lambda: pos.sql(
+                "SELECT MIN(beat_at) > UNIX_TIMESTAMP() * 1000 - 5000 FROM heartbeat", database="sales"
+            )[0][0],
+            120,
+        )
+        context = multiprocessing.get_context("spawn")
+        pipe, theirs = context.Pipe()
+        context.Process(target=watch, args=(stack.config, theirs), daemon=True).start()
+
+        def ask():
+            pipe.send(True)
+            return pipe.recv()
+
+        eventually(lambda: ask()[1] == "stream")
+        servers = (stack.database, stack.connect, stack.kafka, stack.flink)
+        print(
+            "orders/s   p50 s   p99 s   max s  tables behind s   CPU ms an order: database, "
+            "Connect, Kafka, Flink"
+        )
+        for rate in RATES:
+            first, used = len(commits), np.array(list(map(cpu_seconds, servers)))
+            achieved = sell(pos, rate, commits)
+            eventually(
+                lambda: pos.sql("SELECT SUM(sales) FROM sku_day", database="sales")[0][0] == commits[-1][1],
+                900,
+            )
+            behind = time.time() - commits[-1][0]
+            eventually(lambda: ask()[0][-1][1] == commits[-1][1], 900)
+            (painted_at, totals), (committed_at, sums) = np.array(ask()[0]).T, np.array(commits[first:]).T
+            assert (np.diff(totals) >= 0).all(), "the total dipped"
+            late = np.percentile(painted_at[np.searchsorted(totals, sums)] - committed_at, [50, 99, 100])
+            costs = (np.array(list(map(cpu_seconds, servers))) - used) * 1000 / (rate * SECONDS)
+            print(
+                f"{achieved:8,.0f}{late[0]:8.2f}{late[1]:8.2f}{late[2]:8.2f}{behind:17.1f}   "
+                f"{', '.join(f'{each:.2f}' for each in costs)}",
+                flush=True,
+            )
+            if max(late[1], behind) > 10:
+                break
+        time.sleep(25)
+        lines = commits[-1][1]
+        for job in ("topics", "tables"):
+            print(
+                f"State of the {job} job: "
+                f"{size(stack.flink.last_checkpoint(stack.files / f'{job}.sql').parent.iterdir()) / lines:,.0f} bytes a line, of {lines:,}"
+            )
+        for topic in ("orders", "store_hour", "brand_day"):
+            print(
+                f"Topic {topic}: "
+                f"{size((stack.kafka.folder / 'data').glob(f'salesdeck_{topic}-*/*.log')) / lines:,.0f} bytes a line"
+            )
+
+
+if __name__ == "__main__":
+    main()
