@@ -122,7 +122,7 @@ def main():
         )
         context = multiprocessing.get_context("spawn")
         pipe, theirs = context.Pipe()
-        context.Process(target=watch, args=(stack.config, theirs), daemon=True).start()
+        (board := context.Process(target=watch, args=(stack.config, theirs), daemon=True)).start()
 
         def ask():
             pipe.send(True)
@@ -156,16 +156,13 @@ def main():
                 break
         time.sleep(25)
         lines = commits[-1][1]
+        board.kill()
         for job in ("topics", "tables"):
-            print(
-                f"State of the {job} job: "
-                f"{size(stack.flink.last_checkpoint(stack.files / f'{job}.sql').parent.iterdir()) / lines:,.0f} bytes a line, of {lines:,}"
-            )
+            state = size(stack.flink.last_checkpoint(stack.files / f"{job}.sql").parent.iterdir())
+            print(f"State of the {job} job: {state / lines:,.0f} bytes a line, of {lines:,}")
         for topic in ("orders", "store_hour", "brand_day"):
-            print(
-                f"Topic {topic}: "
-                f"{size((stack.kafka.folder / 'data').glob(f'salesdeck_{topic}-*/*.log')) / lines:,.0f} bytes a line"
-            )
+            stored = size((stack.kafka.folder / "data").glob(f"salesdeck_{topic}-*/*.log"))
+            print(f"Topic {topic}: {stored / lines:,.0f} bytes a line")
 
 
 if __name__ == "__main__":

@@ -3,18 +3,19 @@
 import re
 from pathlib import Path
 
-from indicators.contract import INDICATORS
+from indicators.contract import DETAILS, INDICATORS
 
 PAGE = Path(__file__).parent.parent / "docs" / "contract.md"
 
 
 def tables() -> str:
     lines = ["| Indicator | Key | Fields (**required**) |", "|---|---|---|"]
-    for name, indicator in INDICATORS.items():
+    indicators = [*INDICATORS.values(), *DETAILS]
+    for indicator in indicators:
         first, *rest = (f"`{field.name}`" for field in indicator.values)
         key = ", ".join(f"`{field.name}`" for field in indicator.key)
-        lines.append(f"| `{name}` | {key} | {', '.join([f'**{first}**', *rest])} |")
-    fields = dict.fromkeys(field for indicator in INDICATORS.values() for field in indicator.fields)
+        lines.append(f"| `{indicator.name}` | {key} | {', '.join([f'**{first}**', *rest])} |")
+    fields = dict.fromkeys(field for indicator in indicators for field in indicator.fields)
     lines += ["", "| Field | Kind | Meaning |", "|---|---|---|"]
     return "\n".join(
         lines + [f"| `{field.name}` | {field.kind.value} | {field.meaning} |" for field in fields]
