@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -11,13 +12,14 @@ from PySide6.QtCore import QProcess
 
 from app.aside import aside
 from app.export.saving import export, write_whole
+from app.segments import Segments
 from app.showing import Showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.focus import Focus
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
-from widgets.controls import Controls, DeskControls, Export, FleetControls, Refusal
+from widgets.controls import Controls, DeskControls, DetailControls, Export, FleetControls, Refusal
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +35,6 @@ def controls_of(showing: Showing) -> Controls:
         if showing.is_attended:
             _refusable(desk.remember_scope)(board.focus.scope)
 
-    def report_sources(is_wanted: bool) -> None:
-        (showing.source_watchers.add if is_wanted else showing.source_watchers.discard)(report_sources)
-        board.reports_sources = bool(showing.source_watchers)
-
     async def save(view: Export, name: str) -> Refusal | None:
         path = Path(name)
         try:
@@ -51,7 +49,9 @@ def controls_of(showing: Showing) -> Controls:
         snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
         set_focus=set_focus,
         pin=_refusable(feed.pin_screen),
-        report_sources=None if showing.is_file else report_sources,
+        show_page=partial(showing.show_page, object()),
+        lacking=showing.lacking,
+        details=DetailControls(showing.inquiries.read_again, showing.inquiries.cancel, Segments(showing)),
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
         label=showing.label,
         demo_actions=showing.demo_actions,

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from app.showing import Showing
 from datasource.board import Board
+from datasource.details.inquiries import DetailSource
 from indicators.focus import Focus
 from indicators.language import _
+from pipeline.embedded import details_database
 from pipeline.simulator.process import SimulatorProcess
 from pipeline.simulator.source import simulated_feed
 
@@ -16,4 +18,9 @@ def demo_showing(simulator: SimulatorProcess, folder: Path, focus: Focus) -> Sho
     board = Board(feed, focus)
     feed.has_history = lambda: simulator.has_history(whole_campaign=board.focus.is_campaign)
     actions = {_("Break the primary"): simulator.break_primary, _("Mend the primary"): simulator.mend_primary}
-    return Showing(board, _("Simulated"), actions)
+    return Showing(
+        board,
+        _("Simulated"),
+        actions,
+        details=DetailSource(details_database(folder), prepare=simulator.prepare_details),
+    )

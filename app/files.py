@@ -17,7 +17,8 @@ from app.paths import records_file
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
-from datasource.dimension_rows import DIMENSION_SPECS
+from datasource.details.inquiries import DetailSource
+from datasource.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.feed import Feed
 from datasource.problem import Problem
 from datasource.rejects import Rejects
@@ -30,14 +31,17 @@ from indicators.business import Business
 from indicators.focus import Focus
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
+from pipeline.files.details import FileDetails
 from pipeline.files.lines import wall_of
 from pipeline.files.lists import join_lists
 from pipeline.files.order_file import OrderFiles, read_order_files
+from pipeline.files.products import with_list
 from pipeline.files.recording import NEVER_STALE, Recording
 
 # Among several files, these names mark the ones that hold no orders.
 _DIMENSION_NAMES = {
     "store": r"stores|shops|branches|store.?list|门店(?:列表|信息|清单)?",
+    "product": r"products|product.?list|catalog(?:ue)?|商品(?:列表|信息|清单)?",
     "target": r"targets?|(?:销售)?目标",
 }
 
@@ -48,7 +52,7 @@ class FileRequest:
     options: FileOptions = field(default_factory=FileOptions)
     focus: Focus = field(default_factory=Focus)
     currency: str | None = None
-    # Files of stores and of targets, by dimension.
+    # Files of stores, products and targets, by dimension.
     dimensions: Mapping[str, Path] = field(default_factory=dict)
     at: time_of_day | None = None
     speed: float | None = None
@@ -83,9 +87,10 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         encoding=request.options.encoding,
     )
     dimensions = {
-        name: read_dimension_file(path, DIMENSION_SPECS[name], general) for name, path in others.items()
+        name: read_dimension_file(path, (DIMENSION_SPECS | JOINED_SPECS)[name], general)
+        for name, path in others.items()
     }
-    rejects = Rejects()
+    rejects, listed = Rejects(), dimensions.pop("product", None)
     orders = read_order_files(files, request.options, rejects, progress)
     currency = request.currency or (orders.currency if is_currency(orders.currency or "") else None)
     business = Business(
@@ -120,6 +125,13 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         if strangers
         else []
     )
+    skus = orders.lines.sku_ids
+    products = (
+        with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
+    )
+    details = FileDetails(
+        recording, [each for each in days if each <= day], products, lambda: feed.dimensions, decoding
+    )
     showing = Showing(
         board,
         _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
@@ -127,6 +139,8 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         restate=partial(_as_file, has_times=orders.lines.has_times, remarks=tuple(remarks)),
         records=records_file("desk", str(sorted(each.resolve() for each in files))),
         inputs=[*files, *others.values()],
+        details=DetailSource(details.database, prepare=details.prepare),
+        lacking=_lacking(orders),
     )
     player.restart()
     return showing, orders
@@ -137,6 +151,18 @@ def file_showing(request: FileRequest, progress: Progress = lambda _share: None)
     for remark in showing.snapshot().status.remarks:
         note(remark)
     return showing
+
+
+def _lacking(orders: OrderFiles) -> dict[str, str]:
+    lacking = {"sources": _("A file has no Sources page."), "stock": _("Order files say nothing of stock.")}
+    if orders.lines.sku is None:
+        lacking["products"] = _(
+            "These files do not give each product's amount. "
+            "If they have a column of products, name it with --map sku=COLUMN."
+        )
+    if orders.lines.member is None:
+        lacking["members"] = _("These files have no column of members' ids.")
+    return lacking
 
 
 class _Player:

@@ -9,7 +9,7 @@ from app.paths import cache_folder, default_settings, records_file
 from app.settings import Settings
 from app.settings_file import parse_settings, read_settings
 from app.showing import Showing
-from app.wiring import source_of
+from app.wiring import details_of, source_of
 from datasource.board import Board
 from datasource.cache.folder import CacheFolder
 from datasource.cache.memory import Memory
@@ -52,4 +52,5 @@ def _showing(text: str, config: Path | None, focus: Focus) -> Showing:
         plans=plans_of(settings),
         reopen=lambda: live_showing(config, focus),
         settings_text=text,
+        details=details_of(settings, board.feed.source),
     )

@@ -10,7 +10,9 @@ from app.notes import Notes, note
 from app.report_json import as_json
 from app.report_text import as_line, as_text
 from app.showing import Showing
+from datasource.problem import Problem
 from indicators.snapshot import Snapshot, State, Status
+from themes.detail_wording import is_stale
 
 _EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
 _TICK_SECONDS = 0.05
@@ -24,17 +26,22 @@ def exit_status(status: Status) -> int:
 
 def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
     showing.check_page(page)
-    showing.board.reports_sources = page == "sources"
+    showing.show_page(None, page)
     snapshot = showing.as_shown(asyncio.run(_settle(showing)))
     Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
-    if exit_status(snapshot.status) != 1:
+    status = exit_status(snapshot.status)
+    if answer := snapshot.details.get(page):
+        if answer.problem:
+            raise Problem(answer.problem)
+        status = status or _EXIT_STATUS[State.STALE] * is_stale(answer, snapshot)
+    if status != 1:
         data = _render(showing, snapshot, form, page)
         if output:
             write_whole(output, data)
         else:
             sys.stdout.buffer.write(data)
             sys.stdout.flush()
-    return exit_status(snapshot.status)
+    return status
 
 
 def follow_report(showing: Showing, *, is_json: bool) -> None:
@@ -80,4 +87,6 @@ def _progress(snapshot: Snapshot) -> str:
     status = snapshot.status
     if status.state is State.LOADING:
         return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
+    if any(each.is_reading for each in snapshot.details.values()):
+        return "Reading the details…"
     return "Loading history…" if status.is_loading_history else "Waiting for fresh data…"

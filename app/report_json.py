@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from app.report_details import details_as_json
 from indicators.comparison import Change
 from indicators.figures import Figures, Stores
 from indicators.judging.verdict import Standing
@@ -63,7 +64,9 @@ def as_json(snapshot: Snapshot) -> str:
         "incidents": [],
     }
     report |= _outlook(figures, snapshot) if figures else {}
-    return json.dumps(_masked(report) if snapshot.is_masked else report, ensure_ascii=False)
+    return json.dumps(
+        (_masked(report) if snapshot.is_masked else report) | details_as_json(snapshot), ensure_ascii=False
+    )
 
 
 def _masked(value: Any) -> Any:

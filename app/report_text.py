@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from app.notes import printable
+from app.report_details import details_as_text
 from indicators.comparison import Change
 from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
@@ -29,7 +30,11 @@ def as_text(snapshot: Snapshot) -> str:
         f"{snapshot.business.name} · {wording.period_and_scope()}",
         " · ".join(filter(None, _cautions(wording))),
     ]
-    for title, rows in _sections(snapshot.figures, wording) if snapshot.figures else ():
+    for page in snapshot.details:
+        lines += details_as_text(snapshot, page)
+    for title, rows in (
+        _sections(snapshot.figures, wording) if snapshot.figures and not snapshot.details else ()
+    ):
         lines += ["", title, *_aligned(rows)]
     return "\n".join(map(printable, lines))
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -108,7 +108,9 @@ def _from_files(
         )
     folder = Path(stack.enter_context(TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True)))
     embedded = stack.enter_context(closing(embed(lines, folder, business)))
-    return [embedded.system], lines.days(business.calendar)[::-1]
+    return [replace(embedded.system, names_members=lines.member is not None)], lines.days(business.calendar)[
+        ::-1
+    ]
 
 
 def _whole_database(source: Source, command: str) -> Database:

@@ -211,6 +211,11 @@ class DatabaseSettings(ServerSettings):
     region: Annotated[str, Field(min_length=1)] | None = None
 
 
+class DetailsSettings(TlsSettings):
+    url: Annotated[Annotated[str, AfterValidator(_mysql_url)] | None, Field(repr=False)] = None
+    time_limit: Annotated[float, Field(gt=0, le=3600)] = 60
+
+
 class OrdersSettings(TlsSettings):
     url: Annotated[str, AfterValidator(_any_url), Field(repr=False)]
     name: Name | None = None
@@ -264,6 +269,7 @@ class Settings(Section):
     kafka: KafkaSettings | None = None
     database: DatabaseSettings | None = None
     standby_database: ServerSettings | None = None
+    details: DetailsSettings = DetailsSettings()
     orders: list[OrdersSettings] = []
     standby: StandbySettings = StandbySettings()
     pipeline: PipelineSettings | None = None

@@ -13,14 +13,16 @@ from sqlalchemy import make_url
 from app.mapping_settings import IndicatorSettings
 from app.paths import default_settings
 from app.settings import Settings
-from datasource.dimension_rows import DIMENSION_SPECS
+from datasource.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.layout import MEMBER_RATIO, stand_ins
 from datasource.naming import Naming
 from datasource.problem import Problem
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.switch_table import SWITCH_FIELDS
 from datasource.tls import Tls
-from indicators.contract import INDICATORS, MEMBER_SALES, STORE_HOUR, Indicator
+from indicators.contract import INDICATORS, MEMBER_SALES, STORE_HOUR, WITH_DETAILS, Indicator
+
+_DETAIL_SETTINGS = {"table", "query", "standby_table", "standby_query", "fields", "columns", "where"}
 
 
 def load_settings(path: Path | None) -> Settings:
@@ -119,13 +121,23 @@ def _check_sources(settings: Settings) -> None:
 
 
 def _check_names(settings: Settings) -> None:
-    _check_keys("indicators", settings.indicators, INDICATORS)
-    _check_keys("dimensions", settings.dimensions, DIMENSION_SPECS)
+    _check_keys("indicators", settings.indicators, WITH_DETAILS)
+    _check_keys("dimensions", settings.dimensions, DIMENSION_SPECS | JOINED_SPECS)
     _check_keys("switch.fields", settings.switch.fields, SWITCH_FIELDS)
     for name, dimension in settings.dimensions.items():
-        _check_keys(f"dimensions.{name}.fields", dimension.fields, DIMENSION_SPECS[name].fields)
+        _check_keys(
+            f"dimensions.{name}.fields", dimension.fields, (DIMENSION_SPECS | JOINED_SPECS)[name].fields
+        )
+        if dimension.file and name in JOINED_SPECS:
+            raise Problem(
+                f"dimensions.{name} is joined in the database, so it takes a table or a query and no file."
+            )
     for name, indicator in settings.indicators.items():
-        _check_indicator(INDICATORS[name], indicator)
+        _check_indicator(WITH_DETAILS[name], indicator)
+        if name not in INDICATORS and (other := indicator.model_fields_set - _DETAIL_SETTINGS):
+            raise Problem(
+                f"indicators.{name} takes no {min(other)}: give it a query that has the contract's shape."
+            )
         if indicator.where and indicator.query and not (settings.kafka or indicator.standby_table):
             raise Problem(f"indicators.{name}.where does not filter a query: put the condition in the query.")
     for kind in ("topic", "table"):
@@ -138,7 +150,7 @@ def _check_names(settings: Settings) -> None:
                     f"two indicators name the {kind} {name!r}, "
                     "so each needs a `where` that tells its rows apart."
                 )
-    naming = Naming({name: each.names(INDICATORS[name]) for name, each in settings.indicators.items()})
+    naming = Naming({name: each.names(WITH_DETAILS[name]) for name, each in settings.indicators.items()})
     if (
         settings.database
         and settings.database.region

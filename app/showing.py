@@ -10,9 +10,11 @@ from pathlib import Path
 from app.notes import note
 from datasource.board import Board
 from datasource.desk.desk import Desk
+from datasource.details.inquiries import DetailSource, Inquiries
 from datasource.local_records import LocalRecords
 from datasource.problem import Problem
 from indicators.catalog import Floats
+from indicators.details.answers import DETAIL_PAGES
 from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.appearance import Appearance
@@ -44,8 +46,11 @@ class Showing:
     is_behind: bool = False
     # About the settings, shown with the feed's own problems.
     notice: str = ""
-    # Each window that has the Sources page open.
-    source_watchers: set[object] = field(default_factory=set)
+    details: DetailSource = field(default_factory=lambda: DetailSource(None))
+    # Why each page that it does not have is missing.
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    # The page that each window has open.
+    _open_pages: dict[object, str] = field(default_factory=dict, init=False)
 
     @property
     def is_file(self) -> bool:
@@ -61,9 +66,18 @@ class Showing:
             return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
         return Desk(self.board.feed, records, shares_notes=not self.is_file)
 
+    @cached_property
+    def inquiries(self) -> Inquiries:
+        return Inquiries(self.board, self.details)
+
     def check_page(self, page: str | None) -> None:
-        if page == "sources" and self.is_file:
-            raise Problem(_("A file has no Sources page."))
+        if page and page in self.lacking:
+            raise Problem(self.lacking[page])
+
+    def show_page(self, window: object, page: str) -> None:
+        """The costlier reading is done only for pages that are open."""
+        self._open_pages[window] = page
+        self.board.reports_sources = "sources" in self._open_pages.values()
 
     def refuse_settings(self, why: Problem) -> None:
         self.notice = _("The changed settings were refused, and the old ones kept. {why}", why=why)
@@ -77,6 +91,9 @@ class Showing:
 
     def snapshot(self) -> Snapshot:
         snapshot = self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)
+        snapshot = self.inquiries.join(
+            snapshot, [each for each in DETAIL_PAGES if each in self._open_pages.values()]
+        )
         if not self.notice:
             return snapshot
         return replace(
@@ -85,6 +102,6 @@ class Showing:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with closing(self.desk):
+        with closing(self.desk), closing(self.inquiries):
             async with self.board.feed.running():
                 yield

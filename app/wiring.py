@@ -16,6 +16,7 @@ from app.settings import (
     Settings,
     TlsSettings,
 )
+from datasource.details.inquiries import DetailSource
 from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows
 from datasource.health import Rules
 from datasource.kafka.access import KafkaAccess
@@ -30,7 +31,7 @@ from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
 from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
-from indicators.contract import INDICATORS, RouteName
+from indicators.contract import WITH_DETAILS, RouteName
 from pipeline.flink.plan import Shape
 from pipeline.order_system import OrderSystem
 
@@ -52,6 +53,14 @@ def source_of(settings: Settings) -> Source:
         else None,
         is_switch_on_standby=settings.switch.server == "standby_database",
     )
+
+
+def details_of(settings: Settings, source: Source) -> DetailSource:
+    given = settings.details
+    if given.url is None:
+        return DetailSource(source.database, given.time_limit)
+    server = ServerSettings(**given.model_dump(exclude={"time_limit"}))
+    return DetailSource(database_of(server, "details"), given.time_limit)
 
 
 def order_systems_of(settings: Settings) -> list[OrderSystem]:
@@ -89,7 +98,7 @@ def shape_of(settings: Settings) -> Shape:
 
 
 def naming_of(settings: Settings) -> Naming:
-    renamed = {name: each.names(INDICATORS[name]) for name, each in settings.indicators.items()}
+    renamed = {name: each.names(WITH_DETAILS[name]) for name, each in settings.indicators.items()}
     tables = {**settings.dimensions, SWITCH_TABLE: settings.switch}
     renamed |= {
         name: Names(table=each.table, query=each.query, layout=Layout(each.fields, where=each.where))

@@ -12,10 +12,12 @@ from datasource.source_report import SourceReporter
 from indicators.contract import CHANNEL, STORE, Link, RouteName
 from indicators.daybook import DayBook
 from indicators.delays import channel_delays
+from indicators.details.elapsed import shares_elapsed
 from indicators.figures import Figures
 from indicators.focus import Focus
 from indicators.language import _
 from indicators.overview import Overview
+from indicators.roster import Roster
 from indicators.snapshot import Snapshot, State, Status, Step
 from indicators.sources import JobState
 
@@ -33,6 +35,7 @@ class Board:
         self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
         self._holder = Holder(feed)
         self._last: Snapshot | None = None
+        self._book: DayBook | None = None
         self._step: Step | None = None
         self._started: float | None = None
 
@@ -56,7 +59,7 @@ class Board:
         feed.history_days = [day, *wanted] if day < today else wanted
         feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
         feed.tick()
-        book = (
+        book = self._book = (
             (self._recall(day) or feed.memory.book(day))
             if day < today
             else self._holder.book(day, is_live=self._is_live())
@@ -88,6 +91,14 @@ class Board:
             self._reporter.report() if self.reports_sources else None,
         )
         return self._mark_step(snapshot)
+
+    def shares_elapsed(self, baseline: date) -> dict[str, float] | None:
+        """By channel, how much of that day had been sold by the time of the last snapshot."""
+        feed, book, past = self.feed, self._book, self._recall(baseline)
+        if book is None or past is None:
+            return None
+        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day, self.focus.scope)
+        return shares_elapsed(book, past, roster, self._business.calendar)
 
     def _day(self, today: date) -> date:
         """Once a campaign is over, a view of it stays on its last day."""

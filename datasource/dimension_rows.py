@@ -40,6 +40,13 @@ STORE_SPEC = DimensionSpec(
 CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds"), ("id",))
 TARGET_SPEC = DimensionSpec("target", ("period", "scope", "scope_id", "amount"), ("period", "amount"))
 DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC)}
+PRODUCT_SPEC = DimensionSpec("product", ("sku", "name", "brand", "category", "launched_on"), ("sku",))
+# These are too large to hold, and are joined in the database.
+JOINED_SPECS = {
+    "product": PRODUCT_SPEC,
+    "member": DimensionSpec("member", ("id", "joined_on", "tier", "channel"), ("id",)),
+    "warehouse": DimensionSpec("warehouse", ("id", "name", "kind", "region"), ("id",)),
+}
 
 
 @dataclass(frozen=True)

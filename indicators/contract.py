@@ -113,6 +113,7 @@ DETAILS = (SKU_DAY, MEMBER_DAY, STOCK)
 STREAMED = (STORE_HOUR, CHANNEL_MINUTE, BRAND_DAY, HEARTBEAT)
 COARSE = (TOTAL_DAY, CHANNEL_DAY, STORE_DAY, TOTAL_HOUR)
 INDICATORS = {indicator.name: indicator for indicator in STREAMED + COARSE}
+WITH_DETAILS = INDICATORS | {indicator.name: indicator for indicator in DETAILS}
 
 # A panel reads the first of these that can answer it. `store_hour` answers them all. After it, a
 # panel's own indicator comes before a sum of another's parts, which may be only the top few.

@@ -1,5 +1,6 @@
 """All that a screen or a report is given: the figures, and how far they can be trusted."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -7,6 +8,7 @@ from typing import Literal
 
 from indicators.business import Business
 from indicators.contract import Link, RouteName
+from indicators.details.answers import Answer
 from indicators.dimensions import Channel, Scope
 from indicators.figures import Figures
 from indicators.focus import Focus
@@ -102,6 +104,8 @@ class Snapshot:
     desk: DeskState = field(default_factory=DeskState)
     # For visitors: no amount may be shown.
     is_masked: bool = False
+    # By page, and only for those that are open.
+    details: Mapping[str, Answer] = field(default_factory=dict)
 
     def for_visitors(self) -> "Snapshot":
         """What colleagues wrote goes too: it may spell out an amount in words."""

@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from indicators.contract import DETAILS, INDICATORS
+from indicators.contract import WITH_DETAILS
 
 PAGE = Path(__file__).parent.parent / "docs" / "contract.md"
 
 
 def tables() -> str:
     lines = ["| Indicator | Key | Fields (**required**) |", "|---|---|---|"]
-    indicators = [*INDICATORS.values(), *DETAILS]
+    indicators = WITH_DETAILS.values()
     for indicator in indicators:
         first, *rest = (f"`{field.name}`" for field in indicator.values)
         key = ", ".join(f"`{field.name}`" for field in indicator.key)

@@ -30,6 +30,7 @@ def scan_day(
     for scan in scans:
         with scan.connected() as connection:
             has_keys = all(each.name in scan.lines(connection).c for each in indicator.ids)
+        has_keys &= scan.system.names_members or MEMBER not in indicator.ids
         for slot in range(SLOTS * has_keys):
             for start in scan.slices(calendar.slot_start(day, slot)):
                 before_each()

@@ -1,6 +1,6 @@
 """Orders and result tables in SQLite files, for running with no server."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ import sqlalchemy as sa
 from datasource.sql.database import Database
 from indicators.business import Business
 from indicators.calendar import ONE_HOUR
-from indicators.contract import Link
+from indicators.contract import DETAILS, HEARTBEAT, Link
 from indicators.daybook import Beats
+from indicators.dimensions import Store
 from pipeline.column_types import ID, WALL_TIME, Money
 from pipeline.order_system import OrderSystem
 from pipeline.provision_tables import create_embedded
@@ -45,6 +46,22 @@ def bulk_insert(connection: sa.Connection, table: sa.Table, columns: Mapping[str
     if rows := list(zip(*columns.values(), strict=True)):
         marks = ", ".join("?" * len(columns))
         connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks})", rows)
+
+
+def details_database(folder: Path) -> Database:
+    return Database.embedded(folder / "details.sqlite")
+
+
+def create_details(schema: ResultSchema, connection: sa.Connection, stores: Collection[Store]) -> None:
+    facts = [schema.results[each, Link.PRIMARY] for each in (*DETAILS, HEARTBEAT)]
+    schema.metadata.create_all(
+        connection, [*facts, schema.store, schema.product, schema.member, schema.warehouse]
+    )
+    bulk_insert(
+        connection,
+        schema.store,
+        {name: [getattr(each, name) for each in stores] for name in ("id", "name", "region")},
+    )
 
 
 class Embedded:

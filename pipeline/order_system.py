@@ -33,6 +33,8 @@ class OrderSystem:
     channels: tuple[str, ...] = ()
     # Gives each SKU and warehouse, its units on hand, and when they were counted.
     stock_query: str | None = None
+    # False where `member_id` only tells members from guests.
+    names_members: bool = True
     # The most order time that one statement covers. It divides an hour.
     slice_length: timedelta = timedelta(minutes=10)
 

@@ -8,7 +8,7 @@ from sqlalchemy.dialects import mysql
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from datasource.problem import Problem
-from indicators.contract import Indicator, Link
+from indicators.contract import BRAND_DAY, DETAILS, Indicator, Link
 from pipeline.provision_regions import region_views
 from pipeline.schema import OWN_TABLE_COMMENT, ResultSchema
 
@@ -58,7 +58,11 @@ def provision(schema: ResultSchema, connection: sa.Connection, regions: Sequence
 
 
 def create_embedded(schema: ResultSchema, connection: sa.Connection) -> None:
-    schema.metadata.create_all(connection)
+    """Details have a database of their own, so that writing them never holds up the sales."""
+    details = [
+        table for (indicator, _link), table in schema.results.items() if indicator in (BRAND_DAY, *DETAILS)
+    ]
+    schema.metadata.create_all(connection, [each for each in schema.tables if each not in details])
     connection.execute(_first_switch_row(schema))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
+from datasource.details.segments import EXPORT_TABLE
 from datasource.naming import Naming
 from datasource.sql.note_exchange import NOTE_TABLE
 from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
@@ -15,6 +16,7 @@ from indicators.contract import (
     DETAILS,
     HEARTBEAT,
     INDICATORS,
+    MEMBER_DAY,
     STORE_HOUR,
     STREAMED,
     Indicator,
@@ -82,6 +84,11 @@ class ResultSchema:
         self.warehouse = self._table(
             "warehouse", {"id": ID}, {"name": _TEXT, "kind": sa.String(16), "region": ID}
         )
+        exported: Columns = {"exported_by": _TEXT, "exported_at": sa.BigInteger(), "segment": sa.String(1000)}
+        self.member_export = self._table(EXPORT_TABLE, {"id": sa.String(32)}, exported)
+        if (buyers := self.results.get((MEMBER_DAY, Link.PRIMARY))) is not None:
+            # It answers whether a member has bought before, and counts a segment without sorting.
+            sa.Index(f"ix_{buyers.name}_member", *buyers.c["member_id", "day", "sales", "refunds", "orders"])
         change: Columns = {
             "is_master": sa.Boolean(),
             "pinned": sa.Boolean(),
@@ -121,7 +128,12 @@ class ResultSchema:
         )
         others = {"store": self.store, "channel": self.channel, "target": self.target, NOTE_TABLE: self.note}
         others |= (
-            {"product": self.product, "member": self.member, "warehouse": self.warehouse}
+            {
+                "product": self.product,
+                "member": self.member,
+                "warehouse": self.warehouse,
+                EXPORT_TABLE: self.member_export,
+            }
             if is_streamed
             else {}
         )

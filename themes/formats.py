@@ -76,6 +76,9 @@ class Formats:
     def count(self, number: int | None) -> str:
         return DASH if number is None else _number(self._numerals, number, 0)
 
+    def decimal(self, number: float) -> str:
+        return _number(self._numerals, number, 1)
+
     def percent(self, share: float, places: int = 0) -> str:
         return f"{_number(self._numerals, round(share * 100, 9), places)}%"
 

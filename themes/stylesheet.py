@@ -5,7 +5,7 @@ from themes.typeface import FAMILIES
 
 _CONTROL_TEXT, _LEAST_CONTROL_PIXELS = 24, 11
 # The desk's bar is this many times as wide as its text is tall.
-_BAR_LENGTH = 88
+_BAR_LENGTH = 102
 
 
 def control_pixels(scale: float, window_width: int) -> int:
@@ -18,7 +18,8 @@ def stylesheet(theme: Theme, pixels: int) -> str:
 
     families = ", ".join(f'"{each}"' for each in FAMILIES)
     return f"""
-        QPushButton, QMenu, QLabel, QLineEdit, QToolTip, QCalendarWidget QWidget {{
+        QPushButton, QMenu, QLabel, QLineEdit, QToolTip, QCalendarWidget QWidget,
+        QDialog QComboBox, QDialog QSpinBox {{
             font-family: {families}; font-size: {em(1)}; color: {theme.figure};
         }}
         #bar, QDialog {{ background: {theme.panel}; }}
@@ -29,17 +30,21 @@ def stylesheet(theme: Theme, pixels: int) -> str:
             background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
             padding: {em(0.36)} {em(0.7)}; font-weight: 500; outline: none;
         }}
+        AgeLine QPushButton {{ background: {theme.panel}; }}
         QPushButton:hover, QPushButton:open {{ background: {theme.track}; }}
         QPushButton:checked {{ background: {theme.accent_tint}; color: {theme.accent}; }}
         QPushButton:focus {{ border-color: {theme.accent}; }}
         QDialog QPushButton:checked, #confirm:enabled {{ background: {theme.accent}; color: {theme.panel}; }}
         #confirm:focus {{ border-color: {theme.figure}; }}
         #outcome, #keys {{ font-weight: 700; }}
-        QLineEdit {{
+        QDialog #total {{ font-size: {em(1.5)}; font-weight: 700; }}
+        QLineEdit, SegmentDialog QSpinBox {{
             background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};
             padding: {em(0.3)} {em(0.5)}; placeholder-text-color: {theme.label};
         }}
-        QLineEdit:focus {{ border-color: {theme.accent}; background: {theme.panel}; }}
+        QLineEdit:focus, SegmentDialog QSpinBox:focus {{
+            border-color: {theme.accent}; background: {theme.panel};
+        }}
         QPushButton:disabled {{ color: {theme.faded_accent}; }}
         QPushButton::menu-indicator {{ image: none; width: 0; }}
         QPushButton[tab="true"] {{

@@ -30,9 +30,12 @@ class ChartHolder(View[Content], Generic[Content]):
         """The plot, and its part of the panel's box."""
         raise NotImplementedError
 
+    def axis_label(self, wording: Wording) -> Callable[[int], str]:
+        return wording.formats.axis_money
+
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         super().present(snapshot, wording, style)
-        self._y_label = wording.formats.axis_money
+        self._y_label = self.axis_label(wording)
         self._redraw()
 
     def tip_at(self, point: QPointF) -> str:

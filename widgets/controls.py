@@ -1,14 +1,16 @@
 """What a window may ask of the application."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtGui import QImage
 
 from indicators.catalog import Floats
 from indicators.contract import Link
+from indicators.details.members import Profile, Segment
 from indicators.focus import Focus
 from indicators.snapshot import Snapshot
 from indicators.sources import Switch
@@ -42,6 +44,26 @@ class DeskControls:
     dismiss_catch_up: Callable[[], None]
 
 
+class SegmentControls(Protocol):
+    def saved(self) -> Mapping[str, Segment]: ...
+
+    def keep(self, name: str, segment: Segment | None) -> Refusal | None:
+        """None deletes it."""
+
+    async def count(self, snapshot: Snapshot, segment: Segment) -> Profile | Refusal: ...
+
+    async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
+        """Gives the number of ids that it saved."""
+
+
+@dataclass(frozen=True)
+class DetailControls:
+    # These two take a page's name.
+    read_again: Callable[[str], None]
+    cancel: Callable[[str], None]
+    segments: SegmentControls
+
+
 @dataclass(frozen=True)
 class Export:
     """A page as it is on screen."""
@@ -60,8 +82,11 @@ class Controls:
     set_focus: Callable[[Focus], None]
     # None releases the pin.
     pin: Callable[[Link | None], Refusal | None]
-    # Turns the costlier reading behind the Sources page on and off. None if there is no such page.
-    report_sources: Callable[[bool], None] | None = None
+    # Says which page is open, since some need reading of their own.
+    show_page: Callable[[str], None] = lambda _page: None
+    # Pages that this source does not have.
+    lacking: Collection[str] = ()
+    details: DetailControls | None = None
     fleet: FleetControls | None = None
     # Marks figures that are not real, or not now.
     label: str = ""

@@ -20,7 +20,6 @@ from widgets.row_painting import (
 from widgets.view import PADDING, View, card, page_of
 
 _TOOLS_HEIGHT = 88
-_FOOTNOTE_HEIGHT = 52
 _MOST_PAGED = 60
 
 
@@ -37,15 +36,19 @@ class ListFrame:
 
 class RowListPanel(View[ListFrame]):
     heading_clicked = Signal(str)
-    # A short list spreads out, up to this.
-    tallest_row = ROW_HEIGHT
+    # A short list spreads out, from the one to the other.
+    least_row: float = ROW_HEIGHT
+    tallest_row: float = ROW_HEIGHT
+    footnote_height = 52
 
-    def __init__(self, parent: QWidget, name: str, *, is_wall: bool) -> None:
+    def __init__(self, parent: QWidget, name: str, *, is_wall: bool, has_tools: bool = True) -> None:
         super().__init__(parent)
         self.tools, self.list, self._is_wall = QWidget(self), RowList(self, name), is_wall
         self.tool_layout = QHBoxLayout(self.tools)
         self.tool_layout.setContentsMargins(0, 0, 0, 0)
-        self.tools.setVisible(not is_wall)
+        # Without tools, the title has their place.
+        self._has_title = is_wall or not has_tools
+        self.tools.setVisible(not self._has_title)
         if is_wall:
             self.list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rows: Rows | None = None
@@ -57,7 +60,7 @@ class RowListPanel(View[ListFrame]):
         self.tools.setGeometry(tools.scaled(scale).toRect())
         rect = rows.scaled(scale).toRect()
         row_pixels = int(
-            min(max(rows.height / max(len(self.rows.keys), 1), ROW_HEIGHT), self.tallest_row) * scale
+            min(max(rows.height / max(len(self.rows.keys), 1), self.least_row), self.tallest_row) * scale
         )
         if self._is_wall:
             rect.setHeight(rect.height() - rect.height() % row_pixels)
@@ -82,7 +85,7 @@ class RowListPanel(View[ListFrame]):
 
     def draw(self, canvas: Canvas, box: Box, content: ListFrame) -> None:
         _, headings, rows, footnote = self._parts(box)
-        card(canvas, box, content.title * self._is_wall)
+        card(canvas, box, content.title * self._has_title)
         draw_headings(canvas, headings, self.list.columns, content.sorted_by, content.sort_mark)
         canvas.paragraph(
             rows.inset(PADDING, rows.height / 3, PADDING), content.if_empty, canvas.theme.label, align=CENTRE
@@ -103,10 +106,10 @@ class RowListPanel(View[ListFrame]):
                 self.heading_clicked.emit(column.key)
 
     def _parts(self, box: Box) -> tuple[Box, Box, Box, Box]:
-        top, inside = _TOOLS_HEIGHT - 26 * self._is_wall, box.inset(PADDING - INSET, right=PADDING - INSET)
+        top, inside = _TOOLS_HEIGHT - 26 * self._has_title, box.inset(PADDING - INSET, right=PADDING - INSET)
         return (
             box.inset(PADDING, right=PADDING).strip(14, top - 18),
             inside.strip(top, HEADING_HEIGHT),
-            inside.inset(top=top + HEADING_HEIGHT, bottom=_FOOTNOTE_HEIGHT),
-            box.inset(PADDING, box.height - _FOOTNOTE_HEIGHT, PADDING, 4),
+            inside.inset(top=top + HEADING_HEIGHT, bottom=self.footnote_height),
+            box.inset(PADDING, box.height - self.footnote_height, PADDING, 4),
         )

@@ -1,6 +1,9 @@
 """Every page, by its name on the command line."""
 
 from indicators.language import _
+from widgets.details.members import MembersPage
+from widgets.details.products import ProductsPage
+from widgets.details.stock import StockPage
 from widgets.overview.page import OverviewPage
 from widgets.pace.page import PacePage
 from widgets.page import Page
@@ -13,6 +16,9 @@ PAGES: dict[str, type[Page]] = {
     "pace": PacePage,
     "stores": StoresPage,
     "regions": RegionsPage,
+    "products": ProductsPage,
+    "stock": StockPage,
+    "members": MembersPage,
     "sources": SourcesPage,
 }
 
@@ -23,5 +29,8 @@ def page_titles() -> dict[str, str]:
         "pace": _("Pace"),
         "stores": _("Stores"),
         "regions": _("Regions"),
+        "products": _("Products"),
+        "stock": _("Stock"),
+        "members": _("Members"),
         "sources": _("Sources"),
     }

@@ -8,6 +8,9 @@ PANELS = {
     "pace": ("tiles", "running", "pulse", "target", "comparisons"),
     "stores": ("tiles", "list", "store"),
     "regions": ("tiles", "list", "map"),
+    "products": ("brands", "top", "markets", "categories", "launches"),
+    "stock": ("tiles", "stock", "transfers", "idle"),
+    "members": ("tiles", "retention", "daily", "tiers", "sources"),
     "sources": (),
 }
 

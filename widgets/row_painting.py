@@ -96,6 +96,7 @@ def draw_row(
             _draw_shape(canvas, cell, row.shape, remark if row.tone else theme.accent)
             continue
         colour = {"state": remark, "watch": theme.accent, "name": theme.figure}.get(column.key)
+        colour = theme.of_change(row.cells.get("trend", "")) if column.key == "trend" else colour
         weight = (
             BOLD if column.is_strong else MEDIUM if column.key == "name" or (row.tone and colour) else REGULAR
         )

@@ -31,11 +31,7 @@ class Stage(QWidget):
     ) -> None:
         super().__init__(window)
         self._host, self._panels, controls = host, panels, host.controls
-        self.titles = {
-            name: title
-            for name, title in page_titles().items()
-            if name != "sources" or controls.report_sources
-        }
+        self.titles = {name: title for name, title in page_titles().items() if name not in controls.lacking}
         self._pages: dict[str, Page] = {}
         self._open, self._opened_at = "", 0.0
         self._styled: object = None

@@ -110,8 +110,7 @@ class BoardWindow(QWidget):
 
     def open_page(self, name: str) -> None:
         self.open_name = name if name in self.stage.titles else "overview"
-        if self._controls.report_sources:
-            self._controls.report_sources(self.open_name == "sources")
+        self._controls.show_page(self.open_name)
         self.refresh()
 
     def resume_on(self, name: str) -> None:

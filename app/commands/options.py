@@ -21,6 +21,9 @@ class PageName(StrEnum):
     PACE = "pace"
     STORES = "stores"
     REGIONS = "regions"
+    PRODUCTS = "products"
+    STOCK = "stock"
+    MEMBERS = "members"
     SOURCES = "sources"
 
 
@@ -166,6 +169,10 @@ Blanks = Annotated[
 Stores = Annotated[
     Path | None,
     Option(metavar="FILE", help="A list of stores, with names and regions.", rich_help_panel=_FILES),
+]
+Products = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A list of products, with brands and categories.", rich_help_panel=_FILES),
 ]
 Targets = Annotated[Path | None, Option(metavar="FILE", help="A list of targets.", rich_help_panel=_FILES)]
 Currency = Annotated[

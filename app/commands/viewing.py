@@ -134,6 +134,7 @@ def open_files(
     blanks: opt.Blanks = None,
     leading_zeros: opt.LeadingZeros = None,
     stores: opt.Stores = None,
+    products: opt.Products = None,
     targets: opt.Targets = None,
     currency: opt.Currency = None,
 ) -> None:
@@ -160,7 +161,8 @@ def report(
         typer.Option("--format", help="How to write it. By default as --output ends, else as text."),
     ] = None,
     page: Annotated[
-        opt.PageName, typer.Option(case_sensitive=False, help="The page to export as csv, xlsx, png or pdf.")
+        opt.PageName,
+        typer.Option(case_sensitive=False, help="The page to export, or whose details to print."),
     ] = opt.PageName.OVERVIEW,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
@@ -187,6 +189,7 @@ def report(
     blanks: opt.Blanks = None,
     leading_zeros: opt.LeadingZeros = None,
     stores: opt.Stores = None,
+    products: opt.Products = None,
     targets: opt.Targets = None,
     currency: opt.Currency = None,
 ) -> None:
@@ -203,7 +206,7 @@ def report(
     if files and config:
         raise typer.BadParameter("give either order files or --config, not both.")
     if not files and (
-        any((at, currency, stores, targets)) or opt.file_options(context.params) != FileOptions()
+        any((at, currency, stores, products, targets)) or opt.file_options(context.params) != FileOptions()
     ):
         raise typer.BadParameter("the options for order files need a file.")
     if follow and output:
@@ -271,7 +274,7 @@ def _file_request(files: list[Path], given: dict[str, Any]) -> "FileRequest":
     at: datetime | None = given["at"]
     others = {
         name: Path(given[option])
-        for name, option in (("store", "stores"), ("target", "targets"))
+        for name, option in (("store", "stores"), ("product", "products"), ("target", "targets"))
         if given[option]
     }
     return FileRequest(

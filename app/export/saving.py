@@ -30,7 +30,7 @@ def spreadsheet(
     rows: Sequence[int] | None = None,
     narrowed: Sequence[str] = (),
 ) -> bytes:
-    return SPREADSHEETS[form](Tables(snapshot).of(page, rows), stamp(snapshot, label, narrowed))
+    return SPREADSHEETS[form](Tables(snapshot).of(page, rows), stamp(snapshot, label, narrowed, page))
 
 
 async def export(form: str, view: "Export", label: str) -> bytes:
@@ -43,7 +43,7 @@ async def export(form: str, view: "Export", label: str) -> bytes:
         )
     if form not in PICTURES:
         raise Problem(_("An export's name must end in .xlsx, .csv, .png or .pdf."))
-    line = as_line(stamp(snapshot, label, view.narrowed))
+    line = as_line(stamp(snapshot, label, view.narrowed, view.page))
     if form == "png":
         return as_png(view.picture, line)
     tables = await asyncio.to_thread(Tables(snapshot).of, view.page, view.rows)
@@ -52,13 +52,14 @@ async def export(form: str, view: "Export", label: str) -> bytes:
     )
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, *, is_private: bool = False) -> None:
     """A failure leaves any earlier file as it was."""
     part = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)
             return
+        part.touch(0o600 if is_private else 0o666)
         part.write_bytes(data)
         part.replace(path)
     except OSError as error:

@@ -8,7 +8,7 @@ from decimal import Decimal
 import xlsxwriter
 from rich.cells import cell_len
 
-from app.export.tables import Cell, Table
+from app.export.tables import Cell, Measure, Table
 from indicators.language import _
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
@@ -29,6 +29,12 @@ def as_csv(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def as_id_list(ids: Sequence[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_csv_cell(each)] for each in ("member_id", *ids))
+    return text.getvalue().encode("utf-8-sig")
+
+
 def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
@@ -41,7 +47,7 @@ def as_xlsx(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
     """A sheet for each table, under the stamp."""
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        shapes = {Decimal: "#,##0.00", float: "0.0%", int: "#,##0"}
+        shapes = {Decimal: "#,##0.00", float: "0.0%", Measure: "#,##0.0#", int: "#,##0"}
         numbers = {kind: book.add_format({"num_format": shape}) for kind, shape in shapes.items()}
         heading, quiet = (
             book.add_format({"bold": True, "bottom": 1}),

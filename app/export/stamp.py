@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from indicators.contract import RouteName
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.snapshot import Snapshot, State
+from themes.detail_wording import age_of, basis_of, is_stale
 from themes.wording import Wording, route_name
 
 
-def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> dict[str, str]:
+def stamp(
+    snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = (), page: str = ""
+) -> dict[str, str]:
     wording, status, change = (
         Wording(snapshot),
         snapshot.status,
@@ -41,6 +44,19 @@ def stamp(snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = ()) -> 
         _("Compared with"): str(change.baseline.day) if change else "",
         _("Currency"): snapshot.business.currency or "",
     }
+    if answer := snapshot.details.get(page):
+        found |= {
+            _("Period"): " – ".join(dict.fromkeys(map(str, (answer.ask.first, answer.ask.last)))),
+            _("As of"): wording.timestamp(answer.as_of) if answer.as_of else _("age unknown"),
+            _("Status"): dotted(
+                label,
+                _("stale") * is_stale(answer, snapshot),
+                age_of(answer, snapshot, wording),
+                answer.problem or basis_of(answer, snapshot, wording),
+                _("reading…") * answer.is_reading,
+            ),
+            _("Compared with"): str(answer.ask.baseline.day) if answer.ask.baseline else "",
+        }
     return {name: text for name, text in found.items() if text}
 
 

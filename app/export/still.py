@@ -20,7 +20,6 @@ def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) ->
         lambda: snapshot,
         lambda _focus: None,
         lambda _link: None,
-        lambda _is_wanted: None,
         label=showing.label,
         outlines=showing.outlines,
     )

@@ -4,19 +4,28 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
+from app.report_details import grids_in
 from indicators.areas import areas
+from indicators.details.answers import DETAIL_PAGES
 from indicators.figures import Figures, Headline, Hours, Stores
 from indicators.judging.verdict import Standing
 from indicators.language import _
-from indicators.money import to_text
+from indicators.money import SCALE, to_text
 from indicators.snapshot import MASK, Snapshot
 from indicators.sources import Sources
+from themes.grids import CellKind, Grid
 from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording, flag_word, standing_words
 from themes.wording import Wording, route_name
 
-# A Decimal is money, a float is a share, and an int is a count.
+
+class Measure(float):
+    """Units or hours."""
+
+
+# A Decimal is money, any other float is a share, and an int is a count.
 Cell = str | Decimal | float | int | None
 Record = dict[str, Cell]
 
@@ -43,6 +52,8 @@ class Tables:
         figures, sources = self._snapshot.figures, self._snapshot.sources
         if page == "sources":
             return [each for each in self._sources(sources) if each.records] if sources else []
+        if page in DETAIL_PAGES:
+            return [self._masked(_of_grid(each)) for each in grids_in(self._snapshot, page) if each.rows]
         if figures is None or figures.headline is None:
             return []
         stores, hours = figures.stores, figures.hours
@@ -281,3 +292,27 @@ def _money(units: int | None) -> Decimal | None:
 def _estimate(units: float | None) -> Decimal | None:
     """To two decimal places: the rest would be noise."""
     return None if units is None or math.isnan(units) else _money(round(units / 100) * 100)
+
+
+def _of_grid(grid: Grid) -> Table:
+    def cell(value: Any, kind: CellKind) -> Cell:
+        if value is None or kind == "money":
+            return _money(value)
+        if kind == "units":
+            return Measure(value / SCALE) if value % SCALE else int(value // SCALE)
+        return Measure(value) if kind == "hours" else str(value) if kind in ("text", "day") else value
+
+    titles = [
+        _("{title} (hours)", title=each.title) if each.kind == "hours" else each.title
+        for each in grid.headings
+    ]
+    return Table(
+        grid.title,
+        [
+            {
+                title: cell(row.get(each.key), each.kind)
+                for title, each in zip(titles, grid.headings, strict=True)
+            }
+            for row in grid.rows
+        ],
+    )

@@ -7,6 +7,7 @@ from datasource.feed import Feed
 from datasource.local_records import LocalRecords
 from datasource.problem import Problem
 from indicators.contract import RouteName
+from indicators.details.members import Segment
 from indicators.dimensions import Scope
 from indicators.follow_up import CatchUp, DeskState, Sighting, catch_up
 from indicators.snapshot import Snapshot, State
@@ -38,6 +39,18 @@ class Desk:
     def remembered_window(self) -> tuple[bytes, str]:
         """Its geometry, as Qt saved it, and its page."""
         return self._records.all("window", tuple[bytes, str]).get(_ONLY, (b"", "overview"))
+
+    @property
+    def segments(self) -> dict[str, Segment]:
+        return self._records.all("segment", Segment)
+
+    def keep_segment(self, name: str, segment: Segment | None) -> None:
+        if self._fault:
+            raise self._fault
+        if segment:
+            self._records.put("segment", name, segment)
+        else:
+            self._records.drop("segment", name)
 
     def remember_window(self, geometry: bytes, page: str) -> None:
         self._records.put("window", _ONLY, (geometry, page))

@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from datasource.dimension_rows import CHANNEL_SPEC, STORE_SPEC, TARGET_SPEC, DimensionRows, DimensionSpec
+from datasource.dimension_rows import (
+    CHANNEL_SPEC,
+    PRODUCT_SPEC,
+    STORE_SPEC,
+    TARGET_SPEC,
+    DimensionRows,
+    DimensionSpec,
+)
 from datasource.problem import Problem
 from datasource.sheets.cells import Cells, Mapped
 from datasource.sheets.headers import Vocabulary
@@ -27,6 +34,14 @@ STORES = "store, shop, branch, outlet, 门店, 店铺"
 REGIONS = "region, 大区, 区域, 所属区域, 所属大区; area, 地区"
 CHANNELS = "channel, channel id, sales channel, 渠道, 销售渠道; platform, 平台"
 
+SKUS = (
+    "sku, sku id, sku code, lineitem sku, SKU编码; product id, product code, stock code, "
+    "item code, item id, item no, "
+    "商品编码, 商品编号, 商品ID, 货号; barcode, 条码, 商品条码"
+)
+PRODUCT_NAMES = "product name, item name, lineitem name, 商品名称, 品名; product, item, 商品; description"
+BRANDS = "brand, brand name, 品牌, 品牌名称"
+CATEGORIES = "category, product category, 品类, 类目, 商品类别, 商品分类; product line, 分类, 类别"
 _LEVELS = ("store", "region", "channel")
 _VOCABULARIES = {
     STORE_SPEC: Vocabulary(
@@ -53,6 +68,15 @@ _VOCABULARIES = {
             "delay_seconds": "delay seconds",
         }
     ),
+    PRODUCT_SPEC: Vocabulary(
+        {
+            "sku": f"{SKUS}; id, code, 编号, 编码; name, {PRODUCT_NAMES}",
+            "name": f"name, 名称, {PRODUCT_NAMES}",
+            "brand": BRANDS,
+            "category": CATEGORIES,
+            "launched_on": "launched on, launched, launch date, 上市日期, 上架日期",
+        }
+    ),
     TARGET_SPEC: Vocabulary(
         {
             "period": "period, day, date, campaign, 日期, 活动",
@@ -66,8 +90,8 @@ _VOCABULARIES = {
         }
     ),
 }
-_NUMBERS, _DAYS = ("amount", "latitude", "longitude"), ("period", "opened_on", "closed_on")
-_IDS = ("id", "scope_id", "store", "phone", "period")
+_NUMBERS, _DAYS = ("amount", "latitude", "longitude"), ("period", "opened_on", "closed_on", "launched_on")
+_IDS = ("id", "sku", "scope_id", "store", "phone", "period")
 
 
 def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -> DimensionRows:
@@ -84,7 +108,7 @@ def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -
     if spec is TARGET_SPEC:
         records = [_scoped(each) for each in records if each["amount"] is not None]
     keys = Counter(
-        tuple(each.get(name) for name in ("id", "period", "scope", "scope_id"))
+        tuple(each.get(name) for name in ("id", "sku", "period", "scope", "scope_id"))
         for each in map(dict, {tuple(each.items()) for each in records})
     )
     if twice := [key for key, count in keys.items() if count > 1 and any(key)]:
@@ -111,7 +135,7 @@ def _is_total(cells: Cells, spec: DimensionSpec) -> Mask:
     keys = [
         column
         for name, column in cells.columns.items()
-        if name in ("id", "period", "scope", "scope_id", *_LEVELS[: 3 * (spec is TARGET_SPEC)])
+        if name in ("id", "sku", "period", "scope", "scope_id", *_LEVELS[: 3 * (spec is TARGET_SPEC)])
     ]
     is_total: Mask = np.any(
         [each.where(r"^(?:grand ?|sub-?)?totals?:?$|^[合总小]\s?计[:：]?$") for each in keys], axis=0

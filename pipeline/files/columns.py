@@ -5,7 +5,17 @@ from collections.abc import Mapping
 
 from datasource.problem import Problem
 from datasource.sheets.cells import Mapped
-from datasource.sheets.dimension_file import CHANNELS, REGIONS, STORE_IDS, STORE_NAMES, STORES
+from datasource.sheets.dimension_file import (
+    BRANDS,
+    CATEGORIES,
+    CHANNELS,
+    PRODUCT_NAMES,
+    REGIONS,
+    SKUS,
+    STORE_IDS,
+    STORE_NAMES,
+    STORES,
+)
 from datasource.sheets.headers import Vocabulary
 from datasource.sheets.options import Choice, Unclear
 from datasource.sheets.table import Table
@@ -13,8 +23,8 @@ from datasource.sheets.times import has_date
 from indicators.language import _
 
 MONEY_FIELDS = ("amount", "quantity", "price", "discount", "discount_rate", "refund")
-# Named only by --map, since no figure uses them yet.
-_PRODUCT_FIELDS = ("sku", "brand", "category")
+# No total rests on them, so two likely columns are no reason for a question: then neither is used.
+_PRODUCT_FIELDS = ("sku", "product", "brand", "category")
 
 ORDER_HEADERS = Vocabulary(
     {
@@ -57,7 +67,10 @@ ORDER_HEADERS = Vocabulary(
         "cancelled": "cancelled, canceled, is cancelled, voided, void, 是否取消, 是否作废; "
         "cancelled at, canceled at",
         "currency": "currency, currency code, 币种, 货币",
-        **dict.fromkeys(_PRODUCT_FIELDS, "sku"),
+        "sku": SKUS,
+        "product": PRODUCT_NAMES,
+        "brand": BRANDS,
+        "category": CATEGORIES,
     }
 )
 
@@ -69,7 +82,7 @@ class MissingColumn(Problem):
 def likely_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
     """As far as they go, for a form in which the user chooses the rest."""
     found = {name: header for name, header in given.items() if header}
-    for name in [each for each in ORDER_HEADERS.fields if each not in (*given, *_PRODUCT_FIELDS)]:
+    for name in [each for each in ORDER_HEADERS.fields if each not in given]:
         taken = [place for place, header in enumerate(table.headers) if header in found.values()]
         is_settled = name in ("discount", "discount_rate", "refund") or (
             name in MONEY_FIELDS and given.keys() & MONEY_FIELDS
@@ -97,6 +110,9 @@ def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
         raise MissingColumn(
             f"{table.name} needs --map amount=COLUMN, or both quantity and price; it has {table.listed}."
         )
+    for name in _PRODUCT_FIELDS:
+        if name not in given and len(found := ORDER_HEADERS.candidates(table, name, places.values())) == 1:
+            places[name] = found[0]
     return Mapped(table, {name: places[name] for name in ORDER_HEADERS.fields if name in places})
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from indicators.business import Business
 from pipeline.embedded import Embedded
@@ -26,7 +27,13 @@ def embed(lines: Lines, folder: Path, business: Business) -> Embedded:
         }
         if some.quantity is not None:
             columns["quantity"] = some.quantity
-        if some.is_member is not None:
+        if some.sku is not None and some.sku_ids is not None:
+            columns["sku"] = np.array(some.sku_ids.take(some.sku).to_pylist(), object)
+        if some.member is not None and some.member_ids is not None:
+            columns["member_id"] = np.array(
+                some.member_ids.take(pa.array(some.member, mask=some.member < 0)).to_pylist(), object
+            )
+        elif some.is_member is not None:
             columns["member_id"] = np.array([None, "member"], object)[some.is_member.astype(int)]
         embedded = embedded or Embedded(folder, business, columns)
         embedded.add_orders({name: each.tolist() for name, each in columns.items()})

@@ -14,7 +14,7 @@ from indicators.catalog import Ints, Mask
 from indicators.language import _
 from pipeline.files.rows import OrderRows
 
-_SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
+SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
 _A_MEMBER = r"^(?:member|yes|y|true|1|是|会员)$"
 _NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非会员|散客)$"
 _FEW_LABELS = 8
@@ -26,7 +26,7 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> Colum
         return Column(pa.array([if_absent]), np.zeros(len(rows.kept), np.int32))
     rows.reject(rows[name].where(f"^.{{{LONGEST_ID + 1}}}"), name, f"is longer than {LONGEST_ID} characters")
     column = rows[name].as_ids()
-    if (spoilt := column.where(_SPOILT_ID) & rows.kept).any():
+    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
         raise Problem(_spoilt(rows, name, spoilt) + " Export it again as text.")
     column = column.renamed(
         pa.array(
@@ -41,7 +41,7 @@ def order_numbers(rows: OrderRows, stores: Column) -> Ints | None:
     if "order" not in rows:
         return None
     column = rows["order"].as_ids()
-    if (spoilt := column.where(_SPOILT_ID) & rows.kept).any():
+    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
         raise Unclear(
             _spoilt(rows, "order", spoilt), [Choice(_("count each line as an order"), columns={"order": ""})]
         )
@@ -79,6 +79,21 @@ def members(rows: OrderRows) -> Mask | None:
         )
     # Among ids, a 0 stands for a guest.
     return ~column.is_blank & ~column.where(_NOT_A_MEMBER)
+
+
+def member_ids(rows: OrderRows, is_member: Mask | None) -> Column | None:
+    """None where the column only says who is a member, or of what kind."""
+    if is_member is None or rows.options.member_value is not None:
+        return None
+    column = rows["member"].as_ids()
+    labels, header = column.among(rows.kept & is_member), plain_name(rows.cells.header("member"))
+    is_named_so = header.endswith(("id", "no", "number", "号")) and not matches(labels, _A_MEMBER).all()
+    if not is_named_so and len(labels) <= _FEW_LABELS:
+        return None
+    if matches(labels, SPOILT_ID).any():
+        rows.remarks.append(_("Buyers are not counted: a spreadsheet has rounded their ids."))
+        return None
+    return column
 
 
 def currency_of(rows: OrderRows) -> str | None:

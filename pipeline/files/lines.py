@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from datasource.sheets.times import DAY_SECONDS
 from indicators.calendar import Calendar
@@ -37,6 +38,11 @@ class Lines:
     amount: Ints
     quantity: Ints | None
     is_member: Mask | None
+    # Places in the two arrays of ids. A guest's is -1.
+    member: Ints | None = None
+    sku: Ints | None = None
+    member_ids: pa.Array | None = None
+    sku_ids: pa.Array | None = None
 
     def __len__(self) -> int:
         return len(self.paid_at)

@@ -11,7 +11,6 @@ from datasource.dimension_rows import Record
 from datasource.problem import Problem
 from datasource.rejects import Rejects
 from datasource.sheets.cells import Cells, Mapped
-from datasource.sheets.column import Column
 from datasource.sheets.opening import open_tables
 from datasource.sheets.options import FileOptions, Progress
 from datasource.sheets.table import Table
@@ -24,6 +23,7 @@ from pipeline.files.blanks import fill_blanks
 from pipeline.files.columns import MONEY_FIELDS, ORDER_HEADERS, map_columns
 from pipeline.files.lines import Lines
 from pipeline.files.marks import leave_out_unpaid, marked_refunds
+from pipeline.files.products import product_records, skus_in
 from pipeline.files.repeats import in_an_earlier_file, repeated_totals
 from pipeline.files.rows import OrderRows
 from pipeline.files.total_rows import leave_out_totals
@@ -36,6 +36,7 @@ class OrderFiles:
     lines: Lines
     # What the files say of each store, by its number in `lines`.
     stores: Mapping[int, Record]
+    products: Sequence[Record]
     mapping: Mapping[str, str]
     remarks: Sequence[str]
     currency: str | None
@@ -79,6 +80,8 @@ def read_order_files(
         raise Problem(
             f"No paid order line could be read from {cells.names}{f' ({example})' if example else ''}."
         )
+    is_member, skus = labels.members(rows), skus_in(rows, is_repeat)
+    buyers = labels.member_ids(rows, is_member)
     lines = Lines(
         stores.texts.to_pylist(),
         channels.texts.to_pylist(),
@@ -88,7 +91,11 @@ def read_order_files(
         np.arange(cells.count) if orders is None else orders,
         paid,
         amounts.quantity,
-        labels.members(rows),
+        is_member,
+        np.where(is_member, buyers.codes, -1) if buyers and is_member is not None else None,
+        skus.codes.astype(np.int64) if skus else None,
+        buyers.texts if buyers else None,
+        skus.texts if skus else None,
     )
     kept = np.flatnonzero(rows.kept)
     if refund is None:
@@ -99,7 +106,8 @@ def read_order_files(
         lines.amount[len(kept) :] = -refund[refunded]
     return OrderFiles(
         lines,
-        _store_records(rows, stores),
+        rows.last_said(stores, "id", {"name": "store_name", "region": "region"}) if "store" in rows else {},
+        product_records(rows, skus) if skus else [],
         cells.sources[0].headers,
         rows.remarks,
         labels.currency_of(rows),
@@ -145,17 +153,3 @@ def _times(rows: OrderRows) -> Ints:
     )
     rows.reject(day >= time.time() + 1.5 * DAY_SECONDS, when, "is later than tomorrow")
     return np.maximum(day, 0) + np.maximum(clock, 0)
-
-
-def _store_records(rows: OrderRows, stores: Column) -> dict[int, Record]:
-    """Each store's last name and region."""
-    records: dict[int, dict[str, str]] = {}
-    for field, name in (("name", "store_name"), ("region", "region")):
-        if name in rows and "store" in rows:
-            said, last = np.flatnonzero(rows.kept & ~rows[name].is_blank), np.full(len(stores.texts), -1)
-            np.maximum.at(last, stores.codes[said], said)
-            for number in np.flatnonzero(last >= 0).tolist():
-                records.setdefault(number, {"id": str(stores.texts[number])})[field] = rows[name].at(
-                    last[number]
-                )
-    return dict(records)

@@ -1,5 +1,7 @@
 """The rows of order files while they are being read: which still count, and why others do not."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from datasource.rejects import Rejects
@@ -30,6 +32,19 @@ class OrderRows:
         count = int((self.kept & rows).sum())
         self.kept = self.kept & ~rows
         return count
+
+    def last_said(self, keys: Column, key_field: str, names: Mapping[str, str]) -> dict[int, dict[str, str]]:
+        """For each key's number, a record of the last text in each column. `names` gives a field's column."""
+        records: dict[int, dict[str, str]] = {}
+        for field, name in names.items():
+            if name in self:
+                said, last = np.flatnonzero(self.kept & ~self[name].is_blank), np.full(len(keys.texts), -1)
+                np.maximum.at(last, keys.codes[said], said)
+                for number in np.flatnonzero(last >= 0).tolist():
+                    records.setdefault(number, {key_field: str(keys.texts[number])})[field] = self[name].at(
+                        last[number]
+                    )
+        return records
 
     def reject(self, rows: Mask, name: str, reason: str) -> None:
         """A total's row is passed over, whatever is wrong with it."""

@@ -50,12 +50,17 @@ class Merchandise:
     market: Ints
     launched: Ints
 
+    def shares(self, market: int, day: date) -> Floats:
+        """Each product's share of that market's lines."""
+        mood = np.random.default_rng([day.toordinal(), 8]).lognormal(0, 0.12, len(_BRANDS))[self.brand]
+        weights: Floats = self.appeal[market] * mood * (self.launched <= day.toordinal())
+        return weights / float(weights.sum())
+
     def choose(self, random: np.random.Generator, stores: Ints, day: date) -> Ints:
         """A product for a line in each of these stores."""
         chosen, markets = np.zeros(len(stores), np.int64), self.market[stores]
-        mood = np.random.default_rng([day.toordinal(), 8]).lognormal(0, 0.12, len(_BRANDS))[self.brand]
         for market in np.unique(markets).tolist():
-            weights = (self.appeal[market] * mood * (self.launched <= day.toordinal())).cumsum()
+            weights = self.shares(market, day).cumsum()
             chosen[markets == market] = np.searchsorted(
                 weights, random.random(int((markets == market).sum())) * weights[-1], "right"
             )

@@ -6,6 +6,7 @@ import multiprocessing
 import shutil
 import signal
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from threading import Thread
@@ -17,11 +18,22 @@ if TYPE_CHECKING:
     from pipeline.order_system import OrderSystem
 
 _STEP_SECONDS = 0.5
+_DETAIL_SECONDS = 15
 
 
 class _Signals(ctypes.Structure):
     _fields_ = tuple(
-        (name, ctypes.c_bool) for name in ("has_figures", "has_history", "has_campaign", "is_broken")
+        (name, ctypes.c_bool)
+        for name in (
+            "has_figures",
+            "has_history",
+            "has_campaign",
+            "is_broken",
+            "wants_products",
+            "has_products",
+            "wants_members",
+            "has_members",
+        )
     )
 
 
@@ -51,6 +63,12 @@ class SimulatorProcess:
     def has_history(self, *, whole_campaign: bool) -> bool:
         return bool(self._signals.has_campaign if whole_campaign else self._signals.has_history)
 
+    def prepare_details(self, page: str, is_cancelled: Callable[[], bool]) -> None:
+        kind = "members" if page == "members" else "products"
+        setattr(self._signals, f"wants_{kind}", True)
+        while not getattr(self._signals, f"has_{kind}") and not is_cancelled():
+            time.sleep(0.1)
+
     def break_primary(self) -> None:
         self._signals.is_broken = True
 
@@ -75,9 +93,34 @@ def _simulate(folder: Path, seed: int, started: float, signals: _Signals) -> Non
         signals.has_campaign = not world.missing_history
         if world.has_todays_history and not signals.has_history:
             signals.has_history = True
+            Thread(target=_write_details, args=(folder, seed, started, signals), daemon=True).start()
             Thread(target=_stand_by, args=(folder, started, world.embedded.system), daemon=True).start()
         time.sleep(max(0, step_ends - time.monotonic()))
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _write_details(folder: Path, seed: int, started: float, signals: _Signals) -> None:
+    while not (signals.wants_products or signals.wants_members):
+        time.sleep(0.1)
+    from pipeline.simulator.details import DemoDetails
+
+    details, due = DemoDetails(folder, seed), 0.0
+    while True:
+        products, members = signals.wants_products, signals.wants_members
+        if products > signals.has_products:
+            details.write_past_products()
+            due = 0
+        if members > signals.has_members:
+            details.write_past_members()
+            due = 0
+        if time.monotonic() >= due:
+            details.write_today(time.time() - started)
+            signals.has_products, signals.has_members, due = (
+                products,
+                members,
+                time.monotonic() + _DETAIL_SECONDS,
+            )
+        time.sleep(0.1)
 
 
 def _stand_by(folder: Path, started: float, orders: "OrderSystem") -> None:

@@ -17,7 +17,8 @@ from indicators.snapshot import ChannelDelay, Pin, State, Step
 from indicators.sources import ChannelReport, JobState, JobStatus, LogEntry, RouteReport, Sources, Switch
 from tests.support.books import DAY, SHANGHAI, Books
 from tests.support.chains import CHANNELS, Chain
-from widgets.controls import Controls, DeskControls
+from tests.support.detail_scenes import with_details
+from widgets.controls import Controls, DeskControls, DetailControls
 from widgets.window import BoardWindow
 
 LONG_NAME = "Grand 🎉 <b>Flagship</b> & Outlet 上海南京西路 Riverside Plaza 🛍 East"
@@ -162,7 +163,7 @@ def scene(name):
     if name == "standby":
         missed = CatchUp(now - 3_600_000, now, 10**13, frozenset("04"), frozenset("2"), frozenset())
         snapshot = replace(snapshot, desk=DeskState(frozenset("1"), catch_up=missed))
-    snapshot = _with_sources(books, snapshot)
+    snapshot = with_details(_with_sources(books, snapshot), name, LONG_NAME, LARGEST)
     return replace(snapshot, figures=None) if name in ("loading", "unreachable") else snapshot
 
 
@@ -192,15 +193,16 @@ class Stand:
     """A window that can be set to any scene, page and size."""
 
     def __init__(self, appearance, plan):
-        self.scene, self._wants_sources = "live", False
+        self.scene, self._page = "live", "overview"
         appearance.activate()
         desk = DeskControls(*[lambda *_: None] * 5)
         controls = Controls(
             self._snapshot,
             lambda focus: None,
             lambda link: None,
-            self._want_sources,
+            self._show_page,
             desk=desk,
+            details=DetailControls(lambda page: None, lambda page: None, None),
             export=lambda *_: None,
         )
         self.window = BoardWindow(controls, appearance, plan, is_still=True)
@@ -215,8 +217,8 @@ class Stand:
         self.window.refresh()
         return self.window
 
-    def _want_sources(self, is_wanted):
-        self._wants_sources = is_wanted
+    def _show_page(self, page):
+        self._page = page
 
     def _snapshot(self):
-        return scene(self.scene) if self._wants_sources else replace(scene(self.scene), sources=None)
+        return scene(self.scene) if self._page == "sources" else replace(scene(self.scene), sources=None)

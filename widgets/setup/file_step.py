@@ -6,9 +6,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QVBoxLayout
 
 from indicators.language import _
+from widgets.forms import chooser, plain_label
 from widgets.menus import literal
 from widgets.setup.controls import FileImport, Preview, Question
-from widgets.setup.step import SampleTable, Step, card, chooser, offer_columns, plain_label
+from widgets.setup.step import SampleTable, Step, card, offer_columns
 
 _FIELDS_A_ROW = 5
 

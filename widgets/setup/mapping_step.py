@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 
 from indicators.language import _
 from widgets.controls import Refusal
+from widgets.forms import chooser, plain_label
 from widgets.setup.controls import Found, Pick, Place, Sample, ServerSetup
-from widgets.setup.step import SampleTable, Step, card, chooser, offer_columns, plain_label
+from widgets.setup.step import SampleTable, Step, card, offer_columns
 
 _FIELDS_A_ROW = 4
 

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QFormLayout, QGridLayout, Q
 
 from indicators.language import _
 from widgets.controls import Refusal
+from widgets.forms import plain_label
 from widgets.setup.controls import Logins, Servers, ServerSetup
-from widgets.setup.step import Step, card, plain_label
+from widgets.setup.step import Step, card
 
 
 class ServerStep(Step):

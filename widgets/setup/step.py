@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
-    QLabel,
     QPushButton,
     QTableWidget,
     QTableWidgetItem,
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.language import _
+from widgets.forms import plain_label
 from widgets.setup.controls import Preview, Sample
 
 _LONGEST_CELL = 60
@@ -98,27 +98,10 @@ class SampleTable(QTableWidget):
         self.resizeColumnsToContents()
 
 
-def plain_label(text: str, role: str = "") -> QLabel:
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=bool(role))
-    label.setObjectName(role)
-    if role in ("advice", "warning"):
-        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return label
-
-
 def card() -> QFrame:
     frame = QFrame()
     frame.setObjectName("card")
     return frame
-
-
-def chooser(name: str) -> QComboBox:
-    box = QComboBox(
-        minimumContentsLength=10,
-        sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon,
-    )
-    box.setAccessibleName(name)
-    return box
 
 
 def offer_columns(box: QComboBox, columns: Iterable[str], chosen: str) -> None:

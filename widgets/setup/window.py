@@ -14,11 +14,12 @@ from themes.tokens import Theme
 from themes.typeface import ICON, install_fonts
 from widgets.controls import Refusal
 from widgets.drops import FileDrops
+from widgets.forms import plain_label
 from widgets.setup.controls import Found, SetupControls
 from widgets.setup.file_step import FileStep
 from widgets.setup.mapping_step import MappingStep
 from widgets.setup.server_step import LoginStep, ServerStep
-from widgets.setup.step import Step, plain_label
+from widgets.setup.step import Step
 
 
 class SetupWindow(QStackedWidget):

@@ -1,0 +1,76 @@
+"""A page of details in the report's JSON and text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.cells import cell_len
+
+from app.notes import printable
+from indicators.language import dotted
+from indicators.money import to_text
+from indicators.snapshot import Snapshot
+from themes.detail_grids import grids_of
+from themes.detail_wording import age_of, basis_of, is_stale
+from themes.grids import CellKind, Grid, spell
+from themes.wording import Wording
+
+_ROWS_IN_TEXT = 15
+
+
+def grids_in(snapshot: Snapshot, page: str) -> list[Grid]:
+    answer = snapshot.details.get(page)
+    return list(grids_of(answer.result, Wording(snapshot)).values()) if answer and answer.result else []
+
+
+def details_as_json(snapshot: Snapshot) -> dict[str, Any]:
+    wording, found = Wording(snapshot), dict[str, dict[str, Any]]()
+    for page, answer in snapshot.details.items():
+        counted = getattr(answer.result, "counted_at", None)
+        found[page] = {
+            "as_of": answer.as_of and wording.timestamp(answer.as_of),
+            "stale": is_stale(answer, snapshot),
+            "problem": answer.problem or None,
+        }
+        found[page] |= {"counted_at": counted and wording.timestamp(counted)} if page == "stock" else {}
+        for grid in grids_in(snapshot, page):
+            found[page][grid.key] = [
+                {
+                    each.key: _json_cell(row.get(each.key), each.kind, snapshot.is_masked)
+                    for each in grid.headings
+                }
+                for row in grid.rows
+            ]
+    return found
+
+
+def details_as_text(snapshot: Snapshot, page: str) -> Iterator[str]:
+    wording, answer = Wording(snapshot), snapshot.details[page]
+    yield dotted(age_of(answer, snapshot, wording), basis_of(answer, snapshot, wording))
+    for grid in (each for each in grids_in(snapshot, page) if each.rows):
+        shown = grid.rows[:_ROWS_IN_TEXT]
+        columns = [
+            _padded(
+                [
+                    each.title,
+                    *(printable(spell(row.get(each.key), each.kind, wording.formats)) for row in shown),
+                ],
+                each.kind,
+            )
+            for each in grid.filled
+        ]
+        yield from ("", grid.title, *(f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)))
+        yield from [f"  … {len(grid.rows) - len(shown):,}"] * (len(grid.rows) > len(shown))
+
+
+def _padded(texts: list[str], kind: CellKind) -> list[str]:
+    width = max(map(cell_len, texts))
+    gaps = [" " * (width - cell_len(each)) for each in texts]
+    return [text + gap if kind == "text" else gap + text for text, gap in zip(texts, gaps, strict=True)]
+
+
+def _json_cell(value: Any, kind: CellKind, is_masked: bool) -> Any:
+    if value is None or (is_masked and kind == "money"):
+        return None
+    if kind in ("money", "units"):
+        return to_text(value)
+    return str(value) if kind == "day" else round(value, 6) if isinstance(value, float) else value

@@ -1,0 +1,258 @@
+"""Reads what is selling.
+
+Products and stores are joined as it is read, so a new category needs no backfill.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import accumulate
+from typing import Any
+
+import sqlalchemy as sa
+
+from datasource.details.tables import DetailTables, as_day
+from indicators.calendar import ONE_DAY
+from indicators.contract import BRAND_DAY, SKU_DAY
+from indicators.details.products import LAUNCH_DAYS, Launch, Market, Products, Seller
+from indicators.dimensions import Group
+
+TOP_PRODUCTS = 200
+_MOST_LAUNCHES = 500
+_NO_BRAND = ("(none)", "(blank)", "")
+
+# Amount, sales, refunds, discount and units.
+Sums = tuple[Any, ...]
+
+
+def read_products(tables: DetailTables) -> Iterator[Products]:
+    """The period's own figures come first, then their baselines, and then the launches."""
+    has_skus = tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
+    tables.require(SKU_DAY if has_skus else BRAND_DAY)
+    ours = _Period(tables, has_skus, tables.ask.first, tables.ask.last)
+    by_market, categories, top = ours.by_market(), ours.by_category(), ours.top()
+
+    def assembled(
+        markets: Mapping[Any, Sums] | None, before: Mapping[Any, Sums], products: Mapping[Any, Sums]
+    ) -> Products:
+        def baseline(theirs: Mapping[Any, Sums], key: Hashable) -> float | None:
+            return None if not markets else tables.units(theirs[key][0]) if key in theirs else 0
+
+        def sellers(own: Mapping[Any, Sums], theirs: Mapping[Any, Sums]) -> list[Seller]:
+            found = (_seller(tables, key, key, sums, baseline(theirs, key)) for key, sums in own.items())
+            return sorted(found, key=lambda each: (-each.amount, each.id or ""))
+
+        def brands(channel: str | None, region: str | None) -> list[Seller]:
+            return sellers(
+                *(
+                    _added(
+                        (brand, sums)
+                        for (brand, on, where), sums in each.items()
+                        if channel in (None, on) and region in (None, where)
+                    )
+                    for each in (by_market, markets or {})
+                )
+            )
+
+        everything = brands(None, None)
+        return Products(
+            sum(each.amount for each in everything),
+            everything,
+            _markets(tables, by_market, brands),
+            sellers(categories, before),
+            [
+                _seller(tables, sku, name or sku, sums, baseline(products, sku))
+                for (sku, name), sums in top.items()
+            ],
+        )
+
+    yield (products := assembled(None, {}, {}))
+    ask = tables.ask
+    if ask.baseline and (ask.elapsed is not None or not ask.is_open):
+        first = ask.baseline.day - (ask.last - ask.first)
+        # A campaign that the tables hold only in part is no baseline.
+        if (tables.first_day(SKU_DAY if has_skus else BRAND_DAY) or date.max) <= first:
+            theirs = _Period(tables, has_skus, first, ask.baseline.day, ask.elapsed if ask.is_open else None)
+            yield (
+                products := assembled(
+                    theirs.by_market(), theirs.by_category(), theirs.of([sku for sku, _name in top])
+                )
+            )
+    if has_skus:
+        yield replace(
+            products,
+            launches=_launches(tables),
+            has_regions=bool(ask.dimensions.regions) and not ask.scope.region,
+        )
+
+
+class _Period:
+    def __init__(
+        self,
+        tables: DetailTables,
+        has_skus: bool,
+        first: date,
+        last: date,
+        elapsed: Mapping[str, float] | None = None,
+    ) -> None:
+        """`elapsed` cuts the last day."""
+        self._tables, self._has_skus, self._elapsed, self._last = tables, has_skus, elapsed, last
+        self._rows = tables.rows(SKU_DAY if has_skus else BRAND_DAY, first, last, tables.ask.scope)
+        self._product = tables.dimension("product")
+
+    def by_market(self) -> dict[tuple[Any, ...], Sums]:
+        """By brand, channel and region."""
+        rows, store = self._rows, self._tables.dimension("store")
+        joined = rows.outerjoin(self._product, self._product.c.sku == rows.c.sku) if self._has_skus else rows
+        keys = ((self._product if self._has_skus else rows).c.brand, rows.c.channel, store.c.region)
+        query = (
+            sa.select(*keys, *self._sums())
+            .select_from(joined.outerjoin(store, store.c.id == rows.c.store_id))
+            .group_by(*keys)
+        )
+        return _added(
+            ((_brand(brand), channel, region), sums)
+            for brand, channel, region, *sums in self._tables.all(query)
+        )
+
+    def by_category(self) -> dict[str | None, Sums]:
+        if not self._has_skus:
+            return {}
+        skus, category = self._by_sku().subquery(), self._product.c.category
+        query = sa.select(category, *map(sa.func.sum, list(skus.c)[1:])).select_from(
+            skus.outerjoin(self._product, self._product.c.sku == skus.c.sku)
+        )
+        return _added((name or None, sums) for name, *sums in self._tables.all(query.group_by(category)))
+
+    def top(self) -> dict[tuple[str, str | None], Sums]:
+        if not self._has_skus:
+            return {}
+        skus = self._by_sku().order_by(sa.desc("amount"), self._rows.c.sku).limit(TOP_PRODUCTS).subquery()
+        query = sa.select(self._product.c.name, skus).select_from(
+            skus.outerjoin(self._product, self._product.c.sku == skus.c.sku)
+        )
+        return {
+            (sku, name): tuple(sums)
+            for name, sku, *sums in self._tables.all(query.order_by(skus.c.amount.desc(), skus.c.sku))
+        }
+
+    def of(self, skus: Sequence[str]) -> dict[str, Sums]:
+        return (
+            {
+                sku: tuple(sums)
+                for sku, *sums in self._tables.all(self._by_sku().where(self._rows.c.sku.in_(skus)))
+            }
+            if skus
+            else {}
+        )
+
+    def _by_sku(self) -> sa.Select[Any]:
+        return sa.select(self._rows.c.sku, *self._sums()).group_by(self._rows.c.sku)
+
+    def _sums(self) -> list[sa.Label[Any]]:
+        row, amount = self._rows.c, self._tables.amount(self._rows.c)
+        if self._elapsed is not None:
+            share = sa.case(
+                {name: round(each, 6) for name, each in self._elapsed.items()} or {"": 0},
+                value=row.channel,
+                else_=0,
+            )
+            amount = amount * sa.case((row.day == str(self._last), share), else_=1)
+        others = {name: row.get(name, sa.null()) for name in ("sales", "refunds", "discount", "units")}
+        return [
+            sa.func.sum(amount).label("amount"),
+            *(sa.func.sum(each).label(f"all_{name}") for name, each in others.items()),
+        ]
+
+
+def _brand(name: str | None) -> str | None:
+    return None if name in _NO_BRAND else name
+
+
+def _added(parts: Iterable[tuple[Any, Sequence[Any]]]) -> dict[Any, Sums]:
+    added: dict[Any, Sums] = {}
+    for key, sums in parts:
+        added[key] = (
+            tuple(
+                a if b is None else b if a is None else a + b for a, b in zip(added[key], sums, strict=True)
+            )
+            if key in added
+            else tuple(sums)
+        )
+    return added
+
+
+def _seller(
+    tables: DetailTables, key: str | None, name: str | None, sums: Sums, baseline: float | None
+) -> Seller:
+    amount, sales, refunds, discount, units = map(tables.optional_units, sums)
+    return Seller(key, name, amount or 0, sales or 0, refunds, discount, units, baseline)
+
+
+def _markets(
+    tables: DetailTables,
+    by_market: Mapping[Any, Sums],
+    brands: Callable[[str | None, str | None], list[Seller]],
+) -> list[Market]:
+    """A region whose sales are all online is only its platforms over again."""
+    channel = tables.ask.dimensions.channel
+    platforms = {each for _brand, each, _region in by_market if channel(each).group is Group.ONLINE}
+    regions = {region for _brand, each, region in by_market if region and each not in platforms}
+    markets = [Market(True, each, channel(each).name, brands(each, None)) for each in platforms]
+    markets += [Market(False, each, each, brands(None, each)) for each in regions]
+    return sorted(markets, key=lambda each: (not each.is_platform, -each.amount, each.name))
+
+
+def _launches(tables: DetailTables) -> list[Launch]:
+    ask, product, store = tables.ask, tables.dimension("product"), tables.dimension("store")
+    recent = sa.select(product.c.sku, product.c.name, product.c.launched_on).where(
+        product.c.launched_on.between(str(ask.last - LAUNCH_DAYS * ONE_DAY), str(ask.last))
+    )
+    launched = {
+        sku: (name, as_day(day))
+        for sku, name, day in tables.all(recent.order_by(product.c.launched_on.desc()).limit(_MOST_LAUNCHES))
+    }
+    if not launched:
+        return []
+    first = min(day for _name, day in launched.values())
+    days = [ask.last - number * ONE_DAY for number in range((ask.last - first).days + 1)]
+    # Naming each day lets the server look the products up, instead of reading the month.
+    rows = tables.rows(
+        SKU_DAY,
+        first,
+        ask.last,
+        ask.scope,
+        lambda row: row.sku.in_(list(launched)) & row.day.in_(list(map(str, days))),
+    )
+    keys = (rows.c.sku, rows.c.day, store.c.region)
+    query = (
+        sa.select(*keys, sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.sales))
+        .select_from(rows.outerjoin(store, store.c.id == rows.c.store_id))
+        .group_by(*keys)
+    )
+    amounts, regions = defaultdict[str, int](int), defaultdict[str, set[str]](set)
+    for sku, day, region, amount, sales in tables.all(query):
+        if as_day(day) >= launched[sku][1]:
+            amounts[sku] += tables.units(amount)
+            regions[sku] |= {region} if region and sales > 0 else set()
+    everything = tables.rows(SKU_DAY, first, ask.last, ask.scope)
+    totals = {
+        as_day(day): tables.units(amount)
+        for day, amount in tables.all(
+            sa.select(everything.c.day, sa.func.sum(tables.amount(everything.c))).group_by(everything.c.day)
+        )
+    }
+    since = dict(zip(days, accumulate(totals.get(each, 0) for each in days), strict=True))
+    found = (
+        Launch(
+            sku,
+            name or sku,
+            day,
+            amounts[sku],
+            amounts[sku] / since[day] if since[day] > 0 else None,
+            len(regions[sku]),
+        )
+        for sku, (name, day) in launched.items()
+    )
+    return sorted(found, key=lambda each: (-each.amount, each.sku))

@@ -1,0 +1,89 @@
+"""Counts a segment of members, or lists their ids for a campaign."""
+
+import getpass
+import socket
+import uuid
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from datasource.details.members import largest_first
+from datasource.details.tables import DetailTables
+from datasource.problem import Problem
+from datasource.rows import Decoding
+from datasource.sql.database import Database, is_missing_table, is_not_granted
+from indicators.calendar import ONE_DAY
+from indicators.contract import MEMBER_DAY
+from indicators.details.members import Buyers, Profile, Segment
+from indicators.dimensions import Scope
+from indicators.language import _
+
+EXPORT_TABLE = "member_export"
+
+
+def profile_of(tables: DetailTables, segment: Segment) -> Profile:
+    chosen = _members(tables, segment).subquery()
+    groups = tables.all(
+        sa.select(
+            chosen.c.tier, sa.func.count(), sa.func.sum(chosen.c.amount), sa.func.sum(chosen.c.all_orders)
+        ).group_by(chosen.c.tier)
+    )
+    by_tier = {tier: Buyers(count, 0, tables.units(amount)) for tier, count, amount, _orders in groups}
+    orders = sum(int(each[3] or 0) for each in groups) if tables.has(MEMBER_DAY, "orders") else None
+    return Profile(sum(by_tier.values(), Buyers()), orders, largest_first(by_tier))
+
+
+def ids_of(tables: DetailTables, segment: Segment) -> list[str]:
+    return sorted(
+        str(each[0]) for each in tables.all(sa.select(_members(tables, segment).subquery().c.buyer))
+    )
+
+
+def record_export(database: Database, decoding: Decoding, segment: Segment) -> None:
+    """An export must first be logged, so the grant to write that log is the grant to export."""
+    row = {
+        "id": uuid.uuid4().hex,
+        "exported_by": f"{getpass.getuser()}@{socket.gethostname()}"[:255],
+        "exported_at": decoding.clock.now(),
+        "segment": msgspec.json.encode(segment).decode()[:1000],
+    }
+    engine = database.engine(decoding.calendar.zone, writes=True)
+    try:
+        with engine.begin() as connection:
+            connection.execute(sa.table(EXPORT_TABLE, *map(sa.column, row)).insert().values(row))
+    except SQLAlchemyError as error:
+        if isinstance(error, DBAPIError) and (is_not_granted(error) or is_missing_table(error)):
+            raise Problem(
+                _("This account may not export members' ids: that takes INSERT on table member_export.")
+            ) from None
+        raise database.explain(error) from None
+    finally:
+        engine.dispose()
+
+
+def _members(tables: DetailTables, segment: Segment) -> sa.Select[Any]:
+    tables.require(MEMBER_DAY)
+    if segment.least_orders > 1 and not tables.has(MEMBER_DAY, "orders"):
+        raise Problem(_("Table member_day has no orders, so they cannot be counted."))
+    last, member = tables.ask.last, tables.dimension("member")
+    rows = tables.rows(
+        MEMBER_DAY, last - (segment.days - 1) * ONE_DAY, last, Scope(segment.region, segment.channel)
+    )
+    amount, orders = sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.orders)
+    latest = sa.func.max(sa.case((rows.c.sales > 0, rows.c.day)))
+    conditions = [latest <= str(last - segment.quiet_at_least * ONE_DAY)]
+    conditions += (
+        [] if segment.quiet_at_most is None else [latest >= str(last - segment.quiet_at_most * ONE_DAY)]
+    )
+    conditions += [orders >= segment.least_orders] if segment.least_orders > 1 else []
+    conditions += [] if segment.least_spend is None else [amount >= tables.stored(segment.least_spend)]
+    each = (
+        sa.select(rows.c.member_id.label("buyer"), amount.label("amount"), orders.label("all_orders"))
+        .group_by(rows.c.member_id)
+        .having(*conditions)
+        .subquery()
+    )
+    query = sa.select(each, member.c.tier).select_from(each.outerjoin(member, member.c.id == each.c.buyer))
+    return query.where(member.c.tier == segment.tier) if segment.tier else query

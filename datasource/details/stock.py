@@ -1,0 +1,208 @@
+"""Reads stock beside its selling rate."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from datasource.details.tables import Condition, DetailTables
+from datasource.problem import Problem
+from indicators.calendar import ONE_DAY
+from indicators.contract import SKU_DAY, STOCK
+from indicators.details.stock import IDLE_DAYS, KINDS, Horizon, Idle, Place, Position, Stock, stock_lines
+from indicators.details.transfers import suggest_transfers
+from indicators.dimensions import Group, Scope
+from indicators.language import _
+from indicators.money import SCALE
+
+_BEST_SELLERS, _MOST_SHORT, _MOST_IDLE = 150, 500, 200
+
+
+def read_stock(tables: DetailTables) -> Iterator[Stock]:
+    """The best sellers come first, then every product that is short, and then those that do not move."""
+    tables.require(STOCK)
+    tables.require(SKU_DAY)
+    if not tables.has(SKU_DAY, "units"):
+        raise Problem(_("Table sku_day has no units, so there is no selling rate."))
+    reader = _StockReader(tables)
+    best = reader.best_sellers()
+    yield (stock := reader.examine(best))
+    short = reader.shortages()
+    worst = sorted(short, key=lambda each: -short[each])[:_MOST_SHORT]
+    stock = reader.examine({*best, *worst}) if set(worst) - set(best) else stock
+    yield (stock := replace(stock, short_products=len(short), at_risk=round(sum(short.values()))))
+    yield reader.with_totals(stock)
+
+
+class _StockReader:
+    def __init__(self, tables: DetailTables) -> None:
+        self._tables, self._ask = tables, tables.ask
+        # Sales that have stopped arriving must not read as a rate that has fallen.
+        through = min(tables.as_of(SKU_DAY) or self._ask.now, self._ask.now)
+        self._horizon, self._today = (
+            Horizon.at(tables.business, through),
+            tables.business.calendar.day_of(through),
+        )
+        self._places = {
+            each.id: Place(each.id, each.name, "store", each.region)
+            for each in self._ask.dimensions.stores.values()
+        }
+        for key, name, kind, region in tables.all(sa.select(tables.dimension("warehouse"))):
+            self._places[key] = Place(key, name or key, kind if kind in KINDS else "regional", region)
+
+    def best_sellers(self) -> list[str]:
+        rows = self._tables.rows(SKU_DAY, self._today, self._today, Scope(self._ask.scope.region))
+        query = (
+            sa.select(rows.c.sku).group_by(rows.c.sku).order_by(sa.func.sum(rows.c.sales).desc(), rows.c.sku)
+        )
+        return [sku for (sku,) in self._tables.all(query.limit(_BEST_SELLERS))]
+
+    def examine(self, skus: Collection[str]) -> Stock:
+        """Places outside the region may still give."""
+        tables, (today_weight, both_weight) = self._tables, self._horizon.weights
+        sold = {
+            (sku, place): tuple(map(tables.units, sums))
+            for sku, place, *sums in tables.all(self._demand(lambda row: row.sku.in_(skus)))
+        }
+        stock, positions = tables.rows(STOCK, where=lambda row: row.sku.in_(skus)), []
+        for sku, place, on_hand in tables.all(sa.select(stock.c.sku, stock.c.warehouse, stock.c.on_hand)):
+            today, both, sales = sold.get((sku, place), (0, 0, 0))
+            rate = max(today * today_weight, both * both_weight, 0)
+            price = sales / both * SCALE if both > 0 else 0
+            positions.append(
+                Position(
+                    sku,
+                    self._place(place),
+                    tables.units(on_hand),
+                    rate,
+                    rate * self._horizon.hours_ahead,
+                    both,
+                    price,
+                )
+            )
+        lines = stock_lines([each for each in positions if self._is_in_scope(each.place)], self._names(skus))
+        return Stock(
+            self._horizon,
+            lines,
+            suggest_transfers(positions, self._is_in_scope),
+            counted_at=self._counted_at(stock),
+        )
+
+    def shortages(self) -> dict[str, float]:
+        """Each product's sales at risk."""
+        tables, demand, stock = self._tables, self._demand(None).subquery(), self._tables.rows(STOCK)
+        today, both = (
+            each * weight * self._horizon.hours_ahead
+            for each, weight in zip((demand.c.today, demand.c.both_days), self._horizon.weights, strict=True)
+        )
+        lacking = sa.case((today > both, today), else_=both) - sa.case(
+            (stock.c.on_hand > 0, stock.c.on_hand), else_=0
+        )
+        query = (
+            sa.select(demand.c.sku, sa.func.sum(lacking * demand.c.all_sales / demand.c.both_days))
+            .select_from(
+                demand.join(stock, (stock.c.sku == demand.c.sku) & (stock.c.warehouse == demand.c.place))
+            )
+            .where(lacking >= tables.stored(SCALE), *self._in_region(stock.c))
+            .group_by(demand.c.sku)
+        )
+        return {sku: tables.units(risk) for sku, risk in tables.all(query)}
+
+    def with_totals(self, found: Stock) -> Stock:
+        tables, first = self._tables, self._today - IDLE_DAYS * ONE_DAY
+        stock = tables.rows(STOCK, where=lambda row: sa.and_(row.on_hand > 0, *self._in_region(row)))
+        held = (
+            sa.select(stock.c.sku, sa.func.sum(stock.c.on_hand).label("units"))
+            .group_by(stock.c.sku)
+            .subquery()
+        )
+        sales = tables.rows(
+            SKU_DAY, first, self._today, Scope(self._ask.scope.region), lambda row: row.sales > 0
+        )
+        sold = sa.select(sales.c.sku).distinct().subquery()
+        # Those that sell fall into one group.
+        idle_sku = sa.case((sold.c.sku.is_(None), held.c.sku))
+        groups = tables.all(
+            sa.select(idle_sku, sa.func.sum(held.c.units))
+            .select_from(held.outerjoin(sold, sold.c.sku == held.c.sku))
+            .group_by(idle_sku)
+        )
+        found = replace(
+            found,
+            on_hand=sum(tables.units(units) for _sku, units in groups),
+            counted_at=self._counted_at(tables.rows(STOCK)),
+        )
+        if (tables.first_day(SKU_DAY) or self._today) > first:
+            return found
+        idle = sorted(
+            ((sku, tables.units(units)) for sku, units in groups if sku is not None),
+            key=lambda each: (-each[1], each[0]),
+        )
+        names = self._names([sku for sku, _units in idle[:_MOST_IDLE]])
+        return replace(
+            found,
+            idle_products=len(idle),
+            idle=[Idle(sku, names.get(sku, sku), units) for sku, units in idle[:_MOST_IDLE]],
+        )
+
+    def _demand(self, where: Condition | None) -> sa.Select[Any]:
+        """A sale draws on its store's own stock if it has a row there; else on the e-commerce or the
+        regional warehouse.
+        """
+        tables, places = self._tables, sorted(self._places.values(), key=lambda each: each.id, reverse=True)
+        days = [str(self._today - ONE_DAY), str(self._today)]
+        rows = tables.rows(
+            SKU_DAY,
+            self._today - ONE_DAY,
+            self._today,
+            where=(lambda row: where(row) & row.day.in_(days)) if where else None,
+        )
+        own, store = tables.rows(STOCK), tables.dimension("store")
+        depots = {each.region: each.id for each in places if each.kind == "regional" and each.region}
+        hub = [each.id for each in places if each.kind == "ecommerce"][-1:]
+        online = [each.id for each in self._ask.dimensions.channels.values() if each.group is Group.ONLINE]
+        regional = sa.case(depots, value=store.c.region) if depots else sa.null()
+        place = sa.func.coalesce(
+            own.c.warehouse,
+            sa.case((rows.c.channel.in_(online), hub[0]), else_=regional) if hub else regional,
+        ).label("place")
+        joined = rows.outerjoin(store, store.c.id == rows.c.store_id).outerjoin(
+            own, (own.c.sku == rows.c.sku) & (own.c.warehouse == rows.c.store_id)
+        )
+        today = sa.func.sum(sa.case((rows.c.day == days[1], rows.c.units), else_=0)).label("today")
+        sums = (
+            today,
+            sa.func.sum(rows.c.units).label("both_days"),
+            sa.func.sum(rows.c.sales).label("all_sales"),
+        )
+        return (
+            sa.select(rows.c.sku, place, *sums)
+            .select_from(joined)
+            .group_by(rows.c.sku, sa.literal_column("place"))
+        )
+
+    def _counted_at(self, stock: sa.Subquery) -> int | None:
+        if not self._tables.has(STOCK, "counted_at"):
+            return self._tables.last_written(STOCK)
+        return self._tables.instant(self._tables.all(sa.select(sa.func.max(stock.c.counted_at)))[0][0])
+
+    def _names(self, skus: Collection[str]) -> dict[str, str]:
+        product = self._tables.dimension("product")
+        return {
+            sku: name
+            for sku, name in self._tables.all(
+                sa.select(product.c.sku, product.c.name).where(product.c.sku.in_(skus))
+            )
+            if name
+        }
+
+    def _place(self, key: str) -> Place:
+        return self._places.get(key) or Place(key, key, "store", None)
+
+    def _is_in_scope(self, place: Place) -> bool:
+        return self._ask.scope.region in (None, place.region)
+
+    def _in_region(self, row: Any) -> list[sa.ColumnElement[bool]]:
+        inside = [each.id for each in self._places.values() if self._is_in_scope(each)]
+        return [row.warehouse.in_(inside)] if self._ask.scope.region else []

@@ -1,0 +1,199 @@
+"""The detail tables and their dimensions as one question sees them, under the contract's names."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from datasource import values
+from datasource.dimension_rows import JOINED_SPECS
+from datasource.problem import Problem
+from datasource.rows import Decoding
+from datasource.sql.database import Database
+from datasource.sql.discovery import Discovery, FoundTable
+from datasource.sql.indicator_table import UPDATED_AT
+from datasource.sql.link_tables import LinkTables
+from datasource.sql.switch_table import JOB_TABLE
+from indicators.business import Business
+from indicators.calendar import ONE_DAY, Calendar
+from indicators.contract import HEARTBEAT, Indicator, Link
+from indicators.daybook import newest_beat
+from indicators.details.answers import Ask
+from indicators.dimensions import Scope
+from indicators.language import _
+
+_STORE = ("id", "name", "region")
+
+Condition = Callable[[Any], sa.ColumnElement[bool]]
+
+
+class DetailTables:
+    def __init__(
+        self, connection: sa.Connection, database: Database, decoding: Decoding, business: Business, ask: Ask
+    ) -> None:
+        self.ask, self.business, self._connection, self._database, self._decoding = (
+            ask,
+            business,
+            connection,
+            database,
+            decoding,
+        )
+        self._discovery = Discovery(connection, database, decoding.naming)
+        self._found: dict[tuple[str, Link], FoundTable | None] = {}
+
+    def all(self, query: sa.Executable) -> Sequence[Any]:
+        return self._connection.execute(query).all()
+
+    def units(self, raw: Any) -> int:
+        return self.optional_units(raw) or 0
+
+    def optional_units(self, raw: Any) -> int | None:
+        return None if raw is None else round(raw) if self._database.is_embedded else values.amount(raw)
+
+    def stored(self, units: float) -> Any:
+        """An amount as the tables spell it."""
+        return units if self._database.is_embedded else values.number(units) / 10_000
+
+    def amount(self, row: Any) -> sa.ColumnElement[Any]:
+        """Net or paid, as the headline is."""
+        amount: sa.ColumnElement[Any] = (
+            row.sales - sa.func.coalesce(row.refunds, 0) if self.business.headline == "net" else row.sales
+        )
+        return amount
+
+    def has(self, indicator: Indicator, field: str | None = None) -> bool:
+        table = self._fact(indicator, Link.PRIMARY)
+        return table is not None and (field is None or field in table.columns)
+
+    def require(self, indicator: Indicator) -> None:
+        if not self.has(indicator):
+            raise Problem(
+                _(
+                    "The {label} has no table {table_name!r} that this account may read.",
+                    label=self._database.label,
+                    table_name=indicator.name,
+                )
+            )
+
+    def dimension(self, name: str) -> sa.Subquery:
+        """One that is missing has no rows, so that every id stands for itself."""
+        fields = JOINED_SPECS[name].fields if name in JOINED_SPECS else _STORE
+        if table := self._table(name, fields, fields[:1], Link.PRIMARY):
+            return _named(table, fields).subquery()
+        return sa.select(*(sa.null().label(each) for each in fields)).where(sa.false()).subquery()
+
+    def rows(
+        self,
+        indicator: Indicator,
+        first: date = date.min,
+        last: date = date.max,
+        scope: Scope | None = None,
+        where: Condition | None = None,
+    ) -> sa.Subquery:
+        branches = self.branches(indicator, first, last, scope, where)
+        return (sa.union_all(*branches) if len(branches) > 1 else branches[0]).subquery()
+
+    def branches(
+        self, indicator: Indicator, first: date, last: date, scope: Scope | None, where: Condition | None
+    ) -> list[sa.Select[Any]]:
+        """Each day comes whole from one link: the standby's days from it while it is shown, and the rest
+        from the primary.
+        """
+        split = self._standby[0] if self._standby and self._fact(indicator, Link.STANDBY) else None
+        spans = {Link.PRIMARY: (first, last)}
+        if split and split <= last:
+            spans = {Link.STANDBY: (max(first, split), last)}
+            if indicator.period and first < split:
+                spans[Link.PRIMARY] = (first, split - ONE_DAY)
+        branches = []
+        for link, (start, end) in spans.items():
+            table = self._fact(indicator, link)
+            assert table is not None
+            query = _named(table, [each.name for each in indicator.fields])
+            row = query.selected_columns
+            if indicator.period:
+                query = query.where(
+                    row.day == str(start)
+                    if start == end
+                    else row.day.between(str(max(start, date(1970, 1, 1))), str(end))
+                )
+            branches.append(
+                query.where(*self.in_scope(row, scope or Scope()), *([where(row)] if where else []))
+            )
+        return branches
+
+    def in_scope(self, row: Any, scope: Scope) -> list[sa.ColumnElement[bool]]:
+        """A region's stores are the board's own, so that every page agrees on them."""
+        stores = [each.id for each in self.ask.dimensions.stores.values() if each.region == scope.region]
+        return [
+            *([row.store_id.in_(stores)] if scope.region else []),
+            *([row.channel == scope.channel] if scope.channel else []),
+        ]
+
+    def first_day(self, indicator: Indicator) -> date | None:
+        firsts = [
+            self._connection.scalar(
+                each.with_only_columns(sa.func.min(each.selected_columns.day), maintain_column_froms=True)
+            )
+            for each in self.branches(indicator, date.min, date.max, None, None)
+        ]
+        return min((as_day(each) for each in firsts if each), default=None)
+
+    def as_of(self, indicator: Indicator) -> int | None:
+        """Read it before the rows. It is this server's own heartbeat, so that a replica's lag shows."""
+        if self._standby and self._fact(indicator, Link.STANDBY):
+            return self._standby[1]
+        beats = LinkTables({}, self._fact(HEARTBEAT, Link.PRIMARY)).read_beats(
+            self._connection, self._decoding
+        )
+        return newest_beat(beats) or self.last_written(indicator)
+
+    def last_written(self, indicator: Indicator) -> int | None:
+        table = self._fact(indicator, Link.PRIMARY)
+        if table is None or UPDATED_AT not in table.columns:
+            return None
+        zone, newest = (
+            table.server_zone_of.get(UPDATED_AT),
+            self._connection.scalar(table.over_rows(sa.func.max(table.columns[UPDATED_AT]))),
+        )
+        return self.instant(newest, Calendar(zone) if zone else None)
+
+    def instant(self, raw: Any, calendar: Calendar | None = None) -> int | None:
+        return None if raw is None else values.instant(raw, calendar or self.business.calendar)
+
+    @cached_property
+    def _standby(self) -> tuple[date, int] | None:
+        """From which day, and through when, the standby's details are whole."""
+        fields = ("details_from", "details_at")
+        job = self._table(JOB_TABLE, fields, (), Link.PRIMARY) if self.ask.is_on_standby else None
+        row: Any = self._connection.execute(job.select(fields).limit(1)).first() if job else None
+        return (as_day(row[0]), row[1]) if row and row[0] and row[1] else None
+
+    def _fact(self, indicator: Indicator, link: Link) -> FoundTable | None:
+        fields = [*(each.name for each in indicator.fields), UPDATED_AT]
+        table = self._table(indicator.name, fields, [each.name for each in indicator.required], link)
+        # Amounts in another unit would be read as they stand.
+        return (
+            table
+            if table is None
+            or indicator is HEARTBEAT
+            or (table.layout.amount_unit == 1 and not table.layout.constants)
+            else None
+        )
+
+    def _table(
+        self, name: str, fields: Sequence[str], required: Sequence[str], link: Link
+    ) -> FoundTable | None:
+        if (name, link) not in self._found:
+            self._found[name, link] = self._discovery.find(name, fields, required, link)
+        return self._found[name, link]
+
+
+def as_day(raw: object) -> date:
+    return date.fromisoformat(str(raw)[:10])
+
+
+def _named(table: FoundTable, fields: Sequence[str]) -> sa.Select[Any]:
+    return table.over_rows(*(table.columns.get(each, sa.null()).label(each) for each in fields))

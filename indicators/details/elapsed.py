@@ -1,0 +1,27 @@
+"""Products have no hours, so a baseline day is cut by how much of each channel's day had gone by."""
+
+import numpy as np
+
+from indicators.calendar import Calendar
+from indicators.contract import CHANNEL, SALES
+from indicators.cut import Cut, sum_through
+from indicators.daybook import DayBook
+from indicators.roster import Roster
+
+
+def shares_elapsed(
+    today: DayBook, baseline: DayBook, roster: Roster, calendar: Calendar
+) -> dict[str, float] | None:
+    if (sheet := next(baseline.sheets_with(CHANNEL, hours=True), None)) is None:
+        return None
+    axes, chosen = roster.axes[sheet.indicator], roster.in_scope(sheet.indicator)
+    so_far = sum_through(baseline, sheet, SALES, Cut.of(today, roster, calendar), roster)
+    parts, wholes = (
+        np.bincount(axes.channel, each * chosen, len(roster.channels))
+        for each in (so_far, sheet.by_series(SALES, len(axes)))
+    )
+    return {
+        channel.id: float(part / whole)
+        for channel, part, whole in zip(roster.channels, parts, wholes, strict=True)
+        if whole > 0
+    }

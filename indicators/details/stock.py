@@ -1,0 +1,147 @@
+"""What will run out. Units are in 1/10,000, as money is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from indicators.business import Business
+from indicators.calendar import ONE_DAY
+from indicators.money import SCALE
+
+KINDS = ("store", "regional", "ecommerce")
+IDLE_DAYS = 7
+_HOUR_MILLISECONDS = 3_600_000
+_HOURS_AHEAD = 7 * 24
+# Before this, today's few sales say too little.
+_LEAST_HOURS = 2
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """How sales become a rate, and how long stock must last: to the campaign's end, or else a week."""
+
+    hours_today: float
+    hours_ahead: float
+    campaign: str | None
+
+    @classmethod
+    def at(cls, business: Business, now: int) -> "Horizon":
+        calendar = business.calendar
+        campaign, start = business.campaign_on(today := calendar.day_of(now)), calendar.day_start(today)
+        ahead = (
+            (calendar.day_start(campaign.last_day + ONE_DAY) - now) / _HOUR_MILLISECONDS
+            if campaign
+            else _HOURS_AHEAD
+        )
+        return cls((now - start) / _HOUR_MILLISECONDS, ahead, campaign.name if campaign else None)
+
+    @property
+    def weights(self) -> tuple[float, float]:
+        """A rate is the greater of today's units, and those since yesterday began, each times its weight."""
+        return (1 / self.hours_today if self.hours_today >= _LEAST_HOURS else 0), 1 / (24 + self.hours_today)
+
+
+@dataclass(frozen=True)
+class Place:
+    id: str
+    name: str
+    kind: str
+    region: str | None
+
+
+@dataclass(frozen=True)
+class Position:
+    """One product in one place."""
+
+    sku: str
+    place: Place
+    on_hand: int
+    # An hour's.
+    rate: float
+    need: float
+    # Since yesterday began.
+    sold: int
+    # Money for one whole unit.
+    price: float
+
+    @property
+    def at_risk(self) -> float:
+        return max(self.need - max(self.on_hand, 0), 0) / SCALE * self.price
+
+    @property
+    def is_short(self) -> bool:
+        """By a whole unit at least."""
+        return self.need - max(self.on_hand, 0) >= SCALE
+
+
+@dataclass(frozen=True)
+class StockLine:
+    sku: str
+    name: str
+    # In the order of `KINDS`.
+    on_hand: tuple[int, ...]
+    rate: float
+    sold: int
+    short_places: int
+    # Hours until the first of those is empty.
+    first_out: float | None
+    at_risk: int
+
+    @property
+    def cover(self) -> float | None:
+        return max(sum(self.on_hand), 0) / self.rate if self.rate > 0 else None
+
+    @property
+    def sell_through(self) -> float | None:
+        return self.sold / whole if (whole := self.sold + max(sum(self.on_hand), 0)) > 0 else None
+
+
+@dataclass(frozen=True)
+class Transfer:
+    sku: str
+    donor: Place
+    receiver: Place
+    units: int
+    saved: int
+
+
+@dataclass(frozen=True)
+class Idle:
+    sku: str
+    name: str
+    on_hand: int
+
+
+@dataclass(frozen=True)
+class Stock:
+    horizon: Horizon
+    lines: Sequence[StockLine]
+    transfers: Sequence[Transfer]
+    # These are over every product, and are None or empty until that has been read.
+    short_products: int | None = None
+    at_risk: int | None = None
+    on_hand: int | None = None
+    counted_at: int | None = None
+    idle_products: int | None = None
+    idle: Sequence[Idle] = ()
+
+
+def stock_lines(positions: Sequence[Position], names: dict[str, str]) -> list[StockLine]:
+    """Those with most sales at risk come first, and then those with least cover."""
+    lines = []
+    for sku, group in groupby(sorted(positions, key=lambda each: each.sku), lambda each: each.sku):
+        own = list(group)
+        short = [each for each in own if each.is_short]
+        lines.append(
+            StockLine(
+                sku,
+                names.get(sku, sku),
+                tuple(sum(each.on_hand for each in own if each.place.kind == kind) for kind in KINDS),
+                sum(each.rate for each in own),
+                sum(each.sold for each in own),
+                len(short),
+                min((max(each.on_hand, 0) / each.rate for each in short), default=None),
+                round(sum(each.at_risk for each in short)),
+            )
+        )
+    return sorted(lines, key=lambda each: (-each.at_risk, each.cover is None, each.cover or 0))

@@ -1,0 +1,1 @@
+"""The Products, Stock and Members pages."""
