@@ -34,8 +34,10 @@ class Segments:
             return Refusal(str(problem))
         return None
 
-    async def count(self, snapshot: Snapshot, segment: Segment) -> Profile | Refusal:
-        return await self._ask(snapshot, lambda tables: profile_of(tables, segment))
+    async def count(
+        self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
+    ) -> Profile | Refusal:
+        return await self._ask(snapshot, lambda tables: profile_of(tables, segment, by_tier=by_tier))
 
     async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
         feed = self._showing.board.feed

@@ -41,12 +41,14 @@ class ResultWriter:
         return indicator in self._tables
 
     def forget_absent(self, connection: sa.Connection) -> None:
-        """The tables of brands, products, members and stock are optional."""
+        """The tables of brands, products, members and stock are optional, and so are their grants."""
         inspector = sa.inspect(connection)
         self._tables = {
             indicator: table
             for indicator, table in self._tables.items()
-            if indicator.has_hours or indicator is HEARTBEAT or inspector.has_table(table.name, table.schema)
+            if indicator.has_hours
+            or indicator is HEARTBEAT
+            or table.name in inspector.get_table_names(table.schema)
         }
 
     def days_held(self, connection: sa.Connection, indicator: Indicator) -> list[date]:

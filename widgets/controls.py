@@ -50,7 +50,9 @@ class SegmentControls(Protocol):
     def keep(self, name: str, segment: Segment | None) -> Refusal | None:
         """None deletes it."""
 
-    async def count(self, snapshot: Snapshot, segment: Segment) -> Profile | Refusal: ...
+    async def count(
+        self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
+    ) -> Profile | Refusal: ...
 
     async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
         """Gives the number of ids that it saved."""

@@ -58,9 +58,10 @@ def place_columns(columns: Sequence[Column], width: float, style: Style) -> Plac
         else _LEAST_WIDE
         for each in columns
     }
-    while (spare := width - 2 * INSET - sum(widths.values()) - GUTTER * (len(widths) - 1)) < 0 and len(
-        widths
-    ) > 3:
+    while (spare := width - 2 * INSET - sum(widths.values()) - GUTTER * (len(widths) - 1)) < 0:
+        # A name is squeezed a little rather than lose a third column.
+        if len(widths) <= (3 if spare > -_LEAST_WIDE / 3 else 2):
+            break
         del widths[min(widths, key=lambda each: each.need)]
     placed, x, wide = {}, float(INSET), sum(not each.sample for each in widths)
     for each, own in widths.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.details.tables import DetailTables, as_day
+from datasource.details.tables import DetailTables, as_day, none_of
 from indicators.calendar import ONE_DAY
 from indicators.contract import MEMBER_DAY
 from indicators.details.members import COHORT_DAYS, MONTH_DAYS, Buyers, Members, cohorts_of
@@ -47,13 +47,8 @@ def _is_new(
         None,
         lambda row: is_purchase(row) & (row.member_id == member_id),
     )
-    return sa.and_(
-        joined_on.is_(None) | (joined_on >= str(since)),
-        *(
-            ~each.with_only_columns(sa.literal_column("1"), maintain_column_froms=True).exists()
-            for each in earlier
-        ),
-    )
+    is_new: sa.ColumnElement[bool] = (joined_on.is_(None) | (joined_on >= str(since))) & none_of(earlier)
+    return is_new
 
 
 def _period(tables: DetailTables, since: date) -> Members:
@@ -98,6 +93,7 @@ def _actives(tables: DetailTables, members: Members) -> Members:
             sa.select(rows.c.day, sa.func.count(rows.c.member_id.distinct())).group_by(rows.c.day)
         )
     }
+    rows = tables.by_member(first, ask.last, ask.scope, is_purchase)
     latest = sa.select(sa.func.max(rows.c.day).label("day")).group_by(rows.c.member_id).subquery()
     in_week = sa.func.count(sa.case((latest.c.day > str(ask.last - 7 * ONE_DAY), 1)))
     ((weekly, monthly),) = tables.all(sa.select(in_week, sa.func.count()).select_from(latest))
@@ -109,7 +105,7 @@ def _cohort_counts(tables: DetailTables, since: date) -> dict[tuple[date, date],
     """In a region or channel, a cohort is those whose first purchase was there."""
     ask, member = tables.ask, tables.dimension("member")
     first = ask.last - COHORT_DAYS * ONE_DAY
-    bought = tables.rows(MEMBER_DAY, first, ask.last, None, is_purchase)
+    bought = tables.by_member(first, ask.last, None, is_purchase)
     in_scope = sa.and_(sa.true(), *tables.in_scope(bought.c, ask.scope))
     firsts = sa.select(
         bought.c.member_id.label("buyer"), sa.func.min(bought.c.day).label("first_day")

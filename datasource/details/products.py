@@ -4,7 +4,7 @@ Products and stores are joined as it is read, so a new category needs no backfil
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import accumulate
@@ -27,58 +27,36 @@ Sums = tuple[Any, ...]
 
 
 def read_products(tables: DetailTables) -> Iterator[Products]:
-    """The period's own figures come first, then their baselines, and then the launches."""
-    has_skus = tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
-    tables.require(SKU_DAY if has_skus else BRAND_DAY)
-    ours = _Period(tables, has_skus, tables.ask.first, tables.ask.last)
-    by_market, categories, top = ours.by_market(), ours.by_category(), ours.top()
+    """The period's own figures come first, then their baselines, the markets and the launches."""
+    ask, has_skus = tables.ask, tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
+    tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
+    ours = _Period(tables, has_skus, ask.first, ask.last)
+    groups, top = ours.by_group(), ours.top()
 
-    def assembled(
-        markets: Mapping[Any, Sums] | None, before: Mapping[Any, Sums], products: Mapping[Any, Sums]
-    ) -> Products:
-        def baseline(theirs: Mapping[Any, Sums], key: Hashable) -> float | None:
-            return None if not markets else tables.units(theirs[key][0]) if key in theirs else 0
-
-        def sellers(own: Mapping[Any, Sums], theirs: Mapping[Any, Sums]) -> list[Seller]:
-            found = (_seller(tables, key, key, sums, baseline(theirs, key)) for key, sums in own.items())
-            return sorted(found, key=lambda each: (-each.amount, each.id or ""))
-
-        def brands(channel: str | None, region: str | None) -> list[Seller]:
-            return sellers(
-                *(
-                    _added(
-                        (brand, sums)
-                        for (brand, on, where), sums in each.items()
-                        if channel in (None, on) and region in (None, where)
-                    )
-                    for each in (by_market, markets or {})
-                )
-            )
-
-        everything = brands(None, None)
-        return Products(
-            sum(each.amount for each in everything),
-            everything,
-            _markets(tables, by_market, brands),
-            sellers(categories, before),
-            [
-                _seller(tables, sku, name or sku, sums, baseline(products, sku))
-                for (sku, name), sums in top.items()
-            ],
+    def assembled(before: Mapping[Any, Sums], best_before: Mapping[Any, Sums]) -> Products:
+        brands, categories = (
+            _sellers(tables, _by(groups, part), _by(before, part) if before else None) for part in (0, 1)
         )
+        best = [
+            _seller(tables, sku, name or sku, sums, best_before if before else None)
+            for (sku, name), sums in top.items()
+        ]
+        return Products(sum(each.amount for each in brands), brands, (), categories, best)
 
-    yield (products := assembled(None, {}, {}))
-    ask = tables.ask
+    yield (products := assembled({}, {}))
+    theirs = None
     if ask.baseline and (ask.elapsed is not None or not ask.is_open):
         first = ask.baseline.day - (ask.last - ask.first)
         # A campaign that the tables hold only in part is no baseline.
-        if (tables.first_day(SKU_DAY if has_skus else BRAND_DAY) or date.max) <= first:
+        if (tables.first_day(indicator) or date.max) <= first:
             theirs = _Period(tables, has_skus, first, ask.baseline.day, ask.elapsed if ask.is_open else None)
-            yield (
-                products := assembled(
-                    theirs.by_market(), theirs.by_category(), theirs.of([sku for sku, _name in top])
-                )
+            yield (products := assembled(theirs.by_group(), theirs.of([sku for sku, _name in top])))
+    if any(each.id for each in products.brands):
+        yield (
+            products := replace(
+                products, markets=_markets(tables, ours.by_market(), theirs.by_market() if theirs else {})
             )
+        )
     if has_skus:
         yield replace(
             products,
@@ -116,14 +94,21 @@ class _Period:
             for brand, channel, region, *sums in self._tables.all(query)
         )
 
-    def by_category(self) -> dict[str | None, Sums]:
+    def by_group(self) -> dict[tuple[Any, ...], Sums]:
+        """By brand and category."""
         if not self._has_skus:
-            return {}
-        skus, category = self._by_sku().subquery(), self._product.c.category
-        query = sa.select(category, *map(sa.func.sum, list(skus.c)[1:])).select_from(
+            brands = self._tables.all(
+                sa.select(self._rows.c.brand, *self._sums()).group_by(self._rows.c.brand)
+            )
+            return _added(((_brand(brand), None), sums) for brand, *sums in brands)
+        skus, keys = self._by_sku().subquery(), (self._product.c.brand, self._product.c.category)
+        query = sa.select(*keys, *map(sa.func.sum, list(skus.c)[1:])).select_from(
             skus.outerjoin(self._product, self._product.c.sku == skus.c.sku)
         )
-        return _added((name or None, sums) for name, *sums in self._tables.all(query.group_by(category)))
+        return _added(
+            ((_brand(brand), category or None), sums)
+            for brand, category, *sums in self._tables.all(query.group_by(*keys))
+        )
 
     def top(self) -> dict[tuple[str, str | None], Sums]:
         if not self._has_skus:
@@ -183,24 +168,42 @@ def _added(parts: Iterable[tuple[Any, Sequence[Any]]]) -> dict[Any, Sums]:
     return added
 
 
+def _by(groups: Mapping[Any, Sums], part: int) -> dict[Any, Sums]:
+    return _added((key[part], sums) for key, sums in groups.items())
+
+
 def _seller(
-    tables: DetailTables, key: str | None, name: str | None, sums: Sums, baseline: float | None
+    tables: DetailTables, key: str | None, name: str | None, sums: Sums, before: Mapping[Any, Sums] | None
 ) -> Seller:
     amount, sales, refunds, discount, units = map(tables.optional_units, sums)
+    baseline = None if before is None else tables.units(before.get(key, (0,))[0])
     return Seller(key, name, amount or 0, sales or 0, refunds, discount, units, baseline)
 
 
-def _markets(
-    tables: DetailTables,
-    by_market: Mapping[Any, Sums],
-    brands: Callable[[str | None, str | None], list[Seller]],
-) -> list[Market]:
+def _sellers(
+    tables: DetailTables, own: Mapping[Any, Sums], before: Mapping[Any, Sums] | None
+) -> list[Seller]:
+    return sorted(
+        (_seller(tables, key, key, sums, before) for key, sums in own.items()),
+        key=lambda each: (-each.amount, each.id or ""),
+    )
+
+
+def _markets(tables: DetailTables, by_market: Mapping[Any, Sums], before: Mapping[Any, Sums]) -> list[Market]:
     """A region whose sales are all online is only its platforms over again."""
+
+    def brands(part: int, market: str) -> list[Seller]:
+        own, theirs = (
+            _by({key: sums for key, sums in each.items() if key[part] == market}, 0)
+            for each in (by_market, before)
+        )
+        return _sellers(tables, own, theirs if before else None)
+
     channel = tables.ask.dimensions.channel
     platforms = {each for _brand, each, _region in by_market if channel(each).group is Group.ONLINE}
     regions = {region for _brand, each, region in by_market if region and each not in platforms}
-    markets = [Market(True, each, channel(each).name, brands(each, None)) for each in platforms]
-    markets += [Market(False, each, each, brands(None, each)) for each in regions]
+    markets = [Market(True, each, channel(each).name, brands(1, each)) for each in platforms]
+    markets += [Market(False, each, each, brands(2, each)) for each in regions]
     return sorted(markets, key=lambda each: (not each.is_platform, -each.amount, each.name))
 
 

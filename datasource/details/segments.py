@@ -23,16 +23,20 @@ from indicators.language import _
 EXPORT_TABLE = "member_export"
 
 
-def profile_of(tables: DetailTables, segment: Segment) -> Profile:
-    chosen = _members(tables, segment).subquery()
+def profile_of(tables: DetailTables, segment: Segment, *, by_tier: bool) -> Profile:
+    """Looking up every member's tier takes as long again as counting them."""
+    each = _members(tables, segment, with_tier=by_tier).subquery()
+    keys = [each.c.tier] if by_tier else []
     groups = tables.all(
         sa.select(
-            chosen.c.tier, sa.func.count(), sa.func.sum(chosen.c.amount), sa.func.sum(chosen.c.all_orders)
-        ).group_by(chosen.c.tier)
+            sa.func.count(), sa.func.sum(each.c.amount), sa.func.sum(each.c.all_orders), *keys
+        ).group_by(*keys)
     )
-    by_tier = {tier: Buyers(count, 0, tables.units(amount)) for tier, count, amount, _orders in groups}
-    orders = sum(int(each[3] or 0) for each in groups) if tables.has(MEMBER_DAY, "orders") else None
-    return Profile(sum(by_tier.values(), Buyers()), orders, largest_first(by_tier))
+    buyers = {
+        (*tier, None)[0]: Buyers(count, 0, tables.units(amount)) for count, amount, _orders, *tier in groups
+    }
+    orders = sum(int(each[2] or 0) for each in groups) if tables.has(MEMBER_DAY, "orders") else None
+    return Profile(sum(buyers.values(), Buyers()), orders, largest_first(buyers))
 
 
 def ids_of(tables: DetailTables, segment: Segment) -> list[str]:
@@ -63,14 +67,12 @@ def record_export(database: Database, decoding: Decoding, segment: Segment) -> N
         engine.dispose()
 
 
-def _members(tables: DetailTables, segment: Segment) -> sa.Select[Any]:
+def _members(tables: DetailTables, segment: Segment, *, with_tier: bool = False) -> sa.Select[Any]:
     tables.require(MEMBER_DAY)
     if segment.least_orders > 1 and not tables.has(MEMBER_DAY, "orders"):
         raise Problem(_("Table member_day has no orders, so they cannot be counted."))
     last, member = tables.ask.last, tables.dimension("member")
-    rows = tables.rows(
-        MEMBER_DAY, last - (segment.days - 1) * ONE_DAY, last, Scope(segment.region, segment.channel)
-    )
+    rows = tables.by_member(last - (segment.days - 1) * ONE_DAY, last, Scope(segment.region, segment.channel))
     amount, orders = sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.orders)
     latest = sa.func.max(sa.case((rows.c.sales > 0, rows.c.day)))
     conditions = [latest <= str(last - segment.quiet_at_least * ONE_DAY)]
@@ -85,5 +87,7 @@ def _members(tables: DetailTables, segment: Segment) -> sa.Select[Any]:
         .having(*conditions)
         .subquery()
     )
+    if not with_tier and not segment.tier:
+        return sa.select(each)
     query = sa.select(each, member.c.tier).select_from(each.outerjoin(member, member.c.id == each.c.buyer))
     return query.where(member.c.tier == segment.tier) if segment.tier else query

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.details.tables import Condition, DetailTables
+from datasource.details.tables import Condition, DetailTables, none_of
 from datasource.problem import Problem
 from indicators.calendar import ONE_DAY
 from indicators.contract import SKU_DAY, STOCK
@@ -91,7 +91,11 @@ class _StockReader:
 
     def shortages(self) -> dict[str, float]:
         """Each product's sales at risk."""
-        tables, demand, stock = self._tables, self._demand(None).subquery(), self._tables.rows(STOCK)
+        tables, demand, stock = (
+            self._tables,
+            self._demand(None).subquery(),
+            self._tables.rows(STOCK),
+        )
         today, both = (
             each * weight * self._horizon.hours_ahead
             for each, weight in zip((demand.c.today, demand.c.both_days), self._horizon.weights, strict=True)
@@ -113,20 +117,26 @@ class _StockReader:
         tables, first = self._tables, self._today - IDLE_DAYS * ONE_DAY
         stock = tables.rows(STOCK, where=lambda row: sa.and_(row.on_hand > 0, *self._in_region(row)))
         held = (
-            sa.select(stock.c.sku, sa.func.sum(stock.c.on_hand).label("units"))
+            sa.select(stock.c.sku.label("held_sku"), sa.func.sum(stock.c.on_hand).label("units"))
             .group_by(stock.c.sku)
             .subquery()
         )
-        sales = tables.rows(
-            SKU_DAY, first, self._today, Scope(self._ask.scope.region), lambda row: row.sales > 0
-        )
-        sold = sa.select(sales.c.sku).distinct().subquery()
+        # Day by day, each is one look-up. Over a range, the server would read the week for every product.
+        sales = [
+            branch
+            for day in (self._today - number * ONE_DAY for number in range(IDLE_DAYS + 1))
+            for branch in tables.branches(
+                SKU_DAY,
+                day,
+                day,
+                Scope(self._ask.scope.region),
+                lambda row: (row.sku == held.c.held_sku) & (row.sales > 0),
+            )
+        ]
+        idle_sku = sa.case((none_of(sales), held.c.held_sku)).label("idle_sku")
         # Those that sell fall into one group.
-        idle_sku = sa.case((sold.c.sku.is_(None), held.c.sku))
         groups = tables.all(
-            sa.select(idle_sku, sa.func.sum(held.c.units))
-            .select_from(held.outerjoin(sold, sold.c.sku == held.c.sku))
-            .group_by(idle_sku)
+            sa.select(idle_sku, sa.func.sum(held.c.units)).group_by(sa.literal_column("idle_sku"))
         )
         found = replace(
             found,

@@ -18,12 +18,13 @@ from datasource.sql.link_tables import LinkTables
 from datasource.sql.switch_table import JOB_TABLE
 from indicators.business import Business
 from indicators.calendar import ONE_DAY, Calendar
-from indicators.contract import HEARTBEAT, Indicator, Link
+from indicators.contract import HEARTBEAT, MEMBER_DAY, Indicator, Link
 from indicators.daybook import newest_beat
 from indicators.details.answers import Ask
 from indicators.dimensions import Scope
 from indicators.language import _
 
+_WIDE_SHARE = 15
 _STORE = ("id", "name", "region")
 
 Condition = Callable[[Any], sa.ColumnElement[bool]]
@@ -95,6 +96,24 @@ class DetailTables:
         branches = self.branches(indicator, first, last, scope, where)
         return (sa.union_all(*branches) if len(branches) > 1 else branches[0]).subquery()
 
+    def by_member(
+        self, first: date, last: date, scope: Scope | None, where: Condition | None = None
+    ) -> sa.Subquery:
+        """Rows to be grouped by member.
+
+        Over much of the table, reading the member index whole is many times quicker than sorting those days.
+        A server chooses that only if it cannot use the days.
+        """
+        since = self.first_day(MEMBER_DAY) or last
+        if (last - first).days * _WIDE_SHARE <= (last - since).days:
+            return self.rows(MEMBER_DAY, first, last, scope, where)
+
+        def wanted(row: Any) -> sa.ColumnElement[bool]:
+            is_in_range = sa.func.coalesce(row.day, row.day).between(str(first), str(last))
+            return is_in_range & where(row) if where else is_in_range
+
+        return self.rows(MEMBER_DAY, scope=scope, where=wanted)
+
     def branches(
         self, indicator: Indicator, first: date, last: date, scope: Scope | None, where: Condition | None
     ) -> list[sa.Select[Any]]:
@@ -113,7 +132,7 @@ class DetailTables:
             assert table is not None
             query = _named(table, [each.name for each in indicator.fields])
             row = query.selected_columns
-            if indicator.period:
+            if indicator.period and (start, end) != (date.min, date.max):
                 query = query.where(
                     row.day == str(start)
                     if start == end
@@ -189,6 +208,15 @@ class DetailTables:
         if (name, link) not in self._found:
             self._found[name, link] = self._discovery.find(name, fields, required, link)
         return self._found[name, link]
+
+
+def none_of(branches: Sequence[sa.Select[Any]]) -> sa.ColumnElement[bool]:
+    return sa.and_(
+        *(
+            ~each.with_only_columns(sa.literal_column("1"), maintain_column_froms=True).exists()
+            for each in branches
+        )
+    )
 
 
 def as_day(raw: object) -> date:

@@ -18,7 +18,7 @@ def test_a_product_list_regroups_orders_though_a_spreadsheet_dropped_its_zeros(t
 def test_a_whole_orders_amount_is_never_credited_to_its_first_product(tmp_path):
     rows = "".join(f"2026-03-14 10:00,{order},{sku},{order + 10}\n" for order in range(9) for sku in "ab")
     (tmp_path / "o.csv").write_text(f"time,order,sku,order total\n{rows}")
-    done = salesdeck("report", tmp_path / "o.csv", "--page", "products")
+    done = salesdeck("report", tmp_path / "o.csv", "--page", "products", "--amount-is", "order")
     assert done.returncode == 1
     assert "the amounts are of whole orders" in done.stderr
 

@@ -272,11 +272,12 @@ def test_a_segment_is_counted_and_saved_and_only_its_grant_exports_it(shop, qapp
                     name
                 ].setCurrentText(value)
             dialog.count.click()
-            await screen.until(dialog.total.text)
+            await screen.until(lambda: dialog.count.text() == "Count")
             return dialog.total.text()
 
         dialog = opened()
         assert await counted() == "3 members"
+        assert "Gold 67% · Silver 33%" in dialog.profile.text()
         assert await counted(quiet_at_least=10) == "1 member"
         assert await counted(quiet_at_least=0, quiet_at_most=5) == "2 members"
         assert await counted(region="West") == "1 member"

@@ -74,7 +74,7 @@ def test_a_time_column_is_read_in_its_own_spelling(database_site, kind, spell):
     site = database_site
     site.sql(f"CREATE TABLE total_hour (hour {kind}, sales DOUBLE)")
     midnight = datetime.combine(site.today, datetime.min.time(), site.zone)
-    for hours, sales in ((-1, 100), (0, 0.1), (11, 0.2)):
+    for hours, sales in ((-1, 100), (0, 0.1), (23, 0.2)):
         site.sql("INSERT INTO total_hour VALUES (%s, %s)", spell(midnight + timedelta(hours=hours)), sales)
     assert report("--config", site.config())["total"]["net"] == "0.3"
 

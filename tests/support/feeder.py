@@ -192,6 +192,8 @@ class CoarseFeeder(Feeder):
             site.sql("INSERT INTO link_flag VALUES (1)")
             site.sections["switch"] = {"table": "link_flag", "fields": {"is_master": "master_flag"}}
         super().__init__(site, heartbeat=False)
+        # Hours that stop short of now would be the sign of a dead feed.
+        self.put(list(self.writers), "A", "0", hour=23)
 
     def rows(self, route, key):
         hour, store, channel = key

@@ -171,6 +171,9 @@ class SegmentDialog(QDialog):
 
     async def _count(self) -> None:
         found = await self._controls.count(self._snapshot, self.segment)
+        if isinstance(found, Profile) and found.buyers.count and not self.segment.tier:
+            self.profile.setText(self._describe(found))
+            found = await self._controls.count(self._snapshot, self.segment, by_tier=True)
         self._finish(found.reason if isinstance(found, Refusal) else self._describe(found))
 
     def _describe(self, profile: Profile) -> str:
