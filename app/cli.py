@@ -15,7 +15,7 @@ from app.notes import note
 from app.paths import default_settings
 from datasource.problem import Problem
 
-cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+cli = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
 cli.add_typer(viewing.commands)
 cli.add_typer(operating.commands)
 

@@ -1,7 +1,6 @@
 """Connects a window's controls to the board and the fleet's switch."""
 
 import logging
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ from PySide6.QtCore import QProcess
 
 from app.aside import aside
 from app.export.saving import export, write_whole
+from app.paths import own_command
 from app.segments import Segments
 from app.showing import Showing
 from datasource.problem import Problem
@@ -70,9 +70,8 @@ def controls_of(showing: Showing) -> Controls:
 
 
 def _open_apart(paths: Sequence[Path]) -> None:
-    QProcess.startDetached(
-        sys.executable, ["-P", "-m", "app", "open", *(str(each.absolute()) for each in paths)]
-    )
+    program, *arguments = own_command()
+    QProcess.startDetached(program, [*arguments, "open", *(str(each.absolute()) for each in paths)])
 
 
 def _refusable(act: Callable[Arguments, None]) -> Callable[Arguments, Refusal | None]:

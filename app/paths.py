@@ -1,6 +1,7 @@
 """Where Salesdeck keeps a user's files."""
 
 import hashlib
+import sys
 from pathlib import Path
 
 from platformdirs import PlatformDirs
@@ -48,3 +49,8 @@ def records_file(kind: str, place: str) -> Path:
 
 def log_folder() -> Path:
     return _FOLDERS.user_log_path
+
+
+def own_command() -> list[str]:
+    """Starts another Salesdeck like this one."""
+    return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "app"]

@@ -34,7 +34,9 @@ Row = Sequence[Any]
 Faults = dict[int, str]
 Value = TypeVar("Value")
 
-_ABSENT = int(np.iinfo(np.int64).min)
+ABSENT = int(np.iinfo(np.int64).min)
+# Room for any offset within a page, so that a list of periods is one of plain numbers.
+_OFFSETS = 1 << 16
 _CACHED_KEYS = 1 << 18
 _EARLIEST_BEAT_MILLISECONDS = 120_000
 _DAY_MILLISECONDS = 86_400_000
@@ -62,21 +64,27 @@ class RowDecoder:
         self._indicator, self._decoding, self._scaled = indicator, decoding, scaled
         self._layout = layout or Layout()
         self._row_fields = self._layout.row_fields(indicator)
-        self._period = lru_cache(4096, typed=True)(self._locate)
+        self._period = lru_cache(4096, typed=True)(self._locate_as_number)
         self._series = lru_cache(_CACHED_KEYS)(self._number_series)
 
     def decode(
         self, rows: Sequence[Row], deletes: Collection[int] = (), stamps: Ints | None = None
     ) -> tuple[Batch, Faults]:
         """The good rows as a batch, and why each of the others, by index, was left out."""
-        indicator, faults = self._indicator, Faults()
-        sent_columns = list(zip(*rows, strict=True)) or [()] * len(self._row_fields)
+        columns = list(zip(*rows, strict=True)) or [()] * len(self._row_fields)
+        return self.decode_columns(columns, deletes, stamps)
+
+    def decode_columns(
+        self, sent_columns: Sequence[Sequence[Any]], deletes: Collection[int], stamps: Ints | None
+    ) -> tuple[Batch, Faults]:
+        """A column that is an array has been converted already."""
+        indicator, faults, count = self._indicator, Faults(), len(sent_columns[0])
         named: dict[str, Sequence[Any]] = dict(zip(self._row_fields, sent_columns, strict=True))
-        named |= {name: (value,) * len(rows) for name, value in self._layout.constants.items()}
+        named |= {name: (value,) * count for name, value in self._layout.constants.items()}
         columns = [named[each.name] for each in indicator.fields]
         moments = list(zip(named[DATE], columns[0], strict=True)) if DATE in named else columns[0]
-        periods = self._convert(None, self._period, moments, faults, (0, 0))
-        pages, offsets = np.array(periods, np.int64).reshape(-1, 2).T
+        periods = self._convert(None, self._period, moments, faults, 0)
+        pages, offsets = np.divmod(np.array(periods, np.int64), _OFFSETS)
         for index in np.flatnonzero(pages >= page_number(self._decoding.today() + 2 * ONE_DAY, 0)).tolist():
             faults.setdefault(index, f"{self._layout.field(indicator.key[0].name)} is later than tomorrow")
         raw_values = zip(indicator.values, columns[len(indicator.key) :], strict=True)
@@ -86,18 +94,22 @@ class RowDecoder:
             numbers[indicator.values.index(MEMBER_SALES)] = self._convert(
                 None, self._member_sales, shares, faults, 0
             )
-        sent = numbers != _ABSENT
+        sent = numbers != ABSENT
         for index in set(np.flatnonzero(~sent[0]).tolist()).difference(deletes):
             faults.setdefault(index, f"{self._layout.field(indicator.values[0].name)} is missing")
         # Ids come last, so that a bad row adds no store to the catalog.
         keys = list(zip(offsets.tolist(), *columns[1 : len(indicator.key)], strict=True))
         series = np.array(self._convert(None, self._series, keys, faults, 0), np.int64)
-        good = np.delete(np.arange(len(rows)), list(faults))
+        good = np.delete(np.arange(count), list(faults)) if faults else slice(None)
         present = np.packbits(sent, axis=0, bitorder="little")[0]
         kept_stamps = None if stamps is None else stamps[good]
         return Batch(
             indicator, pages[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
         ), faults
+
+    def _locate_as_number(self, raw: Any) -> int:
+        page, offset = self._locate(raw)
+        return page * _OFFSETS + offset
 
     def _locate(self, raw: Any) -> tuple[int, int]:
         layout, calendar, period = self._layout, self._decoding.calendar, self._indicator.key[0]
@@ -121,8 +133,8 @@ class RowDecoder:
 
     def _member_sales(self, sales_and_ratio: tuple[int, Any]) -> int:
         sales, raw = sales_and_ratio
-        if raw is None or sales == _ABSENT:
-            return _ABSENT
+        if raw is None or sales == ABSENT:
+            return ABSENT
         name = self._layout.field(MEMBER_RATIO)
         ratio, unit = _named(name, values.number, raw), self._layout.ratio_unit
         if not ratio.is_finite() or not 0 <= ratio <= 1 / unit:
@@ -132,13 +144,15 @@ class RowDecoder:
         return money.from_decimal(money.to_decimal(sales) * ratio * unit)
 
     def _numbers(self, of: Field, raw: Sequence[Any], faults: Faults) -> Ints:
+        if isinstance(raw, np.ndarray):
+            return raw
         if raw.count(None) == len(raw):
-            return np.full(len(raw), _ABSENT)
+            return np.full(len(raw), ABSENT)
         convert = self._converter(of)
         if set(map(type, raw)) == {int} and (scale := _scale_of(convert, min(raw), max(raw))):
             return np.array(raw, np.int64) * scale
         converted = self._convert(
-            of, lambda each: _ABSENT if each is None else convert(each), raw, faults, _ABSENT
+            of, lambda each: ABSENT if each is None else convert(each), raw, faults, ABSENT
         )
         return np.array(converted, np.int64)
 

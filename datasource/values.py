@@ -10,9 +10,9 @@ from indicators.contract import Kind
 from indicators.ledger import page_number
 
 LONGEST_ID = 128
-_LARGEST_COUNT = 10**12
+LARGEST_COUNT = 10**12
 # 1973 to 5138. Epoch seconds fall below this range and microseconds above it.
-_EPOCH_MILLISECONDS = range(10**11, 10**14)
+EPOCH_MILLISECONDS = range(10**11, 10**14)
 
 
 def number(raw: object) -> Decimal:
@@ -43,7 +43,7 @@ def hour_number(raw: object) -> int:
 
 def count(raw: object) -> int:
     value = number(raw)
-    if not value.is_finite() or not 0 <= value < _LARGEST_COUNT or value != value.to_integral_value():
+    if not value.is_finite() or not 0 <= value < LARGEST_COUNT or value != value.to_integral_value():
         raise ValueError("is not a whole number from zero up")
     return int(value)
 
@@ -81,7 +81,7 @@ def moment(raw: object, calendar: Calendar) -> datetime:
         return raw if isinstance(raw, datetime) else datetime.combine(raw, time())
     text = str(raw)
     try:
-        if text.isdigit() and int(text) in _EPOCH_MILLISECONDS:
+        if text.isdigit() and int(text) in EPOCH_MILLISECONDS:
             return calendar.wall(int(text))
         # Of bare digits only YYYYMMDD is a date: ISO's basic form would also accept epoch seconds.
         if (len(text) == len("YYYYMMDD") or not text.isdigit()) and 1970 < (
@@ -94,7 +94,7 @@ def moment(raw: object, calendar: Calendar) -> datetime:
 
 
 def instant(raw: object, calendar: Calendar) -> int:
-    if type(raw) is int and raw in _EPOCH_MILLISECONDS:
+    if type(raw) is int and raw in EPOCH_MILLISECONDS:
         return raw
     return calendar.instant(moment(raw, calendar))
 

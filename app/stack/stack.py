@@ -1,7 +1,6 @@
 """MariaDB, Kafka, Connect, Flink and the standby job, on loopback, set up as a user's own would be."""
 
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, Self
 import sqlalchemy as sa
 import tomlkit
 
+from app.paths import own_command
 from app.pipeline import write_pipeline
 from app.schema import apply_schema
 from app.settings import Settings
@@ -50,7 +50,7 @@ class _StandbyJob(Server):
         pass
 
     def _command(self) -> list[str]:
-        return [sys.executable, "-P", "-m", "app", "standby", "--config", str(self._config)]
+        return [*own_command(), "standby", "--config", str(self._config)]
 
     def _ready_line(self) -> str:
         return "This copy is the leader."

@@ -10,6 +10,7 @@ import numpy as np
 
 from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from datasource.kafka.extraction import Extractor
+from datasource.kafka.plain import PlainReader
 from datasource.naming import Naming
 from datasource.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
 from indicators.contract import HEARTBEAT, INDICATORS, Indicator
@@ -116,13 +117,22 @@ class SalesDecoder(_TopicDecoder):
     def __init__(self, indicator: Indicator, decoding: Decoding) -> None:
         super().__init__(indicator, decoding)
         self._rows = RowDecoder(indicator, decoding, self._layout)
+        is_plain = self._is_flat and self._layout.is_only_renamed
+        self._plain = PlainReader(indicator, self._layout) if is_plain else None
 
     def decode(self, messages: Sequence[Message]) -> Batch:
         """Messages of one partition, in order."""
-        parsed = self._parse(messages)
+        plain = None if self._extractor.unseen else self._plain
+        columns = plain and plain.columns([each.value for each in messages])
+        parsed = _Parsed(list(messages)) if columns else self._parse(messages)
         times = np.array([message.timestamp for message in parsed.messages], np.int64)
-        batch, faults = self._rows.decode(parsed.rows, parsed.deletes, stamp(times, messages[0].partition))
-        self._decoding.rejects.accept(self._source, len(parsed.rows) - len(faults))
+        stamps = stamp(times, messages[0].partition)
+        batch, faults = (
+            self._rows.decode_columns(columns, (), stamps)
+            if columns
+            else self._rows.decode(parsed.rows, parsed.deletes, stamps)
+        )
+        self._decoding.rejects.accept(self._source, len(times) - len(faults))
         for index, reason in faults.items():
             self._reject(parsed.messages[index], reason)
         if parsed.moves:

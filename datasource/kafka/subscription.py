@@ -16,7 +16,7 @@ from indicators.contract import HEARTBEAT, INDICATORS, Indicator
 from indicators.language import _
 
 # Small enough that decoding one slice never holds up a frame.
-_SLICE = 500
+_SLICE = 1000
 _GATHER_SECONDS = 0.03
 _STALL_SECONDS = 20
 

@@ -1,10 +1,12 @@
 import json
+from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from datasource.kafka.messages import BeatDecoder, SalesDecoder
+from datasource.kafka.plain import PlainReader
 from datasource.layout import Layout
 from datasource.naming import Names, Naming
 from datasource.rows import Decoding
@@ -142,3 +144,18 @@ def test_a_renamed_field_that_never_appears_is_pointed_out():
     assert decoder.notices == ["No message in topic salesdeck_store_hour has the field 'refnd'."]
     decoder.decode([message(GOOD | {"refnd": None})])
     assert decoder.notices == []
+
+
+@settings(max_examples=400)
+@given(
+    st.integers(-(10**16), 10**16),
+    st.integers(0, 3),
+    st.sampled_from(["", "5", "49999999999999999", "50000000000000001", "3999", "6001"]),
+)
+def test_the_quick_reader_rounds_as_decimals_do_or_declines(digits, shift, tail):
+    text = f"{Decimal(digits // 1000**shift).scaleb(-4):.4f}{tail}"
+    columns = PlainReader(STORE_HOUR, Layout()).columns([json.dumps(GOOD).replace("100.5", text).encode()])
+    if abs(Decimal(text)) < 10**9 and tail in ("", "3999", "6001") and abs(digits // 1000**shift) < 10**11:
+        assert columns
+    if columns:
+        assert columns[3].tolist() == [int(Decimal(text).quantize(Decimal("0.0001"), ROUND_HALF_UP) * 10_000)]

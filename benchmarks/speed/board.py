@@ -1,0 +1,110 @@
+"""A real 1080p wall in a process of its own, which says when each total was painted."""
+
+import asyncio
+import multiprocessing
+import time
+from itertools import pairwise
+
+TICK_MILLISECONDS = 16
+
+
+def _watch(config, pipe):
+    from app.cli import cli  # noqa: F401 - a real launch imports it
+    from app.display import start_qt
+
+    application = start_qt()
+    from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+
+    from app.live import live_showing
+    from app.screens import Screens
+    from app.window import on_qt
+    from app.window_options import WindowOptions
+    from benchmarks.speed.peers import megabytes
+    from indicators.focus import Focus
+
+    paints, ticks = [], []
+
+    class Watcher(QObject):
+        def eventFilter(self, panel, event):
+            if (
+                event.type() == QEvent.Type.Paint
+                and (figures := panel.window().snapshot.figures)
+                and figures.headline
+            ):
+                # After the frame, not before it.
+                QTimer.singleShot(0, lambda: paints.append((time.time(), figures.headline.amount // 100)))
+            return False
+
+    async def run():
+        showing, watcher = live_showing(config, Focus()), Watcher()
+        timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: ticks.append(time.time()))
+        answers = {
+            "paints": lambda since: [each for each in paints if each[0] >= since],
+            "ticks": lambda since, until: [each for each in ticks if since <= each <= until],
+            "status": lambda: window.snapshot.status,
+            "megabytes": megabytes,
+        }
+
+        async def quiet(seconds):
+            # The probe's own timer and polling would be counted as the wall's.
+            timer.stop()
+            cpu = time.process_time()
+            await asyncio.sleep(seconds)
+            timer.start()
+            return (time.process_time() - cpu) / seconds
+
+        async with showing.running():
+            window = Screens(showing, WindowOptions(is_wall=True, size=(1920, 1080))).windows[0]
+            window.page("overview").total.installEventFilter(watcher)
+            timer.start()
+            while True:
+                await asyncio.sleep(0.1)
+                if not pipe.poll():
+                    continue
+                name, *given = pipe.recv()
+                if name == "quit":
+                    window.close()
+                    return
+                pipe.send(await quiet(*given) if name == "quiet" else answers[name](*given))
+
+    on_qt(application, run())
+
+
+class Wall:
+    def __init__(self, config):
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self.process, self.launched = (
+            context.Process(target=_watch, args=(config, theirs), daemon=True),
+            time.time(),
+        )
+        self.process.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._pipe.send(["quit"])
+        self.process.join(20)
+        self.process.kill()
+
+    def ask(self, *question):
+        self._pipe.send(question)
+        return self._pipe.recv()
+
+    def painted(self, cents, since=0):
+        """When that total first was."""
+        deadline = time.time() + 120
+        while not (times := [at for at, total in self.ask("paints", since) if total == cents]):
+            assert time.time() < deadline, "the board never got there"
+        return times[0]
+
+    def settle(self):
+        while not self.ask("status").is_settled:
+            time.sleep(0.2)
+
+    def lateness(self, since, until):
+        """Of the timer's ticks, in milliseconds."""
+        ticks = self.ask("ticks", since, until)
+        return [max((later - at) * 1000 - TICK_MILLISECONDS, 0) for at, later in pairwise(ticks)]
