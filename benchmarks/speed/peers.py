@@ -2,10 +2,12 @@
 process.
 """
 
+import io
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -56,6 +58,8 @@ class Ours:
 class Perspective:
     def __init__(self):
         import perspective
+        import pyarrow as pa
+        from pyarrow import json
 
         numbers = (
             "sales",
@@ -70,8 +74,12 @@ class Perspective:
         schema = dict.fromkeys(("key", "hour", "store_id", "channel"), "string") | dict.fromkeys(
             numbers, "float"
         )
+        types = pa.schema(
+            {name: pa.string() if kind == "string" else pa.float64() for name, kind in schema.items()}
+        )
+        self._read = partial(json.read_json, parse_options=json.ParseOptions(explicit_schema=types))
         self._table = perspective.Server().new_local_client().table(schema, index="key")
-        self._views = [self._table.view(group_by=[each], columns=["sales"]) for each in ("store_id", "hour")]
+        self._pa, self._loading, self._views = pa, [], []
 
     def wrap(self, texts):
         """Its index is one column, so it is handed that for nothing."""
@@ -81,9 +89,20 @@ class Perspective:
         ]
 
     def upsert(self, batch):
-        self._table.update((b"[" + b",".join(batch) + b"]").decode())
+        """Through Arrow, which is far quicker than its own reading of JSON."""
+        (self._table.update if self._views else self._loading.append)(
+            self._read(io.BytesIO(b"\n".join(batch)))
+        )
 
     def roll_up(self, _stores):
+        if not self._views:
+            # Loading under views, or in many pieces, takes it minutes.
+            self._table.update(self._pa.concat_tables(self._loading).combine_chunks())
+            self._loading.clear()
+            self._pa.default_memory_pool().release_unused()
+            self._views = [
+                self._table.view(group_by=[each], columns=["sales"]) for each in ("store_id", "hour")
+            ]
         return [each.to_columns()["sales"][1:] for each in self._views]
 
 
@@ -147,7 +166,7 @@ def _contend(kind, stores, hours):
         rates[size] = size / median(times)
     assert np.allclose(np.sort(by_store), np.sort(held) / 100 + len(hours) - 1)
     assert np.allclose(np.sort(by_hour), [stores] * (len(hours) - 1) + [held.sum() / 100])
-    return {"rates": rates, "megabytes": megabytes() - before, "loading": loading}
+    return {"rates": rates, "megabytes": megabytes("VmRSS") - before, "loading": loading}
 
 
 def contend(kind, stores=5000, hours=HOURS):
