@@ -15,6 +15,13 @@ pytest.register_assert_rewrite("tests.support.faults", "tests.support.rig", "tes
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+FIRST = ("test_chain.py", "tests/widgets", "tests/app", "test_faults.py", "tests/servers")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow ones go early, so that the workers finish together. Those with deadlines keep clear of Flink."""
+    items.sort(key=lambda item: [each not in item.nodeid for each in FIRST])
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):

@@ -13,9 +13,22 @@ EXAMPLES = [
 ]
 
 
-def test_the_contract_page_matches_the_code():
+def test_the_references_match_the_code():
     script = runpy.run_path(str(ROOT / "packaging" / "make_reference.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"]()
+    for path, text in script["current_pages"]().items():
+        assert path.read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_one_place(page):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+            assert [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings].count(
+                anchor
+            ) == 1, anchor
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))

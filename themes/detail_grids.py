@@ -90,15 +90,16 @@ def _products(products: Products, wording: Wording) -> Iterator[Grid]:
     headings = [
         Heading("sku", _("SKU"), need=0),
         Heading("name", _("Product")),
-        Heading("launched_on", _("Since"), "day", 2),
+        Heading("launched_on", _("Launched"), "day", 0),
+        Heading("since", _("Since"), "day", 6),
         amount,
         Heading("share", _("Share"), "share", 3),
-        Heading("regions", _("Regions"), "count", 5),
+        Heading("regions", _("In regions"), "count", 5),
     ]
     yield Grid(
         "launches",
         _("New launches"),
-        headings[: 5 + products.has_regions],
+        headings if products.has_regions else headings[:-1],
         [vars(each) for each in products.launches],
     )
 
@@ -143,6 +144,16 @@ def _stock(stock: Stock, wording: Wording) -> Iterator[Grid]:
         }
         for each in stock.lines
     ]
+    totals = [
+        Heading("short_products", _("Products running out"), "count"),
+        Heading("at_risk", _("Sales at risk"), "money"),
+        Heading("saved", _("Transfers would save"), "money"),
+        Heading("on_hand", _("On hand"), "units"),
+        Heading("idle_products", _("Not moving"), "count"),
+    ]
+    yield Grid(
+        "totals", _("Total"), totals, [vars(stock) | {"saved": sum(each.saved for each in stock.transfers)}]
+    )
     yield Grid("stock", _("Stock against sales"), headings, rows)
     headings = [
         sku,

@@ -53,6 +53,8 @@ def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
             if ask.is_open
             else _("changes are on {baseline}", baseline=name)
         )
+    if isinstance(result, Products) and not answer.is_reading:
+        return _("no earlier day to compare with")
     if isinstance(result, Stock):
         return _("all channels") * bool(snapshot.scope.channel)
     if isinstance(result, Members) and result.since > ask.last - MONTH_DAYS * 3 * ONE_DAY:

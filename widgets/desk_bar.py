@@ -39,10 +39,8 @@ class DeskBar(QFrame):
             add_menu_button(layout, each) for each in (menus.region, menus.channel, menus.period)
         )
         self.warm, self.fleet = add_button(layout, ""), add_button(layout, _("Every screen…"))
-        self.screen_menu, self.export = (
-            add_menu_button(layout, menus.screen),
-            add_button(layout, _("Export…")),
-        )
+        add_menu_button(layout, menus.screen)
+        self.export = add_button(layout, _("Export…"))
         self.demo = add_menu_button(layout, menus.demo)
         self.fleet.clicked.connect(errands.switch_fleet)
         self.warm.clicked.connect(errands.toggle_warming)

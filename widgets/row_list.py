@@ -94,6 +94,8 @@ class RowList(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
+        # Which hides the corner button.
+        self.updateGeometries()
         self.clicked.connect(lambda _index: self.opened.emit())
 
     @property

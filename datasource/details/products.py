@@ -247,11 +247,13 @@ def _launches(tables: DetailTables) -> list[Launch]:
         )
     }
     since = dict(zip(days, accumulate(totals.get(each, 0) for each in days), strict=True))
+    held_from = tables.first_day(SKU_DAY) or ask.last
     found = (
         Launch(
             sku,
             name or sku,
             day,
+            max(day, held_from),
             amounts[sku],
             amounts[sku] / since[day] if since[day] > 0 else None,
             len(regions[sku]),

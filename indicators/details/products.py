@@ -56,11 +56,12 @@ class Market:
 
 @dataclass(frozen=True)
 class Launch:
-    """All of it is since the launch."""
+    """Its figures run from `since`: the launch, or else the first day that the tables hold."""
 
     sku: str
     name: str
     launched_on: date
+    since: date
     amount: int
     share: float | None
     regions: int

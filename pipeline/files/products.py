@@ -1,7 +1,9 @@
 """The columns of an order file that say what was sold."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 
 from datasource.dimension_rows import Record
@@ -10,6 +12,7 @@ from datasource.values import LONGEST_ID
 from indicators.catalog import Mask
 from indicators.language import _
 from pipeline.files.labels import SPOILT_ID
+from pipeline.files.repeats import combined, is_first
 from pipeline.files.rows import OrderRows
 
 
@@ -24,9 +27,32 @@ def skus_in(rows: OrderRows, is_repeat: Mask) -> Column | None:
     if has_no_amount or (is_repeat & rows.kept).any():
         rows.remarks.append(_("Products are left out: the amounts are of whole orders."))
         return None
-    return column.renamed(
-        pa.array([each[:LONGEST_ID] or "(blank)" for each in column.texts.to_pylist()], pa.string())
+    is_coded = "sku" in rows and column is columns[0]
+    return _told_apart(rows, column, ~column.is_blank & is_coded)
+
+
+def _told_apart(rows: OrderRows, column: Column, has_code: Mask) -> Column:
+    """Lines with no code are one product only if their name, brand and category are all the same."""
+    parts, uncoded = (
+        [rows[name] for name in ("product", "brand", "category") if name in rows],
+        np.flatnonzero(~has_code),
     )
+    kinds = combined(
+        column.codes[uncoded].astype(np.int64), *(each.codes[uncoded].astype(np.int64) for each in parts)
+    )
+    firsts = uncoded[is_first(kinds)].tolist()
+    names = [(rows["product"].at(row) if "product" in rows else "") or "(blank)" for row in firsts]
+    counts = Counter(names)
+    labels = [
+        name
+        if counts[name] == 1
+        else " · ".join(dict.fromkeys([name, *filter(None, (each.at(row) for each in parts))]))
+        for name, row in zip(names, firsts, strict=True)
+    ]
+    codes = column.codes.copy()
+    codes[uncoded] = len(column.texts) + kinds
+    texts = pa.array([each[:LONGEST_ID] for each in (*column.texts.to_pylist(), *labels)], pa.string())
+    return Column(texts, codes).renamed(texts)
 
 
 def product_records(rows: OrderRows, skus: Column) -> list[Record]:

@@ -1,5 +1,6 @@
 """Plays the simulated chain into a real orders database, in the present."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -8,13 +9,14 @@ import numpy as np
 import sqlalchemy as sa
 
 from indicators.business import Business
+from indicators.calendar import ONE_DAY
 from indicators.contract import Link
 from indicators.money import to_decimal
 from pipeline.schema import ResultSchema
 from pipeline.simulator.chain import CHANNELS, build_chain
 from pipeline.simulator.history import past_day
 from pipeline.simulator.members import member_rows
-from pipeline.simulator.merchandise import opening_stock, warehouses
+from pipeline.simulator.merchandise import opening_stock, warehouse_of, warehouses
 from pipeline.simulator.orders import OrderStream
 
 _SEED, _SHOPS, _WEEKS = 11, 300, 4
@@ -27,6 +29,13 @@ class Tills:
         self._business, self._chain = business, build_chain(_SEED, _SHOPS)
         self._orders = OrderStream(self._chain, _SEED, now.date())
         self._now, self._random = now.replace(hour=0, minute=0, second=0), np.random.default_rng(_SEED)
+        places, depots = (
+            warehouses(),
+            warehouse_of(self._orders.merchandise, np.arange(len(self._chain.stores))),
+        )
+        self._depots = {
+            store.id: places[depot]["id"] for store, depot in zip(self._chain.stores, depots, strict=True)
+        }
         self._unpaid: list[dict[str, Any]] = []
 
     def write_history(self, results: sa.Connection) -> None:
@@ -72,6 +81,12 @@ class Tills:
                 for product, units in zip(merchandise.products, row, strict=True)
             ],
         )
+        # Old members are on the books before they buy, as they would be in a real chain.
+        end = self._now + ONE_DAY
+        days = (
+            self._orders.arrivals(hour, self._now, end) for hour in self._orders.hours_touched(self._now, end)
+        )
+        _enrol(orders, [member for each in days for member in each["member_id"]])
         for channel in CHANNELS:
             orders.exec_driver_sql("CALL add_heartbeat(%s)", (channel.id,))
 
@@ -88,8 +103,8 @@ class Tills:
         is_live = now - self._now < timedelta(minutes=1)
         sales, self._now = [each for each in lines if each["amount"] > 0], now
         self._unpaid = [each for each in sales if is_live and self._random.random() < _UNPAID_SHARE]
-        members = np.unique(np.array([each["member_id"] for each in lines if each["member_id"]], np.int64))
-        _insert(orders, "member", _rows(member_rows(members)), "INSERT IGNORE")
+        _enrol(orders, [each["member_id"] for each in lines])
+        self._take_from_stock(orders, sales, now)
         keys = ("order_id", "store_id", "channel", "member_id", "sku")
         _insert(
             orders,
@@ -110,6 +125,24 @@ class Tills:
                 if each["amount"] < 0
             ],
         )
+
+    def _take_from_stock(
+        self, orders: sa.Connection, sales: Sequence[Mapping[str, Any]], now: datetime
+    ) -> None:
+        taken = Counter[tuple[str, str]]()
+        for each in sales:
+            taken[each["sku"], self._depots[each["store_id"]]] += each["quantity"]
+        for key, units in taken.items():
+            orders.exec_driver_sql(
+                "UPDATE stock SET on_hand = GREATEST(on_hand - %s, 0), "
+                "counted_at = %s WHERE sku = %s AND warehouse = %s",
+                (units, self._business.calendar.instant(now), *key),
+            )
+
+
+def _enrol(orders: sa.Connection, members: Sequence[Any]) -> None:
+    ids = np.unique(np.array([each for each in members if each], np.int64))
+    _insert(orders, "member", _rows(member_rows(ids)), "INSERT IGNORE")
 
 
 def _rows(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:

@@ -30,3 +30,12 @@ def test_a_yes_or_no_for_members_is_no_buyer_in_a_file_or_a_backfill(tmp_path, d
     assert salesdeck("backfill", "--config", database_site.config(), tmp_path / "o.csv").returncode == 0
     assert database_site.sql("SELECT member_sales FROM store_hour") == ((5,),)
     assert database_site.sql("SELECT * FROM member_day") == ()
+
+
+def test_lines_with_no_code_keep_their_own_brands(tmp_path):
+    rows = ("A1,Gel,Aqua,100", ",,Aqua,500", ",,Nova,1", ",Serum,Aqua,20", ",Serum,Nova,70")
+    (tmp_path / "o.csv").write_text(
+        "time,sku,product,brand,amount\n" + "".join(f"2026-03-14 10:00,{each}\n" for each in rows)
+    )
+    got = report(tmp_path / "o.csv", "--page", "products")["products"]
+    assert [(each["name"], each["amount"]) for each in got["brands"]] == [("Aqua", "620"), ("Nova", "71")]

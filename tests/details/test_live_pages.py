@@ -145,6 +145,7 @@ def test_stock_gives_cover_what_is_idle_and_a_transfer_that_a_warehouse_can_act_
     as_of = datetime.fromisoformat(got["as_of"])
     hours = (as_of - as_of.replace(hour=0, minute=0, second=0)).total_seconds() / 3600
     coat, hat = got["stock"]
+    assert [(each["short_products"], each["on_hand"]) for each in got["totals"]] == [(1, "1003")]
     assert (coat["sku"], coat["regional"], hat["ecommerce"], hat["at_risk"]) == ("007", "70", "900", None)
     assert coat["cover_hours"] == pytest.approx(70 / (13 / hours), rel=0.001)
     assert coat["sell_through"] == pytest.approx(13 / 83, abs=1e-6)

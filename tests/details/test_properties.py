@@ -108,5 +108,5 @@ def test_changing_a_dimension_regroups_history_with_totals_unchanged(facts, vers
             assert {each.id: each.amount for each in got.categories} == dict(categories)
             assert {
                 (market.id, each.id): each.amount for market in got.markets for each in market.brands
-            } == dict(markets)
+            } == (dict(markets) if any(brands) else {})
         engine.dispose()

@@ -19,7 +19,12 @@ class HeldBoard:
         self.books, self.focus, self.reports_sources, self.status = books, Focus(), False, {}
         source = SimpleNamespace(naming=Naming(), switch_database=None)
         self.feed = SimpleNamespace(
-            sql=None, clock=books.decoding.clock, source=source, pin_screen=lambda link: None
+            sql=None,
+            dimensions=books.dimensions,
+            decoding=books.decoding,
+            clock=books.decoding.clock,
+            source=source,
+            pin_screen=lambda link: None,
         )
 
     def snapshot(self):

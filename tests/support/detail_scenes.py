@@ -41,7 +41,7 @@ def with_details(snapshot, scene, long_name, largest):
         sellers[:9],
         sellers,
         [
-            Launch(each.id, each.name, day - timedelta(days=9), each.amount, 0.123, 30)
+            Launch(each.id, each.name, *[day - timedelta(days=9)] * 2, each.amount, 0.123, 30)
             for each in sellers[:12]
         ],
         True,

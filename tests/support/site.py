@@ -93,7 +93,7 @@ class Site:
 
     def documented_account(self, name):
         """An account with exactly the grants that the manual gives."""
-        manual = (Path(__file__).parents[2] / "docs" / "security.md").read_text(encoding="utf-8")
+        manual = (Path(__file__).parents[2] / "docs" / "support.md").read_text(encoding="utf-8")
         grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
         assert grants
         return self.add_account(*(re.sub(r"\b(sales|pos)\.", f"{self.name}.", each) for each in grants))

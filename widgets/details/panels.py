@@ -34,7 +34,7 @@ class AgeLine(View[tuple[str, bool]]):
         self.tools = QWidget(self)
         self.tool_layout = QHBoxLayout(self.tools)
         self.tool_layout.setContentsMargins(0, 0, 0, 0)
-        self.again = add_button(self.tool_layout, "")
+        self.again = add_button(self.tool_layout, _("Read again"))
         self.again.clicked.connect(self._press)
         self._has_tools = not host.is_wall and self._controls is not None
         self.tools.setVisible(self._has_tools)
