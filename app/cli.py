@@ -1,5 +1,6 @@
 """The `salesdeck` program."""
 
+import gc
 import logging
 import signal
 import sys
@@ -47,6 +48,8 @@ def main() -> None:
 
 def run_guarded(run: Callable[[], object]) -> None:
     """Sets a process up, and turns a problem into its sentence and exit status."""
+    # Imports make many objects and no garbage.
+    gc.set_threshold(20_000)
     # With a broker down, aiokafka logs many errors a second. The route reports it once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL + 1)
     # Commands say what users need on standard error. Without a handler, the log would join in.

@@ -37,6 +37,8 @@ def share_the_interpreter() -> object:
     # Each call from Qt into Python may wait this long for a busy thread.
     sys.setswitchinterval(0.0005)
     gc.freeze()
+    # Python's usual, now that the imports are over.
+    gc.set_threshold(700)
     # Collecting a Qt object on another thread can crash, so collect only from a timer on this one.
     return GarbageCollector(interval=1)
 

@@ -170,6 +170,7 @@ class Board:
             is_misconfigured=any(not isinstance(each, Outage) for each in problems),
             progress=feed.stream.progress if feed.stream else None,
             is_loading_history=is_loading_history,
+            is_catching_up=bool(feed.stream and route is feed.stream and feed.stream.is_catching_up),
             is_settled=is_settled,
         )
 

@@ -58,7 +58,9 @@ class Overview:
             status.is_loading_history,
         )
         is_due = (
-            book.sheets != self._judged_sheets and abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS
+            book.sheets != self._judged_sheets
+            and abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS
+            and not status.is_catching_up
         )
         if self._hindsight is None or basis != self._hindsight_basis or is_due:
             self._hindsight = self._historian.look_back(book, history, cut, roster, focus, status)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from indicators.calendar import SLOTS
 from indicators.catalog import Floats
@@ -57,6 +56,8 @@ def project(today: Floats, before: Floats, after: Floats) -> Projection | None:
     surprise, middle = np.log(pace[:, 0]), np.median(guesses)
     weights = _WEEKLY_FADE ** np.arange(len(guesses)) / (1 + (surprise / _UNLIKE) ** 2)
     mid = np.average(np.clip(guesses, middle - _OUTLIER, middle + _OUTLIER), weights=weights)
+    from scipy.special import stdtrit
+
     freedom = len(guesses) - 1 + _PRIOR_DAYS
     variance = (np.sum(np.clip(guesses - mid, -_WILD, _WILD) ** 2) + _PRIOR_DAYS * _PRIOR_SPREAD**2) / freedom
     doubt = _DOUBT_PER_SURPRISE * np.average(surprise, weights=weights)

@@ -84,6 +84,8 @@ class Status:
     # How files were read.
     remarks: tuple[str, ...] = ()
     is_loading_history: bool = False
+    # Many messages are waiting, so reading them comes before motion and before judging stores again.
+    is_catching_up: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
     is_settled: bool = False
 

@@ -35,7 +35,8 @@ from widgets.stage import Stage
 from widgets.stores.page import StoresPage
 from widgets.wall_keeper import WallKeeper
 
-REFRESH_MILLISECONDS = 200
+_REFRESH_MILLISECONDS = 200
+_REFRESH_MILLISECONDS_WHILE_CHANGING = 125
 _TOLD_SECONDS = 6
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
@@ -74,8 +75,11 @@ class BoardWindow(QWidget):
         self.setWindowIcon(QIcon(str(ICON)))
         self.setMinimumSize(540, 540)
         self.notifier = None if plan else Notifier(Desktop(self).notify)
-        self._timer = QTimer(self, interval=REFRESH_MILLISECONDS)
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
+        self._next: Snapshot
+        self._next_turn = QTimer(self, interval=1, singleShot=True)
+        self._next_turn.timeout.connect(lambda: self._show(self._next))
         self._set_up(controls, appearance, plan)
         if controls.open_files and not plan:
             FileDrops(self, controls.open_files)
@@ -147,6 +151,7 @@ class BoardWindow(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
+        self._next_turn.stop()
         self.closed.emit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -221,7 +226,19 @@ class BoardWindow(QWidget):
                 ]
             )
         else:
-            self._take_snapshot()
+            self._advance()
+
+    def _advance(self) -> None:
+        """Figures are worked out in one turn of the event loop and drawn in the next, so that neither is
+        long.
+        """
+        before, after = self.snapshot, self._fetch()
+        is_changing = after.figures is not before.figures and not after.status.is_catching_up
+        interval = _REFRESH_MILLISECONDS_WHILE_CHANGING if is_changing else _REFRESH_MILLISECONDS
+        if interval != self._timer.interval():
+            self._timer.setInterval(interval)
+        self._next = after
+        self._next_turn.start()
 
     def _go_home(self) -> None:
         """A pin stays: it is support's decision, and is always on show."""
@@ -230,12 +247,16 @@ class BoardWindow(QWidget):
         self._controls.set_focus(self._home)
 
     def _fetch(self) -> Snapshot:
+        self._refreshed = time.time()
         snapshot = self._controls.snapshot()
         return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
     def _take_snapshot(self) -> None:
-        self._refreshed = time.time()
-        self.snapshot = self._fetch()
+        self._next_turn.stop()
+        self._show(self._fetch())
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
         self._present()
         if self.notifier:
             self.notifier.present(self.snapshot, Wording(self.snapshot))
@@ -258,5 +279,6 @@ class BoardWindow(QWidget):
         self.stage.setGeometry(
             self.rect().translated(*(round(each * scale) for each in (keeper.shift if keeper else (0, 0))))
         )
-        style = Style(theme, scale, self.appearance.motion and not self._is_still)
+        moves = self.appearance.motion and not (self._is_still or snapshot.status.is_catching_up)
+        style = Style(theme, scale, moves)
         self.stage.present(snapshot, self.open_name, style, turns=not self._is_still)

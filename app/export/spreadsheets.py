@@ -5,7 +5,6 @@ import io
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-import xlsxwriter
 from rich.cells import cell_len
 
 from app.export.tables import Cell, Measure, Table
@@ -46,6 +45,8 @@ def _csv_cell(cell: Cell) -> str:
 def as_xlsx(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
     """A sheet for each table, under the stamp."""
     output = io.BytesIO()
+    import xlsxwriter
+
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         shapes = {Decimal: "#,##0.00", float: "0.0%", Measure: "#,##0.0#", int: "#,##0"}
         numbers = {kind: book.add_format({"num_format": shape}) for kind, shape in shapes.items()}

@@ -44,7 +44,13 @@ def _on_the_wall():
         f"it took {found['history seconds']:.0f} s",
     )
     yield "Message to pixel, p99, ms", found["to pixel"], "≤", 300, ""
-    yield "Launch from the cache, s", found["cached"], "≤", 1, ""
+    yield (
+        "Launch from the cache, s",
+        found["cached"],
+        "≤",
+        1,
+        f"the libraries alone take {found['libraries']:.2f}",
+    )
     yield "Launch cold, s", found["cold"], "≤", 3, ""
     yield "Whole process, MB", found["megabytes"], "≤", 500, ""
     yield "A quiet wall, % of one core", found["quiet"] * 100, "≤", 5, ""

@@ -8,8 +8,13 @@ from itertools import pairwise
 TICK_MILLISECONDS = 16
 
 
+def _launch(config, pipe):
+    from app.cli import run_guarded
+
+    run_guarded(lambda: _watch(config, pipe))
+
+
 def _watch(config, pipe):
-    from app.cli import cli  # noqa: F401 - a real launch imports it
     from app.display import start_qt
 
     application = start_qt()
@@ -76,7 +81,7 @@ class Wall:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self.process, self.launched = (
-            context.Process(target=_watch, args=(config, theirs), daemon=True),
+            context.Process(target=_launch, args=(config, theirs), daemon=True),
             time.time(),
         )
         self.process.start()

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import signal
+import subprocess
+import sys
 import time
 from statistics import median
 
@@ -86,6 +88,18 @@ def _p99(values):
     return float(np.percentile(values, 99))
 
 
+def _import_libraries():
+    """The seconds that no launch can beat."""
+    names = (
+        "os, typer, pydantic.main, sqlalchemy.dialects.mysql, pymysql, aiokafka, PySide6.QtWidgets, pyqtgraph"
+    )
+    began = time.time()
+    subprocess.run(
+        [sys.executable, "-c", f"import gc; gc.disable(); import {names}; os._exit(0)"], check=True
+    )
+    return time.time() - began
+
+
 def _under_load(site, wall, sales):
     found, bare, ours, late = {}, [], [], []
     for _ in range(ROUNDS):
@@ -135,6 +149,7 @@ def measure():
                 "quiet": wall.ask("quiet", 2 * SECONDS),
             }
             found["megabytes"] = wall.ask("megabytes")
+        found["libraries"] = median(_import_libraries() for _ in range(ROUNDS))
         found["cached"] = median(launch(site.config()) for _ in range(ROUNDS))
         with Wall(site.config()) as wall:
             wall.settle()

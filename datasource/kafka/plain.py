@@ -7,23 +7,16 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from datasource import values
+from datasource.floats import FloatColumns, is_amount
 from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from datasource.layout import Layout
-from datasource.rows import ABSENT
-from indicators.contract import REFUNDS, Field, Indicator, Kind
-from indicators.money import SCALE
-
-# Below this, a float is within 0.05 of a unit of its decimal. So one that is not near a tie rounds alike.
-_LARGEST_EXACT, _FURTHEST_FROM_WHOLE = 10**10, 0.4
+from indicators.contract import Indicator
 
 
 class PlainReader:
     def __init__(self, indicator: Indicator, layout: Layout) -> None:
         fields: list[Any] = [(each.name, str | int) for each in indicator.key]
-        fields += [
-            (each.name, (float if _is_amount(each) else int) | None, None) for each in indicator.values
-        ]
+        fields += [(each.name, (float if is_amount(each) else int) | None, None) for each in indicator.values]
         names = {each.name: layout.field(each.name) for each in indicator.fields}
         # These mark a row that Debezium has flattened.
         marks = {"deleted": DELETED, "operation": "__op"}
@@ -34,7 +27,7 @@ class PlainReader:
         self._keys, self._values = (
             [attrgetter(each.name) for each in part] for part in (indicator.key, indicator.values)
         )
-        self._scales, self._least, self._limits = np.array(list(map(_bounds, indicator.values))).T[:, :, None]
+        self._floats = FloatColumns(indicator.values)
 
     def columns(self, texts: Sequence[Any]) -> list[Any] | None:
         """The key's fields as they were sent, and then each value as an array of integers."""
@@ -45,25 +38,6 @@ class PlainReader:
             numbers = np.array([np.fromiter(map(each, rows), np.float64, len(rows)) for each in self._values])
         except (ValueError, TypeError, ArithmeticError, RecursionError):
             return None
-        is_absent = np.isnan(numbers)
-        if is_absent[0].any() or (numbers < self._least).any() or (numbers >= self._limits).any():
+        if np.isnan(numbers[0]).any() or (whole := self._floats.whole(numbers)) is None:
             return None
-        numbers *= self._scales
-        whole = np.rint(numbers)
-        if (np.abs(numbers - whole) > _FURTHEST_FROM_WHOLE).any():
-            return None
-        whole[is_absent] = ABSENT
-        return [*(list(map(each, rows)) for each in self._keys), *whole.astype(np.int64)]
-
-
-def _is_amount(field: Field) -> bool:
-    return field.kind in (Kind.MONEY, Kind.QUANTITY)
-
-
-def _bounds(field: Field) -> tuple[float, float, float]:
-    """Its scale, its least value, and the first that is too large."""
-    if _is_amount(field):
-        return SCALE, 0 if field is REFUNDS else -_LARGEST_EXACT, _LARGEST_EXACT
-    if field.kind is Kind.INSTANT:
-        return 1, values.EPOCH_MILLISECONDS.start, values.EPOCH_MILLISECONDS.stop
-    return 1, 0, values.LARGEST_COUNT
+        return [*(list(map(each, rows)) for each in self._keys), *whole]

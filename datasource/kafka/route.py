@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.4
 _TOPIC_CHECK_SECONDS = 30
+_LARGE_BACKLOG = 20_000
 _LONGEST_RETRY_SECONDS = 4
 # After a longer absence, starting over is quicker and cannot miss a tombstone that has been compacted away.
 _RESUME_WITHIN_SECONDS = 600
@@ -49,6 +50,12 @@ class StreamRoute:
     @property
     def progress(self) -> float | None:
         return self._subscription.progress if self._subscription and not self.health.is_synced else None
+
+    @property
+    def is_catching_up(self) -> bool:
+        return bool(
+            self._subscription and not self.health.problem and self._subscription.backlog > _LARGE_BACKLOG
+        )
 
     @property
     def records_read(self) -> int:

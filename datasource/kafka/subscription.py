@@ -46,6 +46,8 @@ class Subscription:
         self.indicators: Topics = {}
         self.partitions: list[TopicPartition] = []
         self.progress: float | None = None
+        # How many sales messages were last known to be waiting.
+        self.backlog = 0
         self._unverified: dict[TopicPartition, Bookmark] = {}
 
     @classmethod
@@ -118,7 +120,8 @@ class Subscription:
         }:
             remaining = sum(behind.values())
             most = max(most, remaining)
-            self.progress = 1 - remaining / most if open_transactions else self.progress
+            if open_transactions:
+                self.progress, self.backlog = 1 - remaining / most, remaining
             if remaining != least:
                 least, moved = remaining, loop.time()
             elif loop.time() - moved > _STALL_SECONDS:
@@ -131,6 +134,7 @@ class Subscription:
                     )
                 )
             await asyncio.sleep(_GATHER_SECONDS)
+        self.backlog = 0
 
     def check_partitions(self) -> None:
         if self._known_partitions() != self.partitions:

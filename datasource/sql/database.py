@@ -3,10 +3,13 @@
 import time
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from pymysql.constants import FIELD_TYPE
+from pymysql.converters import conversions, convert_datetime
 from sqlalchemy.exc import DBAPIError, NoSuchModuleError
 
 from datasource.problem import Outage, Problem
@@ -21,6 +24,8 @@ _NO_TABLE = (1146,)
 _NOT_GRANTED = (1142, 1143, 1227)
 _UNREACHABLE = (2003, 2005)
 _LOST = (2006, 2013)
+# Thousands of rows share one hour.
+_CONVERSIONS = conversions | {FIELD_TYPE.DATETIME: lru_cache(64)(convert_datetime)}
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,12 @@ class Database:
         if not self.is_mysql:
             return self._foreign_engine(pool)
         options: dict[str, Any] = {"connect_timeout": min(timeout, TIMEOUT_SECONDS), "charset": "utf8mb4"}
-        options |= {"read_timeout": timeout, "write_timeout": timeout, "autocommit": None}
+        options |= {
+            "read_timeout": timeout,
+            "write_timeout": timeout,
+            "autocommit": None,
+            "conv": _CONVERSIONS,
+        }
         options |= {"ssl": self.tls.context()} if self.uses_tls else {"ssl_disabled": True}
         if self.password is not None:
             # PyMySQL would encode a string as Latin-1.

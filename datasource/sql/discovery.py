@@ -17,6 +17,8 @@ from datasource.sql.database import Database, is_missing_table, is_not_granted, 
 from indicators.contract import Link
 from indicators.language import _
 
+_EXACT_KINDS = (FIELD_TYPE.NEWDECIMAL, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
+
 
 @dataclass(frozen=True)
 class FoundTable:
@@ -30,7 +32,11 @@ class FoundTable:
     conditions: tuple[sa.ColumnElement[bool], ...]
     # For a DATETIME that the server fills in, the zone that it uses.
     server_zone_of: dict[str, tzinfo]
-    _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict)
+    # The fields whose columns are integers or decimals.
+    exact: frozenset[str] = frozenset()
+    # Expressions that can be selected as if they were fields.
+    derived: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
+    _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict, init=False)
 
     @property
     def writable(self) -> sa.TableClause:
@@ -53,9 +59,8 @@ class FoundTable:
     def select(self, fields: Sequence[str]) -> sa.Select[Any]:
         """A field with no column reads as NULL."""
         if tuple(fields) not in self._selects:
-            chosen = [
-                self.columns.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)
-            ]
+            known = {**self.columns, **self.derived}
+            chosen = [known.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)]
             self._selects[tuple(fields)] = self.over_rows(*chosen)
         return self._selects[tuple(fields)]
 
@@ -115,6 +120,7 @@ class Discovery:
             dataclasses.replace(layout, converted=converted),
             tuple(column(wanted) == value for wanted, value in layout.where.items()),
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
+            frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
         )
         self._check_filter(found)
         return found

@@ -12,6 +12,7 @@ from datasource import values
 from datasource.problem import Problem
 from datasource.rows import Decoding, RowDecoder
 from datasource.sql.discovery import FoundTable
+from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
 from indicators import money
 from indicators.calendar import ONE_DAY, SLOTS, Calendar
@@ -34,13 +35,14 @@ class IndicatorTable:
         self, indicator: Indicator, found: FoundTable, decoding: Decoding, *, is_embedded: bool
     ) -> None:
         self.indicator, self.is_embedded, self.source = indicator, is_embedded, found.source
-        self._found, self._decoding = found, decoding
+        self._packing = Packing(indicator, found)
+        self._found, self._decoding = self._packing.table, decoding
         self.rows_read = 0
         self._cursor_hint: str | None = None
         # By the number of slots. Building one costs more than the server spends on a small table.
         self._checksums: dict[int, sa.Select[*tuple[Any, ...]]] = {}
         self._decoder = RowDecoder(indicator, decoding, found.layout, scaled=is_embedded)
-        self._fields = found.layout.row_fields(indicator)
+        self._fields = self._packing.fields
         self._summed = [
             each for each in indicator.values if each.name in found.columns and each.kind is not Kind.INSTANT
         ]
@@ -179,7 +181,7 @@ class IndicatorTable:
         return datetime.combine(day, time())
 
     def _decode(self, rows: Sequence[Any]) -> Batch:
-        batch, faults = self._decoder.decode(rows)
+        batch, faults = self._decoder.decode_columns(self._packing.unpack(rows), (), None)
         self.rows_read += len(rows)
         self._decoding.rejects.accept(self.source, len(rows) - len(faults))
         for index, reason in faults.items():

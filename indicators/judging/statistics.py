@@ -1,7 +1,6 @@
 """The statistics of judging, on plain arrays."""
 
 import numpy as np
-from scipy.special import betainc
 
 from indicators.catalog import Floats, Ints, Mask
 
@@ -77,6 +76,9 @@ def dispersion_today(observed: Floats, expected: Floats, peers: Ints) -> Floats:
 
 def chance_of_at_most(count: Floats, expected: Floats, dispersion: Floats) -> Floats:
     """The negative binomial's lower tail."""
+    # SciPy takes a fifth of a second to import, and the first total does not need it.
+    from scipy.special import betainc
+
     size = 1 / dispersion
     chance = betainc(size, np.maximum(count, 0) + 1, size / (size + expected))
     return np.where(count < 0, 0, chance).astype(np.float64)

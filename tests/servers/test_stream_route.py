@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from app.live import live_showing
@@ -89,6 +90,41 @@ def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
             assert await amount_on(long_ago) == 30_000
 
     asyncio.run(run())
+
+
+def test_a_board_knows_while_it_works_through_a_backlog(kafka_site):
+    site, count, seen = kafka_site, 100_000, []
+    site.create_schema()
+    (feeder := Feeder(site)).put(["stream"], "A", "10")
+    feeder.flush()
+    board, key = (
+        live_showing(site.config(), Focus()).board,
+        {"hour": site.hour(9), "store_id": "B", "channel": "store"},
+    )
+    backlog = [
+        (json.dumps(key).encode(), json.dumps(key | {"sales": each + 1}).encode()) for each in range(count)
+    ]
+
+    async def reach(amount):
+        async with asyncio.timeout(60):
+            while True:
+                snapshot = board.snapshot()
+                seen.append(snapshot.status.is_catching_up)
+                if snapshot.figures and snapshot.figures.headline.amount == amount * 10_000 and not seen[-1]:
+                    return
+                await asyncio.sleep(0.01)
+
+    async def run():
+        async with board.feed.running():
+            await reach(10)
+            assert not any(seen)
+            # The board's loop stands still meanwhile.
+            with ThreadPoolExecutor() as pool:
+                pool.submit(asyncio.run, site.produce(site.topics["store_hour"], backlog)).result()
+            await reach(10 + count)
+
+    asyncio.run(run())
+    assert any(seen)
 
 
 def test_a_topic_that_cannot_be_read_is_not_a_live_zero(kafka_site):

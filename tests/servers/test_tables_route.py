@@ -1,7 +1,8 @@
 """A database alone is enough."""
 
+import random
 from datetime import datetime, timedelta
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -49,6 +50,38 @@ def test_a_malformed_row_counts_once_however_often_it_is_polled(database_site, f
         board.until("tables", fed.total("tables"), check=lambda line: line["rejected"])
         assert {line["rejected"] for line in board.watch(4)} == {1}
     assert "hour is not the start of an hour" in board.errors.read_text()
+
+
+@pytest.mark.parametrize(
+    ("odd", "is_good"),
+    [
+        (("1", "0", "1"), True),
+        (("0.000150", "0", "1"), True),
+        (("999999999999.999900", None, "1"), True),
+        (("1", "-1", "1"), False),
+        (("1", "0", "3.05"), False),
+        ((None, "0", "1"), False),
+    ],
+    ids=["ordinary", "a tie", "beyond a float", "negative refund", "part of an order", "no sales"],
+)
+def test_decimal_columns_are_read_exactly_beside_an_odd_row(database_site, odd, is_good):
+    site, draw = database_site, random.Random(9)
+    rows = [
+        (str(Decimal(draw.randrange(-(10**9), 10**13)).scaleb(-4)), draw.choice(["0.1", None]), "2")
+        for _ in range(60)
+    ]
+    site.sql(
+        "CREATE TABLE store_hour (hour DATETIME, store_id CHAR(9), channel CHAR(9), sales DECIMAL(20, 6), "
+        "refunds DECIMAL(20, 4), orders DECIMAL(9, 2))"
+    )
+    for number, row in enumerate([*rows, odd]):
+        site.sql("INSERT INTO store_hour VALUES (%s, %s, 'c', %s, %s, %s)", site.hour(23), number, *row)
+    got, good = report("--config", site.config()), rows + [odd] * is_good
+    assert net(got) == sum(
+        Decimal(sales).quantize(Decimal("0.0001"), ROUND_HALF_UP) - Decimal(refunds or 0)
+        for sales, refunds, _ in good
+    )
+    assert (got["total"]["orders"], got["rejected"]) == (120 + is_good, int(not is_good))
 
 
 def test_a_coarse_feed_with_no_updated_at_is_followed(database_site):

@@ -44,6 +44,8 @@ def wall(qtbot, monkeypatch):
         def wait(seconds):
             clock.now += seconds
             window._tick()
+            while window._next_turn.isActive():
+                qtbot.wait(1)
 
         window.wait = wait
         return window
@@ -145,10 +147,11 @@ def test_a_fault_in_one_panel_is_logged_once_and_shown_there_while_the_rest_run(
     assert (shown(page.hours), page.hours._chart.widget.isVisible()) == (["Sales by hour"], True)
 
 
-@pytest.mark.parametrize("has_motion", [True, False])
-def test_the_total_rolls_up_and_is_never_above_the_truth(wall, has_motion):
+@pytest.mark.parametrize(("has_motion", "is_catching_up"), [(True, False), (False, False), (True, True)])
+def test_the_total_rolls_up_and_is_never_above_the_truth(wall, has_motion, is_catching_up):
     books, seen = sell(Books(), A=5000), set()
     window = wall(books, appearance=Appearance(motion=has_motion))
+    window.board.status = {"is_catching_up": is_catching_up}
     for truth in (9000, 20_000, 7000, 7001):
         sell(books, A=truth)
         for _ in range(4 if truth > 7001 else 8):
@@ -160,7 +163,7 @@ def test_the_total_rolls_up_and_is_never_above_the_truth(wall, has_motion):
             )
             assert figure <= truth
             seen.add(figure)
-    assert (figure, len(seen) > 6) == (7001, has_motion)
+    assert (figure, len(seen) > 6) == (7001, has_motion and not is_catching_up)
 
 
 def test_ranks_slide_and_a_long_ranking_pages_through(wall):
