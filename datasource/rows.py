@@ -1,6 +1,7 @@
 """Turns raw rows, from Kafka or SQL alike, into ledger batches and beats."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import lru_cache, partial
@@ -56,6 +57,18 @@ class Decoding:
         return self.calendar.day_of(self.clock.now())
 
 
+class _Known(dict[Any, int]):
+    """A cache with no order to keep, which makes a hit quicker than `lru_cache`'s."""
+
+    def __init__(self, find: Callable[[Any], int]) -> None:
+        self._find = find
+
+    def __missing__(self, key: Any) -> int:
+        if len(self) >= _CACHED_KEYS:
+            self.clear()
+        return self.setdefault(key, self._find(key))
+
+
 class RowDecoder:
     def __init__(
         self, indicator: Indicator, decoding: Decoding, layout: Layout | None = None, *, scaled: bool = False
@@ -65,7 +78,7 @@ class RowDecoder:
         self._layout = layout or Layout()
         self._row_fields = self._layout.row_fields(indicator)
         self._period = lru_cache(4096, typed=True)(self._locate_as_number)
-        self._series = lru_cache(_CACHED_KEYS)(self._number_series)
+        self._series = _Known(self._number_series).__getitem__
 
     def decode(
         self, rows: Sequence[Row], deletes: Collection[int] = (), stamps: Ints | None = None
@@ -83,8 +96,7 @@ class RowDecoder:
         named |= {name: (value,) * count for name, value in self._layout.constants.items()}
         columns = [named[each.name] for each in indicator.fields]
         moments = list(zip(named[DATE], columns[0], strict=True)) if DATE in named else columns[0]
-        periods = self._convert(None, self._period, moments, faults, 0)
-        pages, offsets = np.divmod(np.array(periods, np.int64), _OFFSETS)
+        pages, offsets = np.divmod(self._periods(moments, faults), _OFFSETS)
         for index in np.flatnonzero(pages >= page_number(self._decoding.today() + 2 * ONE_DAY, 0)).tolist():
             faults.setdefault(index, f"{self._layout.field(indicator.key[0].name)} is later than tomorrow")
         raw_values = zip(indicator.values, columns[len(indicator.key) :], strict=True)
@@ -106,6 +118,13 @@ class RowDecoder:
         return Batch(
             indicator, pages[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
         ), faults
+
+    def _periods(self, moments: Sequence[Any], faults: Faults) -> Ints:
+        # A live batch is nearly always of one hour.
+        if moments and type(moments[0]) is str and moments.count(moments[0]) == len(moments):
+            with suppress(ValueError):
+                return np.full(len(moments), self._period(moments[0]))
+        return np.array(self._convert(None, self._period, moments, faults, 0), np.int64)
 
     def _locate_as_number(self, raw: Any) -> int:
         page, offset = self._locate(raw)

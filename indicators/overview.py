@@ -33,6 +33,7 @@ class Overview:
         self._hindsight: Hindsight | None = None
         self._hindsight_basis: object = None
         self._judged_sheets: object = None
+        self._judged_past: object = None
         self._judged_at = 0
         self._figures: Figures | None = None
         self._figures_basis: object = None
@@ -51,20 +52,21 @@ class Overview:
             focus,
             book.route,
             cut,
-            past,
             list(book.sheets),
             late,
             status.state,
             status.is_loading_history,
         )
-        is_due = (
-            book.sheets != self._judged_sheets
-            and abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS
-            and not status.is_catching_up
-        )
-        if self._hindsight is None or basis != self._hindsight_basis or is_due:
+        is_due = abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS and not status.is_catching_up
+        if (
+            self._hindsight is None
+            or basis != self._hindsight_basis
+            or (past != self._judged_past and (is_due or not status.is_loading_history))
+            or (book.sheets != self._judged_sheets and is_due)
+        ):
             self._hindsight = self._historian.look_back(book, history, cut, roster, focus, status)
-            self._hindsight_basis, self._judged_sheets, self._judged_at = basis, book.sheets, status.now
+            self._hindsight_basis, self._judged_at = basis, status.now
+            self._judged_sheets, self._judged_past = book.sheets, past
         figures_basis = (self._hindsight, book.sheets, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
             self._figures, self._figures_basis = (

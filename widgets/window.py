@@ -35,8 +35,7 @@ from widgets.stage import Stage
 from widgets.stores.page import StoresPage
 from widgets.wall_keeper import WallKeeper
 
-_REFRESH_MILLISECONDS = 200
-_REFRESH_MILLISECONDS_WHILE_CHANGING = 125
+_STARTING_MILLISECONDS, _CHANGING_MILLISECONDS, _STILL_MILLISECONDS = 50, 125, 200
 _TOLD_SECONDS = 6
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
@@ -75,7 +74,7 @@ class BoardWindow(QWidget):
         self.setWindowIcon(QIcon(str(ICON)))
         self.setMinimumSize(540, 540)
         self.notifier = None if plan else Notifier(Desktop(self).notify)
-        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
+        self._timer = QTimer(self, interval=_STARTING_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
         self._next: Snapshot
         self._next_turn = QTimer(self, interval=1, singleShot=True)
@@ -233,12 +232,13 @@ class BoardWindow(QWidget):
         long.
         """
         before, after = self.snapshot, self._fetch()
-        is_changing = after.figures is not before.figures and not after.status.is_catching_up
-        interval = _REFRESH_MILLISECONDS_WHILE_CHANGING if is_changing else _REFRESH_MILLISECONDS
-        if interval != self._timer.interval():
+        if (interval := _milliseconds_to_next(before, after)) != self._timer.interval():
             self._timer.setInterval(interval)
-        self._next = after
-        self._next_turn.start()
+        if after.figures is before.figures:
+            self._show(after)
+        else:
+            self._next = after
+            self._next_turn.start()
 
     def _go_home(self) -> None:
         """A pin stays: it is support's decision, and is always on show."""
@@ -252,10 +252,10 @@ class BoardWindow(QWidget):
         return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
     def _take_snapshot(self) -> None:
-        self._next_turn.stop()
         self._show(self._fetch())
 
     def _show(self, snapshot: Snapshot) -> None:
+        self._next_turn.stop()
         self.snapshot = snapshot
         self._present()
         if self.notifier:
@@ -282,3 +282,10 @@ class BoardWindow(QWidget):
         moves = self.appearance.motion and not (self._is_still or snapshot.status.is_catching_up)
         style = Style(theme, scale, moves)
         self.stage.present(snapshot, self.open_name, style, turns=not self._is_still)
+
+
+def _milliseconds_to_next(before: Snapshot, after: Snapshot) -> int:
+    if after.figures is None and not after.status.is_settled:
+        return _STARTING_MILLISECONDS
+    is_changing = after.figures is not before.figures and not after.status.is_catching_up
+    return _CHANGING_MILLISECONDS if is_changing else _STILL_MILLISECONDS
