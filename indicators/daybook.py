@@ -1,7 +1,7 @@
 """One link's account of one day: its sheets, and the heartbeats that say how far they reach."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ class DayBook:
     is_remembered: bool = False
     # Only each store's total, shown while its hours load.
     is_summary: bool = False
+    # Every snapshot asks this of every past day, several times.
+    _is_closed: dict[Dimensions, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def through(self, channel: str, dimensions: Dimensions) -> int:
         """The instant through which a channel's orders are in."""
@@ -51,7 +53,12 @@ class DayBook:
         return min((self.through(channel, dimensions) for channel in self.beats), default=self.read_at)
 
     def is_closed(self, calendar: Calendar, dimensions: Dimensions) -> bool:
-        return self.all_through(dimensions) >= calendar.day_end(self.day)
+        if (is_closed := self._is_closed.get(dimensions)) is None:
+            self._is_closed.clear()
+            is_closed = self._is_closed[dimensions] = self.all_through(dimensions) >= calendar.day_end(
+                self.day
+            )
+        return is_closed
 
     def sheets_with(self, *ids: Field, hours: bool = False) -> Iterator[Sheet]:
         """The sheets that can be cut by these ids, in order of preference."""

@@ -57,7 +57,8 @@ class Overview:
             status.state,
             status.is_loading_history,
         )
-        is_due = abs(status.now - self._judged_at) >= REJUDGE_MILLISECONDS and not status.is_catching_up
+        pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
+        is_due = abs(status.now - self._judged_at) >= pause and not status.is_catching_up
         if (
             self._hindsight is None
             or basis != self._hindsight_basis

@@ -146,7 +146,7 @@ def measure():
             time.sleep(SECONDS)
             found |= {
                 "idle": _p99(wall.lateness(time.time() - SECONDS + 3, time.time())),
-                "quiet": wall.ask("quiet", 2 * SECONDS),
+                "quiet": wall.ask("quiet", 60),
             }
             found["megabytes"] = wall.ask("megabytes")
         found["libraries"] = median(_import_libraries() for _ in range(ROUNDS))

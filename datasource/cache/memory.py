@@ -74,7 +74,8 @@ class Memory:
             self._notice_restatement(before, book)
         saved = self._saved.setdefault(book.day, _Saved(None, float("-inf")))
         has_closed = self._is_closed(book) and not (saved.book and self._is_closed(saved.book))
-        if has_closed or self._decoding.clock.elapsed() - saved.at >= _SAVE_EVERY_SECONDS:
+        has_changed = not saved.book or saved.book.sheets != book.sheets
+        if has_closed or (has_changed and self._decoding.clock.elapsed() - saved.at >= _SAVE_EVERY_SECONDS):
             self._save(book)
 
     def keep_dimensions(self, dimensions: Dimensions) -> None:

@@ -176,7 +176,7 @@ class LinkReader:
         """In a long load, let go of the snapshot, and let history yield to the screen."""
         connection.rollback()
         if self._is_history:
-            time.sleep(min((time.monotonic() - self._statement_began) / 4, 2))
+            time.sleep(min((time.monotonic() - self._statement_began) / 2, 2))
             self._statement_began = time.monotonic()
 
     def _current_slot(self, day: date) -> int:
