@@ -18,6 +18,7 @@ from indicators.sources import ChannelReport, JobState, JobStatus, LogEntry, Rou
 from tests.support.books import DAY, SHANGHAI, Books
 from tests.support.chains import CHANNELS, Chain
 from tests.support.detail_scenes import with_details
+from themes.locales import current_language
 from widgets.controls import Controls, DeskControls, DetailControls
 from widgets.window import BoardWindow
 
@@ -116,7 +117,8 @@ def _with_sources(books, snapshot):
 
 
 @cache
-def scene(name):
+def scene(name, _language):
+    """The comparison of links holds words, so each language has its own."""
     books = large_chain()
     if name in ("negative", "one store", "empty"):
         books = Books()
@@ -221,4 +223,5 @@ class Stand:
         self._page = page
 
     def _snapshot(self):
-        return scene(self.scene) if self._page == "sources" else replace(scene(self.scene), sources=None)
+        snapshot = scene(self.scene, current_language())
+        return snapshot if self._page == "sources" else replace(snapshot, sources=None)
