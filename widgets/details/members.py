@@ -18,7 +18,7 @@ from widgets.details.segment_dialog import SegmentDialog
 from widgets.page import Host
 from widgets.plot import Plot
 from widgets.tiles import Tile, TilesPanel
-from widgets.tiling import GAP, Split, column, row, shape_of
+from widgets.tiling import Split, column, row, shape_of
 
 
 class _Tiles(TilesPanel):
@@ -83,13 +83,13 @@ class MembersPage(DetailPage):
         self.segments.clicked.connect(self._open_segments)
 
     def panels(self, box: Box) -> Split:
-        top, groups = self.tiles.wanted_height(box.width), row((1, self.tiers), (1, self.sources))
+        groups = row((1, self.tiers), (1, self.sources))
         body = {
             "tall": column((5, self.retention), (3, self.daily), (3, groups)),
             "wide": row((34, self.retention), (30, self.daily), (36, groups)),
             "usual": row((52, self.retention), (48, column((46, self.daily), (54, groups)))),
         }[shape_of(box)]
-        return column((top, self.tiles), (box.height - top - GAP, body))
+        return self.under_tiles(box, self.tiles, body)
 
     def _open_segments(self) -> None:
         if self.host.latest().is_masked:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +17,9 @@ from widgets.canvas import Box, Style
 from widgets.details.panels import AgeLine, GridPanel
 from widgets.notices import Placeholder
 from widgets.page import Host, Page
+from widgets.tiles import TilesPanel
 from widgets.tiling import GAP, Split, column, row
+from widgets.view import View
 
 
 class _Waiting(Placeholder):
@@ -35,6 +38,13 @@ class _Waiting(Placeholder):
         return _("Loading"), _("Figures appear once they are complete."), None
 
 
+class _NoRows(_Waiting):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
+        if (answer := snapshot.details.get(self.page)) and answer.is_reading:
+            return _("Loading"), _("Figures appear once they are complete."), None
+        return _("Nothing to list"), _("There are no rows for this period and filter."), None
+
+
 class DetailPage(Page):
     name = ""
 
@@ -42,7 +52,8 @@ class DetailPage(Page):
         super().__init__(parent, host)
         self.age = self.add(AgeLine(self, self.name, host), _("Age of these figures"))
         self.placeholder = self.add(_Waiting(self, self._has_panels), _("No figures yet"))
-        self.placeholder.page = self.name
+        self.no_rows = self.add(_NoRows(self, self._has_panels), _("Nothing to list"))
+        self.placeholder.page = self.no_rows.page = self.name
         self.grids: dict[str, Grid] = {}
         self._basis: tuple[Result | None, bool] = (None, False)
 
@@ -76,8 +87,18 @@ class DetailPage(Page):
     def panels(self, box: Box) -> Split:
         raise NotImplementedError
 
+    def under_tiles(self, box: Box, tiles: TilesPanel, body: Split) -> Split:
+        """Tiles keep their height when the lists below them are empty."""
+        top = tiles.wanted_height(box.width)
+        lacks_rows = body.is_empty and not tiles.is_empty and len(self._panels) > 1
+        return column((top, tiles), (box.height - top - GAP, self.no_rows if lacks_rows else body))
+
+    @property
+    def _panels(self) -> list[View[Any]]:
+        return [each for each in self.views if each not in (self.placeholder, self.no_rows, self.age)]
+
     def _grid(self, key: str) -> Grid | None:
         return self.grids.get(key)
 
     def _has_panels(self) -> bool:
-        return not all(each.is_empty for each in self.views if each not in (self.placeholder, self.age))
+        return not all(each.is_empty for each in self._panels)

@@ -12,7 +12,7 @@ from widgets.canvas import Box
 from widgets.details.page import DetailPage
 from widgets.page import Host
 from widgets.tiles import Tile, TilesPanel
-from widgets.tiling import GAP, Split, column, row, shape_of
+from widgets.tiling import Split, column, row, shape_of
 
 
 class _Tiles(TilesPanel):
@@ -56,10 +56,9 @@ class StockPage(DetailPage):
         self.idle = self.add_grid("idle", _("Not moving"))
 
     def panels(self, box: Box) -> Split:
-        top = self.tiles.wanted_height(box.width)
         body = {
             "tall": column((5, self.stock), (4, self.transfers), (3, self.idle)),
             "wide": row((50, self.stock), (34, self.transfers), (16, self.idle)),
             "usual": column((54, self.stock), (46, row((68, self.transfers), (32, self.idle)))),
         }[shape_of(box)]
-        return column((top, self.tiles), (box.height - top - GAP, body))
+        return self.under_tiles(box, self.tiles, body)
