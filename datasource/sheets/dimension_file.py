@@ -1,5 +1,6 @@
 """A dimension kept in a file. A bad value in it is left for the dimension's own rules to skip and count."""
 
+import unicodedata
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
@@ -150,6 +151,9 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
         None if is_blank else column.at(row)
         for row, is_blank in zip(np.flatnonzero(rows), column.is_blank[rows], strict=True)
     ]
+    if name not in _IDS:
+        # Two spellings of one accent must not make two regions or brands that look alike.
+        texts = [each and unicodedata.normalize("NFC", each) for each in texts]
     read: list[Any] = [None] * len(texts)
     if name in _NUMBERS:
         # No coordinate has thousands, so either mark is a decimal one.

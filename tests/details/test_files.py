@@ -39,3 +39,12 @@ def test_lines_with_no_code_keep_their_own_brands(tmp_path):
     )
     got = report(tmp_path / "o.csv", "--page", "products")["products"]
     assert [(each["name"], each["amount"]) for each in got["brands"]] == [("Aqua", "620"), ("Nova", "71")]
+
+
+def test_a_listed_brand_is_one_however_its_accent_was_saved(tmp_path):
+    (orders := tmp_path / "orders.csv").write_text(
+        "time,sku,amount\n2026-11-10 10:00,A,1\n2026-11-10 10:00,B,2\n"
+    )
+    (listed := tmp_path / "list.csv").write_text("sku,brand\nA,Caf\u00e9\nB,Cafe\u0301\n", "utf-8")
+    got = report(orders, "--products", listed, "--page", "products")["products"]
+    assert [(each["name"], each["amount"]) for each in got["brands"]] == [("Caf\u00e9", "3")]
