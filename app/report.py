@@ -11,12 +11,14 @@ from app.report_json import as_json
 from app.report_text import as_line, as_text
 from app.showing import Showing
 from datasource.problem import Problem
+from indicators.contract import RouteName
 from indicators.snapshot import Snapshot, State, Status
 from themes.detail_wording import is_stale
 
 _EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
 _TICK_SECONDS = 0.05
 _PROGRESS_SECONDS = 5
+_COMPARISON_SECONDS = 30
 
 
 def exit_status(status: Status) -> int:
@@ -55,19 +57,28 @@ def _render(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes
         from app.export.still import still_picture
 
         return still_picture(showing, snapshot, form, page)
-    return f"{as_json(snapshot) if form == 'json' else as_text(snapshot)}\n".encode()
+    return f"{as_json(snapshot) if form == 'json' else as_text(snapshot, page)}\n".encode()
 
 
 async def _settle(showing: Showing) -> Snapshot:
     loop = asyncio.get_running_loop()
     async with showing.running():
-        noted = loop.time()
-        while not (snapshot := showing.snapshot()).status.is_settled:
+        noted = began = loop.time()
+        while not (snapshot := showing.snapshot()).status.is_settled or (
+            _awaits_comparison(snapshot) and loop.time() - began < _COMPARISON_SECONDS
+        ):
             if loop.time() - noted > _PROGRESS_SECONDS:
                 noted = loop.time()
                 note(_progress(snapshot))
             await asyncio.sleep(_TICK_SECONDS)
         return snapshot
+
+
+def _awaits_comparison(snapshot: Snapshot) -> bool:
+    sources = snapshot.sources
+    if not sources or sources.comparison or not (standby := sources.route(RouteName.STANDBY)):
+        return False
+    return standby.is_alive or standby.is_reachable is None
 
 
 async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> None:

@@ -49,12 +49,12 @@ def details_as_text(snapshot: Snapshot, page: str) -> Iterator[str]:
     for grid in (each for each in grids_in(snapshot, page) if each.rows):
         shown = grid.rows[:_ROWS_IN_TEXT]
         columns = [
-            _padded(
+            padded(
                 [
                     each.title,
                     *(printable(spell(row.get(each.key), each.kind, wording.formats)) for row in shown),
                 ],
-                each.kind,
+                is_text=each.kind == "text",
             )
             for each in grid.filled
         ]
@@ -62,10 +62,10 @@ def details_as_text(snapshot: Snapshot, page: str) -> Iterator[str]:
         yield from [f"  … {len(grid.rows) - len(shown):,}"] * (len(grid.rows) > len(shown))
 
 
-def _padded(texts: list[str], kind: CellKind) -> list[str]:
+def padded(texts: list[str], *, is_text: bool) -> list[str]:
     width = max(map(cell_len, texts))
     gaps = [" " * (width - cell_len(each)) for each in texts]
-    return [text + gap if kind == "text" else gap + text for text, gap in zip(texts, gaps, strict=True)]
+    return [text + gap if is_text else gap + text for text, gap in zip(texts, gaps, strict=True)]
 
 
 def _json_cell(value: Any, kind: CellKind, is_masked: bool) -> Any:

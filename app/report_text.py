@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from app.export.cells import Table, spell_cell
+from app.export.tables import Tables
 from app.notes import printable
-from app.report_details import details_as_text
+from app.report_details import details_as_text, padded
 from indicators.comparison import Change
 from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
@@ -24,19 +26,31 @@ def as_line(snapshot: Snapshot) -> str:
     return printable(" · ".join(filter(None, [f"{wording.headline_label()} {amount}", *_cautions(wording)])))
 
 
-def as_text(snapshot: Snapshot) -> str:
+def as_text(snapshot: Snapshot, page: str) -> str:
     wording = Wording(snapshot)
     lines = [
         f"{snapshot.business.name} · {wording.period_and_scope()}",
         " · ".join(filter(None, _cautions(wording))),
     ]
-    for page in snapshot.details:
+    if page in snapshot.details:
         lines += details_as_text(snapshot, page)
-    for title, rows in (
-        _sections(snapshot.figures, wording) if snapshot.figures and not snapshot.details else ()
-    ):
-        lines += ["", title, *_aligned(rows)]
+    elif tables := page != "overview" and Tables(snapshot).of(page):
+        lines += [line for each in tables for line in ("", each.title, *_table_lines(each, wording))]
+    elif snapshot.figures:
+        for title, rows in _sections(snapshot.figures, wording):
+            lines += ["", title, *_aligned(rows)]
     return "\n".join(map(printable, lines))
+
+
+def _table_lines(table: Table, wording: Wording) -> Iterator[str]:
+    columns = [
+        padded(
+            [name, *(printable(spell_cell(each.get(name), wording.formats)) for each in table.records)],
+            is_text=any(isinstance(each.get(name), str) for each in table.records),
+        )
+        for name in table.columns
+    ]
+    return (f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True))
 
 
 def _cautions(wording: Wording) -> list[str]:

@@ -36,7 +36,7 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
             raise Problem("No standby job is running, so nothing can be warmed: start `salesdeck standby`.")
         fleet.keep_warm()
         print(f"The standby will scan for {WARM_MINUTES} minutes. No screen is switched.")
-        print("Read the result on the Sources page, or in `salesdeck doctor`.")
+        print("Read the result on the Sources page, or in `salesdeck report --page sources`.")
         return
     target = (
         fleet.undo_target()

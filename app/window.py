@@ -86,9 +86,10 @@ async def _show(
             showing.board.focus = last.focus
             for window, page in zip(screens.windows, last.pages, strict=False):
                 window.resume_on(page)
+        notes = Notes()
         chores = [
-            _keep_up(reloader, screens, send_sign),
-            _save_picture(screens, options) if options.screenshot else reloader.watch(screens.show),
+            _keep_up(reloader, screens, notes, send_sign),
+            _save_picture(screens, options, notes) if options.screenshot else reloader.watch(screens.show),
         ]
         tasks = [asyncio.ensure_future(each) for each in (*chores, stopped.wait(), screens.closed.wait())]
         try:
@@ -102,9 +103,10 @@ async def _show(
             await asyncio.wait(tasks)
 
 
-async def _keep_up(reloader: Reloader, screens: Screens, send_sign: Callable[[Sign], None] | None) -> None:
+async def _keep_up(
+    reloader: Reloader, screens: Screens, notes: Notes, send_sign: Callable[[Sign], None] | None
+) -> None:
     """Ends only if the supervisor has gone."""
-    notes = Notes()
     while True:
         showing = reloader.showing
         screens.follow_monitors()
@@ -127,12 +129,12 @@ async def _keep_up(reloader: Reloader, screens: Screens, send_sign: Callable[[Si
         await asyncio.sleep(_CHORE_SECONDS)
 
 
-async def _save_picture(screens: Screens, options: WindowOptions) -> int:
+async def _save_picture(screens: Screens, options: WindowOptions, notes: Notes) -> int:
     window = screens.windows[0]
     while True:
         await asyncio.sleep(0.1)
         if (status := window.snapshot.status).is_settled:
-            Notes().tell(status.problems, ())
+            notes.tell(status.problems, ())
             if not window.grab().save(str(options.screenshot), "PNG"):
                 raise Problem(f"Cannot write {options.screenshot}.")
             return int(exit_status(status) == 1)

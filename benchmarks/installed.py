@@ -32,6 +32,7 @@ def check(program, site, folder, number):
         assert (got["route"], got["state"], got["total"]["net"]) == (route, "live", "1234.5")
     assert "Coat" in run("report", "orders.xlsx", "--page", "products")
     run("report", "orders.xlsx", "--output", f"{number}.pdf")
+    run("doctor", "--config", site.config(), "--bundle", f"{number}-support.zip")
     with Webhooks() as hooks:
         run(
             "alert",

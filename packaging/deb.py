@@ -67,7 +67,8 @@ def build_deb(bundle: Path, root: Path, version: str) -> None:
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
-    (root / "usr/bin").mkdir()
+    for folder in ("usr/bin", "etc/salesdeck"):
+        (root / folder).mkdir(parents=True)
     (root / "usr/bin/salesdeck").symlink_to("/opt/salesdeck/salesdeck")
     _output(
         "dpkg-deb",

@@ -18,7 +18,8 @@ analysis = Analysis(
         *collect_data_files("pipeline"),
         # Apprise finds its services by listing its folder.
         *collect_data_files("apprise", include_py_files=True),
-        *copy_metadata("salesdeck"),
+        # The support bundle lists each library's version.
+        *copy_metadata("salesdeck", recursive=True),
         (str(made / "THIRD-PARTY.txt"), "."),
     ],
     hiddenimports=[

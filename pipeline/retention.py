@@ -43,11 +43,11 @@ def prune_tables(
     with engine.connect() as connection:
         inspector = sa.inspect(connection)
         for (indicator, _link), table in schema.results.items():
-            is_ours = (
-                inspector.has_table(table.name, table.schema)
+            if (
+                indicator.period
+                and table.name in inspector.get_table_names(table.schema)
                 and inspector.get_table_comment(table.name, table.schema)["text"] == OWN_TABLE_COMMENT
-            )
-            if indicator.period and is_ours:
+            ):
                 yield table.name, _prune_table(connection, table, indicator, keep, calendar, is_trial)
 
 

@@ -10,13 +10,15 @@ from app.doctor.findings import Finding
 from datasource.layout import DATE
 from datasource.problem import Problem
 from datasource.source import Source
-from datasource.sql.database import Database
+from datasource.sql.database import Database, error_code
 from datasource.sql.discovery import Discovery
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
 from indicators.calendar import Calendar
 from indicators.contract import MINUTE, STORE, Link
 from pipeline.order_system import OrderSystem
+
+_VIEW_NOT_EXPLAINED = 1345
 
 
 def check_result_indexes(database: Database, source: Source, link: Link) -> Iterator[Finding]:
@@ -55,7 +57,12 @@ def check_order_system(system: OrderSystem, calendar: Calendar) -> Iterator[Find
                     {name: _can_seek(connection, lines, lines.c[name]) for name in sought},
                 )
     except (Problem, SQLAlchemyError) as error:
-        yield Finding.of(system.database.explain(error), system.name, "field")
+        if error_code(error) == _VIEW_NOT_EXPLAINED:
+            yield Finding(
+                "note", system.name, "index", "This account may not see the indexes behind the view."
+            )
+        else:
+            yield Finding.of(system.database.explain(error), system.name, "field")
     finally:
         engine.dispose()
 

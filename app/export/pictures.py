@@ -2,13 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
-from decimal import Decimal
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter
 
-from app.export.tables import Cell, Table
-from indicators.money import from_decimal
+from app.export.cells import Table, spell_cell
 from themes.formats import Formats
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
@@ -60,7 +58,7 @@ async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: st
             columns, a_page = table.columns, int(body.height // _LINE) - 3
             lines = [
                 columns,
-                *([_text(record.get(name), formats) for name in columns] for record in table.records),
+                *([spell_cell(record.get(name), formats) for name in columns] for record in table.records),
             ]
             is_text = [any(isinstance(record.get(name), str) for record in table.records) for name in columns]
             widths = _widths(lines, is_text, style)
@@ -77,14 +75,6 @@ async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: st
                 canvas.paragraph(footer, stamp, LIGHT.label)
                 await asyncio.sleep(0)
     return bytes(output.data().data())
-
-
-def _text(cell: Cell, formats: Formats) -> str:
-    if isinstance(cell, Decimal):
-        return formats.money(from_decimal(cell), cents=True)
-    if isinstance(cell, float):
-        return formats.percent(cell, 1)
-    return formats.count(cell) if isinstance(cell, int) else cell or ""
 
 
 def _widths(lines: list[list[str]], is_text: list[bool], style: Style) -> list[float]:

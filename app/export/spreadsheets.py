@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from rich.cells import cell_len
 
-from app.export.tables import Cell, Measure, Table
+from app.export.cells import Cell, Measure, Table
 from indicators.language import _
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")

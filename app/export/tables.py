@@ -1,45 +1,23 @@
 """Each page's figures as tables of typed cells."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from app.export.cells import Cell, Measure, Record, Table, money_cell
+from app.export.source_tables import source_tables
 from app.report_details import grids_in
 from indicators.areas import areas
 from indicators.details.answers import DETAIL_PAGES
 from indicators.figures import Figures, Headline, Hours, Stores
 from indicators.judging.verdict import Standing
 from indicators.language import _
-from indicators.money import SCALE, to_text
+from indicators.money import SCALE
 from indicators.snapshot import MASK, Snapshot
-from indicators.sources import Sources
 from themes.grids import CellKind, Grid
-from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording, flag_word, standing_words
-from themes.wording import Wording, route_name
-
-
-class Measure(float):
-    """Units or hours."""
-
-
-# A Decimal is money, any other float is a share, and an int is a count.
-Cell = str | Decimal | float | int | None
-Record = dict[str, Cell]
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    records: Sequence[Record]
-
-    @property
-    def columns(self) -> list[str]:
-        """Those that some record has a value for."""
-        names = dict.fromkeys(name for record in self.records for name in record)
-        return [name for name in names if any(record.get(name) not in (None, "") for record in self.records)]
+from themes.wording import Wording
 
 
 class Tables:
@@ -51,7 +29,11 @@ class Tables:
         """`rows` are the store numbers to list, in order. By default, all by rank."""
         figures, sources = self._snapshot.figures, self._snapshot.sources
         if page == "sources":
-            return [each for each in self._sources(sources) if each.records] if sources else []
+            return (
+                [self._masked(each) for each in source_tables(self._snapshot, sources) if each.records]
+                if sources
+                else []
+            )
         if page in DETAIL_PAGES:
             return [self._masked(_of_grid(each)) for each in grids_in(self._snapshot, page) if each.rows]
         if figures is None or figures.headline is None:
@@ -97,13 +79,13 @@ class Tables:
         totals, target, close = headline.totals, figures.target, figures.projection
         return {
             _("Name"): _("Total"),
-            self._amount: _money(headline.amount),
-            _("Paid"): _money(totals.sales),
-            _("Refunds"): _money(totals.refunds),
+            self._amount: money_cell(headline.amount),
+            _("Paid"): money_cell(totals.sales),
+            _("Refunds"): money_cell(totals.refunds),
             _("Orders"): totals.orders,
-            _("Member sales"): _money(totals.member_sales),
+            _("Member sales"): money_cell(totals.member_sales),
             _("Change"): figures.change.ratio if figures.change else None,
-            _("Target"): _money(target.target if target else None),
+            _("Target"): money_cell(target.target if target else None),
             _("Share due by now"): target.due if target else None,
             _("Close, low"): _estimate(close.low if close else None),
             _("Projected close"): _estimate(close.mid if close else None),
@@ -117,7 +99,11 @@ class Tables:
         return Table(
             _("Channels"),
             [
-                {_("Id"): each.channel.id, _("Name"): each.channel.name, self._amount: _money(each.amount)}
+                {
+                    _("Id"): each.channel.id,
+                    _("Name"): each.channel.name,
+                    self._amount: money_cell(each.amount),
+                }
                 for each in lines
             ],
         )
@@ -152,10 +138,10 @@ class Tables:
                     _("Name"): store.name,
                     _("Region"): store.region,
                     _("City"): store.city,
-                    self._amount: _money(int(stores.amount[number])),
+                    self._amount: money_cell(int(stores.amount[number])),
                     _("Expected"): _estimate(float(stores.expected[number])),
                     _("Change"): None if math.isnan(change) else change,
-                    _("Target"): _money(int(stores.target[number]) or None),
+                    _("Target"): money_cell(int(stores.target[number]) or None),
                     _("Orders"): int(stores.orders[number]) if stores.has_orders[number] else None,
                     _("Flag"): (flag_word(flag.kind) if flag else None),
                     _("Reason"): self._words.reason(flag)
@@ -177,10 +163,10 @@ class Tables:
                 {
                     _("Rank"): each.rank,
                     _("Name"): each.name,
-                    self._amount: _money(each.amount),
+                    self._amount: money_cell(each.amount),
                     _("Like for like"): (each.like_for_like.ratio if each.like_for_like else None),
                     _("Stores on both sides"): (each.like_for_like.stores if each.like_for_like else None),
-                    _("Target"): _money(each.target.target if each.target else None),
+                    _("Target"): money_cell(each.target.target if each.target else None),
                     _("Pace"): (each.target.pace if each.target else None),
                     _("Stores"): each.stores,
                     _("To call"): each.to_call,
@@ -215,8 +201,8 @@ class Tables:
                 {
                     _("Day"): str(each.day),
                     _("Time"): f"{each.hour:02}:00",
-                    self._amount: _money(each.amount),
-                    _("Baseline"): _money(hours.baseline_amounts[each.slot])
+                    self._amount: money_cell(each.amount),
+                    _("Baseline"): money_cell(hours.baseline_amounts[each.slot])
                     if hours.baseline and not each.is_open
                     else None,
                     _("Reason"): _("still coming in") if each.is_open else None,
@@ -234,7 +220,7 @@ class Tables:
             [
                 {
                     _("Time"): f"{hour_of(minute // 60):02}:{minute % 60:02}",
-                    self._amount: _money(amount),
+                    self._amount: money_cell(amount),
                     _("Event"): events.get(minute),
                     _("Reason"): _("still coming in") if minute >= pulse.settled else None,
                 }
@@ -242,62 +228,16 @@ class Tables:
             ],
         )
 
-    def _sources(self, sources: Sources) -> Iterator[Table]:
-        wording = SourceWording(self._snapshot, sources)
-
-        def when(instant: int | None) -> str | None:
-            return None if instant is None else wording.timestamp(instant)
-
-        yield Table(
-            _("Routes"),
-            [
-                {
-                    _("Name"): route_name(each.name),
-                    _("State"): wording.route_state(each)[0],
-                    _("Time"): when(each.as_of),
-                    _("Reason"): each.problem,
-                }
-                for each in sources.routes
-            ],
-        )
-        yield Table(
-            _("Channels"),
-            [
-                {
-                    _("Name"): each.channel.name,
-                    _("Primary in through"): when(each.primary_through),
-                    _("Standby in through"): when(each.standby_through),
-                }
-                for each in sources.channels
-            ],
-        )
-        yield Table(
-            _("Switches"),
-            [
-                {
-                    _("Time"): when(each.at),
-                    _("Name"): each.who,
-                    _("State"): each.what,
-                    _("Reason"): wording.free_text(each.reason),
-                }
-                for each in sources.log
-            ],
-        )
-
-
-def _money(units: int | None) -> Decimal | None:
-    return None if units is None else Decimal(to_text(units))
-
 
 def _estimate(units: float | None) -> Decimal | None:
     """To two decimal places: the rest would be noise."""
-    return None if units is None or math.isnan(units) else _money(round(units / 100) * 100)
+    return None if units is None or math.isnan(units) else money_cell(round(units / 100) * 100)
 
 
 def _of_grid(grid: Grid) -> Table:
     def cell(value: Any, kind: CellKind) -> Cell:
         if value is None or kind == "money":
-            return _money(value)
+            return money_cell(value)
         if kind == "units":
             return Measure(value / SCALE) if value % SCALE else int(value // SCALE)
         return Measure(value) if kind == "hours" else str(value) if kind in ("text", "day") else value

@@ -37,6 +37,7 @@ class Tills:
             store.id: places[depot]["id"] for store, depot in zip(self._chain.stores, depots, strict=True)
         }
         self._unpaid: list[dict[str, Any]] = []
+        self._first_day = str(now.date())
 
     def write_history(self, results: sa.Connection) -> None:
         schema, today = ResultSchema("mysql"), self._now.date()
@@ -100,6 +101,8 @@ class Tills:
             )
         hours = self._orders.hours_touched(self._now, now)
         lines = [line for hour in hours for line in _rows(self._orders.arrivals(hour, self._now, now))]
+        # Yesterday was written straight to the results, and a few late orders would replace its sums.
+        lines = [each for each in lines if str(each["paid_at"]) >= self._first_day]
         is_live = now - self._now < timedelta(minutes=1)
         sales, self._now = [each for each in lines if each["amount"] > 0], now
         self._unpaid = [each for each in sales if is_live and self._random.random() < _UNPAID_SHARE]

@@ -9,10 +9,13 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
+from app.export.cells import Measure, spell_cell
+from tests.support.books import Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.processes import salesdeck
 from tests.support.windows import choose, run_on_qt
+from themes.wording import Wording
 
 SALES = {
     "=SUM(A1)": "5.5",
@@ -126,3 +129,8 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
         )
     else:
         assert Decimal(rows[0]["Sales"]) * 10_000 == window.snapshot.figures.headline.amount
+
+
+def test_hours_and_units_on_paper_are_not_shares():
+    formats = Wording(Books().snapshot()).formats
+    assert [spell_cell(each, formats) for each in (Measure(24.5), 0.245)] == ["24.5", "24.5%"]

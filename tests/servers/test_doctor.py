@@ -65,6 +65,22 @@ def test_it_finds_clock_skew_a_missing_job_and_an_unindexed_order_table(site, fe
     ]
 
 
+def test_an_orders_view_passes_with_the_documented_grant(database_site):
+    site = database_site
+    site.create_schema()
+    site.create_orders("lines_behind")
+    site.sql("CREATE VIEW order_line AS SELECT * FROM lines_behind")
+    config = site.config({"orders": [{"url": site.url(site.documented_account("scan"))}]})
+    secret = {"SALESDECK_ORDERS__PASSWORD": site.mariadb.admin().password}
+    lines = [
+        line.split()[:3] for line in salesdeck("doctor", "--config", config, env=secret).stdout.splitlines()
+    ]
+    assert [each for each in lines if each[1:2] == ["orders"]][-2:] == [
+        ["ok", "orders", "field"],
+        ["note", "orders", "index"],
+    ]
+
+
 def test_it_names_a_host_that_does_not_resolve(mariadb, monkeypatch):
     def refuse(*_, **__):
         raise socket.gaierror

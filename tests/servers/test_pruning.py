@@ -41,7 +41,8 @@ def test_old_days_go_by_the_clock_and_baselines_and_foreign_tables_stay(site):
         "store_hour: would remove 1 keys" in trial,
         days_in("store_hour", "hour"),
     ) == (True, True, set(ago))
-    assert salesdeck("prune", "--config", site.config(changes)).returncode == 0
+    least = {"database": {"url": site.url(site.documented_account("backfill"))}}
+    assert salesdeck("prune", "--config", site.config(changes | least)).returncode == 0
     assert days_in("store_hour", "hour") == days_in("sku_day", "day") == set(ago) - {431, 700}
     assert days_in("total_day", "day") == set(ago)
     stream_only = site.config({"database": None, "indicators.heartbeat": {"topic": ""}})

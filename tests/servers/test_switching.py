@@ -8,6 +8,7 @@ from app.live import live_showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.focus import Focus
+from indicators.snapshot import MASK
 from indicators.sources import Switch
 from tests.support.feeder import CoarseFeeder, Feeder
 from tests.support.processes import Follower, Job, salesdeck
@@ -94,6 +95,16 @@ def test_of_two_operators_at_once_exactly_one_wins(site):
         assert refusal.startswith("Nothing was changed")
         assert winner in refusal
         assert site.sql("SELECT reason, version FROM link_switch") == ((winner, round_number),)
+
+
+def test_the_report_of_sources_lays_the_links_side_by_side(site):
+    fed(site)
+    for options, amounts in (((), ["¥100.00", "¥120.00"]), (("--visitor",), [MASK, MASK])):
+        said = salesdeck("report", "--config", site.config(), "--page", "sources", *options).stdout
+        assert said.partition("Primary beside standby\n")[2].splitlines()[1].split()[:3] == [
+            "Total",
+            *amounts,
+        ]
 
 
 def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, qtbot, site):
