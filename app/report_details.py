@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rich.cells import cell_len
-
-from app.notes import printable
+from app.text_table import table_lines
 from indicators.language import dotted
 from indicators.money import to_text
 from indicators.snapshot import Snapshot
@@ -49,23 +47,15 @@ def details_as_text(snapshot: Snapshot, page: str) -> Iterator[str]:
     for grid in (each for each in grids_in(snapshot, page) if each.rows):
         shown = grid.rows[:_ROWS_IN_TEXT]
         columns = [
-            padded(
-                [
-                    each.title,
-                    *(printable(spell(row.get(each.key), each.kind, wording.formats)) for row in shown),
-                ],
-                is_text=each.kind == "text",
+            (
+                each.title,
+                [spell(row.get(each.key), each.kind, wording.formats) for row in shown],
+                each.kind == "text",
             )
             for each in grid.filled
         ]
-        yield from ("", grid.title, *(f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)))
+        yield from ("", grid.title, *table_lines(columns))
         yield from [f"  … {len(grid.rows) - len(shown):,}"] * (len(grid.rows) > len(shown))
-
-
-def padded(texts: list[str], *, is_text: bool) -> list[str]:
-    width = max(map(cell_len, texts))
-    gaps = [" " * (width - cell_len(each)) for each in texts]
-    return [text + gap if is_text else gap + text for text, gap in zip(texts, gaps, strict=True)]
 
 
 def _json_cell(value: Any, kind: CellKind, is_masked: bool) -> Any:

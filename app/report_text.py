@@ -7,7 +7,8 @@ from rich.cells import cell_len
 from app.export.cells import Table, spell_cell
 from app.export.tables import Tables
 from app.notes import printable
-from app.report_details import details_as_text, padded
+from app.report_details import details_as_text
+from app.text_table import table_lines
 from indicators.comparison import Change
 from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
@@ -43,14 +44,15 @@ def as_text(snapshot: Snapshot, page: str) -> str:
 
 
 def _table_lines(table: Table, wording: Wording) -> Iterator[str]:
-    columns = [
-        padded(
-            [name, *(printable(spell_cell(each.get(name), wording.formats)) for each in table.records)],
-            is_text=any(isinstance(each.get(name), str) for each in table.records),
+    columns = {name: [each.get(name) for each in table.records] for name in table.columns}
+    return table_lines(
+        (
+            name,
+            [spell_cell(each, wording.formats) for each in cells],
+            any(isinstance(each, str) for each in cells),
         )
-        for name in table.columns
-    ]
-    return (f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True))
+        for name, cells in columns.items()
+    )
 
 
 def _cautions(wording: Wording) -> list[str]:

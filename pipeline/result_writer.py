@@ -21,6 +21,12 @@ Results = dict[Indicator, Rows]
 _KEYS_PER_DELETE = 500
 
 
+def changes_between(held: Rows, wanted: Rows) -> Changes:
+    return dict.fromkeys(held.keys() - wanted.keys()) | {
+        key: values for key, values in wanted.items() if held.get(key) != values
+    }
+
+
 class ResultWriter:
     """The caller commits."""
 
@@ -98,9 +104,7 @@ class ResultWriter:
         self, connection: sa.Connection, indicator: Indicator, rows: Rows, within: sa.ColumnElement[bool]
     ) -> None:
         held = self._read(connection, indicator, within)
-        changes = dict.fromkeys(held.keys() - rows.keys()) | {
-            key: values for key, values in rows.items() if held.get(key) != values
-        }
+        changes = changes_between(held, rows)
         self._change(connection, indicator, changes, [key for key in changes if key in held], within)
 
     def _read(self, connection: sa.Connection, indicator: Indicator, within: sa.ColumnElement[bool]) -> Rows:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import date
 
 import sqlalchemy as sa
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import AIOKafkaProducer
 
 from datasource import values
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
+from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess, partitions_of
 from datasource.kafka.extraction import key_record
 from datasource.naming import Naming
 from indicators.business import Business
@@ -113,8 +113,7 @@ async def prune_topics(
 async def _live_keys(access: KafkaAccess, topic: str) -> set[tuple[int, bytes]]:
     keys: set[tuple[int, bytes]] = set()
     async with access.consumer() as consumer:
-        await consumer.end_offsets([TopicPartition(topic, 0)])
-        partitions = [TopicPartition(topic, each) for each in consumer.partitions_for_topic(topic)]
+        partitions = await partitions_of(consumer, topic)
         ends = await consumer.end_offsets(partitions)
         consumer.assign(partitions)
         await consumer.seek_to_beginning()

@@ -151,9 +151,7 @@ def _stock(stock: Stock, wording: Wording) -> Iterator[Grid]:
         Heading("on_hand", _("On hand"), "units"),
         Heading("idle_products", _("Not moving"), "count"),
     ]
-    yield Grid(
-        "totals", _("Total"), totals, [vars(stock) | {"saved": sum(each.saved for each in stock.transfers)}]
-    )
+    yield Grid("totals", _("Total"), totals, [vars(stock) | {"saved": stock.saved}])
     yield Grid("stock", _("Stock against sales"), headings, rows)
     headings = [
         sku,

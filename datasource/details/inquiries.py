@@ -173,8 +173,9 @@ class Inquiries:
                 )
                 for result in _READERS[page](tables):
                     latest = Answer(ask, result, as_of, is_reading=True)
-                    inquiry.answer = latest if is_first else inquiry.answer
-                    answer = latest if is_first else answer
+                    # A page that has figures keeps them until the new ones are whole.
+                    if is_first:
+                        inquiry.answer = answer = latest
                 answer = latest
         except Exception as error:
             if not isinstance(error, Problem):

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, errors
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.conn import collect_hosts, create_conn
 
 from datasource.problem import Outage, Problem
@@ -155,6 +155,12 @@ class KafkaAccess:
         if isinstance(error, OSError | errors.NodeNotReadyError):
             return Outage(_("Cannot reach {where}.", where=where))
         return Outage(_("{where} failed: {name}.", where=where, name=type(error).__name__))
+
+
+async def partitions_of(consumer: AIOKafkaConsumer, topic: str) -> list[TopicPartition]:
+    # Asking about any partition of a topic loads the list of them all.
+    await consumer.end_offsets([TopicPartition(topic, 0)])
+    return [TopicPartition(topic, each) for each in consumer.partitions_for_topic(topic)]
 
 
 async def _stop(consumer: AIOKafkaConsumer) -> None:

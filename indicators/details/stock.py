@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from indicators.business import Business
-from indicators.calendar import ONE_DAY
 from indicators.money import SCALE
 
 KINDS = ("store", "regional", "ecommerce")
@@ -28,11 +27,7 @@ class Horizon:
     def at(cls, business: Business, now: int) -> "Horizon":
         calendar = business.calendar
         campaign, start = business.campaign_on(today := calendar.day_of(now)), calendar.day_start(today)
-        ahead = (
-            (calendar.day_start(campaign.last_day + ONE_DAY) - now) / _HOUR_MILLISECONDS
-            if campaign
-            else _HOURS_AHEAD
-        )
+        ahead = (calendar.day_end(campaign.last_day) - now) / _HOUR_MILLISECONDS if campaign else _HOURS_AHEAD
         return cls((now - start) / _HOUR_MILLISECONDS, ahead, campaign.name if campaign else None)
 
     @property
@@ -124,6 +119,10 @@ class Stock:
     counted_at: int | None = None
     idle_products: int | None = None
     idle: Sequence[Idle] = ()
+
+    @property
+    def saved(self) -> int:
+        return sum(each.saved for each in self.transfers)
 
 
 def stock_lines(positions: Sequence[Position], names: dict[str, str]) -> list[StockLine]:

@@ -2,9 +2,7 @@
 
 import asyncio
 
-from aiokafka import TopicPartition
-
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS
+from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, partitions_of
 from datasource.problem import Problem
 from indicators.calendar import ONE_DAY
 from pipeline.flink.plan import Plan
@@ -15,8 +13,7 @@ async def check_replay(plan: Plan) -> None:
     async with plan.kafka.consumer() as consumer, asyncio.timeout(3 * REQUEST_TIMEOUT_SECONDS):
         if topic not in await consumer.topics():
             return
-        await consumer.end_offsets([TopicPartition(topic, 0)])
-        partitions = [TopicPartition(topic, each) for each in consumer.partitions_for_topic(topic)]
+        partitions = await partitions_of(consumer, topic)
         if len(partitions) != plan.shape.partitions:
             raise Problem(
                 f"Topic {topic} has {len(partitions)} partitions, and pipeline.partitions is "

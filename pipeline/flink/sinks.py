@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from datasource.dimension_rows import JOINED_SPECS
 from datasource.layout import Layout
 from datasource.problem import Problem
 from indicators.contract import DETAILS, STREAMED, Indicator, Kind
@@ -20,9 +21,7 @@ _SHADED = "org.apache.flink.kafka.shaded."
 _DIMENSIONS = {
     "channel": ("id", "name", "channel_group", "delay_seconds"),
     "store": ("id", "name", "region", "city"),
-    "warehouse": ("id", "name", "kind", "region"),
-    "product": ("sku", "name", "brand", "category", "launched_on"),
-    "member": ("id", "joined_on", "tier", "channel"),
+    **{name: JOINED_SPECS[name].fields for name in ("warehouse", "product", "member")},
 }
 
 

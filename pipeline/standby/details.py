@@ -20,7 +20,7 @@ from indicators.calendar import ONE_DAY
 from indicators.contract import STOCK, Indicator
 from pipeline.day_scan import BY_DAY, scan_day
 from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
-from pipeline.result_writer import Changes, ResultWriter, Rows
+from pipeline.result_writer import Changes, ResultWriter, Rows, changes_between
 from pipeline.scan import Scan
 
 log = logging.getLogger(__name__)
@@ -138,12 +138,7 @@ class DetailScanner:
         self._queue.append(began)
 
     def _offer(self, indicator: Indicator, found: Rows, held: Rows) -> None:
-        changes = iter(
-            [
-                *((key, None) for key in held.keys() - found.keys()),
-                *((key, values) for key, values in found.items() if held.get(key) != values),
-            ]
-        )
+        changes = iter(changes_between(held, found).items())
         while some := dict(islice(changes, _ROWS_A_WRITE)):
             self._queue.append(_Write(indicator, some))
 

@@ -21,7 +21,7 @@ class _Tiles(TilesPanel):
         if snapshot.figures is None or answer is None or not isinstance(stock := answer.result, Stock):
             return None
         until = _("before the campaign ends") if stock.horizon.campaign else _("within a week")
-        is_known, saved = stock.at_risk is not None, sum(each.saved for each in stock.transfers)
+        is_known = stock.at_risk is not None
         return (
             Tile(_("Products running out"), formats.count(stock.short_products), until),
             Tile(
@@ -31,7 +31,7 @@ class _Tiles(TilesPanel):
             ),
             Tile(
                 _("Transfers would save"),
-                formats.rough_money(saved) if is_known else DASH,
+                formats.rough_money(stock.saved) if is_known else DASH,
                 ngettext("in {count} move", "in {count} moves", len(stock.transfers)),
             ),
             Tile(_("On hand"), spell(stock.on_hand, "units", formats), _("units")),
