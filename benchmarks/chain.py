@@ -114,12 +114,7 @@ def main():
         for channel in range(10):
             pos.sql("CALL add_heartbeat(%s)", f"c{channel}")
         stack.start_jobs()
-        eventually(
-            lambda: pos.sql(
-                "SELECT MIN(beat_at) > UNIX_TIMESTAMP() * 1000 - 5000 FROM heartbeat", database="sales"
-            )[0][0],
-            120,
-        )
+        stack.await_beats()
         context = multiprocessing.get_context("spawn")
         pipe, theirs = context.Pipe()
         (board := context.Process(target=watch, args=(stack.config, theirs), daemon=True)).start()

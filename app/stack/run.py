@@ -23,7 +23,6 @@ from pipeline.simulator.tills import Tills
 _AFTERNOON_HOUR = 14
 # Quicker than the defaults, so that a drill takes a minute.
 _FAILOVER = {"stale_after": 10, "failback_after": 10, "start_after": 5}
-_FIRST_BEAT_SECONDS = 180
 
 
 def _say(text: str) -> None:
@@ -79,7 +78,8 @@ def run_stack() -> None:
             simulator.tills.write_history(connection)
         simulator.begin()
         stack.start_jobs()
-        _await_first_beat(stack)
+        _say("Waiting for Flink to catch up…")
+        stack.await_beats()
         stack.standby.start()
         _say(f"\nThe stack is running. Its logs and pipeline files are in {folder}. In another terminal:\n")
         _say(
@@ -88,19 +88,6 @@ def run_stack() -> None:
         )
         _take_orders(stack, simulator)
     _say("Everything is stopped, and its data is removed.")
-
-
-def _await_first_beat(stack: Stack) -> None:
-    _say("Waiting for Flink to catch up…")
-    deadline = time.monotonic() + _FIRST_BEAT_SECONDS
-    while time.monotonic() < deadline and stack.flink.is_running:
-        with stack.engine(RESULTS).connect() as connection:
-            if connection.exec_driver_sql(
-                "SELECT MIN(beat_at) > UNIX_TIMESTAMP() * 1000 - 6000 FROM heartbeat"
-            ).scalar():
-                return
-        time.sleep(0.5)
-    raise Problem(f"No heartbeat came through Flink:\n{stack.flink.said[-2000:]}")
 
 
 def _take_orders(stack: Stack, simulator: _Simulator) -> None:

@@ -1,6 +1,7 @@
 """MariaDB, Kafka, Connect, Flink and the standby job, on loopback, set up as a user's own would be."""
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,7 @@ from app.schema import apply_schema
 from app.settings import Settings
 from app.settings_file import load_settings
 from app.wiring import shape_of
+from datasource.problem import Problem
 from pipeline.flink.files import orders_schema
 from pipeline.servers.connect import CONNECT_POM, ConnectServer
 from pipeline.servers.flink import FLINK_POM, FlinkServer
@@ -24,6 +26,7 @@ from pipeline.servers.mariadb import MariaDbServer
 from pipeline.servers.server import LOOPBACK, Server
 
 RESULTS = "sales"
+_FIRST_BEAT_SECONDS = 180
 # It has no password, since none may be written down. All that it can reach is simulated.
 _BOARD_ACCOUNT = "stack_board"
 _BOARD_GRANTS = (
@@ -163,6 +166,20 @@ class Stack:
 
     def start_jobs(self) -> None:
         self._start(self.connect, self.flink)
+
+    def await_beats(self) -> None:
+        """Until a fresh heartbeat has come through Flink for every channel that the order systems name."""
+        with self.engine(None).connect() as connection:
+            named = " UNION ".join(f"SELECT channel FROM {each}.order_heartbeat" for each in self._systems)
+            channels = len(connection.exec_driver_sql(named).all())
+        deadline = time.monotonic() + _FIRST_BEAT_SECONDS
+        fresh = "SELECT COUNT(*) FROM heartbeat WHERE beat_at > UNIX_TIMESTAMP() * 1000 - 5000"
+        while time.monotonic() < deadline and self.flink.is_running:
+            with self.engine(RESULTS).connect() as connection:
+                if connection.exec_driver_sql(fresh).scalar() == channels:
+                    return
+            time.sleep(0.2)
+        raise Problem(f"No heartbeat came through Flink:\n{self.flink.said[-2000:]}")
 
     def _start(self, *servers: Server) -> None:
         self._say(f"Starting {' and '.join(each.name for each in servers)}…")

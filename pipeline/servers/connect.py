@@ -16,6 +16,7 @@ class ConnectServer(Server):
         super().__init__("Kafka Connect", folder, secrets)
         self._bootstrap_servers, self._connectors = bootstrap_servers, connectors
         self._properties = folder / "worker.properties"
+        self.offsets = folder / "offsets"
 
     def _prepare(self) -> None:
         settings = {
@@ -23,7 +24,7 @@ class ConnectServer(Server):
             "listeners": f"http://{LOOPBACK}:{free_ports(1)[0]}",
             "key.converter": "org.apache.kafka.connect.json.JsonConverter",
             "value.converter": "org.apache.kafka.connect.json.JsonConverter",
-            "offset.storage.file.filename": (self.folder / "offsets").as_posix(),
+            "offset.storage.file.filename": self.offsets.as_posix(),
             "offset.flush.interval.ms": 10_000,
             "plugin.discovery": "service_load",
             "config.providers": "env",

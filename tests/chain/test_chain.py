@@ -108,6 +108,19 @@ def assert_no_live_line_is_short(lines, pos, base):
         assert net(after) >= net(before) or (before["route"] == "standby") != (after["route"] == "standby")
 
 
+def kill_connect_before_it_saves(stack, pos, board):
+    """It saves its offsets on a timer, so an older copy is put back: sales that were counted will come
+    again.
+    """
+    offsets = stack.connect.offsets
+    # The file is rewritten in place, so one read could catch it half done.
+    saved = eventually(lambda: (read := offsets.read_bytes()) == offsets.read_bytes() and read)
+    counted = total(pos)
+    board.until("stream", check=lambda line: net(line) > counted + 300)
+    stack.connect.kill()
+    offsets.write_bytes(saved)
+
+
 def test_the_whole_chain(tmp_path, monkeypatch):
     with running(tmp_path, monkeypatch, ("pos", "web")) as (stack, pos):
         today = pos.now.date()
@@ -120,12 +133,7 @@ def test_the_whole_chain(tmp_path, monkeypatch):
             database="sales",
         )
         stack.start_jobs()
-        eventually(
-            lambda: pos.sql(
-                "SELECT SUM(beat_at > UNIX_TIMESTAMP() * 1000 - 5000) = 2 FROM heartbeat", database="sales"
-            )[0][0],
-            120,
-        )
+        stack.await_beats()
         stack.standby.start()
         with Follower(stack.config) as board:
             board.until("stream", total(pos))
@@ -150,10 +158,8 @@ def test_the_whole_chain(tmp_path, monkeypatch):
             board.until("stream", total(pos))
             assert_no_live_line_is_short(board.lines[seen:], pos, base)
 
-            # Connect saves its offsets every ten seconds, so it sends its last events again.
             stop = pos.keep_selling()
-            time.sleep(2)
-            stack.connect.kill()
+            kill_connect_before_it_saves(stack, pos, board)
             stack.connect.start()
             stop()
             agree(pos.topic, STREAMED, pos, yesterday)
