@@ -8,7 +8,6 @@ from app.display import start_qt
 
 FRAMES = 60
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
-PAGES = ("overview", "pace", "stores", "regions")
 
 
 def reference_books():
@@ -43,30 +42,34 @@ def main():
     application = start_qt()
     from PySide6.QtGui import QImage
 
+    from tests.support.detail_scenes import with_details
+    from tests.support.scenes import with_sources
     from themes.appearance import Appearance
-    from widgets.controls import Controls
-    from widgets.plan import WallPlan
+    from widgets.controls import Controls, DetailControls
+    from widgets.plan import PANELS, WallPlan
     from widgets.window import BoardWindow
 
-    snapshot = [reference_books().snapshot()]
+    books = reference_books()
+    # A detail page paints only the rows that fit, so made-up ones that fill it cost the same as real ones.
+    snapshot = [with_details(with_sources(books, books.snapshot()), "live", "Item", 300_000_000)]
+    controls = Controls(lambda: snapshot[0], print, print, details=DetailControls(print, print, None))
 
     def opened(plan, page, size):
-        window = BoardWindow(
-            Controls(lambda: snapshot[0], print, print), Appearance(), plan, page, is_still=True
-        )
+        window = BoardWindow(controls, Appearance(), plan, page, is_still=True)
         window.resize(*size)
         window.show()
         for _ in range(5):
             application.processEvents()
             window.refresh()
             window.grab()
+        assert window.open_name == page
         return window
 
     print("A whole frame in software, in ms")
     for name, size in SIZES.items():
         image = QImage(*size, QImage.Format.Format_RGB32)
         print(f"{name:<6}filling it with one colour {milliseconds(lambda image=image: image.fill(0))}")
-        for page in PAGES:
+        for page in PANELS:
             window = opened(WallPlan(), page, size)
             print(
                 f"{name:<6}{page:<27}{milliseconds(lambda window=window, image=image: window.render(image))}"

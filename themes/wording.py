@@ -290,6 +290,8 @@ class Wording:
             return ""
         if (projection := figures.projection) is None:
             return _("Too early to project")
+        if self._status.state is State.STALE:
+            return _("Projection paused")
         return _("Heading for {amount}", amount=self.formats.span(projection.low, projection.high))
 
     def gap(self, gap: int) -> str:

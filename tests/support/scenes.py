@@ -83,7 +83,7 @@ def large_chain():
     return chain
 
 
-def _with_sources(books, snapshot):
+def with_sources(books, snapshot):
     now, roster = books.now, Roster(books.decoding.catalog, books.dimensions, DAY, Scope())
     routes = tuple(
         RouteReport(
@@ -165,7 +165,7 @@ def scene(name, _language):
     if name == "standby":
         missed = CatchUp(now - 3_600_000, now, 10**13, frozenset("04"), frozenset("2"), frozenset())
         snapshot = replace(snapshot, desk=DeskState(frozenset("1"), catch_up=missed))
-    snapshot = with_details(_with_sources(books, snapshot), name, LONG_NAME, LARGEST)
+    snapshot = with_details(with_sources(books, snapshot), name, LONG_NAME, LARGEST)
     return replace(snapshot, figures=None) if name in ("loading", "unreachable") else snapshot
 
 

@@ -11,6 +11,7 @@ from indicators.dimensions import Dimensions, Scope, TargetKey
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
+from tests.support.scenes import Stand
 from tests.support.windows import choose
 from themes.appearance import Appearance
 from widgets.overview.hours import HoursPanel
@@ -198,3 +199,10 @@ def test_reaching_target_has_one_brief_moment(wall):
 def test_a_page_whose_chosen_panels_have_no_figures_says_so(wall):
     window = wall(sell(Books(), A=5), WallPlan(panels={"overview": ("members",)}))
     assert shown(window.page("overview").placeholder)[0] == "Nothing to show here"
+
+
+@pytest.mark.parametrize(("scene", "start"), [("live", "Heading for ¥"), ("stale", "Projection paused")])
+def test_only_live_figures_are_said_to_be_heading_somewhere(qtbot, scene, start):
+    window = Stand(Appearance(), WallPlan()).set(scene, "overview", (1920, 1080))
+    qtbot.addWidget(window)
+    assert window.page("overview").total.content.heading_for.startswith(start)
