@@ -46,7 +46,7 @@ class AreaTable(RowListPanel):
         columns = [
             Column("rank", _("Rank"), "88"),
             Column("name", _("City") if region else _("Region"), align=LEFT),
-            Column(SHAPE, "", "8" * 10, need=2),
+            Column(SHAPE, "", "8" * 6, need=2),
             Column(
                 "amount",
                 wording.basis(),
