@@ -121,24 +121,20 @@ def test_debezium_over_a_warehouse_in_utc(site):
     send("dw.pulse", at=wall_millis(datetime.now(UTC).replace(tzinfo=None)))
     with Follower(config) as board:
 
-        def beat(line):
-            site.sql("UPDATE pulse SET at = UTC_TIMESTAMP()")
-            if site.kafka.is_running:
-                send("dw.pulse", at=wall_millis(datetime.now(UTC).replace(tzinfo=None)))
-            return True
+        def beat_until(route, total):
+            def beat_and_check(line):
+                site.sql("UPDATE pulse SET at = UTC_TIMESTAMP()")
+                if site.kafka.is_running:
+                    send("dw.pulse", at=wall_millis(datetime.now(UTC).replace(tzinfo=None)))
+                return (line["route"], line["state"], net(line)) == (route, "live", Decimal(total))
 
-        beat(None)
-        line = board.until("stream", Decimal("1234.56"))
+            return board.until(state=None, check=beat_and_check)
+
+        line = beat_until("stream", "1234.56")
         assert figures(line) == ({0: "10.5", 9: "1224.06"}, [("0042", "1234.56")])
         site.kafka.kill()
         site.sql("UPDATE hourly_takings SET takings = 25, changed = UTC_TIMESTAMP() WHERE baskets = 2")
-        line = board.until(
-            state=None,
-            check=lambda line: (
-                beat(line)
-                and (line["route"], line["state"], net(line)) == ("tables", "live", Decimal("35.5"))
-            ),
-        )
+        line = beat_until("tables", "35.5")
         assert figures(line) == ({0: "10.5", 9: "25"}, [("0042", "30.5")])
 
 
