@@ -170,7 +170,9 @@ class Stack:
     def await_beats(self) -> None:
         """Until a fresh heartbeat has come through Flink for every channel that the order systems name."""
         with self.engine(None).connect() as connection:
-            named = " UNION ".join(f"SELECT channel FROM {each}.order_heartbeat" for each in self._systems)
+            named = " UNION ".join(
+                f"SELECT DISTINCT channel FROM {each}.order_heartbeat" for each in self._systems
+            )
             channels = len(connection.exec_driver_sql(named).all())
         deadline = time.monotonic() + _FIRST_BEAT_SECONDS
         fresh = "SELECT COUNT(*) FROM heartbeat WHERE beat_at > UNIX_TIMESTAMP() * 1000 - 5000"

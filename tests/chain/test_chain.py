@@ -216,6 +216,7 @@ def test_a_real_retailers_december_gives_its_known_figures(tmp_path, monkeypatch
                 )
         pos.sql("CALL add_heartbeat('web')")
         stack.start_jobs()
+        stack.await_beats()
         with stack.engine("pos").begin() as connection:
             keys = "channel, order_id, store_id, member_id, sku, amount"
             connection.exec_driver_sql(
