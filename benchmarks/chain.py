@@ -114,7 +114,7 @@ def main():
         for channel in range(10):
             pos.sql("CALL add_heartbeat(%s)", f"c{channel}")
         stack.start_jobs()
-        stack.await_beats()
+        stack.await_beats(seconds=120, most_age=5)
         context = multiprocessing.get_context("spawn")
         pipe, theirs = context.Pipe()
         (board := context.Process(target=watch, args=(stack.config, theirs), daemon=True)).start()

@@ -79,7 +79,7 @@ def run_stack() -> None:
         simulator.begin()
         stack.start_jobs()
         _say("Waiting for Flink to catch up…")
-        stack.await_beats()
+        stack.await_beats(seconds=180, most_age=6)
         stack.standby.start()
         _say(f"\nThe stack is running. Its logs and pipeline files are in {folder}. In another terminal:\n")
         _say(

@@ -26,7 +26,6 @@ from pipeline.servers.mariadb import MariaDbServer
 from pipeline.servers.server import LOOPBACK, Server
 
 RESULTS = "sales"
-_FIRST_BEAT_SECONDS = 180
 # It has no password, since none may be written down. All that it can reach is simulated.
 _BOARD_ACCOUNT = "stack_board"
 _BOARD_GRANTS = (
@@ -167,15 +166,15 @@ class Stack:
     def start_jobs(self) -> None:
         self._start(self.connect, self.flink)
 
-    def await_beats(self) -> None:
-        """Until a fresh heartbeat has come through Flink for every channel that the order systems name."""
+    def await_beats(self, seconds: float, most_age: int) -> None:
+        """Until every channel has a heartbeat, through Flink, that is under `most_age` seconds old."""
         with self.engine(None).connect() as connection:
             named = " UNION ".join(
                 f"SELECT DISTINCT channel FROM {each}.order_heartbeat" for each in self._systems
             )
             channels = len(connection.exec_driver_sql(named).all())
-        deadline = time.monotonic() + _FIRST_BEAT_SECONDS
-        fresh = "SELECT COUNT(*) FROM heartbeat WHERE beat_at > UNIX_TIMESTAMP() * 1000 - 5000"
+        deadline = time.monotonic() + seconds
+        fresh = f"SELECT COUNT(*) FROM heartbeat WHERE beat_at > (UNIX_TIMESTAMP() - {most_age}) * 1000"
         while time.monotonic() < deadline and self.flink.is_running:
             with self.engine(RESULTS).connect() as connection:
                 if connection.exec_driver_sql(fresh).scalar() == channels:

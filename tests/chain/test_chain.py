@@ -133,7 +133,7 @@ def test_the_whole_chain(tmp_path, monkeypatch):
             database="sales",
         )
         stack.start_jobs()
-        stack.await_beats()
+        stack.await_beats(seconds=120, most_age=5)
         stack.standby.start()
         with Follower(stack.config) as board:
             board.until("stream", total(pos))
@@ -216,7 +216,7 @@ def test_a_real_retailers_december_gives_its_known_figures(tmp_path, monkeypatch
                 )
         pos.sql("CALL add_heartbeat('web')")
         stack.start_jobs()
-        stack.await_beats()
+        stack.await_beats(seconds=120, most_age=5)
         with stack.engine("pos").begin() as connection:
             keys = "channel, order_id, store_id, member_id, sku, amount"
             connection.exec_driver_sql(
