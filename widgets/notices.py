@@ -50,6 +50,10 @@ class NoticeStrip(View[tuple[str, str]]):
         )
 
 
+def loading(progress: float | None = None) -> tuple[str, str, float | None]:
+    return _("Loading"), _("Figures appear once they are complete."), progress
+
+
 class Placeholder(View[tuple[str, str, float | None]]):
     def __init__(self, parent: QWidget, has_panels: Callable[[], bool]) -> None:
         super().__init__(parent)
@@ -69,7 +73,7 @@ class Placeholder(View[tuple[str, str, float | None]]):
             return _("No figures yet"), "\n\n".join([*status.problems, _("Salesdeck keeps trying.")]), None
         assert status.state is State.LOADING
         progress = None if status.progress is None else round(status.progress, 2)
-        return _("Loading"), _("Figures appear once they are complete."), progress
+        return loading(progress)
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[str, str, float | None]) -> None:
         title, advice, progress = content

@@ -10,8 +10,9 @@ from itertools import count
 from threading import Event, Thread
 from zoneinfo import ZoneInfo
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer
 
+from datasource.kafka.access import partitions_of
 from indicators.contract import INDICATORS
 
 _LINES = """(SELECT paid_at AS at, store_id, channel, order_id, member_id, sku, amount AS paid, 0 AS back,
@@ -155,10 +156,7 @@ class Pos:
             async with AIOKafkaConsumer(
                 bootstrap_servers=self.stack.kafka.bootstrap_servers, fetch_max_wait_ms=50
             ) as consumer:
-                await consumer.end_offsets([TopicPartition(topic, 0)])
-                ends = await consumer.end_offsets(
-                    [TopicPartition(topic, each) for each in consumer.partitions_for_topic(topic)]
-                )
+                ends = await consumer.end_offsets(await partitions_of(consumer, topic))
                 consumer.assign(list(ends))
                 await consumer.seek_to_beginning()
                 found = []

@@ -15,7 +15,7 @@ from themes.grids import Grid
 from themes.wording import Wording
 from widgets.canvas import Box, Style
 from widgets.details.panels import AgeLine, GridPanel
-from widgets.notices import Placeholder
+from widgets.notices import Placeholder, loading
 from widgets.page import Host, Page
 from widgets.tiles import TilesPanel
 from widgets.tiling import GAP, Split, column, row
@@ -35,13 +35,13 @@ class _Waiting(Placeholder):
                 f"{answer.problem}\n\n" + _("The other pages are not affected."),
                 None,
             )
-        return _("Loading"), _("Figures appear once they are complete."), None
+        return loading()
 
 
 class _NoRows(_Waiting):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
         if (answer := snapshot.details.get(self.page)) and answer.is_reading:
-            return _("Loading"), _("Figures appear once they are complete."), None
+            return loading()
         return _("Nothing to list"), _("There are no rows for this period and filter."), None
 
 
