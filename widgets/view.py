@@ -130,6 +130,7 @@ def card(canvas: Canvas, box: Box, title: str = "", note: str = "", *, is_warnin
 
 
 def page_of(count: int, room: int, turn: int) -> range:
+    """The last page repeats rows of the one before, so that it is never nearly empty."""
     room = max(room, 1)
-    first = turn % max(-(-count // room), 1) * room
-    return range(first, min(first + room, count))
+    stop = min((turn % max(-(-count // room), 1) + 1) * room, count)
+    return range(max(stop - room, 0), stop)

@@ -16,6 +16,7 @@ from tests.support.windows import choose
 from themes.appearance import Appearance
 from widgets.overview.hours import HoursPanel
 from widgets.plan import PANELS, WallPlan
+from widgets.view import page_of
 from widgets.wall_keeper import WallKeeper
 
 
@@ -184,6 +185,14 @@ def test_ranks_slide_and_a_long_ranking_pages_through(wall):
     assert (height_of("S1"), height_of("S25")) == (first, None)
     window.wait(8)
     assert (height_of("S1"), height_of("S25") is None) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("count", "pages"),
+    [(0, ["", "", ""]), (3, ["abc"] * 3), (5, ["abcd", "bcde", "abcd"]), (9, ["abcd", "efgh", "fghi"])],
+)
+def test_the_last_page_of_a_list_is_full(count, pages):
+    assert ["".join("abcdefghi"[each] for each in page_of(count, 4, turn)) for turn in range(3)] == pages
 
 
 def test_reaching_target_has_one_brief_moment(wall):

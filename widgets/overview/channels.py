@@ -76,7 +76,7 @@ class ChannelsPanel(View[ChannelsContent]):
         body = body.inset(bottom=_LEAST_ROW * bool(content.gap or is_paged))
         room = int(body.height // _LEAST_ROW)
         shown = page_of(len(content.rows), room, content.turn)
-        pages = f"{shown.start // room + 1}/{-(-len(content.rows) // room)}" if is_paged and room else ""
+        pages = f"{-(-shown.stop // room)}/{-(-len(content.rows) // room)}" if is_paged and room else ""
         canvas.text(
             footer.inset(right=canvas.text(footer, pages, theme.label, align=RIGHT)),
             content.gap,

@@ -110,7 +110,7 @@ class RankingPanel(View[RankingContent]):
         shown = page_of(len(content.rows), room, 0)
         if content.turn % 2 and len(content.rows) > room:
             later = page_of(min(len(content.rows), room * _MOST_PAGES) - room, room, content.turn // 2)
-            shown = range(later.start + room, later.stop + room)
+            shown = range(later.stop, later.stop + room)
         rows, height = (
             content.rows[shown.start : shown.stop],
             min(body.height / min(room, len(content.rows)), _MOST_ROW),
