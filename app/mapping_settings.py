@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from datasource.layout import EPOCH_FORMATS, Layout, Scalar
 from datasource.naming import Names
@@ -25,6 +25,8 @@ def _time_format(text: str) -> str:
 
 Unit = Annotated[Decimal, Field(gt=0, le=10**8, decimal_places=8)]
 Scale = Annotated[int, Field(ge=0, le=30)]
+# A query's literals can hold credentials, so it is left out wherever settings are written as JSON.
+Sql = Annotated[str, PlainSerializer(lambda _text: "(left out)", when_used="json")]
 
 
 class Section(BaseModel):
@@ -33,7 +35,7 @@ class Section(BaseModel):
 
 class TableSettings(Section):
     table: str | None = None
-    query: str | None = None
+    query: Sql | None = None
     fields: dict[str, str] = {}
     where: dict[str, Scalar] = {}
 
@@ -52,7 +54,7 @@ class SwitchSettings(TableSettings):
 class IndicatorSettings(TableSettings):
     topic: str | None = None
     standby_table: str | None = None
-    standby_query: str | None = None
+    standby_query: Sql | None = None
     columns: dict[str, str] = {}
     constants: dict[str, str | int | date] = {}
     amount_unit: Unit = Decimal(1)

@@ -72,14 +72,14 @@ def run_backfill(
             with engine.connect() as connection:
                 today = business.calendar.day_of(server_now(connection))
             if files:
-                systems, usual = _from_files(files, options, business, stack)
+                systems, usual, stores = _from_files(files, options, business, stack)
             else:
-                systems, usual = order_systems_of(settings), days_for_baselines(business, today)
+                systems, usual, stores = order_systems_of(settings), days_for_baselines(business, today), None
             chosen = days.choose(usual, today, fills_gaps=not files)
             if not chosen:
                 raise Problem("There is no past day to fill in that range.")
             scans = [stack.enter_context(closing(Scan(each, business))) for each in systems]
-            for line in Backfill(scans, engine, writer, business).run(chosen, overwrite=overwrite):
+            for line in Backfill(scans, engine, writer, business, stores).run(chosen, overwrite=overwrite):
                 print(line, flush=True)
         except SQLAlchemyError as error:
             raise database.explain(error) from None
@@ -87,7 +87,8 @@ def run_backfill(
 
 def _from_files(
     files: Sequence[Path], options: FileOptions, business: Business, stack: ExitStack
-) -> tuple[list[OrderSystem], list[date]]:
+) -> tuple[list[OrderSystem], list[date], Sequence[str] | None]:
+    """The files as an order system, with their days, newest first, and their stores."""
     # These bring in pandas, which the standby job has no use for.
     from app.files import how_read
     from app.notes import Notes
@@ -108,9 +109,8 @@ def _from_files(
         )
     folder = Path(stack.enter_context(TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True)))
     embedded = stack.enter_context(closing(embed(lines, folder, business)))
-    return [replace(embedded.system, names_members=lines.member is not None)], lines.days(business.calendar)[
-        ::-1
-    ]
+    system = replace(embedded.system, names_members=lines.member is not None)
+    return [system], lines.days(business.calendar)[::-1], lines.store_ids
 
 
 def _whole_database(source: Source, command: str) -> Database:

@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from babel import Locale, UnknownLocaleError
 from babel.numbers import is_currency
-from pydantic import AfterValidator, Field, SecretStr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, SecretStr, ValidationInfo, model_validator
 from sqlalchemy.exc import ArgumentError
 
-from app.mapping_settings import IndicatorSettings, Section, SwitchSettings, TableSettings
+from app.mapping_settings import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
 from datasource.health import Rules
 from themes.tokens import ThemeName
 from widgets.plan import PANELS, WallPlan
@@ -51,6 +51,12 @@ def _mysql_url(text: str) -> str:
     if url.drivername != "mysql+pymysql" or not url.database:
         raise ValueError(f"it must look like {_EXAMPLE_URL}")
     return text
+
+
+def _without_credentials(text: str) -> str:
+    """A URL's options can hold them too."""
+    url = sa.make_url(text)
+    return str(sa.URL.create(url.drivername, url.username, None, url.host, url.port, url.database))
 
 
 def _servers(text: str) -> str:
@@ -94,6 +100,9 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
+_Url = Annotated[str, PlainSerializer(_without_credentials, when_used="json")]
+AnyUrl = Annotated[_Url, AfterValidator(_any_url)]
+MysqlUrl = Annotated[_Url, AfterValidator(_mysql_url)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -202,7 +211,7 @@ class KafkaSettings(TlsSettings):
 
 
 class ServerSettings(TlsSettings):
-    url: Annotated[str, AfterValidator(_mysql_url), Field(repr=False)]
+    url: Annotated[MysqlUrl, Field(repr=False)]
     time_zone: Zone | None = None
 
 
@@ -212,16 +221,16 @@ class DatabaseSettings(ServerSettings):
 
 
 class DetailsSettings(TlsSettings):
-    url: Annotated[Annotated[str, AfterValidator(_mysql_url)] | None, Field(repr=False)] = None
+    url: Annotated[MysqlUrl | None, Field(repr=False)] = None
     time_limit: Annotated[float, Field(gt=0, le=3600)] = 60
 
 
 class OrdersSettings(TlsSettings):
-    url: Annotated[str, AfterValidator(_any_url), Field(repr=False)]
+    url: Annotated[AnyUrl, Field(repr=False)]
     name: Name | None = None
-    query: str | None = None
-    mark_query: str | None = None
-    stock_query: str | None = None
+    query: Sql | None = None
+    mark_query: Sql | None = None
+    stock_query: Sql | None = None
     channels: tuple[str, ...] = ()
 
 

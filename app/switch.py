@@ -48,7 +48,10 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
         raise Problem("Nothing was changed.")
     result = fleet.order(target, reason, expected)
     print(f"Read back: all screens {position(result.is_master, result.pinned)}.")
-    print("To take it back: salesdeck switch undo --reason TEXT")
+    back = (
+        "undo" if fleet.can_undo() else expected.link if expected.pinned or not expected.can_pin else "auto"
+    )
+    print(f"To take it back: salesdeck switch {back} --reason TEXT")
 
 
 async def _look(board: Board) -> Snapshot:

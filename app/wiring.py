@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from app.passwords import find_password
 from app.settings import (
+    AlertSettings,
     DimensionSettings,
     KafkaSettings,
     OrdersSettings,
@@ -134,6 +135,28 @@ def database_of(settings: ServerSettings | OrdersSettings, section: str) -> Data
     database = Database(url, None, _tls(settings), section)
     password = find_password(database.password_variable, database.account) or given.password
     return replace(database, password=password)
+
+
+def alert_url_variable(settings: AlertSettings) -> str:
+    return f"SALESDECK_ALERTS__{settings.name.upper().replace('-', '_')}__URL"
+
+
+def alert_url_of(settings: AlertSettings) -> str | None:
+    written = settings.url.get_secret_value() if settings.url else None
+    return find_password(alert_url_variable(settings), f"alerts.{settings.name}") or written
+
+
+def secrets_of(settings: Settings) -> set[str]:
+    """Those in use, and those that the file holds though another is used in their place."""
+    found = [kafka_of(settings.kafka).password] if settings.kafka else []
+    for name, value in settings:
+        for section in value if isinstance(value, list) else [value]:
+            if isinstance(section, AlertSettings):
+                found += [alert_url_of(section), section.url.get_secret_value() if section.url else None]
+            elif url := getattr(section, "url", None):
+                place = ".".join(filter(None, [name, getattr(section, "name", None)]))
+                found += [database_of(section, place).password, sa.make_url(url).password]
+    return set(filter(None, found))
 
 
 def _tls(settings: TlsSettings) -> Tls:

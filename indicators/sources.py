@@ -25,6 +25,8 @@ class Switch:
     warm_until: int | None = None
     # The standby job found the primary wrong. It is kept here so that it outlives the job.
     is_disputed: bool = False
+    # A site's own switch may have no column for a pin.
+    can_pin: bool = True
 
     @property
     def link(self) -> Link:
@@ -121,7 +123,7 @@ class Sources:
         A running job still decides when the primary is right.
         """
         if link:
-            return Switch(link is Link.PRIMARY, pinned=True)
+            return Switch(link is Link.PRIMARY, pinned=self.switch is None or self.switch.can_pin)
         return Switch(self.switch is None or self.switch.is_master or not self.job_hands_back(now))
 
 

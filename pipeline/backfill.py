@@ -1,11 +1,12 @@
 """Fills past days of the primary's result tables from orders."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
+from datasource.problem import Problem
 from indicators import money
 from indicators.business import ONE_YEAR, USUAL_WEEKS, Business
 from indicators.calendar import ONE_DAY, SLOTS
@@ -15,6 +16,7 @@ from pipeline.result_writer import Results, ResultWriter
 from pipeline.scan import Scan, merge
 
 _DAYS_OF_LAST_YEAR = 28
+_ONE_WEEK = timedelta(weeks=1)
 
 
 def days_for_baselines(business: Business, today: date) -> list[date]:
@@ -35,8 +37,15 @@ class Backfill:
     """
 
     def __init__(
-        self, scans: Sequence[Scan], engine: sa.Engine, writer: ResultWriter, business: Business
+        self,
+        scans: Sequence[Scan],
+        engine: sa.Engine,
+        writer: ResultWriter,
+        business: Business,
+        stores: Collection[str] | None = None,
     ) -> None:
+        """`stores` are those that the orders can speak for, where that may not be the whole chain."""
+        self._stores, self._declared = stores, {each for scan in scans for each in scan.system.channels}
         self._scans, self._engine, self._writer, self._calendar = scans, engine, writer, business.calendar
 
     def run(self, days: Iterable[date], *, overwrite: bool) -> Iterator[str]:
@@ -63,14 +72,40 @@ class Backfill:
         with self._engine.begin() as connection:
             if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
                 return kept
+            channels = self._declared | {key[-1] for each in results.values() for key in each[STORE_HOUR]}
+            others = self._channels_left(connection, day, channels)
             for hour, each in results.items():
-                self._writer.replace_hour(connection, hour, each)
+                self._writer.replace_hour(connection, hour, each, channels)
             for indicator, found in by_day.items():
                 # Orders that do not name products or members must not wipe what another source wrote.
                 if found:
-                    self._writer.replace_day(connection, indicator, day, found)
+                    self._writer.replace_day(connection, indicator, day, found, channels)
         net = money.to_text(sum(sales - refunds for sales, refunds, *_ in rows))
-        return f"filled with {len(rows):,} store hours, net {net}."
+        left = f" Kept {_listed(others)}, which these orders do not cover." if others else ""
+        return f"filled with {len(rows):,} store hours, net {net}.{left}"
+
+    def _channels_left(self, connection: sa.Connection, day: date, scanned: set[str]) -> set[str]:
+        """The day's channels that were not scanned. Raises if writing would lose or double its sales."""
+        start, end = (self._calendar.slot_start(day, slot) for slot in (0, SLOTS))
+        held = self._writer.series_held(connection, start, end)
+        others = {channel for _store, channel in held} - scanned
+        if self._stores is not None and (
+            unnamed := {store for store, channel in held if channel in scanned}.difference(self._stores)
+        ):
+            raise Problem(
+                f"{day} was left as it is: it has sales of store {_listed(unnamed)}, which the files never "
+                "name. Give every store's orders, or delete those rows first."
+            )
+        new = scanned - self._declared - {channel for _store, channel in held}
+        if others and new:
+            nearby = self._writer.series_held(connection, start - _ONE_WEEK, end + _ONE_WEEK)
+            if unknown := new - {channel for _store, channel in nearby}:
+                raise Problem(
+                    f"{day} was left as it is: the orders' channel {_listed(unknown)} is new to the tables, "
+                    f"and may be the sales already under {_listed(others)}. Give it the tables' name, or "
+                    "list it under `channels` in its [[orders]]."
+                )
+        return others
 
     @staticmethod
     def _scan_hour(scan: Scan, hour: datetime) -> Results:
@@ -78,3 +113,8 @@ class Backfill:
             return scan.hour(hour)
         except SQLAlchemyError as error:
             raise scan.system.database.explain(error) from None
+
+
+def _listed(ids: Collection[str]) -> str:
+    first, more = sorted(ids)[:5], len(ids) - 5
+    return ", ".join(map(repr, first)) + (f" and {more:,} more" if more > 0 else "")

@@ -1,6 +1,6 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime
 from typing import Any
 
@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from datasource.problem import Problem
 from indicators.calendar import ONE_HOUR
-from indicators.contract import HEARTBEAT, STORE_HOUR, Indicator, Link
+from indicators.contract import CHANNEL, HEARTBEAT, STORE, STORE_HOUR, Indicator, Link
 from indicators.daybook import Beats
 from pipeline.schema import ResultSchema
 
@@ -38,10 +38,20 @@ class ResultWriter:
                 "in the contract's shape."
             )
 
-    def replace_hour(self, connection: sa.Connection, hour: datetime, results: Results) -> None:
+    def replace_hour(
+        self,
+        connection: sa.Connection,
+        hour: datetime,
+        results: Results,
+        channels: Collection[str] | None = None,
+    ) -> None:
+        """Given `channels`, the rows of any other are left as they are."""
         for indicator, rows in results.items():
             if indicator in self._tables:
-                self._replace(connection, indicator, rows, self._between(indicator, hour, hour + ONE_HOUR))
+                within = self._between(indicator, hour, hour + ONE_HOUR)
+                if channels is not None:
+                    within &= self._of_channels(indicator, channels)
+                self._replace(connection, indicator, rows, within)
 
     def has(self, indicator: Indicator) -> bool:
         return indicator in self._tables
@@ -63,8 +73,22 @@ class ResultWriter:
     def rows_held(self, connection: sa.Connection, indicator: Indicator, day: date | None) -> Rows:
         return self._read(connection, indicator, self._period(indicator) == day if day else sa.true())
 
-    def replace_day(self, connection: sa.Connection, indicator: Indicator, day: date, rows: Rows) -> None:
-        self._replace(connection, indicator, rows, self._period(indicator) == day)
+    def series_held(self, connection: sa.Connection, start: datetime, end: datetime) -> set[tuple[str, str]]:
+        """Each store and channel that has an hour in that time."""
+        columns = self._tables[STORE_HOUR].c[STORE.name, CHANNEL.name]
+        query = sa.select(*columns).where(self._between(STORE_HOUR, start, end)).distinct()
+        return {(store, channel) for store, channel in connection.execute(query)}
+
+    def replace_day(
+        self,
+        connection: sa.Connection,
+        indicator: Indicator,
+        day: date,
+        rows: Rows,
+        channels: Collection[str],
+    ) -> None:
+        within = (self._period(indicator) == day) & self._of_channels(indicator, channels)
+        self._replace(connection, indicator, rows, within)
 
     def change_rows(self, connection: sa.Connection, indicator: Indicator, changes: Changes) -> None:
         self._change(connection, indicator, changes, list(changes), sa.true())
@@ -96,6 +120,9 @@ class ResultWriter:
 
     def _period(self, indicator: Indicator) -> sa.ColumnElement[Any]:
         return self._tables[indicator].c[indicator.key[0].name]
+
+    def _of_channels(self, indicator: Indicator, channels: Collection[str]) -> sa.ColumnElement[bool]:
+        return self._tables[indicator].c[CHANNEL.name].in_(sorted(channels))
 
     def _between(self, indicator: Indicator, start: datetime, end: datetime) -> sa.ColumnElement[bool]:
         return sa.and_(self._period(indicator) >= start, self._period(indicator) < end)

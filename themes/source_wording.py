@@ -136,6 +136,10 @@ class SourceWording(Wording):
             ),
             self._standby_prospect(target) if target.link is Link.STANDBY else self._primary_prospect(target),
         ]
+        if not current.can_pin:
+            lines.append(
+                _("This switch cannot hold a pin, so screens will still leave a link that goes stale.")
+            )
         comparison, route = self._sources.comparison, self._status.route
         if comparison:
             step = comparison.total.so_far * (1 if target.link is Link.STANDBY else -1)
@@ -151,7 +155,7 @@ class SourceWording(Wording):
 
     def _standby_prospect(self, target: Switch) -> str:
         standby, job = self._sources.route(RouteName.STANDBY), self._sources.job
-        if not target.pinned:
+        if not target.pinned and self._sources.job_hands_back(self._now):
             return _("The standby job will hand back once the primary is fresh and agrees.")
         if standby and standby.is_alive:
             return _("The standby is fresh, so screens will move at once.")

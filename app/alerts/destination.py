@@ -6,8 +6,8 @@ import re
 import apprise
 
 from app.alerts.alarms import Alarm
-from app.passwords import find_password
 from app.settings import AlertSettings
+from app.wiring import alert_url_of, alert_url_variable
 from datasource.problem import Problem
 
 # Feishu and WeCom read these as mentions even in plain text.
@@ -20,12 +20,8 @@ class Destination:
         # Both quote URLs in their messages.
         for library in ("apprise", "urllib3"):
             logging.getLogger(library).setLevel(logging.CRITICAL + 1)
-        variable = f"SALESDECK_ALERTS__{self.name.upper().replace('-', '_')}__URL"
-        url = find_password(variable, f"alerts.{self.name}") or (
-            settings.url and settings.url.get_secret_value()
-        )
-        if not url:
-            raise Problem(f"Alert {self.name!r} has no URL: set {variable}.")
+        if not (url := alert_url_of(settings)):
+            raise Problem(f"Alert {self.name!r} has no URL: set {alert_url_variable(settings)}.")
         # With no image URLs, a chat service is not sent off to fetch Apprise's logo.
         self._service = apprise.Apprise(
             asset=apprise.AppriseAsset(app_id="Salesdeck", image_url_mask="", image_url_logo="")

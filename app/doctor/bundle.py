@@ -1,6 +1,5 @@
 """A zip file for support: the findings, the settings, the logs and the versions, with no secrets."""
 
-import json
 import os
 import platform
 import re
@@ -10,17 +9,18 @@ from importlib.metadata import requires, version
 from pathlib import Path
 from urllib.parse import quote
 
-import sqlalchemy as sa
-
 from app.paths import log_folder
 from app.settings import Settings
+from app.wiring import secrets_of
 from datasource.problem import Problem
 
 
-def write_bundle(path: Path, findings: str, settings: Settings | None, secrets: Collection[str]) -> None:
+def write_bundle(path: Path, findings: str, settings: Settings | None) -> None:
+    secrets = secrets_of(settings) if settings else set()
     files = {"doctor.txt": findings, "versions.txt": _versions()}
     if settings:
-        files["settings.json"] = _without_secrets(settings)
+        # Rebuilt from what was understood, so the file's comments go nowhere.
+        files["settings.json"] = settings.model_dump_json(indent=2, exclude_defaults=True)
     for log in sorted(log_folder().glob("*.log*")):
         files[f"logs/{log.name}"] = log.read_text(encoding="utf-8", errors="replace")
     try:
@@ -33,24 +33,6 @@ def write_bundle(path: Path, findings: str, settings: Settings | None, secrets: 
                 bundle.writestr(name, _scrubbed(text, secrets))
     except OSError as error:
         raise Problem(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def _without_secrets(settings: Settings) -> str:
-    """Rebuilt from what was understood, so the file's comments go nowhere."""
-    document = settings.model_dump(mode="json", exclude_defaults=True)
-    for section in filter(
-        None, (document.get("database"), document.get("standby_database"), *document.get("orders", ()))
-    ):
-        url = sa.make_url(section["url"])
-        # A URL's options and a query's literals can hold credentials too.
-        section["url"] = str(
-            sa.URL.create(url.drivername, url.username, None, url.host, url.port, url.database)
-        )
-    mapped = [*document.get("indicators", {}).values(), *document.get("dimensions", {}).values()]
-    for section in (*document.get("orders", ()), *mapped, document.get("switch", {})):
-        for name in {"query", "mark_query", "stock_query", "standby_query"} & section.keys():
-            section[name] = "(left out)"
-    return json.dumps(document, indent=2, ensure_ascii=False)
 
 
 def _scrubbed(text: str, secrets: Collection[str]) -> str:

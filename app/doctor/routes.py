@@ -63,7 +63,11 @@ async def _watch(feed: Feed) -> None:
             if (
                 has_looked
                 and all(each.is_ready for each in working)
-                and (not reference or reference.has_records)
+                and (
+                    not reference
+                    or reference.has_records
+                    or (feed.sql and feed.sql.beside_switch.health.problem)
+                )
             ):
                 loaded = loaded or time.monotonic()
                 if (

@@ -26,21 +26,10 @@ from pipeline.order_system import OrderSystem
 
 def run_doctor(config: Path | None, bundle: Path | None) -> int:
     settings: Settings | None = None
-    secrets: list[str | None] = []
     findings: Iterator[Finding]
     try:
         settings = load_settings(config)
         source, systems = source_of(settings), order_systems_of(settings)
-        secrets = [
-            each.password
-            for each in (
-                source.kafka,
-                source.database,
-                source.standby_database,
-                *(each.database for each in systems),
-            )
-            if each
-        ]
         appearance_of(settings).activate()
         findings = chain(_examine(source, systems), check_fonts())
     except Problem as problem:
@@ -57,7 +46,7 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
         else "\nNothing is wrong."
     )
     if bundle:
-        write_bundle(bundle, "\n".join(map(str, told)), settings, [each for each in secrets if each])
+        write_bundle(bundle, "\n".join(map(str, told)), settings)
         print(f"Wrote {bundle}.")
     return int(bool(failures))
 

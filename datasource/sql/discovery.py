@@ -18,6 +18,7 @@ from indicators.contract import Link
 from indicators.language import _
 
 _EXACT_KINDS = (FIELD_TYPE.NEWDECIMAL, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
+_TEXT_KINDS = (FIELD_TYPE.STRING, FIELD_TYPE.VAR_STRING, FIELD_TYPE.BLOB)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class FoundTable:
     server_zone_of: dict[str, tzinfo]
     # The fields whose columns are integers or decimals.
     exact: frozenset[str] = frozenset()
+    # And those whose columns are text or an ENUM.
+    textual: frozenset[str] = frozenset()
     # Expressions that can be selected as if they were fields.
     derived: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict, init=False)
@@ -121,6 +124,7 @@ class Discovery:
             tuple(column(wanted) == value for wanted, value in layout.where.items()),
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
             frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
+            frozenset(field for field, each in columns.items() if kinds[each.name] in _TEXT_KINDS),
         )
         self._check_filter(found)
         return found

@@ -29,6 +29,10 @@ class Fleet:
             table.check_permission(connection)
             return table.read(connection) or Switch()
 
+    def can_undo(self) -> bool:
+        with self._table() as (_connection, table):
+            return table.can_undo
+
     def undo_target(self) -> Switch:
         with self._table() as (connection, table):
             return table.before_last_change(connection, table.read(connection) or Switch())

@@ -39,8 +39,17 @@ _LOG_FIELDS = (
 )
 _JOB_FIELDS = ("state", "detail", "host", "seen_at", "is_faulty")
 _LOG_ENTRIES = 30
-# The last of each is a BIT(1) column.
-_TRUE, _FALSE = ("1", "true", "y", "b'\\x01'"), ("0", "false", "n", "b'\\x00'")
+_FLAGS = ("is_master", "pinned", "is_disputed")
+# How a column may spell true and false. The last is a BIT(1).
+_SPELLINGS = (
+    ("1", "0"),
+    ("true", "false"),
+    ("y", "n"),
+    ("yes", "no"),
+    ("on", "off"),
+    ("b'\\x01'", "b'\\x00'"),
+)
+_TRUE, _FALSE = zip(*_SPELLINGS, strict=True)
 
 
 class Conflict(Problem):
@@ -95,6 +104,7 @@ class SwitchTable:
             at,
             warm_until,
             _is_true(is_disputed),
+            can_pin="pinned" in self.switch.columns,
         )
 
     def read_job(self, connection: sa.Connection) -> JobStatus | None:
@@ -121,6 +131,10 @@ class SwitchTable:
 
     def check_permission(self, connection: sa.Connection) -> None:
         self._update(connection, {"is_master": self.switch.columns["is_master"]}, sa.false())
+
+    @property
+    def can_undo(self) -> bool:
+        return self.log is not None and {"version", "was_master"} <= self.log.columns.keys()
 
     def change(self, connection: sa.Connection, expected: Switch, change: Change) -> Switch:
         """Commits, and returns the row as read back afterwards."""
@@ -149,14 +163,15 @@ class SwitchTable:
         row: dict[str, Any] = {
             "version": current.version + 1,
             "is_master": int(change.is_master),
-            "pinned": int(change.pinned),
+            "pinned": int(change.pinned and current.can_pin),
         }
         row |= {"changed_by": change.by[:255], "reason": change.reason, "changed_at": change.at}
         if self.log and "version" in self.log.columns:
             # A site's own switch keeps no version, so the log must be asked for the next.
             last = self._log_rows(connection, 1)
             row["version"] = max(current.version, last[0][0] if last else 0) + 1
-        self._update(connection, {**row, "warm_until": None, "is_disputed": 0}, sa.true())
+        flags = self._spell(connection, is_master=change.is_master, pinned=change.pinned, is_disputed=False)
+        self._update(connection, row | flags | {"warm_until": None}, sa.true())
         if self.log:
             entry = row | {"was_master": int(current.is_master), "was_pinned": int(current.pinned)}
             self._write(connection, self.log, self.log.writable.insert().values(self.log.spelled(entry)))
@@ -176,8 +191,17 @@ class SwitchTable:
 
     def mark_disputed(self, connection: sa.Connection, is_disputed: bool) -> None:
         if "is_disputed" in self.switch.columns:
-            self._update(connection, {"is_disputed": int(is_disputed)}, self.switch.columns["is_master"] == 0)
+            flags = self._spell(connection, is_master=False, is_disputed=is_disputed)
+            self._update(connection, flags, self.switch.columns["is_master"] == flags["is_master"])
             connection.commit()
+
+    def _spell(self, connection: sa.Connection, **flags: bool) -> dict[str, Any]:
+        """Each flag in the words that its column now uses, since the site's own views compare with them."""
+        row = connection.execute(self.switch.select(_FLAGS).limit(1)).one()
+        held = dict(zip(_FLAGS, row, strict=True))
+        for name in self.switch.textual.intersection(_FLAGS):
+            held[name] = held[name] or held["is_master"]
+        return {name: _spelled_like(held[name], flag) for name, flag in flags.items()}
 
     def _log_rows(self, connection: sa.Connection, count: int) -> list[tuple[Any, ...]]:
         if self.log is None or "version" not in self.log.columns:
@@ -216,3 +240,11 @@ class SwitchTable:
 
 def _is_true(value: object) -> bool:
     return str(value).lower() in _TRUE
+
+
+def _spelled_like(sample: object, flag: bool) -> str | int:
+    words = next((each for each in _SPELLINGS if str(sample).lower() in each), None)
+    if not isinstance(sample, str) or words is None:
+        return int(flag)
+    word = words[0] if flag else words[1]
+    return word.upper() if sample.isupper() else word.title() if sample.istitle() else word

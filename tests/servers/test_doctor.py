@@ -107,6 +107,28 @@ def test_the_bundle_has_logs_and_settings_but_no_secret(site, feeder):
     assert "hunter2" in config.read_text()
 
 
+def test_no_url_or_query_in_any_section_reaches_the_bundle(database_site):
+    site, query = database_site, "SELECT 'canary-query' AS x"
+    url = {name: f"{site.url(f'admin:canary-{name}')}?password=canary-option" for name in "abcd"}
+    sections = {
+        "database": {"url": url["a"]},
+        "standby_database": {"url": url["b"]},
+        "details": {"url": url["c"]},
+        "orders": [{"url": url["d"], "query": query, "mark_query": query, "stock_query": query}],
+        "alerts": [{"name": "chat", "url": "json://127.0.0.1:1/canary-token"}],
+        "indicators.store_hour": {"query": query, "standby_query": query},
+    }
+    log = site.folder / "state" / "salesdeck" / "log" / "show.log"
+    log.parent.mkdir(parents=True)
+    log.write_text("a record held canary-a, canary-c and json://127.0.0.1:1/canary-token")
+    salesdeck("doctor", "--config", site.config(sections), "--bundle", site.folder / "b.zip")
+    with zipfile.ZipFile(site.folder / "b.zip") as bundle:
+        files = {name: bundle.read(name).decode() for name in bundle.namelist()}
+    assert files["logs/show.log"] == "a record held ***, *** and ***"
+    assert files["settings.json"].count(site.url()) == 4
+    assert not any("canary" in text for text in files.values())
+
+
 def test_a_primary_known_to_be_wrong_fails_and_is_shown_in_doubt(database_site):
     site = database_site
     site.create_orders()

@@ -173,3 +173,35 @@ def test_backfill_from_files_gives_a_board_its_past(site):
     assert (
         "nothing was written" in salesdeck("backfill", "--config", site.config(), "--overwrite", path).stderr
     )
+
+
+def test_overwriting_a_day_neither_loses_nor_doubles_what_was_not_scanned(site):
+    day, path = site.today - timedelta(days=1), site.folder / "past.csv"
+    for store, channel, sales in (("A", "store", 90), ("B", "store", 7), ("A", "tmall", 5000)):
+        site.sql(
+            "INSERT INTO store_hour (hour, store_id, channel, sales) VALUES (%s, %s, %s, %s)",
+            *(site.hour(10, day), store, channel, sales),
+        )
+    site.sql(
+        "INSERT INTO channel_minute (minute, channel, sales) VALUES (%s, 'tmall', 5000)", site.hour(10, day)
+    )
+    site.sql(
+        "INSERT INTO sku_day (day, sku, store_id, channel, sales) VALUES (%s, 'K', 'A', 'tmall', 5000)", day
+    )
+
+    def overwrite(*files):
+        done = salesdeck("backfill", "--config", site.config(), "--from", day, "--overwrite", *files)
+        return done.stdout + done.stderr, dict(
+            site.sql("SELECT channel, SUM(sales) FROM store_hour GROUP BY 1")
+        )
+
+    for header, row, cause in (("channel,", "store,", "store 'B'"), ("", "", "'All channels' is new")):
+        path.write_text(f"time,store,{header}amount\n{day} 10:15,A,{row}100\n")
+        said, sums = overwrite(path)
+        assert (cause in said, sums) == (True, {"store": 97, "tmall": 5000})
+    site.add_order(site.hour(10, day), "A", "100")
+    site.sections["orders"][0]["query"] = "SELECT *, 'K' AS sku FROM order_line"
+    said, sums = overwrite()
+    assert ("Kept 'tmall'" in said, sums) == (True, {"store": 100, "tmall": 5000})
+    for table in ("channel_minute", "sku_day"):
+        assert dict(site.sql(f"SELECT channel, sales FROM {table}")) == sums

@@ -71,12 +71,6 @@ def test_a_read_only_account_gets_a_plain_refusal(site):
     )
 
 
-def test_a_sites_own_switch_can_be_thrown(database_site):
-    CoarseFeeder(database_site).put(["tables"], "A", "1")
-    done = switch(database_site, "standby", "--reason", "x", "--yes")
-    assert (done.returncode, database_site.sql("SELECT master_flag FROM link_flag")) == (0, ((0,),))
-
-
 def test_of_two_operators_at_once_exactly_one_wins(site):
     feed = live_showing(site.config(), Focus()).board.feed
     fleet, together = Fleet(feed.source.database, feed.decoding), Barrier(2)
@@ -153,3 +147,26 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
 
     with Job(site.config()):
         run_on_qt(qapp, run(live_showing(site.config(), Focus())))
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "no"),
+    [
+        ("CHAR(1)", "Y", "N"),
+        ("ENUM('N', 'Y')", "Y", "N"),
+        ("VARCHAR(9)", "true", "false"),
+        ("TEXT", "Yes", "No"),
+        ("BIT(1)", b"\1", b"\0"),
+    ],
+)
+def test_a_sites_own_switch_keeps_its_spelling_and_promises_no_pin_or_undo(database_site, column, yes, no):
+    site = database_site
+    CoarseFeeder(site).put(["tables"], "A", "1")
+    site.sql("DROP TABLE link_flag")
+    site.sql(f"CREATE TABLE link_flag (master_flag {column})")
+    site.sql("INSERT INTO link_flag VALUES (%s)", yes)
+    said = switch(site, "standby", "--reason", "x", "--yes").stdout
+    assert site.sql("SELECT * FROM link_flag") == ((no,),)
+    assert ("pinned to" in said, "undo" in said, "switch primary" in said) == (False, False, True)
+    switch(site, "primary", "--reason", "x", "--yes")
+    assert site.sql("SELECT * FROM link_flag") == ((yes,),)

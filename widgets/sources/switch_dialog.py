@@ -37,7 +37,13 @@ class SwitchDialog(QDialog):
         self._task: asyncio.Future[None] | None = None
         self.setWindowTitle(_("Switch every screen"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        titles = (_("Pin to primary"), _("Pin to standby"), _("Automatic"), _("Undo the last switch"))
+        switch = snapshot.sources.switch if snapshot.sources else None
+        links = (
+            (_("Primary"), _("Standby"))
+            if switch and not switch.can_pin
+            else (_("Pin to primary"), _("Pin to standby"))
+        )
+        titles = (*links, _("Automatic"), _("Undo the last switch"))
         self.choices = {
             name: QPushButton(text, self) for name, text in zip((*_CHOICES, _UNDO), titles, strict=True)
         }
