@@ -9,6 +9,7 @@ from typing import ParamSpec, TypeVar
 
 from PySide6.QtCore import QProcess
 
+from app.accepting import present_sales, record
 from app.aside import aside
 from app.export.saving import export, write_whole
 from app.paths import own_command
@@ -44,6 +45,12 @@ def controls_of(showing: Showing) -> Controls:
             return Refusal(str(problem))
         return None
 
+    async def accept(reason: str) -> str | Refusal:
+        try:
+            return await aside(partial(record, feed, present_sales(feed, reason)))
+        except Problem as problem:
+            return Refusal(str(problem))
+
     database = None if showing.is_file else feed.source.switch_database
     return Controls(
         snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
@@ -53,6 +60,7 @@ def controls_of(showing: Showing) -> Controls:
         lacking=showing.lacking,
         details=DetailControls(showing.inquiries.read_again, showing.inquiries.cancel, Segments(showing)),
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
+        accept=None if showing.is_file else accept,
         label=showing.label,
         demo_actions=showing.demo_actions,
         desk=DeskControls(
@@ -101,8 +109,12 @@ def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Call
                 log.exception("The figures could not be worked out.")
             state, is_failing = State.STALE if last.figures else State.LOADING, True
             problems = (_("An internal fault stops the figures from updating. The log has the details."),)
+            figures = last.figures and replace(last.figures, projection=None)
             return replace(
-                last, status=replace(last.status, state=state, now=now(), problems=problems), sources=None
+                last,
+                figures=figures,
+                status=replace(last.status, state=state, now=now(), problems=problems, checked=None),
+                sources=None,
             )
         return last
 

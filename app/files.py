@@ -19,7 +19,7 @@ from datasource.board import Board
 from datasource.clock import ScriptedClock
 from datasource.details.inquiries import DetailSource
 from datasource.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
-from datasource.feed import Feed
+from datasource.feed import Feed, Routes
 from datasource.problem import Problem
 from datasource.rejects import Rejects
 from datasource.rows import Decoding
@@ -107,12 +107,11 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
     dimensions, strangers = join_lists(dimensions, orders, np.flatnonzero(np.bincount(recent)).tolist())
     feed = Feed(
         Source(business, rules=NEVER_STALE, dimension_files=dimensions),
-        decoding.clock,
+        Routes(recorded=recording),
         decoding,
-        recorded=recording,
     )
     board = Board(feed, replace(request.focus, day=day))
-    board.snapshot()
+    board.tick()
     remarks = [
         *how_read(orders),
         *(

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from app.accepting import OwnAcceptance
 from app.looks import appearance_of, plans_of
 from app.outlines import read_outlines
 from app.paths import cache_folder, default_settings, records_file
@@ -14,7 +15,7 @@ from datasource.board import Board
 from datasource.cache.folder import CacheFolder
 from datasource.cache.memory import Memory
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators.focus import Focus
@@ -24,7 +25,9 @@ def live_board(settings: Settings, focus: Focus) -> Board:
     source, clock = source_of(settings), Clock()
     decoding = Decoding(source.business.calendar, clock, source.naming)
     memory = Memory(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
-    return Board(Feed(source, clock, decoding, memory), focus)
+    feed = open_feed(source, clock, decoding, memory)
+    feed.own_acceptance = OwnAcceptance(source).read
+    return Board(feed, focus)
 
 
 def live_showing(config: Path | None, focus: Focus, last_good: str | None = None) -> Showing:

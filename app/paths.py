@@ -18,9 +18,11 @@ def own_settings() -> Path:
 def default_settings() -> Path:
     """The file that set-up was last given, where it lies, so that support can go on updating it."""
     try:
-        return Path(_chosen_settings().read_text(encoding="utf-8"))
-    except OSError:
+        chosen = _chosen_settings().read_text(encoding="utf-8")
+    except (OSError, UnicodeError):
         return own_settings()
+    # A power cut leaves a file empty, or full of zeros.
+    return Path(chosen) if Path(chosen).is_absolute() and "\0" not in chosen else own_settings()
 
 
 def remember_settings(path: Path) -> None:

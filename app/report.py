@@ -13,7 +13,7 @@ from app.showing import Showing
 from datasource.problem import Problem
 from indicators.contract import RouteName
 from indicators.snapshot import Snapshot, State, Status
-from themes.detail_wording import is_stale
+from themes.detail_wording import is_marked
 
 _EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
 _TICK_SECONDS = 0.05
@@ -23,7 +23,9 @@ _COMPARISON_SECONDS = 30
 
 def exit_status(status: Status) -> int:
     # Figures from the cache excuse a server that is away, but must not hide a wrong setting.
-    return 1 if status.is_remembered and status.is_misconfigured else _EXIT_STATUS[status.state]
+    if status.is_remembered and status.is_misconfigured:
+        return 1
+    return _EXIT_STATUS[State.STALE if status.is_marked else status.state]
 
 
 def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
@@ -35,7 +37,7 @@ def run_report(showing: Showing, form: str, page: str, output: Path | None) -> i
     if answer := snapshot.details.get(page):
         if answer.problem:
             raise Problem(answer.problem)
-        status = status or _EXIT_STATUS[State.STALE] * is_stale(answer, snapshot)
+        status = status or _EXIT_STATUS[State.STALE] * is_marked(answer, snapshot)
     if status != 1:
         data = _render(showing, snapshot, form, page)
         if output:
@@ -76,7 +78,7 @@ async def _settle(showing: Showing) -> Snapshot:
 
 def _awaits_comparison(snapshot: Snapshot) -> bool:
     sources = snapshot.sources
-    if not sources or sources.comparison or not (standby := sources.route(RouteName.STANDBY)):
+    if not sources or sources.has_compared or not (standby := sources.route(RouteName.STANDBY)):
         return False
     return standby.is_alive or standby.is_reachable is None
 

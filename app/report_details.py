@@ -27,6 +27,7 @@ def details_as_json(snapshot: Snapshot) -> dict[str, Any]:
         found[page] = {
             "as_of": answer.as_of and wording.timestamp(answer.as_of),
             "stale": is_stale(answer, snapshot),
+            "lacking": to_text(answer.lacking) if answer.lacking and not snapshot.is_masked else None,
             "problem": answer.problem or None,
         }
         found[page] |= {"counted_at": counted and wording.timestamp(counted)} if page == "stock" else {}

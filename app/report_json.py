@@ -6,6 +6,7 @@ from typing import Any
 
 from app.report_details import details_as_json
 from indicators.comparison import Change
+from indicators.doubts import Witness
 from indicators.figures import Figures, Stores
 from indicators.judging.verdict import Standing
 from indicators.money import to_text
@@ -42,7 +43,23 @@ def as_json(snapshot: Snapshot) -> str:
             for each in status.delays
             if each.is_overdue
         ],
-        "disputed": status.is_disputed,
+        "disputed": status.doubt is not None,
+        "doubts": [
+            {
+                "reason": each.reason,
+                "since": _time(snapshot, each.since),
+                "amount": _money(each.amount),
+                "against": each.witness and _witness(each.witness),
+                "minor": each.is_minor,
+            }
+            for each in status.doubts
+        ],
+        "checked": {"against": _witness(checked.against), "at": _time(snapshot, checked.at)}
+        if (checked := status.checked)
+        else None,
+        "stale_parts": [
+            {"part": part, "since": _time(snapshot, at)} for part, at in status.stale_parts.items()
+        ],
         "step": {"at": _time(snapshot, step.at), "to": step.link, "amount": to_text(step.amount)}
         if (step := status.step)
         else None,
@@ -79,6 +96,10 @@ def _masked(value: Any) -> Any:
 
 def _time(snapshot: Snapshot, instant: int | None) -> str | None:
     return None if instant is None else Wording(snapshot).timestamp(instant)
+
+
+def _witness(witness: Witness) -> str:
+    return f"{witness.route}.{witness.indicator.name}"
 
 
 def _money(units: int | None) -> str | None:

@@ -14,6 +14,7 @@ from indicators.dimensions import Group
 from indicators.figures import Figures, Headline, Stores
 from indicators.language import _
 from indicators.snapshot import Snapshot
+from themes.doubt_wording import DoubtWording
 from themes.store_wording import StoreWording, why_unjudged
 from themes.wording import Wording, group_name, ranking_title
 
@@ -24,14 +25,14 @@ Section = tuple[str, Sequence[Sequence[str]]]
 def as_line(snapshot: Snapshot) -> str:
     wording, headline = Wording(snapshot), snapshot.figures.headline if snapshot.figures else None
     amount = wording.formats.money(headline.amount if headline else None, cents=True)
-    return printable(" · ".join(filter(None, [f"{wording.headline_label()} {amount}", *_cautions(wording)])))
+    return printable(" · ".join(filter(None, [f"{wording.headline_label()} {amount}", *_cautions(snapshot)])))
 
 
 def as_text(snapshot: Snapshot, page: str) -> str:
     wording = Wording(snapshot)
     lines = [
         f"{snapshot.business.name} · {wording.period_and_scope()}",
-        " · ".join(filter(None, _cautions(wording))),
+        " · ".join(filter(None, _cautions(snapshot))),
     ]
     if page in snapshot.details:
         lines += details_as_text(snapshot, page)
@@ -55,10 +56,12 @@ def _table_lines(table: Table, wording: Wording) -> Iterator[str]:
     )
 
 
-def _cautions(wording: Wording) -> list[str]:
+def _cautions(snapshot: Snapshot) -> list[str]:
+    wording = DoubtWording(snapshot)
     return [
         wording.freshness(),
         wording.caveat()[0],
+        *wording.cautions(),
         wording.pin(),
         wording.step(),
         *wording.restatements(),

@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from app.settings import Settings
 from app.wiring import order_systems_of, source_of
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.sheets.options import FileOptions
 from datasource.source import Source
@@ -54,7 +54,7 @@ def run_standby(settings: Settings) -> None:
     if source.naming.query(SWITCH_TABLE):
         raise Problem("The standby job cannot write a switch that is a query: give switch.table instead.")
     with suppress(KeyboardInterrupt):
-        asyncio.run(StandbyJob(Feed(source, Clock()), systems, settings.standby.scan_every).run())
+        asyncio.run(StandbyJob(open_feed(source, Clock()), systems, settings.standby.scan_every).run())
 
 
 def run_backfill(

@@ -64,6 +64,13 @@ class Showing:
             # A read-only home must not keep a board from starting. Whatever would be lost is then refused.
             note(str(problem))
             return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
+        if records.set_aside:
+            note(
+                _(
+                    "The watch list and notes were damaged, and were set aside as {path}.",
+                    path=records.set_aside,
+                )
+            )
         return Desk(self.board.feed, records, shares_notes=not self.is_file)
 
     @cached_property
@@ -90,7 +97,7 @@ class Showing:
         return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
     def snapshot(self) -> Snapshot:
-        snapshot = self.desk.join(self.restate(self.board.snapshot()), is_attended=self.is_attended)
+        snapshot = self.desk.join(self.restate(self.board.refresh()), is_attended=self.is_attended)
         snapshot = self.inquiries.join(
             snapshot, [each for each in DETAIL_PAGES if each in self._open_pages.values()]
         )

@@ -1,19 +1,24 @@
-"""The `switch` command: preview, ask, change, read back."""
+"""Support's orders to every screen, `switch` and `accept`: preview, ask, change."""
 
 import asyncio
 from collections.abc import Callable
 
+from app.accepting import present_sales, record
+from app.live import live_board
 from app.notes import printable
 from app.settings import Settings
 from app.wiring import source_of
 from datasource.board import Board
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.sql.fleet import WARM_MINUTES, Fleet
 from indicators.contract import Link, RouteName
+from indicators.doubts import Acceptance
+from indicators.focus import Focus
 from indicators.snapshot import Snapshot, State
 from indicators.sources import position
+from themes.doubt_wording import DoubtWording
 from themes.source_wording import SourceWording
 
 # The preview makes do with what is known by then: an operator must not wait on a route that is down.
@@ -24,7 +29,7 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
     source = source_of(settings)
     if source.switch_database is None:
         raise Problem("The switch is a row in the database, and these settings have no [database].")
-    feed = Feed(source, Clock())
+    feed = open_feed(source, Clock())
     feed.has_history = lambda: False
     fleet = Fleet(source.switch_database, feed.decoding)
     expected = fleet.check()
@@ -54,12 +59,35 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
     print(f"To take it back: salesdeck switch {back} --reason TEXT")
 
 
+def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> None:
+    board = live_board(settings, Focus())
+    board.feed.has_history = lambda: False
+    wording, acceptance = asyncio.run(_look_at_sales(board, reason))
+    lines = [
+        *wording.cautions(),
+        f"Today's paid sales are {wording.formats.money(acceptance.sales, cents=True)} at the source.",
+        "Screens that doubt a fall to this total, or records lost until now, will show it as live.",
+        "A doubt stays while a fresh witness has other figures.",
+    ]
+    print("\n".join(map(printable, lines)), flush=True)
+    if not confirm():
+        raise Problem("Nothing was changed.")
+    print(record(board.feed, acceptance))
+
+
+async def _look_at_sales(board: Board, reason: str) -> tuple[DoubtWording, Acceptance]:
+    async with board.feed.running():
+        while not ((snapshot := board.refresh()).status.is_settled or board.feed.policy.shown):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        return DoubtWording(snapshot), present_sales(board.feed, reason)
+
+
 async def _look(board: Board) -> Snapshot:
     loop, feed = asyncio.get_running_loop(), board.feed
     board.reports_sources, deadline = True, loop.time() + _PREVIEW_SECONDS
     async with feed.running():
         while True:
-            snapshot = board.snapshot()
+            snapshot = board.refresh()
             standby = feed.conditions.get(RouteName.STANDBY)
             is_comparing = standby and (
                 standby.is_alive or not feed.routes[RouteName.STANDBY].health.last_look
@@ -67,7 +95,7 @@ async def _look(board: Board) -> Snapshot:
             has_records = feed.sql and feed.sql.reference and feed.sql.reference.has_records
             is_known = has_records and snapshot.status.state is not State.LOADING
             if loop.time() > deadline or (
-                is_known and snapshot.sources and (snapshot.sources.comparison or not is_comparing)
+                is_known and snapshot.sources and (snapshot.sources.has_compared or not is_comparing)
             ):
                 return snapshot
             await asyncio.sleep(0.05)

@@ -47,7 +47,7 @@ def with_pandas(path):
 def with_salesdeck(path):
     from app.files import FileRequest, read_files
 
-    totals = read_files(FileRequest([path]))[0].board.snapshot().figures.headline.totals
+    totals = read_files(FileRequest([path]))[0].board.refresh().figures.headline.totals
     return totals.sales / 10_000, totals.orders
 
 

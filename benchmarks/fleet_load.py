@@ -21,7 +21,7 @@ from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
 from benchmarks.slow_log import log_everything, statements_of
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from indicators.contract import RouteName
 from tests.support.feeder import PRIMARY, Feeder
 
@@ -38,12 +38,12 @@ def discard_changed_rows(_connection, _cursor, statement, parameters, *_):
 async def run_boards(config, live_on):
     """Writes each board's route, or 0 while it is not live, into its share of `live_on`."""
     source, clock = source_of(load_settings(config)), Clock()
-    lead = Feed(source, clock)
+    lead = open_feed(source, clock)
     boards = [lead]
     async with lead.running():
         while True:
             if lead.policy.shown is RouteName.STREAM and len(boards) < len(live_on) and random.random() < 0.6:
-                boards.append(feed := Feed(source, clock, lead.decoding))
+                boards.append(feed := open_feed(source, clock, lead.decoding))
                 feed.stream = lead.stream
                 feed.sql.start()
             for number, feed in enumerate(boards):

@@ -82,8 +82,8 @@ async def watch(folder, began):
     from app.window_options import WindowOptions
     from datasource.board import Board
     from datasource.clock import ScriptedClock
-    from datasource.feed import Feed
     from datasource.health import Rules
+    from datasource.opening import open_feed
     from datasource.source import Source
     from pipeline.embedded import results_database
     from widgets.plan import PANELS, WallPlan
@@ -91,7 +91,7 @@ async def watch(folder, began):
 
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
     source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
-    feed = Feed(source, ScriptedClock(lambda: now_since(began)))
+    feed = open_feed(source, ScriptedClock(lambda: now_since(began)))
     showing, moves, route = (
         Showing(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),)),
         Counter(),

@@ -1,20 +1,24 @@
 """Makes snapshots of a feed: a figure is right, or it says how old it is."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
-from datasource import patience
 from datasource.feed import Feed
 from datasource.holder import Holder
+from datasource.marking import with_doubts
+from datasource.patience import Patience, can_load_history
 from datasource.problem import Outage
 from datasource.route import unreadable_source
 from datasource.source_report import SourceReporter
-from indicators.contract import CHANNEL, STORE, Link, RouteName
+from indicators.contract import Field, RouteName
 from indicators.daybook import DayBook
 from indicators.delays import channel_delays
 from indicators.details.elapsed import shares_elapsed
+from indicators.details.sold import Sold
+from indicators.doubts import Trust
 from indicators.figures import Figures
 from indicators.focus import Focus
+from indicators.hindsight import History
 from indicators.language import _
 from indicators.overview import Overview
 from indicators.roster import Roster
@@ -25,6 +29,16 @@ from indicators.sources import JobState
 _MARKED_MILLISECONDS = 600_000
 
 
+@dataclass(frozen=True)
+class _View:
+    day: date
+    today: date
+    focus: Focus
+    book: DayBook | None
+    history: History
+    lacks_history: bool
+
+
 class Board:
     def __init__(self, feed: Feed, focus: Focus | None = None) -> None:
         """With no day in focus, it shows today and rolls over at the cut-off hour."""
@@ -33,11 +47,11 @@ class Board:
         self.reports_sources = False
         self._business = feed.source.business
         self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
-        self._holder = Holder(feed)
+        self._holder, self._patience = Holder(feed), Patience(feed)
+        today = feed.decoding.today()
+        self._view = _View(self._day(today), today, self.focus, None, {}, lacks_history=True)
         self._last: Snapshot | None = None
-        self._book: DayBook | None = None
         self._step: Step | None = None
-        self._started: float | None = None
 
     @property
     def focus(self) -> Focus:
@@ -49,25 +63,80 @@ class Board:
         region = focus.scope.region or self.feed.source.naming.region
         self._focus = replace(focus, scope=replace(focus.scope, region=region))
 
-    def snapshot(self) -> Snapshot:
-        feed = self.feed
-        today = feed.decoding.today()
+    @property
+    def book(self) -> DayBook | None:
+        """The account of the day that is shown, as of the last tick."""
+        return self._view.book
+
+    def refresh(self) -> Snapshot:
+        self.tick()
+        return self.snapshot()
+
+    def tick(self) -> None:
+        """Lets the feed take in and choose, and settles which account of each day is shown."""
+        feed, today = self.feed, self.feed.decoding.today()
         day, focus = self._day(today), self.focus
         wanted = [
             each for each in self._business.history_for(day, whole_campaign=focus.is_campaign) if each < today
         ]
-        feed.history_days = [day, *wanted] if day < today else wanted
+        campaign = self._business.campaign_on(day) if focus.is_campaign else None
+        feed.history_days, feed.viewed_day = ([day, *wanted], day) if day < today else (wanted, None)
+        feed.watched_days = [
+            each for each in feed.history_days if (campaign.first_day if campaign else day) <= each <= day
+        ]
         feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
         feed.tick()
-        book = self._book = (
-            (self._recall(day) or feed.memory.book(day))
-            if day < today
-            else self._holder.book(day, is_live=self._is_live())
-        )
+        book = (self._recall(day) or feed.memory.book(day)) if day < today else self._holder.book(day)
         history = {each: past for each in wanted if (past := self._recall(each))}
         feed.memory.forget_all_but([day, *wanted])
         lacks_history = sum(not past.is_remembered for past in history.values()) < len(wanted)
-        status = self._status(book, day < today, lacks_history)
+        usable = {each: past for each, past in history.items() if past.can_be_summed}
+        self._view = _View(day, today, focus, book, usable, lacks_history)
+        self._patience.note(book)
+
+    def status(self) -> Status:
+        """As of the last tick."""
+        view, feed, now = self._view, self.feed, self.feed.clock.now()
+        book, is_past, problems = view.book, view.day < view.today, feed.problems
+        route = feed.routes.get(book.route) if book and not book.is_remembered else None
+        is_loading_history = view.lacks_history and book is not None and can_load_history(feed)
+        job = feed.sql.reference.job if feed.sql and feed.sql.reference else None
+        status = Status(
+            state=self._state(book, is_past),
+            now=now,
+            route=book.route if book else None,
+            as_of=route.health.as_of if book and route and not book.beats else book.read_at if book else None,
+            has_heartbeat=bool(book and book.beats) or route is None or route.health.has_heartbeat,
+            pin=feed.pin,
+            has_standby=RouteName.STANDBY in feed.routes,
+            is_standby_starting=bool(
+                job and job.is_running(now) and job.state is JobState.STARTING and not job.is_faulty
+            ),
+            is_remembered=bool(book and book.is_remembered),
+            delays=channel_delays(
+                book, feed.dimensions, self._business.calendar, feed.source.rules.stale_after
+            )
+            if book
+            else (),
+            restatements=tuple(
+                each for each in feed.memory.restatements if now - each.noticed_at < _MARKED_MILLISECONDS
+            ),
+            rejected=feed.decoding.rejects.count,
+            problems=tuple(map(str, problems)),
+            is_misconfigured=any(not isinstance(each, Outage) for each in problems),
+            progress=feed.stream.progress if feed.stream else None,
+            is_loading_history=is_loading_history,
+            is_catching_up=bool(feed.stream and route is feed.stream and feed.stream.is_catching_up),
+        )
+        if book:
+            earlier = [past for day, past in view.history.items() if day in feed.watched_days]
+            status = with_doubts(status, feed, book, earlier, view.focus.scope)
+        return self._patience.settle(status, book, is_past=is_past)
+
+    def snapshot(self) -> Snapshot:
+        """As of the last tick. It changes nothing in the feed."""
+        view, feed, status = self._view, self.feed, self.status()
+        day, today, focus, book, history = view.day, view.today, view.focus, view.book, view.history
         figures: Figures | None = None
         if reason := self._wrong_period(day, today) or (book and self._unanswerable(book)):
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
@@ -77,6 +146,8 @@ class Board:
                 state=State.LOADING,
                 route=None,
                 as_of=None,
+                doubts=(),
+                checked=None,
                 problems=tuple(dict.fromkeys(problems)),
                 is_settled=is_final,
             )
@@ -94,11 +165,17 @@ class Board:
 
     def shares_elapsed(self, baseline: date) -> dict[str, float] | None:
         """By channel, how much of that day had been sold by the time of the last snapshot."""
-        feed, book, past = self.feed, self._book, self._recall(baseline)
+        feed, book, past = self.feed, self._view.book, self._view.history.get(baseline)
         if book is None or past is None:
             return None
         roster = Roster(feed.decoding.catalog, feed.dimensions, book.day, self.focus.scope)
         return shares_elapsed(book, past, roster, self._business.calendar)
+
+    def sold(self, wanted: Field, day: date) -> Sold | None:
+        """For the whole chain, if that day is on screen. A file's details come from the same lines."""
+        book = self._view.book
+        is_witness = book and book.day == day and book.route is not RouteName.FILE
+        return Sold.of(book, wanted, self._business.calendar) if book and is_witness else None
 
     def _day(self, today: date) -> date:
         """Once a campaign is over, a view of it stays on its last day."""
@@ -113,66 +190,14 @@ class Board:
         return None
 
     def _recall(self, day: date) -> DayBook | None:
-        if book := self.feed.past_book(day):
+        book = self.feed.past_book(day)
+        if (
+            book
+            and book.can_be_summed
+            and self.feed.witnesses.verdict(day, book.route).trust >= Trust.CONTESTED
+        ):
             self.feed.memory.keep(book)
         return book or self.feed.memory.book_at_hand(day)
-
-    def _is_live(self) -> bool:
-        shown = self.feed.policy.shown
-        return shown in self.feed.conditions and self.feed.conditions[shown].is_fresh
-
-    def _status(self, book: DayBook | None, is_past: bool, lacks_history: bool) -> Status:
-        feed, now, elapsed = self.feed, self.feed.clock.now(), self.feed.clock.elapsed()
-        self._started = elapsed if self._started is None else self._started
-        state, problems = self._state(book, is_past), feed.problems
-        route = feed.routes.get(book.route) if book and not book.is_remembered else None
-        is_loading_history = lacks_history and book is not None and patience.can_load_history(feed)
-        if book is None or book.is_remembered:
-            is_settled = patience.has_no_route_left(feed) or (
-                book is not None
-                and not is_past
-                and feed.policy.shown is not None
-                and elapsed - self._started > feed.source.rules.stale_after
-            )
-        else:
-            is_settled = patience.has_had_its_chance(feed, state, elapsed - self._started) and not (
-                is_loading_history or book.is_summary
-            )
-        job = feed.sql.reference.job if feed.sql and feed.sql.reference else None
-        return Status(
-            state=state,
-            now=now,
-            route=book.route if book else None,
-            as_of=route.health.as_of if book and route and not book.beats else book.read_at if book else None,
-            has_heartbeat=bool(book and book.beats) or route is None or route.health.has_heartbeat,
-            pin=feed.pin,
-            has_standby=RouteName.STANDBY in feed.routes,
-            is_standby_starting=bool(
-                job and job.is_running(now) and job.state is JobState.STARTING and not job.is_faulty
-            ),
-            is_disputed=bool(
-                book
-                and book.route.link is Link.PRIMARY
-                and feed.switch.is_disputed
-                and not feed.switch.is_master
-            ),
-            is_remembered=bool(book and book.is_remembered),
-            delays=channel_delays(
-                book, feed.dimensions, self._business.calendar, feed.source.rules.stale_after
-            )
-            if book
-            else (),
-            restatements=tuple(
-                each for each in feed.memory.restatements if now - each.noticed_at < _MARKED_MILLISECONDS
-            ),
-            rejected=feed.decoding.rejects.count,
-            problems=tuple(map(str, problems)),
-            is_misconfigured=any(not isinstance(each, Outage) for each in problems),
-            progress=feed.stream.progress if feed.stream else None,
-            is_loading_history=is_loading_history,
-            is_catching_up=bool(feed.stream and route is feed.stream and feed.stream.is_catching_up),
-            is_settled=is_settled,
-        )
 
     def _state(self, book: DayBook | None, is_past: bool) -> State:
         if book is None:
@@ -184,7 +209,7 @@ class Board:
             return State.CLOSED
         shown = self.feed.policy.shown
         is_shown = shown is book.route or (is_past and shown and shown.link is book.route.link)
-        return State.LIVE if self._is_live() and is_shown else State.STALE
+        return State.LIVE if shown and is_shown and self.feed.conditions[shown].is_fresh else State.STALE
 
     def _mark_step(self, snapshot: Snapshot) -> Snapshot:
         last, self._last = self._last, snapshot
@@ -229,9 +254,8 @@ class Board:
                 else _("this feed has no channels")
             )
             return _("There is no channel {channel!r}: {known}.", channel=scope.channel, known=known)
-        needed = [field for field, chosen in ((STORE, scope.region), (CHANNEL, scope.channel)) if chosen]
-        if book.sheets and not any(book.sheets_with(*needed)):
-            keys = " and ".join(field.name for field in needed)
+        if book.sheets and not any(book.sheets_with(*scope.fields)):
+            keys = " and ".join(field.name for field in scope.fields)
             return _(
                 "This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys
             )

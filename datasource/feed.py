@@ -6,47 +6,51 @@ import random
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
 from datetime import date
 
 from datasource.cache.memory import Memory
-from datasource.clock import Clock
 from datasource.dimension_rows import build_dimensions
-from datasource.health import NEVER, RouteHealth
 from datasource.kafka.route import StreamRoute
-from datasource.needs import Needs
+from datasource.loading import Loading, Needs
 from datasource.policy import Condition, Policy, effective_pin
 from datasource.problem import Problem
 from datasource.route import RecordedRoute, Route, unreadable_source
 from datasource.rows import Decoding
+from datasource.seeding import Seeding
 from datasource.source import Source
 from datasource.sql.link_reader import Demand
-from datasource.sql.route import TableRoute
 from datasource.sql.routes import DatabaseRoutes
+from datasource.witnesses import Witnesses
 from indicators.calendar import ONE_DAY
+from indicators.checks.accounts import Moment
+from indicators.checks.day import Evidence
 from indicators.contract import Link, RouteName
 from indicators.daybook import DayBook, complete_through
+from indicators.doubts import Acceptance, Verdict
 from indicators.language import _
 from indicators.snapshot import Pin
 from indicators.sources import LogEntry, Switch, link_name
 
 log = logging.getLogger(__name__)
 
-# A route that was needed stays loaded for a while, so that a wavering stream does not thrash it.
-_LINGER_SECONDS = 20
+
+@dataclass(frozen=True)
+class Routes:
+    stream: StreamRoute | None = None
+    sql: DatabaseRoutes | None = None
+    recorded: RecordedRoute | None = None
 
 
 class Feed:
     def __init__(
-        self,
-        source: Source,
-        clock: Clock,
-        decoding: Decoding | None = None,
-        memory: Memory | None = None,
-        recorded: RecordedRoute | None = None,
+        self, source: Source, routes: Routes, decoding: Decoding, memory: Memory | None = None
     ) -> None:
-        self.source, self.clock, self._recorded = source, clock, recorded
-        self.decoding = decoding or Decoding(source.business.calendar, clock, source.naming)
-        self.memory = memory or Memory(self.decoding)
+        """It tells the time only by the clock of `decoding`."""
+        self.source, self.decoding, self.clock = source, decoding, decoding.clock
+        self.stream, self.sql, self._recorded = routes.stream, routes.sql, routes.recorded
+        self.memory = memory or Memory(decoding)
+        self.witnesses = Witnesses(source, decoding, self.memory)
         remembered = self.memory.dimensions if source.database else None
         self.dimensions = remembered or build_dimensions(source.dimension_files, self.decoding)
         self.policy, self.switch = Policy(source.rules), Switch()
@@ -54,17 +58,24 @@ class Feed:
         self.conditions: dict[RouteName, Condition] = {}
         self.moves: deque[LogEntry] = deque(maxlen=30)
         self.history_days: Sequence[date] = ()
+        # The past day that is on screen, and all those that the figure on screen is summed from.
+        self.viewed_day: date | None = None
+        self.watched_days: Sequence[date] = ()
+        # Support's word on this computer, where the switch has no place for it.
+        self.own_acceptance: Callable[[], Acceptance | None] = lambda: None
         # Holds back the reading of past days while they are still being written.
         self.has_history: Callable[[], bool] = lambda: True
         # Routes to keep loaded though not shown, for comparing.
         self.compared: frozenset[RouteName] = frozenset()
         # A day to keep open on every loaded route, even once it is yesterday.
         self.open_from: date | None = None
-        self.stream = (
-            StreamRoute(source.kafka, self.decoding, self._health(), self._seed) if source.kafka else None
-        )
-        self.sql = DatabaseRoutes(source, self.decoding, self._health) if source.database else None
-        self._needed: dict[RouteName, float] = {}
+        self._loading = Loading(self.sql, self.stream, decoding, self.memory) if self.sql else None
+        self._seeding = Seeding(self.stream, self.sql.tables, decoding) if self.stream and self.sql else None
+        if self.stream:
+            self.stream.saved = self.memory.primary_book
+        if self.stream and self._seeding:
+            self.stream.seeder = self._seeding.first_seeds
+        self._standby_since: int | None = None
         self._logged: set[str] = set()
         # Each board has its own, or a fleet that loses one stream would turn to the tables in one instant.
         self._wavers_after = source.rules.stale_after * random.uniform(0.45, 0.75)
@@ -83,6 +94,15 @@ class Feed:
     @property
     def pin(self) -> Pin | None:
         return effective_pin(self.screen_pin, self.switch)
+
+    @property
+    def acceptance(self) -> Acceptance | None:
+        given = filter(None, (self.switch.acceptance, self.own_acceptance()))
+        return max(given, key=lambda each: each.at, default=None)
+
+    def verdict(self, route: RouteName | None) -> Verdict:
+        """On its account of today."""
+        return self.witnesses.verdict(self.decoding.today(), route)
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -146,12 +166,13 @@ class Feed:
                 self.memory.keep_dimensions(self.dimensions)
         elapsed, before = self.clock.elapsed(), self.policy.shown
         self._assess(elapsed)
+        self._check(Moment(elapsed, self.clock.now()))
         # Wait for the names and the switch, so that the first frame is not the wrong link's.
         if not (self.sql and self.sql.is_awaiting_reference):
             self.policy.choose(self.conditions, self.switch, self.pin, elapsed)
         if self.policy.shown is not before:
             self._note(_moved_to(self.policy.shown), self.policy.reason)
-        self._direct(elapsed)
+        self._direct()
         problems = set(map(str, self.problems))
         for problem in problems - self._logged:
             log.warning("%s", problem)
@@ -159,17 +180,19 @@ class Feed:
 
     def past_book(self, day: date) -> DayBook | None:
         """A past day from the link that completed it, else from whichever got furthest."""
-        readers: list[Route | None] = [
-            self._recorded,
-            self.stream,
-            *((self.sql.history, self.sql.tables, self.sql.standby) if self.sql else ()),
-        ]
-        books = [book for reader in readers if reader and (book := reader.book(day))]
-        # The standby holds only the days of its outage. An empty one was never scanned.
-        books = [book for book in books if book.sheets or book.route is not RouteName.STANDBY]
+        books = self._past_books(day)
         closed = [book for book in books if book.is_closed(self.decoding.calendar, self.dimensions)]
         if closed:
-            return next((book for book in closed if book.sheets), closed[0])
+            # The tables come first, since a closed day is mended there and the stream never hears of it.
+            return max(
+                closed,
+                key=lambda book: (
+                    self.witnesses.verdict(day, book.route).trust,
+                    bool(book.sheets),
+                    not book.losses,
+                    book.route is RouteName.TABLES,
+                ),
+            )
         return max(books, key=lambda book: book.all_through(self.dimensions), default=None)
 
     def primary_through(self) -> int | None:
@@ -188,8 +211,22 @@ class Feed:
         log.info("Route choice: %s (%s)", what, reason)
         self.moves.append(LogEntry(self.clock.now(), "", what, reason))
 
-    def _health(self) -> RouteHealth:
-        return RouteHealth(self.source.rules, self.source.business)
+    def _past_books(self, day: date) -> list[DayBook]:
+        sql, recorded = self.sql, self._recorded
+        books = [
+            recorded and recorded.book(day),
+            self.stream and self.stream.book(day),
+            sql and (sql.tables.book(day) or sql.history.book(day)),
+            sql and sql.standby.book(day),
+        ]
+        # The standby holds only the days of its outage. Any other is empty because it was never scanned.
+        is_scanned = day >= (self.open_from or date.max)
+        return [
+            book
+            for book in books
+            if isinstance(book, DayBook)
+            and (book.sheets or is_scanned or book.route is not RouteName.STANDBY)
+        ]
 
     def _assess(self, elapsed: float) -> None:
         now, routes, today = self.clock.now(), self.routes, self.decoding.today()
@@ -198,7 +235,6 @@ class Feed:
         for name, route in routes.items():
             health, book = route.health, route.book(today)
             health.awaits_heartbeat = primary_beats and route.offers_heartbeat
-            health.compare_progress(other.health for other in routes.values() if other is not route)
             # With no heartbeat, a route that has never carried a row has shown no sign of life.
             is_vacant = book is not None and not (book.sheets or health.has_heartbeat or health.as_of)
             self.conditions[name] = Condition(
@@ -212,50 +248,78 @@ class Feed:
                 as_of=health.as_of,
             )
 
-    def _direct(self, elapsed: float) -> None:
+    def _check(self, at: Moment) -> None:
+        """Weighs today and the days on screen, and adds what it finds to each route's condition."""
+        if self._recorded:
+            return
+        today, conditions = self.decoding.today(), self.conditions
+        alive = {name for name, each in conditions.items() if each.is_alive and self._is_vouched_for(name)}
+        is_serving = not self.switch.is_master or self.policy.shown is RouteName.STANDBY
+        since = at.now if self.switch.is_master else self.switch.changed_at or at.now
+        self._standby_since = (self._standby_since or since) if is_serving else None
+        books = {name: book for name, route in self.routes.items() if (book := route.book(today))}
+        for witness in (self.sql.tables, self.sql.standby) if self.sql else ():
+            if witness.name in alive and witness.name not in books:
+                self.witnesses.review_samples(
+                    witness, witness.sampled and books.get(witness.sampled.route), at
+                )
+        days = {day: self._past_books(day) for day in {today - ONE_DAY, *self.watched_days}}
+        yesterday = next((each for each in days[today - ONE_DAY] if each.sheets), None)
+        for day, found in (days | {today: list(books.values())}).items():
+            # Rows left from an earlier outage are no witness.
+            heard = {
+                each.route: each
+                for each in found
+                if not each.is_summary and (each.route.link is Link.PRIMARY or each.route in alive)
+            }
+            evidence = Evidence(
+                at,
+                heard,
+                alive,
+                self.dimensions,
+                yesterday if day == today else None,
+                self.acceptance,
+                self._standby_since,
+            )
+            self.witnesses.weigh(day, evidence)
+        self.witnesses.forget_all_but({today, *days})
+        for name, book in books.items():
+            verdict, shown = self.verdict(name), self.witnesses.held(today, name) or book
+            conditions[name] = replace(conditions[name], verdict=verdict, paid=shown.paid)
+
+    def _is_vouched_for(self, route: RouteName) -> bool:
+        """With no heartbeat, nothing but the switch vouches for the standby's rows."""
+        return route.link is Link.PRIMARY or self.conditions[route].has_heartbeat or not self.switch.is_master
+
+    def _direct(self) -> None:
         if self.stream:
             self.stream.history_days = frozenset(self.history_days).difference(
                 self.sql.history.books if self.sql else ()
             )
             self.stream.replays_history = RouteName.TABLES not in self.routes or self.open_from is not None
-        if not self.sql:
+        if self._seeding and (tables := self.conditions.get(RouteName.TABLES)):
+            is_fresh = tables.is_alive and tables.is_ready
+            self._seeding.mend(
+                self.verdict(RouteName.STREAM), tables.verdict if is_fresh else None, self.acceptance
+            )
+        if not (self.sql and self._loading):
             return
-        needs = Needs(self.conditions, self.policy.shown, self.pin, self.switch.is_master)
-        tables, standby = self.sql.tables, self.sql.standby
-        days = self._days_for(tables, needs.tables() or tables.name in self.compared, elapsed)
-        streamed = [book for day in days if self.stream and (book := self.stream.book(day))]
-        tables.demand(Demand(days, streamed, self.memory.primary_book))
-        standby.demand(
-            Demand(self._days_for(standby, needs.standby(is_compared=standby.name in self.compared), elapsed))
+        suspects = frozenset(filter(self.witnesses.is_suspicious, (RouteName.TABLES, RouteName.STANDBY)))
+        needs = Needs(
+            self.conditions, self.policy.shown, self.pin, self.switch.is_master, self.compared, suspects
         )
-        self.sql.want_records(bool(self.compared) or needs.is_primary_failing or not self.switch.is_master)
-        # Today comes first; history waits until all of it is on screen.
-        is_on_screen = self.policy.shown and not any(book.is_summary for book in tables.books.values())
-        if (is_on_screen or self.sql.history.books) and self.has_history():
-            self.sql.history.demand(Demand(tuple(self.history_days), remembered=self.memory.primary_book))
-
-    def _days_for(self, route: TableRoute, is_needed: bool, elapsed: float) -> tuple[date, ...]:
-        """Tomorrow is held ready for midnight, and yesterday while the primary has not finished it."""
-        if is_needed and route.health.last_look:
-            self._needed[route.name] = elapsed
-        if elapsed - self._needed.get(route.name, NEVER) >= _LINGER_SECONDS:
-            return ()
         today, through = self.decoding.today(), self.primary_through()
         is_unfinished = through is not None and through < self.decoding.calendar.day_start(today)
-        has_yesterday = is_unfinished or today - ONE_DAY in route.books or (self.open_from or today) < today
-        return (today, today + ONE_DAY, *((today - ONE_DAY,) if has_yesterday else ()))
-
-    async def _seed(self) -> Sequence[DayBook]:
-        """The tables' open days for the stream to start from, if they can say how far they reach."""
-        while self.sql and not (health := self.sql.tables.health).problem:
-            if health.last_look and not (
-                health.beats and self.sql.tables.has_tables and not health.is_replaying
-            ):
-                break
-            if self.sql.tables.book(self.decoding.today()):
-                return list(self.sql.tables.books.values())
-            await asyncio.sleep(0.05)
-        return ()
+        self._loading.direct(needs, with_yesterday=is_unfinished or (self.open_from or today) < today)
+        self.sql.want_records(bool(self.compared) or needs.is_primary_failing or not self.switch.is_master)
+        # Today comes first; history waits until all of it is on screen.
+        is_on_screen = self.policy.shown and not any(
+            book.is_summary for book in self.sql.tables.books.values()
+        )
+        if (is_on_screen or self.sql.history.books) and self.has_history():
+            self.sql.history.demand(
+                Demand(tuple(self.history_days), remembered=self.memory.primary_book, watched=self.viewed_day)
+            )
 
 
 def _moved_to(route: RouteName | None) -> str:

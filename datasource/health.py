@@ -1,6 +1,5 @@
 """Whether one route is fresh. It is told the time, and never reads a clock."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from datasource.problem import Problem
@@ -55,9 +54,6 @@ class RouteHealth:
         self._marks: dict[str, int] = {}
         self._beat_seen = NEVER
         self._changed_at: int | None = None
-        self._change_seen = NEVER
-        self._overtaken_since: float | None = None
-        self._is_overtaken = False
 
     @property
     def has_heartbeat(self) -> bool:
@@ -94,10 +90,8 @@ class RouteHealth:
             self._marks |= advanced
             self.lag_seconds = age if self.last_look else None
             self.is_replaying = False
-        if look.changed_at is not None and look.changed_at != self._changed_at:
+        if look.changed_at is not None:
             self._changed_at = look.changed_at
-            if self.is_synced:
-                self._change_seen, self._overtaken_since, self._is_overtaken = look.began, None, False
         if self._first_look is None:
             self._first_look, self._first_look_seen = look, elapsed
         self.beats, self.is_synced, self.last_look, self.problem = look.beats, look.is_synced, look, None
@@ -107,14 +101,6 @@ class RouteHealth:
         self.is_replaying = True
         for channel, beat in earlier.items():
             self._marks[channel] = max(beat.beat_at, self._marks.get(channel, 0))
-
-    def compare_progress(self, others: Iterable["RouteHealth"]) -> None:
-        """With no heartbeat, only a route that keeps changing can show that this one has stopped."""
-        latest = max((other._change_seen for other in others), default=NEVER)
-        if latest > self._change_seen and self.is_synced:
-            if self._overtaken_since is None:
-                self._overtaken_since = latest
-            self._is_overtaken |= latest - self._overtaken_since >= self._rules.stale_after
 
     def silence(self, elapsed: float) -> float:
         looked = self.last_look.began if self.last_look else NEVER
@@ -126,7 +112,7 @@ class RouteHealth:
         if self.has_heartbeat:
             return now - (self.as_of or 0) <= self._rules.max_lag * 1000
         quiet = self._business.trading_seconds(self._changed_at or self._first_look.now, now)
-        return not self._is_overtaken and quiet < QUIET_TRADING_SECONDS
+        return quiet < QUIET_TRADING_SECONDS
 
     def is_pending(self, elapsed: float) -> bool:
         """It has only just started, and has had no chance to fail."""

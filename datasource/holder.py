@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-from datasource import patience
 from datasource.feed import Feed
+from datasource.patience import has_no_route_left
 from indicators.calendar import ONE_DAY
-from indicators.contract import SALES
 from indicators.daybook import DayBook
+from indicators.doubts import Trust
 
 
 class Holder:
@@ -18,19 +18,23 @@ class Holder:
         self._fall_seen: float | None = None
         self._beat_before_fall: int | None = None
 
-    def book(self, day: date, *, is_live: bool) -> DayBook | None:
-        feed, held = self._feed, self._held or self._feed.memory.book(day)
-        route = feed.routes.get(feed.policy.shown) if feed.policy.shown else None
-        book = route.book(day) if route else None
+    def book(self, day: date) -> DayBook | None:
+        feed, held, shown = self._feed, self._held or self._feed.memory.book(day), self._feed.policy.shown
+        if before_fall := feed.witnesses.held(day, shown):
+            self._held = before_fall
+            return before_fall
+        book = feed.routes[shown].book(day) if shown and shown in feed.routes else None
         if held and held.day != day:
             held = replace(held, day=day, sheets={}) if held.day < day else None
         if (
             book
-            and (is_live or _supersedes(book, held))
+            and (feed.conditions[book.route].is_alive or _supersedes(book, held))
             and not (held and self._is_unconfirmed_fall(held, book))
         ):
-            held = book
-            feed.memory.keep(book)
+            held, verdict = book, feed.verdict(shown)
+            # What is saved is a witness in the next run.
+            if verdict.trust >= Trust.CONTESTED and not verdict.is_short_so_far:
+                feed.memory.keep(book)
         if book is None:
             self._fall_seen = self._beat_before_fall = None
         self._held = held
@@ -40,7 +44,7 @@ class Holder:
         """A replay's old values come just before the beat that gives it away, so a fall waits for a beat."""
         look = self._feed.routes[book.route].health.last_look
         is_same_link = held.route.link is book.route.link and not (held.is_remembered or held.is_summary)
-        if look and is_same_link and book.beats and self._sales(book) < self._sales(held):
+        if look and is_same_link and book.beats and book.paid < held.paid:
             self._fall_seen = self._fall_seen or self._feed.clock.elapsed()
             # A look that was already under way may yet count a beat from before the fall.
             if self._beat_before_fall is None and look.began >= self._fall_seen:
@@ -50,13 +54,9 @@ class Holder:
         self._fall_seen = self._beat_before_fall = None
         return False
 
-    def _sales(self, book: DayBook) -> int:
-        sheet, series = next(book.sheets_with(), None), self._feed.decoding.catalog.series
-        return int(sheet.by_series(SALES, len(series[sheet.indicator])).sum()) if sheet else 0
-
     def _after_last_known_day(self, day: date) -> DayBook | None:
         """Offline on a new day, there is still yesterday to show beside the dash."""
-        if self._feed.policy.shown or not patience.has_no_route_left(self._feed):
+        if self._feed.policy.shown or not has_no_route_left(self._feed):
             return None
         yesterday = self._feed.memory.book(day - ONE_DAY)
         return yesterday and replace(yesterday, day=day, sheets={}, beats={})

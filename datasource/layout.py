@@ -8,18 +8,22 @@ from typing import Any
 
 from datasource import values
 from indicators.calendar import Calendar
-from indicators.contract import HOUR, MEMBER_SALES, Indicator
+from indicators.contract import HEARTBEAT, HOUR, MEMBER_SALES, Indicator
 
 Scalar = str | int | float | bool
 
 # Fields that a feed may send in place of the contract's.
 DATE, MEMBER_RATIO = "date", "member_ratio"
+# A control total, which a heartbeat may add.
+DAY_SALES = "day_sales"
 EPOCH_FORMATS = ("epoch_seconds", "epoch_millis", "wall_millis")
 
 EPOCH = datetime(1970, 1, 1)
 
 
 def stand_ins(indicator: Indicator) -> list[str]:
+    if indicator is HEARTBEAT:
+        return [DAY_SALES]
     return [DATE] * (indicator.period is HOUR) + [MEMBER_RATIO] * (MEMBER_SALES in indicator.values)
 
 
@@ -45,7 +49,7 @@ class Layout:
 
     @property
     def is_only_renamed(self) -> bool:
-        return self == Layout(self.fields) and not self.fields.keys() & {DATE, MEMBER_RATIO}
+        return self == Layout(self.fields) and not self.fields.keys() & {DATE, MEMBER_RATIO, DAY_SALES}
 
     def row_fields(self, indicator: Indicator) -> list[str]:
         """What a raw row holds, in order."""

@@ -1,7 +1,9 @@
 """Small records that must outlive a run, in one SQLite file. Several windows may share it."""
 
+import logging
 import os
 import sqlite3
+import time
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,31 +12,44 @@ import msgspec
 from datasource.problem import Problem
 from indicators.language import _
 
+log = logging.getLogger(__name__)
+
 FORMAT = 1
 
 Record = TypeVar("Record")
+
+
+class _DamagedError(Problem):
+    pass
 
 
 class LocalRecords:
     def __init__(self, path: Path | None, *, is_exclusive: bool = False) -> None:
         """With no path they last as long as the process. An exclusive file is refused to a second process."""
         self._path = path
+        # Where a damaged file was put, if there was one.
+        self.set_aside: Path | None = None
         try:
-            if path:
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            self._database = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None)
-        except (OSError, sqlite3.Error) as error:
-            raise self._problem(error) from None
-        try:
-            self._prepare(is_exclusive)
-        except Problem:
-            self.close()
-            raise
+            self._open(is_exclusive)
+        except _DamagedError:
+            assert path is not None
+            self.set_aside = path.with_name(f"{path.name}.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+            try:
+                path.replace(self.set_aside)
+            except OSError as error:
+                raise self._problem(error) from None
+            log.warning("%s was damaged, and was set aside as %s.", path, self.set_aside.name)
+            self._open(is_exclusive)
 
     def all(self, kind: str, shape: type[Record]) -> dict[str, Record]:
-        rows = self._run("SELECT key, value FROM record WHERE kind = ?", kind)
-        return {key: msgspec.json.decode(value, type=shape) for key, value in rows}
+        """A record that cannot be read is left in the file."""
+        found = {}
+        for key, value in self._run("SELECT key, value FROM record WHERE kind = ?", kind):
+            try:
+                found[key] = msgspec.json.decode(value, type=shape)
+            except (msgspec.DecodeError, TypeError):
+                log.warning("A record of kind %r in %s is damaged, and was skipped.", kind, self._path)
+        return found
 
     def put(self, kind: str, key: str, value: object) -> None:
         self._run(
@@ -47,11 +62,27 @@ class LocalRecords:
     def close(self) -> None:
         self._database.close()
 
+    def _open(self, is_exclusive: bool) -> None:
+        try:
+            if path := self._path:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._database = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise self._problem(error) from None
+        try:
+            self._prepare(is_exclusive)
+        except Problem:
+            self.close()
+            raise
+
     def _prepare(self, is_exclusive: bool) -> None:
         if is_exclusive:
             self._run("PRAGMA locking_mode = EXCLUSIVE")
         if self._run("PRAGMA user_version")[0][0] > FORMAT:
             raise Problem(_("{path} was written by a newer Salesdeck.", path=self._path))
+        if self._run("PRAGMA quick_check(1)")[0][0] != "ok":
+            raise _DamagedError(_("{path} is damaged.", path=self._path))
         self._run(
             "CREATE TABLE IF NOT EXISTS record (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key))"
         )
@@ -64,7 +95,10 @@ class LocalRecords:
             raise self._problem(error) from None
 
     def _problem(self, error: Exception) -> Problem:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+        code = getattr(error, "sqlite_errorcode", None)
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return _DamagedError(_("{path} is damaged.", path=self._path))
+        if code == sqlite3.SQLITE_BUSY:
             return Problem(_("Another Salesdeck process is using {path}.", path=self._path))
         return Problem(
             _("Cannot use {path}: {error}.", path=self._path, error=getattr(error, "strerror", None) or error)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from functools import lru_cache, partial
 from typing import Any, TypeVar
@@ -11,16 +11,17 @@ import numpy as np
 
 from datasource import values
 from datasource.clock import Clock
-from datasource.layout import DATE, MEMBER_RATIO, Layout
+from datasource.layout import DATE, DAY_SALES, MEMBER_RATIO, Layout
 from datasource.naming import Naming
 from datasource.rejects import Rejects
 from indicators import money
 from indicators.calendar import ONE_DAY, Calendar
-from indicators.catalog import Catalog, Ints
+from indicators.catalog import MOST_SERIES, SPARE_SERIES, Catalog, Ints, Mask, SeriesKey
 from indicators.contract import (
     BEAT_AT,
     CHANNEL,
     COMPLETE_THROUGH,
+    HEARTBEAT,
     MEMBER_SALES,
     REFUNDS,
     Field,
@@ -28,7 +29,7 @@ from indicators.contract import (
     Kind,
 )
 from indicators.daybook import Beat
-from indicators.ledger import Batch, page_number
+from indicators.ledger import Batch, day_of_page, page_number
 
 # A layout's `row_fields`, with None for those not sent.
 Row = Sequence[Any]
@@ -39,8 +40,6 @@ ABSENT = int(np.iinfo(np.int64).min)
 # Room for any offset within a page, so that a list of periods is one of plain numbers.
 _OFFSETS = 1 << 16
 _CACHED_KEYS = 1 << 18
-_EARLIEST_BEAT_MILLISECONDS = 120_000
-_DAY_MILLISECONDS = 86_400_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,12 @@ class RowDecoder:
         self._layout = layout or Layout()
         self._row_fields = self._layout.row_fields(indicator)
         self._period = lru_cache(4096, typed=True)(self._locate_as_number)
-        self._series = _Known(self._number_series).__getitem__
+        self._series, self._past_series = (
+            _Known(partial(self._number_series, most)).__getitem__
+            for most in (MOST_SERIES + SPARE_SERIES, MOST_SERIES)
+        )
+        # Rows of other days are left out before their ids are numbered.
+        self.holds: Callable[[date], bool] = lambda day: True
 
     def decode(
         self, rows: Sequence[Row], deletes: Collection[int] = (), stamps: Ints | None = None
@@ -111,13 +115,50 @@ class RowDecoder:
             faults.setdefault(index, f"{self._layout.field(indicator.values[0].name)} is missing")
         # Ids come last, so that a bad row adds no store to the catalog.
         keys = list(zip(offsets.tolist(), *columns[1 : len(indicator.key)], strict=True))
-        series = np.array(self._convert(None, self._series, keys, faults, 0), np.int64)
-        good = np.delete(np.arange(count), list(faults)) if faults else slice(None)
+        series, is_held = self._number_keys(keys, pages, faults)
+        good: slice | Mask = slice(None)
+        if faults or not is_held.all():
+            good = is_held.copy()
+            good[list(faults)] = False
         present = np.packbits(sent, axis=0, bitorder="little")[0]
         kept_stamps = None if stamps is None else stamps[good]
-        return Batch(
+        batch = Batch(
             indicator, pages[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
-        ), faults
+        )
+        if isinstance(good, slice) or not faults:
+            return batch, faults
+        last_good = {(pages[each], series[each]): each for each in np.flatnonzero(good).tolist()}
+        known = self._decoding.catalog.series[indicator]
+        rejected = [
+            (int(pages[index]), key, 0 if stamps is None else int(stamps[index]))
+            for index in sorted(faults)
+            if is_held[index] and (key := self._readable_key(keys[index]))
+            if last_good.get((pages[index], known.get(key)), -1) < index
+        ]
+        return replace(batch, rejected=rejected), faults
+
+    def _number_keys(self, keys: Sequence[tuple[Any, ...]], pages: Ints, faults: Faults) -> tuple[Ints, Mask]:
+        """Each row's series, and whether its day is held."""
+        today, distinct = self._decoding.today(), np.unique(pages).tolist()
+        first_open, end = page_number(today, 0), page_number(today + 2 * ONE_DAY, 0)
+        held = [each for each in distinct if 0 < each < end and self.holds(day_of_page(each))]
+        if held == distinct and min(held, default=end) >= first_open:
+            return np.array(self._convert(None, self._series, keys, faults, 0), np.int64), np.ones(
+                len(keys), bool
+            )
+        is_held, series = np.isin(pages, held), np.zeros(len(keys), np.int64)
+        for number, wanted in ((self._series, pages >= first_open), (self._past_series, pages < first_open)):
+            rows = [each for each in np.flatnonzero(wanted & is_held).tolist() if each not in faults]
+            more = Faults()
+            series[rows] = self._convert(None, number, [keys[each] for each in rows], more, 0)
+            faults |= {rows[place]: reason for place, reason in more.items()}
+        return series, is_held
+
+    def _readable_key(self, key: tuple[Any, ...]) -> SeriesKey | None:
+        try:
+            return (key[0], *map(values.identifier, key[1:]))
+        except ValueError:
+            return None
 
     def _periods(self, moments: Sequence[Any], faults: Faults) -> Ints:
         # A live batch is nearly always of one hour.
@@ -209,12 +250,12 @@ class RowDecoder:
                 faults[index] = f"{name or 'a key field '}is a list or an object"
         return converted
 
-    def _number_series(self, key: tuple[Any, ...]) -> int:
+    def _number_series(self, most: int, key: tuple[Any, ...]) -> int:
         ids = [
             _named(self._layout.field(of.name), values.identifier, raw)
             for of, raw in zip(self._indicator.ids, key[1:], strict=True)
         ]
-        return self._decoding.catalog.add_series(self._indicator, (key[0], *ids))
+        return self._decoding.catalog.add_series(self._indicator, (key[0], *ids), most)
 
 
 def beat_channel(row: Row, layout: Layout) -> str:
@@ -228,12 +269,13 @@ def decode_beat(row: Row, decoding: Decoding, layout: Layout) -> tuple[str, Beat
         )
 
     channel, beat_at = beat_channel(row, layout), instant(BEAT_AT, row[1])
-    # No later beat could ever advance on one from the future.
-    leeway = _EARLIEST_BEAT_MILLISECONDS if decoding.clock.is_trusted else _DAY_MILLISECONDS
-    if beat_at > decoding.clock.now() + leeway:
-        raise ValueError(f"{layout.field(BEAT_AT.name)} is in the future")
     through = None if row[2] is None else min(instant(COMPLETE_THROUGH, row[2]), beat_at)
-    return channel, Beat(beat_at, through)
+    day_sales = None
+    if DAY_SALES in layout.fields and (sent := row[len(HEARTBEAT.fields)]) is not None:
+        day_sales = _named(
+            layout.field(DAY_SALES), lambda raw: values.amount(values.scaled(raw, layout.amount_unit)), sent
+        )
+    return channel, Beat(beat_at, through, day_sales)
 
 
 def _named(name: str, convert: Callable[[Any], Value], raw: Any) -> Value:

@@ -1,7 +1,7 @@
 """Describes a feed's routes for the Sources page."""
 
 from collections import defaultdict, deque
-from datetime import date
+from dataclasses import replace
 
 from datasource.feed import Feed
 from datasource.problem import Outage
@@ -11,23 +11,13 @@ from indicators.contract import Link, RouteName
 from indicators.daybook import Beats, DayBook, complete_through, newest_beat
 from indicators.delays import channel_delays
 from indicators.dimensions import Scope
+from indicators.doubts import Outcome
+from indicators.language import _
 from indicators.roster import Roster
-from indicators.sources import ChannelReport, RouteReport, Sources
+from indicators.sources import ChannelReport, LogEntry, RouteReport, Sources
 
 _RATE_WINDOW_SECONDS = 6
 _COMPARE_EVERY_SECONDS = 1
-
-
-def compare_with_standby(feed: Feed, route: RouteName, day: date) -> LinkComparison | None:
-    """None unless both routes hold the day."""
-    routes = feed.routes
-    primary, standby = (
-        routes[name].book(day) if name in routes else None for name in (route, RouteName.STANDBY)
-    )
-    if not primary or not standby:
-        return None
-    roster = Roster(feed.decoding.catalog, feed.dimensions, day, Scope())
-    return compare_links(primary, standby, roster, feed.decoding.calendar, feed.source.tolerance)
 
 
 class SourceReporter:
@@ -42,6 +32,9 @@ class SourceReporter:
         reference = feed.sql.reference if feed.sql else None
         if elapsed - self._compared >= _COMPARE_EVERY_SECONDS:
             self._comparison, self._compared = self._compare(), elapsed
+        log = [*(reference.log if reference else ()), *feed.moves]
+        if accepted := feed.acceptance:
+            log.append(LogEntry(accepted.at, accepted.by, _("A correction was accepted"), accepted.reason))
         return Sources(
             routes=tuple(self._describe(route, elapsed) for route in feed.routes.values()),
             channels=self._channels(),
@@ -51,10 +44,15 @@ class SourceReporter:
             switch=reference.switch if reference else None,
             job=reference.job if reference else None,
             comparison=self._comparison,
-            log=tuple(
-                sorted([*(reference.log if reference else ()), *feed.moves], key=lambda entry: entry.at)[::-1]
-            ),
+            log=tuple(sorted(log, key=lambda entry: entry.at)[::-1]),
             samples=tuple(map(str, reversed(feed.decoding.rejects.samples()))),
+            spot_checks=tuple(
+                each
+                for each in feed.witnesses.spot_checks().values()
+                if (witness := feed.conditions.get(each.against.route))
+                and witness.is_alive
+                and not witness.is_ready
+            ),
         )
 
     def _compare(self) -> LinkComparison | None:
@@ -62,11 +60,37 @@ class SourceReporter:
         conditions = self._feed.conditions
         primary = [name for name, each in conditions.items() if name.link is Link.PRIMARY and each.is_ready]
         standby = conditions.get(RouteName.STANDBY)
-        if not primary or not (standby and standby.is_fresh):
+        if not primary or not (standby and standby.is_alive and standby.is_ready):
             return None
-        best = next((name for name in primary if conditions[name].is_fresh), None)
+        best = next((name for name in primary if name is self._feed.policy.shown), None)
+        best = best or next((name for name in primary if conditions[name].is_fresh), None)
         best = best or max(primary, key=lambda name: conditions[name].as_of or 0)
-        return compare_with_standby(self._feed, best, self._feed.decoding.today())
+        return self._compare_with_standby(best)
+
+    def _compare_with_standby(self, route: RouteName) -> LinkComparison | None:
+        feed, day = self._feed, self._feed.decoding.today()
+        primary, standby = (feed.routes[name].book(day) for name in (route, RouteName.STANDBY))
+        if not primary or not standby:
+            return None
+        roster, verdict = Roster(feed.decoding.catalog, feed.dimensions, day, Scope()), feed.verdict(route)
+        found = compare_links(primary, standby, roster, feed.decoding.calendar, feed.source.tolerance)
+        # The checks have watched both for a while, so they need no minute table for the open hours.
+        checks = [each for each in verdict.checks if each.against.route is RouteName.STANDBY]
+        return replace(
+            found,
+            shortfall=max(
+                found.shortfall, 0 if found.disputed_hours else sum(verdict.short_of_standby.values())
+            ),
+            excess=max(
+                (
+                    each.ours - each.theirs
+                    for each in checks
+                    if each.outcome in (Outcome.DIFFERS, Outcome.OVERRULED)
+                ),
+                default=0,
+            ),
+            is_waiting=any(each.outcome is Outcome.WAITING for each in checks),
+        )
 
     def _describe(self, route: Route, elapsed: float) -> RouteReport:
         feed, health, condition = self._feed, route.health, self._feed.conditions[route.name]
@@ -92,6 +116,8 @@ class SourceReporter:
             rejected=sum(each.rejected for each in tallies),
             problem=str(problem) if problem else None,
             failback_in=feed.policy.failback_in(route.name, elapsed),
+            doubts=condition.verdict.doubts,
+            checks=condition.verdict.checks,
         )
 
     def _channels(self) -> tuple[ChannelReport, ...]:

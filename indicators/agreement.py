@@ -47,10 +47,14 @@ class LinkComparison:
     disputed_hours: tuple[int, ...]
     # Paid sales that the primary lacks in hours that are still open.
     shortfall: int
+    # Paid sales that the standby lacks.
+    excess: int = 0
+    # They differ, and it is too soon to tell whether that is only timing.
+    is_waiting: bool = False
 
     @property
     def agrees(self) -> bool:
-        return not self.disputed_hours and not self.shortfall
+        return not (self.disputed_hours or self.shortfall or self.excess > 0)
 
 
 def compare_links(
@@ -93,14 +97,20 @@ class _Comparer:
         is_settled = self._settled_slots(by_channel, has_hours)
         gaps = (nets[1] - nets[0]) * is_settled
         disputed = np.flatnonzero((np.abs(gaps) > self._tolerance * np.abs(nets[1])).any(axis=1))
-        total = Difference(_("Total"), int(nets[0].sum()), int(nets[1].sum()), int(gaps.sum()))
+        # In a coarse feed the total has a job of its own, which may have died while its parts go on.
+        totals = [int(self._grid(book, None, hours=False).sum()) for book in self._books]
+        total = Difference(_("Total"), totals[0], totals[1], int(gaps.sum()))
+        headline = next(self._books[0].sheets_with(), None)
+        shortfall = self._shortfall(by_channel, has_hours, is_settled)
+        if has_hours and headline and not headline.indicator.has_hours:
+            shortfall = max(shortfall, self._shortfall(None, False, self._settled_slots(None, False)))
         stores = [each for each in self._parts(STORE) if each.so_far or each.settled]
         return LinkComparison(
             total,
             tuple(sorted(self._parts(CHANNEL), key=lambda each: (-abs(each.settled), -each.primary))),
             tuple(sorted(stores, key=lambda each: (-abs(each.settled), -abs(each.so_far)))[:_STORES_LISTED]),
             tuple(self._calendar.hour_of(slot) for slot in disputed.tolist()),
-            self._shortfall(by_channel, has_hours, is_settled),
+            shortfall,
         )
 
     def _shortfall(self, by: Field | None, has_hours: bool, is_settled: Ints) -> int:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from indicators.contract import CHANNEL, PREFERENCE, STORE, Field, Indicator
 
 MOST_SERIES = 250_000
+# Kept for the open days, so that junk in history cannot shut out a store that opens today.
+SPARE_SERIES = 50_000
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -55,26 +57,35 @@ class Catalog:
         self.channels = Numbering()
         self.series: dict[Indicator, dict[SeriesKey, int]] = {each: {} for each in PREFERENCE}
         self._places: dict[Indicator, list[tuple[int, int, int]]] = {each: [] for each in PREFERENCE}
+        self._keys: dict[Indicator, list[SeriesKey]] = {each: [] for each in PREFERENCE}
         self._axes: dict[Indicator, Axes] = {}
         self._lock = Lock()
 
-    def add_series(self, indicator: Indicator, key: SeriesKey) -> int:
+    def add_series(self, indicator: Indicator, key: SeriesKey, most: int = MOST_SERIES + SPARE_SERIES) -> int:
         with self._lock:
             known, places = self.series[indicator], self._places[indicator]
             if key not in known:
-                if len(places) >= MOST_SERIES:
+                if len(places) >= most:
                     raise ValueError(f"{indicator.name} has passed its limit of {MOST_SERIES:,} series")
                 ids: dict[Field, str] = dict(zip(indicator.ids, key[1:], strict=True))
                 store = self.stores.add(ids[STORE]) if STORE in ids else 0
                 channel = self.channels.add(ids[CHANNEL]) if CHANNEL in ids else 0
                 places.append((key[0] % 60, store, channel))
+                self._keys[indicator].append(key)
                 known[key] = len(places) - 1
             return known[key]
 
     def keys(self, indicator: Indicator) -> list[SeriesKey]:
         """In the order of their numbers."""
         with self._lock:
-            return list(self.series[indicator])
+            return list(self._keys[indicator])
+
+    def key(self, indicator: Indicator, number: int) -> SeriesKey:
+        return self._keys[indicator][number]
+
+    def axes(self, indicator: Indicator) -> Axes:
+        with self._lock:
+            return self._current_axes(indicator)
 
     def add_ids(self, stores: list[str], channels: list[str]) -> None:
         with self._lock:
@@ -86,7 +97,11 @@ class Catalog:
     def freeze(self) -> tuple[dict[Indicator, Axes], int, int]:
         """Every indicator's axes, with the counts of stores and channels that they refer to."""
         with self._lock:
-            for indicator, places in self._places.items():
-                if indicator not in self._axes or len(self._axes[indicator]) != len(places):
-                    self._axes[indicator] = Axes(*np.array(places, np.int64).reshape(-1, 3).T.copy())
-            return dict(self._axes), len(self.stores.ids), len(self.channels.ids)
+            axes = {indicator: self._current_axes(indicator) for indicator in self._places}
+            return axes, len(self.stores.ids), len(self.channels.ids)
+
+    def _current_axes(self, indicator: Indicator) -> Axes:
+        places = self._places[indicator]
+        if indicator not in self._axes or len(self._axes[indicator]) != len(places):
+            self._axes[indicator] = Axes(*np.array(places, np.int64).reshape(-1, 3).T.copy())
+        return self._axes[indicator]

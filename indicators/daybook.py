@@ -6,8 +6,9 @@ from datetime import date
 from typing import NamedTuple
 
 from indicators.calendar import Calendar
-from indicators.contract import PREFERENCE, Field, RouteName
+from indicators.contract import PREFERENCE, Field, Indicator, RouteName
 from indicators.dimensions import Dimensions
+from indicators.doubts import Loss, Reason
 from indicators.ledger import Sheets
 from indicators.sheet import Sheet
 
@@ -15,6 +16,15 @@ from indicators.sheet import Sheet
 class Beat(NamedTuple):
     beat_at: int
     complete_through: int | None = None
+    # A control total: the channel's paid sales so far in the day that the beat is in through.
+    day_sales: int | None = None
+
+    def dated(self, latest: int) -> "Beat":
+        """A clock that runs fast dates its beats ahead, but they cannot be from after they arrived."""
+        if self.beat_at <= latest:
+            return self
+        through = self.complete_through and self.complete_through - (self.beat_at - latest)
+        return Beat(latest, through, self.day_sales)
 
 
 Beats = Mapping[str, Beat]
@@ -42,8 +52,29 @@ class DayBook:
     is_remembered: bool = False
     # Only each store's total, shown while its hours load.
     is_summary: bool = False
+    # The indicators that the route carries, best first, whether or not they have rows.
+    indicators: tuple[Indicator, ...] = ()
+    # When each last changed, where that is known.
+    changed_at: Mapping[Indicator, int] = field(default_factory=dict)
+    losses: tuple[Loss, ...] = ()
+    # The stream started from the tables, and has not itself carried all of these rows.
+    is_borrowed: bool = False
     # Every snapshot asks this of every past day, several times.
     _is_closed: dict[Dimensions, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def paid(self) -> int:
+        sheet = next(self.sheets_with(), None)
+        return sheet.paid if sheet else 0
+
+    @property
+    def is_huge(self) -> bool:
+        return any(each.is_huge for each in self.sheets.values())
+
+    @property
+    def can_be_summed(self) -> bool:
+        """If not, it is no baseline for another day."""
+        return not self.is_huge and all(each.reason is not Reason.EXPIRED for each in self.losses)
 
     def through(self, channel: str, dimensions: Dimensions) -> int:
         """The instant through which a channel's orders are in."""

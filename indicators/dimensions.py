@@ -7,6 +7,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
+from indicators.contract import CHANNEL, STORE, Field
+
 
 class Group(StrEnum):
     ONLINE = "online"
@@ -47,6 +49,11 @@ class Scope:
 
     region: str | None = None
     channel: str | None = None
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """The ids that an indicator needs, to be cut this way."""
+        return tuple(each for each, chosen in ((STORE, self.region), (CHANNEL, self.channel)) if chosen)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from indicators.judging.verdict import Verdict
 from indicators.outlook import Outlook, outlook
 from indicators.panels import Panels
 from indicators.roster import Roster
-from indicators.snapshot import State, Status
+from indicators.snapshot import Part, Status
 from indicators.store_detail import expected_amounts
 from indicators.targets import Targets
 
@@ -131,7 +131,7 @@ class Historian:
             return unjudged(case.roster, "loading")
         late = [each.channel.id for each in status.delays if each.is_overdue]
         verdict = self._judge.verdict(replace(case, late=late, previous=previous))
-        if previous and status.state is State.STALE:
+        if previous and (status.is_marked or Part.STORES in status.stale_parts):
             verdict = replace(verdict, flags=previous.flags, incidents=previous.incidents)
         if not verdict.unjudged or previous:
             recent = list(self._verdicts.items())[1 - _DAYS_OF_VERDICTS :]

@@ -4,19 +4,21 @@ Handing out a sheet freezes its pages, and the next write copies only the page t
 last good reading costs almost nothing to keep, and ledgers can share the hours they agree on.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indicators.calendar import SLOTS
-from indicators.catalog import Ints, Mask
+from indicators.catalog import Ints, Mask, SeriesKey
 from indicators.contract import Indicator
 from indicators.sheet import Page, Sheet
 
 Sheets = Mapping[Indicator, Sheet]
+Stamps = TypeVar("Stamps", int, Ints)
 
 _WIDTH_STEP = 64
 _PARTITION_BITS = 16
@@ -26,9 +28,22 @@ def page_number(day: date, slot: int) -> int:
     return day.toordinal() * SLOTS + slot
 
 
-def stamp(timestamps: Ints, partition: int) -> Ints:
+def stamp(timestamps: Stamps, partition: int) -> Stamps:
     """Where and when Kafka messages were written, as one comparable number each."""
-    return np.maximum(timestamps, 0) << _PARTITION_BITS | partition
+    return timestamps << _PARTITION_BITS | partition
+
+
+def is_later(stamps: Any, held: Any) -> Any:
+    """Offsets order a key within a partition. When added partitions move it, only time can."""
+    return (partition_of(stamps) == partition_of(held)) | (stamps >= held)
+
+
+def day_of_page(number: int) -> date:
+    return date.fromordinal(number // SLOTS)
+
+
+def time_of(stamps: Stamps) -> Stamps:
+    return stamps >> _PARTITION_BITS
 
 
 def partition_of(stamps: Ints) -> Ints:
@@ -47,6 +62,10 @@ class Batch:
     stamps: Ints | None = None
     # Deletes whose row has gone to another key.
     moved: Mask | None = None
+    # The page, key and stamp of each row that was rejected, and not followed here by a good one.
+    rejected: Sequence[tuple[int, SeriesKey, int]] = ()
+    # When the table was truncated, before these rows were written.
+    truncated_at: int | None = None
 
     def only(self, rows: Mask) -> "Batch":
         stamps = None if self.stamps is None else self.stamps[rows]
@@ -70,7 +89,7 @@ class Ledger:
         """Store the last row of each key on the accepted days. Returns whether any value changed."""
         changed = False
         for number in np.unique(batch.pages).tolist():
-            day, slot = date.fromordinal(number // SLOTS), number % SLOTS
+            day, slot = day_of_page(number), number % SLOTS
             if accepts(day):
                 rows = _last_of_each(batch.series, np.flatnonzero(batch.pages == number))
                 if batch.stamps is not None:
@@ -103,6 +122,32 @@ class Ledger:
             del self._pages[day]
             self._sheets.pop(day, None)
         self._stamps = {place: stamps for place, stamps in self._stamps.items() if accepts(place[0])}
+
+    def clear(self, indicator: Indicator, until: int) -> bool:
+        """Delete the keys whose last message is from that instant or before. Returns whether any were."""
+        changed = False
+        for day, held in self._pages.items():
+            for slot, page in list(held.get(indicator, {}).items()):
+                gone = (page.present != 0) & (time_of(self._stamps_of(day, indicator, slot, page)) <= until)
+                if gone.any():
+                    page, changed = self._writable(indicator, day, slot, 0), True
+                    page.values[:, gone], page.present[gone] = 0, 0
+        return changed
+
+    def written(self, indicator: Indicator, number: int) -> Ints:
+        """The stamp of each series in a page: 0 if no message brought its value, and -1 if it has none."""
+        day, slot = day_of_page(number), number % SLOTS
+        if (page := self._pages.get(day, {}).get(indicator, {}).get(slot)) is None:
+            return np.zeros(0, np.int64)
+        return np.where(page.present != 0, self._stamps_of(day, indicator, slot, page), -1)
+
+    def has_adopted_rows(self, day: date) -> bool:
+        """Whether any key holds a value that no message brought."""
+        return any(
+            page.present[self._stamps_of(day, indicator, slot, page) == 0].any()
+            for indicator, pages in self._pages.get(day, {}).items()
+            for slot, page in pages.items()
+        )
 
     def days(self) -> Iterable[date]:
         return self._pages.keys()
@@ -150,13 +195,17 @@ class Ledger:
             new.values[:, : old.width], new.present[: old.width] = old.values, old.present
         return new
 
+    def _stamps_of(self, day: date, indicator: Indicator, slot: int, page: Page) -> Ints:
+        stamps, known = np.zeros(page.width, np.int64), self._stamps.get((day, indicator, slot))
+        if known is not None:
+            stamps[: len(known)] = known[: page.width]
+        return stamps
+
     def _are_newer(self, place: tuple[date, Indicator, int], series: Ints, stamps: Ints) -> Mask:
-        """Offsets order a key within a partition. When added partitions move it, only time can."""
         held = self._stamps.get(place, np.zeros(0, np.int64))
         if series.max() >= len(held):
             held = self._stamps[place] = np.pad(held, (0, _round_up(int(series.max()) + 1) - len(held)))
-        same_partition = partition_of(held[series]) == partition_of(stamps)
-        newer: Mask = same_partition | (stamps >= held[series])
+        newer: Mask = is_later(stamps, held[series])
         held[series[newer]] = stamps[newer]
         return newer
 

@@ -55,6 +55,7 @@ class Overview:
             list(book.sheets),
             late,
             status.state,
+            status.is_marked,
             status.is_loading_history,
         )
         pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
@@ -71,12 +72,14 @@ class Overview:
         figures_basis = (self._hindsight, book.sheets, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
             self._figures, self._figures_basis = (
-                self._assemble(book, cut, roster, self._hindsight),
+                self._assemble(book, cut, roster, self._hindsight, projects=not status.is_marked),
                 figures_basis,
             )
         return self._figures
 
-    def _assemble(self, book: DayBook, cut: Cut, roster: Roster, hindsight: Hindsight) -> Figures:
+    def _assemble(
+        self, book: DayBook, cut: Cut, roster: Roster, hindsight: Hindsight, *, projects: bool
+    ) -> Figures:
         business, outlook, settled = self._business, hindsight.outlook, cut.settled(roster)
         today = Panels(book, roster, business)
         headline = today.headline()
@@ -98,7 +101,7 @@ class Overview:
                 outlook.share_done() if outlook else None,
             ),
             projection=_at_least(outlook.projection, amount)
-            if outlook and outlook.projection and amount
+            if projects and outlook and outlook.projection and amount
             else None,
             shaped_by=outlook.days if outlook else (),
             pulse=pulse(book, past.book if past else None, settled, roster, business),

@@ -28,7 +28,7 @@ class Totals:
 
 def sum_by(groups: Ints, values: Ints, count: int) -> Ints:
     # `bincount` would add in floating point.
-    sums = np.zeros(count, np.int64)
+    sums = np.zeros(count, np.result_type(values, np.int64))
     np.add.at(sums, groups, values)
     return sums
 
@@ -63,17 +63,22 @@ class Rollup:
         return self.sheet.by_series(field, len(self.axes)) * self.chosen
 
     def by_channel(self, field: Field) -> Ints:
-        return sum_by(self.axes.channel, self.by_series(field), len(self._roster.channels))
+        return sum_by(self.axes.channel, self._summable(self.by_series(field)), len(self._roster.channels))
 
     def by_store(self, field: Field, within: Mask | bool = True) -> Ints:
         return sum_by(self.axes.store, self.by_series(field) * within, len(self._roster.stores))
 
     def by_slot(self, field: Field) -> Ints:
-        sums: Ints = self.sheet.grid(field, len(self.axes)).sum(axis=1, where=self.chosen)
+        grid = self._summable(self.sheet.grid(field, len(self.axes)))
+        sums: Ints = grid.sum(axis=1, where=self.chosen, initial=0)
         return sums
 
     def stores_among(self, series: Mask) -> Mask:
         return np.bincount(self.axes.store[series], minlength=len(self._roster.stores)) > 0
+
+    def _summable(self, values: Ints) -> Ints:
+        """As Python's integers, where 64 bits could overflow."""
+        return values.astype(object) if self.sheet.is_huge else values
 
     def _total(self, field: Field) -> int | None:
         if not self.sheet.carries(field, len(self.axes)).any():

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from indicators.calendar import SLOTS
 from indicators.catalog import Ints, Mask
 from indicators.contract import Field, Indicator
+
+# No day's sales come near it, and a campaign of days that are below it can be added up in 64 bits.
+_HUGE = 2.0**57
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,22 @@ class Page:
     def width(self) -> int:
         return len(self.present)
 
+    @cached_property
+    def magnitude(self) -> float:
+        """The most that its sales and refunds can add up to. Ask only once it is frozen."""
+        return float(np.abs(self.values[:2]).sum(dtype=float))
+
+    @property
+    def is_huge(self) -> bool:
+        return self.magnitude >= _HUGE
+
+    @cached_property
+    def rows(self) -> int:
+        return int(np.count_nonzero(self.present))
+
+    def total(self, row: int) -> int:
+        return int(self.values[row].sum(dtype=object if self.is_huge else np.int64))
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -30,6 +50,18 @@ class Sheet:
     indicator: Indicator
     pages: Mapping[int, Page]
     _sums: dict[Field, Ints] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def is_huge(self) -> bool:
+        return sum(page.magnitude for page in self.pages.values()) >= _HUGE
+
+    @cached_property
+    def paid(self) -> int:
+        return sum(page.total(0) for page in self.pages.values())
+
+    @cached_property
+    def rows(self) -> int:
+        return sum(page.rows for page in self.pages.values())
 
     def grid(self, wanted: Field, width: int) -> Ints:
         """Slots × series. An indicator without hours has everything in slot 0."""

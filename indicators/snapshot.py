@@ -10,6 +10,7 @@ from indicators.business import Business
 from indicators.contract import Link, RouteName
 from indicators.details.answers import Answer
 from indicators.dimensions import Channel, Scope
+from indicators.doubts import Checked, Doubt
 from indicators.figures import Figures
 from indicators.focus import Focus
 from indicators.follow_up import DeskState
@@ -23,6 +24,13 @@ class State(StrEnum):
     LIVE = "live"
     STALE = "stale"
     CLOSED = "closed"
+
+
+class Part(StrEnum):
+    CHANNELS = "channels"
+    STORES = "stores"
+    HOURS = "hours"
+    MINUTES = "minutes"
 
 
 @dataclass(frozen=True)
@@ -70,8 +78,13 @@ class Status:
     is_standby_starting: bool = False
     # The figures are from the cache, not from a route.
     is_remembered: bool = False
-    # They are the primary's, and the standby job last found those wrong.
-    is_disputed: bool = False
+    # The gravest first.
+    doubts: tuple[Doubt, ...] = ()
+    checked: Checked | None = None
+    # Panels whose own indicator stands still while the total rises, each with its last change.
+    stale_parts: Mapping[Part, int] = field(default_factory=dict)
+    # Set when nothing checks the total, and the silence since then is unusual.
+    last_sale_at: int | None = None
     step: Step | None = None
     restatements: tuple[Restatement, ...] = ()
     delays: tuple[ChannelDelay, ...] = ()
@@ -88,6 +101,15 @@ class Status:
     is_catching_up: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
     is_settled: bool = False
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """The gravest of those that mark the figure."""
+        return next((each for each in self.doubts if each.marks), None)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.state is State.STALE or self.doubt is not None
 
     @property
     def age_seconds(self) -> float | None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from indicators.agreement import LinkComparison
 from indicators.contract import Link, RouteName
 from indicators.dimensions import Channel
+from indicators.doubts import Acceptance, Check, Checked, Doubt, Outcome, Witness
 from indicators.language import _
 
 _JOB_SILENCE_MILLISECONDS = 30_000
@@ -27,6 +28,7 @@ class Switch:
     is_disputed: bool = False
     # A site's own switch may have no column for a pin.
     can_pin: bool = True
+    acceptance: Acceptance | None = None
 
     @property
     def link(self) -> Link:
@@ -76,6 +78,12 @@ class RouteReport:
     rejected: int
     problem: str | None
     failback_in: float | None
+    doubts: tuple[Doubt, ...] = ()
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def doubt(self) -> Doubt | None:
+        return next((each for each in self.doubts if not each.is_minor), None)
 
 
 @dataclass(frozen=True)
@@ -98,9 +106,26 @@ class Sources:
     comparison: LinkComparison | None
     log: tuple[LogEntry, ...]
     samples: tuple[str, ...]
+    # Routes that are not loaded, of which a sample of rows lately agreed with the one on screen.
+    spot_checks: tuple[Checked, ...] = ()
 
     def route(self, name: RouteName) -> RouteReport | None:
         return next((each for each in self.routes if each.name is name), None)
+
+    @property
+    def checks(self) -> list[Check]:
+        """Each pair once: those that differ first, and then those of the route on screen."""
+        pairs: dict[frozenset[Witness], Check] = {}
+        listed = [
+            each for route in sorted(self.routes, key=lambda each: not each.is_shown) for each in route.checks
+        ]
+        for each in sorted(listed, key=lambda each: each.outcome is not Outcome.DIFFERS):
+            pairs.setdefault(frozenset((each.subject, each.against)), each)
+        return list(pairs.values())
+
+    @property
+    def has_compared(self) -> bool:
+        return self.comparison is not None and not (self.comparison.agrees and self.comparison.is_waiting)
 
     @property
     def is_primary_alive(self) -> bool:

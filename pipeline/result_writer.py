@@ -96,7 +96,7 @@ class ResultWriter:
     def beat(self, connection: sa.Connection, beats: Beats) -> None:
         """Call it only after the rows that the beats vouch for are written."""
         self._replace(
-            connection, HEARTBEAT, {(channel,): tuple(beat) for channel, beat in beats.items()}, sa.true()
+            connection, HEARTBEAT, {(channel,): beat[:2] for channel, beat in beats.items()}, sa.true()
         )
 
     def has_rows(self, connection: sa.Connection, start: datetime, end: datetime) -> bool:

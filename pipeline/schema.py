@@ -100,6 +100,10 @@ class ResultSchema:
             "version": sa.Integer(),
             "warm_until": sa.BigInteger(),
             "is_disputed": sa.Boolean(),
+            "accepted_at": sa.BigInteger(),
+            "accepted_sales": sa.BigInteger(),
+            "accepted_by": _TEXT,
+            "accepted_reason": sa.String(1000),
         }
         self.switch = self._table(SWITCH_TABLE, {"id": sa.Integer()}, state, required=["is_master"])
         before: Columns = {"was_master": sa.Boolean(), "was_pinned": sa.Boolean()}

@@ -22,7 +22,17 @@ def is_stale(answer: Answer, snapshot: Snapshot) -> bool:
     return answer.result is not None and is_old and not is_whole(answer, snapshot) and not is_replay
 
 
+def is_marked(answer: Answer, snapshot: Snapshot) -> bool:
+    return answer.lacking > 0 or is_stale(answer, snapshot)
+
+
 def age_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
+    amount = wording.formats.short_money(answer.lacking)
+    doubt = _("in doubt: they are {amount} short of the day's sales", amount=amount) if answer.lacking else ""
+    return dotted(_age(answer, snapshot, wording), doubt)
+
+
+def _age(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     if is_whole(answer, snapshot):
         return _("These are whole days")
     when = (

@@ -4,14 +4,16 @@ command.
 
 from indicators.agreement import LinkComparison
 from indicators.contract import Link, RouteName
+from indicators.doubts import Reason
 from indicators.language import _, dotted, ngettext
 from indicators.snapshot import Snapshot
 from indicators.sources import JobState, RouteReport, Sources, Switch, position
+from themes.doubt_wording import DoubtWording
 from themes.formats import DASH
-from themes.wording import Wording, route_name
+from themes.wording import route_name
 
 
-class SourceWording(Wording):
+class SourceWording(DoubtWording):
     def __init__(self, snapshot: Snapshot, sources: Sources) -> None:
         super().__init__(snapshot)
         self._sources, self._now = sources, snapshot.status.now
@@ -23,6 +25,8 @@ class SourceWording(Wording):
         """A word for it, and whether that is a fault."""
         if route.is_reachable is None:
             return _("Connecting"), False
+        if route.is_alive and (doubt := route.doubt):
+            return _("Stalled") if doubt.reason is Reason.STALLED else _("In doubt"), True
         if route.is_alive:
             return (_("Fresh"), False) if not route.problem else (_("Failing"), True)
         if not route.is_reachable or route.problem:
@@ -70,7 +74,9 @@ class SourceWording(Wording):
         if shown is None:
             return _("No route is ready yet.")
         if shown.name.link is Link.PRIMARY and sources.switch and not sources.switch.is_master:
-            return _("This screen is on the primary only because the standby is not fresh.")
+            return _(
+                "This screen is on the primary only because the standby is not fresh, or is short of it."
+            )
         better = sources.routes[: sources.routes.index(shown)]
         if not better:
             return _("This screen is on its best route, {name}.", name=route_name(shown.name))
@@ -78,7 +84,11 @@ class SourceWording(Wording):
             if sources.job_hands_back(self._now):
                 return _("Screens switch back when the standby job finds the primary fresh and in agreement.")
             return _("Screens stay on the standby until someone sets the switch to automatic or primary.")
-        waits = [(route.failback_in, route.name) for route in better if route.failback_in is not None]
+        waits = [
+            (route.failback_in, route.name)
+            for route in better
+            if route.failback_in is not None and not route.doubt
+        ]
         if not waits:
             routes = _(" or ").join(route_name(each.name) for each in better)
             return _("This screen switches back once {routes} is fresh and steady.", routes=routes)
@@ -105,6 +115,10 @@ class SourceWording(Wording):
                 "The primary lacks {shortfall} in open hours",
                 shortfall=self.formats.short_money(comparison.shortfall),
             )
+        if comparison.excess > 0:
+            return _("The standby lacks {amount}", amount=self.formats.short_money(comparison.excess))
+        if comparison.is_waiting:
+            return _("Comparing the open hours…")
         return (
             _("The links agree")
             if self._sources.is_primary_alive

@@ -133,14 +133,21 @@ class Wording:
         if status.state is State.CLOSED:
             ends = self._snapshot.business.calendar.day_end(self._snapshot.day)
             is_cut = status.route is RouteName.FILE and status.as_of is not None and status.as_of < ends
-            return dotted(route, _("as known at {time}", time=as_of) if is_cut else _("whole day"))
+            extent = _("as known at {time}", time=as_of) if is_cut else _("whole day")
+            return dotted(_("In doubt") if status.doubt else "", route, extent)
         if status.state is State.STALE or (status.has_heartbeat and not as_of):
             return dotted(_("Not live"), self._why_not_live(route, as_of))
+        state, checked = _("In doubt") if status.doubt else _("Live"), _("checked") if status.checked else ""
         if not status.has_heartbeat:
-            return dotted(
-                _("Live"), route, _("last change {time}", time=as_of) if as_of else _("no change seen yet")
-            )
-        return dotted(_("Live"), route, _("{age} old", age=self.formats.age(status.age_seconds or 0)))
+            change = _("last change {time}", time=as_of) if as_of else _("no change seen yet")
+            return dotted(state, route, change, checked)
+        silence = status.last_sale_at and self.formats.age((status.now - status.last_sale_at) / 1000)
+        return dotted(
+            state,
+            route,
+            _("{age} old", age=self.formats.age(status.age_seconds or 0)),
+            _("last sale {age} ago", age=silence) if silence else checked,
+        )
 
     def _why_not_live(self, route: str, as_of: str) -> str:
         status = self._status
@@ -157,6 +164,9 @@ class Wording:
     def caveat(self) -> tuple[str, bool]:
         """What to know before quoting the total, and whether it is a warning."""
         status, figures = self._status, self._figures
+        if (doubt := status.doubt) and status.state is not State.STALE:
+            amount = self.formats.short_money(doubt.amount) if doubt.amount else ""
+            return (_("in doubt by {amount}", amount=amount) if amount else _("in doubt")), True
         if (
             figures
             and figures.is_provisional
@@ -180,8 +190,6 @@ class Wording:
                 if status.age_seconds is None
                 else _("{age} old", age=self.formats.age(status.age_seconds))
             ), True
-        if status.is_disputed:
-            return _("in doubt: it disagrees with the standby"), True
         if figures and figures.is_campaign and figures.campaign and not figures.campaign.is_complete:
             return _("provisional: an earlier day is not all in"), True
         return self._delays()
@@ -288,10 +296,10 @@ class Wording:
         figures = self._figures
         if figures is None or not figures.is_provisional or not figures.shaped_by:
             return ""
+        if self._status.is_marked:
+            return _("Projection paused")
         if (projection := figures.projection) is None:
             return _("Too early to project")
-        if self._status.state is State.STALE:
-            return _("Projection paused")
         return _("Heading for {amount}", amount=self.formats.span(projection.low, projection.high))
 
     def gap(self, gap: int) -> str:

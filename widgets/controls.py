@@ -90,6 +90,8 @@ class Controls:
     lacking: Collection[str] = ()
     details: DetailControls | None = None
     fleet: FleetControls | None = None
+    # Takes the reason, and gives a sentence that says for whom the correction was accepted.
+    accept: Callable[[str], Awaitable[str | Refusal]] | None = None
     # Marks figures that are not real, or not now.
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)

@@ -38,10 +38,12 @@ class DeskBar(QFrame):
         self.region, self.channel, self.period = (
             add_menu_button(layout, each) for each in (menus.region, menus.channel, menus.period)
         )
+        self.accept, self._can_accept = add_button(layout, _("Accept…")), controls.accept is not None
         self.warm, self.fleet = add_button(layout, ""), add_button(layout, _("Every screen…"))
         add_menu_button(layout, menus.screen)
         self.export = add_button(layout, _("Export…"))
         self.demo = add_menu_button(layout, menus.demo)
+        self.accept.clicked.connect(errands.accept_correction)
         self.fleet.clicked.connect(errands.switch_fleet)
         self.warm.clicked.connect(errands.toggle_warming)
         self.export.clicked.connect(errands.export)
@@ -62,6 +64,9 @@ class DeskBar(QFrame):
         self.channel.setEnabled(bool(scope.channel) or len(channels) > 1)
         for button in (self.region, self.channel, self.period):
             button.setVisible(sources is None)
+        self.accept.setVisible(
+            bool(self._can_accept and sources and any(each.can_be_accepted for each in status.doubts))
+        )
         self.fleet.setVisible(bool(sources and sources.switch))
         self.warm.setVisible(bool(sources and sources.switch and status.has_standby))
         self.warm.setEnabled(bool(sources and sources.has_job(status.now)))

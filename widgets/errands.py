@@ -1,6 +1,4 @@
-"""The desk's errands that wait on a person or a server: exporting, warming the standby, switching the
-fleet.
-"""
+"""The desk's errands that wait on a person or a server: exporting, warming, switching and accepting."""
 
 import asyncio
 import re
@@ -8,11 +6,11 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from indicators.language import _
 from indicators.snapshot import Snapshot
-from widgets.controls import Export, FleetControls
+from widgets.controls import Export, FleetControls, Refusal
 from widgets.page import Host
 from widgets.sources.switch_dialog import SwitchDialog
 
@@ -43,6 +41,25 @@ class Errands:
         snapshot = self._host.latest()
         if (fleet := self._host.controls.fleet) and snapshot.sources:
             self._start(ask(fleet, snapshot.sources.is_warming(snapshot.status.now)))
+
+    def accept_correction(self) -> None:
+        async def send(reason: str) -> None:
+            if accept := self._host.controls.accept:
+                outcome = await accept(reason)
+                self._host.tell(outcome.reason if isinstance(outcome, Refusal) else outcome)
+
+        dialog = QInputDialog(self._window.window())
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(_("Accept a correction"))
+        dialog.setLabelText(
+            _("Screens will show the source's present total as live.")
+            + "\n"
+            + _("Why is it right? Everyone will see this.")
+        )
+        dialog.setOkButtonText(_("Accept"))
+        dialog.setCancelButtonText(_("Cancel"))
+        dialog.textValueSelected.connect(lambda reason: self._start(send(reason)))
+        dialog.open()
 
     def export(self) -> None:
         """What is saved is what was on screen when it was asked for."""

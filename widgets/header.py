@@ -28,6 +28,7 @@ class HeaderContent:
     subtitle: str
     freshness: str
     state: State
+    is_marked: bool
     is_standby: bool
     pin: str
     # They mark figures that are not real, not now, or not all shown.
@@ -49,6 +50,7 @@ class Header(View[HeaderContent]):
             wording.period_and_scope(),
             wording.freshness(),
             status.state,
+            status.is_marked,
             status.route is RouteName.STANDBY,
             wording.pin(),
             tuple(filter(None, [_("Visitor mode") * snapshot.is_masked, self._label])),
@@ -109,7 +111,7 @@ class Header(View[HeaderContent]):
 def _draw_state(canvas: Canvas, box: Box, content: HeaderContent) -> Box:
     """Draws at the right end, and returns what is left."""
     theme = canvas.theme
-    if content.state is State.STALE:
+    if content.is_marked:
         box = _chip(canvas, box, content.freshness, theme.on_banner, theme.banner)
     elif content.is_standby:
         box = _chip(canvas, box, f"◆ {content.freshness}", theme.caution, theme.caution_tint)

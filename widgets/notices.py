@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
 from indicators.snapshot import Snapshot, State
+from themes.doubt_wording import DoubtWording
 from themes.tokens import Size
 from themes.typeface import BOLD
 from themes.wording import Wording
@@ -23,7 +24,11 @@ class NoticeStrip(View[tuple[str, str]]):
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
         problems = (
-            (*map(wording.free_text, snapshot.status.problems), *wording.restatements())
+            (
+                *DoubtWording(snapshot).cautions(),
+                *map(wording.free_text, snapshot.status.problems),
+                *wording.restatements(),
+            )
             if snapshot.figures or snapshot.sources
             else ()
         )

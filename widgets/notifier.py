@@ -28,6 +28,7 @@ class Notifier:
             stores is None
             or stores.unjudged
             or snapshot.status.state is not State.LIVE
+            or snapshot.status.doubt
             or not snapshot.is_today
         ):
             return

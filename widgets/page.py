@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
-from indicators.snapshot import Snapshot, State
+from indicators.snapshot import Snapshot
 from themes.appearance import Appearance
 from themes.wording import Wording
 from widgets.canvas import Box, Style
@@ -69,7 +69,8 @@ class Page(QWidget):
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         for view in sorted(self.views, key=lambda each: isinstance(each, Placeholder)):
-            view.attend(snapshot, wording, style)
+            is_stale = view.part in snapshot.status.stale_parts
+            view.attend(snapshot, wording, replace(style, theme=style.theme.faded()) if is_stale else style)
         box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
         tiles = dict(self.tiling(box).tiles(box))
         for view, tile in tiles.items():
@@ -82,16 +83,15 @@ class Page(QWidget):
 
 
 class FiguresPage(Page):
-    """Its figures fade when they are stale, and give way to a placeholder while there are none."""
+    """Its figures fade when stale or in doubt, and give way to a placeholder while there are none."""
 
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
         self.placeholder = self.add(Placeholder(self, self._has_panels), _("No figures yet"))
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        if snapshot.status.state is State.STALE:
-            style = replace(style, theme=style.theme.faded())
-        super().present(snapshot, wording, style)
+        faded = replace(style, theme=style.theme.faded())
+        super().present(snapshot, wording, faded if snapshot.status.is_marked else style)
 
     def _has_panels(self) -> bool:
         return not all(each.is_empty for each in self.views if each is not self.placeholder)

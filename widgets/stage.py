@@ -68,7 +68,11 @@ class Stage(QWidget):
         wording, scale, status, page = Wording(snapshot), style.scale, snapshot.status, self.page(name)
         # On a quiet feed only the header's clock and age move, and the rest can be left alone.
         steady = replace(
-            status, now=status.now // (1000 if status.state is State.STALE else 60_000), as_of=None, delays=()
+            status,
+            now=status.now // (1000 if status.state is State.STALE else 60_000),
+            as_of=None,
+            delays=(),
+            checked=None,
         )
         basis = (
             replace(snapshot, status=steady),

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAccessible, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.tokens import Size
 from themes.typeface import MEDIUM
 from themes.wording import Wording
@@ -24,6 +24,9 @@ TITLE_HEIGHT = 62
 
 
 class View(QWidget, Generic[Content]):
+    # Set if its figures have a feed of their own, which can go stale while the total is live.
+    part: Part | None = None
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.content: Content | None = None

@@ -8,7 +8,7 @@ from typing import Literal
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
 from indicators.language import _
-from indicators.snapshot import Snapshot, State
+from indicators.snapshot import Part, Snapshot, State
 from indicators.sources import Sources
 from themes.source_wording import SourceWording
 from themes.store_wording import StoreWording
@@ -43,8 +43,9 @@ class Alarms:
         )
         self._unknown: set[str] = set()
         stores = snapshot.figures.stores if snapshot.figures else None
-        self._is_live = snapshot.status.state is State.LIVE
-        self._is_judged = self._is_live and stores is not None and not stores.unjudged
+        self._is_live = snapshot.status.state is State.LIVE and not snapshot.status.doubt
+        is_current = self._is_live and Part.STORES not in snapshot.status.stale_parts
+        self._is_judged = is_current and stores is not None and not stores.unjudged
         alarms = [*self._routes(snapshot.sources), *self._fleet(snapshot.sources, expects_job, pin_seconds)]
         alarms += self._stores(stores) if stores and self._is_judged else ()
         self.raised = {each.key: each for each in alarms}
@@ -95,6 +96,10 @@ class Alarms:
 
     def _routes(self, sources: Sources) -> Iterator[Alarm]:
         status, wording = self._status, self._wording
+        if status.doubt and status.state is State.LIVE:
+            text = _("The total is in doubt. {why}", why=wording.why_marked())
+            yield Alarm("doubt", "doubt", "support", text, _("The total is no longer in doubt."))
+            return
         if not self._is_live:
             if status.is_settled or status.state is State.STALE:
                 since = (
@@ -105,7 +110,12 @@ class Alarms:
                 text = " ".join(
                     filter(
                         None,
-                        [_("Screens are not live: no usable route is fresh."), since, *status.problems[:2]],
+                        [
+                            _("Screens are not live: no usable route is fresh."),
+                            since,
+                            wording.why_marked(),
+                            *status.problems[:2],
+                        ],
                     )
                 )
                 yield Alarm("stale", "stale", "support", text, _("Figures are live again."))
@@ -124,6 +134,8 @@ class Alarms:
                 text,
                 _("Figures come from {route} again.", route=route_name(best.name)),
             )
+        for part, text in zip(status.stale_parts, wording.stale_parts(), strict=True):
+            yield Alarm(f"part {part}", "stale", "support", text, _("Every panel is live again."))
         for each in (each for each in status.delays if each.is_overdue):
             name = each.channel.name
             text = _(

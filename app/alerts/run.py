@@ -58,7 +58,7 @@ async def _watch(board: Board, outboxes: list[Outbox], settings: Settings) -> No
     couriers, unknown = [_Courier(each) for each in outboxes], set[str]()
     async with board.feed.running():
         while True:
-            snapshot = board.snapshot()
+            snapshot = board.refresh()
             alarms = Alarms(
                 snapshot, expects_job=bool(settings.orders), pin_seconds=settings.alerting.forgotten_pin_after
             )

@@ -64,8 +64,24 @@ def switch(
 
 
 @commands.command()
+def accept(
+    reason: Annotated[str, typer.Option(help="Why. Sources shows it.")],
+    config: opt.Config = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Accept a fall in today's sales as a real correction, so that screens stop doubting it."""
+    from app.settings_file import load_settings
+    from app.switch import run_accept
+
+    if not reason.strip():
+        raise typer.BadParameter("it must not be empty.", param_hint="--reason")
+    start_logging("accept")
+    run_accept(load_settings(config), reason, lambda: yes or typer.confirm("Go ahead?"))
+
+
+@commands.command()
 def standby(config: opt.Config = None) -> None:
-    """Run the standby job, which scans the orders only while the primary is down."""
+    """Run the standby job, which scans the orders only while the primary is down or in doubt."""
     from app.scanning import run_standby
     from app.settings_file import load_settings
 

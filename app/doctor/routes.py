@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from app.doctor.findings import Finding
+from app.doctor.sums import check_sums
 from datasource.feed import Feed
 from datasource.route import Route, unreadable_source
 from datasource.source_report import SourceReporter
@@ -24,6 +25,7 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
         yield Finding.of(problem, "database", "table")
     for sample in feed.decoding.rejects.samples()[-3:]:
         yield Finding("FAIL", "records", "field", f"Skipped in {sample}")
+    yield from check_sums(feed)
     yield from _check_clock(feed)
     report, now = SourceReporter(feed).report(), feed.clock.now()
     for each in report.channels:
@@ -50,7 +52,7 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
 
 
 async def _watch(feed: Feed) -> None:
-    """Until every primary route is fresh or has failed, or has had `stale_after` to beat."""
+    """Until every primary route is fresh or has failed, or has had its time to beat and be compared."""
     feed.compared, began = frozenset([RouteName.TABLES]), time.monotonic()
     loaded = None
     async with feed.running():
@@ -70,10 +72,9 @@ async def _watch(feed: Feed) -> None:
                 )
             ):
                 loaded = loaded or time.monotonic()
-                if (
-                    all(each.is_alive for each in working)
-                    or time.monotonic() - loaded > feed.source.rules.stale_after
-                ):
+                waited = (time.monotonic() - loaded) / feed.source.rules.stale_after
+                is_comparing = any(each.verdict.is_waiting for each in working) and waited < 2
+                if (all(each.is_alive for each in working) or waited > 1) and not is_comparing:
                     return
             await asyncio.sleep(0.1)
 

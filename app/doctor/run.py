@@ -17,7 +17,7 @@ from app.settings import Settings
 from app.settings_file import load_settings
 from app.wiring import order_systems_of, source_of
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.source import Source
 from indicators.contract import Link
@@ -60,7 +60,7 @@ def _examine(source: Source, systems: Sequence[OrderSystem]) -> Iterator[Finding
     if source.standby_database:
         yield from check_database(source.standby_database, "standby")
     if source.kafka or source.database:
-        yield from check_routes(Feed(source, Clock()), expects_job=bool(systems))
+        yield from check_routes(open_feed(source, Clock()), expects_job=bool(systems))
     if source.database and not source.naming.region:
         yield from check_result_indexes(source.database, source, Link.PRIMARY)
         yield from check_result_indexes(source.standby_database or source.database, source, Link.STANDBY)

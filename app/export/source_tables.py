@@ -6,6 +6,7 @@ from app.export.cells import Table, money_cell
 from indicators.language import _
 from indicators.snapshot import Snapshot
 from indicators.sources import Sources
+from themes.doubt_wording import copy_name, outcome_name
 from themes.source_wording import SourceWording
 from themes.wording import route_name
 
@@ -23,9 +24,24 @@ def source_tables(snapshot: Snapshot, sources: Sources) -> Iterator[Table]:
                 _("Name"): route_name(each.name),
                 _("State"): wording.route_state(each)[0],
                 _("Time"): when(each.as_of),
-                _("Reason"): each.problem,
+                _("Reason"): each.problem
+                or " ".join(wording.why(doubt, each.name) for doubt in each.doubts)
+                or None,
             }
             for each in sources.routes
+        ],
+    )
+    yield Table(
+        _("What was compared: paid sales"),
+        [
+            {
+                _("Name"): copy_name(each.subject),
+                _("Compared with"): copy_name(each.against),
+                _("First"): money_cell(each.ours),
+                _("Second"): money_cell(each.theirs),
+                _("State"): outcome_name(each.outcome),
+            }
+            for each in sources.checks
         ],
     )
     if comparison := sources.comparison:

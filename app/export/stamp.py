@@ -6,6 +6,7 @@ from indicators.contract import RouteName
 from indicators.language import _, dotted
 from indicators.snapshot import Snapshot, State
 from themes.detail_wording import age_of, basis_of, is_stale
+from themes.doubt_wording import DoubtWording
 from themes.wording import Wording, route_name
 
 
@@ -19,7 +20,7 @@ def stamp(
     )
     campaign = snapshot.business.campaign_on(snapshot.day) if snapshot.focus.is_campaign else None
     state = {
-        State.LIVE: _("live"),
+        State.LIVE: "" if status.doubt else dotted(_("live"), _("checked") if status.checked else ""),
         State.STALE: _("stale"),
         State.CLOSED: _("closed"),
         State.LOADING: _("loading"),
@@ -35,6 +36,7 @@ def stamp(
                     label,
                     wording.freshness() if status.route is RouteName.FILE else state[status.state],
                     wording.caveat()[0],
+                    *DoubtWording(snapshot).cautions(),
                     wording.pin(),
                     wording.skipped(),
                 ],

@@ -6,7 +6,7 @@ from datetime import date
 
 from datasource.board import Board
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.rejects import Rejects
 from datasource.source import Source
@@ -38,7 +38,7 @@ def preview_of(snapshot: Snapshot, rejects: Rejects, details: Sequence[str]) -> 
 
 async def preview_source(source: Source, last_sampled: date) -> Preview:
     """By the board's own readers. With nothing sold today, the sample's last day stands in."""
-    feed = Feed(source, Clock())
+    feed = open_feed(source, Clock())
     try:
         async with feed.running(), asyncio.timeout(_PREVIEW_SECONDS):
             snapshot = await _first_figures(Board(feed))
@@ -54,6 +54,6 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
 
 async def _first_figures(board: Board) -> Snapshot:
     board.feed.has_history = lambda: board.focus.day is not None
-    while not ((snapshot := board.snapshot()).figures or snapshot.status.is_settled):  # noqa: ASYNC110
+    while not ((snapshot := board.refresh()).figures or snapshot.status.is_settled):  # noqa: ASYNC110
         await asyncio.sleep(0.1)
     return snapshot

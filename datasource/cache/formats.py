@@ -43,7 +43,7 @@ def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
             held = used[used < page.width]
             arrays[f"{indicator.name}.{slot}"] = np.vstack([page.values[:, held], page.present[held]])
     heading = _Heading(
-        book.day, book.route, {name: (*beat,) for name, beat in book.beats.items()}, book.read_at, series
+        book.day, book.route, {name: beat[:2] for name, beat in book.beats.items()}, book.read_at, series
     )
     output = io.BytesIO()
     np.savez_compressed(

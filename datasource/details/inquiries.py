@@ -13,9 +13,10 @@ from datasource.details.members import read_members
 from datasource.details.products import read_products
 from datasource.details.stock import read_stock
 from datasource.details.tables import DetailTables
+from datasource.details.witness import standing_of
 from datasource.problem import Problem
 from datasource.sql.database import Database
-from indicators.contract import BRAND_DAY, MEMBER_DAY, SKU_DAY, RouteName
+from indicators.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, RouteName
 from indicators.details.answers import Answer, Ask, Result
 from indicators.dimensions import Scope
 from indicators.language import _
@@ -150,6 +151,8 @@ class Inquiries:
         ask = replace(
             ask,
             elapsed=self._board.shares_elapsed(ask.baseline.day) if ask.baseline and ask.is_open else None,
+            sold=self._board.sold(SALES, ask.last),
+            members_sold=self._board.sold(MEMBER_SALES, ask.last),
         )
         inquiry = self._inquiries[page] = _Inquiry(
             replace(before.answer, ask=ask, is_reading=True)
@@ -168,11 +171,11 @@ class Inquiries:
         answer = replace(inquiry.answer, problem="")
         try:
             with self.tables(asker, page, ask) as tables:
-                as_of = tables.as_of(
-                    MEMBER_DAY if page == "members" else SKU_DAY if tables.has(SKU_DAY) else BRAND_DAY
+                standing = standing_of(
+                    tables, MEMBER_DAY if page == "members" else SKU_DAY if tables.has(SKU_DAY) else BRAND_DAY
                 )
                 for result in _READERS[page](tables):
-                    latest = Answer(ask, result, as_of, is_reading=True)
+                    latest = Answer(ask, result, standing.as_of, is_reading=True, lacking=standing.lacking)
                     # A page that has figures keeps them until the new ones are whole.
                     if is_first:
                         inquiry.answer = answer = latest

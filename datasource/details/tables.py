@@ -160,9 +160,12 @@ class DetailTables:
         ]
         return min((as_day(each) for each in firsts if each), default=None)
 
+    def is_from_standby(self, indicator: Indicator) -> bool:
+        return bool(self._standby and self._fact(indicator, Link.STANDBY))
+
     def as_of(self, indicator: Indicator) -> int | None:
         """Read it before the rows. It is this server's own heartbeat, so that a replica's lag shows."""
-        if self._standby and self._fact(indicator, Link.STANDBY):
+        if self._standby and self.is_from_standby(indicator):
             return self._standby[1]
         beats = LinkTables({}, self._fact(HEARTBEAT, Link.PRIMARY)).read_beats(
             self._connection, self._decoding

@@ -10,6 +10,7 @@ from typing import Any
 from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.conn import collect_hosts, create_conn
 
+from datasource.kafka.repairs import repair_fetcher
 from datasource.problem import Outage, Problem
 from datasource.tls import Tls
 from indicators.language import _
@@ -70,6 +71,7 @@ class KafkaAccess:
     @asynccontextmanager
     async def consumer(self) -> AsyncIterator[AIOKafkaConsumer]:
         """It joins no consumer group, so every board gets every message."""
+        repair_fetcher()
         consumer = AIOKafkaConsumer(
             **self.client_options(),
             enable_auto_commit=False,

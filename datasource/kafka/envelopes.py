@@ -1,4 +1,4 @@
-"""Takes the rows out of Kafka Connect's, Debezium's, Canal's and Maxwell's JSON."""
+"""Takes the rows out of Kafka Connect's, Debezium's, Canal's, Maxwell's and DTS's JSON."""
 
 import base64
 from collections.abc import Mapping
@@ -28,6 +28,11 @@ _MICROSECONDS_IN: dict[str, int | Decimal] = {
     "org.apache.kafka.connect.data.Timestamp": 1000,
 }
 _MAXWELL_NEWS = ("bootstrap-", "table-", "database-")
+# Whether each of DTS's operations removes its row. The first half of a split update does, until the second.
+_DTS_REMOVES = {
+    **dict.fromkeys(["ins", "insert", "init", "upd", "update", "update after"], False),
+    **dict.fromkeys(["del", "delete", "update before"], True),
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Opened:
     # The database table that changed.
     table: str = ""
     has_schema: bool = False
+    is_truncation: bool = False
 
 
 def open_message(value: bytes) -> Opened:
@@ -100,15 +106,20 @@ def _open(document: dict[str, Any]) -> Opened:
         payload["op"] == "t" or payload.keys() & {"before", "after"}
     ):
         table = _table(payload.get("source") or {})
-        _refuse_truncation(payload["op"] == "t")
+        if payload["op"] == "t":
+            return Opened([], outer, "debezium", table, is_truncation=True)
         before, after = _record(payload.get("before")), _record(payload.get("after"))
         change = Change(before or {}, None) if payload["op"] == "d" else Change(before, after or {})
         return Opened([change], outer, "debezium", table, bool(schema))
     if "isDdl" in payload or (isinstance(data, list) and kind in ("INSERT", "UPDATE", "DELETE")):
-        _refuse_truncation(kind == "TRUNCATE")
-        olds = payload.get("old") or [None] * len(data or ())
-        changes = [_changed(row, old, kind == "DELETE") for row, old in zip(data or (), olds, strict=False)]
-        return Opened(changes, outer, "canal", _table(payload))
+        # Some writers of Canal's format put a deleted row in `old` alone.
+        rows = data or (payload.get("old") if kind == "DELETE" else None) or ()
+        olds = payload.get("old") or [None] * len(rows)
+        changes = [_changed(row, old, kind == "DELETE") for row, old in zip(rows, olds, strict=False)]
+        return Opened(changes, outer, "canal", _table(payload), is_truncation=kind == "TRUNCATE")
+    if isinstance(meta := payload.get("meta", payload), dict) and isinstance(meta.get("op"), str):  # noqa: SIM102
+        if isinstance(data, dict) or meta["op"].lower() == "truncate":
+            return _open_dts(payload, meta, outer)
     if isinstance(data, dict) and kind in ("insert", "update", "delete", "bootstrap-insert"):
         return Opened(
             [_changed(data, payload.get("old"), kind == "delete")], outer, "maxwell", _table(payload)
@@ -125,6 +136,20 @@ def _open(document: dict[str, Any]) -> Opened:
     )
 
 
+def _open_dts(payload: Record, meta: Record, outer: tuple[Record, ...]) -> Opened:
+    """An update's `data` has the fields that changed, and its `key` the row as it was."""
+    operation, table = meta["op"].lower(), _table(meta)
+    if operation == "truncate":
+        return Opened([], outer, "dts", table, is_truncation=True)
+    if operation not in _DTS_REMOVES:
+        raise ValueError(f"the message's operation {operation[:20]!r} is not known")
+    old = payload.get("key") or {}
+    # Settings may name a field by its path in the message.
+    before, row = ({**each, "data": each} for each in (old, old | payload["data"]))
+    change = Change(row, None) if _DTS_REMOVES[operation] else Change(before if old else None, row)
+    return Opened([change], outer, "dts", table)
+
+
 def _changed(row: Any, old: Any, is_delete: bool) -> Change:
     """`old` has only the fields that changed."""
     return Change({**row}, None) if is_delete else Change({**row, **old} if old else None, {**row})
@@ -136,11 +161,6 @@ def _record(row: Any) -> Record | None:
 
 def _table(source: Record) -> str:
     return str(source.get("table") or "")
-
-
-def _refuse_truncation(is_truncation: bool) -> None:
-    if is_truncation:
-        raise ValueError("the table was truncated, and its old rows stay on screen until they are sent again")
 
 
 def _typed(value: Any, schema: Record) -> Any:

@@ -27,6 +27,7 @@ class Extracted:
     is_delete: bool = False
     # A delete whose row has gone to another key in the same message.
     is_move: bool = False
+    is_truncation: bool = False
 
 
 class Extractor:
@@ -50,6 +51,8 @@ class Extractor:
         opened = Opened([Change({}, None)], (), self._envelope) if value is None else open_message(value)
         self._envelope, self.has_read = opened.kind if opened.outer else self._envelope, True
         keyed = key_record(key)
+        if opened.is_truncation:
+            return [Extracted((), is_truncation=True)] * self._is_about_our_table(opened)
         found = []
         for change in opened.changes:
             after = self._row(change.after, keyed, opened) if change.after is not None else None
@@ -65,6 +68,18 @@ class Extractor:
                 self.has_matched = True
                 self.tables |= {opened.table} if opened.table and len(self.tables) < 3 else set()
         return found
+
+    def key_of(self, key: bytes | None) -> Row | None:
+        """A row with no values, for a message whose own cannot be read, if its Kafka key says whose it is."""
+        try:
+            row = self._row({}, key_record(key), Opened([], (), self._envelope))
+        except ValueError:
+            return None
+        return None if row is None or None in self._key(row) else self._only_key(row)
+
+    def _is_about_our_table(self, opened: Opened) -> bool:
+        named = ((find(path, opened.outer), wanted) for path, wanted in self._layout.where.items())
+        return all(value is _MISSING or str(value).lower() == str(wanted).lower() for value, wanted in named)
 
     def _row(self, record: Record, keyed: Record, opened: Opened) -> Row | None:
         """None if it belongs to another indicator."""

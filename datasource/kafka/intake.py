@@ -3,19 +3,25 @@
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
+import numpy as np
 from aiokafka import TopicPartition
 
 from datasource.kafka.held_deletes import HeldDeletes
+from datasource.kafka.joining import Joining
 from datasource.kafka.messages import BeatDecoder, Message, SalesDecoder
 from datasource.kafka.subscription import Bookmark, Topics
+from datasource.losses import Losses
 from datasource.rows import Decoding
-from indicators.contract import HEARTBEAT, Indicator
-from indicators.daybook import Beat, Beats, DayBook
-from indicators.ledger import Ledger
+from indicators.catalog import SeriesKey
+from indicators.contract import HEARTBEAT, TOTAL_DAY, Indicator
+from indicators.daybook import Beat, Beats
+from indicators.doubts import Loss, Reason
+from indicators.ledger import Batch, Ledger, is_later, page_number, stamp, time_of
 
-# How far before the tables' heartbeat the stream is joined. It covers a beat that ran ahead of its sums.
-SEED_OVERLAP_MILLISECONDS = 120_000
 _LOG_APPEND_TIME = 1
+# How far a beat may be ahead of a producer's or a server's clock, and of this computer's.
+_LEEWAY_MILLISECONDS, _OWN_CLOCK_LEEWAY_MILLISECONDS = 120_000, 1_800_000
+_HOUR_MILLISECONDS = 3_600_000
 
 
 class Intake:
@@ -24,22 +30,27 @@ class Intake:
     def __init__(
         self,
         decoding: Decoding,
+        joining: Joining,
         first_day: date,
         earlier_days: Iterable[date],
         on_rewind: Callable[[Beats], None],
     ) -> None:
-        self._decoding, self._on_rewind = decoding, on_rewind
+        self._decoding, self.joining, self._on_rewind = decoding, joining, on_rewind
         self.first_day, self.earlier_days = first_day, set(earlier_days)
-        self.ledger = Ledger()
-        self.beats: dict[str, Beat] = {}
+        self.ledger, self._losses = Ledger(), Losses(decoding.catalog)
+        for day, sheets in joining.sheets.items():
+            self.ledger.adopt(day, sheets)
+        self.beats: dict[str, Beat] = dict(joining.beats)
         self.bookmarks: dict[TopicPartition, Bookmark] = {}
-        self.since: dict[str, int] = {}
-        self.changed_at: int | None = None
+        self.changed_at: dict[Indicator, int] = {}
         self.beat_appended_at: int | None = None
         self._decoders: dict[Indicator, SalesDecoder | BeatDecoder] = {}
         self._topics: Topics = {}
         self._deletes, self._dropped_beats = HeldDeletes(), dict[str, float]()
         self._beat_partitions: dict[str, tuple[int, int]] = {}
+        self._truncated_at: dict[Indicator, int] = {}
+        # Of days that a replay of their own has read.
+        self._adopted_losses: dict[date, tuple[Loss, ...]] = {}
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -48,39 +59,53 @@ class Intake:
     def holds(self, day: date) -> bool:
         return day >= self.first_day or day in self.earlier_days
 
-    def seed(self, books: Sequence[DayBook], topics: Topics) -> None:
-        """Start from the tables' days, so that only the topics' last moments need reading."""
-        start = books[0].read_at - SEED_OVERLAP_MILLISECONDS
-        streamed = {each for carried in topics.values() for each in carried}
-        for book in books:
-            self.ledger.adopt(
-                book.day, {each: sheet for each, sheet in book.sheets.items() if each in streamed}
-            )
-        seeded = {HEARTBEAT}.union(*(book.sheets for book in books))
-        if seeded == {HEARTBEAT}:
-            seeded = streamed
-        self.since = {topic: start for topic, carried in topics.items() if seeded.issuperset(carried)}
-        # A dead channel's last beat lies before that point. Live ones must come from the stream itself.
-        self.beats = {channel: beat for channel, beat in books[0].beats.items() if beat.beat_at < start}
+    def forget_unheld(self) -> None:
+        self.ledger.keep(self.holds)
+        self._losses.keep(lambda _indicator, day: self.holds(day))
+        self._adopted_losses = {day: each for day, each in self._adopted_losses.items() if self.holds(day)}
+
+    def adopt(self, day: date, replay: "Intake") -> None:
+        self.ledger.adopt(day, replay.ledger.sheets(day))
+        self._adopted_losses[day] = replay.losses(day)
+        self.earlier_days.add(day)
+
+    def losses(self, day: date) -> tuple[Loss, ...]:
+        if day in self._adopted_losses:
+            return self._adopted_losses[day]
+        calendar, found = self._decoding.calendar, list(self._losses.of(day))
+        for indicator, decoder in self._decoders.items():
+            spell = decoder.legibility.spell if isinstance(decoder, SalesDecoder) else None
+            if spell and calendar.day_of(spell[0]) <= day <= calendar.day_of(spell[1]):
+                found.append(Loss(Reason.UNREADABLE, indicator, *spell))
+            cut = self.joining.lost_until(indicator, day, calendar)
+            # A day's one total is whole in any of its messages.
+            if cut and not (indicator is TOTAL_DAY and indicator in self.ledger.sheets(day)):
+                found.append(Loss(Reason.EXPIRED, indicator, calendar.day_start(day), cut))
+        return tuple(found)
 
     def expect(self, topics: Topics) -> None:
         self._topics = topics
         for indicator in {each for carried in topics.values() for each in carried} - self._decoders.keys():
             is_beat = indicator is HEARTBEAT
             self._decoders[indicator] = (
-                BeatDecoder(self._decoding) if is_beat else SalesDecoder(indicator, self._decoding)
+                BeatDecoder(self._decoding)
+                if is_beat
+                else SalesDecoder(indicator, self._decoding, self.holds)
             )
 
     def handle(self, partition: TopicPartition, messages: Sequence[Message]) -> None:
-        last, clock = messages[-1], self._decoding.clock
+        last = messages[-1]
         for decoder in map(self._decoders.__getitem__, self._topics[partition.topic]):
             if isinstance(decoder, BeatDecoder):
-                for channel, beat in decoder.decode(messages):
-                    self._take_beat(channel, beat, partition.partition)
+                for message, channel, beat in decoder.decode(messages):
+                    self._take_beat(channel, beat, message)
                 if last.timestamp_type == _LOG_APPEND_TIME:
                     self.beat_appended_at = max(last.timestamp, self.beat_appended_at or 0)
-            elif self.ledger.apply(self._deletes.sift(decoder.decode(messages), clock.elapsed()), self.holds):
-                self.changed_at = max(min(last.timestamp, clock.now()), self.changed_at or 0)
+            else:
+                batch = decoder.decode(messages)
+                self._take_sales(batch, last.timestamp)
+                if spell := decoder.legibility.take_ended():
+                    self._doubt_rows_older_than(batch.indicator, spell)
         self.bookmarks[partition] = Bookmark(last.offset, last.timestamp)
 
     @property
@@ -95,15 +120,62 @@ class Intake:
             del self._dropped_beats[channel]
             self.beats.pop(channel, None)
 
-    def _take_beat(self, channel: str, beat: Beat | None, partition: int) -> None:
+    def _take_sales(self, batch: Batch, written_at: int) -> None:
+        indicator, clock, changed = batch.indicator, self._decoding.clock, False
+        rejected = [each for each in batch.rejected if self._is_newest(indicator, *each)]
+        if batch.truncated_at is not None:
+            self._truncated_at[indicator] = max(batch.truncated_at, self._truncated_at.get(indicator, 0))
+            changed = self.ledger.clear(indicator, batch.truncated_at)
+            self._losses.keep(lambda each, _day: each is not indicator)
+        if batch.stamps is not None and indicator in self._truncated_at:
+            # Another partition may yet bring rows from before the truncation.
+            is_kept = time_of(batch.stamps) >= self._truncated_at[indicator]
+            batch = batch if is_kept.all() else batch.only(is_kept)
+        self._losses.mend(batch)
+        self._losses.add(indicator, rejected)
+        if self.ledger.apply(self._deletes.sift(batch, clock.elapsed()), self.holds) or changed:
+            at = max(min(written_at, clock.now()), self.changed_at.get(indicator, 0))
+            self.changed_at = self.changed_at | {indicator: at}
+
+    def _is_newest(self, indicator: Indicator, page: int, key: SeriesKey, written: int) -> bool:
+        stamps, series = (
+            self.ledger.written(indicator, page),
+            self._decoding.catalog.series[indicator].get(key),
+        )
+        return series is None or series >= len(stamps) or bool(is_later(written, stamps[series]))
+
+    def _doubt_rows_older_than(self, indicator: Indicator, spell: tuple[int, int]) -> None:
+        """Nobody knows which keys the unreadable messages had, so any key of their hours may be short."""
+        calendar, catalog = self._decoding.calendar, self._decoding.catalog
+        places = {calendar.locate(calendar.wall(at)) for at in (*range(*spell, _HOUR_MILLISECONDS), spell[1])}
+        for page in {page_number(day, slot * indicator.has_hours) for day, slot in places if self.holds(day)}:
+            stamps = self.ledger.written(indicator, page)
+            older = np.flatnonzero((stamps >= 0) & (time_of(stamps) < spell[1])).tolist()
+            self._losses.add(
+                indicator, [(page, catalog.key(indicator, each), stamp(spell[1], 0)) for each in older]
+            )
+
+    def _take_beat(self, channel: str, beat: Beat | None, message: Message) -> None:
+        clock = self._decoding.clock
         if beat is None:
-            self._dropped_beats.setdefault(channel, self._decoding.clock.elapsed())
+            self._dropped_beats.setdefault(channel, clock.elapsed())
             return
         self._dropped_beats.pop(channel, None)
-        held_partition, held_at = self._beat_partitions.get(channel, (partition, 0))
+        leeway = 0 if message.timestamp_type == _LOG_APPEND_TIME else _LEEWAY_MILLISECONDS
+        if message.timestamp > 0 and beat.beat_at > message.timestamp + leeway:
+            beat = beat.dated(message.timestamp)
+        held_partition, held_at = self._beat_partitions.get(channel, (message.partition, 0))
+        if (
+            beat.beat_at
+            > clock.now() + (_LEEWAY_MILLISECONDS if clock.is_trusted else _OWN_CLOCK_LEEWAY_MILLISECONDS)
+            and message.timestamp_type != _LOG_APPEND_TIME
+        ):
+            # Its true time is unknown, so the next beat is no rewind from it.
+            self.beats[channel] = beat.dated(clock.now())
+            return
         if beat.beat_at < held_at:
-            if partition != held_partition:
+            if message.partition != held_partition:
                 # Left behind when added partitions moved the key: old, but no replay.
                 return
             self._on_rewind({channel: Beat(held_at)})
-        self.beats[channel], self._beat_partitions[channel] = beat, (partition, beat.beat_at)
+        self.beats[channel], self._beat_partitions[channel] = beat, (message.partition, beat.beat_at)

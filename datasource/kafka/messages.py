@@ -1,7 +1,8 @@
 """Reads one indicator's rows from its topic's JSON messages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from decimal import Decimal
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from datasource.kafka.extraction import Extractor
+from datasource.kafka.legibility import RECENT, Legibility
 from datasource.kafka.plain import PlainReader
 from datasource.naming import Naming
 from datasource.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
@@ -35,6 +37,10 @@ class _Parsed:
     rows: list[Row] = field(default_factory=list)
     deletes: set[int] = field(default_factory=set)
     moves: list[int] = field(default_factory=list)
+    # Rows that have only the key of a message that could not be read, and why it could not.
+    unread: dict[int, str] = field(default_factory=dict)
+    # The first row after each truncation, and its time.
+    truncations: list[tuple[int, int]] = field(default_factory=list)
 
 
 def source_name(indicator: Indicator, naming: Naming) -> str:
@@ -53,6 +59,7 @@ class _TopicDecoder:
             layout.where or layout.decimal_scale or layout.constants or "." in "".join(paths)
         )
         self._key_length = len(indicator.key)
+        self._bad_offsets: set[int] = set()
         # The last two mark a row that Debezium has flattened.
         spelled = {f"f{place}": path for place, path in enumerate([*paths, DELETED, "__op"])}
         shape = msgspec.defstruct(
@@ -97,9 +104,17 @@ class _TopicDecoder:
         try:
             found = self._extractor.extract(message.key, message.value)
         except ValueError as error:
-            self._reject(message, str(error))
+            if row := self._extractor.key_of(message.key):
+                parsed.unread[len(parsed.rows)] = str(error)
+                parsed.messages.append(message)
+                parsed.rows.append(row)
+            else:
+                self._reject(message, str(error))
             return
         for each in found:
+            if each.is_truncation:
+                parsed.truncations.append((len(parsed.rows), message.timestamp))
+                continue
             if each.is_delete:
                 parsed.deletes.add(len(parsed.rows))
             if each.is_move:
@@ -109,14 +124,18 @@ class _TopicDecoder:
 
     def _reject(self, message: Message, reason: str) -> None:
         sample = (message.key if message.value is None else message.value) or b""
+        self._bad_offsets.add(message.offset)
         identity = (message.partition, message.offset, message.timestamp)
         self._decoding.rejects.add(self._source, reason, sample[:400].decode(errors="replace"), identity)
 
 
 class SalesDecoder(_TopicDecoder):
-    def __init__(self, indicator: Indicator, decoding: Decoding) -> None:
+    def __init__(
+        self, indicator: Indicator, decoding: Decoding, holds: Callable[[date], bool] = lambda day: True
+    ) -> None:
         super().__init__(indicator, decoding)
         self._rows = RowDecoder(indicator, decoding, self._layout)
+        self._rows.holds, self.legibility = holds, Legibility()
         is_plain = self._is_flat and self._layout.is_only_renamed
         self._plain = PlainReader(indicator, self._layout) if is_plain else None
 
@@ -126,32 +145,49 @@ class SalesDecoder(_TopicDecoder):
         columns = plain and plain.columns([each.value for each in messages])
         parsed = _Parsed(list(messages)) if columns else self._parse(messages)
         times = np.array([message.timestamp for message in parsed.messages], np.int64)
-        stamps = stamp(times, messages[0].partition)
+        stamps = stamp(np.maximum(times, 0), messages[0].partition)
+        first, truncated_at = parsed.truncations[-1] if parsed.truncations else (0, None)
+        # Stamps are passed as row numbers, to tell afterwards which rows were kept.
+        rows = np.arange(len(times))
         batch, faults = (
-            self._rows.decode_columns(columns, (), stamps)
+            self._rows.decode_columns(columns, (), rows)
             if columns
-            else self._rows.decode(parsed.rows, parsed.deletes, stamps)
+            else self._rows.decode(parsed.rows, parsed.deletes, rows)
         )
         self._decoding.rejects.accept(self._source, len(times) - len(faults))
         for index, reason in faults.items():
-            self._reject(parsed.messages[index], reason)
-        if parsed.moves:
-            return replace(batch, moved=np.delete(np.isin(np.arange(len(times)), parsed.moves), list(faults)))
-        return batch
+            self._reject(parsed.messages[index], parsed.unread.get(index, reason))
+        self._note_legibility(messages, parsed)
+        rejected = [(page, key, int(stamps[row])) for page, key, row in batch.rejected if row >= first]
+        assert batch.stamps is not None
+        batch = batch.only(batch.stamps >= first) if first else batch
+        assert batch.stamps is not None
+        moved = np.isin(batch.stamps, parsed.moves) if parsed.moves else None
+        return replace(
+            batch, stamps=stamps[batch.stamps], moved=moved, rejected=rejected, truncated_at=truncated_at
+        )
+
+    def _note_legibility(self, messages: Sequence[Message], parsed: _Parsed) -> None:
+        """Messages of other indicators in a shared topic count neither way."""
+        bad, self._bad_offsets = self._bad_offsets, set()
+        ours = bad.union(each.offset for each in parsed.messages) if bad else None
+        own = parsed.messages if ours is None else [each for each in messages if each.offset in ours]
+        self.legibility.note([(each.timestamp, each.offset in bad) for each in own[-RECENT:]])
 
 
 class BeatDecoder(_TopicDecoder):
     def __init__(self, decoding: Decoding) -> None:
         super().__init__(HEARTBEAT, decoding)
 
-    def decode(self, messages: Sequence[Message]) -> Iterator[tuple[str, Beat | None]]:
+    def decode(self, messages: Sequence[Message]) -> Iterator[tuple[Message, str, Beat | None]]:
         """Each channel's beats in order. None removes the channel."""
         parsed = self._parse(messages)
-        for index, row in enumerate(parsed.rows):
+        for index, (message, row) in enumerate(zip(parsed.messages, parsed.rows, strict=True)):
             try:
                 if index in parsed.deletes:
-                    yield beat_channel(row, self._layout), None
+                    yield message, beat_channel(row, self._layout), None
                 else:
-                    yield decode_beat(row, self._decoding, self._layout)
+                    yield message, *decode_beat(row, self._decoding, self._layout)
             except ValueError as error:
-                self._reject(parsed.messages[index], str(error))
+                self._reject(message, parsed.unread.get(index, str(error)))
+        self._bad_offsets.clear()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager
 from datetime import date
 from typing import Any
 
@@ -11,13 +12,14 @@ from datasource.health import Look, RouteHealth
 from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
 from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
+from datasource.kafka.joining import Joining, plan_joining
 from datasource.kafka.messages import source_name
 from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
 from datasource.naming import worth_reading
 from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators.calendar import ONE_DAY
-from indicators.contract import HEARTBEAT, RouteName
+from indicators.contract import HEARTBEAT, Indicator, RouteName
 from indicators.daybook import DayBook, newest_beat
 
 log = logging.getLogger(__name__)
@@ -30,13 +32,41 @@ _LONGEST_RETRY_SECONDS = 4
 _RESUME_WITHIN_SECONDS = 600
 
 Seeder = Callable[[], Awaitable[Sequence[DayBook]]]
+Subscriber = Callable[[], AbstractAsyncContextManager[Subscription]]
+
+
+class _MendingError(Exception):
+    """What the stream took from the tables is in doubt."""
+
+
+async def _no_seed() -> Sequence[DayBook]:
+    return ()
 
 
 class StreamRoute:
     name = RouteName.STREAM
 
-    def __init__(self, access: KafkaAccess, decoding: Decoding, health: RouteHealth, seeder: Seeder) -> None:
-        self._access, self._decoding, self._seeder = access, decoding, seeder
+    def __init__(
+        self,
+        access: KafkaAccess,
+        subscribe: Subscriber,
+        decoding: Decoding,
+        health: RouteHealth,
+        look_every: float = _LOOK_SECONDS,
+    ) -> None:
+        self._access, self._subscribe, self._decoding, self._look_every = (
+            access,
+            subscribe,
+            decoding,
+            look_every,
+        )
+        # Other accounts of the open days to start from: the tables', and this board's own of an earlier run.
+        self.seeder: Seeder = _no_seed
+        self.saved: Callable[[date], DayBook | None] = lambda day: None
+        self.indicators: tuple[Indicator, ...] = ()
+        self._mend_from: Sequence[DayBook] | None = None
+        self._is_borrowed = False
+        self._books: dict[date, DayBook] = {}
         self.health = health
         self.offers_heartbeat = False
         self.notices: tuple[str, ...] = ()
@@ -65,21 +95,43 @@ class StreamRoute:
         intake, look = self._intake, self.health.last_look
         if not (intake and look and self.health.is_ready and intake.holds(day)):
             return None
-        return DayBook(
-            day, self.name, intake.ledger.sheets(day), look.beats, newest_beat(look.beats) or look.now
-        )
+        sheets, known = intake.ledger.sheets(day), self._books.get(day)
+        if not (known and known.beats is look.beats and known.sheets == sheets):
+            known = self._books[day] = DayBook(
+                day,
+                self.name,
+                sheets,
+                look.beats,
+                newest_beat(look.beats) or look.now,
+                indicators=self.indicators,
+                changed_at=intake.changed_at,
+                losses=intake.losses(day),
+                is_borrowed=self._is_borrowed,
+            )
+        return known
+
+    @property
+    def has_joined_late(self) -> bool:
+        return bool(self._intake and self._intake.joining.is_late)
+
+    def mend(self, seeds: Sequence[DayBook]) -> None:
+        """Read all that the topics hold of the open days again, taking from `seeds` only what they lack."""
+        self._mend_from = seeds
 
     async def run(self) -> None:
         failures = 0
         while True:
             looked = self.health.last_look
             try:
-                async with Subscription.open(self._access, self._decoding.naming) as self._subscription:
+                async with self._subscribe() as self._subscription:
                     await self._follow(self._subscription)
             except LayoutChangedError:
                 log.info("The topics or their partitions changed; reconnecting.")
             except HistoryLostError:
                 log.warning("A topic was recreated or truncated; reading the stream afresh.")
+                self._forget()
+            except _MendingError:
+                log.warning("The stream's figures are in doubt; reading it afresh.")
                 self._forget()
             except Exception as error:
                 if not isinstance(error, (Problem, *KAFKA_FAILURES)):
@@ -91,7 +143,7 @@ class StreamRoute:
             )
 
     def _forget(self) -> None:
-        self._intake, self.health.is_synced = None, False
+        self._intake, self.health.is_synced, self._books = None, False, {}
 
     async def _follow(self, subscription: Subscription) -> None:
         look = self.health.last_look
@@ -105,25 +157,36 @@ class StreamRoute:
             each for indicators in subscription.indicators.values() for each in indicators
         )
         self.offers_heartbeat = HEARTBEAT in carried
-        self.sources = tuple(
-            source_name(each, self._decoding.naming) for each in carried if each is not HEARTBEAT
-        )
+        self.indicators = tuple(each for each in carried if each is not HEARTBEAT)
+        self.sources = tuple(source_name(each, self._decoding.naming) for each in self.indicators)
         intake = self._intake = self._intake or await self._begin(subscription)
         intake.expect(subscription.indicators)
-        await subscription.seek(intake.bookmarks, intake.since)
+        await subscription.seek(intake.bookmarks, intake.joining.since)
         await _until_one_ends(
             subscription.consume(intake.handle), self._watch(subscription, intake), self._keep_history(intake)
         )
 
     async def _begin(self, subscription: Subscription) -> Intake:
-        books = await self._seeder() if self.offers_heartbeat else ()
-        if not books:
-            return Intake(
-                self._decoding, self._decoding.today() - ONE_DAY, self.history_days, self.health.note_rewind
-            )
-        intake = Intake(self._decoding, min(book.day for book in books), (), self.health.note_rewind)
-        intake.seed(books, subscription.indicators)
-        return intake
+        is_mending, today = self._mend_from is not None, self._decoding.today()
+        seeds = self._mend_from or (await self.seeder() if self.offers_heartbeat else ())
+        joining = await self._plan(subscription, seeds, self.saved(today), is_thorough=is_mending)
+        self._mend_from, self._is_borrowed = None, any(joining.sheets.values())
+        first_day = min((book.day for book in seeds), default=today - ONE_DAY)
+        return Intake(
+            self._decoding, joining, first_day, () if seeds else self.history_days, self.health.note_rewind
+        )
+
+    async def _plan(
+        self,
+        subscription: Subscription,
+        seeds: Sequence[DayBook],
+        saved: DayBook | None,
+        *,
+        is_thorough: bool,
+    ) -> Joining:
+        calendar, now = self._decoding.calendar, self._decoding.clock.now()
+        extents = await subscription.survey(calendar.day_start(calendar.day_of(now)), now)
+        return plan_joining(subscription.indicators, extents, calendar, seeds, saved, is_thorough=is_thorough)
 
     async def _watch(self, subscription: Subscription, intake: Intake) -> None:
         """Count beats only once the data before them is applied, so that no stuck partition looks live."""
@@ -141,6 +204,8 @@ class StreamRoute:
             await asyncio.sleep(HOLD_SECONDS * intake.has_held_deletes)
         topics_checked, previous = clock.elapsed(), None
         while True:
+            if self._mend_from is not None:
+                raise _MendingError
             began = clock.elapsed()
             await subscription.reach_end(beating, open_transactions=False)
             beats, appended_at = dict(intake.beats), intake.beat_appended_at
@@ -151,14 +216,16 @@ class StreamRoute:
             subscription.check_partitions()
             intake.apply_deletes(began - HOLD_SECONDS)
             beats = {channel: beat for channel, beat in beats.items() if channel in intake.beats}
+            changed_at = max(intake.changed_at.values(), default=None)
+            self._is_borrowed = self._is_borrowed and intake.ledger.has_adopted_rows(self._decoding.today())
             self.health.observe(
-                Look(began, now, beats, clock.is_trusted, changed_at=intake.changed_at), clock.elapsed()
+                Look(began, now, beats, clock.is_trusted, changed_at=changed_at), clock.elapsed()
             )
             self.notices = intake.notices
             if began - topics_checked > _TOPIC_CHECK_SECONDS:
                 topics_checked = began
                 await subscription.check_topics()
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(self._look_every)
 
     async def _keep_history(self, intake: Intake) -> None:
         """Drop days that are no longer needed, and fetch those that a new day compares with."""
@@ -166,14 +233,16 @@ class StreamRoute:
             wanted = self.history_days
             intake.earlier_days = {day for day in wanted if intake.holds(day)}
             intake.first_day = max(intake.first_day, self._decoding.today() - ONE_DAY)
-            intake.ledger.keep(intake.holds)
+            intake.forget_unheld()
+            self._books = {day: book for day, book in self._books.items() if intake.holds(day)}
             if (
                 (missing := {day for day in wanted if not intake.holds(day)})
                 and self.replays_history
                 and self.health.is_synced
             ):
-                replay = Intake(self._decoding, date.max, missing, lambda beats: None)
-                async with Subscription.open(self._access, self._decoding.naming) as second:
+                async with self._subscribe() as second:
+                    joining = await self._plan(second, (), None, is_thorough=True)
+                    replay = Intake(self._decoding, joining, date.max, missing, lambda beats: None)
                     replay.expect(second.indicators)
                     await second.seek({}, {})
                     await _until_one_ends(
@@ -182,9 +251,8 @@ class StreamRoute:
                     )
                 replay.apply_deletes(float("inf"))
                 for day in missing:
-                    intake.ledger.adopt(day, replay.ledger.sheets(day))
-                intake.earlier_days |= missing
-            await asyncio.sleep(1)
+                    intake.adopt(day, replay)
+            await asyncio.sleep(max(1, self._look_every))
 
 
 async def _until_one_ends(*jobs: Coroutine[Any, Any, None]) -> None:

@@ -10,6 +10,7 @@ from aiokafka.errors import OffsetOutOfRangeError
 
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.messages import Message
+from datasource.kafka.repairs import SLICE_BYTES
 from datasource.naming import Naming, worth_reading
 from datasource.problem import Outage, Problem
 from indicators.contract import HEARTBEAT, INDICATORS, Indicator
@@ -40,9 +41,24 @@ class Bookmark:
     timestamp: int
 
 
+@dataclass(frozen=True)
+class Extent:
+    """What a topic still holds."""
+
+    # The time of its oldest message, or now if it has none.
+    oldest: int
+    # The time before which retention has removed messages from some partition, or 0.
+    cut: int
+    # How many offsets there are since the day began.
+    today: int
+
+
 class Subscription:
-    def __init__(self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming) -> None:
+    def __init__(
+        self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming, patience: float
+    ) -> None:
         self._consumer, self._access, self._naming = consumer, access, naming
+        self._stall_seconds = max(_STALL_SECONDS, patience)
         self.indicators: Topics = {}
         self.partitions: list[TopicPartition] = []
         self.progress: float | None = None
@@ -52,12 +68,32 @@ class Subscription:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, access: KafkaAccess, naming: Naming) -> AsyncIterator["Subscription"]:
+    async def open(
+        cls, access: KafkaAccess, naming: Naming, patience: float = 0
+    ) -> AsyncIterator["Subscription"]:
+        """`patience` is for how many seconds a producer may keep a transaction open."""
         async with access.consumer() as consumer:
-            subscription = cls(consumer, access, naming)
+            subscription = cls(consumer, access, naming, patience)
             async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
                 await subscription._discover()
             yield subscription
+
+    async def survey(self, day_start: int, now: int) -> dict[str, Extent]:
+        consumer, partitions = self._consumer, self.partitions
+        starts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
+        firsts, todays = [
+            await consumer.offsets_for_times(dict.fromkeys(partitions, at)) for at in (0, day_start)
+        ]
+        extents = {}
+        for topic in self.indicators:
+            own = [each for each in partitions if each.topic == topic]
+            times = {each: min(found.timestamp, now) if (found := firsts[each]) else now for each in own}
+            extents[topic] = Extent(
+                min(times.values(), default=now),
+                max((at for each, at in times.items() if starts[each]), default=0),
+                sum(ends[each] - found.offset for each in own if (found := todays[each])),
+            )
+        return extents
 
     async def seek(self, bookmarks: Mapping[TopicPartition, Bookmark], since: Mapping[str, int]) -> None:
         """Start each partition at its bookmark, else at its topic's instant in `since`, else at its start."""
@@ -101,7 +137,10 @@ class Subscription:
                 ):
                     raise HistoryLostError
                 handle(partition, messages)
-            await asyncio.sleep(0 if sum(map(len, fetched.values())) == _SLICE else _GATHER_SECONDS)
+            is_full = sum(map(len, fetched.values())) == _SLICE or any(
+                len(each) * each[-1].serialized_value_size > SLICE_BYTES / 2 for each in fetched.values()
+            )
+            await asyncio.sleep(0 if is_full else _GATHER_SECONDS)
 
     async def reach_end(self, partitions: Collection[TopicPartition], *, open_transactions: bool) -> None:
         """Wait until all that these partitions now hold is handled: if asked, open transactions too."""
@@ -124,7 +163,7 @@ class Subscription:
                 self.progress, self.backlog = 1 - remaining / most, remaining
             if remaining != least:
                 least, moved = remaining, loop.time()
-            elif loop.time() - moved > _STALL_SECONDS:
+            elif loop.time() - moved > self._stall_seconds:
                 stuck = next(iter(behind))
                 raise Outage(
                     _(

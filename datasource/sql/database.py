@@ -1,6 +1,5 @@
 """How to reach a database, with a time limit on every call, and what to say when that fails."""
 
-import time
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import lru_cache
@@ -24,6 +23,7 @@ _NO_TABLE = (1146,)
 _NOT_GRANTED = (1142, 1143, 1227)
 _UNREACHABLE = (2003, 2005)
 _LOST = (2006, 2013)
+_JULIAN_EPOCH = 2440587.5
 # Thousands of rows share one hour.
 _CONVERSIONS = conversions | {FIELD_TYPE.DATETIME: lru_cache(64)(convert_datetime)}
 
@@ -191,7 +191,8 @@ def is_not_granted(error: DBAPIError) -> bool:
 
 def server_now(connection: sa.Connection) -> int:
     if connection.dialect.name == "sqlite":
-        return round(time.time() * 1000)
+        days = connection.exec_driver_sql("SELECT julianday('now')").scalar_one()
+        return round(float(days - _JULIAN_EPOCH) * 86_400_000)
     return int(connection.exec_driver_sql("SELECT UNIX_TIMESTAMP(NOW(3))").scalar_one() * 1000)
 
 

@@ -13,6 +13,7 @@ from datasource.rows import Decoding
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import LONGEST_REASON, Change, SwitchTable
+from indicators.doubts import Acceptance
 from indicators.language import _
 from indicators.sources import Switch
 
@@ -51,38 +52,51 @@ class Fleet:
                 connection, self._decoding.clock.now() + round(minutes * 60_000) if minutes else None
             )
 
+    def accept(self, acceptance: Acceptance) -> bool:
+        """False if the database has no switch with a place for it."""
+        with self._connected() as (connection, table):
+            if table and table.can_accept:
+                table.accept(connection, acceptance)
+            return bool(table and table.can_accept)
+
     def _change(self, is_master: bool, pinned: bool, reason: str) -> Change:
-        reason = " ".join(reason.split())
-        if not 0 < len(reason) <= LONGEST_REASON:
-            raise Problem(
-                _(
-                    "A switch needs a reason, of at most {longest_reason:,} characters.",
-                    longest_reason=LONGEST_REASON,
-                )
-            )
-        return Change(
-            is_master,
-            pinned,
-            f"{getpass.getuser()}@{socket.gethostname()}",
-            reason,
-            self._decoding.clock.now(),
-        )
+        return Change(is_master, pinned, operator(), checked_reason(reason), self._decoding.clock.now())
 
     @contextmanager
     def _table(self) -> Iterator[tuple[sa.Connection, SwitchTable]]:
+        with self._connected() as (connection, table):
+            if table is None:
+                raise Problem(
+                    _(
+                        "The {label} has no table link_switch that this account may read.",
+                        label=self._database.label,
+                    )
+                )
+            yield connection, table
+
+    @contextmanager
+    def _connected(self) -> Iterator[tuple[sa.Connection, SwitchTable | None]]:
         engine = self._database.engine(self._decoding.calendar.zone, writes=True)
         try:
             with engine.connect() as connection:
-                table = SwitchTable.find(Discovery(connection, self._database, self._decoding.naming))
-                if table is None:
-                    raise Problem(
-                        _(
-                            "The {label} has no table link_switch that this account may read.",
-                            label=self._database.label,
-                        )
-                    )
-                yield connection, table
+                yield (
+                    connection,
+                    SwitchTable.find(Discovery(connection, self._database, self._decoding.naming)),
+                )
         except SQLAlchemyError as error:
             raise self._database.explain(error) from None
         finally:
             engine.dispose()
+
+
+def operator() -> str:
+    return f"{getpass.getuser()}@{socket.gethostname()}"
+
+
+def checked_reason(reason: str) -> str:
+    reason = " ".join(reason.split())
+    if not 0 < len(reason) <= LONGEST_REASON:
+        raise Problem(
+            _("Give a reason, of at most {longest_reason:,} characters.", longest_reason=LONGEST_REASON)
+        )
+    return reason

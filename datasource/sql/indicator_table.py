@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ UPDATED_AT = "updated_at"
 MOST_CHANGED_ROWS = 60_000
 _SMALL_DAY_ROWS = 20_000
 _FUTURE_MILLISECONDS = 600_000
+_ROWS_SHOWING_ZONE = 9
 
 # A row count, then the sum of each field that can be added up.
 Checksum = tuple[int, ...]
@@ -39,9 +41,12 @@ class IndicatorTable:
         self._found, self._decoding = self._packing.table, decoding
         self.rows_read = 0
         self._cursor_hint: str | None = None
+        # Set while a few rows are dated far ahead, which the cursor must not follow.
+        self._ceiling: Any = None
         # By the number of slots. Building one costs more than the server spends on a small table.
         self._checksums: dict[int, sa.Select[*tuple[Any, ...]]] = {}
-        self._decoder = RowDecoder(indicator, decoding, found.layout, scaled=is_embedded)
+        self._cursors: dict[tuple[int, bool], sa.Select[Any]] = {}
+        self.decoder = RowDecoder(indicator, decoding, found.layout, scaled=is_embedded)
         self._fields = self._packing.fields
         self._summed = [
             each for each in indicator.values if each.name in found.columns and each.kind is not Kind.INSTANT
@@ -117,35 +122,70 @@ class IndicatorTable:
     def checksum_of(self, sheet: Sheet | None, slots: range) -> Checksum:
         pages = [page for slot, page in sheet.pages.items() if slot in slots] if sheet else []
         rows = [self.indicator.values.index(each) for each in self._summed]
-        count = sum(int((page.present != 0).sum()) for page in pages)
-        return (count, *(sum(int(page.values[row].sum()) for page in pages) for row in rows))
+        count = sum(page.rows for page in pages)
+        return (count, *(sum(page.total(row) for page in pages) for row in rows))
 
     def last_update(self, connection: sa.Connection, now: int) -> int | None:
         assert self._updated is not None
-        newest = connection.scalar(self._found.over_rows(sa.func.max(self._updated.column)))
-        if (self._updated.instant(newest) or 0) > now + _FUTURE_MILLISECONDS:
-            # Not the server's time, then, but the job's own.
-            self._updated.calendar = self._decoding.calendar
-        return self._updated.instant(newest)
+        updated, limit, self._ceiling = self._updated, now + _FUTURE_MILLISECONDS, None
+        newest = connection.scalar(self._newest)
+        if (updated.instant(newest) or 0) > limit:
+            latest_rows = self._found.over_rows(updated.column).order_by(self._period.time.column.desc())
+            times = [
+                updated.instant(each) or 0
+                for each in connection.scalars(latest_rows.limit(_ROWS_SHOWING_ZONE))
+            ]
+            if 2 * sum(each > limit for each in times) > len(times):
+                # Not the server's time, then, but the job's own.
+                updated.calendar = self._decoding.calendar
+            else:
+                self._ceiling = self._spell_update(limit)
+                newest = connection.scalar(self._newest.where(updated.column <= self._ceiling))
+        return updated.instant(newest)
 
     def changes(self, connection: sa.Connection, since: int, before: date | None) -> Batch | None:
         """Rows updated from `since` on, or None if there are too many for one statement."""
         assert self._updated is not None
-        floor = self._updated.spell(self._updated.calendar.wall(since).replace(tzinfo=None))
-        query = (
-            self._found.select(self._fields)
-            .where(self._updated.column >= floor)
-            .order_by(self._updated.column)
-        )
-        if self._cursor_hint is None:
-            self._cursor_hint = self._force_cursor_index(connection)
-        query = (
-            query.with_hint(self._found.clause, self._cursor_hint, "mysql") if self._cursor_hint else query
-        )
+        query = self._by_update(connection, MOST_CHANGED_ROWS, is_newest_first=False)
+        if self._ceiling is not None:
+            query = query.where(self._updated.column <= self._ceiling)
         if before and self._has_rows(connection):
             query = query.where(self._period.before(self._start(before, 0)))
-        rows = connection.execute(query.limit(MOST_CHANGED_ROWS)).all()
+        rows = connection.execute(query, {"floor": self._spell_update(since)}).all()
         return self._decode(rows) if len(rows) < MOST_CHANGED_ROWS else None
+
+    def newest_rows(self, connection: sa.Connection, since: int, count: int) -> Batch:
+        """Nothing, unless an index leads straight to them."""
+        if not (self._updated and self._updated.has_values(connection)):
+            return self._decode([])
+        query = self._by_update(connection, count, is_newest_first=True)
+        if not (self._cursor_hint or self.is_embedded):
+            return self._decode([])
+        return self._decode(connection.execute(query, {"floor": self._spell_update(since)}).all())
+
+    @cached_property
+    def _newest(self) -> sa.Select[Any]:
+        assert self._updated is not None
+        return self._found.over_rows(sa.func.max(self._updated.column))
+
+    def _spell_update(self, instant: int) -> Any:
+        assert self._updated is not None
+        return self._updated.spell(self._updated.calendar.wall(instant).replace(tzinfo=None))
+
+    def _by_update(self, connection: sa.Connection, count: int, *, is_newest_first: bool) -> sa.Select[Any]:
+        assert self._updated is not None
+        if self._cursor_hint is None:
+            self._cursor_hint = self._force_cursor_index(connection)
+        if (count, is_newest_first) not in self._cursors:
+            column = self._updated.column
+            query = self._found.select(self._fields).where(column >= sa.bindparam("floor", type_=column.type))
+            query = query.order_by(column.desc() if is_newest_first else column).limit(count)
+            self._cursors[count, is_newest_first] = (
+                query.with_hint(self._found.clause, self._cursor_hint, "mysql")
+                if self._cursor_hint
+                else query
+            )
+        return self._cursors[count, is_newest_first]
 
     def _force_cursor_index(self, connection: sa.Connection) -> str:
         """Many rewrites of a few rows fool the planner into reading the whole table, just when it is
@@ -181,7 +221,7 @@ class IndicatorTable:
         return datetime.combine(day, time())
 
     def _decode(self, rows: Sequence[Any]) -> Batch:
-        batch, faults = self._decoder.decode_columns(self._packing.unpack(rows), (), None)
+        batch, faults = self.decoder.decode_columns(self._packing.unpack(rows), (), None)
         self.rows_read += len(rows)
         self._decoding.rejects.accept(self.source, len(rows) - len(faults))
         for index, reason in faults.items():

@@ -8,21 +8,28 @@ from datetime import date
 import sqlalchemy as sa
 
 from datasource.health import Look
+from datasource.losses import Losses
 from datasource.rows import Decoding
+from datasource.source import Source
+from datasource.sql.beat_dates import BeatDates
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.indicator_table import IndicatorTable
 from datasource.sql.link_tables import LinkTables
 from datasource.sql.mirror import Mirror
 from datasource.sql.region import RegionTable
-from indicators.calendar import SLOTS
-from indicators.contract import RouteName
+from datasource.sql.sampler import Sampler
+from indicators.checks.samples import Sample
+from indicators.contract import Indicator, RouteName
 from indicators.daybook import Beats, DayBook, newest_beat
 from indicators.ledger import Ledger
 
 _REDISCOVER_SECONDS = 60
 # A job that resumes after such a pause may have cleared or rewritten anything.
 _PAUSE_MILLISECONDS = 30_000
+# Every row of an open day is checked within so many times `stale_after`.
+_SWEEP = 1.5
+_HISTORY_ROWS_A_POLL = 1500
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,10 @@ class Demand:
     streamed: Sequence[DayBook] = field(default=(), compare=False)
     # An older copy of a day, which needs checking but not loading.
     remembered: Callable[[date], DayBook | None] = field(default=lambda day: None, compare=False)
+    # With no days: another route's account of today, to read samples for.
+    sampled: DayBook | None = field(default=None, compare=False)
+    # A past day that is on screen, and so is checked as an open one is.
+    watched: date | None = None
 
 
 @dataclass(frozen=True)
@@ -42,15 +53,30 @@ class Poll:
     books: Mapping[date, DayBook]
     sources: tuple[str, ...]
     offers_heartbeat: bool
+    indicators: tuple[Indicator, ...]
+    samples: Sequence[Sample]
 
 
 class LinkReader:
     def __init__(
-        self, route: RouteName, database: Database, decoding: Decoding, *, is_history: bool = False
+        self,
+        route: RouteName,
+        database: Database,
+        decoding: Decoding,
+        source: Source,
+        *,
+        is_history: bool = False,
     ) -> None:
         """A history reader loads one new day a poll, with pauses, and leaves today's rows alone."""
         self._route, self._database, self._decoding, self._is_history = route, database, decoding, is_history
-        self._ledger = Ledger()
+        self._ledger, self._losses = Ledger(), Losses(decoding.catalog)
+        self._poll_every, self._share = (
+            source.poll_every,
+            source.poll_every / (_SWEEP * source.rules.stale_after),
+        )
+        self._sampler, self._beat_dates = Sampler(decoding), BeatDates()
+        self._wanted: tuple[date, ...] = ()
+        self._changes: dict[Indicator, int] = {}
         self._days: set[date] = set()
         self._tables = LinkTables({}, None)
         self._mirrors: list[Mirror] = []
@@ -81,21 +107,41 @@ class LinkReader:
         if began - self._discovered > _REDISCOVER_SECONDS or not self._mirrors:
             self._discover(connection)
             self._discovered = began
-        beats = self._tables.read_beats(connection, self._decoding)
+        beats = self._beat_dates.dated(self._tables.read_beats(connection, self._decoding), now)
         self._needs_audit |= _was_interrupted(self._beats, beats) and not self._is_history
-        self._beats = beats
-        blank = DayBook(date.min, self._route, {}, beats, newest_beat(beats) or now)
+        self._beats, self._wanted, indicators = (
+            beats,
+            (*demand.days, self._decoding.today()),
+            tuple(self._tables.sales),
+        )
+        blank = DayBook(date.min, self._route, {}, beats, newest_beat(beats) or now, indicators=indicators)
         books = self._summarise(connection, demand, blank)
         if not books:
             self._sync(connection, demand, database_now, now)
-            books = {day: replace(blank, day=day, sheets=self._ledger.sheets(day)) for day in self._days}
-        look = Look(began, now, beats, clock.is_trusted, bool(books), self._changed_at)
+            books = {
+                day: replace(
+                    blank,
+                    day=day,
+                    sheets=self._ledger.sheets(day),
+                    changed_at=self._changes,
+                    losses=self._losses.of(day),
+                )
+                for day in self._days
+            }
         return Poll(
-            look,
+            Look(began, now, beats, clock.is_trusted, bool(books), self._changed_at),
             books,
             tuple(each.table.source for each in self._mirrors),
             self._tables.heartbeat is not None,
+            indicators,
+            () if demand.days else self._sample(connection, demand.sampled, database_now),
         )
+
+    def _sample(self, connection: sa.Connection, book: DayBook | None, database_now: int) -> list[Sample]:
+        tables = [each.table for each in self._mirrors if book and each.table.indicator in book.indicators]
+        if not (book and tables) or isinstance(tables[0], RegionTable):
+            return []
+        return self._sampler.take(connection, tables[0], book, database_now, self._poll_every)
 
     def _summarise(self, connection: sa.Connection, demand: Demand, blank: DayBook) -> dict[date, DayBook]:
         """A region's first poll brings only each store's total, which crosses a thin link in a moment."""
@@ -109,16 +155,25 @@ class LinkReader:
     def _sync(self, connection: sa.Connection, demand: Demand, database_now: int, now: int) -> None:
         self._days &= set(demand.days)
         self._ledger.keep(self._days.__contains__)
+        self._losses.keep(lambda _indicator, day: day in self._days)
         if not demand.days or not self._mirrors:
+            self._changes = {}
             return
         self._carry_on_from([each for each in demand.streamed if each.day in set(demand.days) - self._days])
-        changed = [self._refresh(mirror, connection, database_now) for mirror in self._mirrors]
+        changed = [
+            mirror.table.indicator
+            for mirror in self._mirrors
+            if self._refresh(mirror, connection, database_now, demand.watched)
+        ]
         self._needs_audit, self._synced_at = False, database_now
-        if any(changed):
-            self._changed_at = now
-        elif self._changed_at is None and not self._decoding.naming.region:
-            updates = [mirror.last_update for mirror in self._mirrors if mirror.last_update]
-            self._changed_at = min(max(updates), now) if updates else None
+        updates = {
+            each.table.indicator: min(each.last_update, now)
+            for each in self._mirrors
+            if each.last_update and not self._decoding.naming.region
+        }
+        self._changes = updates | self._changes | dict.fromkeys(changed, now)
+        if changed or self._changed_at is None:
+            self._changed_at = max(self._changes.values(), default=None)
         for day in [day for day in demand.days if day not in self._days][: 1 if self._is_history else None]:
             self._load(connection, day, demand.remembered(day))
             self._days.add(day)
@@ -151,18 +206,19 @@ class LinkReader:
         self._days |= {book.day for book in books}
         self._needs_audit, self._synced_at = False, min(book.read_at for book in books)
         for mirror in self._mirrors:
-            if any(mirror.table.indicator in book.sheets for book in books):
-                mirror.resume_from(self._synced_at, self._days)
-            else:
-                mirror.forget_cursor()
+            is_streamed = any(mirror.table.indicator in book.sheets for book in books)
+            mirror.resume_from(self._synced_at if is_streamed else None)
 
     def _adopt(self, book: DayBook) -> None:
         self._ledger.adopt(
             book.day, {each: sheet for each, sheet in book.sheets.items() if each in self._tables.sales}
         )
 
-    def _refresh(self, mirror: Mirror, connection: sa.Connection, database_now: int) -> bool:
+    def _refresh(
+        self, mirror: Mirror, connection: sa.Connection, database_now: int, watched: date | None
+    ) -> bool:
         today = self._decoding.today()
+        mirror.forget_all_but(self._days)
         changed, is_complete = mirror.follow(
             connection, self._days, database_now, today if self._is_history else None
         )
@@ -170,7 +226,10 @@ class LinkReader:
         if self._needs_audit or not (is_complete or (self._is_history and not mirror.table.has_cursor)):
             for day in self._days if self._needs_audit else begun:
                 changed |= mirror.audit(connection, day, self._synced_at)
-        return (bool(begun) and mirror.audit_next_hours(connection, begun)) | changed
+        if not self._is_history:
+            return mirror.sweep(connection, begun, self._share) | changed
+        changed |= mirror.sweep(connection, begun & {watched}, self._share)
+        return mirror.trickle(connection, begun - {watched}, _HISTORY_ROWS_A_POLL) | changed
 
     def _rest(self, connection: sa.Connection) -> None:
         """In a long load, let go of the snapshot, and let history yield to the screen."""
@@ -178,9 +237,6 @@ class LinkReader:
         if self._is_history:
             time.sleep(min((time.monotonic() - self._statement_began) / 2, 2))
             self._statement_began = time.monotonic()
-
-    def _current_slot(self, day: date) -> int:
-        return min(self._decoding.calendar.minute_of_day(day, self._decoding.clock.now()) // 60, SLOTS - 1)
 
     def _discover(self, connection: sa.Connection) -> None:
         discovery = Discovery(connection, self._database, self._decoding.naming)
@@ -194,7 +250,9 @@ class LinkReader:
             kind(each, found, self._decoding, is_embedded=self._database.is_embedded)
             for each, found in tables.sales.items()
         ]
-        self._mirrors = [Mirror(reader, self._ledger, self._current_slot) for reader in readers]
+        for reader in readers:
+            reader.decoder.holds = lambda day: day in self._wanted
+        self._mirrors = [Mirror(reader, self._ledger, self._losses, self._decoding) for reader in readers]
         self._tables, self._listed, self._needs_audit = tables, discovery.listed, True
 
 

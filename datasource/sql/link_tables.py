@@ -1,6 +1,8 @@
 """Finds the tables of one link, and reads its heartbeat."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -31,11 +33,16 @@ class LinkTables:
         heartbeat = found.pop(HEARTBEAT, None)
         return cls(found, heartbeat)
 
+    @cached_property
+    def _beats(self) -> sa.Select[Any]:
+        assert self.heartbeat is not None
+        return self.heartbeat.select(self.heartbeat.layout.row_fields(HEARTBEAT))
+
     def read_beats(self, connection: sa.Connection, decoding: Decoding) -> Beats:
         if self.heartbeat is None:
             return {}
         beats: dict[str, Beat] = {}
-        for row in connection.execute(self.heartbeat.select([each.name for each in HEARTBEAT.fields])):
+        for row in connection.execute(self._beats):
             try:
                 channel, beat = decode_beat(row, decoding, self.heartbeat.layout)
                 beats[channel] = max(beat, beats.get(channel, beat), key=lambda each: each.beat_at)

@@ -3,44 +3,40 @@
 An `updated_at` cursor brings most changes. It misses deletes and late commits, so checksums look for those.
 """
 
-import time
 from collections.abc import Callable, Collection
 from datetime import date
 
 import sqlalchemy as sa
 
+from datasource.losses import Losses
+from datasource.rows import Decoding
 from datasource.sql.indicator_table import Checksum, IndicatorTable
+from datasource.sql.rounds import SMALL_DAY_ROWS, Rounds, Span, spans_of
+from indicators.calendar import SLOTS
 from indicators.ledger import Ledger
+from indicators.sheet import Sheet
 
 # How late a transaction may commit and still be seen at once. SQLite has one writer, so none is late.
 _OVERLAP_MILLISECONDS = 5000
 _EMBEDDED_OVERLAP_MILLISECONDS = 1
-# When a fleet falls back together and the server slows, each board checks less per poll.
-_BACKLOG_SECONDS = 0.2
 
 
 class Mirror:
-    def __init__(self, table: IndicatorTable, ledger: Ledger, current_slot: Callable[[date], int]) -> None:
-        self.table, self._ledger, self._current_slot = table, ledger, current_slot
+    def __init__(self, table: IndicatorTable, ledger: Ledger, losses: Losses, decoding: Decoding) -> None:
+        self.table, self._ledger, self._losses, self._decoding = table, ledger, losses, decoding
         self._overlap = _EMBEDDED_OVERLAP_MILLISECONDS if table.is_embedded else _OVERLAP_MILLISECONDS
         self.last_update: int | None = None
         self._update_seen = 0
         self._floor: int | None = None
-        self._turn = 0
-        self._backlog: list[tuple[date, range]] = []
+        self._open_rounds, self._past_rounds = Rounds(), Rounds()
+        # Hours to which the cursor has added keys. The same statement may have taken others away.
+        self._grown: set[tuple[date, int]] = set()
         # Checksums that the ledger cannot match, as when a row is rejected. They need no second reading.
         self._excused: dict[tuple[date, range], tuple[Checksum, Checksum]] = {}
 
-    def resume_from(self, instant: int, days: Collection[date]) -> None:
-        """The ledger was right at `instant`, by another route's account.
-
-        Its hours are checked as time allows.
-        """
-        self._floor = instant - self._overlap
-        self._backlog = self._hours(days)
-
-    def forget_cursor(self) -> None:
-        self._floor = None
+    def resume_from(self, instant: int | None) -> None:
+        """The ledger was right at `instant`, by another route's account. None forgets the cursor."""
+        self._floor = instant and instant - self._overlap
 
     def follow(
         self, connection: sa.Connection, days: Collection[date], now: int, before: date | None
@@ -49,6 +45,7 @@ class Mirror:
         if not self.table.has_cursor:
             return False, False
         newest, floor = self.table.last_update(connection, now), self._floor
+        has_receded = (newest or 0) < (self.last_update or 0)
         if newest != self.last_update:
             self.last_update, self._update_seen = newest, now
         if newest is None:
@@ -57,21 +54,27 @@ class Mirror:
         # The overlap shrinks as a quiet table's last write recedes, so that it is not read for ever.
         settled = min(now - self._update_seen, self._overlap + 1)
         self._floor = min(newest + settled, now) - self._overlap
-        if floor is None or not days:
+        if floor is None or not days or has_receded:
             return False, not days
         if floor > newest:
             return False, True
         batch = self.table.changes(connection, floor, before)
         if batch is None:
             return False, False
-        return self._ledger.apply(batch, days.__contains__), True
+        counts = self._row_counts(days)
+        self._losses.take_rows(batch, self._decoding.clock.now())
+        changed = self._ledger.apply(batch, days.__contains__)
+        self._grown |= {
+            place for place, count in self._row_counts(days).items() if count != counts.get(place)
+        }
+        return changed, True
 
     def load(self, connection: sa.Connection, day: date, between_statements: Callable[[], None]) -> None:
         for slots in self.table.spans(connection, day, self._current_slot(day)):
             self._reload(connection, day, slots)
             between_statements()
 
-    def audit(self, connection: sa.Connection, day: date, right_at: int | None) -> bool:
+    def audit(self, connection: sa.Connection, day: date, right_at: int | None = None) -> bool:
         """Check a whole day.
 
         Hours written since `right_at` are read again even if their sums are the same.
@@ -79,39 +82,76 @@ class Mirror:
         spans = self.table.spans(connection, day, self._current_slot(day))
         return any([self._audit(connection, day, slots, right_at) for slots in spans])  # noqa: C419
 
-    def audit_next_hours(self, connection: sa.Connection, days: Collection[date]) -> bool:
-        """Check one hour, taking each in turn; or more, while there is a backlog."""
-        self._excused = {place: sums for place, sums in self._excused.items() if place[0] in days}
-        self._backlog = [place for place in self._backlog if place[0] in days]
-        if self._backlog:
-            changed, deadline = False, time.monotonic() + _BACKLOG_SECONDS
-            while self._backlog and time.monotonic() < deadline:
-                changed |= self._audit(connection, *self._backlog.pop())
-            return changed
-        self._turn, turns = self._turn + 1, self._hours(days)
-        day, slots = turns[-self._turn % len(turns)]
-        return (
-            self._audit(connection, day, slots)
-            if self.table.has_cursor
-            else self._reload(connection, day, slots)
-        )
+    def sweep(self, connection: sa.Connection, days: Collection[date], share: float) -> bool:
+        """Check that share of the days' rows, taking their hours in turn. Small days are checked whole."""
+        spans = self._spans(days)
+        rows = max(share * sum(each.rows for each in spans), SMALL_DAY_ROWS * len(days))
+        due = list(self._open_rounds.take(spans, rows))
+        due += [
+            each
+            for each in spans
+            if each not in due and any((each.day, slot) in self._grown for slot in each.slots)
+        ]
+        self._grown.clear()
+        return self._check(connection, due)
 
-    def _hours(self, days: Collection[date]) -> list[tuple[date, range]]:
-        return [(day, slots) for day in sorted(days) for slots in self.table.hours(self._current_slot(day))]
+    def trickle(self, connection: sa.Connection, days: Collection[date], rows: int) -> bool:
+        """Check about so many rows of days that should no longer change."""
+        return self._check(connection, list(self._past_rounds.take(self._spans(days), rows)))
+
+    def forget_all_but(self, days: Collection[date]) -> None:
+        self._excused = {place: sums for place, sums in self._excused.items() if place[0] in days}
+
+    def _check(self, connection: sa.Connection, spans: list[Span]) -> bool:
+        """A statement that changed one hour unseen has seldom changed only that one."""
+        check = self._audit if self.table.has_cursor else self._reload
+        wrong = [each for each in spans if check(connection, each.day, each.slots)]
+        for day in {
+            each.day for each in wrong if each.slots != self.table.whole_day and self.table.has_cursor
+        }:
+            self.audit(connection, day)
+        return bool(wrong)
+
+    def _spans(self, days: Collection[date]) -> list[Span]:
+        return [
+            span
+            for day in sorted(days, reverse=True)
+            for span in spans_of(self.table, day, self._sheet(day), self._current_slot(day))
+        ]
+
+    def _row_counts(self, days: Collection[date]) -> dict[tuple[date, int], int]:
+        return {
+            (day, slot): page.rows
+            for day in days
+            if (sheet := self._sheet(day))
+            for slot, page in sheet.pages.items()
+        }
+
+    def _sheet(self, day: date) -> Sheet | None:
+        return self._ledger.sheets(day).get(self.table.indicator)
+
+    def _current_slot(self, day: date) -> int:
+        return current_slot(self._decoding, day)
 
     def _audit(self, connection: sa.Connection, day: date, slots: range, right_at: int | None = None) -> bool:
         theirs, written = self.table.checksum(connection, day, slots)
-        ours = self._checksum(day, slots)
+        ours = self.table.checksum_of(self._sheet(day), slots)
         is_rewritten = right_at is not None and written is not None and written >= right_at - self._overlap
-        if not is_rewritten and (theirs == ours or self._excused.get((day, slots)) == (theirs, ours)):
+        # Equal sums may hide that a rejected row has gone.
+        was_excused = self._excused.get((day, slots))
+        if not is_rewritten and (was_excused == (theirs, ours) if was_excused else theirs == ours):
             return False
         changed = self._reload(connection, day, slots)
-        if theirs != (ours := self._checksum(day, slots)):
+        self._excused.pop((day, slots), None)
+        if theirs != (ours := self.table.checksum_of(self._sheet(day), slots)):
             self._excused[day, slots] = (theirs, ours)
         return changed
 
-    def _checksum(self, day: date, slots: range) -> Checksum:
-        return self.table.checksum_of(self._ledger.sheets(day).get(self.table.indicator), slots)
-
     def _reload(self, connection: sa.Connection, day: date, slots: range) -> bool:
-        return self._ledger.replace(self.table.read(connection, day, slots), day, slots)
+        batch = self.table.read(connection, day, slots)
+        self._losses.take_rows(batch, self._decoding.clock.now(), (day, slots))
+        return self._ledger.replace(batch, day, slots)
+
+
+def current_slot(decoding: Decoding, day: date) -> int:
+    return min(decoding.calendar.minute_of_day(day, decoding.clock.now()) // 60, SLOTS - 1)

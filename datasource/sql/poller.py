@@ -33,8 +33,8 @@ class Poller(Generic[Result]):
         self._database, self._line, self._job = line.database, line, job
         self._interval, self._on_failure = interval, on_failure
         self._results: SimpleQueue[Result | Problem] = SimpleQueue()
-        self._wake, self._stopped = Event(), Event()
-        self._is_alone = False
+        self.woken, self._stopped = Event(), Event()
+        self._is_alone, self._failures = False, 0
         # A daemon, so that a call stuck on a frozen server cannot hold up quitting.
         self._thread = Thread(target=self._run, name="poller", daemon=True)
 
@@ -44,14 +44,14 @@ class Poller(Generic[Result]):
 
     def stop(self) -> None:
         self._stopped.set()
-        self._wake.set()
+        self.woken.set()
 
     def join(self, timeout: float) -> None:
         if self._thread.is_alive():
             self._thread.join(timeout)
 
     def wake(self) -> None:
-        self._wake.set()
+        self.woken.set()
 
     def results(self) -> Iterator[Result | Problem]:
         try:
@@ -60,24 +60,28 @@ class Poller(Generic[Result]):
         except Empty:
             return
 
+    def poll(self) -> float:
+        """Runs the job once. Returns how many seconds to wait before the next time."""
+        began = time.monotonic()
+        try:
+            is_alone, self._is_alone = self._is_alone, False
+            with self._line.take_spare() if is_alone else self._line.take() as connection:
+                self._results.put(self._job(connection))
+        except Exception as error:
+            if not isinstance(error, Problem | SQLAlchemyError | OSError):
+                log.exception("A poll of the %s failed.", self._database.label)
+            self._on_failure()
+            self._failures += 1
+            if self._failures > _QUICK_RETRIES or isinstance(error, Problem) or time.monotonic() - began > 2:
+                self._results.put(self._database.explain(error))
+            return float(min(0.1 * 2 ** min(self._failures, 8), _LONGEST_BACKOFF_SECONDS))
+        self._failures = 0
+        return self._interval()
+
     def _run(self) -> None:
-        failures = 0
         while not self._stopped.is_set():
-            self._wake.clear()
-            began = time.monotonic()
-            try:
-                is_alone, self._is_alone = self._is_alone, False
-                with self._line.take_spare() if is_alone else self._line.take() as connection:
-                    self._results.put(self._job(connection))
-                failures, delay = 0, self._interval()
-            except Exception as error:
-                if not isinstance(error, Problem | SQLAlchemyError | OSError):
-                    log.exception("A poll of the %s failed.", self._database.label)
-                self._on_failure()
-                failures += 1
-                delay = min(0.1 * 2 ** min(failures, 8), _LONGEST_BACKOFF_SECONDS)
-                if failures > _QUICK_RETRIES or isinstance(error, Problem) or time.monotonic() - began > 2:
-                    self._results.put(self._database.explain(error))
+            self.woken.clear()
+            delay = self.poll()
             # Jitter keeps a fleet of boards from polling in step.
             if not self._stopped.is_set():
-                self._wake.wait(delay * random.uniform(0.7, 1.3))
+                self.woken.wait(delay * random.uniform(0.7, 1.3))

@@ -8,10 +8,12 @@ import sqlalchemy as sa
 from datasource.health import RouteHealth
 from datasource.problem import Problem
 from datasource.rows import Decoding
+from datasource.source import Source
 from datasource.sql.line import Line
 from datasource.sql.link_reader import Demand, LinkReader, Poll
 from datasource.sql.poller import Poller
-from indicators.contract import RouteName
+from indicators.checks.samples import Sample
+from indicators.contract import Indicator, RouteName
 from indicators.daybook import DayBook
 
 
@@ -21,20 +23,27 @@ class TableRoute:
         name: RouteName,
         line: Line,
         decoding: Decoding,
-        health: RouteHealth,
+        source: Source,
         interval: Callable[[], float],
         *,
         is_history: bool = False,
     ) -> None:
-        self.name, self.health, self.database = name, health, line.database
+        self.name, self.health, self.database = (
+            name,
+            RouteHealth(source.rules, source.business),
+            line.database,
+        )
         self.offers_heartbeat = False
         self.notices: tuple[str, ...] = ()
         self.sources: tuple[str, ...] = ()
+        self.indicators: tuple[Indicator, ...] = ()
+        # Those that the last `take_in` brought.
+        self.samples: list[Sample] = []
         # None until the database has answered.
         self.has_tables: bool | None = None
         self.books: Mapping[date, DayBook] = {}
         self._clock, self._demand = decoding.clock, Demand()
-        self._reader = LinkReader(name, line.database, decoding, is_history=is_history)
+        self._reader = LinkReader(name, line.database, decoding, source, is_history=is_history)
         self._is_loading = False
         self.poller = Poller(
             line,
@@ -50,12 +59,21 @@ class TableRoute:
     def book(self, day: date) -> DayBook | None:
         return None if self.health.is_replaying else self.books.get(day)
 
+    @property
+    def watched(self) -> date | None:
+        return self._demand.watched
+
+    @property
+    def sampled(self) -> DayBook | None:
+        return self._demand.sampled
+
     def demand(self, demand: Demand) -> None:
         is_new, self._demand = demand != self._demand, demand
         if is_new:
             self.poller.wake()
 
     def take_in(self) -> None:
+        self.samples = []
         for result in self.poller.results():
             if isinstance(result, Problem):
                 self.health.problem = result
@@ -63,6 +81,8 @@ class TableRoute:
                 self.health.observe(result.look, self._clock.elapsed())
                 self.books, self.offers_heartbeat = result.books, result.offers_heartbeat
                 self.sources, self.has_tables = result.sources, bool(result.sources)
+                self.indicators = result.indicators
+                self.samples += result.samples
 
     def _poll(self, connection: sa.Connection) -> Poll:
         demand = self._demand

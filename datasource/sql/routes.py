@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any
 
-from datasource.health import RouteHealth
 from datasource.problem import Problem
 from datasource.rows import Decoding
 from datasource.source import Source
+from datasource.sql.database import Database
 from datasource.sql.line import Line
 from datasource.sql.note_exchange import NoteExchange
 from datasource.sql.poller import Poller
@@ -17,23 +18,24 @@ from indicators.contract import RouteName
 from indicators.dimensions import Dimensions
 from indicators.language import _
 
-_HISTORY_POLL_SECONDS = 60
+# Each poll of the history looks through all that has been written today since the last.
+_LARGE_HISTORY_ROWS, _LARGE_HISTORY_POLL_SECONDS = 20_000, 60
 
 
 class DatabaseRoutes:
-    def __init__(self, source: Source, decoding: Decoding, new_health: Callable[[], RouteHealth]) -> None:
+    def __init__(
+        self, source: Source, decoding: Decoding, open_line: Callable[[Database, tzinfo], Line] = Line
+    ) -> None:
         assert source.database is not None
-        self._database, self._decoding, self._poll_every = source.database, decoding, source.poll_every
+        self._database, self._decoding, self._source = source.database, decoding, source
         # History has its own connection, so that loading it never delays a live poll.
         servers = [source.database, source.database, *filter(None, [source.standby_database])]
-        live, slow, *apart = self._lines = [Line(each, decoding.calendar.zone) for each in servers]
+        live, slow, *apart = self._lines = [open_line(each, decoding.calendar.zone) for each in servers]
         standby = apart[0] if apart else live
-        self.tables = TableRoute(RouteName.TABLES, live, decoding, new_health(), lambda: source.poll_every)
-        self.standby = TableRoute(
-            RouteName.STANDBY, standby, decoding, new_health(), lambda: source.poll_every
-        )
+        self.tables = TableRoute(RouteName.TABLES, live, decoding, source, lambda: source.poll_every)
+        self.standby = TableRoute(RouteName.STANDBY, standby, decoding, source, lambda: source.poll_every)
         self.history = TableRoute(
-            RouteName.TABLES, slow, decoding, new_health(), self._history_interval, is_history=True
+            RouteName.TABLES, slow, decoding, source, self._history_interval, is_history=True
         )
         self.notes = NoteExchange(live, decoding)
         is_switch_apart = source.switch_database is not source.database
@@ -57,7 +59,7 @@ class DatabaseRoutes:
         self._references: list[Reference | None] = [None for _each in readers]
         self._reference_problems: list[Problem | None] = [None for _each in readers]
         self.reference: Reference | None = None
-        self._pollers: list[Poller[Any]] = [
+        self.pollers: list[Poller[Any]] = [
             self.tables.poller,
             *self._reference_pollers,
             self.standby.poller,
@@ -101,9 +103,9 @@ class DatabaseRoutes:
         self.history.poller.start()
 
     def stop(self) -> None:
-        for poller in self._pollers:
+        for poller in self.pollers:
             poller.stop()
-        for poller in self._pollers:
+        for poller in self.pollers:
             poller.join(0.25)
         for line in self._lines:
             line.close()
@@ -129,5 +131,14 @@ class DatabaseRoutes:
             self._decoding.calendar,
             (self.reference and self.reference.dimensions) or Dimensions(),
         )
-        is_filling = any(not book.is_closed(calendar, dimensions) for book in self.history.books.values())
-        return 3 * self._poll_every if is_filling else _HISTORY_POLL_SECONDS
+        books, source = self.history.books.values(), self._source
+        if self.history.watched:
+            return source.poll_every
+        if any(not book.is_closed(calendar, dimensions) for book in books):
+            return 3 * source.poll_every
+        is_large = sum(sheet.rows for book in books for sheet in book.sheets.values()) > _LARGE_HISTORY_ROWS
+        return (
+            _LARGE_HISTORY_POLL_SECONDS
+            if is_large
+            else min(source.rules.stale_after, _LARGE_HISTORY_POLL_SECONDS)
+        )

@@ -4,6 +4,7 @@ A change names the state that it was decided on, and fails if that has gone.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from datasource.problem import Problem
 from datasource.sql.database import is_not_granted
 from datasource.sql.discovery import Discovery, FoundTable
+from indicators.doubts import Acceptance
 from indicators.language import _
 from indicators.sources import JobState, JobStatus, LogEntry, Switch, position
 
@@ -25,6 +27,10 @@ SWITCH_FIELDS = (
     "changed_at",
     "warm_until",
     "is_disputed",
+    "accepted_at",
+    "accepted_sales",
+    "accepted_by",
+    "accepted_reason",
 )
 LONGEST_REASON = 1000
 _LOG_FIELDS = (
@@ -84,12 +90,17 @@ class SwitchTable:
             discovery.find(JOB_TABLE, _JOB_FIELDS, _JOB_FIELDS),
         )
 
+    @cached_property
+    def _rows(self) -> sa.Select[Any]:
+        return self.switch.select(SWITCH_FIELDS).limit(2)
+
     def read(self, connection: sa.Connection, *, lock: bool = False) -> Switch | None:
-        query = self.switch.select(SWITCH_FIELDS).limit(2)
-        rows = connection.execute(query.with_for_update() if lock else query).all()
+        rows = connection.execute(self._rows.with_for_update() if lock else self._rows).all()
         if not rows:
             return None
-        is_master, pinned, version, by, reason, at, warm_until, is_disputed = tuple[Any, ...](rows[0])
+        is_master, pinned, version, by, reason, at, warm_until, is_disputed, *accepted = tuple[Any, ...](
+            rows[0]
+        )
         if len(rows) > 1 or str(is_master).lower() not in _TRUE + _FALSE:
             raise Problem(
                 _("Table {name} must hold one row whose is_master is 0 or 1.", name=self.switch.name)
@@ -105,6 +116,9 @@ class SwitchTable:
             warm_until,
             _is_true(is_disputed),
             can_pin="pinned" in self.switch.columns,
+            acceptance=None
+            if None in accepted[:2]
+            else Acceptance(*accepted[:2], *(each or "" for each in accepted[2:])),
         )
 
     def read_job(self, connection: sa.Connection) -> JobStatus | None:
@@ -187,6 +201,19 @@ class SwitchTable:
                 )
             )
         self._update(connection, {"warm_until": until}, sa.true())
+        connection.commit()
+
+    @property
+    def can_accept(self) -> bool:
+        return {"accepted_at", "accepted_sales"} <= self.switch.columns.keys()
+
+    def accept(self, connection: sa.Connection, acceptance: Acceptance) -> None:
+        row = {"accepted_at": acceptance.at, "accepted_sales": acceptance.sales}
+        self._update(
+            connection,
+            row | {"accepted_by": acceptance.by[:255], "accepted_reason": acceptance.reason},
+            sa.true(),
+        )
         connection.commit()
 
     def mark_disputed(self, connection: sa.Connection, is_disputed: bool) -> None:

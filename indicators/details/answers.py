@@ -7,6 +7,7 @@ from datetime import date
 from indicators.business import Baseline
 from indicators.details.members import Members
 from indicators.details.products import Products
+from indicators.details.sold import Sold
 from indicators.details.stock import Stock
 from indicators.dimensions import Dimensions, Scope
 
@@ -32,6 +33,9 @@ class Ask:
     dimensions: Dimensions = field(default_factory=Dimensions, compare=False)
     # By channel, the share of the baseline's last day that had been sold by this time. None is not known.
     elapsed: Mapping[str, float] | None = field(default=None, compare=False)
+    # What the board has for the whole chain on the last day.
+    sold: Sold | None = field(default=None, compare=False)
+    members_sold: Sold | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -43,3 +47,5 @@ class Answer:
     # More is to come, or it is being read again.
     is_reading: bool = False
     problem: str = ""
+    # Paid sales that the board has for the last day and these figures lack, if that is much.
+    lacking: int = 0

@@ -6,6 +6,7 @@ from pathlib import Path
 from datasource.clock import ScriptedClock
 from datasource.feed import Feed
 from datasource.health import Rules
+from datasource.opening import open_feed
 from datasource.source import Source
 from pipeline.embedded import results_database
 from pipeline.simulator.chain import BUSINESS, OPENING_MOMENT
@@ -17,6 +18,6 @@ _RULES = Rules(stale_after=6, failback_after=6, start_after=1)
 def simulated_feed(folder: Path, started: float, poll_every: float) -> Feed:
     opening = BUSINESS.calendar.instant(OPENING_MOMENT)
     clock = ScriptedClock(lambda: opening + round((time.time() - started) * 1000))
-    return Feed(
+    return open_feed(
         Source(BUSINESS, database=results_database(folder), rules=_RULES, poll_every=poll_every), clock
     )

@@ -3,14 +3,15 @@
 from datetime import date
 
 from datasource.feed import Feed
-from datasource.source_report import compare_with_standby
 from indicators import money
 from indicators.agreement import SETTLING_MILLISECONDS
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link, RouteName
-from pipeline.standby.duty import PrimaryView
+from indicators.doubts import Trust, Verdict
+from pipeline.standby.duty import Merit, PrimaryView
 
-_COMPARE_EVERY_SECONDS = 1
+# In units of `stale_after`: how long the checks need both links, before their silence is agreement.
+_COMPARING = 1.25
 
 
 class PrimaryWatch:
@@ -18,8 +19,7 @@ class PrimaryWatch:
         self._feed = feed
         # It compares live routes only, and needs none of the history that a board loads beside them.
         feed.has_history = lambda: False
-        self._dispute: str | None = None
-        self._compared = float("-inf")
+        self._comparing_since: float | None = None
 
     @property
     def stopped_on(self) -> date:
@@ -39,32 +39,62 @@ class PrimaryWatch:
         primary = {name: route.health for name, route in feed.routes.items() if name.link is Link.PRIMARY}
         alive = [name for name in primary if feed.conditions[name].is_alive]
         answered = [health for health in primary.values() if health.last_look]
-        if not (scanned_from and alive):
-            self._dispute = None
-        elif feed.clock.elapsed() - self._compared >= _COMPARE_EVERY_SECONDS:
-            self._dispute, self._compared = self._find_dispute(alive, scanned_from), feed.clock.elapsed()
         # Routes that are still starting have not failed.
         is_starting = any(feed.conditions[name].is_pending for name in primary) and not scanned_from
+        verdicts, merit = (
+            [feed.verdict(name) for name in alive],
+            self._merit(list(primary)) if scanned_from else "unknown",
+        )
         return PrimaryView(
             bool(alive) or is_starting,
             not answered or any(each.has_heartbeat for each in answered),
-            self._dispute,
+            self._find_dispute(alive, scanned_from, merit),
+            bool(alive) and all(each.is_doubted_by_own_link for each in verdicts),
+            bool(alive) and all(each.trust < Trust.SOUND or each.leans_on_standby for each in verdicts),
+            merit,
         )
 
-    def _find_dispute(self, routes: list[RouteName], scanned_from: date) -> str | None:
-        """Screens may return to any live route, so each of them must agree."""
-        standby, today = self._feed.conditions.get(RouteName.STANDBY), self._feed.decoding.today()
-        if not (standby and standby.is_fresh):
+    def _merit(self, routes: list[RouteName]) -> Merit:
+        """Beside the primary route that screens would choose."""
+        conditions = self._feed.conditions
+        standby = conditions.get(RouteName.STANDBY)
+        if not (standby and standby.is_alive and standby.is_ready):
+            return "unknown"
+        loaded = [conditions[name] for name in routes if conditions[name].is_ready]
+        best = max(loaded, key=lambda each: (each.is_fresh, each.verdict.trust, each.paid), default=None)
+        if best is None:
+            return "equal"
+        if standby.is_worse_than(best):
+            return "worse"
+        if best.is_alive and standby.verdict.is_waiting:
+            return "unknown"
+        return (
+            "better"
+            if best.verdict.is_doubted_by_own_link and standby.verdict.trust > best.verdict.trust
+            else "equal"
+        )
+
+    def _find_dispute(self, routes: list[RouteName], scanned_from: date | None, merit: Merit) -> str | None:
+        """Screens may return to any live route, so none of them may be short of the standby."""
+        feed, today, elapsed = self._feed, self._feed.decoding.today(), self._feed.clock.elapsed()
+        days = sorted({max(scanned_from, today - ONE_DAY), today}) if scanned_from else []
+        verdicts = {(day, route): feed.witnesses.verdict(day, route) for day in days for route in routes}
+        standby = feed.conditions.get(RouteName.STANDBY)
+        if not (verdicts and standby and standby.is_alive and all(map(_has_met_standby, verdicts.values()))):
+            self._comparing_since = None
             return None
-        for day in sorted({max(scanned_from, today - ONE_DAY), today}):
-            for route in routes:
-                comparison = compare_with_standby(self._feed, route, day)
-                if comparison is None:
-                    return None
+        self._comparing_since = elapsed if self._comparing_since is None else self._comparing_since
+        for (day, route), verdict in verdicts.items():
+            if (short := verdict.short_of_standby) and merit != "worse":
                 holder = "Kafka" if route is RouteName.STREAM else "the result tables"
-                if comparison.disputed_hours:
-                    first, gap = comparison.disputed_hours[0], money.to_decimal(-comparison.total.settled)
-                    return f"{gap:+,.2f} in {holder}, from {first:02}:00 on {day}"
-                if comparison.shortfall:
-                    return f"{money.to_decimal(-comparison.shortfall):,.2f} in {holder}, in the open hours"
-        return ""
+                gap, first = (
+                    money.to_decimal(-sum(short.values())),
+                    feed.decoding.calendar.hour_of(min(short)),
+                )
+                return f"{gap:+,.2f} in {holder}, from {first:02}:00 on {day}"
+        is_early = elapsed - self._comparing_since < _COMPARING * feed.source.rules.stale_after
+        return None if is_early or any(each.is_short_so_far for each in verdicts.values()) else ""
+
+
+def _has_met_standby(verdict: Verdict) -> bool:
+    return any(each.against.route is RouteName.STANDBY for each in verdict.checks)

@@ -5,7 +5,7 @@ import pytest
 from app.settings_file import load_settings
 from app.wiring import source_of
 from datasource.clock import Clock
-from datasource.feed import Feed
+from datasource.opening import open_feed
 from datasource.problem import Problem
 from indicators.dimensions import Channel, Group, Store, TargetKey
 
@@ -88,7 +88,7 @@ def test_a_dimension_can_be_a_file_beside_the_settings(load, tmp_path):
         + KAFKA
         + '[dimensions.channel]\nfile = "channels.csv"\nfields = { id = "code", channel_group = "kind" }\n'
     )
-    feed = Feed(source, Clock())
+    feed = open_feed(source, Clock())
     assert feed.dimensions.channels == {"01": Channel("01", "Tmall", Group.ONLINE)}
     assert feed.decoding.rejects.count == 1
 
@@ -102,7 +102,7 @@ def test_targets_and_store_details_are_read_and_a_bad_detail_costs_only_itself(l
     )
     files = '[dimensions.store]\nfile = "stores.csv"\n[dimensions.target]\nfile = "targets.csv"\n'
     source = load('[business]\ntime_zone = "UTC"\n[kafka]\nbootstrap_servers = "127.0.0.1:1"\n' + files)
-    feed = Feed(source, Clock())
+    feed = open_feed(source, Clock())
     assert feed.dimensions.stores["A"] == Store(
         "A", "A", "East", opens_at=time(9, 30), closes_at=time(0), phone="0574 8"
     )

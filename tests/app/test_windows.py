@@ -11,8 +11,8 @@ from app.files import FileRequest, file_showing
 from app.showing import Showing
 from datasource.board import Board
 from datasource.clock import ScriptedClock
-from datasource.feed import Feed
 from datasource.health import Rules
+from datasource.opening import open_feed
 from datasource.source import Source
 from indicators.business import Business
 from indicators.calendar import Calendar
@@ -134,4 +134,4 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
             assert screen.window.isFullScreen()
             screen.window.close()
 
-    run_on_qt(qapp, run(Showing(Board(Feed(source, ScriptedClock(lambda: now[0]))))))
+    run_on_qt(qapp, run(Showing(Board(open_feed(source, ScriptedClock(lambda: now[0]))))))

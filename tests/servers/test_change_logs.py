@@ -38,7 +38,7 @@ def upserts(name, today):
 def stores_on(config):
     async def run(board):
         async with board.feed.running(), asyncio.timeout(30):
-            while not (snapshot := board.snapshot()).figures:  # noqa: ASYNC110
+            while not (snapshot := board.refresh()).figures:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
         stores = snapshot.figures.stores
         assert snapshot.status.rejected == 0

@@ -79,7 +79,7 @@ def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
     async def amount_on(day):
         board.focus = Focus(day=day)
         async with asyncio.timeout(30):
-            while not (snapshot := board.snapshot()).status.is_settled:  # noqa: ASYNC110
+            while not (snapshot := board.refresh()).status.is_settled:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
         return snapshot.figures.headline.amount
 
@@ -108,7 +108,7 @@ def test_a_board_knows_while_it_works_through_a_backlog(kafka_site):
     async def reach(amount):
         async with asyncio.timeout(60):
             while True:
-                snapshot = board.snapshot()
+                snapshot = board.refresh()
                 seen.append(snapshot.status.is_catching_up)
                 if snapshot.figures and snapshot.figures.headline.amount == amount * 10_000 and not seen[-1]:
                     return

@@ -10,7 +10,7 @@ from indicators.details.answers import Result
 from indicators.language import _
 from indicators.snapshot import Snapshot
 from themes.detail_grids import grids_of
-from themes.detail_wording import is_stale
+from themes.detail_wording import is_marked
 from themes.grids import Grid
 from themes.wording import Wording
 from widgets.canvas import Box, Style
@@ -76,7 +76,7 @@ class DetailPage(Page):
         super().present(
             snapshot,
             wording,
-            replace(style, theme=style.theme.faded()) if answer and is_stale(answer, snapshot) else style,
+            replace(style, theme=style.theme.faded()) if answer and is_marked(answer, snapshot) else style,
         )
 
     def tiling(self, box: Box) -> Split:

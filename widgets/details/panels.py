@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.language import _, dotted
 from indicators.snapshot import Snapshot
-from themes.detail_wording import age_of, basis_of, is_stale
+from themes.detail_wording import age_of, basis_of, is_marked
 from themes.grids import Grid, Heading, spell
 from themes.typeface import MEDIUM, REGULAR
 from themes.wording import Wording
@@ -64,7 +64,7 @@ class AgeLine(View[tuple[str, bool]]):
         said = answer.problem or basis_of(answer, snapshot, wording)
         return dotted(age_of(answer, snapshot, wording), said, _("reading…") * answer.is_reading), bool(
             answer.problem
-        ) or is_stale(answer, snapshot)
+        ) or is_marked(answer, snapshot)
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[str, bool]) -> None:
         (text, is_warning), own = content, Box(4, 0, self._text_width, box.height)

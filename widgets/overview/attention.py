@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from indicators.figures import Stores
 from indicators.judging.verdict import Standing
 from indicators.language import _
-from indicators.snapshot import Snapshot, State
+from indicators.snapshot import Part, Snapshot, State
 from themes.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
@@ -34,6 +34,8 @@ class AttentionContent:
 
 
 class AttentionPanel(View[AttentionContent]):
+    part = Part.STORES
+
     @property
     def wanted_height(self) -> float:
         cards = len(self.content.cards) if self.content else 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from indicators.dimensions import Group
 from indicators.language import _
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording, group_name
@@ -32,6 +32,8 @@ class ChannelsContent:
 
 
 class ChannelsPanel(View[ChannelsContent]):
+    part = Part.CHANNELS
+
     @property
     def wanted_height(self) -> float:
         return (

@@ -3,13 +3,15 @@
 from indicators.calendar import SLOTS
 from indicators.figures import Hours
 from indicators.language import _, dotted
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.wording import Wording
 from widgets.chart_view import ChartContent, ChartView, Legend
 from widgets.plot import Plot, Points, coarse
 
 
 class HoursPanel(ChartView):
+    part = Part.HOURS
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if snapshot.figures is None or (hours := snapshot.figures.hours) is None:
             return None

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.dimensions import Group
 from indicators.language import _
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.store_wording import FLAG_MARKS, flag_word
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording, ranking_title
@@ -41,6 +41,8 @@ class RankingContent:
 
 
 class RankingPanel(View[RankingContent]):
+    part = Part.STORES
+
     def __init__(self, parent: QWidget, group: Group, *, pages: bool) -> None:
         super().__init__(parent)
         self._group, self._pages = group, pages

@@ -11,6 +11,7 @@ from indicators.figures import Figures
 from indicators.language import _, dotted
 from indicators.money import SCALE
 from indicators.snapshot import Snapshot, State
+from themes.doubt_wording import DoubtWording
 from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
@@ -43,6 +44,8 @@ class TotalContent:
     context: tuple[str, str] | None
     step: str
     heading_for: str
+    # Why it is in doubt. It takes the place of comparisons, which would mislead.
+    why: str
     units: int | None = field(compare=False)
     spell: Callable[[int], str] = field(compare=False)
 
@@ -98,6 +101,7 @@ class TotalPanel(View[TotalContent]):
             _context(snapshot, figures, wording),
             wording.step(),
             wording.heading_for(),
+            DoubtWording(snapshot).why_marked(),
             headline.amount if headline else None,
             formats.money,
         )
@@ -111,7 +115,7 @@ class TotalPanel(View[TotalContent]):
         elif content.heading_for:
             canvas.text(body.strip(body.height - 42, 40), content.heading_for, theme.figure, Size.TITLE, BOLD)
             body = body.inset(bottom=40)
-        body = body.inset(bottom=_draw_change(canvas, body, content))
+        body = body.inset(bottom=(_draw_why if content.why else _draw_change)(canvas, body, content))
         asides = max(
             (
                 max(canvas.measure(name), canvas.measure(value, Size.FIGURE, BOLD)) + 44
@@ -160,8 +164,21 @@ class TotalPanel(View[TotalContent]):
             self._was_short, self._reached_at = False, float("-inf")
         if target and target.attained < 1:
             self._was_short = self._reached_at < 0
-        elif target and self._was_short and snapshot.status.state is State.LIVE:
+        elif target and self._was_short and snapshot.status.state is State.LIVE and not snapshot.status.doubt:
             self._was_short, self._reached_at = False, time.monotonic()
+
+
+def _draw_why(canvas: Canvas, body: Box, content: TotalContent) -> float:
+    """At the foot of the box. Returns the height it took."""
+    theme, fits = canvas.theme, canvas.measure(content.why, weight=MEDIUM) + 32 <= body.width
+    height = 48 if fits else 84
+    band = body.strip(body.height - height - 6, height)
+    canvas.fill(band, theme.banner, 10)
+    if fits:
+        canvas.text(band.inset(16, right=16), content.why, theme.on_banner, weight=MEDIUM)
+    else:
+        canvas.paragraph(band.inset(16, 8, 16), content.why, theme.on_banner)
+    return height + 6
 
 
 def _draw_change(canvas: Canvas, body: Box, content: TotalContent) -> float:

@@ -6,7 +6,7 @@ from indicators.calendar import MINUTES, SLOTS
 from indicators.figures import Hours
 from indicators.language import _
 from indicators.projection import Projection
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.wording import Wording
 from widgets.chart_view import ChartContent, ChartView, Legend
 from widgets.overview.hours import hour_tip, time_labels
@@ -16,6 +16,8 @@ _PULSE_MINUTES = 180
 
 
 class RunningTotalPanel(ChartView):
+    part = Part.HOURS
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if (figures := snapshot.figures) is None or (hours := figures.hours) is None:
             return None
@@ -64,6 +66,8 @@ def _wedge(hours: Hours, total: float, close: Projection) -> tuple[tuple[float, 
 
 class PulsePanel(ChartView):
     """The last three hours of an open day, or all of one that is over."""
+
+    part = Part.MINUTES
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if (figures := snapshot.figures) is None or (pulse := figures.pulse) is None or figures.is_campaign:

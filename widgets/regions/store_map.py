@@ -13,7 +13,7 @@ from indicators.catalog import Floats
 from indicators.dimensions import Store
 from indicators.judging.verdict import Standing
 from indicators.language import _, ngettext
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.store_wording import FLAG_MARKS
 from themes.typeface import BOLD, MEDIUM
 from themes.wording import Wording
@@ -37,6 +37,8 @@ class MapContent:
 
 
 class StoreMap(View[MapContent]):
+    part = Part.STORES
+
     store_clicked = Signal(int)
 
     def __init__(self, parent: QWidget, outlines: Sequence[Floats]) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.areas import Area, areas
 from indicators.language import _, ngettext
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.formats import DASH
 from themes.store_wording import INCIDENT_MARK
 from themes.wording import Wording
@@ -16,6 +16,8 @@ from widgets.row_painting import SHAPE, Column, ListRow
 
 
 class AreaTable(RowListPanel):
+    part = Part.STORES
+
     tallest_row = 104
 
     def __init__(self, parent: QWidget, *, is_wall: bool) -> None:

@@ -8,6 +8,7 @@ from themes.wording import route_name
 from widgets.canvas import Box
 from widgets.page import Host, Page
 from widgets.sources.panels import (
+    ChecksPanel,
     ComparisonPanel,
     DelaysPanel,
     LogPanel,
@@ -27,6 +28,7 @@ class SourcesPage(Page):
         names = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
         self.routes = [self.add(RoutePanel(self, name), route_name(name)) for name in names]
         self.comparison = self.add(ComparisonPanel(self), _("Primary beside standby"))
+        self.checks = self.add(ChecksPanel(self), _("What was compared: paid sales"))
         self.outlook = self.add(OutlookPanel(self), _("Switch"))
         self.delays = self.add(DelaysPanel(self), _("How far behind each channel is"))
         self.log, self.samples = (
@@ -40,18 +42,19 @@ class SourcesPage(Page):
         if shape_of(box) == "tall":
             rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)
             lists = column(
-                (5 if is_comparing else 3, self.comparison),
+                (3, self.checks),
+                (5 if is_comparing else 2, self.comparison),
                 (4, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
             )
             return column(*routes, (_OUTLOOK_HEIGHT, self.outlook), (rest, lists))
         below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
-        links = column((68 if is_comparing else 40, self.comparison), (32, self.log))
+        links = column((42, self.checks), (50 if is_comparing else 28, self.comparison), (30, self.log))
         lists = column((62, self.delays), (38, self.samples))
         switch = column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, lists))
         body = row((60, links), (40, switch))
         if shape_of(box) == "wide":
             body = row(
-                (35, self.comparison),
+                (35, column((2, self.checks), (3, self.comparison))),
                 (35, column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, self.log))),
                 (30, lists),
             )

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.agreement import Difference
 from indicators.contract import RouteName
+from indicators.doubts import Outcome
 from indicators.language import _, dotted
 from indicators.sources import Sources, position
+from themes.doubt_wording import copy_name, outcome_name
 from themes.formats import DASH
 from themes.source_wording import SourceWording
 from themes.tokens import Size
@@ -60,7 +62,8 @@ class RoutePanel(SourceView[RouteContent]):
                 if route.has_heartbeat
                 else _("It has no new data.")
             )
-        remark = route.problem or (_("Reachable. {doing}", doing=doing) if route.is_reachable else "")
+        why = wording.why(route.doubts[0], route.name) if route.is_alive and route.doubts else ""
+        remark = route.problem or why or (_("Reachable. {doing}", doing=doing) if route.is_reachable else "")
         title = dotted(route_name(route.name), None if route.name is RouteName.STANDBY else _("primary"))
         return RouteContent(title, state, is_fault, route.is_alive, route.is_shown, facts, remark)
 
@@ -126,7 +129,7 @@ class ComparisonPanel(TableView[ComparisonContent]):
             comparison.agrees,
             channels,
             tuple(map(row, comparison.stores)),
-            sources.is_primary_alive,
+            sources.is_primary_alive and not comparison.is_waiting,
         )
 
     def draw(self, canvas: Canvas, box: Box, content: ComparisonContent) -> None:
@@ -225,6 +228,40 @@ class ListPanel(TableView[ListContent]):
         rows, place = self.in_view(content.rows, rows_that_fit(body, content.headings))
         card(canvas, box, content.title, place)
         draw_table(canvas, body, content.headings, rows, wide=content.wide)
+
+
+class ChecksPanel(ListPanel):
+    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+        money = wording.formats.money
+        rows = tuple(
+            Row(
+                (
+                    _(
+                        "{subject} with {witness}",
+                        subject=copy_name(each.subject),
+                        witness=copy_name(each.against),
+                    ),
+                    money(each.ours),
+                    money(each.theirs),
+                    outcome_name(each.outcome),
+                ),
+                each.outcome is Outcome.DIFFERS,
+            )
+            for each in sources.checks
+        )
+        rows += tuple(
+            Row(
+                (
+                    _("A sample of {witness}", witness=copy_name(each.against)),
+                    "",
+                    "",
+                    outcome_name(Outcome.AGREES),
+                )
+            )
+            for each in sources.spot_checks
+        )
+        title = _("What was compared: paid sales")
+        return ListContent(title, ("", _("First"), _("Second"), ""), rows) if rows else None
 
 
 class DelaysPanel(ListPanel):

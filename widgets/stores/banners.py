@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.language import _
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.store_wording import INCIDENT_MARK, StoreWording
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
@@ -25,6 +25,8 @@ class Banner:
 
 
 class IncidentBanners(View[tuple[Banner, ...]]):
+    part = Part.STORES
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Banner, ...] | None:
         incidents = snapshot.figures.stores.incidents if snapshot.figures and snapshot.figures.stores else ()
         words, shown = StoreWording(wording), page_of(len(incidents), _MOST_INCIDENTS, self.turn)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from indicators.language import _, ngettext
-from indicators.snapshot import Snapshot
+from indicators.snapshot import Part, Snapshot
 from themes.store_wording import StoreWording
 from themes.wording import Wording
 from widgets.buttons import add_button, add_menu_button
@@ -20,6 +20,8 @@ from widgets.stores.rows import StoreRows
 
 
 class StoreTable(RowListPanel):
+    part = Part.STORES
+
     def __init__(self, parent: QWidget, refresh: Callable[[], None], *, is_wall: bool) -> None:
         super().__init__(parent, _("Stores"), is_wall=is_wall)
         self.listing, self._refresh = Listing(), refresh

@@ -1,0 +1,113 @@
+"""Where to join the topics, and what must then be taken from other accounts of the open days."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from datasource.kafka.subscription import Extent, Topics
+from indicators.calendar import ONE_DAY, Calendar
+from indicators.contract import HEARTBEAT, Indicator
+from indicators.daybook import Beats, DayBook
+from indicators.ledger import Sheets
+from indicators.sheet import Sheet
+
+# How far before the tables' heartbeat the stream is joined. It covers a beat that ran ahead of its sums.
+_OVERLAP_MILLISECONDS = 120_000
+# So many messages are read in about a second, and the stream is then a witness of its own.
+_SHORT_REPLAY = 100_000
+_DAY_MILLISECONDS = 86_400_000
+
+
+@dataclass(frozen=True)
+class Joining:
+    # By topic. One that is missing is read from its start.
+    since: Mapping[str, int] = field(default_factory=dict)
+    sheets: Mapping[date, Sheets] = field(default_factory=dict)
+    beats: Beats = field(default_factory=dict)
+    # For each indicator, the instant before which retention has removed messages, and its oldest message.
+    expired: Mapping[Indicator, tuple[int, int]] = field(default_factory=dict)
+    # Days on which the adopted sheets make up for that.
+    covered: frozenset[tuple[Indicator, date]] = frozenset()
+    is_late: bool = False
+
+    def lost_until(self, indicator: Indicator, day: date, calendar: Calendar) -> int | None:
+        """When the day's oldest retained message is from, if retention may have removed earlier ones."""
+        cut, oldest = self.expired.get(indicator, (0, 0))
+        start = calendar.day_start(day)
+        # Retention that keeps far older messages elsewhere has removed none of this day's.
+        is_lost = cut > start and oldest > start - _DAY_MILLISECONDS and (indicator, day) not in self.covered
+        return cut if is_lost else None
+
+
+def plan_joining(
+    topics: Topics,
+    extents: Mapping[str, Extent],
+    calendar: Calendar,
+    seeds: Sequence[DayBook] = (),
+    saved: DayBook | None = None,
+    *,
+    is_thorough: bool = False,
+) -> Joining:
+    """`seeds` are the open days by another account. `saved` is used only for what retention has removed."""
+    carriers = {each: topic for topic, carried in topics.items() for each in carried if each is not HEARTBEAT}
+    expired = {
+        each: (extent.cut, extent.oldest)
+        for each, topic in carriers.items()
+        if (extent := extents[topic]).cut
+    }
+    if not seeds:
+        books = [saved] if saved else []
+        sheets = {
+            book.day: {each: sheet for each, sheet in book.sheets.items() if each in expired}
+            for book in books
+        }
+        return Joining({}, sheets, {}, expired, _covered(books, expired))
+    day_start = calendar.day_start(min(book.day for book in seeds))
+    # A channel's writer may be far behind the others, and its rows are then only in the stream.
+    marks = [beat.beat_at for beat in seeds[0].beats.values()] or [seeds[0].read_at]
+    late = max(min(marks), day_start) - _OVERLAP_MILLISECONDS
+    is_late = not is_thorough and sum(extents[each].today for each in set(carriers.values())) > _SHORT_REPLAY
+    start = late if is_late else day_start - _OVERLAP_MILLISECONDS
+    seeded = {each for book in seeds for each in book.sheets} or carriers.keys()
+    since = {
+        topic: start
+        for topic, carried in topics.items()
+        if all(each is HEARTBEAT or each in seeded for each in carried)
+    }
+    sheets = {
+        book.day: {
+            each: sheet if is_late else _before(sheet, book.day, extents[carriers[each]], calendar)
+            for each, sheet in book.sheets.items()
+            if each in carriers
+        }
+        for book in seeds
+    }
+    # A dead channel's last beat lies before that point. Live ones must come from the stream itself.
+    live_from = seeds[0].read_at - _OVERLAP_MILLISECONDS
+    beats = {channel: beat for channel, beat in seeds[0].beats.items() if beat.beat_at < live_from}
+    since |= {topic: live_from for topic, carried in topics.items() if carried == [HEARTBEAT]}
+    return Joining(since, sheets, beats, expired, _covered(seeds, expired), is_late)
+
+
+def _covered(
+    books: Sequence[DayBook], expired: Mapping[Indicator, tuple[int, int]]
+) -> frozenset[tuple[Indicator, date]]:
+    return frozenset(
+        (each, day)
+        for book in books
+        for each, (cut, _oldest) in expired.items()
+        if (each in book.sheets or each in book.indicators) and book.read_at + _OVERLAP_MILLISECONDS >= cut
+        for day in (book.day, book.day + ONE_DAY)
+    )
+
+
+def _before(sheet: Sheet, day: date, extent: Extent, calendar: Calendar) -> Sheet:
+    """The hours that began before the topic's messages do."""
+    is_trimmed = extent.cut and extent.oldest > calendar.day_start(day) - _DAY_MILLISECONDS
+    whole_from = extent.cut if is_trimmed else extent.oldest
+    pages = {
+        slot: page
+        for slot, page in sheet.pages.items()
+        if calendar.instant(calendar.slot_start(day, slot)) <= whole_from
+    }
+    return Sheet(sheet.indicator, pages)

@@ -1,0 +1,48 @@
+"""Takes the hours of some days in turn, as many at a time as a budget of rows allows."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from datasource.sql.indicator_table import IndicatorTable
+from indicators.sheet import Sheet
+
+# A day of no more rows is one statement.
+SMALL_DAY_ROWS = 2000
+# What a statement costs, in rows, however few it finds.
+_LEAST_ROWS = 50
+
+
+class Span(NamedTuple):
+    day: date
+    slots: range
+    rows: int
+
+
+def spans_of(table: IndicatorTable, day: date, sheet: Sheet | None, current_slot: int) -> list[Span]:
+    """The newest first."""
+    if sheet is None or sheet.rows <= SMALL_DAY_ROWS:
+        return [Span(day, table.whole_day, max(sheet.rows if sheet else 0, _LEAST_ROWS))]
+    return [
+        Span(
+            day,
+            slots,
+            max(sum(page.rows for slot, page in sheet.pages.items() if slot in slots), _LEAST_ROWS),
+        )
+        for slots in reversed(table.hours(current_slot))
+    ]
+
+
+class Rounds:
+    def __init__(self, turn: int = 0) -> None:
+        self._turn, self._credit = turn, 0.0
+
+    def take(self, spans: Sequence[Span], rows: float) -> Iterator[Span]:
+        """A span that costs more than is left is taken all the same, and paid for by later calls."""
+        self._credit = min(self._credit, 0) + rows
+        for _each in spans:
+            if self._credit <= 0:
+                return
+            span = spans[self._turn % len(spans)]
+            self._turn, self._credit = self._turn + 1, self._credit - span.rows
+            yield span

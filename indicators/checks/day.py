@@ -1,0 +1,309 @@
+"""Checks every route's account of one day. It is told the time, and never reads a clock."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from indicators.calendar import Calendar
+from indicators.catalog import Catalog
+from indicators.checks.accounts import CORRECTION_SHARE, Account, Cell, Limits, Moment, Reach, Reading, Sums
+from indicators.checks.falls import Fall
+from indicators.checks.gaps import Gap, should_be_equal
+from indicators.checks.judgement import Circumstances, Comparison, Judgement
+from indicators.contract import HEARTBEAT, PREFERENCE, RouteName
+from indicators.daybook import DayBook
+from indicators.dimensions import Dimensions
+from indicators.doubts import Acceptance, Checked, Doubt, Reason, Verdict, Witness
+
+_HOUR_MILLISECONDS = 3_600_000
+# A silence this many times the recent gap between sales is unusual.
+_UNUSUAL_GAPS, _LEAST_SALES = 10, 5
+# Early in a day, falls are measured against this share of the day before.
+_SHARE_OF_YESTERDAY = 0.1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    at: Moment
+    books: Mapping[RouteName, DayBook]
+    # The routes whose heartbeat is fresh.
+    alive: Collection[RouteName]
+    dimensions: Dimensions
+    yesterday: DayBook | None = None
+    acceptance: Acceptance | None = None
+    # When the standby began to serve, if it does.
+    standby_since: int | None = None
+    # Routes that a sample of some other route's rows agreed with.
+    spot_checks: Mapping[RouteName, Checked] = field(default_factory=dict)
+
+    @property
+    def scale(self) -> int:
+        return round(_SHARE_OF_YESTERDAY * self.yesterday.paid) if self.yesterday else 0
+
+
+class DayChecks:
+    def __init__(
+        self, day: date, catalog: Catalog, calendar: Calendar, limits: Limits, saved: DayBook | None = None
+    ) -> None:
+        """`saved` are the board's own figures from an earlier run."""
+        self._day, self._catalog, self._calendar, self._limits = day, catalog, calendar, limits
+        self._saved, self._recalled = saved, set[RouteName]()
+        self.verdicts: dict[RouteName, Verdict] = {}
+        self._accounts: dict[Witness, Account] = {}
+        self._gaps: dict[tuple[Witness, Witness], Gap] = {}
+        self._falls: dict[RouteName, Fall] = {}
+        self._checked: dict[RouteName, Checked] = {}
+        # For a route and another of its link: the other's last good figures, once they have been counted.
+        self._inherited: dict[tuple[RouteName, RouteName], DayBook] = {}
+        self._judged = float("-inf")
+        self._basis: object = None
+        self._holds_falls, self._elapsed = True, 0.0
+
+    def held(self, route: RouteName) -> DayBook | None:
+        """The figures from before a fall, while they should be shown in place of the route's own."""
+        fall = self._falls.get(route)
+        if not (self._holds_falls and fall and fall.began):
+            return None
+        return fall.last_good if self._elapsed - fall.began.elapsed < fall.hold_seconds else None
+
+    def weigh(self, evidence: Evidence, *, holds_falls: bool = True) -> None:
+        """Falls are looked for in every call, so that none is ever shown. The rest is done now and then."""
+        self._holds_falls, self._elapsed = holds_falls, evidence.at.elapsed
+        for book in evidence.books.values():
+            self._follow(book, evidence)
+        for book in evidence.books.values():
+            self._inherit(book, evidence)
+            self._heed_acceptance(book, evidence.acceptance)
+        elapsed = evidence.at.elapsed
+        basis = (
+            [(name, book.losses, name in evidence.alive) for name, book in evidence.books.items()],
+            [(each.began, self.held(name) is None) for name, each in self._falls.items()],
+            evidence.acceptance,
+        )
+        if basis == self._basis and elapsed - self._judged < min(self._limits.stale_after / 8, 1):
+            return
+        self._basis, self._judged = basis, elapsed
+        self._read(evidence)
+        comparisons = {name: self._compare(name, evidence.at) for name in evidence.books}
+        self.verdicts = {
+            name: self._judge(book, comparisons[name], evidence) for name, book in evidence.books.items()
+        }
+
+    def _follow(self, book: DayBook, evidence: Evidence) -> None:
+        fall, saved, at = self._falls.get(book.route), self._saved, evidence.at
+        # A table that was emptied, or has not been written today, is still the one that the total is from.
+        earlier = [
+            each for each in (evidence.yesterday, saved) if each and each.route.link is book.route.link
+        ]
+        known = {*book.sheets, *([fall.indicator] if fall else [])}
+        known |= {each for other in earlier for each in other.sheets if each in book.indicators}
+        headline = next((each for each in PREFERENCE if each in known), (*book.indicators, PREFERENCE[0])[0])
+        if fall is None or fall.indicator is not headline:
+            fall = self._falls[book.route] = Fall(headline, self._limits)
+        fall.follow(book, at, self._slot(book.read_at) if headline.has_hours else 0, evidence.scale)
+        if saved and book.route not in self._recalled and headline in saved.sheets:  # noqa: SIM102
+            if _has_passed(book, saved, evidence):
+                self._recalled.add(book.route)
+                fall.recall(saved, at, evidence.scale)
+
+    def _inherit(self, book: DayBook, evidence: Evidence) -> None:
+        """A route that is loaded only after another has fallen or died has seen no fall of its own."""
+        fall = self._falls[book.route]
+        for name, other in self._falls.items():
+            good, is_alike = (
+                other.last_good,
+                name.link is book.route.link and other.indicator is fall.indicator,
+            )
+            if other is fall or not (good and is_alike) or self._inherited.get((book.route, name)) is good:
+                continue
+            if other.began or (name not in evidence.alive and _has_passed(book, good, evidence)):
+                self._inherited[book.route, name] = self._inherited[name, book.route] = good
+                fall.inherit(other, evidence.at, evidence.scale)
+
+    def _heed_acceptance(self, book: DayBook, accepted: Acceptance | None) -> None:
+        fall = self._falls[book.route]
+        if fall.began and fall.last_good and accepted and fall.last_good.read_at <= accepted.at:  # noqa: SIM102
+            if book.paid >= (1 - CORRECTION_SHARE) * accepted.sales:
+                fall.accept()
+
+    def _read(self, evidence: Evidence) -> None:
+        read = set()
+        for name, book in evidence.books.items():
+            reach, totals = Reach.of(book, evidence.dimensions), self._control_totals(book)
+            known = [each.indicator for each in self._accounts if each.route is name]
+            wanted = [self._falls[name].indicator, *book.sheets, *known, *([HEARTBEAT] if totals else [])]
+            for indicator in dict.fromkeys(wanted):
+                if (account := self._accounts.get(witness := Witness(name, indicator))) is None:
+                    account = self._accounts[witness] = Account(witness, self._limits)
+                is_control = indicator is HEARTBEAT
+                sums = totals if is_control else account.sum_sheet(book.sheets.get(indicator), self._catalog)
+                reading = Reading.taken(evidence.at, reach, sums, self._limits)
+                account.read(reading, book.changed_at.get(indicator))
+                read.add(witness)
+        for witness, account in self._accounts.items():
+            account.is_current = witness in read and witness.route in evidence.alive
+
+    def _control_totals(self, book: DayBook) -> Sums:
+        recent = book.read_at - self._limits.stale_after * 1000
+        return {
+            Cell(0, channel, False): beat.day_sales
+            for channel, beat in book.beats.items()
+            if beat.day_sales is not None
+            and beat.beat_at > recent
+            and self._calendar.day_of(beat.complete_through or beat.beat_at) == self._day
+        }
+
+    def _compare(self, route: RouteName, at: Moment) -> list[Comparison]:
+        own = Witness(route, self._falls[route].indicator)
+        return [
+            Comparison(self._gap(own, each, at), self._gap(each, own, at))
+            for each in self._accounts
+            if each != own
+            and (
+                each.route is route
+                or should_be_equal(own, each)
+                or each.indicator is self._falls[each.route].indicator
+            )
+        ]
+
+    def _gap(self, lower: Witness, upper: Witness, at: Moment) -> Gap:
+        if (gap := self._gaps.get((lower, upper))) is None:
+            gap = self._gaps[lower, upper] = Gap(self._accounts[lower], self._accounts[upper], self._limits)
+        if gap.measured_at is not at:
+            gap.measure(at)
+        return gap
+
+    def _judge(self, book: DayBook, comparisons: Sequence[Comparison], evidence: Evidence) -> Verdict:
+        route, at, fall = book.route, evidence.at, self._falls[book.route]
+        own = self._accounts[Witness(route, fall.indicator)]
+        judgement = Judgement(own, comparisons, self._circumstances(book, evidence))
+        doubts = list(judgement.doubts())
+        is_contradicted = any(not each.is_minor for each in doubts)
+        if (
+            fall.began
+            and not is_contradicted
+            and any(self._confirms(each, own) for each in judgement.agreeing)
+        ):
+            fall.accept()
+        checked = None if is_contradicted else self._latest_agreement(own, judgement, evidence)
+        doubts += self._own_doubts(book, fall, evidence, is_checked=checked is not None)
+        doubts.sort(key=lambda each: (each.is_minor, not each.makes_stale, -(each.amount or 0)))
+        is_sound = all(each.is_minor for each in doubts)
+        return Verdict(
+            tuple(doubts),
+            checked if is_sound else None,
+            tuple(judgement.checks(doubts)),
+            {
+                each.witness.indicator: each.account.changes[-1]
+                for each in comparisons
+                if each.witness.route is route
+                and each.witness.indicator is not HEARTBEAT
+                and each.over.has_stalled
+                and each.account.changes
+            },
+            self._unusual_silence(own, at.now),
+            _by_slot([each.short for each in comparisons if each.witness.route is RouteName.STANDBY]),
+            is_sound
+            and route is not RouteName.STANDBY
+            and any(not each.is_minor for each in judgement.doubts(with_standby=False)),
+        )
+
+    def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
+        since, accepted = evidence.standby_since, evidence.acceptance
+        return Circumstances(
+            lossy=frozenset(
+                Witness(name, loss.indicator) for name, each in evidence.books.items() for loss in each.losses
+            ),
+            fallen=frozenset(
+                Witness(name, each.indicator) for name, each in self._falls.items() if each.began
+            ),
+            is_borrowed=book.is_borrowed,
+            is_day_closed=book.is_closed(self._calendar, evidence.dimensions),
+            slot_now=self._slot(evidence.at.now - round(self._limits.max_lag * 1000)),
+            outage_slot=None if since is None else self._slot(since - _HOUR_MILLISECONDS),
+            accepted_at=accepted.at if accepted else 0,
+        )
+
+    def _confirms(self, witness: Account, own: Account) -> bool:
+        """Whether a witness that agrees makes a fall real. A job that lost its state falls on both routes."""
+        fall, theirs = self._falls[own.witness.route], self._falls[witness.witness.route]
+        assert fall.began is not None
+        if not witness.paid or witness.latest.reach.read_at < min(fall.began.now, own.latest.reach.read_at):
+            return False
+        if witness.witness.route.link is not own.witness.route.link:
+            return True
+        is_headline = witness.witness.indicator is theirs.indicator
+        has_fallen = witness.paid < (1 - CORRECTION_SHARE) * witness.most_paid or (
+            is_headline and theirs.began is not None
+        )
+        if not has_fallen and witness.watched_since < fall.began.elapsed - self._limits.stale_after:
+            return True
+        is_lesser = fall.amount < own.paid
+        if witness.witness.indicator is not own.witness.indicator:
+            return is_lesser or fall.keys == 1
+        return is_lesser and fall.keys == 1 and not fall.follows_pause
+
+    def _latest_agreement(self, own: Account, judgement: Judgement, evidence: Evidence) -> Checked | None:
+        route, now = own.witness.route, evidence.at.now
+        if judgement.agreeing:
+            # The further a witness is from the route, the more it proves.
+            best = max(
+                (each.witness for each in judgement.agreeing),
+                key=lambda each: (each.route.link is not route.link, each.route is not route),
+            )
+            self._checked[route] = Checked(best, now)
+        lately = [
+            each
+            for each, seconds in (
+                (self._checked.get(route), 2 * self._limits.stale_after),
+                (evidence.spot_checks.get(route), self._limits.max_lag),
+            )
+            if each and now - each.at <= seconds * 1000
+        ]
+        return max(lately, key=lambda each: each.at, default=None)
+
+    def _own_doubts(
+        self, book: DayBook, fall: Fall, evidence: Evidence, *, is_checked: bool
+    ) -> Iterator[Doubt]:
+        at, accepted = evidence.at, evidence.acceptance
+        if fall.began and fall.last_good:
+            # A witness is given a moment to confirm what may be one voided order.
+            is_quiet = (
+                is_checked and fall.keys == 1 and at.elapsed - fall.began.elapsed < fall.hold_seconds / 2
+            )
+            is_held = self.held(book.route) is not None
+            since = fall.last_good.read_at if is_held else fall.began.now
+            yield Doubt(
+                Reason.FELL, since, fall.amount, is_minor=is_quiet, makes_stale=is_held and not is_quiet
+            )
+        for loss in book.losses:
+            if loss.indicator is fall.indicator and not (accepted and loss.latest <= accepted.at):
+                # While a witness agrees, what was lost cannot have been much.
+                is_stale = loss.reason is Reason.UNREADABLE and not is_checked
+                yield Doubt(loss.reason, loss.since, None, None, is_checked, is_stale, loss.count)
+        if book.is_huge:
+            yield Doubt(Reason.TOO_LARGE, self._calendar.day_start(self._day))
+
+    def _unusual_silence(self, own: Account, now: int) -> int | None:
+        if len(changes := own.changes) < _LEAST_SALES:
+            return None
+        usual = (changes[-1] - changes[0]) / (len(changes) - 1)
+        is_unusual = now - changes[-1] > max(_UNUSUAL_GAPS * usual, 2000 * self._limits.stale_after)
+        return changes[-1] if is_unusual else None
+
+    def _slot(self, instant: int) -> int:
+        return self._calendar.minute_of_day(self._day, instant) // 60
+
+
+def _has_passed(book: DayBook, earlier: DayBook, evidence: Evidence) -> bool:
+    then = Reading(evidence.at, Reach.of(earlier, evidence.dimensions), {}, earlier.read_at)
+    return Reach.of(book, evidence.dimensions).has_passed(then)
+
+
+def _by_slot(gaps: Sequence[Gap]) -> dict[int, int]:
+    slots: dict[int, int] = {}
+    for cell, amount in max(
+        (each.cells for each in gaps), key=lambda cells: sum(cells.values()), default={}
+    ).items():
+        slots[cell.slot] = slots.get(cell.slot, 0) + amount
+    return slots

@@ -1,0 +1,33 @@
+"""A day's sales on the board, which its details should add up to."""
+
+from dataclasses import dataclass
+
+from indicators.agreement import SETTLING_MILLISECONDS
+from indicators.calendar import Calendar
+from indicators.contract import Field
+from indicators.daybook import DayBook
+
+
+@dataclass(frozen=True)
+class Sold:
+    so_far: int
+    # In hours that the details have had time to take in.
+    settled: int
+    # There was a sale at this instant, or later.
+    last_at: int
+
+    @classmethod
+    def of(cls, book: DayBook, wanted: Field, calendar: Calendar) -> "Sold | None":
+        sheet = next(book.sheets_with(), None)
+        if sheet is None or wanted not in sheet.indicator.values:
+            return None
+        row = sheet.indicator.values.index(wanted)
+        slots = {slot: total for slot, page in sheet.pages.items() if (total := page.total(row))}
+        now = calendar.minute_of_day(book.day, book.read_at - SETTLING_MILLISECONDS) // 60
+        last_hour = calendar.instant(calendar.slot_start(book.day, max(slots, default=0)))
+        is_open = book.read_at < calendar.day_end(book.day)
+        return cls(
+            sum(slots.values()),
+            sum(total for slot, total in slots.items() if slot < now),
+            max(last_hour, book.changed_at.get(sheet.indicator, 0) if is_open else 0),
+        )

@@ -1,0 +1,131 @@
+"""One seeded schedule: an installation, its faults, and a board that starts at any moment."""
+
+import asyncio
+import random
+from dataclasses import dataclass
+
+from indicators.doubts import Reason
+from indicators.snapshot import State
+from tests.simulation import faults
+from tests.simulation.actors import Disk, Job, Screen
+from tests.simulation.invariant import Invariant
+from tests.simulation.loop import SimulatedLoop
+from tests.simulation.shape import STEP, Shape
+from tests.simulation.world import World
+
+_HEALTHY_SECONDS, _RECOVERY_SECONDS = 120, 400
+
+
+@dataclass(frozen=True)
+class Dealt:
+    fault: object
+    begins: int
+    ends: int
+
+    def __repr__(self):
+        return f"{self.fault.__name__} {self.begins}–{self.ends} s"
+
+
+class Schedule:
+    def __init__(self, seed, *, is_healthy=False, tell=None):
+        self._seed, self._is_healthy, self._tell = seed, is_healthy, tell
+        rng = self._rng = random.Random(f"{seed} {is_healthy}")
+        self.shape, self.faults = Shape.dealt(rng), []
+        for _each in range(0 if is_healthy else rng.choice([1, 1, 2, 2, 3])):
+            begins = STEP * rng.randrange(1, 16)
+            lasts = rng.choice([2, 8, 20, 40, 44, 56])
+            self.faults.append(Dealt(rng.choice(faults.possible_in(self.shape)), begins, begins + lasts))
+        self.starts = [STEP * rng.choice([0, 0, rng.randrange(20)])]
+        if rng.random() < 0.15:
+            self.starts.append(self.starts[0] + STEP * rng.randrange(3, 25))
+        self._last = max([each.ends for each in self.faults] + self.starts + [_HEALTHY_SECONDS * is_healthy])
+
+    def __str__(self):
+        return f"{self.shape}\nFaults: {self.faults}. The board starts at {self.starts} s."
+
+    def run(self):
+        """Returns what went wrong, or None."""
+        # Boards draw their jitter from it.
+        random.seed(self._seed)
+        with asyncio.Runner(loop_factory=SimulatedLoop) as runner:
+            failure = runner.run(self._run(runner.get_loop()))
+        replay = f"python -m tests.simulation --seed {self._seed}" + " --healthy" * self._is_healthy
+        return failure and f"{failure}.\n{self}\nReplay it: {replay}"
+
+    async def _run(self, loop):
+        world = self._world = World(self.shape, self._rng, loop.time)
+        self._invariant, self._disk, self._screen = Invariant(world), Disk(), None
+        self._running = [each.fault(world, self._rng) for each in self.faults]
+        self._job = await Job(world, loop).start() if self.shape.has_standby else None
+        try:
+            for second in range(0, self._last + _RECOVERY_SECONDS, STEP):
+                await self._step(second, loop)
+                if self._screen and (failure := self._check(second)):
+                    return f"At {second} s, {failure}"
+                if second > self._last + self.shape.web_delay + self.shape.table_lag and not self._unrecovered():
+                    return self._check_figures()
+            return f"Long after the last fault, {self._unrecovered()}"
+        finally:
+            for each in filter(None, (self._screen, self._job)):
+                await each.running.aclose()
+
+    async def _step(self, second, loop):
+        world = self._world
+        await asyncio.sleep(second - loop.time())
+        for dealt, running in zip(self.faults, self._running, strict=True):
+            if second in (dealt.begins, dealt.ends):
+                next(running, None)
+            if second == dealt.ends and not any(each.begins <= second < each.ends for each in self.faults):
+                world.resend()
+        world.is_selling = second <= self._last
+        if world.topics and self._rng.random() < 0.03:
+            world.topics.append(self._rng.choice(self.shape.indicators), 0, None, b"junk", world.now())
+        world.step()
+        if second in self.starts:
+            if self._screen:
+                await self._screen.running.aclose()
+            self._screen = await Screen(world, loop, self._disk).start()
+            self._invariant.restart()
+        await asyncio.sleep(STEP / 4)
+        for each in filter(None, (self._job, self._screen)):
+            each.step()
+
+    def _check(self, second):
+        board, job = self._screen.board, self._job
+        if self._tell:
+            self._tell(second, self._world, board, job)
+        if self._is_healthy:
+            doubts = [each for route in board.feed.conditions.values() for each in route.verdict.doubts]
+            if doubts or board.status().stale_parts or (job and job.has_scanned):
+                return f"a healthy system raised {doubts or board.status().stale_parts or 'the standby'}"
+        return self._invariant.check(board, job.copy if job and job.is_warm else None)
+
+    def _unrecovered(self):
+        board, truth = self._screen.board, self._world.true_paid()
+        status, paid = board.status(), board.book and board.book.paid / 10_000
+        if paid != truth:
+            return f"{paid} is shown for {truth}"
+        if self._job and (self._job.scanning_since is not None or not self._job.switch.is_master):
+            return "the standby still scans"
+        is_idle = not self.shape.has_heartbeat and not truth
+        doubts = [each for each in status.doubts if not self._needs_support(each)]
+        if doubts or (status.state is not State.LIVE and not status.doubts and not is_idle):
+            return f"the right total is {status.state}, with {doubts}"
+        return None
+
+    def _needs_support(self, doubt):
+        """Nothing can show a board that lost rows have all come back, or that a fall was a correction."""
+        is_alone = len(self.shape.routes) == 1
+        dealt = {each.fault for each in self.faults}
+        return doubt.is_minor or (
+            is_alone
+            and (
+                (doubt.reason is Reason.EXPIRED and faults.retention in dealt)
+                or (doubt.reason in (Reason.REJECTED, Reason.UNREADABLE) and faults.new_format in dealt)
+            )
+        ) or (doubt.reason is Reason.FELL and faults.doubled_rows in dealt)
+
+    def _check_figures(self):
+        headline, truth = self._screen.board.snapshot().figures.headline, self._world.true_paid()
+        shown = headline.totals.sales / 10_000 if headline else 0
+        return None if shown == truth else f"At the end, the headline is {shown} for {truth}"

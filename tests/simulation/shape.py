@@ -1,0 +1,57 @@
+"""What kind of installation a schedule runs on."""
+
+from dataclasses import dataclass
+
+from datasource.health import Rules
+
+RULES = Rules(stale_after=15, max_lag=60, failback_after=16, start_after=10)
+STEP = 2
+# The first is the headline's.
+LAYOUTS = (
+    ("store_hour", "channel_minute"),
+    ("store_hour",),
+    ("store_hour", "total_day"),
+    ("total_day", "channel_day", "store_day"),
+)
+KEYS = {
+    "store_hour": ("hour", "store_id", "channel"),
+    "channel_minute": ("minute", "channel"),
+    "total_day": ("day",),
+    "channel_day": ("day", "channel"),
+    "store_day": ("day", "store_id"),
+}
+CHANNELS = ("shop", "web")
+
+
+@dataclass(frozen=True)
+class Shape:
+    routes: tuple[str, ...]
+    indicators: tuple[str, ...]
+    has_heartbeat: bool
+    has_control_total: bool
+    has_standby: bool
+    # The topics are too long to read from the start of the day.
+    is_large: bool
+    # Seconds from the start of the day to the start of the schedule.
+    begins: int
+    orders_a_step: float
+    # Seconds by which the tables trail the stream, and the web's orders reach the job.
+    table_lag: int
+    web_delay: int
+
+    @classmethod
+    def dealt(cls, rng):
+        routes = rng.choice([("kafka", "tables")] * 3 + [("kafka",), ("tables",)])
+        has_heartbeat = rng.random() < 0.85
+        return cls(
+            routes,
+            rng.choice([LAYOUTS[0], *LAYOUTS]),
+            has_heartbeat,
+            has_heartbeat and rng.random() < 0.15,
+            has_heartbeat and "tables" in routes and rng.random() < 0.25,
+            rng.random() < 0.4,
+            rng.choice([rng.randrange(4 * 3600, 23 * 3600), 12 * 3600, 24 * 3600]) - rng.randrange(0, 80),
+            rng.choice([0.3, 1, 1, 2]),
+            rng.choice([0, 0, 2, 4, 8] + [24] * (len(routes) > 1)),
+            rng.choice([0, 0, 10, 40]),
+        )

@@ -1,0 +1,115 @@
+"""Result tables in SQLite, on the simulated clock."""
+
+import sqlite3
+from contextlib import contextmanager
+from functools import cache
+
+import sqlalchemy as sa
+
+from datasource.naming import Naming
+from datasource.problem import Outage
+from datasource.sql.database import Database
+from datasource.sql.routes import DatabaseRoutes
+from indicators.contract import Link
+from pipeline.schema import ResultSchema
+from tests.simulation.shape import KEYS
+
+DATABASE = Database(sa.URL.create("sqlite"), is_embedded=True)
+_TYPES = {"hour": "DATETIME", "minute": "DATETIME", "day": "DATE"}
+_UNITS = 10_000
+
+
+def table_name(name, route):
+    return Naming().table(name, Link.STANDBY if route == "standby" else Link.PRIMARY)
+
+
+@cache
+def _server():
+    """One for all schedules, since SQLAlchemy keeps what it has compiled in the engine."""
+    driver = sqlite3.connect(":memory:", isolation_level=None)
+    return driver, sa.create_engine("sqlite://", creator=lambda: driver, poolclass=sa.StaticPool).connect()
+
+
+@cache
+def _switch_table():
+    return str(sa.schema.CreateTable(ResultSchema("sqlite").switch).compile(_server()[1]))
+
+
+class Tables:
+    """It is also the line that a board's pollers take."""
+
+    database = DATABASE
+
+    def __init__(self, shape, now):
+        (self.driver, self.connection), self.is_down = _server(), False
+        run = self.driver.execute
+        self.driver.create_function("julianday", 1, lambda _now: now() / 86_400_000 + 2440587.5)
+        for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            run(f"DROP TABLE {name}")
+        links = {"tables": shape.indicators} | ({"standby": ("store_hour", "channel_minute")} if shape.has_standby else {})
+        for route, names in links.items():
+            for name in names:
+                key = ", ".join(f"{each} {_TYPES.get(each, 'TEXT')}" for each in KEYS[name])
+                run(
+                    f"CREATE TABLE {table_name(name, route)} ({key}, sales BIGINT, refunds BIGINT, "
+                    f"updated_at BIGINT, PRIMARY KEY ({', '.join(KEYS[name])}))"
+                )
+            if shape.has_heartbeat:
+                run(
+                    f"CREATE TABLE {table_name('heartbeat', route)} "
+                    "(channel TEXT PRIMARY KEY, beat_at BIGINT, complete_through BIGINT, day_sales BIGINT)"
+                )
+        if shape.has_standby:
+            run(_switch_table())
+            run("INSERT INTO link_switch (id, is_master, pinned, version) VALUES (1, 1, 0, 0)")
+
+    @contextmanager
+    def take(self):
+        if self.is_down:
+            raise Outage("Cannot reach the database.")
+        yield self.connection
+
+    def close(self):
+        pass
+
+
+class Sink:
+    def __init__(self, tables, route):
+        self._run, self._route = tables.driver.execute, route
+
+    def write(self, name, key, sums, now):
+        table = table_name(name, self._route)
+        if sums is None:
+            self._run(f"DELETE FROM {table} WHERE {' AND '.join(f'{each} = ?' for each in KEYS[name])}", key)
+        else:
+            row = (*key, sums[0] * _UNITS, sums[1] * _UNITS, now)
+            self._run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+    def beat(self, row, _now):
+        total = row.get("day_sales")
+        self._run(
+            f"REPLACE INTO {table_name('heartbeat', self._route)} VALUES (?, ?, ?, ?)",
+            (row["channel"], row["beat_at"], row["complete_through"], total and total * _UNITS),
+        )
+
+
+class SteppedRoutes(DatabaseRoutes):
+    """Its pollers have no threads, and run when they are stepped."""
+
+    def __init__(self, source, decoding, tables):
+        super().__init__(source, decoding, lambda _database, _zone: tables)
+        self._due = {each: 0 for each in self.pollers if each not in (self.history.poller, self.notes.poller)}
+
+    def step(self, elapsed):
+        """Returns whether any ran."""
+        ready = [each for each, due in self._due.items() if due <= elapsed or each.woken.is_set()]
+        for poller in ready:
+            poller.woken.clear()
+            self._due[poller] = elapsed + poller.poll() - 0.01
+        return bool(ready)
+
+    def start(self):
+        pass
+
+    def stop(self):
+        pass
