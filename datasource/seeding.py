@@ -48,16 +48,16 @@ class Seeding:
     ) -> Sequence[DayBook]:
         reasons = {each.reason for each in verdict.doubts}
         is_contested = reasons == {Reason.OVER}
-        if Reason.EXPIRED not in reasons and not (book.is_borrowed and (is_contested or reasons & _LACKING)):
+        is_borrowed = book.is_borrowed or self._stream.has_joined_late
+        if Reason.EXPIRED not in reasons and not (is_borrowed and (is_contested or reasons & _LACKING)):
             return ()
         if not is_contested:
             return (
                 self._seeds() if of_tables.trust >= Trust.CONTESTED or of_tables.trust > verdict.trust else ()
             )
         gravest = verdict.doubts[0]
-        if (gravest.amount or 0) <= CORRECTION_SHARE * book.paid or (
-            accepted and accepted.at >= gravest.since
-        ):
+        is_small = (gravest.amount or 0) <= CORRECTION_SHARE * book.paid
+        if is_small or (accepted and accepted.at >= gravest.since):
             return self._seeds()
         # The tables may be the ones that have lost rows, so only the topics can settle it.
         return [book] if self._stream.has_joined_late else ()

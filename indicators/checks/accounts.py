@@ -81,6 +81,10 @@ class Reading:
         # Rows run ahead of their beat, but by less than the time in which the next must come.
         return cls(at, reach, sums, min(at.now, reach.read_at + round(limits.stale_after * 1000)))
 
+    def distance(self, other: "Reading") -> int:
+        ours, theirs = (each.folded(Grain(False, False, True)) for each in (self, other))
+        return sum(abs(ours.get(cell, 0) - theirs.get(cell, 0)) for cell in ours.keys() | theirs.keys())
+
     def folded(self, grain: Grain) -> Sums:
         if all(grain):
             return self.sums
@@ -95,6 +99,8 @@ class Account:
         self.readings: deque[Reading] = deque()
         # Its route is loaded and alive. If not, what it last held is still evidence.
         self.is_current = False
+        # Its route has been unloaded since the last reading.
+        self.is_interrupted = False
         self.has_refunds = False
         self.channels: set[str] = set()
         self.paid = self.most_paid = 0
@@ -135,6 +141,10 @@ class Account:
 
     def read(self, reading: Reading, changed_at: int | None) -> None:
         readings, before = self.readings, self.paid
+        if self.is_interrupted:
+            # What it held in between is unknown, and may have been more.
+            readings.clear()
+            self.is_interrupted, self.changed = False, None
         if not (readings and self.is_current):
             self.watched_since = reading.at.elapsed
         if not readings or reading.sums != self.latest.sums:

@@ -18,8 +18,6 @@ from indicators.doubts import Acceptance, Checked, Doubt, Reason, Verdict, Witne
 _HOUR_MILLISECONDS = 3_600_000
 # A silence this many times the recent gap between sales is unusual.
 _UNUSUAL_GAPS, _LEAST_SALES = 10, 5
-# Early in a day, falls are measured against this share of the day before.
-_SHARE_OF_YESTERDAY = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,8 @@ class Evidence:
 
     @property
     def scale(self) -> int:
-        return round(_SHARE_OF_YESTERDAY * self.yesterday.paid) if self.yesterday else 0
+        """A correction is no smaller for coming early in the day, so falls are measured against this too."""
+        return self.yesterday.paid if self.yesterday else 0
 
 
 class DayChecks:
@@ -142,6 +141,7 @@ class DayChecks:
                 read.add(witness)
         for witness, account in self._accounts.items():
             account.is_current = witness in read and witness.route in evidence.alive
+            account.is_interrupted = witness not in read
 
     def _control_totals(self, book: DayBook) -> Sums:
         recent = book.read_at - self._limits.stale_after * 1000
@@ -178,10 +178,11 @@ class DayChecks:
         own = self._accounts[Witness(route, fall.indicator)]
         judgement = Judgement(own, comparisons, self._circumstances(book, evidence))
         doubts = list(judgement.doubts())
+        doubts += self._lingering(route, judgement, doubts)
         is_contradicted = any(not each.is_minor for each in doubts)
         if (
             fall.began
-            and not is_contradicted
+            and not (is_contradicted or any(each.short.is_pending for each in comparisons))
             and any(self._confirms(each, own) for each in judgement.agreeing)
         ):
             fall.accept()
@@ -208,6 +209,17 @@ class DayChecks:
             and any(not each.is_minor for each in judgement.doubts(with_standby=False)),
         )
 
+    def _lingering(self, route: RouteName, judgement: Judgement, doubts: Sequence[Doubt]) -> list[Doubt]:
+        """A mark is not lifted while a witness that has just been mended holds much more."""
+        before = [
+            each for each in self.verdicts.get(route, Verdict()).doubts if each.witness and not each.is_minor
+        ]
+        if not before or any(not each.is_minor for each in doubts):
+            return []
+        return [
+            Doubt(Reason.SHORT, before[0].since, amount, witness) for witness, amount in judgement.far_ahead()
+        ]
+
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
         since, accepted = evidence.standby_since, evidence.acceptance
         return Circumstances(
@@ -233,6 +245,8 @@ class DayChecks:
         if witness.witness.route.link is not own.witness.route.link:
             return True
         is_headline = witness.witness.indicator is theirs.indicator
+        if is_headline and theirs.began is None and theirs.ended >= fall.began.elapsed:
+            return True
         has_fallen = witness.paid < (1 - CORRECTION_SHARE) * witness.most_paid or (
             is_headline and theirs.began is not None
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from indicators.catalog import Floats, Ints
 from indicators.checks.accounts import CORRECTION_SHARE, MINOR_SHARE, Limits, Moment
-from indicators.contract import Indicator
+from indicators.contract import STORE, Indicator
 from indicators.daybook import DayBook
 from indicators.sheet import Page, Sheet
 
@@ -16,6 +16,8 @@ from indicators.sheet import Page, Sheet
 _TRIMMED_SHARE = 0.1
 # A job that lost its state early in an hour has lost little so far, but of many keys.
 _MANY_KEYS, _SHARE_OF_KEYS = 3, 0.2
+# With too few keys to tell that by, less is put down to a correction.
+_COARSE_SCALE = 1 / 3
 _FORGIVEN_AFTER_SECONDS = 300
 
 
@@ -33,12 +35,14 @@ class Fall:
         # When it came to more than a correction plausibly would. None while it does not.
         self.began: Moment | None = None
         self.amount = self.keys = 0
-        # The heartbeat paused just before, as it does when a job restarts.
+        # It came soon after a pause in the heartbeat or another fall, as when a job has restarted.
         self.follows_pause = False
+        # When the last one was mended or accepted.
+        self.ended = float("-inf")
         self._book: DayBook | None = None
         self._hours: dict[int, _Hour] = {}
         self._rises: deque[tuple[float, Ints]] = deque()
-        self._owed_since = self._paused = float("-inf")
+        self._elapsed = self._owed_since = self._paused = float("-inf")
         self._most = 0
 
     @property
@@ -47,6 +51,7 @@ class Fall:
 
     def follow(self, book: DayBook, at: Moment, open_slot: int, scale: int) -> None:
         """`scale` is the least that counts as a day's sales, so that its first orders may be voided."""
+        self._elapsed = at.elapsed
         if self._hours and not self.began and at.elapsed - self._owed_since > _FORGIVEN_AFTER_SECONDS:
             self.accept()
         before, self._book = self._book, book
@@ -70,7 +75,7 @@ class Fall:
 
     def inherit(self, other: "Fall", at: Moment, scale: int) -> None:
         """Counts what has gone since another route's last good figures, which this one may not have held."""
-        if self.began or not other.last_good:
+        if self.began or not other.last_good or (other.began and self.ended >= other.began.elapsed):
             return
         self._paused = max(self._paused, other._paused)
         self.recall(other.last_good, at, scale)
@@ -78,6 +83,7 @@ class Fall:
             self.began, self.follows_pause = other.began, other.follows_pause
 
     def accept(self) -> None:
+        self.ended = self._elapsed if self.began else self.ended
         self._hours, self.began, self.amount, self._most = {}, None, 0, 0
         self.last_good = self._book
 
@@ -137,6 +143,7 @@ class Fall:
         self._hours = {slot: hour for slot, hour in self._hours.items() if hour.owed.any()}
         self.amount = sum(sum(hour.owed[hour.owed > 0].tolist()) for hour in self._hours.values())
         self.keys = sum(int(np.count_nonzero(hour.owed)) for hour in self._hours.values())
+        scale = scale if STORE in self.indicator.ids else round(_COARSE_SCALE * scale)
         day = max(self.amount + sum(page.values[0].sum(dtype=float) for page in pages.values()), scale)
         collapsed, is_widespread = 0.0, False
         for slot, hour in self._hours.items():
@@ -148,8 +155,11 @@ class Fall:
         is_large = collapsed > CORRECTION_SHARE * day or self.amount > _TRIMMED_SHARE * day
         if is_large or (is_widespread and self.amount > MINOR_SHARE * day):
             self.began, self._most = self.began or at, max(self._most, self.amount)
-            self.follows_pause = self.began.elapsed - self._paused < _FORGIVEN_AFTER_SECONDS
-        elif self.began and self.amount <= max(MINOR_SHARE * day, CORRECTION_SHARE * self._most):
+            self.follows_pause = self.began.elapsed - max(self._paused, self.ended) < _FORGIVEN_AFTER_SECONDS
+        elif self.began and self.amount <= max(
+            MINOR_SHARE * day, (0.5 if self.keys < _MANY_KEYS else CORRECTION_SHARE) * self._most
+        ):
+            # What has not come back is of a key or two, as corrections made meanwhile would be.
             self.accept()
 
 

@@ -28,6 +28,8 @@ from indicators.contract import (
 )
 from indicators.doubts import Witness
 
+# In units of `stale_after`: how long a witness with no heartbeat is given to take a correction.
+_UNPROMISED_WAIT = 1.6
 _WHOLE = (CHANNEL_MINUTE, TOTAL_DAY, TOTAL_HOUR, CHANNEL_DAY, HEARTBEAT)
 
 
@@ -63,7 +65,7 @@ class Gap:
         # The upper account's rises since the lower one last changed: the first, and how many.
         self._first_rise: Reading | None = None
         self._rises = 0
-        self._lower_changed: float | None = None
+        self._lower_changed: tuple[float | None, float] | None = None
         self.measured_at = Moment(0, 0)
 
     @property
@@ -130,8 +132,8 @@ class Gap:
 
     def _watch_movement(self) -> None:
         changed, rise = self.lower.changed, self.upper.latest
-        if changed != self._lower_changed:
-            self._lower_changed, self._first_rise, self._rises = changed, None, 0
+        if (changed, self.lower.watched_since) != self._lower_changed:
+            self._lower_changed, self._first_rise, self._rises = (changed, self.lower.watched_since), None, 0
         # A rise just after the lower account's own is the same sale.
         is_apart = changed is None or rise.at.elapsed - changed > self._limits.stale_after / 3
         if self.upper.has_risen and rise.at == self.measured_at and (is_apart or self.is_exact):
@@ -159,11 +161,13 @@ class Gap:
                 else:
                     (cells if found else unproved)[cell] = value - have if is_recent else owed
         if sum(unproved.values()) > CORRECTION_SHARE * self.upper.paid:
-            cells |= unproved
+            cells, unproved = cells | unproved, {}
         self.cells, self._proved = cells, {cell: high.get(cell, 0) for cell in cells}
         if pending > MINOR_SHARE * self.upper.paid:
             self.is_pending = self._is_abreast(self.lower) and self._is_abreast(self.upper)
             self.is_behind = not self.is_pending
+        elif sum(unproved.values()) > MINOR_SHARE * self.upper.paid:
+            self.is_behind = True
 
     def _due(self, cell: Cell) -> Reading | None:
         """The upper account's newest reading that the lower one should have reached."""
@@ -184,8 +188,12 @@ class Gap:
         seen = self.lower.last_passed(reach, cell.channel, self.measured_at.elapsed - limits.stale_after)
         if self.lower.most_held(cell, self.grain, seen) >= target:
             return None
-        is_young = self.measured_at.elapsed - self.lower.readings[0].at.elapsed < limits.stale_after
-        return True if seen else None if is_young and upper.is_current else False
+        watched = (self.measured_at.elapsed - self.lower.readings[0].at.elapsed) / limits.stale_after
+        if seen or (not upper.has_heartbeat and watched >= _UNPROMISED_WAIT):
+            return True
+        return (
+            None if upper.is_current and watched < (1 if upper.has_heartbeat else _UNPROMISED_WAIT) else False
+        )
 
     def _is_abreast(self, account: Account) -> bool:
         other = self.upper if account is self.lower else self.lower

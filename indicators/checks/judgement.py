@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from indicators.checks.accounts import CORRECTION_SHARE, MINOR_SHARE, Account, Sums
+from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Sums
 from indicators.checks.gaps import Gap
 from indicators.contract import Indicator, Link, RouteName
 from indicators.doubts import Check, Doubt, Outcome, Reason, Witness
+
+_FAR_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,14 @@ class Judgement:
             ):
                 yield self._doubt(Reason.OVER, each.over, sum(each.over.cells[cell] for cell in cells))
 
+    def far_ahead(self) -> Iterator[tuple[Witness, int]]:
+        """Witnesses that hold much more, though it is too soon to call that more than timing."""
+        for each in self._comparisons:
+            amount = each.account.paid - self._own.paid
+            is_unproved = each.short.is_exact and each.account.is_current and not self._short[each.witness]
+            if is_unproved and amount > _FAR_SHARE * each.account.paid:
+                yield each.witness, amount
+
     def checks(self, doubts: Sequence[Doubt]) -> Iterator[Check]:
         doubting = {each.witness for each in doubts if not each.is_minor}
         for each in self._comparisons:
@@ -134,7 +144,10 @@ class Judgement:
                 if with_standby or each.route is not RouteName.STANDBY
             }
             for witnesses in (
-                [self._own.witness, *(each.witness for each in self.agreeing)],
+                [
+                    self._own.witness,
+                    *(each.witness for each in self.agreeing if self._sides_with_us(each, comparison)),
+                ],
                 [comparison.witness, *(each for each, amount in side.items() if amount > self._minor)],
             )
         )
@@ -142,6 +155,17 @@ class Judgement:
         if our_links != their_links:
             return len(our_links) > len(their_links)
         return len(ours - theirs) > len(theirs - ours) or self._is_restated(comparison, ours, side)
+
+    def _sides_with_us(self, witness: Account, comparison: Comparison) -> bool:
+        """One that is behind may agree only because it has not yet come to where the two parted."""
+        now = witness.latest
+        ours, theirs = (
+            each.last_passed(now.reach, ALL_CHANNELS, now.at.elapsed)
+            for each in (self._own, comparison.account)
+        )
+        if not comparison.account.is_current:
+            theirs = comparison.account.latest
+        return bool(ours and theirs and now.distance(ours) < now.distance(theirs))
 
     def _is_restated(
         self, comparison: Comparison, ours: set[tuple[Link, Indicator]], side: Mapping[Witness, int]

@@ -10,7 +10,7 @@ from datetime import date
 from typing import NamedTuple
 
 from indicators.catalog import Ints
-from indicators.checks.accounts import Limits, Moment
+from indicators.checks.accounts import MINOR_SHARE, Limits, Moment
 from indicators.contract import Indicator, RouteName
 from indicators.daybook import DayBook
 from indicators.doubts import Checked, Witness
@@ -46,7 +46,7 @@ class SpotChecks:
         self.checked: Checked | None = None
         self.suspected = float("-inf")
         self._waiting: deque[_Waiting] = deque(maxlen=100)
-        self._earlier: deque[tuple[Moment, DayBook]] = deque(maxlen=8)
+        self._earlier: deque[tuple[Moment, DayBook]] = deque(maxlen=4)
 
     def review(self, book: DayBook, samples: Iterable[Sample], reached: int, at: Moment) -> None:
         """`reached` is the witness's newest beat."""
@@ -68,10 +68,12 @@ class SpotChecks:
             if ours < sample.sales:
                 if book.read_at < each.taken.now or at.elapsed - each.taken.elapsed < wait:
                     continue
-                self._suspect(at)
+                # If the route has held that much, it has taken a correction first.
+                if not any(sample.sales_in(old) >= sample.sales for _then, old in earlier):
+                    self._suspect(at)
             elif ours == sample.sales or (each.least is not None and each.least <= sample.sales):
                 self.checked = Checked(Witness(self._witness, sample.indicator), each.taken.now)
-            elif each.least is not None:
+            elif each.least is not None and each.least - sample.sales > MINOR_SHARE * book.paid:
                 self._suspect(at)
             self._waiting.remove(each)
 

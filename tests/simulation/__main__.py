@@ -41,7 +41,9 @@ def main():
         return bool(failure)
     seeds, failed = range(options.first, options.first + options.count), 0
     with ProcessPoolExecutor(options.processes) as pool:
-        for failure in filter(None, pool.map(partial(failure_of, is_healthy=options.healthy), seeds, chunksize=10)):
+        for failure in filter(
+            None, pool.map(partial(failure_of, is_healthy=options.healthy), seeds, chunksize=10)
+        ):
             print(failure, end="\n\n", flush=True)
             failed += 1
     print(f"{len(seeds) - failed:,} of {len(seeds):,} schedules held, in {time.monotonic() - began:.0f} s.")

@@ -33,6 +33,9 @@ class _Clock(ScriptedClock):
 class Disk(dict):
     """A cache folder, and the thread that writes to it."""
 
+    def __bool__(self):
+        return True
+
     def read(self, name, parse):
         return parse(self[name]) if name in self else None
 
@@ -56,12 +59,18 @@ class Watcher:
         access = KafkaAccess("simulated") if world.topics else None
         source = Source(business, access, DATABASE if world.tables else None, rules=RULES, poll_every=STEP)
         decoding = Decoding(business.calendar, _Clock(world, loop), source.naming)
-        stream = access and StreamRoute(access, world.topics.subscribe, decoding, RouteHealth(RULES, business), STEP)
+        stream = access and StreamRoute(
+            access, world.topics.subscribe, decoding, RouteHealth(RULES, business), STEP
+        )
         memory = Memory(decoding, disk)
         if disk is not None:
             memory._disk = disk
-        self.feed = Feed(source, Routes(stream, world.tables and SteppedRoutes(source, decoding, world.tables)), decoding, memory)
-        self.feed.has_history = lambda: False
+        self.feed = Feed(
+            source,
+            Routes(stream, world.tables and SteppedRoutes(source, decoding, world.tables)),
+            decoding,
+            memory,
+        )
 
     async def start(self):
         await self.running.enter_async_context(self.feed.running())
@@ -110,10 +119,18 @@ class Job(Watcher):
             return
         connection, now = world.tables.connection, world.now()
         self.switch = switch = self._switch.read(connection)
-        self.decision = decision = self._duty.decide(self._view, switch, is_warm=self.is_warm, now=now, elapsed=elapsed)
+        self.decision = decision = self._duty.decide(
+            self._view, switch, is_warm=self.is_warm, now=now, elapsed=elapsed
+        )
         if decision.is_master is not None:
-            self._switch.change(connection, switch, Change(decision.is_master, False, "job", decision.reason, now))
-        elif not switch.is_master and (dispute := self._view.dispute) is not None and bool(dispute) != switch.is_disputed:
+            self._switch.change(
+                connection, switch, Change(decision.is_master, False, "job", decision.reason, now)
+            )
+        elif (
+            not switch.is_master
+            and (dispute := self._view.dispute) is not None
+            and bool(dispute) != switch.is_disputed
+        ):
             self._switch.mark_disputed(connection, bool(dispute))
         if not decision.scans:
             self.scanning_since, self.is_warm = None, False
@@ -123,5 +140,7 @@ class Job(Watcher):
             self.is_warm = True
             self.copy.resend(self._replica, now)
             for channel in CHANNELS:
-                self.copy.send(now, {"channel": channel, "beat_at": now, "complete_through": world.through(channel)})
+                self.copy.send(
+                    now, {"channel": channel, "beat_at": now, "complete_through": world.through(channel)}
+                )
             self.copy.deliver(now)

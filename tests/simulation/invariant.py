@@ -62,7 +62,9 @@ class Invariant:
         for route, copy in (world.copies | ({"standby": standby} if standby else {})).items():
             server = world.topics if route == "kafka" else world.tables
             beats = [each["beat_at"] for each in copy.last_beat.values()]
-            is_fresh = not world.shape.has_heartbeat or (beats and world.now() - min(beats) < RULES.stale_after * 1000 - 4000)
+            is_fresh = not world.shape.has_heartbeat or (
+                beats and world.now() - min(beats) < RULES.stale_after * 1000 - 4000
+            )
             if is_fresh and not server.is_down and not getattr(server, "is_slow", False):
                 yield from (((route, name), copy.held.paid(name, day)) for name in copy.names)
 
@@ -75,13 +77,16 @@ class Invariant:
                 yield place, sums
 
     def _too_low(self, now):
-        margin = now.live * (1 + _MINOR) + _ORDER
+        margin = max(each.live or 0 for each in self._window) * (1 + _MINOR) + _ORDER
         if min(each.truth for each in self._window) <= margin:
             return None
         for place, sums in self._witnesses():
             if min(sums) > margin:
                 return f"{now.live} is live, and {place} has held {min(sums)} or more"
-        if all(each.live is not None and each.live < (1 - _FALL) * self._most.get(now.day, 0) for each in self._window):
+        if all(
+            each.live is not None and each.live < (1 - _FALL) * self._most.get(now.day, 0)
+            for each in self._window
+        ):
             return f"{now.live} is live, after a fall from {self._most[now.day]}"
         return self._stalled(now) or self._lost(now)
 
@@ -97,7 +102,10 @@ class Invariant:
 
     def _lost(self, now):
         keys = set.intersection(*(each.garbled for each in self._window))
-        is_keyed = self._world.topics and self._world.topics.garbling.get(self._world.shape.indicators[0]) == "commas"
+        is_keyed = (
+            self._world.topics
+            and self._world.topics.garbling.get(self._world.shape.indicators[0]) == "commas"
+        )
         is_unwitnessed = len(now.copies) == 1 and all(each.route == "stream" for each in self._window)
         if is_keyed and is_unwitnessed and any(key[0].startswith(now.day) for key in keys):
             return f"{now.live} is live, though records of known keys were rejected"
@@ -110,6 +118,8 @@ class Invariant:
         ):
             return None
         for place, sums in self._witnesses():
-            if all(0.98 * each.truth <= held <= each.truth for each, held in zip(self._window, sums, strict=True)):
+            if all(
+                0.98 * each.truth <= held <= each.truth for each, held in zip(self._window, sums, strict=True)
+            ):
                 return f"{now.live} is live, and {place} has been right with {sums[-1]}"
         return None

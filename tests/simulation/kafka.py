@@ -54,7 +54,9 @@ class Topics:
         self.append(name, number, spelled, value, now)
 
     def beat(self, row, now):
-        self.append("heartbeat", 0, json.dumps({"channel": row["channel"]}).encode(), json.dumps(row).encode(), now)
+        self.append(
+            "heartbeat", 0, json.dumps({"channel": row["channel"]}).encode(), json.dumps(row).encode(), now
+        )
 
     def append(self, name, number, key, value, now):
         log = self.logs[TopicPartition(f"salesdeck_{name}", number)]
@@ -84,7 +86,9 @@ class _Subscription:
     async def survey(self, day_start, now):
         topics, extents = self._topics, {}
         for topic in self.indicators:
-            kept = {each: log[topics.starts[each] :] for each, log in topics.logs.items() if each.topic == topic}
+            kept = {
+                each: log[topics.starts[each] :] for each, log in topics.logs.items() if each.topic == topic
+            }
             oldest = {each: log[0].timestamp if log else now for each, log in kept.items()}
             cut = max((at for each, at in oldest.items() if topics.starts[each]), default=0)
             extents[topic] = Extent(min(oldest.values()), cut, 10**7 if topics.shape.is_large else 100)
@@ -94,7 +98,9 @@ class _Subscription:
         for partition, log in self._topics.logs.items():
             earlier = sum(each.timestamp < since.get(partition.topic, 0) for each in log)
             self._positions[partition] = (
-                bookmarks[partition].offset if partition in bookmarks else max(self._topics.starts[partition], earlier)
+                bookmarks[partition].offset
+                if partition in bookmarks
+                else max(self._topics.starts[partition], earlier)
             )
 
     async def consume(self, handle):

@@ -10,7 +10,7 @@ from tests.simulation import faults
 from tests.simulation.actors import Disk, Job, Screen
 from tests.simulation.invariant import Invariant
 from tests.simulation.loop import SimulatedLoop
-from tests.simulation.shape import STEP, Shape
+from tests.simulation.shape import RULES, STEP, Shape
 from tests.simulation.world import World
 
 _HEALTHY_SECONDS, _RECOVERY_SECONDS = 120, 400
@@ -62,7 +62,10 @@ class Schedule:
                 await self._step(second, loop)
                 if self._screen and (failure := self._check(second)):
                     return f"At {second} s, {failure}"
-                if second > self._last + self.shape.web_delay + self.shape.table_lag and not self._unrecovered():
+                if (
+                    second > self._last + self.shape.web_delay + self.shape.table_lag
+                    and not self._unrecovered()
+                ):
                     return self._check_figures()
             return f"Long after the last fault, {self._unrecovered()}"
         finally:
@@ -95,7 +98,12 @@ class Schedule:
         if self._tell:
             self._tell(second, self._world, board, job)
         if self._is_healthy:
-            doubts = [each for route in board.feed.conditions.values() for each in route.verdict.doubts]
+            doubts = board.status().doubts
+            # Tables that lag by more than `stale_after`, and do not say so, really are short.
+            if self.shape.has_heartbeat or self.shape.table_lag < RULES.stale_after:
+                doubts += tuple(
+                    each for route in board.feed.conditions.values() for each in route.verdict.doubts
+                )
             if doubts or board.status().stale_parts or (job and job.has_scanned):
                 return f"a healthy system raised {doubts or board.status().stale_parts or 'the standby'}"
         return self._invariant.check(board, job.copy if job and job.is_warm else None)
@@ -117,13 +125,17 @@ class Schedule:
         """Nothing can show a board that lost rows have all come back, or that a fall was a correction."""
         is_alone = len(self.shape.routes) == 1
         dealt = {each.fault for each in self.faults}
-        return doubt.is_minor or (
-            is_alone
-            and (
-                (doubt.reason is Reason.EXPIRED and faults.retention in dealt)
-                or (doubt.reason in (Reason.REJECTED, Reason.UNREADABLE) and faults.new_format in dealt)
+        return (
+            doubt.is_minor
+            or (
+                is_alone
+                and (
+                    (doubt.reason is Reason.EXPIRED and faults.retention in dealt)
+                    or (doubt.reason in (Reason.REJECTED, Reason.UNREADABLE) and faults.new_format in dealt)
+                )
             )
-        ) or (doubt.reason is Reason.FELL and faults.doubled_rows in dealt)
+            or (doubt.reason is Reason.FELL and faults.doubled_rows in dealt)
+        )
 
     def _check_figures(self):
         headline, truth = self._screen.board.snapshot().figures.headline, self._world.true_paid()

@@ -46,7 +46,9 @@ class Tables:
         self.driver.create_function("julianday", 1, lambda _now: now() / 86_400_000 + 2440587.5)
         for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             run(f"DROP TABLE {name}")
-        links = {"tables": shape.indicators} | ({"standby": ("store_hour", "channel_minute")} if shape.has_standby else {})
+        links = {"tables": shape.indicators} | (
+            {"standby": ("store_hour", "channel_minute")} if shape.has_standby else {}
+        )
         for route, names in links.items():
             for name in names:
                 key = ", ".join(f"{each} {_TYPES.get(each, 'TEXT')}" for each in KEYS[name])
@@ -98,7 +100,7 @@ class SteppedRoutes(DatabaseRoutes):
 
     def __init__(self, source, decoding, tables):
         super().__init__(source, decoding, lambda _database, _zone: tables)
-        self._due = {each: 0 for each in self.pollers if each not in (self.history.poller, self.notes.poller)}
+        self._due = {each: 0 for each in self.pollers if each is not self.notes.poller}
 
     def step(self, elapsed):
         """Returns whether any ran."""

@@ -143,7 +143,9 @@ class World:
     def rebuild_state(self):
         self.state = Sums()
         for order in self.orders[: self._read]:
-            self.state.add(order, [*self.shape.indicators, "channel_day"][: None if self._adds_control else -1])
+            self.state.add(
+                order, [*self.shape.indicators, "channel_day"][: None if self._adds_control else -1]
+            )
         self.resend()
 
     def resend(self):
@@ -157,12 +159,17 @@ class World:
     def _sell(self, now):
         rng, rate = self.rng, self.shape.orders_a_step
         orders = [
-            Order(now - rng.randrange(STEP * 1000), rng.choice(_STORES), rng.choice(CHANNELS), rng.randrange(20, 200))
+            Order(
+                now - rng.randrange(STEP * 1000),
+                rng.choice(_STORES),
+                rng.choice(CHANNELS),
+                rng.randrange(20, 200),
+            )
             for _each in range(int(rate) + (rng.random() < rate % 1))
         ]
         if rng.random() < 0.06:
             orders.append(Order(now, rng.choice(_STORES), rng.choice(CHANNELS), 0, rng.randrange(10, 100)))
-        if rng.random() < 0.03 and (small := [each for each in self.orders if 0 < each.paid < 200]):
+        if rng.random() < 0.03 * rate and (small := [each for each in self.orders if 0 < each.paid < 200]):
             voided = rng.choice(small)
             if voided._replace(paid=-voided.paid) not in self.orders + self._travelling:
                 orders.append(voided._replace(paid=-voided.paid))
@@ -174,7 +181,9 @@ class World:
 
     def _run_job(self, now, *, beats=True):
         names = [*self.shape.indicators, "channel_day"][: None if self._adds_control else -1]
-        changed = dict.fromkeys(place for each in self.orders[self._read :] for place in self.state.add(each, names))
+        changed = dict.fromkeys(
+            place for each in self.orders[self._read :] for place in self.state.add(each, names)
+        )
         self._read = len(self.orders)
         for copy in self.copies.values():
             for name, key in changed:
@@ -187,7 +196,9 @@ class World:
         skew = 300_000 * bool(self.clock_ahead) - 2 * _HOUR * bool(self.replaying)
         row = {"channel": channel, "beat_at": now + skew, "complete_through": self.through(channel) + skew}
         if self.shape.has_control_total:
-            row["day_sales"] = self.state.rows["channel_day"].get((day_of(self.through(channel)), channel), (0, 0))[0]
+            row["day_sales"] = self.state.rows["channel_day"].get(
+                (day_of(self.through(channel)), channel), (0, 0)
+            )[0]
         return row
 
     def _trade_earlier_hours(self):

@@ -27,7 +27,7 @@ class HeldBoard:
             pin_screen=lambda link: None,
         )
 
-    def snapshot(self):
+    def refresh(self):
         focus, books = self.focus, self.books
         day = focus.day or books.business.calendar.day_of(books.now)
         snapshot = books.snapshot(day, focus.scope, is_campaign=focus.is_campaign, baseline=focus.baseline)

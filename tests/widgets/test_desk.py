@@ -106,7 +106,7 @@ def test_every_panel_and_control_has_a_name_for_screen_readers(qtbot):
 
 def test_visitor_mode_chosen_on_screen_masks_a_still_list_and_notes_and_outlasts_new_settings(qtbot):
     window = active_desk(qtbot, Chain().trade(lambda store, hour: store != 14))
-    still = window.board.snapshot()
+    still = window.board.refresh()
     window.board.snapshot = lambda: still
     window._controls.desk.mark(window.snapshot, "14", "lost fifty thousand", True)
 
