@@ -48,8 +48,7 @@ class Seeding:
     ) -> Sequence[DayBook]:
         reasons = {each.reason for each in verdict.doubts}
         is_contested = reasons == {Reason.OVER}
-        is_borrowed = book.is_borrowed or self._stream.has_joined_late
-        if Reason.EXPIRED not in reasons and not (is_borrowed and (is_contested or reasons & _LACKING)):
+        if Reason.EXPIRED not in reasons and not (book.is_borrowed and (is_contested or reasons & _LACKING)):
             return ()
         if not is_contested:
             return (
@@ -63,7 +62,9 @@ class Seeding:
         return [book] if self._stream.has_joined_late else ()
 
     def _seeds(self) -> Sequence[DayBook]:
-        books = list(self._tables.books.values())
+        """Today's first."""
+        today = self._decoding.today()
+        books = sorted(self._tables.books.values(), key=lambda each: each.day != today)
         return () if any(each.losses for each in books) else books
 
 

@@ -15,6 +15,10 @@ from indicators.sheet import Sheet
 _OVERLAP_MILLISECONDS = 120_000
 # So many messages are read in about a second, and the stream is then a witness of its own.
 _SHORT_REPLAY = 100_000
+# With no second indicator to check the tables, a minute's reading is worth it. They are shown meanwhile.
+_LONGEST_REPLAY = 5_000_000
+# Of the day's messages, so many may be late ones about earlier days.
+_STRAY_SHARE = 0.01
 _DAY_MILLISECONDS = 86_400_000
 
 
@@ -29,6 +33,8 @@ class Joining:
     # Days on which the adopted sheets make up for that.
     covered: frozenset[tuple[Indicator, date]] = frozenset()
     is_late: bool = False
+    # The day of which the stream will not itself carry every row, so that it rests on the tables' word.
+    borrowed_day: date | None = None
 
     def lost_until(self, indicator: Indicator, day: date, calendar: Calendar) -> int | None:
         """When the day's oldest retained message is from, if retention may have removed earlier ones."""
@@ -37,6 +43,22 @@ class Joining:
         # Retention that keeps far older messages elsewhere has removed none of this day's.
         is_lost = cut > start and oldest > start - _DAY_MILLISECONDS and (indicator, day) not in self.covered
         return cut if is_lost else None
+
+
+def instants_to_count(calendar: Calendar, now: int, seeds: Sequence[DayBook]) -> tuple[int, ...]:
+    """The start of the day, the end of its first hour, and the start of the seeds' first hour."""
+    day = calendar.day_of(now)
+    sheet = next(seeds[0].sheets_with(hours=True), None) if seeds else None
+    first = min(sheet.pages) if sheet else 0
+    return tuple(calendar.instant(calendar.slot_start(day, slot)) for slot in (0, 1, max(first, 1)))
+
+
+def _can_join_late(extents: Sequence[Extent], seeds: Sequence[DayBook]) -> bool:
+    """Not if the topics were busy in hours of which the seeds have nothing: their table has lost those."""
+    today, since_first_hour, since_seeds = map(sum, zip(*(each.counts for each in extents), strict=True))
+    is_whole = set(seeds[0].indicators[:1]) <= seeds[0].sheets.keys()
+    most = _SHORT_REPLAY if len(seeds[0].sheets) > 1 else _LONGEST_REPLAY
+    return today > most and is_whole and since_first_hour - since_seeds < _STRAY_SHARE * today
 
 
 def plan_joining(
@@ -66,7 +88,7 @@ def plan_joining(
     # A channel's writer may be far behind the others, and its rows are then only in the stream.
     marks = [beat.beat_at for beat in seeds[0].beats.values()] or [seeds[0].read_at]
     late = max(min(marks), day_start) - _OVERLAP_MILLISECONDS
-    is_late = not is_thorough and sum(extents[each].today for each in set(carriers.values())) > _SHORT_REPLAY
+    is_late = not is_thorough and _can_join_late([extents[each] for each in set(carriers.values())], seeds)
     start = late if is_late else day_start - _OVERLAP_MILLISECONDS
     seeded = {each for book in seeds for each in book.sheets} or carriers.keys()
     since = {
@@ -86,7 +108,9 @@ def plan_joining(
     live_from = seeds[0].read_at - _OVERLAP_MILLISECONDS
     beats = {channel: beat for channel, beat in seeds[0].beats.items() if beat.beat_at < live_from}
     since |= {topic: live_from for topic, carried in topics.items() if carried == [HEARTBEAT]}
-    return Joining(since, sheets, beats, expired, _covered(seeds, expired), is_late)
+    is_borrowed = is_late or any(cut > calendar.day_start(seeds[0].day) for cut, _oldest in expired.values())
+    borrowed_day = seeds[0].day if is_borrowed else None
+    return Joining(since, sheets, beats, expired, _covered(seeds, expired), is_late, borrowed_day)
 
 
 def _covered(

@@ -12,7 +12,7 @@ from datasource.health import Look, RouteHealth
 from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
 from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
-from datasource.kafka.joining import Joining, plan_joining
+from datasource.kafka.joining import Joining, instants_to_count, plan_joining
 from datasource.kafka.messages import source_name
 from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
 from datasource.naming import worth_reading
@@ -106,7 +106,7 @@ class StreamRoute:
                 indicators=self.indicators,
                 changed_at=intake.changed_at,
                 losses=intake.losses(day),
-                is_borrowed=self._is_borrowed,
+                is_borrowed=self._is_borrowed or day == intake.joining.borrowed_day,
             )
         return known
 
@@ -185,7 +185,7 @@ class StreamRoute:
         is_thorough: bool,
     ) -> Joining:
         calendar, now = self._decoding.calendar, self._decoding.clock.now()
-        extents = await subscription.survey(calendar.day_start(calendar.day_of(now)), now)
+        extents = await subscription.survey(instants_to_count(calendar, now, seeds), now)
         return plan_joining(subscription.indicators, extents, calendar, seeds, saved, is_thorough=is_thorough)
 
     async def _watch(self, subscription: Subscription, intake: Intake) -> None:

@@ -49,8 +49,8 @@ class Extent:
     oldest: int
     # The time before which retention has removed messages from some partition, or 0.
     cut: int
-    # How many offsets there are since the day began.
-    today: int
+    # How many offsets there are from each of the instants that were asked about.
+    counts: tuple[int, ...]
 
 
 class Subscription:
@@ -78,11 +78,11 @@ class Subscription:
                 await subscription._discover()
             yield subscription
 
-    async def survey(self, day_start: int, now: int) -> dict[str, Extent]:
+    async def survey(self, instants: Sequence[int], now: int) -> dict[str, Extent]:
         consumer, partitions = self._consumer, self.partitions
         starts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
-        firsts, todays = [
-            await consumer.offsets_for_times(dict.fromkeys(partitions, at)) for at in (0, day_start)
+        firsts, *laters = [
+            await consumer.offsets_for_times(dict.fromkeys(partitions, at)) for at in (0, *instants)
         ]
         extents = {}
         for topic in self.indicators:
@@ -91,7 +91,10 @@ class Subscription:
             extents[topic] = Extent(
                 min(times.values(), default=now),
                 max((at for each, at in times.items() if starts[each]), default=0),
-                sum(ends[each] - found.offset for each in own if (found := todays[each])),
+                tuple(
+                    sum(ends[each] - found.offset for each in own if (found := later[each]))
+                    for later in laters
+                ),
             )
         return extents
 

@@ -178,7 +178,7 @@ class DayChecks:
         own = self._accounts[Witness(route, fall.indicator)]
         judgement = Judgement(own, comparisons, self._circumstances(book, evidence))
         doubts = list(judgement.doubts())
-        doubts += self._lingering(route, judgement, doubts)
+        doubts += self._forewarnings(own, judgement, at) if all(each.is_minor for each in doubts) else []
         is_contradicted = any(not each.is_minor for each in doubts)
         if (
             fall.began
@@ -209,16 +209,15 @@ class DayChecks:
             and any(not each.is_minor for each in judgement.doubts(with_standby=False)),
         )
 
-    def _lingering(self, route: RouteName, judgement: Judgement, doubts: Sequence[Doubt]) -> list[Doubt]:
-        """A mark is not lifted while a witness that has just been mended holds much more."""
-        before = [
-            each for each in self.verdicts.get(route, Verdict()).doubts if each.witness and not each.is_minor
-        ]
-        if not before or any(not each.is_minor for each in doubts):
+    def _forewarnings(self, own: Account, judgement: Judgement, at: Moment) -> list[Doubt]:
+        """Figures that are new, or were in doubt, get no benefit of it from a witness that holds much more."""
+        before = self.verdicts.get(own.witness.route, Verdict()).doubts
+        since = next((each.since for each in before if not each.is_minor), None)
+        is_new = at.elapsed - own.readings[0].at.elapsed < self._limits.stale_after and self._slot(at.now) > 0
+        if since is None and not is_new:
             return []
-        return [
-            Doubt(Reason.SHORT, before[0].since, amount, witness) for witness, amount in judgement.far_ahead()
-        ]
+        ahead = judgement.far_ahead(only_pending=since is None)
+        return [Doubt(Reason.SHORT, since or at.now, amount, witness) for witness, amount in ahead]
 
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
         since, accepted = evidence.standby_since, evidence.acceptance
@@ -241,6 +240,8 @@ class DayChecks:
         fall, theirs = self._falls[own.witness.route], self._falls[witness.witness.route]
         assert fall.began is not None
         if not witness.paid or witness.latest.reach.read_at < min(fall.began.now, own.latest.reach.read_at):
+            return False
+        if witness.paid - own.paid > fall.amount / 2:
             return False
         if witness.witness.route.link is not own.witness.route.link:
             return True

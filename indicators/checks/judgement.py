@@ -73,13 +73,11 @@ class Judgement:
             ):
                 yield self._doubt(Reason.OVER, each.over, sum(each.over.cells[cell] for cell in cells))
 
-    def far_ahead(self) -> Iterator[tuple[Witness, int]]:
+    def far_ahead(self, *, only_pending: bool) -> Iterator[tuple[Witness, int]]:
         """Witnesses that hold much more, though it is too soon to call that more than timing."""
         for each in self._comparisons:
-            amount = each.account.paid - self._own.paid
-            is_unproved = each.short.is_exact and each.account.is_current and not self._short[each.witness]
-            if is_unproved and amount > _FAR_SHARE * each.account.paid:
-                yield each.witness, amount
+            if self._is_far_ahead(each) and (each.short.is_pending or not only_pending):
+                yield each.witness, each.account.paid - self._own.paid
 
     def checks(self, doubts: Sequence[Doubt]) -> Iterator[Check]:
         doubting = {each.witness for each in doubts if not each.is_minor}
@@ -88,7 +86,11 @@ class Judgement:
                 outcome = Outcome.DIFFERS
             elif max(self._short[each.witness], self._over[each.witness]) > self._minor:
                 outcome = Outcome.OVERRULED
-            elif each.short.is_pending or (each.over.is_pending and self._could_contest(each)):
+            elif (
+                each.short.is_pending
+                or self._is_far_ahead(each)
+                or (each.over.is_pending and self._could_contest(each))
+            ):
                 outcome = Outcome.WAITING
             elif not each.short.is_exact:
                 outcome = Outcome.MOVES
@@ -118,6 +120,11 @@ class Judgement:
             if cell in held and not (began_late and cell.slot == first)
         }
 
+    def _is_far_ahead(self, comparison: Comparison) -> bool:
+        theirs = comparison.account
+        is_unproved = comparison.short.is_exact and theirs.is_current and not self._short[theirs.witness]
+        return is_unproved and theirs.paid - self._own.paid > _FAR_SHARE * theirs.paid
+
     def _could_contest(self, comparison: Comparison) -> bool:
         return comparison.over.is_exact and comparison.account.paid > 0
 
@@ -127,6 +134,7 @@ class Judgement:
             comparison.short.is_exact
             and comparison.account.is_current
             and comparison.witness not in self._known.lossy
+            and not self._is_far_ahead(comparison)
             and not any(each.is_pending or each.is_behind or each.amount > self._minor for each in gaps)
         )
 
@@ -135,7 +143,7 @@ class Judgement:
 
     def _prevails(self, comparison: Comparison, side: Mapping[Witness, int], with_standby: bool) -> bool:
         """By more support than the witness has. Two copies of one indicator are one calculation."""
-        if not comparison.short.is_exact:
+        if not comparison.short.is_exact or (side is self._short and self._cannot_deny(comparison)):
             return False
         ours, theirs = (
             {
@@ -154,7 +162,7 @@ class Judgement:
         our_links, their_links = ({link for link, _indicator in each} for each in (ours, theirs))
         if our_links != their_links:
             return len(our_links) > len(their_links)
-        return len(ours - theirs) > len(theirs - ours) or self._is_restated(comparison, ours, side)
+        return len(ours - theirs) > len(theirs - ours) or self._is_restated(comparison, len(ours) - 1, side)
 
     def _sides_with_us(self, witness: Account, comparison: Comparison) -> bool:
         """One that is behind may agree only because it has not yet come to where the two parted."""
@@ -167,14 +175,21 @@ class Judgement:
             theirs = comparison.account.latest
         return bool(ours and theirs and now.distance(ours) < now.distance(theirs))
 
-    def _is_restated(
-        self, comparison: Comparison, ours: set[tuple[Link, Indicator]], side: Mapping[Witness, int]
-    ) -> bool:
+    def _cannot_deny(self, comparison: Comparison) -> bool:
+        """Sales are far more often lost than made up, and what loses one indicator's often loses another's."""
+        known, is_tables = self._known, comparison.witness.route is RouteName.TABLES
+        return (
+            comparison.short.has_stalled
+            or self._own.witness in known.lossy
+            or (known.is_borrowed and is_tables)
+        )
+
+    def _is_restated(self, comparison: Comparison, supporters: int, side: Mapping[Witness, int]) -> bool:
         """A closed day is mended in the tables, and the stream never hears of it."""
         routes = self._own.witness.route, comparison.witness.route
         if not self._known.is_day_closed or routes != (RouteName.TABLES, RouteName.STREAM):
             return False
-        return side is self._over or (len(ours) > 1 and not comparison.short.has_stalled)
+        return side is self._over or supporters > 0
 
     def _is_explained(self, comparison: Comparison) -> bool:
         """Whether there is a reason for the witness to hold less."""

@@ -100,12 +100,9 @@ def database_down(world, _rng):
 
 
 def retention(world, rng):
-    world.topics.expire(world.now() - rng.choice([200_000, 5_000_000]))
+    for name, key in world.topics.expire(world.now() - rng.choice([200_000, 5_000_000])):
+        world.copies["kafka"].held.put(name, key, None)
     yield
-    # As a job does when it is started again from the day's first order.
-    for name in world.shape.indicators:
-        for key, sums in sorted(world.state.rows[name].items()):
-            world.copies["kafka"].send(world.now(), (name, key, sums))
 
 
 def lagging_channel(world, rng):

@@ -96,7 +96,10 @@ class Invariant:
             return None
         for place in now.copies:
             sums = [each.copies.get(place) for each in self._window]
-            if None not in sums and sums == sorted(sums) and len(set(sums[: _STEPS // 3])) > 3:
+            # A copy that should be equal, and is lower, may be catching up.
+            if None in sums or ("store_hour" in self._world.shape.indicators and sums[0] < now.live):
+                continue
+            if sums == sorted(sums) and len(set(sums[: _STEPS // 3])) > 3:
                 return f"{now.live} is live, and has stood still while {place} rose"
         return None
 

@@ -40,9 +40,10 @@ class Topics:
         self.starts = dict.fromkeys(self.logs, 0)
         # How each indicator's producer garbles its messages, if it does.
         self.garbling = {}
+        self._written = {}
 
     def write(self, name, key, sums, now):
-        row = dict(zip(KEYS[name], key, strict=True))
+        row, self._written[name, key] = dict(zip(KEYS[name], key, strict=True)), now
         spelled, value = json.dumps(row).encode(), None
         if sums and self.garbling.get(name) == "commas":
             value = json.dumps(row | {"sales": f"1,{sums[0]:03}.00"}).encode()
@@ -63,8 +64,10 @@ class Topics:
         log.append(Record(number, len(log), now, key, value))
 
     def expire(self, before):
+        """Returns the indicator and key of each row whose every message has gone."""
         for partition, log in self.logs.items():
-            self.starts[partition] = sum(each.timestamp < before for each in log)
+            self.starts[partition] = max(self.starts[partition], sum(each.timestamp < before for each in log))
+        return [place for place, at in self._written.items() if at < before]
 
     def check(self):
         if self.is_down:
@@ -83,7 +86,7 @@ class _Subscription:
         self._topics, self.indicators, self.partitions = topics, topics.indicators, list(topics.logs)
         self._positions, self._handle = {}, None
 
-    async def survey(self, day_start, now):
+    async def survey(self, instants, now):
         topics, extents = self._topics, {}
         for topic in self.indicators:
             kept = {
@@ -91,7 +94,9 @@ class _Subscription:
             }
             oldest = {each: log[0].timestamp if log else now for each, log in kept.items()}
             cut = max((at for each, at in oldest.items() if topics.starts[each]), default=0)
-            extents[topic] = Extent(min(oldest.values()), cut, 10**7 if topics.shape.is_large else 100)
+            counts = [sum(each.timestamp >= at for log in kept.values() for each in log) for at in instants]
+            weight = 10**4 if topics.shape.is_large else 1
+            extents[topic] = Extent(min(oldest.values()), cut, tuple(weight * each for each in counts))
         return extents
 
     async def seek(self, bookmarks, since):

@@ -30,7 +30,7 @@ class Shape:
     has_heartbeat: bool
     has_control_total: bool
     has_standby: bool
-    # The topics are too long to read from the start of the day.
+    # The topics count as long, so that a board may join them late.
     is_large: bool
     # Seconds from the start of the day to the start of the schedule.
     begins: int
