@@ -69,7 +69,7 @@ class DoubtWording(Wording):
                 "Sales fell by {amount} at {time}, and nothing has confirmed it.", amount=amount, time=time
             ),
             Reason.REJECTED: ngettext(
-                "A record from {time} could not be read, so its sales may be missing.",
+                "{count} record since {time} could not be read, so its sales may be missing.",
                 "{count} records since {time} could not be read, so their sales may be missing.",
                 doubt.count,
                 time=time,

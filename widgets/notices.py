@@ -19,13 +19,14 @@ _ONE_LINE, _TWO_LINES = 50, 80
 class NoticeStrip(View[tuple[str, str]]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._is_warning = False
+        self._is_warning, self.says_why_in_doubt = False, True
         self.setAccessibleName(_("Notices"))
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
+        doubts = DoubtWording(snapshot)
         problems = (
             (
-                *DoubtWording(snapshot).cautions(),
+                *(doubts.cautions() if self.says_why_in_doubt else doubts.stale_parts()),
                 *map(wording.free_text, snapshot.status.problems),
                 *wording.restatements(),
             )

@@ -50,6 +50,10 @@ class Page(QWidget):
         """Whether it must be presented again even though the snapshot is the same."""
         return any(each.is_faulty for each in self.views)
 
+    @property
+    def says_why_in_doubt(self) -> bool:
+        return False
+
     def add(self, view: Panel, spoken: str, setting: str = "") -> Panel:
         """`spoken` is its name for screen readers, and `setting` its name in a wall's list of panels."""
         view.setAccessibleName(spoken)

@@ -96,6 +96,7 @@ class Stage(QWidget):
             self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
             self.bar.present(snapshot, wording, name)
             box = box.inset(top=self.bar.height() / scale)
+        self.notices.says_why_in_doubt = not page.says_why_in_doubt
         self.notices.attend(snapshot, wording, style)
         top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)
         self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())

@@ -37,8 +37,8 @@ def source_tables(snapshot: Snapshot, sources: Sources) -> Iterator[Table]:
             {
                 _("Name"): copy_name(each.subject),
                 _("Compared with"): copy_name(each.against),
-                _("First"): money_cell(each.ours),
-                _("Second"): money_cell(each.theirs),
+                _("Its own"): money_cell(each.ours),
+                _("The witness"): money_cell(each.theirs),
                 _("State"): outcome_name(each.outcome),
             }
             for each in sources.checks

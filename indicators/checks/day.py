@@ -210,7 +210,7 @@ class DayChecks:
         )
 
     def _forewarnings(self, own: Account, judgement: Judgement, at: Moment) -> list[Doubt]:
-        """Figures that are new, or were in doubt, get no benefit of it from a witness that holds much more."""
+        """Figures that are new, or were just in doubt, are marked at once if a witness holds much more."""
         before = self.verdicts.get(own.witness.route, Verdict()).doubts
         since = next((each.since for each in before if not each.is_minor), None)
         is_new = at.elapsed - own.readings[0].at.elapsed < self._limits.stale_after and self._slot(at.now) > 0

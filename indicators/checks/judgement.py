@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Sums
 from indicators.checks.gaps import Gap
-from indicators.contract import Indicator, Link, RouteName
+from indicators.contract import RouteName
 from indicators.doubts import Check, Doubt, Outcome, Reason, Witness
 
 _FAR_SHARE = 0.1
@@ -176,7 +176,7 @@ class Judgement:
         return bool(ours and theirs and now.distance(ours) < now.distance(theirs))
 
     def _cannot_deny(self, comparison: Comparison) -> bool:
-        """Sales are far more often lost than made up, and what loses one indicator's often loses another's."""
+        """Sales are more often lost than made up, and one fault may lose them from several indicators."""
         known, is_tables = self._known, comparison.witness.route is RouteName.TABLES
         return (
             comparison.short.has_stalled

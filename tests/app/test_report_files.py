@@ -58,6 +58,9 @@ def test_the_json_report_of_a_files_last_day(orders):
         "rejected": 0,
         "partial": [],
         "disputed": False,
+        "doubts": [],
+        "checked": None,
+        "stale_parts": [],
         "step": None,
         "total": {
             "net": "31.5",

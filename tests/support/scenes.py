@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 from indicators.agreement import compare_links
 from indicators.business import Campaign, Event
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link, RouteName
+from indicators.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
 from indicators.dimensions import Scope, Store, TargetKey
+from indicators.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
 from indicators.follow_up import CatchUp, DeskState
 from indicators.roster import Roster
 from indicators.snapshot import ChannelDelay, Pin, State, Step
@@ -25,6 +26,8 @@ from widgets.window import BoardWindow
 LONG_NAME = "Grand 🎉 <b>Flagship</b> & Outlet 上海南京西路 Riverside Plaza 🛍 East"
 LARGEST = 9_999_999_999
 CAMPAIGN = Campaign("Double 11", DAY - timedelta(days=2), DAY, DAY.replace(year=2025, day=9))
+STREAM, TABLES = (Witness(each, STORE_HOUR) for each in (RouteName.STREAM, RouteName.TABLES))
+MINUTES, CONTROL = (Witness(RouteName.STREAM, each) for each in (CHANNEL_MINUTE, HEARTBEAT))
 
 
 @cache
@@ -103,8 +106,11 @@ def with_sources(books, snapshot):
         )
         for name in (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
     )
+    paid, doubts = books.book(DAY).paid, snapshot.status.doubts
+    checks = [Check(STREAM, each, Outcome.AGREES, paid, paid) for each in (TABLES, MINUTES)]
+    checks += [Check(STREAM, each.witness, Outcome.DIFFERS, paid, paid - each.amount) for each in doubts]
     sources = Sources(
-        routes,
+        (replace(routes[0], doubts=doubts, checks=tuple(checks)), *routes[1:]),
         tuple(ChannelReport(each, now - 20_000, now - 300_000, False) for each in CHANNELS.values()),
         True,
         Switch(),
@@ -153,6 +159,13 @@ def scene(name, _language):
             "problems": ("127.0.0.1:3306",),
         },
         "unreachable": nothing | {"problems": ("127.0.0.1:9092", "127.0.0.1:3306")},
+        "live": {"checked": Checked(TABLES, now)},
+        "in doubt": {"doubts": (Doubt(Reason.OVER, now - 60_000, 1234 * 10**9, CONTROL),)},
+        "stalled": {
+            "state": State.STALE,
+            "as_of": now - 240_000,
+            "doubts": (Doubt(Reason.STALLED, now - 240_000, 10**12, MINUTES, makes_stale=True),),
+        },
         "stale": {"state": State.STALE, "as_of": now - 240_000, "rejected": 1234},
         "standby": {
             "route": RouteName.STANDBY,
@@ -179,6 +192,8 @@ SCENES = (
     "unreachable",
     "offline",
     "stale",
+    "in doubt",
+    "stalled",
     "standby",
     "pinned",
 )

@@ -41,6 +41,10 @@ class OverviewPage(FiguresPage):
     def is_restless(self) -> bool:
         return super().is_restless or self.total.is_cheering
 
+    @property
+    def says_why_in_doubt(self) -> bool:
+        return self.total in self.views
+
     def come_to_rest(self) -> None:
         self.total.come_to_rest()
         for panel in self.rankings:

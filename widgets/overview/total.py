@@ -171,14 +171,14 @@ class TotalPanel(View[TotalContent]):
 def _draw_why(canvas: Canvas, body: Box, content: TotalContent) -> float:
     """At the foot of the box. Returns the height it took."""
     theme, fits = canvas.theme, canvas.measure(content.why, weight=MEDIUM) + 32 <= body.width
-    height = 48 if fits else 84
-    band = body.strip(body.height - height - 6, height)
+    height = 42 if fits else 80
+    band = body.strip(body.height - height - 2, height)
     canvas.fill(band, theme.banner, 10)
     if fits:
         canvas.text(band.inset(16, right=16), content.why, theme.on_banner, weight=MEDIUM)
     else:
         canvas.paragraph(band.inset(16, 8, 16), content.why, theme.on_banner)
-    return height + 6
+    return height + 8
 
 
 def _draw_change(canvas: Canvas, body: Box, content: TotalContent) -> float:

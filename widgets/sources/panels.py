@@ -261,7 +261,7 @@ class ChecksPanel(ListPanel):
             for each in sources.spot_checks
         )
         title = _("What was compared: paid sales")
-        return ListContent(title, ("", _("First"), _("Second"), ""), rows) if rows else None
+        return ListContent(title, ("", _("Its own"), _("The witness"), ""), rows) if rows else None
 
 
 class DelaysPanel(ListPanel):

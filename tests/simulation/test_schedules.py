@@ -1,0 +1,34 @@
+import logging
+
+import pytest
+
+from tests.simulation.schedule import Schedule
+
+# Each of these once broke the invariant, or raised a false doubt.
+FOUND = (180, 282, 426, 520, 587, 834, 904, 941, 1305, 1423, 1607, 2274, 2583, 3108)
+FOUND_HEALTHY = (4, 47, 64, 70, 98, 231, 270, 384)
+
+
+@pytest.fixture(autouse=True)
+def quiet(caplog):
+    caplog.set_level(logging.ERROR)
+
+
+def failures(seeds, **options):
+    return "\n\n".join(filter(None, (Schedule(seed, **options).run() for seed in seeds)))
+
+
+@pytest.mark.parametrize("seeds", [range(100), range(100, 200), FOUND])
+def test_a_wrong_total_is_marked_or_gone_in_time_and_every_board_recovers(seeds):
+    assert not failures(seeds)
+
+
+@pytest.mark.parametrize("seeds", [range(100, 150), FOUND_HEALTHY])
+def test_a_healthy_system_raises_no_doubt(seeds):
+    assert not failures(seeds, is_healthy=True)
+
+
+def test_it_finds_a_board_that_takes_a_heartbeat_for_proof(monkeypatch):
+    monkeypatch.setattr("datasource.witnesses.Witnesses.weigh", lambda *_: None)
+    found = next(filter(None, (Schedule(seed).run() for seed in range(100))))
+    assert "Replay it: python -m tests.simulation --seed" in found
