@@ -265,6 +265,7 @@ class Feed:
                 )
         days = {day: self._past_books(day) for day in {today - ONE_DAY, *self.watched_days}}
         yesterday = next((each for each in days[today - ONE_DAY] if each.sheets), None)
+        yesterday = yesterday or self.memory.book_at_hand(today - ONE_DAY)
         for day, found in (days | {today: list(books.values())}).items():
             # Rows left from an earlier outage are no witness.
             heard = {

@@ -114,13 +114,11 @@ class Sources:
 
     @property
     def checks(self) -> list[Check]:
-        """Each pair once: those that differ first, and then those of the route on screen."""
+        """Each pair once, those of the route on screen first."""
         pairs: dict[frozenset[Witness], Check] = {}
-        listed = [
-            each for route in sorted(self.routes, key=lambda each: not each.is_shown) for each in route.checks
-        ]
-        for each in sorted(listed, key=lambda each: each.outcome is not Outcome.DIFFERS):
-            pairs.setdefault(frozenset((each.subject, each.against)), each)
+        for route in sorted(self.routes, key=lambda each: not each.is_shown):
+            for each in sorted(route.checks, key=lambda each: each.outcome is not Outcome.DIFFERS):
+                pairs.setdefault(frozenset((each.subject, each.against)), each)
         return list(pairs.values())
 
     @property

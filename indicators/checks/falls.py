@@ -43,7 +43,7 @@ class Fall:
         self._hours: dict[int, _Hour] = {}
         self._rises: deque[tuple[float, Ints]] = deque()
         self._elapsed = self._owed_since = self._paused = float("-inf")
-        self._most = 0
+        self._most = self._scale = 0
 
     @property
     def hold_seconds(self) -> float:
@@ -61,6 +61,11 @@ class Fall:
             self._step(self._sheet(before), self._sheet(book), at.elapsed, open_slot)
             if self._hours:
                 self._judge(at, scale)
+        if self.began and scale > 2 * self._scale:
+            # Yesterday has loaded since, and may show that this was no more than a correction.
+            began, self.began = self.began, None
+            self._judge(at, scale)
+            self.began = self.began and began
         if self.began is None:
             self.last_good = book
 
@@ -143,6 +148,7 @@ class Fall:
         self._hours = {slot: hour for slot, hour in self._hours.items() if hour.owed.any()}
         self.amount = sum(sum(hour.owed[hour.owed > 0].tolist()) for hour in self._hours.values())
         self.keys = sum(int(np.count_nonzero(hour.owed)) for hour in self._hours.values())
+        self._scale = scale
         scale = scale if STORE in self.indicator.ids else round(_COARSE_SCALE * scale)
         day = max(self.amount + sum(page.values[0].sum(dtype=float) for page in pages.values()), scale)
         collapsed, is_widespread = 0.0, False

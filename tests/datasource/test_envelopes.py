@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.kafka.intake import Intake
+from datasource.kafka.joining import Joining
 from datasource.layout import Layout
 from datasource.naming import Names, Naming
+from indicators.catalog import MOST_SERIES
 from indicators.contract import HEARTBEAT, STORE_HOUR
 from tests.support import changelogs
 from tests.support.books import DAY, Books, Message
@@ -24,7 +26,7 @@ class Topic:
         decoding = replace(
             self.books.decoding, naming=Naming({indicator.name: Names(layout=Layout(**layout))})
         )
-        self.intake, self.offset = Intake(decoding, DAY, (), lambda beats: None), 0
+        self.intake, self.offset = Intake(decoding, Joining(), DAY, (), lambda beats: None), 0
         self.intake.expect({"t": [indicator]})
         self.books.ledger, self.rejects = self.intake.ledger, decoding.rejects
 
@@ -111,14 +113,47 @@ def test_a_beat_outlasts_the_tombstone_before_its_update():
     ("pairs", "reason"),
     [
         (changelogs.debezium_bare(None, ROW), "base64 decimal with no schema: set decimal_scale"),
-        ([(None, {"op": "t", "source": {}})], "truncated"),
-        ([(None, {"isDdl": True, "type": "TRUNCATE"})], "truncated"),
+        ([(None, {"meta": {"op": "merge"}, "data": ROW})], "operation 'merge' is not known"),
         ([(None, {"op": "d", "before": {"id": 3}})], "does not give the whole of its row's key"),
         ([("A|20", None)], "does not give the whole of its row's key"),
     ],
 )
 def test_what_cannot_be_applied_is_named(pairs, reason):
     assert reason in Topic().send(pairs).reasons
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [
+        {"op": "t", "source": {}},
+        {"isDdl": True, "type": "TRUNCATE"},
+        {"type": "DELETE", "isDdl": False, "data": None, "old": [ROW]},
+        {"meta": {"op": "del"}, "data": ROW},
+        {"op": "DELETE", "data": ROW},
+    ],
+)
+def test_every_spelling_of_a_removal_is_applied(removal):
+    topic = Topic().send([(None, ROW), (None, removal)]).settled()
+    assert (topic.total, topic.rejects.count) == (0, 0)
+    assert topic.send([(None, ROW | {"store_id": "B", "sales": 7})]).settled().total == 7
+
+
+def test_junk_ids_of_days_that_are_not_held_leave_room_for_todays():
+    topic, old = Topic(), ROW | {"hour": "2026-10-01 10:00:00"}
+    junk = [
+        Message(None, json.dumps(old | {"store_id": f"J{each}"}).encode()) for each in range(MOST_SERIES + 10)
+    ]
+    topic.intake.handle(TopicPartition("t", 0), junk)
+    assert topic.send([(None, ROW)]).total == Decimal("100.5")
+
+
+def test_a_producers_new_format_is_known_loss_and_one_stray_message_is_not():
+    topic = Topic().send([(None, ROW | {"store_id": each}) for each in "ABCDEF"])
+    topic.send_bytes(None, b"junk")
+    assert topic.intake.losses(DAY) == ()
+    framed = Message(None, b"\0\0\0\0\1framed", timestamp=topic.books.now)
+    topic.intake.handle(TopicPartition("t", 0), [replace(framed, offset=100 + each) for each in range(8)])
+    assert [each.reason for each in topic.intake.losses(DAY)] == ["unreadable"]
 
 
 def test_one_table_is_chosen_from_a_topic_that_has_several():

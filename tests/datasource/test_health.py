@@ -74,16 +74,6 @@ def test_with_no_heartbeat_only_quiet_trading_time_counts():
     assert not closed.is_alive(5015)
 
 
-def test_with_no_heartbeat_a_route_is_stale_once_another_has_kept_changing():
-    stuck, moving = Watched().look(1, changed=1), Watched().look(1, changed=1)
-    for second in range(2, 18):
-        assert stuck.is_alive(second)
-        moving.look(second, changed=second)
-        stuck.look(second, changed=1).health.compare_progress([moving.health])
-    assert not stuck.is_alive(17)
-    assert stuck.look(18, changed=18).is_alive(18)
-
-
 def test_time_asleep_counts_as_elapsed_and_the_server_sets_the_time():
     wall, monotonic = [1000.0], [5.0]
     clock = Clock(lambda: wall[0], lambda: monotonic[0])

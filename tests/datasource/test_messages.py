@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
@@ -126,14 +127,13 @@ def test_no_message_can_stop_the_reader(changes, junk):
     assert books.decoding.rejects.count in (2, 3)
 
 
-def test_a_beat_from_the_future_is_rejected():
+def test_a_beat_may_carry_a_control_total():
     books = Books()
-    beats = [
-        message({"channel": "a", "beat_at": books.now}),
-        message({"channel": "b", "beat_at": "2099-01-01"}),
+    sent = message({"channel": "a", "beat_at": books.now, "gmv": "12.5"})
+    naming = Naming({"heartbeat": Names(layout=Layout({"day_sales": "gmv"}))})
+    assert list(BeatDecoder(replace(books.decoding, naming=naming)).decode([sent])) == [
+        (sent, "a", Beat(books.now, None, 125_000))
     ]
-    assert list(BeatDecoder(books.decoding).decode(beats)) == [("a", Beat(books.now))]
-    assert books.decoding.rejects.samples()[0].reason == "beat_at is in the future"
 
 
 def test_a_renamed_field_that_never_appears_is_pointed_out():

@@ -1,11 +1,13 @@
 from dataclasses import replace
+from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.health import Rules
 from datasource.policy import Condition, Policy, effective_pin
-from indicators.contract import Link, RouteName
+from indicators.contract import STORE_HOUR, Link, RouteName
+from indicators.doubts import Doubt, Reason, Verdict, Witness
 from indicators.sources import Switch
 
 ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
@@ -94,7 +96,7 @@ def test_once_shown_it_never_stays_on_a_stale_route_beside_a_fresh_one(steps):
     choose = Chooser()
     choose(0, FRESH, COLD, COLD)
     for second, (conditions, is_master) in enumerate(steps):
-        shown = choose(second * 20, *conditions, is_master=is_master)
+        shown = choose(second * 70, *conditions, is_master=is_master)
         assert conditions[ROUTES.index(shown)].is_fresh or FRESH not in conditions
 
 
@@ -103,3 +105,44 @@ def test_a_replaying_route_is_not_left_for_older_figures():
     choose(0, FRESH, COLD, COLD)
     assert choose(1, replaying, COLD, replace(FRESH, as_of=97)) == "stream"
     assert choose(2, replaying, COLD, replace(FRESH, as_of=101)) == "standby"
+
+
+def short_of(route, paid=0):
+    return replace(
+        FRESH, verdict=Verdict((Doubt(Reason.SHORT, 0, 5, Witness(route, STORE_HOUR)),)), paid=paid
+    )
+
+
+def test_it_leaves_a_route_in_doubt_only_for_one_that_is_not():
+    choose, short = Chooser(), short_of(RouteName.TABLES)
+    choose(0, FRESH, FRESH, COLD)
+    assert choose(1, short, short, COLD) == "stream"
+    assert choose(2, short, FRESH, COLD) == choose(500, short, FRESH, COLD) == "tables"
+
+
+def test_a_standby_that_was_warmed_to_compare_takes_no_screen():
+    choose, short = Chooser(), short_of(RouteName.STANDBY)
+    choose(0, FRESH, FRESH, FRESH)
+    assert choose(1, short, short, FRESH) == "stream"
+    assert choose(2, short, short, FRESH, is_master=False) == "standby"
+
+
+def test_a_scan_that_is_short_replaces_old_figures_only_once_it_has_more():
+    choose, dead = Chooser(), replace(STALE, paid=1000)
+    choose(0, FRESH, COLD, COLD)
+    assert choose(1, dead, COLD, short_of(RouteName.STREAM, 400), is_master=False) == "stream"
+    assert choose(2, dead, COLD, short_of(RouteName.STREAM, 1400), is_master=False) == "standby"
+
+
+def test_on_an_overloaded_machine_it_does_not_chase_whichever_route_is_fresh():
+    choose = Chooser()
+    shown = [
+        choose(second, *[(FRESH, STALE), (STALE, FRESH)][second // 6 % 2], COLD) for second in range(110)
+    ]
+    assert sum(before != after for before, after in pairwise(shown)) == 2
+
+
+def test_at_the_start_a_warm_standby_waits_for_the_primary_but_not_for_ever():
+    choose = Chooser()
+    assert choose(0, STARTING, WARMING, FRESH) is choose(14, STARTING, WARMING, FRESH) is None
+    assert choose(15, STARTING, WARMING, FRESH) == "standby"

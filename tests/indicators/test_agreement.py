@@ -15,10 +15,11 @@ ORDERS = {
 }
 
 
-def compare(primary_rows, indicator=STORE_HOUR, through=None, tolerance=0):
+def compare(primary_rows, indicator=STORE_HOUR, through=None, tolerance=0, total=None):
     """It is 20:24, and the standby has exactly `ORDERS`."""
     books = Books()
     books.add(indicator, primary_rows)
+    books.add(TOTAL_DAY, [{"day": str(DAY), "sales": total}] if total else [])
     primary, books.ledger = books.book(DAY, through), Ledger()
     books.add(STORE_HOUR, hours(100, 50, 37))
     books.add(
@@ -75,3 +76,9 @@ def test_a_coarse_primary_is_compared_at_its_own_grain():
     assert compare(hourly(149), TOTAL_HOUR).disputed_hours == (19,)
     assert compare([{"day": str(DAY), "sales": 180}], TOTAL_DAY).agrees
     assert compare([{"day": str(DAY), "sales": 170}], TOTAL_DAY).shortfall == 100_000
+
+
+def test_a_total_whose_job_has_died_is_caught_though_its_parts_agree():
+    hourly = [{"hour": f"{DAY} 19:00", "sales": 150}, {"hour": f"{DAY} 20:00", "sales": 37}]
+    found = compare(hourly, TOTAL_HOUR, total=120)
+    assert (found.agrees, found.total.primary, found.shortfall) == (False, 1_200_000, 600_000)

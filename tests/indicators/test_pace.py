@@ -12,6 +12,7 @@ from indicators.contract import CHANNEL_MINUTE, STORE_DAY, STORE_HOUR
 from indicators.dimensions import Dimensions, Scope, Store, TargetKey
 from indicators.follow_up import DeskState
 from indicators.projection import project
+from indicators.snapshot import State
 from tests.support.books import DAY, SHANGHAI, Books
 
 UNIT = 10_000
@@ -112,6 +113,14 @@ def test_the_close_is_withheld_early_and_a_usual_day_closes_as_usual(now, is_giv
     assert (close is not None) is is_given
     if close:
         assert close.low < close.mid == pytest.approx(1400 * UNIT) and close.mid < close.high < 1500 * UNIT
+
+
+def test_a_stale_day_has_no_projection():
+    books = Books("2026-11-11 15:00")
+    for week in range(9):
+        sell(books, DAY - timedelta(weeks=week), {"A": 100}, range(8, 22 if week else 15))
+    assert books.snapshot().figures.projection
+    assert books.snapshot(state=State.STALE).figures.projection is None
 
 
 def test_each_channel_is_projected_from_its_own_cut_at_its_own_pace():

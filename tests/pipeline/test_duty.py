@@ -81,3 +81,19 @@ def test_it_does_not_go_cold_under_screens_that_need_it():
     decide = job()
     decide(0, FRESH, Switch(warm_until=10_000), is_warm=True)
     assert decide(11, STALE, Switch(warm_until=10_000), is_warm=True) == (True, False)
+
+
+def test_a_primary_in_doubt_calls_it_out_and_it_takes_over_only_with_better_figures():
+    decide = job()
+    assert decide(0, PrimaryView(True, is_doubted=True)) == (False, None)
+    for standby in ("unknown", "worse", "equal"):
+        assert decide(60, PrimaryView(True, is_doubted=True, standby=standby), is_warm=True) == (True, None)
+    assert decide(61, PrimaryView(True, is_doubted=True, standby="better"), is_warm=True) == (True, False)
+
+
+def test_a_scan_that_is_short_never_takes_over_and_ends_once_the_primary_is_steady():
+    decide = job()
+    decide(0, STALE)
+    assert decide(60, PrimaryView(False, standby="worse"), is_warm=True) == (True, None)
+    assert decide(70, PrimaryView(True, standby="worse"), is_warm=True) == (True, None)
+    assert decide(130, PrimaryView(True, standby="worse"), is_warm=True) == (False, None)

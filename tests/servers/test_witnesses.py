@@ -1,12 +1,14 @@
 """Sums that are wrong under a healthy heartbeat, on real servers."""
 
 import asyncio
+import json
 import time
+from contextlib import ExitStack
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from aiokafka import TopicPartition
+from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
@@ -277,3 +279,40 @@ def test_details_that_stopped_under_a_live_heartbeat_are_stale(database_site):
     assert (found["stale"], Decimal(found["lacking"])) == (True, 955)
     site.sql("UPDATE sku_day SET sales = 1045")
     assert not report("--config", site.config(), "--page", "products")["products"]["stale"]
+
+
+def test_barcodes_in_the_amounts_add_up_exactly_and_are_in_doubt(database_site):
+    ten_stores(site := database_site, ["tables"], hours=())
+    site.sql(
+        "INSERT INTO store_hour (hour, store_id, channel, sales) "
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 140) "
+        "SELECT %s, i, 'store', 6901234567892 FROM n",
+        site.hour(10),
+    )
+    got = report("--config", site.config(), status=3)
+    parts = {got["total"]["net"], got["channels"][0]["net"], got["hours"][10]["net"]}
+    assert ({Decimal(each) for each in parts}, reasons(got)) == ({140 * 6901234567892}, {"too_large"})
+
+
+def test_a_job_that_commits_seldom_is_live_once_stale_after_allows_for_it(kafka_site):
+    site = kafka_site
+    site.create_schema()
+    row = {"hour": site.hour(10), "store_id": "A", "channel": "store", "sales": 5}
+
+    async def commit_slowly():
+        servers = site.kafka.bootstrap_servers
+        async with (
+            AIOKafkaProducer(bootstrap_servers=servers, transactional_id=site.name) as job,
+            job.transaction(),
+        ):
+            await job.send_and_wait(site.topics["store_hour"], json.dumps(row).encode(), b"k")
+            board = stack.enter_context(Follower(site.config({"failover": {"stale_after": 60}})))
+            await asyncio.sleep(27)
+            beat = {"channel": "store", "beat_at": round(time.time() * 1000)}
+            await job.send(site.topics["heartbeat"], json.dumps(beat).encode(), b"k")
+        return board
+
+    with ExitStack() as stack:
+        board = asyncio.run(commit_slowly())
+        board.until(total=5, timeout=15)
+        assert "stalled" not in board.errors.read_text()

@@ -10,6 +10,8 @@ from datasource.feed import Feed, Routes
 from datasource.health import RouteHealth
 from datasource.kafka.access import KafkaAccess
 from datasource.kafka.route import StreamRoute
+from datasource.layout import Layout
+from datasource.naming import Names, Naming
 from datasource.rows import Decoding
 from datasource.source import Source
 from datasource.sql.discovery import Discovery
@@ -22,6 +24,7 @@ from tests.simulation.tables import DATABASE, Sink, SteppedRoutes
 from tests.simulation.world import Copy, Sums
 
 _FIRST_PASS_SECONDS = 4
+_WITH_CONTROL_TOTAL = Naming({"heartbeat": Names(layout=Layout({"day_sales": "day_sales"}))})
 
 
 class _Clock(ScriptedClock):
@@ -57,7 +60,8 @@ class Watcher:
     def __init__(self, world, loop, disk=None):
         business, self._loop, self.running = Business(), loop, AsyncExitStack()
         access = KafkaAccess("simulated") if world.topics else None
-        source = Source(business, access, DATABASE if world.tables else None, rules=RULES, poll_every=STEP)
+        naming = _WITH_CONTROL_TOTAL if world.shape.has_control_total else Naming()
+        source = Source(business, access, DATABASE if world.tables else None, naming, RULES, STEP)
         decoding = Decoding(business.calendar, _Clock(world, loop), source.naming)
         stream = access and StreamRoute(
             access, world.topics.subscribe, decoding, RouteHealth(RULES, business), STEP

@@ -88,10 +88,9 @@ class Sink:
             self._run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
     def beat(self, row, _now):
-        total = row.get("day_sales")
         self._run(
             f"REPLACE INTO {table_name('heartbeat', self._route)} VALUES (?, ?, ?, ?)",
-            (row["channel"], row["beat_at"], row["complete_through"], total and total * _UNITS),
+            (row["channel"], row["beat_at"], row["complete_through"], row.get("day_sales")),
         )
 
 

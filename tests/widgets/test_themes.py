@@ -108,4 +108,5 @@ def test_a_chinese_screen_has_no_english_but_the_users_own(qtbot):
             texts += [each.text() for each in window.findChildren(QPushButton)]
             words.update(re.findall(r"[A-Za-z]{2,}", " ".join(texts).replace(LONG_NAME, "")))
     own = "Double Store Stores Tmall East North South Online Duty manager ext host"
-    assert words <= {"Kafka", "Salesdeck", *own.split()}
+    indicators = "store hour channel minute day sales"
+    assert words <= {"Kafka", "Salesdeck", *own.split(), *indicators.split()}

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage
 from app.controls import stale_on_fault
 from indicators.contract import STORE_HOUR, TOTAL_DAY, RouteName
 from indicators.dimensions import Channel, Dimensions, Group
+from indicators.doubts import Checked, Doubt, Reason, Witness
 from indicators.focus import Focus
 from indicators.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
@@ -83,6 +84,30 @@ def test_stale_figures_change_their_own_look_even_in_greyscale(open_board, shown
     assert window.stage.header.content.freshness == "Not live · Kafka figures as of 20:24"
 
 
+def test_a_total_in_doubt_fades_as_a_stale_one_does_and_says_by_how_much_and_why(open_board, shown):
+    window, now, tables = open_board(), shown[0].status.now, Witness(RouteName.TABLES, STORE_HOUR)
+    total, header = window.page("overview").total, window.stage.header
+    shown[0] = with_status(
+        shown[0], checked=Checked(tables, now), doubts=(Doubt(Reason.SHORT, now, 5, tables, True),)
+    )
+    window.refresh()
+    bright = total.look.theme
+    assert (header.content.freshness, total.content.why) == ("Live · Kafka · 0 s old · checked", "")
+    shown[0] = with_status(shown[0], checked=None, doubts=(Doubt(Reason.SHORT, now, 12 * 10**9, tables),))
+    window.refresh()
+    assert (total.look.theme, header.content.freshness) == (bright.faded(), "In doubt · Kafka · 0 s old")
+    assert total.content.caveat == ("in doubt by ¥1.20M", True)
+    assert "This total is ¥1.20M short of the database." in [each.whole for each in total.written()]
+    shown[0] = shown[0].for_visitors()
+    window.refresh()
+    assert not any("1.2" in each.whole for each in total.written())
+
+
+def test_an_unusual_silence_is_shown_when_nothing_checks_the_total(open_board, shown):
+    shown[0] = with_status(shown[0], last_sale_at=shown[0].status.now - 250_000)
+    assert open_board().stage.header.content.freshness.endswith("last sale 4 min ago")
+
+
 def test_the_first_paint_after_a_resume_does_not_wait_for_the_timer(open_board, shown, monkeypatch):
     window = open_board()
     shown[0] = with_status(shown[0], state=State.STALE)
@@ -144,4 +169,4 @@ def test_an_internal_fault_leaves_the_figures_stale_and_ageing(shown):
     take = stale_on_fault(shown.pop, lambda: later)
     before, after = take(), take()
     assert (before.status.state, after.status.state, after.status.age_seconds) == ("live", "stale", 90)
-    assert after.figures is before.figures
+    assert after.figures == replace(before.figures, projection=None)

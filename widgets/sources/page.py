@@ -42,8 +42,7 @@ class SourcesPage(Page):
         if shape_of(box) == "tall":
             rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)
             lists = column(
-                (3, self.checks),
-                (5 if is_comparing else 2, self.comparison),
+                (5, self.comparison) if is_comparing or self.checks.is_empty else (4, self.checks),
                 (4, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
             )
             return column(*routes, (_OUTLOOK_HEIGHT, self.outlook), (rest, lists))

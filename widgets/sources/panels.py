@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from PySide6.QtWidgets import QWidget
 
@@ -232,36 +233,21 @@ class ListPanel(TableView[ListContent]):
 
 class ChecksPanel(ListPanel):
     def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
-        money = wording.formats.money
-        rows = tuple(
-            Row(
-                (
-                    _(
-                        "{subject} with {witness}",
-                        subject=copy_name(each.subject),
-                        witness=copy_name(each.against),
-                    ),
-                    money(each.ours),
-                    money(each.theirs),
-                    outcome_name(each.outcome),
-                ),
-                each.outcome is Outcome.DIFFERS,
-            )
-            for each in sources.checks
-        )
-        rows += tuple(
-            Row(
-                (
-                    _("A sample of {witness}", witness=copy_name(each.against)),
-                    "",
-                    "",
-                    outcome_name(Outcome.AGREES),
+        money, rows, agrees = wording.formats.money, [], outcome_name(Outcome.AGREES)
+        for subject, checks in groupby(sources.checks, lambda each: (each.subject, each.ours)):
+            rows.append(Row((copy_name(subject[0]), money(subject[1]), ""), is_strong=True))
+            rows += [
+                Row(
+                    (f"– {copy_name(each.against)}", money(each.theirs), outcome_name(each.outcome)),
+                    each.outcome is Outcome.DIFFERS,
                 )
-            )
+                for each in checks
+            ]
+        rows += [
+            Row((_("A sample of {witness}", witness=copy_name(each.against)), "", agrees))
             for each in sources.spot_checks
-        )
-        title = _("What was compared: paid sales")
-        return ListContent(title, ("", _("Its own"), _("The witness"), ""), rows) if rows else None
+        ]
+        return ListContent(_("What was compared: paid sales"), ("", "", ""), tuple(rows)) if rows else None
 
 
 class DelaysPanel(ListPanel):
