@@ -18,7 +18,7 @@ from tests.support.processes import eventually
 
 STORES, SKUS, MEMBERS, LINES_AN_ORDER = 5000, 2000, 200_000, 2
 SECONDS = 40
-RATES = tuple(map(int, sys.argv[1:])) or (100, 100, 250, 500, 1000, 1500, 2000, 3000, 4000)
+RATES = (100, 100, 250, 500, 1000, 1500, 2000, 3000, 4000)
 _BATCHES_A_SECOND = 20
 _INSERT = (
     "INSERT INTO sale_line (order_id, store_id, channel, member_id, sku, quantity, amount, "
@@ -99,22 +99,26 @@ def size(paths):
     return sum(each.stat().st_size for each in paths if each.is_file())
 
 
+def start_chain(stack, zone):
+    stack.start_servers()
+    pos = Pos(stack, zone)
+    pos.sql(
+        f"INSERT INTO product (sku, brand) SELECT CONCAT('K', seq), CONCAT('B', seq MOD 20) FROM seq_0_to_{SKUS}"
+    )
+    for channel in range(10):
+        pos.sql("CALL add_heartbeat(%s)", f"c{channel}")
+    stack.start_jobs()
+    stack.await_beats(seconds=120, most_age=5)
+    return pos
+
+
 def main():
     from app.stack.stack import Stack
 
     zone, commits = zone_at_noon(), []
     sections = {"business": {"time_zone": zone.key}, "failover": {"stale_after": 3600, "max_lag": 3600}}
     with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), sections) as stack:
-        stack.start_servers()
-        pos = Pos(stack, zone)
-        pos.sql(
-            "INSERT INTO product (sku, brand) SELECT CONCAT('K', seq), CONCAT('B', "
-            f"seq MOD 20) FROM seq_0_to_{SKUS}"
-        )
-        for channel in range(10):
-            pos.sql("CALL add_heartbeat(%s)", f"c{channel}")
-        stack.start_jobs()
-        stack.await_beats(seconds=120, most_age=5)
+        pos = start_chain(stack, zone)
         context = multiprocessing.get_context("spawn")
         pipe, theirs = context.Pipe()
         (board := context.Process(target=watch, args=(stack.config, theirs), daemon=True)).start()
@@ -129,7 +133,7 @@ def main():
             "orders/s   p50 s   p99 s   max s  tables behind s   CPU ms an order: database, "
             "Connect, Kafka, Flink"
         )
-        for rate in RATES:
+        for rate in tuple(map(int, sys.argv[1:])) or RATES:
             first, used = len(commits), np.array(list(map(cpu_seconds, servers)))
             achieved = sell(pos, rate, commits)
             eventually(

@@ -1,7 +1,7 @@
 """What 200 boards cost the database, with the stream healthy and when they all fall back at once.
 
 The boards are real feeds with their own connections, 25 to a process. Two things make that fit one machine.
-Those in a process share a Kafka reader. And the server, having found each poll's changed rows, sends none:
+Those in a process share a Kafka reader and a cache. And the server, having found each poll's changed rows, sends none:
 the churn touches only `updated_at`, so the ledgers stay right without them.
 """
 
@@ -11,6 +11,7 @@ import multiprocessing
 import random
 import time
 from collections import Counter
+from datetime import timedelta
 from threading import Event, Thread
 
 import sqlalchemy as sa
@@ -21,12 +22,16 @@ from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
 from benchmarks.slow_log import log_everything, statements_of
 from datasource.clock import Clock
+from datasource.feed import Feed, Routes
 from datasource.opening import open_feed
+from datasource.sql.routes import DatabaseRoutes
 from indicators.contract import RouteName
 from tests.support.feeder import PRIMARY, Feeder
 
 BOARDS, PROCESSES = 200, 8
 SECONDS = 30
+# Checks come in rounds of up to a minute or two, so a shorter spell would miss some.
+HEALTHY_SECONDS = 150
 
 
 def discard_changed_rows(_connection, _cursor, statement, parameters, *_):
@@ -37,18 +42,28 @@ def discard_changed_rows(_connection, _cursor, statement, parameters, *_):
 
 async def run_boards(config, live_on):
     """Writes each board's route, or 0 while it is not live, into its share of `live_on`."""
-    source, clock = source_of(load_settings(config)), Clock()
-    lead = open_feed(source, clock)
-    boards = [lead]
+    source = source_of(load_settings(config))
+    lead = open_feed(source, Clock())
+    boards, yesterday = [lead], lead.decoding.today() - timedelta(days=1)
+    lead.history_days = [yesterday]
     async with lead.running():
         while True:
-            if lead.policy.shown is RouteName.STREAM and len(boards) < len(live_on) and random.random() < 0.6:
-                boards.append(feed := open_feed(source, clock, lead.decoding))
-                feed.stream = lead.stream
+            past = lead.past_book(yesterday)
+            if (
+                lead.policy.shown is RouteName.STREAM
+                and past
+                and len(boards) < len(live_on)
+                and random.random() < 0.3
+            ):
+                lead.memory.keep(past)
+                routes = Routes(lead.stream, DatabaseRoutes(source, lead.decoding))
+                boards.append(feed := Feed(source, routes, lead.decoding, lead.memory))
+                feed.history_days = lead.history_days
                 feed.sql.start()
             for number, feed in enumerate(boards):
                 feed.tick()
                 is_live = feed.policy.shown and feed.conditions[feed.policy.shown].is_fresh
+                is_live = is_live and feed.past_book(yesterday) and not feed.verdict(feed.policy.shown).doubts
                 live_on[number] = list(RouteName).index(feed.policy.shown) + 1 if is_live else 0
             await asyncio.sleep(0.2)
 
@@ -64,12 +79,12 @@ def churn(site, stop):
         site.sql("UPDATE store_hour SET updated_at = NOW(3) WHERE hour = %s", site.hour(EVENING_HOUR))
 
 
-def observe(name, site, user, count_on):
+def observe(name, site, user, count_on, duration=SECONDS):
     """Returns how many boards were live on the tables, every half second."""
     counts = []
     with statements_of(site, user) as statements:
         began = time.monotonic()
-        while (seconds := time.monotonic() - began) < SECONDS:
+        while (seconds := time.monotonic() - began) < duration:
             counts.append((seconds, count_on(RouteName.TABLES)))
             time.sleep(0.5)
     polls = Counter(each.second for each in statements if each.text.rstrip().endswith("FROM heartbeat"))
@@ -108,7 +123,7 @@ def main():
         # Until the boards have let go of the tables that they started from.
         time.sleep(22)
         print("                 stmts/s  examined/s    most    sent  polls/s")
-        observe("Stream healthy", site, user, count_on)
+        observe("Stream healthy", site, user, count_on, HEALTHY_SECONDS)
         feeder.silence("stream")
         counts = observe("Falling back", site, user, count_on)
         fewest = min(count for _, count in observe("On the tables", site, user, count_on))

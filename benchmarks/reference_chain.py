@@ -48,10 +48,15 @@ def fill_day(site, day, hours=24, stores=STORES, suffix=""):
         FROM seq_0_to_{hours - 1} h, seq_0_to_{stores - 1} s""",
         *(str(day), str(day), offset),
     )
-    minute = "%s + INTERVAL m.seq MINUTE"
+    minute = "h.hour + INTERVAL m.seq MINUTE"
+    # Each hour's sums are spread evenly over its minutes, and the first takes what is left over.
+    share = "IF(m.seq, ROUND(h.{0} / 60), h.{0} - 59 * ROUND(h.{0} / 60))".format
     site.sql(
         f"""INSERT INTO channel_minute{suffix}
-        SELECT {minute}, CONCAT('c', c.seq), 50000.5, 400, 80, {written.format(minute)}
-        FROM seq_0_to_{hours * 60 - 1} m, seq_0_to_{CHANNELS - 1} c""",
-        *(str(day), str(day), offset),
+        SELECT {minute}, h.channel, {share("sales")}, {share("refunds")}, 80, {written.format(minute)}
+        FROM seq_0_to_59 m, (
+            SELECT hour, channel, SUM(sales) sales, SUM(refunds) refunds FROM store_hour{suffix}
+            WHERE hour >= %s AND hour < %s + INTERVAL 1 DAY GROUP BY hour, channel
+        ) h""",
+        *(offset, str(day), str(day)),
     )

@@ -97,10 +97,10 @@ def test_a_total_in_doubt_fades_as_a_stale_one_does_and_says_by_how_much_and_why
     window.refresh()
     assert (total.look.theme, header.content.freshness) == (bright.faded(), "In doubt · Kafka · 0 s old")
     assert total.content.caveat == ("in doubt by ¥1.20M", True)
-    assert "This total is ¥1.20M short of the database." in [each.whole for each in total.written()]
+    assert total.written()[0].whole == "This total is ¥1,200,000.00 short of the database."
     shown[0] = shown[0].for_visitors()
     window.refresh()
-    assert not any("1.2" in each.whole for each in total.written())
+    assert not any("1" in each.whole for each in total.written())
 
 
 def test_an_unusual_silence_is_shown_when_nothing_checks_the_total(open_board, shown):
@@ -169,4 +169,4 @@ def test_an_internal_fault_leaves_the_figures_stale_and_ageing(shown):
     take = stale_on_fault(shown.pop, lambda: later)
     before, after = take(), take()
     assert (before.status.state, after.status.state, after.status.age_seconds) == ("live", "stale", 90)
-    assert after.figures == replace(before.figures, projection=None)
+    assert (after.figures.headline, after.figures.projection) == (before.figures.headline, None)

@@ -43,7 +43,7 @@ class SourcesPage(Page):
             rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)
             lists = column(
                 (5, self.comparison) if is_comparing or self.checks.is_empty else (4, self.checks),
-                (4, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
+                (4.5, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
             )
             return column(*routes, (_OUTLOOK_HEIGHT, self.outlook), (rest, lists))
         below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
