@@ -103,7 +103,8 @@ def start_chain(stack, zone):
     stack.start_servers()
     pos = Pos(stack, zone)
     pos.sql(
-        f"INSERT INTO product (sku, brand) SELECT CONCAT('K', seq), CONCAT('B', seq MOD 20) FROM seq_0_to_{SKUS}"
+        f"INSERT INTO product (sku, brand) SELECT CONCAT('K', seq), CONCAT('B', seq MOD 20) "
+        f"FROM seq_0_to_{SKUS}"
     )
     for channel in range(10):
         pos.sql("CALL add_heartbeat(%s)", f"c{channel}")

@@ -1,4 +1,4 @@
-"""Runs the real chain at a steady rate under default settings, and counts the doubts that its boards raise."""
+"""Runs the real chain at a steady rate under default settings, and counts its boards' doubts."""
 
 import sys
 import tempfile

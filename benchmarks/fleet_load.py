@@ -1,8 +1,8 @@
 """What 200 boards cost the database, with the stream healthy and when they all fall back at once.
 
 The boards are real feeds with their own connections, 25 to a process. Two things make that fit one machine.
-Those in a process share a Kafka reader and a cache. And the server, having found each poll's changed rows, sends none:
-the churn touches only `updated_at`, so the ledgers stay right without them.
+Those in a process share a Kafka reader and a cache. And the server, having found each poll's changed rows,
+sends none: the churn touches only `updated_at`, so the ledgers stay right without them.
 """
 
 import asyncio

@@ -27,6 +27,8 @@ from indicators.sources import JobState
 
 # How long a step in the total, or a restated day, stays marked.
 _MARKED_MILLISECONDS = 600_000
+# Of `stale_after`. The rest allows for the age of the newest beat.
+_HELD_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -209,7 +211,11 @@ class Board:
             return State.CLOSED
         shown = self.feed.policy.shown
         is_shown = shown is book.route or (is_past and shown and shown.link is book.route.link)
-        return State.LIVE if shown and is_shown and self.feed.conditions[shown].is_fresh else State.STALE
+        if not (shown and is_shown and (condition := self.feed.conditions[shown]).is_fresh):
+            return State.STALE
+        # Figures that are held while a fall is looked into grow old, though their route is fresh.
+        behind = 0 if is_past or not book.beats else (condition.as_of or 0) - book.read_at
+        return State.LIVE if behind < _HELD_SHARE * 1000 * self.feed.source.rules.stale_after else State.STALE
 
     def _mark_step(self, snapshot: Snapshot) -> Snapshot:
         last, self._last = self._last, snapshot

@@ -254,9 +254,7 @@ class Feed:
             return
         today, conditions = self.decoding.today(), self.conditions
         alive = {name for name, each in conditions.items() if each.is_alive and self._is_vouched_for(name)}
-        is_serving = not self.switch.is_master or self.policy.shown is RouteName.STANDBY
-        since = at.now if self.switch.is_master else self.switch.changed_at or at.now
-        self._standby_since = (self._standby_since or since) if is_serving else None
+        outage = self._outage_began(at.now)
         books = {name: book for name, route in self.routes.items() if (book := route.book(today))}
         for witness in (self.sql.tables, self.sql.standby) if self.sql else ():
             if witness.name in alive and witness.name not in books:
@@ -265,7 +263,8 @@ class Feed:
                 )
         days = {day: self._past_books(day) for day in {today - ONE_DAY, *self.watched_days}}
         yesterday = next((each for each in days[today - ONE_DAY] if each.sheets), None)
-        yesterday = yesterday or self.memory.book_at_hand(today - ONE_DAY)
+        if yesterday is None and today - ONE_DAY in self.history_days:
+            yesterday = self.memory.book_at_hand(today - ONE_DAY)
         for day, found in (days | {today: list(books.values())}).items():
             # Rows left from an earlier outage are no witness.
             heard = {
@@ -280,13 +279,23 @@ class Feed:
                 self.dimensions,
                 yesterday if day == today else None,
                 self.acceptance,
-                self._standby_since,
+                outage,
             )
             self.witnesses.weigh(day, evidence)
         self.witnesses.forget_all_but({today, *days})
         for name, book in books.items():
             verdict, shown = self.verdict(name), self.witnesses.held(today, name) or book
             conditions[name] = replace(conditions[name], verdict=verdict, paid=shown.paid)
+
+    def _outage_began(self, now: int) -> int | None:
+        """While the standby serves: from when the primary may have missed sales."""
+        switch, pin = self.switch, self.pin
+        is_serving = not switch.is_master or self.policy.shown is RouteName.STANDBY
+        since = now if switch.is_master else switch.changed_at or now
+        self._standby_since = (self._standby_since or since) if is_serving else None
+        # Whoever orders the standby has judged the primary wrong, in any hour.
+        is_ordered = pin.link is Link.STANDBY if pin else not (switch.is_master or switch.can_pin)
+        return 0 if is_ordered else self._standby_since
 
     def _is_vouched_for(self, route: RouteName) -> bool:
         """With no heartbeat, nothing but the switch vouches for the standby's rows."""

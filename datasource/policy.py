@@ -65,6 +65,8 @@ class Policy:
         self._moved: deque[float] = deque(maxlen=2)
         self._began: float | None = None
         self._shown_fresh_at = 0.0
+        # It is on the standby by an order, and so leaves when that is withdrawn.
+        self._was_ordered = False
 
     def choose(
         self, conditions: Conditions, switch: Switch, pin: Pin | None, elapsed: float
@@ -85,9 +87,12 @@ class Policy:
         if self.shown in candidates:
             move = self._next(self.shown, candidates, conditions, switch, elapsed)
         else:
-            move = self._first(candidates, conditions, elapsed)
+            move = self._first(_without_needless_standby(candidates, conditions), conditions, elapsed)
         if move:
             self.shown, self.reason = move
+        self._was_ordered = self.shown is RouteName.STANDBY and (
+            self._was_ordered or bool(pin) or not switch.is_master
+        )
         if self.shown and conditions[self.shown].is_fresh:
             self._shown_fresh_at = elapsed
         return self.shown
@@ -167,10 +172,10 @@ class Policy:
                 return route, _("it is fresh and steady")
         return None
 
-    @staticmethod
-    def _may_replace(route: RouteName, own: Condition, conditions: Conditions, switch: Switch) -> bool:
+    def _may_replace(self, route: RouteName, own: Condition, conditions: Conditions, switch: Switch) -> bool:
         other = conditions[route]
-        if other.is_worse_than(own):
+        is_recalled = self._was_ordered and switch.is_master and not other.verdict.is_doubted_by_own_link
+        if other.is_worse_than(own) and not is_recalled:
             return False
         if route is RouteName.STANDBY and switch.is_master and own.is_alive and own.is_ready:
             # Warming the standby to compare it switches no screen.
@@ -202,3 +207,12 @@ class Policy:
 
 def _best_first(routes: list[RouteName], conditions: Conditions) -> list[RouteName]:
     return sorted(routes, key=lambda route: -conditions[route].verdict.trust)
+
+
+def _without_needless_standby(routes: list[RouteName], conditions: Conditions) -> list[RouteName]:
+    """One that is not preferred is left out, unless the primary is down or doubts itself."""
+    is_served = any(
+        each.is_alive and each.is_ready and not each.verdict.is_doubted_by_own_link
+        for each in map(conditions.__getitem__, routes[:-1])
+    )
+    return routes[:-1] if is_served and routes[-1] is RouteName.STANDBY else routes

@@ -97,6 +97,7 @@ class Memory:
             reading.cancel()
         self.forget_all_but(())
         self._disk.shutdown()
+        self._folder = None
 
     def _save(self, book: DayBook) -> None:
         saved, folder = self._saved.setdefault(book.day, _Saved(None, 0)), self._folder

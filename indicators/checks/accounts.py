@@ -110,12 +110,18 @@ class Account:
         # The instants of its latest changes, as far as they are known.
         self.changes: deque[int] = deque(maxlen=20)
         self.has_risen = False
+        self._first_read_at = 0
         self._peak: dict[Cell, int] = {}
         self._pages: dict[int, tuple[Page, Sums]] = {}
 
     @property
     def latest(self) -> Reading:
         return self.readings[-1]
+
+    @property
+    def last_change(self) -> int:
+        """If none is known, the time as of which it was first read."""
+        return self.changes[-1] if self.changes else self._first_read_at
 
     @property
     def has_heartbeat(self) -> bool:
@@ -141,6 +147,7 @@ class Account:
 
     def read(self, reading: Reading, changed_at: int | None) -> None:
         readings, before = self.readings, self.paid
+        self._first_read_at = self._first_read_at or reading.reach.read_at
         if self.is_interrupted:
             # What it held in between is unknown, and may have been more.
             readings.clear()

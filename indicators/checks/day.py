@@ -29,8 +29,8 @@ class Evidence:
     dimensions: Dimensions
     yesterday: DayBook | None = None
     acceptance: Acceptance | None = None
-    # When the standby began to serve, if it does.
-    standby_since: int | None = None
+    # While the standby serves: from when the primary may have missed sales.
+    outage_began: int | None = None
     # Routes that a sample of some other route's rows agreed with.
     spot_checks: Mapping[RouteName, Checked] = field(default_factory=dict)
 
@@ -195,12 +195,11 @@ class DayChecks:
             checked if is_sound else None,
             tuple(judgement.checks(doubts)),
             {
-                each.witness.indicator: each.account.changes[-1]
+                each.witness.indicator: each.account.last_change
                 for each in comparisons
                 if each.witness.route is route
                 and each.witness.indicator is not HEARTBEAT
                 and each.over.has_stalled
-                and each.account.changes
             },
             self._unusual_silence(own, at.now),
             _by_slot([each.short for each in comparisons if each.witness.route is RouteName.STANDBY]),
@@ -220,7 +219,7 @@ class DayChecks:
         return [Doubt(Reason.SHORT, since or at.now, amount, witness) for witness, amount in ahead]
 
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
-        since, accepted = evidence.standby_since, evidence.acceptance
+        since, accepted = evidence.outage_began, evidence.acceptance
         return Circumstances(
             lossy=frozenset(
                 Witness(name, loss.indicator) for name, each in evidence.books.items() for loss in each.losses
@@ -283,9 +282,8 @@ class DayChecks:
         at, accepted = evidence.at, evidence.acceptance
         if fall.began and fall.last_good:
             # A witness is given a moment to confirm what may be one voided order.
-            is_quiet = (
-                is_checked and fall.keys == 1 and at.elapsed - fall.began.elapsed < fall.hold_seconds / 2
-            )
+            is_young = at.now - fall.last_good.read_at < self._limits.stale_after * 1000
+            is_quiet = is_checked and fall.keys == 1 and is_young
             is_held = self.held(book.route) is not None
             since = fall.last_good.read_at if is_held else fall.began.now
             yield Doubt(

@@ -102,8 +102,7 @@ class Judgement:
         own, other = self._own, gap.upper if gap.lower is self._own else gap.lower
         amount = amount or gap.amount or None
         if reason is Reason.STALLED:
-            since = own.changes[-1] if own.changes else own.readings[0].reach.read_at
-            return Doubt(reason, since, amount, other.witness, makes_stale=True)
+            return Doubt(reason, own.last_change, amount, other.witness, makes_stale=True)
         return Doubt(reason, gap.since or 0, amount, other.witness, (amount or 0) < self._minor)
 
     def _excess(self, comparison: Comparison) -> Sums:

@@ -144,7 +144,7 @@ def test_a_primary_known_to_be_wrong_fails_and_is_shown_in_doubt(database_site):
         assert done.returncode == 1
         assert "-6.00 in the result tables, from 09:00" in done.stdout
     site.sql("UPDATE heartbeat_standby SET beat_at = beat_at - 600000")
-    got = report("--config", site.config())
+    got = report("--config", site.config(), status=3)
     assert (got["route"], got["disputed"]) == ("tables", True)
 
 

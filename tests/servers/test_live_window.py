@@ -48,13 +48,13 @@ def test_boards_follow_each_failure_and_come_back(qapp, site):
 
     async def scenario(both_show, screens):
         await both_show("stream", feeder.total("stream"))
-        feeder.put(PRIMARY, "T1", "100.10", channel="tmall")
-        feeder.put(PRIMARY, "S3", None, hour=8)
+        feeder.put([*PRIMARY, "standby"], "T1", "100.10", channel="tmall")
+        feeder.put([*PRIMARY, "standby"], "S3", None, hour=8)
         await both_show("stream", feeder.total("stream"))
 
         site.kafka.kill()
-        feeder.put(PRIMARY, "S1", "77.77", hour=9)
-        feeder.put(PRIMARY, "S0", None, hour=8)
+        feeder.put([*PRIMARY, "standby"], "S1", "77.77", hour=9)
+        feeder.put([*PRIMARY, "standby"], "S0", None, hour=8)
         await both_show("tables", feeder.total("tables"))
 
         feeder.silence(*PRIMARY)

@@ -62,7 +62,7 @@ def test_a_shared_topic_in_cents_with_a_second_server(site, second):
         {
             "type": "platform_minute",
             "dims": {"ts": f"{day}0905", "platform": "all"},
-            "metrics": {"gmv_fen": 99000},
+            "metrics": {"gmv_fen": 1234500},
         },
         {"type": "page_views", "n": 3},
     ]
@@ -74,15 +74,15 @@ def test_a_shared_topic_in_cents_with_a_second_server(site, second):
             "7715.625",
             0,
         )
-        site.sql("UPDATE ads_shop_hour SET gmv_fen = 1100 WHERE dt = %s AND hr = 0", day)
         site.kafka.kill()
-        board.until("tables", Decimal("11.05"))
+        site.sql("INSERT INTO ads_shop_hour VALUES (%s, 9, 1021, 1234600, 32, 60)", day)
+        board.until("tables", Decimal("12356.05"))
         assert (
             salesdeck("switch", "standby", "--config", config, "--reason", "drill", "--yes").returncode == 0
         )
         assert site.sql("SELECT cfg_value FROM sys_config ORDER BY cfg_key") == (("0",), ("dark",))
-        second.sql("UPDATE ads_shop_hour SET gmv_fen = 3100 WHERE dt = %s AND hr = 0", day)
-        board.until("standby", Decimal("31.05"))
+        second.sql("INSERT INTO ads_shop_hour VALUES (%s, 9, 1021, 1234700, 33, 60)", day)
+        board.until("standby", Decimal("12377.05"))
 
 
 def test_debezium_over_a_warehouse_in_utc(site):
@@ -133,9 +133,9 @@ def test_debezium_over_a_warehouse_in_utc(site):
         line = beat_until("stream", "1234.56")
         assert figures(line) == ({0: "10.5", 9: "1224.06"}, [("0042", "1234.56")])
         site.kafka.kill()
-        site.sql("UPDATE hourly_takings SET takings = 25, changed = UTC_TIMESTAMP() WHERE baskets = 2")
-        line = beat_until("tables", "35.5")
-        assert figures(line) == ({0: "10.5", 9: "25"}, [("0042", "30.5")])
+        site.sql("UPDATE hourly_takings SET takings = 1230, changed = UTC_TIMESTAMP() WHERE baskets = 2")
+        line = beat_until("tables", "1240.5")
+        assert figures(line) == ({0: "10.5", 9: "1230"}, [("0042", "30.5")])
 
 
 def test_the_standby_job_works_on_its_own_server_while_the_primarys_is_away(database_site, second):

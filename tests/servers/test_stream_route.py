@@ -39,13 +39,14 @@ def test_a_mistyped_topic_is_named_and_not_created(kafka_site):
     assert "slaes" not in asyncio.run(site.administer(lambda admin: admin.list_topics()))
 
 
-def test_a_start_takes_the_day_from_the_tables_and_only_the_newest_from_the_stream(site):
+def test_a_start_takes_from_the_tables_the_hours_from_before_the_topic_began(site):
     site.create_schema()
     feeder = Feeder(site)
     feeder.put(["tables"], "only in the tables", "100")
-    feeder.put(["stream"], "only on the stream", "5")
+    feeder.put(["stream", "tables"], "on both", "5")
     feeder.flush()
-    assert report("--config", site.config())["total"]["net"] == "105"
+    got = report("--config", site.config())
+    assert (got["route"], net(got)) == ("stream", 105)
 
 
 def test_a_board_starts_before_its_servers(site):

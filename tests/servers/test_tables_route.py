@@ -76,7 +76,7 @@ def test_decimal_columns_are_read_exactly_beside_an_odd_row(database_site, odd, 
     )
     for number, row in enumerate([*rows, odd]):
         site.sql("INSERT INTO store_hour VALUES (%s, %s, 'c', %s, %s, %s)", site.hour(23), number, *row)
-    got, good = report("--config", site.config()), rows + [odd] * is_good
+    got, good = report("--config", site.config(), status=0 if is_good else 3), rows + [odd] * is_good
     assert net(got) == sum(
         Decimal(sales).quantize(Decimal("0.0001"), ROUND_HALF_UP) - Decimal(refunds or 0)
         for sales, refunds, _ in good

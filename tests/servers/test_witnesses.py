@@ -58,7 +58,7 @@ def test_a_dead_sales_sink_on_kafka_moves_the_board_to_the_tables_and_the_doctor
         found = salesdeck("doctor", "--config", site.config())
         assert found.returncode == 1
         assert "500 short of the database" in found.stdout
-        assert net(report("--config", site.config())) == total + 500
+        assert net(report("--config", site.config(), status=3)) == total + 500
         feeder.put(["stream"], "S0", 600)
         board.until("stream", total + 500, check=lambda line: not line["doubts"])
 
@@ -308,11 +308,10 @@ def test_a_job_that_commits_seldom_is_live_once_stale_after_allows_for_it(kafka_
             await job.send_and_wait(site.topics["store_hour"], json.dumps(row).encode(), b"k")
             board = stack.enter_context(Follower(site.config({"failover": {"stale_after": 60}})))
             await asyncio.sleep(27)
-            beat = {"channel": "store", "beat_at": round(time.time() * 1000)}
-            await job.send(site.topics["heartbeat"], json.dumps(beat).encode(), b"k")
         return board
 
     with ExitStack() as stack:
+        Feeder(site, ["stream"]).flush()
         board = asyncio.run(commit_slowly())
         board.until(total=5, timeout=15)
         assert "stalled" not in board.errors.read_text()
