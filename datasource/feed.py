@@ -24,7 +24,7 @@ from datasource.sql.routes import DatabaseRoutes
 from datasource.witnesses import Witnesses
 from indicators.calendar import ONE_DAY
 from indicators.checks.accounts import Moment
-from indicators.checks.day import Evidence
+from indicators.checks.evidence import Evidence
 from indicators.contract import Link, RouteName
 from indicators.daybook import DayBook, complete_through
 from indicators.doubts import Acceptance, Verdict
@@ -254,7 +254,6 @@ class Feed:
             return
         today, conditions = self.decoding.today(), self.conditions
         alive = {name for name, each in conditions.items() if each.is_alive and self._is_vouched_for(name)}
-        outage = self._outage_began(at.now)
         books = {name: book for name, route in self.routes.items() if (book := route.book(today))}
         for witness in (self.sql.tables, self.sql.standby) if self.sql else ():
             if witness.name in alive and witness.name not in books:
@@ -265,24 +264,10 @@ class Feed:
         yesterday = next((each for each in days[today - ONE_DAY] if each.sheets), None)
         if yesterday is None and today - ONE_DAY in self.history_days:
             yesterday = self.memory.book_at_hand(today - ONE_DAY)
-        for day, found in (days | {today: list(books.values())}).items():
-            # Rows left from an earlier outage are no witness.
-            heard = {
-                each.route: each
-                for each in found
-                if not each.is_summary and (each.route.link is Link.PRIMARY or each.route in alive)
-            }
-            evidence = Evidence(
-                at,
-                heard,
-                alive,
-                self.dimensions,
-                yesterday if day == today else None,
-                self.acceptance,
-                outage,
-            )
-            self.witnesses.weigh(day, evidence)
-        self.witnesses.forget_all_but({today, *days})
+        known = Evidence(
+            at, {}, alive, self.dimensions, yesterday, self.acceptance, self._outage_began(at.now)
+        )
+        self.witnesses.weigh(days | {today: list(books.values())}, known)
         for name, book in books.items():
             verdict, shown = self.verdict(name), self.witnesses.held(today, name) or book
             conditions[name] = replace(conditions[name], verdict=verdict, paid=shown.paid)

@@ -1,6 +1,6 @@
 """Sets a feed's routes beside each other, and says which are worth loading as witnesses."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -9,9 +9,10 @@ from datasource.rows import Decoding
 from datasource.source import Source
 from datasource.sql.route import TableRoute
 from indicators.checks.accounts import Limits, Moment
-from indicators.checks.day import DayChecks, Evidence
+from indicators.checks.day import DayChecks
+from indicators.checks.evidence import Evidence
 from indicators.checks.samples import SpotChecks
-from indicators.contract import RouteName
+from indicators.contract import Link, RouteName
 from indicators.daybook import DayBook
 from indicators.doubts import Checked, Verdict
 
@@ -34,7 +35,7 @@ class Witnesses:
     def held(self, day: date, route: RouteName | None) -> DayBook | None:
         """The figures from before a fall, while they are shown in place of the route's own."""
         checks = self._days.get(day)
-        return checks.held(route) if checks and route else None
+        return checks.watch.held(route) if checks and route else None
 
     def is_suspicious(self, witness: RouteName) -> bool:
         """Whether a sample of its rows lately differed."""
@@ -45,27 +46,23 @@ class Witnesses:
             self._spots[witness.name].review(book, witness.samples, witness.health.as_of or 0, at)
             self._sampled_for[witness.name] = book.route
 
-    def weigh(self, day: date, evidence: Evidence) -> None:
-        decoding, is_today = self._decoding, day == self._decoding.today()
-        if day not in self._days:
-            saved = self._memory.book(day) if is_today else None
-            self._days[day] = DayChecks(
-                day,
-                decoding.catalog,
-                decoding.calendar,
-                self._limits,
-                saved if saved and saved.is_remembered else None,
-            )
-        if is_today:
-            evidence = replace(evidence, spot_checks=self.spot_checks())
-        elif evidence.acceptance:
-            # The sum that it names is today's.
-            evidence = replace(evidence, acceptance=replace(evidence.acceptance, sales=0))
-        self._days[day].weigh(evidence, holds_falls=is_today)
-
-    def forget_all_but(self, days: Collection[date]) -> None:
-        for day in self._days.keys() - days:
-            del self._days[day]
+    def weigh(self, days: Mapping[date, Iterable[DayBook]], known: Evidence) -> None:
+        """`known` is as for today, without its books. Any day that is not given is forgotten."""
+        self._days = {day: self._days.get(day) or self._begin(day) for day in days}
+        today, accepted = self._decoding.today(), known.acceptance
+        # The sum that an acceptance names is today's.
+        past = replace(
+            known, yesterday=None, acceptance=accepted and replace(accepted, sales=0), is_today=False
+        )
+        for day, books in days.items():
+            # Rows left from an earlier outage are no witness.
+            heard = {
+                each.route: each
+                for each in books
+                if not each.is_summary and (each.route.link is Link.PRIMARY or each.route in known.alive)
+            }
+            evidence = replace(known, spot_checks=self.spot_checks()) if day == today else past
+            self._days[day].weigh(replace(evidence, books=heard))
 
     def spot_checks(self) -> Mapping[RouteName, Checked]:
         return {
@@ -73,3 +70,14 @@ class Witnesses:
             for witness, route in self._sampled_for.items()
             if (checked := self._spots[witness].checked)
         }
+
+    def _begin(self, day: date) -> DayChecks:
+        decoding = self._decoding
+        saved = self._memory.book(day) if day == decoding.today() else None
+        return DayChecks(
+            day,
+            decoding.catalog,
+            decoding.calendar,
+            self._limits,
+            saved if saved and saved.is_remembered else None,
+        )

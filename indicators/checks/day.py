@@ -1,43 +1,23 @@
 """Checks every route's account of one day. It is told the time, and never reads a clock."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from indicators.calendar import Calendar
 from indicators.catalog import Catalog
-from indicators.checks.accounts import CORRECTION_SHARE, Account, Cell, Limits, Moment, Reach, Reading, Sums
+from indicators.checks.accounts import Account, Cell, Limits, Moment, Reach, Reading, Sums
+from indicators.checks.evidence import Evidence
+from indicators.checks.fall_watch import FallWatch
 from indicators.checks.falls import Fall
 from indicators.checks.gaps import Gap, should_be_equal
 from indicators.checks.judgement import Circumstances, Comparison, Judgement
-from indicators.contract import HEARTBEAT, PREFERENCE, RouteName
+from indicators.contract import HEARTBEAT, RouteName
 from indicators.daybook import DayBook
-from indicators.dimensions import Dimensions
-from indicators.doubts import Acceptance, Checked, Doubt, Reason, Verdict, Witness
+from indicators.doubts import Checked, Doubt, Reason, Verdict, Witness
 
 _HOUR_MILLISECONDS = 3_600_000
 # A silence this many times the recent gap between sales is unusual.
 _UNUSUAL_GAPS, _LEAST_SALES = 10, 5
-
-
-@dataclass(frozen=True)
-class Evidence:
-    at: Moment
-    books: Mapping[RouteName, DayBook]
-    # The routes whose heartbeat is fresh.
-    alive: Collection[RouteName]
-    dimensions: Dimensions
-    yesterday: DayBook | None = None
-    acceptance: Acceptance | None = None
-    # While the standby serves: from when the primary may have missed sales.
-    outage_began: int | None = None
-    # Routes that a sample of some other route's rows agreed with.
-    spot_checks: Mapping[RouteName, Checked] = field(default_factory=dict)
-
-    @property
-    def scale(self) -> int:
-        """A correction is no smaller for coming early in the day, so falls are measured against this too."""
-        return self.yesterday.paid if self.yesterday else 0
 
 
 class DayChecks:
@@ -46,37 +26,22 @@ class DayChecks:
     ) -> None:
         """`saved` are the board's own figures from an earlier run."""
         self._day, self._catalog, self._calendar, self._limits = day, catalog, calendar, limits
-        self._saved, self._recalled = saved, set[RouteName]()
+        self.watch = FallWatch(day, calendar, limits, saved)
         self.verdicts: dict[RouteName, Verdict] = {}
+        self._falls = self.watch.falls
         self._accounts: dict[Witness, Account] = {}
         self._gaps: dict[tuple[Witness, Witness], Gap] = {}
-        self._falls: dict[RouteName, Fall] = {}
         self._checked: dict[RouteName, Checked] = {}
-        # For a route and another of its link: the other's last good figures, once they have been counted.
-        self._inherited: dict[tuple[RouteName, RouteName], DayBook] = {}
         self._judged = float("-inf")
         self._basis: object = None
-        self._holds_falls, self._elapsed = True, 0.0
 
-    def held(self, route: RouteName) -> DayBook | None:
-        """The figures from before a fall, while they should be shown in place of the route's own."""
-        fall = self._falls.get(route)
-        if not (self._holds_falls and fall and fall.began):
-            return None
-        return fall.last_good if self._elapsed - fall.began.elapsed < fall.hold_seconds else None
-
-    def weigh(self, evidence: Evidence, *, holds_falls: bool = True) -> None:
+    def weigh(self, evidence: Evidence) -> None:
         """Falls are looked for in every call, so that none is ever shown. The rest is done now and then."""
-        self._holds_falls, self._elapsed = holds_falls, evidence.at.elapsed
-        for book in evidence.books.values():
-            self._follow(book, evidence)
-        for book in evidence.books.values():
-            self._inherit(book, evidence)
-            self._heed_acceptance(book, evidence.acceptance)
+        self.watch.follow(evidence)
         elapsed = evidence.at.elapsed
         basis = (
             [(name, book.losses, name in evidence.alive) for name, book in evidence.books.items()],
-            [(each.began, self.held(name) is None) for name, each in self._falls.items()],
+            [(each.began, self.watch.held(name) is None) for name, each in self._falls.items()],
             evidence.acceptance,
         )
         if basis == self._basis and elapsed - self._judged < min(self._limits.stale_after / 8, 1):
@@ -87,43 +52,6 @@ class DayChecks:
         self.verdicts = {
             name: self._judge(book, comparisons[name], evidence) for name, book in evidence.books.items()
         }
-
-    def _follow(self, book: DayBook, evidence: Evidence) -> None:
-        fall, saved, at = self._falls.get(book.route), self._saved, evidence.at
-        # A table that was emptied, or has not been written today, is still the one that the total is from.
-        earlier = [
-            each for each in (evidence.yesterday, saved) if each and each.route.link is book.route.link
-        ]
-        known = {*book.sheets, *([fall.indicator] if fall else [])}
-        known |= {each for other in earlier for each in other.sheets if each in book.indicators}
-        headline = next((each for each in PREFERENCE if each in known), (*book.indicators, PREFERENCE[0])[0])
-        if fall is None or fall.indicator is not headline:
-            fall = self._falls[book.route] = Fall(headline, self._limits)
-        fall.follow(book, at, self._slot(book.read_at) if headline.has_hours else 0, evidence.scale)
-        if saved and book.route not in self._recalled and headline in saved.sheets:  # noqa: SIM102
-            if _has_passed(book, saved, evidence):
-                self._recalled.add(book.route)
-                fall.recall(saved, at, evidence.scale)
-
-    def _inherit(self, book: DayBook, evidence: Evidence) -> None:
-        """A route that is loaded only after another has fallen or died has seen no fall of its own."""
-        fall = self._falls[book.route]
-        for name, other in self._falls.items():
-            good, is_alike = (
-                other.last_good,
-                name.link is book.route.link and other.indicator is fall.indicator,
-            )
-            if other is fall or not (good and is_alike) or self._inherited.get((book.route, name)) is good:
-                continue
-            if other.began or (name not in evidence.alive and _has_passed(book, good, evidence)):
-                self._inherited[book.route, name] = self._inherited[name, book.route] = good
-                fall.inherit(other, evidence.at, evidence.scale)
-
-    def _heed_acceptance(self, book: DayBook, accepted: Acceptance | None) -> None:
-        fall = self._falls[book.route]
-        if fall.began and fall.last_good and accepted and fall.last_good.read_at <= accepted.at:  # noqa: SIM102
-            if book.paid >= (1 - CORRECTION_SHARE) * accepted.sales:
-                fall.accept()
 
     def _read(self, evidence: Evidence) -> None:
         read = set()
@@ -179,11 +107,14 @@ class DayChecks:
         judgement = Judgement(own, comparisons, self._circumstances(book, evidence))
         doubts = list(judgement.doubts())
         doubts += self._forewarnings(own, judgement, at) if all(each.is_minor for each in doubts) else []
+        fall.is_refuted = bool(fall.began) and any(
+            each.short.amount > fall.amount / 2 and each.account.is_current for each in comparisons
+        )
         is_contradicted = any(not each.is_minor for each in doubts)
         if (
             fall.began
             and not (is_contradicted or any(each.short.is_pending for each in comparisons))
-            and any(self._confirms(each, own) for each in judgement.agreeing)
+            and any(self.watch.is_confirmed_by(each, own) for each in judgement.agreeing)
         ):
             fall.accept()
         checked = None if is_contradicted else self._latest_agreement(own, judgement, evidence)
@@ -234,29 +165,6 @@ class DayChecks:
             accepted_at=accepted.at if accepted else 0,
         )
 
-    def _confirms(self, witness: Account, own: Account) -> bool:
-        """Whether a witness that agrees makes a fall real. A job that lost its state falls on both routes."""
-        fall, theirs = self._falls[own.witness.route], self._falls[witness.witness.route]
-        assert fall.began is not None
-        if not witness.paid or witness.latest.reach.read_at < min(fall.began.now, own.latest.reach.read_at):
-            return False
-        if witness.paid - own.paid > fall.amount / 2:
-            return False
-        if witness.witness.route.link is not own.witness.route.link:
-            return True
-        is_headline = witness.witness.indicator is theirs.indicator
-        if is_headline and theirs.began is None and theirs.ended >= fall.began.elapsed:
-            return True
-        has_fallen = witness.paid < (1 - CORRECTION_SHARE) * witness.most_paid or (
-            is_headline and theirs.began is not None
-        )
-        if not has_fallen and witness.watched_since < fall.began.elapsed - self._limits.stale_after:
-            return True
-        is_lesser = fall.amount < own.paid
-        if witness.witness.indicator is not own.witness.indicator:
-            return is_lesser or fall.keys == 1
-        return is_lesser and fall.keys == 1 and not fall.follows_pause
-
     def _latest_agreement(self, own: Account, judgement: Judgement, evidence: Evidence) -> Checked | None:
         route, now = own.witness.route, evidence.at.now
         if judgement.agreeing:
@@ -284,7 +192,7 @@ class DayChecks:
             # A witness is given a moment to confirm what may be one voided order.
             is_young = at.now - fall.last_good.read_at < self._limits.stale_after * 1000
             is_quiet = is_checked and fall.keys == 1 and is_young
-            is_held = self.held(book.route) is not None
+            is_held = self.watch.held(book.route) is not None
             since = fall.last_good.read_at if is_held else fall.began.now
             yield Doubt(
                 Reason.FELL, since, fall.amount, is_minor=is_quiet, makes_stale=is_held and not is_quiet
@@ -306,11 +214,6 @@ class DayChecks:
 
     def _slot(self, instant: int) -> int:
         return self._calendar.minute_of_day(self._day, instant) // 60
-
-
-def _has_passed(book: DayBook, earlier: DayBook, evidence: Evidence) -> bool:
-    then = Reading(evidence.at, Reach.of(earlier, evidence.dimensions), {}, earlier.read_at)
-    return Reach.of(book, evidence.dimensions).has_passed(then)
 
 
 def _by_slot(gaps: Sequence[Gap]) -> dict[int, int]:

@@ -37,6 +37,8 @@ class Fall:
         self.amount = self.keys = 0
         # It came soon after a pause in the heartbeat or another fall, as when a job has restarted.
         self.follows_pause = False
+        # A fresh witness still has what was lost.
+        self.is_refuted = False
         # When the last one was mended or accepted.
         self.ended = float("-inf")
         self._book: DayBook | None = None

@@ -100,10 +100,18 @@ class Judgement:
 
     def _doubt(self, reason: Reason, gap: Gap, amount: int | None = None) -> Doubt:
         own, other = self._own, gap.upper if gap.lower is self._own else gap.lower
-        amount = amount or gap.amount or None
+        amount = amount or sum(each for cell, each in gap.cells.items() if not cell.is_refunds) or gap.amount
+        if reason is Reason.STALLED and gap.is_exact:
+            amount = max(amount, other.paid - own.paid)
         if reason is Reason.STALLED:
-            return Doubt(reason, own.last_change, amount, other.witness, makes_stale=True)
-        return Doubt(reason, gap.since or 0, amount, other.witness, (amount or 0) < self._minor)
+            return Doubt(reason, own.last_change, amount or None, other.witness, makes_stale=True)
+        return Doubt(
+            reason,
+            gap.since or 0,
+            amount,
+            other.witness,
+            max(amount, gap.amount * (reason is Reason.SHORT)) < self._minor,
+        )
 
     def _excess(self, comparison: Comparison) -> Sums:
         """Another indicator speaks only for the channels and hours that it covers from their start."""
