@@ -64,8 +64,10 @@ def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> 
     board.feed.has_history = lambda: False
     wording, acceptance = asyncio.run(_look_at_sales(board, reason))
     lines = [
-        *wording.cautions(),
-        f"Today's paid sales are {wording.formats.money(acceptance.sales, cents=True)} at the source.",
+        f"This computer sees: {wording.why_marked()}"
+        if wording.why_marked()
+        else "This computer sees no doubt, though other screens may.",
+        f"To accept: paid sales of {wording.formats.money(acceptance.sales, cents=True)} at the source.",
         "Screens that doubt a fall to this total, or records lost until now, will show it as live.",
         "A doubt stays while a fresh witness has other figures.",
     ]

@@ -20,10 +20,12 @@ class Holder:
 
     def book(self, day: date) -> DayBook | None:
         feed, held, shown = self._feed, self._held or self._feed.memory.book(day), self._feed.policy.shown
+        book = feed.routes[shown].book(day) if shown and shown in feed.routes else None
+        if book:
+            feed.witnesses.save_floor(book)
         if before_fall := feed.witnesses.held(day, shown):
             self._held = before_fall
             return before_fall
-        book = feed.routes[shown].book(day) if shown and shown in feed.routes else None
         if held and held.day != day:
             held = replace(held, day=day, sheets={}) if held.day < day else None
         if (

@@ -156,6 +156,10 @@ class Policy:
             if route is not shown and self._may_replace(route, own, conditions, switch)
         ]
         if not own.is_fresh:
+            # What stalled this route may have stalled the other, whose own verdict is still to come.
+            usable = [
+                each for each in usable if not (own.is_alive and conditions[each].verdict.is_short_so_far)
+            ]
             moves = [
                 route for route in _best_first(usable, conditions) if self._is_worth_a_move(route, elapsed)
             ]

@@ -5,12 +5,14 @@ from dataclasses import replace
 from datetime import date
 
 from datasource.cache.memory import Memory
+from datasource.health import NEVER
 from datasource.rows import Decoding
 from datasource.source import Source
 from datasource.sql.route import TableRoute
 from indicators.checks.accounts import Limits, Moment
 from indicators.checks.day import DayChecks
 from indicators.checks.evidence import Evidence
+from indicators.checks.fall_watch import Saved
 from indicators.checks.samples import SpotChecks
 from indicators.contract import Link, RouteName
 from indicators.daybook import DayBook
@@ -27,6 +29,7 @@ class Witnesses:
         self._spots = {name: SpotChecks(name, self._limits) for name in (RouteName.TABLES, RouteName.STANDBY)}
         # The route that each one's samples were last compared with.
         self._sampled_for: dict[RouteName, RouteName] = {}
+        self._has_floor, self._floor_saved = False, NEVER
 
     def verdict(self, day: date, route: RouteName | None) -> Verdict:
         checks = self._days.get(day)
@@ -71,13 +74,25 @@ class Witnesses:
             if (checked := self._spots[witness].checked)
         }
 
+    def save_floor(self, book: DayBook) -> None:
+        """Of the route on screen, so that the next run knows of a fall that new sales have since covered."""
+        elapsed, checks = self._decoding.clock.elapsed(), self._days.get(book.day)
+        if not checks or not (fall := checks.watch.falls.get(book.route)):
+            return
+        if fall.began and elapsed - self._floor_saved >= self._limits.stale_after and (floor := fall.floor):
+            self._memory.keep_floor(floor)
+            self._floor_saved, self._has_floor = elapsed, True
+        elif (
+            self._has_floor
+            and not any(each.began for each in checks.watch.falls.values())
+            and checks.watch.has_recalled(book.route)
+        ):
+            self._memory.keep_floor(replace(book, sheets={}))
+            self._floor_saved, self._has_floor = NEVER, False
+
     def _begin(self, day: date) -> DayChecks:
-        decoding = self._decoding
-        saved = self._memory.book(day) if day == decoding.today() else None
-        return DayChecks(
-            day,
-            decoding.catalog,
-            decoding.calendar,
-            self._limits,
-            saved if saved and saved.is_remembered else None,
-        )
+        decoding, saved = self._decoding, None
+        if day == decoding.today() and (book := self._memory.book(day)) and book.is_remembered:
+            saved = Saved(book, self._memory.floor(day))
+            self._has_floor = saved.floor is not None
+        return DayChecks(day, decoding.catalog, decoding.calendar, self._limits, saved)

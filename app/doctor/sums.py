@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.doctor.findings import Finding
 from datasource.feed import Feed
-from indicators.contract import RouteName
+from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, RouteName
 from indicators.doubts import Outcome, Witness
 from indicators.focus import Focus
 from indicators.snapshot import Snapshot, State, Status
@@ -18,17 +18,28 @@ def check_sums(feed: Feed) -> Iterator[Finding]:
         if not (condition.is_alive and condition.is_ready):
             continue
         verdict = condition.verdict
+        subject = f"{copy_name(verdict.checks[0].subject)}: " if verdict.checks else ""
         for doubt in verdict.doubts:
-            against = f" See {copy_name(doubt.witness)}." if doubt.witness else ""
             yield Finding(
-                "note" if doubt.is_minor else "FAIL", name, "sums", wording.why(doubt, name) + against
+                "note" if doubt.is_minor else "FAIL", name, "sums", subject + wording.why(doubt, name)
             )
         for indicator, since in verdict.stalled_parts.items():
             stalled = copy_name(Witness(name, indicator))
             yield Finding("FAIL", name, "sums", f"{stalled} has stood still since {wording.time(since)}.")
+        yield from _emptied(feed, name)
         if agreeing := [copy_name(each.against) for each in verdict.checks if each.outcome is Outcome.AGREES]:
-            yield Finding(
-                "note" if verdict.doubts else "ok", name, "sums", f"They agree with {', '.join(agreeing)}."
-            )
-        elif not verdict.doubts and name is not RouteName.STANDBY:
+            text = f"They agree with {', '.join(agreeing)}."
+            yield Finding("note" if verdict.doubts else "ok", name, "sums", text)
+        elif not (verdict.doubts or verdict.checks) and name is not RouteName.STANDBY:
             yield Finding("note", name, "sums", "Nothing else holds the same sales, so they are not checked.")
+
+
+def _emptied(feed: Feed, route: RouteName) -> Iterator[Finding]:
+    """The total is then summed from a lesser indicator. A coarse feed may leave `store_hour` unused."""
+    book = feed.routes[route].book(feed.decoding.today())
+    if not (book and book.paid and (sheet := next(book.sheets_with())).indicator in book.indicators):
+        return
+    for each in book.indicators[: book.indicators.index(sheet.indicator)]:
+        if each is not STORE_HOUR or sheet.indicator is CHANNEL_MINUTE:
+            empty, full = copy_name(Witness(route, each)), sheet.indicator.name
+            yield Finding("FAIL", route, "sums", f"{empty} has no rows for today, though {full} has sales.")

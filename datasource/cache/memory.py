@@ -78,6 +78,26 @@ class Memory:
         if has_closed or (has_changed and self._decoding.clock.elapsed() - saved.at >= _SAVE_EVERY_SECONDS):
             self._save(book)
 
+    def floor(self, day: date) -> DayBook | None:
+        """What that day should hold at the least, if a fall was in doubt when a board last ran."""
+        name, catalog = f"{day}.floor.npz", self._decoding.catalog
+        found = (
+            self._folder.read(name, lambda data: formats.book_from_bytes(data, catalog))
+            if self._folder
+            else None
+        )
+        return found if found and found.sheets else None
+
+    def keep_floor(self, floor: DayBook) -> None:
+        """One with no sheets says that the doubt is over. The last good figures are saved with it."""
+        if book := self._books.get(floor.day):
+            self._save(book)
+        if folder := self._folder:
+            catalog = self._decoding.catalog
+            self._disk.submit(
+                lambda: folder.write(f"{floor.day}.floor.npz", formats.book_to_bytes(floor, catalog))
+            )
+
     def keep_dimensions(self, dimensions: Dimensions) -> None:
         if dimensions is not self.dimensions:
             self.dimensions = dimensions

@@ -7,7 +7,7 @@ from indicators.calendar import Calendar
 from indicators.catalog import Catalog
 from indicators.checks.accounts import Account, Cell, Limits, Moment, Reach, Reading, Sums
 from indicators.checks.evidence import Evidence
-from indicators.checks.fall_watch import FallWatch
+from indicators.checks.fall_watch import FallWatch, Saved
 from indicators.checks.falls import Fall
 from indicators.checks.gaps import Gap, should_be_equal
 from indicators.checks.judgement import Circumstances, Comparison, Judgement
@@ -22,9 +22,8 @@ _UNUSUAL_GAPS, _LEAST_SALES = 10, 5
 
 class DayChecks:
     def __init__(
-        self, day: date, catalog: Catalog, calendar: Calendar, limits: Limits, saved: DayBook | None = None
+        self, day: date, catalog: Catalog, calendar: Calendar, limits: Limits, saved: Saved | None = None
     ) -> None:
-        """`saved` are the board's own figures from an earlier run."""
         self._day, self._catalog, self._calendar, self._limits = day, catalog, calendar, limits
         self.watch = FallWatch(day, calendar, limits, saved)
         self.verdicts: dict[RouteName, Verdict] = {}
@@ -155,9 +154,7 @@ class DayChecks:
             lossy=frozenset(
                 Witness(name, loss.indicator) for name, each in evidence.books.items() for loss in each.losses
             ),
-            fallen=frozenset(
-                Witness(name, each.indicator) for name, each in self._falls.items() if each.began
-            ),
+            fallen=frozenset(name for name, each in self._falls.items() if each.began),
             is_borrowed=book.is_borrowed,
             is_day_closed=book.is_closed(self._calendar, evidence.dimensions),
             slot_now=self._slot(evidence.at.now - round(self._limits.max_lag * 1000)),

@@ -1,6 +1,7 @@
 """Every route's fall in one day: which are held off, and which a witness or support has made real."""
 
 from datetime import date
+from typing import NamedTuple
 
 from indicators.calendar import Calendar
 from indicators.checks.accounts import CORRECTION_SHARE, Account, Limits, Reach, Reading
@@ -11,14 +12,22 @@ from indicators.daybook import DayBook
 from indicators.doubts import Acceptance
 
 
+class Saved(NamedTuple):
+    """The board's own last good figures from an earlier run, and its floor if it had seen a fall since."""
+
+    book: DayBook
+    floor: DayBook | None
+
+
 class FallWatch:
-    def __init__(self, day: date, calendar: Calendar, limits: Limits, saved: DayBook | None) -> None:
+    def __init__(self, day: date, calendar: Calendar, limits: Limits, saved: Saved | None) -> None:
         self._day, self._calendar, self._limits = day, calendar, limits
         self._saved, self._recalled = saved, set[RouteName]()
         # Each follows its route's headline.
         self.falls: dict[RouteName, Fall] = {}
         # For a route and another of its link: the other's last good figures, once they have been counted.
         self._inherited: dict[tuple[RouteName, RouteName], DayBook] = {}
+        self._lived: set[RouteName] = set()
         self._is_today, self._elapsed = True, 0.0
 
     def held(self, route: RouteName) -> DayBook | None:
@@ -32,8 +41,12 @@ class FallWatch:
             else None
         )
 
+    def has_recalled(self, route: RouteName) -> bool:
+        return self._saved is None or route in self._recalled
+
     def follow(self, evidence: Evidence) -> None:
         self._is_today, self._elapsed = evidence.is_today, evidence.at.elapsed
+        self._lived.update(evidence.alive)
         for book in evidence.books.values():
             self._follow(book, evidence)
         for book in evidence.books.values():
@@ -64,7 +77,7 @@ class FallWatch:
         return is_lesser and fall.keys == 1 and not fall.follows_pause
 
     def _follow(self, book: DayBook, evidence: Evidence) -> None:
-        fall, saved, at = self.falls.get(book.route), self._saved, evidence.at
+        (saved, floor), fall, at = self._saved or (None, None), self.falls.get(book.route), evidence.at
         # A table that was emptied, or has not been written today, is still the one that the total is from.
         earlier = [
             each for each in (evidence.yesterday, saved) if each and each.route.link is book.route.link
@@ -77,9 +90,9 @@ class FallWatch:
         open_slot = self._calendar.minute_of_day(self._day, book.read_at) // 60 if headline.has_hours else 0
         fall.follow(book, at, open_slot, evidence.scale)
         if saved and book.route not in self._recalled and headline in saved.sheets:  # noqa: SIM102
-            if _has_passed(book, saved, evidence):
+            if _has_passed(book, floor or saved, evidence):
                 self._recalled.add(book.route)
-                fall.recall(saved, at, evidence.scale)
+                fall.recall(saved, floor if floor and headline in floor.sheets else None, at, evidence.scale)
 
     def _inherit(self, book: DayBook, evidence: Evidence) -> None:
         """A route that is loaded only after another has fallen or died has seen no fall of its own."""
@@ -91,7 +104,9 @@ class FallWatch:
             )
             if other is fall or not (good and is_alike) or self._inherited.get((book.route, name)) is good:
                 continue
-            if other.began or (name not in evidence.alive and _has_passed(book, good, evidence)):
+            if other.began or (
+                name in self._lived.difference(evidence.alive) and _has_passed(book, good, evidence)
+            ):
                 self._inherited[book.route, name] = self._inherited[name, book.route] = good
                 fall.inherit(other, evidence.at, evidence.scale)
 

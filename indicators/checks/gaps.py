@@ -95,6 +95,8 @@ class Gap:
             return False
         if not self.is_exact:
             return self._is_lower() and self._was_left_behind()
+        if first and lower.changed is None and (self._rises > 1 or self._was_left_behind()):
+            return True
         slots = [cell.slot for cell in self.cells]
         return not lower.paid or (self.grain.has_hours and min(slots) >= lower.last_slot < max(slots))
 

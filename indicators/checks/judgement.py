@@ -29,9 +29,9 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Circumstances:
-    # Witnesses that are known to have lost rows, and those whose sales have fallen.
+    # Witnesses that are known to have lost rows, and routes whose sales have fallen.
     lossy: frozenset[Witness]
-    fallen: frozenset[Witness]
+    fallen: frozenset[RouteName]
     # The headline has rows that it took from the tables, and so cannot speak for them against the tables.
     is_borrowed: bool
     is_day_closed: bool
@@ -203,7 +203,8 @@ class Judgement:
         known, theirs = self._known, comparison.account
         if comparison.over.has_stalled or theirs.witness in known.lossy:
             return True
-        if theirs.witness in known.fallen or theirs.paid < (1 - CORRECTION_SHARE) * theirs.most_paid:
+        is_fallen = theirs.witness.route in known.fallen - {self._own.witness.route}
+        if is_fallen or theirs.paid < (1 - CORRECTION_SHARE) * theirs.most_paid:
             return not (known.is_borrowed and theirs.witness.route is RouteName.TABLES)
         if self._own.witness.route is RouteName.STANDBY and self._is_across(theirs):
             grain, outage = comparison.over.grain, known.outage_slot

@@ -132,10 +132,12 @@ def test_a_job_back_without_its_state_is_held_then_marked_until_support_accepts(
         line = board.until(total=10, check=lambda line: line["disputed"])
         assert Decimal(line["doubts"][0]["amount"]) == total - 10
         assert passing_for_right(board.lines[seen:]) <= {total}
+        assert "fell" in reasons(report("--config", config, status=3))
         assert salesdeck("accept", "--config", config, "--reason", "x", stdin="n").returncode == 1
         done = salesdeck("accept", "--config", config, "--reason", "Test orders were removed", "--yes")
         assert ("every screen" in done.stdout, "10.00 at the source" in done.stdout) == (is_fleet, True)
         board.until(total=10, check=lambda line: not line["doubts"], timeout=6)
+    assert net(report("--config", config)) == 10
 
 
 def test_rekeys_deletes_and_reloads_are_never_live_for_long(database_site):
