@@ -59,7 +59,7 @@ def watch(config, pipe):
     on_qt(application, run())
 
 
-def sell(pos, rate, commits):
+def sell(pos, rate, commits, lines=LINES_AN_ORDER):
     """Every line is worth 1, so that a total says which commits it has."""
     luck, began = random.Random(len(commits)), time.monotonic()
     with pos.stack.engine("pos").connect() as connection:
@@ -82,7 +82,7 @@ def sell(pos, rate, commits):
                         1,
                         now,
                     )
-                    for _ in range(LINES_AN_ORDER)
+                    for _ in range(lines)
                 ]
             connection.exec_driver_sql(_INSERT, rows)
             connection.commit()

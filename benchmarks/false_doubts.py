@@ -2,8 +2,8 @@
 
 import sys
 import tempfile
-from collections import Counter
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 
 import tomlkit
@@ -14,6 +14,11 @@ from tests.support.pos import zone_at_noon
 from tests.support.processes import Follower
 
 RATE, MINUTES = 500, 10
+
+
+def state_of(line):
+    doubts = [f"{each['reason']} {each['amount']} {each['against']}" for each in line["doubts"]]
+    return " ".join([line["route"], line["state"], *["checked"] * bool(line["checked"]), *doubts])
 
 
 def main():
@@ -30,18 +35,15 @@ def main():
         for board in boards.values():
             board.until()
             board.lines.clear()
-        rates = [sell(pos, RATE, commits) for _each in range(MINUTES * 60 // SECONDS)]
+        # Flink keeps every line in its state, and two to an order would fill its heap.
+        rates = [sell(pos, RATE, commits, lines=1) for _each in range(MINUTES * 60 // SECONDS)]
         print(f"{len(rates) * SECONDS} s at {sum(rates) / len(rates):.0f} orders a second.")
         doubted = 0
         for name, board in boards.items():
             board.until(total=commits[-1][1], timeout=300)
             doubted += sum(bool(each["doubts"] or each["stale_parts"]) for each in board.lines)
-            seen = Counter(
-                " ".join([each["route"], each["state"], *["checked"] * bool(each["checked"])])
-                + "".join(f" {doubt['reason']}" for doubt in each["doubts"])
-                for each in board.lines
-            )
-            print(f"{name}: {dict(seen)}")
+            spells = [f"{len(list(lines))} × {state}" for state, lines in groupby(board.lines, state_of)]
+            print(f"{name}: {', '.join(spells)}")
         has_scanned = "Starting" in stack.standby.said
         print(f"{doubted} samples had a doubt. The standby {'scanned' if has_scanned else 'stayed cold'}.")
     sys.exit(bool(doubted or has_scanned))

@@ -6,6 +6,7 @@ from datetime import date
 
 from datasource.kafka.subscription import Extent, Topics
 from indicators.calendar import ONE_DAY, Calendar
+from indicators.checks.accounts import MINOR_SHARE
 from indicators.contract import HEARTBEAT, Indicator
 from indicators.daybook import Beats, DayBook
 from indicators.ledger import Sheets
@@ -15,7 +16,7 @@ from indicators.sheet import Sheet
 _OVERLAP_MILLISECONDS = 120_000
 # So many messages are read in about a second, and the stream is then a witness of its own.
 _SHORT_REPLAY = 100_000
-# With no second indicator to check the tables, a minute's reading is worth it. They are shown meanwhile.
+# With no second indicator that agrees in the tables, a minute's reading is worth it.
 _LONGEST_REPLAY = 5_000_000
 # Of the day's messages, so many may be late ones about earlier days.
 _STRAY_SHARE = 0.01
@@ -57,7 +58,10 @@ def _can_join_late(extents: Sequence[Extent], seeds: Sequence[DayBook]) -> bool:
     """Not if the topics were busy in hours of which the seeds have nothing: their table has lost those."""
     today, since_first_hour, since_seeds = map(sum, zip(*(each.counts for each in extents), strict=True))
     is_whole = set(seeds[0].indicators[:1]) <= seeds[0].sheets.keys()
-    most = _SHORT_REPLAY if len(seeds[0].sheets) > 1 else _LONGEST_REPLAY
+    agreeing = sum(
+        abs(each.paid - seeds[0].paid) <= MINOR_SHARE * seeds[0].paid for each in seeds[0].sheets.values()
+    )
+    most = _SHORT_REPLAY if agreeing > 1 else _LONGEST_REPLAY
     return today > most and is_whole and since_first_hour - since_seeds < _STRAY_SHARE * today
 
 

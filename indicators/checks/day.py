@@ -139,13 +139,13 @@ class DayChecks:
         )
 
     def _forewarnings(self, own: Account, judgement: Judgement, at: Moment) -> list[Doubt]:
-        """Figures that are new, or were just in doubt, are marked at once if a witness holds much more."""
+        """Figures that are new, or were just in doubt, are marked early if a witness holds much more."""
         before = self.verdicts.get(own.witness.route, Verdict()).doubts
         since = next((each.since for each in before if not each.is_minor), None)
         is_new = at.elapsed - own.readings[0].at.elapsed < self._limits.stale_after and self._slot(at.now) > 0
         if since is None and not is_new:
             return []
-        ahead = judgement.far_ahead(only_pending=since is None)
+        ahead = judgement.far_ahead(at.elapsed - self._limits.stale_after / 4 if since is None else None)
         return [Doubt(Reason.SHORT, since or at.now, amount, witness) for witness, amount in ahead]
 
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:

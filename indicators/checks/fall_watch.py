@@ -7,7 +7,7 @@ from indicators.calendar import Calendar
 from indicators.checks.accounts import CORRECTION_SHARE, Account, Limits, Reach, Reading
 from indicators.checks.evidence import Evidence
 from indicators.checks.falls import Fall
-from indicators.contract import PREFERENCE, RouteName
+from indicators.contract import PREFERENCE, STORE, RouteName
 from indicators.daybook import DayBook
 from indicators.doubts import Acceptance
 
@@ -73,7 +73,7 @@ class FallWatch:
             return True
         is_lesser = fall.amount < own.paid
         if witness.witness.indicator is not own.witness.indicator:
-            return is_lesser or fall.keys == 1
+            return is_lesser or (fall.keys == 1 and STORE in fall.indicator.ids)
         return is_lesser and fall.keys == 1 and not fall.follows_pause
 
     def _follow(self, book: DayBook, evidence: Evidence) -> None:

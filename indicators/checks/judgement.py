@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Sums
+from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Grain, Sums
 from indicators.checks.gaps import Gap
 from indicators.contract import RouteName
 from indicators.doubts import Check, Doubt, Outcome, Reason, Witness
@@ -73,10 +73,19 @@ class Judgement:
             ):
                 yield self._doubt(Reason.OVER, each.over, sum(each.over.cells[cell] for cell in cells))
 
-    def far_ahead(self, *, only_pending: bool) -> Iterator[tuple[Witness, int]]:
-        """Witnesses that hold much more, though it is too soon to call that more than timing."""
-        for each in self._comparisons:
-            if self._is_far_ahead(each) and (each.short.is_pending or not only_pending):
+    def far_ahead(self, since: float | None = None) -> Iterator[tuple[Witness, int]]:
+        """Witnesses that hold much more, though it is too soon to call that more than timing.
+
+        Given `since`, only those that already held much more by then.
+        """
+        for each in filter(self._is_far_ahead, self._comparisons):
+            first = each.account.readings[0]
+            had = sum(first.folded(Grain(False, False, False)).values())
+            if since is None or (
+                each.short.is_pending
+                and first.at.elapsed <= since
+                and had - self._own.paid > _FAR_SHARE * had
+            ):
                 yield each.witness, each.account.paid - self._own.paid
 
     def checks(self, doubts: Sequence[Doubt]) -> Iterator[Check]:
@@ -201,7 +210,12 @@ class Judgement:
     def _is_explained(self, comparison: Comparison) -> bool:
         """Whether there is a reason for the witness to hold less."""
         known, theirs = self._known, comparison.account
-        if comparison.over.has_stalled or theirs.witness in known.lossy:
+        # Standing still explains nothing in hours that it had finished.
+        finished = theirs.last_slot - 1 if comparison.over.grain.has_hours else 0
+        is_stall = comparison.over.has_stalled and all(
+            cell.slot >= finished for cell in self._excess(comparison)
+        )
+        if is_stall or theirs.witness in known.lossy:
             return True
         is_fallen = theirs.witness.route in known.fallen - {self._own.witness.route}
         if is_fallen or theirs.paid < (1 - CORRECTION_SHARE) * theirs.most_paid:

@@ -5,7 +5,28 @@ import pytest
 from tests.simulation.schedule import Schedule
 
 # Each of these once broke the invariant, or raised a false doubt.
-FOUND = (180, 282, 426, 520, 587, 834, 904, 941, 1305, 1423, 1607, 2274, 2583, 3108, 10697, 10756, 10992)
+FOUND = (
+    180,
+    282,
+    426,
+    520,
+    587,
+    834,
+    904,
+    941,
+    1305,
+    1423,
+    1607,
+    2274,
+    2583,
+    3108,
+    2195,
+    2604,
+    10697,
+    10756,
+    10992,
+    11872,
+)
 FOUND_HEALTHY = (4, 47, 64, 70, 98, 231, 270, 384)
 
 
