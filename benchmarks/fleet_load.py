@@ -36,7 +36,7 @@ HEALTHY_SECONDS = 150
 
 def discard_changed_rows(_connection, _cursor, statement, parameters, *_):
     # OFFSET makes the server read the rows and pass over them.
-    is_cursor_read = "ORDER BY `updated_at`" in statement
+    is_cursor_read = "ORDER BY `updated_at`" in statement and "DESC" not in statement
     return statement + " OFFSET 50000" * is_cursor_read, parameters
 
 

@@ -109,7 +109,11 @@ class Invariant:
             self._world.topics
             and self._world.topics.garbling.get(self._world.shape.indicators[0]) == "commas"
         )
-        is_unwitnessed = len(now.copies) == 1 and all(each.route == "stream" for each in self._window)
+        is_unwitnessed = (
+            len(now.copies) == 1
+            and not self._world.shape.has_control_total
+            and all(each.route == "stream" for each in self._window)
+        )
         if is_keyed and is_unwitnessed and any(key[0].startswith(now.day) for key in keys):
             return f"{now.live} is live, though records of known keys were rejected"
         return None

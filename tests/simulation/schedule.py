@@ -13,7 +13,7 @@ from tests.simulation.loop import SimulatedLoop
 from tests.simulation.shape import RULES, STEP, Shape
 from tests.simulation.world import World
 
-_HEALTHY_SECONDS, _RECOVERY_SECONDS = 120, 400
+_SETTLING_SECONDS, _HEALTHY_SECONDS, _RECOVERY_SECONDS = 24, 120, 400
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,14 @@ class Dealt:
 
 
 class Schedule:
-    def __init__(self, seed, *, is_healthy=False, tell=None):
+    def __init__(self, seed, *, is_healthy=False, tell=None, may_settle=True):
         self._seed, self._is_healthy, self._tell = seed, is_healthy, tell
         rng = self._rng = random.Random(f"{seed} {is_healthy}")
         self.shape, self.faults = Shape.dealt(rng), []
+        # A board that has been running for a while has let go of the tables, and only samples them.
+        delay = _SETTLING_SECONDS * (may_settle and seed % 2)
         for _each in range(0 if is_healthy else rng.choice([1, 1, 2, 2, 3])):
-            begins = STEP * rng.randrange(1, 16)
+            begins = delay + STEP * rng.randrange(1, 16)
             lasts = rng.choice([2, 8, 20, 40, 44, 56])
             self.faults.append(Dealt(rng.choice(faults.possible_in(self.shape)), begins, begins + lasts))
         self.starts = [STEP * rng.choice([0, 0, rng.randrange(20)])]

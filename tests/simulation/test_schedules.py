@@ -39,9 +39,13 @@ def failures(seeds, **options):
     return "\n\n".join(filter(None, (Schedule(seed, **options).run() for seed in seeds)))
 
 
-@pytest.mark.parametrize("seeds", [range(100), range(100, 200), FOUND])
+@pytest.mark.parametrize("seeds", [range(100), range(100, 200)])
 def test_a_wrong_total_is_marked_or_gone_in_time_and_every_board_recovers(seeds):
     assert not failures(seeds)
+
+
+def test_schedules_that_have_found_faults_hold():
+    assert not failures(FOUND, may_settle=False)
 
 
 @pytest.mark.parametrize("seeds", [range(100, 150), FOUND_HEALTHY])
