@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from indicators.calendar import SLOTS
 from indicators.catalog import Catalog, SeriesKey
 from indicators.contract import Indicator
 from indicators.doubts import Loss, Reason
@@ -23,20 +24,11 @@ class Losses:
 
     def of(self, day: date) -> tuple[Loss, ...]:
         if day not in self._summaries:
-            found: dict[Indicator, list[tuple[int, int]]] = {}
+            found: dict[Indicator, list[tuple[int, int, int]]] = {}
             for (indicator, page), keys in self._keys.items():
                 if keys and day_of_page(page) == day:
-                    found.setdefault(indicator, []).extend(keys.values())
-            self._summaries[day] = tuple(
-                Loss(
-                    Reason.REJECTED,
-                    indicator,
-                    min(lost)[0],
-                    time_of(max(each[1] for each in lost)),
-                    len(lost),
-                )
-                for indicator, lost in found.items()
-            )
+                    found.setdefault(indicator, []).extend((*each, page % SLOTS) for each in keys.values())
+            self._summaries[day] = tuple(_summary(indicator, lost) for indicator, lost in found.items())
         return self._summaries[day]
 
     def mend(self, batch: Batch) -> None:
@@ -72,3 +64,8 @@ class Losses:
         for place in [place for place in self._keys if not accepts(place[0], day_of_page(place[1]))]:
             del self._keys[place]
             self._summaries.clear()
+
+
+def _summary(indicator: Indicator, lost: list[tuple[int, int, int]]) -> Loss:
+    times, stamps, slots = zip(*lost, strict=True)
+    return Loss(Reason.REJECTED, indicator, min(times), time_of(max(stamps)), len(lost), frozenset(slots))

@@ -41,6 +41,8 @@ class Loss:
     since: int
     latest: int
     count: int = 0
+    # The hours of those rows, or none if they may be of any.
+    slots: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from indicators.checks.gaps import Gap, should_be_equal
 from indicators.checks.judgement import Circumstances, Comparison, Judgement
 from indicators.contract import HEARTBEAT, RouteName
 from indicators.daybook import DayBook
-from indicators.doubts import Checked, Doubt, Reason, Verdict, Witness
+from indicators.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
 
 _HOUR_MILLISECONDS = 3_600_000
 # A silence this many times the recent gap between sales is unusual.
@@ -150,10 +150,12 @@ class DayChecks:
 
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
         since, accepted = evidence.outage_began, evidence.acceptance
+        lossy: dict[Witness, list[Loss]] = {}
+        for name, other in evidence.books.items():
+            for loss in other.losses:
+                lossy.setdefault(Witness(name, loss.indicator), []).append(loss)
         return Circumstances(
-            lossy=frozenset(
-                Witness(name, loss.indicator) for name, each in evidence.books.items() for loss in each.losses
-            ),
+            lossy=lossy,
             fallen=frozenset(name for name, each in self._falls.items() if each.began),
             is_borrowed=book.is_borrowed,
             is_day_closed=book.is_closed(self._calendar, evidence.dimensions),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Grain, Sums
 from indicators.checks.gaps import Gap
 from indicators.contract import RouteName
-from indicators.doubts import Check, Doubt, Outcome, Reason, Witness
+from indicators.doubts import Check, Doubt, Loss, Outcome, Reason, Witness
 
 _FAR_SHARE = 0.1
 
@@ -30,7 +30,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Circumstances:
     # Witnesses that are known to have lost rows, and routes whose sales have fallen.
-    lossy: frozenset[Witness]
+    lossy: Mapping[Witness, Sequence[Loss]]
     fallen: frozenset[RouteName]
     # The headline has rows that it took from the tables, and so cannot speak for them against the tables.
     is_borrowed: bool
@@ -215,7 +215,10 @@ class Judgement:
         is_stall = comparison.over.has_stalled and all(
             cell.slot >= finished for cell in self._excess(comparison)
         )
-        if is_stall or theirs.witness in known.lossy:
+        slots = {cell.slot for cell in self._excess(comparison)} if comparison.over.grain.has_hours else set()
+        if is_stall or any(
+            not each.slots or slots <= each.slots for each in known.lossy.get(theirs.witness, ())
+        ):
             return True
         is_fallen = theirs.witness.route in known.fallen - {self._own.witness.route}
         if is_fallen or theirs.paid < (1 - CORRECTION_SHARE) * theirs.most_paid:
