@@ -81,7 +81,8 @@ class Invariant:
         if min(each.truth for each in self._window) <= margin:
             return None
         for place, sums in self._witnesses():
-            if min(sums) > margin:
+            # A copy with more than was ever sold shows nothing.
+            if margin < min(sums) <= now.truth + _ORDER:
                 return f"{now.live} is live, and {place} has held {min(sums)} or more"
         if all(
             each.live is not None and each.live < (1 - _FALL) * self._most.get(now.day, 0)
