@@ -61,10 +61,11 @@ class Needs:
 
     def is_questioned(self, witness: RouteName) -> bool:
         """Whether there is a question that all of this witness's rows could help to settle."""
-        verdicts = [
-            each.verdict for name, each in self.conditions.items() if name is not witness and each.is_alive
-        ]
-        return witness in self.suspects or any(each.wants_witnesses or each.is_waiting for each in verdicts)
+        return witness in self.suspects or any(
+            each.verdict.is_waiting or (name is not witness and each.verdict.wants_witnesses)
+            for name, each in self.conditions.items()
+            if each.is_alive
+        )
 
     @property
     def _primary(self) -> list[Condition]:

@@ -106,10 +106,15 @@ class Gap:
         first, elapsed = lower.readings[0], self.measured_at.elapsed
         seconds = max(lower.latest.at.elapsed - first.at.elapsed, limits.stale_after)
         then, now = first.folded(self.grain), lower.latest.folded(self.grain)
+        # A day's total has no finished hours to tell by, so it is held to the heartbeat that both share.
+        is_bound = (
+            lower.has_heartbeat and not self.grain.has_hours and lower.witness.route is upper.witness.route
+        )
+        lag = limits.stale_after if is_bound else limits.max_lag
         cells = {
             cell: amount
             for cell, amount in self.cells.items()
-            if amount > (now.get(cell, 0) - then.get(cell, 0)) / seconds * limits.max_lag
+            if amount > (now.get(cell, 0) - then.get(cell, 0)) / seconds * lag
         }
         if lower.has_heartbeat:
             return cells

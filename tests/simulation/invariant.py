@@ -70,11 +70,14 @@ class Invariant:
 
     def _witnesses(self):
         """Copies that should equal the headline, with their sums through the whole window."""
-        headline = self._world.shape.indicators[0]
         for place in self._window[0].copies:
             sums = [each.copies.get(place) for each in self._window]
-            if None not in sums and (place[1] == headline or "store_hour" in (headline, place[1])):
+            if None not in sums and self._should_be_equal(place):
                 yield place, sums
+
+    def _should_be_equal(self, place):
+        headline = self._world.shape.indicators[0]
+        return place[1] == headline or "store_hour" in (headline, place[1])
 
     def _too_low(self, now):
         margin = max(each.live or 0 for each in self._window) * (1 + _MINOR) + _ORDER
@@ -98,7 +101,7 @@ class Invariant:
         for place in now.copies:
             sums = [each.copies.get(place) for each in self._window]
             # A copy that should be equal, and is lower, may be catching up.
-            if None in sums or ("store_hour" in self._world.shape.indicators and sums[0] < now.live):
+            if None in sums or (self._should_be_equal(place) and sums[0] < now.live):
                 continue
             if sums == sorted(sums) and len(set(sums[: _STEPS // 3])) > 3:
                 return f"{now.live} is live, and has stood still while {place} rose"

@@ -39,7 +39,7 @@ def failures(seeds, **options):
     return "\n\n".join(filter(None, (Schedule(seed, **options).run() for seed in seeds)))
 
 
-@pytest.mark.parametrize("seeds", [range(100), range(100, 200), [3301]])
+@pytest.mark.parametrize("seeds", [range(100), range(100, 200), [3301, 7994, 9484]])
 def test_a_wrong_total_is_marked_or_gone_in_time_and_every_board_recovers(seeds):
     assert not failures(seeds)
 
