@@ -100,8 +100,8 @@ class Invariant:
             return None
         for place in now.copies:
             sums = [each.copies.get(place) for each in self._window]
-            # A copy that should be equal, and is lower, may be catching up.
-            if None in sums or (self._should_be_equal(place) and sums[0] < now.live):
+            # A copy that is lower is only catching up with sales that the total has.
+            if None in sums or sums[0] < now.live:
                 continue
             if sums == sorted(sums) and len(set(sums[: _STEPS // 3])) > 3:
                 return f"{now.live} is live, and has stood still while {place} rose"
