@@ -57,6 +57,7 @@ def as_json(snapshot: Snapshot) -> str:
         "checked": {"against": _witness(checked.against), "at": _time(snapshot, checked.at)}
         if (checked := status.checked)
         else None,
+        "history_as_of": _time(snapshot, status.history_as_of),
         "stale_parts": [
             {"part": part, "since": _time(snapshot, at)} for part, at in status.stale_parts.items()
         ],

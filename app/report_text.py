@@ -65,6 +65,7 @@ def _cautions(snapshot: Snapshot) -> list[str]:
         wording.pin(),
         wording.step(),
         *wording.restatements(),
+        wording.history_age(),
         wording.skipped(),
     ]
 

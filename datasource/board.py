@@ -103,6 +103,7 @@ class Board:
         route = feed.routes.get(book.route) if book and not book.is_remembered else None
         is_loading_history = view.lacks_history and book is not None and can_load_history(feed)
         job = feed.sql.reference.job if feed.sql and feed.sql.reference else None
+        whole_at = min((each.whole_at or now for each in view.history.values()), default=now)
         status = Status(
             state=self._state(book, is_past),
             now=now,
@@ -123,6 +124,7 @@ class Board:
             restatements=tuple(
                 each for each in feed.memory.restatements if now - each.noticed_at < _MARKED_MILLISECONDS
             ),
+            history_as_of=whole_at if now - whole_at > feed.source.rules.max_lag * 1000 else None,
             rejected=feed.decoding.rejects.count,
             problems=tuple(map(str, problems)),
             is_misconfigured=any(not isinstance(each, Outage) for each in problems),

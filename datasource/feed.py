@@ -279,7 +279,7 @@ class Feed:
         since = now if switch.is_master else switch.changed_at or now
         self._standby_since = (self._standby_since or since) if is_serving else None
         # Whoever orders the standby has judged the primary wrong, in any hour.
-        is_ordered = pin.link is Link.STANDBY if pin else not (switch.is_master or switch.can_pin)
+        is_ordered = pin.link is Link.STANDBY if pin else switch.is_set_by_hand
         return 0 if is_ordered else self._standby_since
 
     def _is_vouched_for(self, route: RouteName) -> bool:
@@ -293,9 +293,8 @@ class Feed:
             )
             self.stream.replays_history = RouteName.TABLES not in self.routes or self.open_from is not None
         if self._seeding and (tables := self.conditions.get(RouteName.TABLES)):
-            is_fresh = tables.is_alive and tables.is_ready
             self._seeding.mend(
-                self.verdict(RouteName.STREAM), tables.verdict if is_fresh else None, self.acceptance
+                self.verdict(RouteName.STREAM), tables.verdict if tables.is_loaded else None, self.acceptance
             )
         if not (self.sql and self._loading):
             return

@@ -29,8 +29,12 @@ class Condition:
     paid: int = 0
 
     @property
+    def is_loaded(self) -> bool:
+        return self.is_alive and self.is_ready
+
+    @property
     def is_fresh(self) -> bool:
-        return self.is_alive and self.is_ready and self.verdict.trust > Trust.STALE
+        return self.is_loaded and self.verdict.trust > Trust.STALE
 
     @property
     def is_steady(self) -> bool:
@@ -144,11 +148,7 @@ class Policy:
         elapsed: float,
     ) -> tuple[RouteName, str] | None:
         own, fresh = conditions[shown], [route for route in candidates if conditions[route].is_fresh]
-        if (
-            RouteName.STANDBY in fresh[:1]
-            and shown is not RouteName.STANDBY
-            and not (switch.is_master or switch.can_pin)
-        ):
+        if RouteName.STANDBY in fresh[:1] and shown is not RouteName.STANDBY and switch.is_set_by_hand:
             return RouteName.STANDBY, _("the switch points there")
         usable = [
             route
@@ -165,7 +165,7 @@ class Policy:
             ]
             return self._leave(shown, moves[0], _("its route went stale"), elapsed) if moves else None
         usable = [route for route in usable if not conditions[route].verdict.is_waiting]
-        is_ordered = shown is RouteName.STANDBY and not (switch.is_master or switch.can_pin)
+        is_ordered = shown is RouteName.STANDBY and switch.is_set_by_hand
         for route in _best_first(usable, conditions)[:1]:
             if conditions[route].verdict.trust > own.verdict.trust and not is_ordered:
                 return self._leave(shown, route, _("its figures were in doubt"), elapsed)
@@ -181,7 +181,7 @@ class Policy:
         is_recalled = self._was_ordered and switch.is_master and not other.verdict.is_doubted_by_own_link
         if other.is_worse_than(own) and not is_recalled:
             return False
-        if route is RouteName.STANDBY and switch.is_master and own.is_alive and own.is_ready:
+        if route is RouteName.STANDBY and switch.is_master and own.is_loaded:
             # Warming the standby to compare it switches no screen.
             return own.verdict.is_doubted_by_own_link
         # A replay makes a route stale at once, while its last good figures may be the newest there are.
@@ -205,8 +205,7 @@ class Policy:
 
     @staticmethod
     def _may_yet_load(condition: Condition) -> bool:
-        is_loaded = condition.is_alive and condition.is_ready
-        return not is_loaded and (condition.is_pending or condition.is_alive)
+        return not condition.is_loaded and (condition.is_pending or condition.is_alive)
 
 
 def _best_first(routes: list[RouteName], conditions: Conditions) -> list[RouteName]:
@@ -216,7 +215,7 @@ def _best_first(routes: list[RouteName], conditions: Conditions) -> list[RouteNa
 def _without_needless_standby(routes: list[RouteName], conditions: Conditions) -> list[RouteName]:
     """One that is not preferred is left out, unless the primary is down or doubts itself."""
     is_served = any(
-        each.is_alive and each.is_ready and not each.verdict.is_doubted_by_own_link
+        each.is_loaded and not each.verdict.is_doubted_by_own_link
         for each in map(conditions.__getitem__, routes[:-1])
     )
     return routes[:-1] if is_served and routes[-1] is RouteName.STANDBY else routes

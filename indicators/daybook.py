@@ -59,6 +59,8 @@ class DayBook:
     losses: tuple[Loss, ...] = ()
     # The stream started from the tables, and has not itself carried all of these rows.
     is_borrowed: bool = False
+    # For a past day in tables, where deletes are looked for in turn: when all of it had last been compared.
+    whole_at: int | None = field(default=None, compare=False)
     # Every snapshot asks this of every past day, several times.
     _is_closed: dict[Dimensions, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
 

@@ -87,6 +87,8 @@ class Status:
     last_sale_at: int | None = None
     step: Step | None = None
     restatements: tuple[Restatement, ...] = ()
+    # Set when past days are so large that a row deleted from them since then may not have been noticed.
+    history_as_of: int | None = None
     delays: tuple[ChannelDelay, ...] = ()
     rejected: int = 0
     # Whole sentences, each naming what is wrong.

@@ -34,6 +34,11 @@ class Switch:
     def link(self) -> Link:
         return Link.PRIMARY if self.is_master else Link.STANDBY
 
+    @property
+    def is_set_by_hand(self) -> bool:
+        """It points to the standby, and with no column for a pin that can only be taken as an order."""
+        return not (self.is_master or self.can_pin)
+
 
 class JobState(StrEnum):
     COLD = "cold"

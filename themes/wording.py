@@ -71,6 +71,10 @@ class Wording:
             time=self.time(step.at),
         )
 
+    def history_age(self) -> str:
+        at = self._status.history_as_of
+        return _("Earlier days as of {time}", time=self.time(at)) if at else ""
+
     def restatements(self) -> list[str]:
         day, short = self.formats.day, self.formats.short_money
         return [

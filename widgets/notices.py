@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.snapshot import Snapshot, State
 from themes.doubt_wording import DoubtWording
 from themes.tokens import Size
@@ -35,7 +35,7 @@ class NoticeStrip(View[tuple[str, str]]):
         )
         self._is_warning, problems = (
             bool(problems),
-            problems or tuple(filter(None, [" · ".join(snapshot.status.remarks)])),
+            problems or tuple(filter(None, [dotted(*snapshot.status.remarks, wording.history_age())])),
         )
         if not problems and not snapshot.status.rejected:
             return None

@@ -16,8 +16,6 @@ from indicators.sheet import Sheet
 _OVERLAP_MILLISECONDS = 120_000
 # So many messages are read in about a second, and the stream is then a witness of its own.
 _SHORT_REPLAY = 100_000
-# With no second indicator that agrees in the tables, a minute's reading is worth it.
-_LONGEST_REPLAY = 5_000_000
 # Of the day's messages, so many may be late ones about earlier days.
 _STRAY_SHARE = 0.01
 _DAY_MILLISECONDS = 86_400_000
@@ -55,14 +53,14 @@ def instants_to_count(calendar: Calendar, now: int, seeds: Sequence[DayBook]) ->
 
 
 def _can_join_late(extents: Sequence[Extent], seeds: Sequence[DayBook]) -> bool:
-    """Not if the topics were busy in hours of which the seeds have nothing: their table has lost those."""
+    """Only if a second indicator bears the seeds out, and they lack no hour that the topics have."""
     today, since_first_hour, since_seeds = map(sum, zip(*(each.counts for each in extents), strict=True))
     is_whole = set(seeds[0].indicators[:1]) <= seeds[0].sheets.keys()
     agreeing = sum(
         abs(each.paid - seeds[0].paid) <= MINOR_SHARE * seeds[0].paid for each in seeds[0].sheets.values()
     )
-    most = _SHORT_REPLAY if agreeing > 1 else _LONGEST_REPLAY
-    return today > most and is_whole and since_first_hour - since_seeds < _STRAY_SHARE * today
+    is_borne_out = is_whole and agreeing > 1 and since_first_hour - since_seeds < _STRAY_SHARE * today
+    return today > _SHORT_REPLAY and is_borne_out
 
 
 def plan_joining(

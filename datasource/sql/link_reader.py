@@ -125,6 +125,9 @@ class LinkReader:
                     sheets=self._ledger.sheets(day),
                     changed_at=self._changes,
                     losses=self._losses.of(day),
+                    whole_at=min(filter(None, (each.whole_at(day) for each in self._mirrors)), default=None)
+                    if self._is_history
+                    else None,
                 )
                 for day in self._days
             }

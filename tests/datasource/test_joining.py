@@ -28,5 +28,5 @@ def test_a_long_topic_is_joined_before_the_slowest_channels_beat():
 
 def test_the_whole_day_is_read_if_it_is_short_or_the_tables_cannot_be_relied_on():
     assert plan((900, 900, 900)) == "23:58"
-    assert plan((10**6, 10**6, 10**6), has_minutes=False) == "23:58"
+    assert plan((10**8, 10**8, 10**8), has_minutes=False) == "23:58"
     assert plan((10**6, 10**6, 10**5)) == "23:58"

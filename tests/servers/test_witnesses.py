@@ -179,6 +179,31 @@ def test_a_closed_day_follows_the_tables_when_it_is_mended_or_loses_a_row(site):
         board.until("tables", 1000, "closed", timeout=LIMIT)
 
 
+def test_a_baseline_too_large_to_look_through_says_its_age_and_follows_a_recoded_store(database_site):
+    site = database_site
+    site.create_schema()
+    site.sections["failover"] |= {"max_lag": 5}
+    baseline = site.today - timedelta(days=7)
+    for hour in range(1, 10):
+        site.sql(
+            "INSERT INTO store_hour (hour, store_id, channel, sales, refunds, orders) VALUES "
+            + ", ".join(
+                f"('{site.hour(hour, baseline)}', 'S{store}', 'store', 1, 0, 1)" for store in range(2100)
+            )
+        )
+    Feeder(site, ["tables"]).put(["tables"], "S1", 18_900)
+
+    def was(line):
+        return next(each["amount"] for each in line["comparisons"] if each["day"] == str(baseline))
+
+    with Follower(site.config(), "--compare", "last-week") as board:
+        assert board.until("tables", 18_900)["history_as_of"] is None
+        site.sql("UPDATE store_hour SET store_id = 'X', sales = 101 WHERE store_id = 'S5' AND HOUR(hour) = 1")
+        board.until(check=lambda line: Decimal(was(line)) != 18_900)
+        assert Decimal(was(board.lines[-1])) == 19_000
+        board.until(check=lambda line: line["history_as_of"])
+
+
 def test_a_scan_of_a_stalled_replica_does_not_overrule_the_primary(database_site):
     site = database_site
     site.create_orders()
