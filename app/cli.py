@@ -6,14 +6,16 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from app.commands import operating, viewing
-from app.display import has_a_viewer
+from app.display import has_a_viewer, is_without_terminal, show_problem
+from app.logs import start_logging
 from app.notes import note
-from app.paths import default_settings
+from app.paths import default_settings, has_settings
 from datasource.problem import Problem
 
 cli = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
@@ -42,11 +44,12 @@ def start(
 
 
 def main() -> None:
-    usual = ["show"] if default_settings().exists() else ["setup"] * has_a_viewer()
-    run_guarded(lambda: cli(sys.argv[1:] or usual, prog_name="salesdeck"))
+    usual = ["show"] if has_settings() else ["setup"] * has_a_viewer()
+    is_from_icon = not sys.argv[1:] or Path(sys.argv[0]).stem == "salesdeck-window"
+    run_guarded(lambda: cli(sys.argv[1:] or usual, prog_name="salesdeck"), is_from_icon=is_from_icon)
 
 
-def run_guarded(run: Callable[[], object]) -> None:
+def run_guarded(run: Callable[[], object], *, is_from_icon: bool = False) -> None:
     """Sets a process up, and turns a problem into its sentence and exit status."""
     # Imports make many objects and no garbage.
     gc.set_threshold(20_000)
@@ -61,4 +64,9 @@ def run_guarded(run: Callable[[], object]) -> None:
         run()
     except Problem as problem:
         note(str(problem))
+        if is_without_terminal():
+            start_logging("board")
+            logging.getLogger(__name__).error("%s", problem)
+            if is_from_icon:
+                show_problem(str(problem))
         sys.exit(1)

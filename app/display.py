@@ -1,6 +1,7 @@
 """Starts Qt, or says in a sentence why it cannot. Left alone, Qt would abort the process."""
 
 import os
+import signal
 import sys
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,28 @@ def has_a_viewer() -> bool:
     if os.environ.get("QT_QPA_PLATFORM", "").startswith(("offscreen", "minimal")):
         return False
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def is_without_terminal() -> bool:
+    """Whether a window is the only way to tell anyone, as when it was started from an icon or at login."""
+    return has_a_viewer() and not sys.stderr.isatty()
+
+
+def show_problem(text: str) -> None:
+    """It returns when the window is closed."""
+    application = start_qt()
+    from themes.appearance import Appearance
+    from widgets.problem_window import ProblemWindow
+
+    appearance = Appearance()
+    appearance.activate()
+    window = ProblemWindow(text, appearance.tokens(is_wall=False))
+    window.show()
+    # Nothing is left to tidy up, and Python would not see a signal while Qt waits.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    application.setQuitOnLastWindowClosed(True)
+    application.exec()
 
 
 def start_qt() -> "QApplication":

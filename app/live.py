@@ -4,6 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.accepting import OwnAcceptance
+from app.display import has_a_viewer
+from app.last_settings import keep_copy
 from app.looks import appearance_of, plans_of
 from app.outlines import read_outlines
 from app.paths import cache_folder, default_settings, records_file
@@ -31,7 +33,7 @@ def live_board(settings: Settings, focus: Focus) -> Board:
 
 
 def live_showing(config: Path | None, focus: Focus, last_good: str | None = None) -> Showing:
-    """A crashed wall starts on its `last_good` settings, and takes a changed file as any other change."""
+    """Given `last_good` settings it starts on those, and takes the file as it would any change."""
     if last_good is not None:
         with suppress(Problem):
             showing = _showing(last_good, config, focus)
@@ -39,7 +41,11 @@ def live_showing(config: Path | None, focus: Focus, last_good: str | None = None
             with suppress(Problem):
                 showing.is_behind = read_settings(config) != last_good
             return showing
-    return _showing(read_settings(config), config, focus)
+    text = read_settings(config)
+    showing = _showing(text, config, focus)
+    if has_a_viewer():
+        keep_copy(config, text, parse_settings(text, config))
+    return showing
 
 
 def _showing(text: str, config: Path | None, focus: Focus) -> Showing:

@@ -6,6 +6,7 @@ from logging.handlers import RotatingFileHandler
 
 from app.notes import printable
 from app.paths import log_folder
+from datasource.secret import scrubbed
 
 _BYTES_A_FILE = 1 << 20
 _OLD_FILES = 4
@@ -15,8 +16,13 @@ class _OneLine(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         return printable(super().formatMessage(record))
 
+    def format(self, record: logging.LogRecord) -> str:
+        return scrubbed(super().format(record))
+
 
 def start_logging(command: str, *, also_to_terminal: bool = False) -> None:
+    if any(isinstance(each, RotatingFileHandler) for each in logging.getLogger().handlers):
+        return
     handlers: list[logging.Handler] = [logging.StreamHandler()] if also_to_terminal else []
     # A read-only home must not keep a wall from starting.
     with suppress(OSError):

@@ -25,6 +25,11 @@ def default_settings() -> Path:
     return Path(chosen) if Path(chosen).is_absolute() and "\0" not in chosen else own_settings()
 
 
+def has_settings() -> bool:
+    """A chosen file counts even while its share is out of reach."""
+    return default_settings() != own_settings() or own_settings().exists()
+
+
 def remember_settings(path: Path) -> None:
     pointer = _chosen_settings()
     try:

@@ -1,9 +1,11 @@
 """The `pipeline` command."""
 
 import asyncio
+import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import count
 from pathlib import Path
 
 from app.export.saving import write_whole
@@ -15,6 +17,7 @@ from indicators.calendar import ONE_DAY
 from pipeline.flink.files import pipeline_files
 from pipeline.flink.plan import Plan
 from pipeline.flink.replay import check_replay
+from pipeline.scan.order_system import OrderSystem
 
 
 def write_pipeline(
@@ -48,9 +51,28 @@ def write_pipeline(
             f"{differing[0]} exists and differs, so nothing was written: add --overwrite, "
             "or choose another folder."
         )
+    if differing:
+        kept = _set_aside(differing, folder)
+        yield f"The files that are replaced are kept in {kept}. Carry over any edits of yours."
     for path, data in files.items():
         write_whole(path, data)
         yield f"Wrote {path}."
+    for each in (each for each in systems if each.query != OrderSystem.query):
+        yield (
+            f"The query of order system {each.name!r} is for the standby alone: these files read the tables "
+            "of orders.sql, until you edit them. `salesdeck doctor` compares the two."
+        )
     if settings.pipeline is None:
         yield "Add a [pipeline] section, even an empty one, so that `salesdeck schema` makes its topics."
     yield f"A job that starts with no state will replay from {plan.first_day}."
+
+
+def _set_aside(paths: Sequence[Path], folder: Path) -> Path:
+    kept = next(each for number in count(1) if not (each := folder / "replaced" / str(number)).exists())
+    try:
+        kept.mkdir(parents=True)
+        for path in paths:
+            shutil.copy2(path, kept)
+    except OSError as error:
+        raise Problem(f"Cannot write in {kept}: {error.strerror}.") from None
+    return kept

@@ -12,8 +12,8 @@ from datasource.kafka.access import KAFKA_FAILURES
 from datasource.sql.database import server_now
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link
-from pipeline.order_system import SCAN_TIMEOUT_SECONDS
 from pipeline.retention import Keep, prune_tables, prune_topics
+from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS
 from pipeline.schema import ResultSchema
 
 

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from app.aside import aside
+from app.passwords import late_answers
 from app.showing import Showing
 from datasource.problem import Problem
 from indicators.language import _
@@ -96,8 +97,9 @@ class Reloader:
         return False
 
 
-def _stamps(paths: Sequence[Path]) -> list[tuple[int, int] | None]:
-    stamps: list[tuple[int, int] | None] = []
+def _stamps(paths: Sequence[Path]) -> list[object]:
+    """A keyring that has been unlocked is a change too."""
+    stamps: list[object] = [late_answers()]
     for path in paths:
         try:
             found = path.stat()

@@ -23,9 +23,9 @@ from indicators.business import Business
 from indicators.calendar import ONE_DAY
 from indicators.contract import Link
 from pipeline.backfill import Backfill, days_for_baselines
-from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
 from pipeline.result_writer import ResultWriter
-from pipeline.scan import Scan
+from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
+from pipeline.scan.reader import Scan
 from pipeline.schema import ResultSchema
 from pipeline.standby.job import StandbyJob
 

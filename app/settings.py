@@ -6,18 +6,15 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-import sqlalchemy as sa
 from babel import Locale, UnknownLocaleError
 from babel.numbers import is_currency
-from pydantic import AfterValidator, Field, PlainSerializer, SecretStr, ValidationInfo, model_validator
-from sqlalchemy.exc import ArgumentError
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from app.addresses import AnyUrl, MysqlUrl, SecretText
 from app.mapping_settings import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
 from datasource.health import Rules
 from themes.tokens import ThemeName
 from widgets.plan import PANELS, WallPlan
-
-_EXAMPLE_URL = "mysql+pymysql://USER@HOST:3306/DATABASE"
 
 
 def _known_zone(name: str) -> str:
@@ -32,31 +29,6 @@ def known_currency(code: str) -> str:
     if not is_currency(code.upper()):
         raise ValueError(f"{code!r} is not a currency code such as CNY")
     return code.upper()
-
-
-def _any_url(text: str) -> str:
-    try:
-        url = sa.make_url(text)
-    except (ArgumentError, ValueError):
-        url = None
-    # An unescaped @ in a password would leave the rest of it in the host, which messages show.
-    if url is None or "@" in f"{url.host}{url.database}":
-        raise ValueError(f"it must look like {_EXAMPLE_URL}")
-    is_mysql = url.drivername in ("mysql", "mariadb", "mariadb+pymysql")
-    return url.set(drivername="mysql+pymysql" if is_mysql else None).render_as_string(hide_password=False)
-
-
-def _mysql_url(text: str) -> str:
-    url = sa.make_url(text := _any_url(text))
-    if url.drivername != "mysql+pymysql" or not url.database:
-        raise ValueError(f"it must look like {_EXAMPLE_URL}")
-    return text
-
-
-def _without_credentials(text: str) -> str:
-    """A URL's options can hold them too."""
-    url = sa.make_url(text)
-    return str(sa.URL.create(url.drivername, url.username, None, url.host, url.port, url.database))
 
 
 def _servers(text: str) -> str:
@@ -100,9 +72,6 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
-_Url = Annotated[str, PlainSerializer(_without_credentials, when_used="json")]
-AnyUrl = Annotated[_Url, AfterValidator(_any_url)]
-MysqlUrl = Annotated[_Url, AfterValidator(_mysql_url)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -182,7 +151,7 @@ class AlertSettings(Section):
     name: Name
     about: Literal["stores", "support"] = "stores"
     regions: tuple[str, ...] = ()
-    url: SecretStr | None = None
+    url: SecretText | None = None
 
     @model_validator(mode="after")
     def _only_stores_have_regions(self) -> Self:
@@ -201,6 +170,13 @@ class TlsSettings(Section):
     ca_file: File | None = None
     cert_file: File | None = None
     key_file: File | None = None
+    verify_name: bool = True
+
+    @model_validator(mode="after")
+    def _something_is_verified(self) -> Self:
+        if not (self.verify_name or self.ca_file):
+            raise ValueError("verify_name = false needs a ca_file, or any public certificate would pass")
+        return self
 
 
 class KafkaSettings(TlsSettings):
@@ -211,7 +187,7 @@ class KafkaSettings(TlsSettings):
 
 
 class ServerSettings(TlsSettings):
-    url: Annotated[MysqlUrl, Field(repr=False)]
+    url: MysqlUrl
     time_zone: Zone | None = None
 
 
@@ -221,13 +197,14 @@ class DatabaseSettings(ServerSettings):
 
 
 class DetailsSettings(TlsSettings):
-    url: Annotated[MysqlUrl | None, Field(repr=False)] = None
+    url: MysqlUrl | None = None
     time_limit: Annotated[float, Field(gt=0, le=3600)] = 60
 
 
 class OrdersSettings(TlsSettings):
-    url: Annotated[AnyUrl, Field(repr=False)]
+    url: AnyUrl
     name: Name | None = None
+    time_zone: Zone | None = None
     query: Sql | None = None
     mark_query: Sql | None = None
     stock_query: Sql | None = None
@@ -244,6 +221,7 @@ class PipelineSettings(Section):
     partitions: Annotated[int, Field(ge=1, le=500)] = 6
     parallelism: Annotated[int, Field(ge=1, le=1000)] = 2
     open_days: Annotated[int, Field(ge=1, le=30)] = 2
+    snapshot_locks: bool = False
 
 
 class RetentionSettings(Section):

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import make_url
 
 from app.mapping_settings import IndicatorSettings
 from app.paths import default_settings
@@ -17,9 +16,9 @@ from datasource.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.layout import MEMBER_RATIO, stand_ins
 from datasource.naming import Naming
 from datasource.problem import Problem
+from datasource.sql.database import Database
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.switch_table import SWITCH_FIELDS
-from datasource.tls import Tls
 from indicators.contract import INDICATORS, MEMBER_SALES, STORE_HOUR, WITH_DETAILS, Indicator
 
 _DETAIL_SETTINGS = {"table", "query", "standby_table", "standby_query", "fields", "columns", "where"}
@@ -108,14 +107,10 @@ def _check_sources(settings: Settings) -> None:
         raise Problem("each of several [[alerts]] needs a name of its own.")
     for each in settings.orders:
         # Other drivers take TLS in their own ways, which cannot be checked from here.
-        url = make_url(each.url)
-        if (
-            url.drivername != "mysql+pymysql"
-            and Tls().applies_to([url.host or "localhost"])
-            and each.tls is not False
-        ):
+        database = Database(url := each.url.url)
+        if not database.has_known_driver and database.uses_tls and each.tls is not False:
             raise Problem(
-                f"Salesdeck cannot verify TLS for a {url.get_backend_name()} database: "
+                f"Salesdeck cannot verify TLS for the driver {url.drivername}: "
                 "set it up in orders.url by that driver's own options, and then set orders.tls = false."
             )
 

@@ -33,14 +33,16 @@ class Sign:
     looks: Mapping[str, Any]
 
 
-def supervise(config: Path | None, focus: Focus, options: WindowOptions) -> int:
+def supervise(config: Path | None, focus: Focus, options: WindowOptions, last_good: str | None = None) -> int:
     """A wall that never came up is not tried again: its settings or its display are wrong, and it has
     said so.
     """
     context, last, pause = multiprocessing.get_context("spawn"), None, 0.0
     while True:
         ours, theirs = context.Pipe(duplex=False)
-        child = context.Process(target=_run_wall, args=(config, focus, options, last, theirs), name="wall")
+        child = context.Process(
+            target=_run_wall, args=(config, focus, options, last_good, last, theirs), name="wall"
+        )
         began = time.monotonic()
         try:
             child.start()
@@ -86,7 +88,12 @@ def _end(child: BaseProcess) -> None:
 
 
 def _run_wall(
-    config: Path | None, focus: Focus, options: WindowOptions, last: Sign | None, signs: Connection
+    config: Path | None,
+    focus: Focus,
+    options: WindowOptions,
+    last_good: str | None,
+    last: Sign | None,
+    signs: Connection,
 ) -> None:
     import faulthandler
 
@@ -100,7 +107,7 @@ def _run_wall(
         start_logging("board")
         faulthandler.enable()
         application = start_qt()
-        showing = live_showing(config, focus, last_good=last.settings_text if last else None)
+        showing = live_showing(config, focus, last.settings_text if last else last_good)
         sys.exit(run_window(application, showing, options, signs.send, last))
 
     run_guarded(run)

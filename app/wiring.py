@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import sqlalchemy as sa
-
+from app.addresses import Address
 from app.passwords import find_password
 from app.settings import (
     AlertSettings,
+    DetailsSettings,
     DimensionSettings,
     KafkaSettings,
     OrdersSettings,
@@ -24,6 +24,7 @@ from datasource.kafka.access import KafkaAccess
 from datasource.layout import Layout
 from datasource.naming import Names, Naming
 from datasource.problem import Problem
+from datasource.secret import Secret
 from datasource.sheets.options import FileOptions, Unclear
 from datasource.source import Source
 from datasource.sql.database import Database
@@ -34,7 +35,7 @@ from indicators.business import Business, Campaign, Event
 from indicators.calendar import Calendar
 from indicators.contract import WITH_DETAILS, RouteName
 from pipeline.flink.plan import Shape
-from pipeline.order_system import OrderSystem
+from pipeline.scan.order_system import OrderSystem
 
 
 def source_of(settings: Settings) -> Source:
@@ -58,10 +59,7 @@ def source_of(settings: Settings) -> Source:
 
 def details_of(settings: Settings, source: Source) -> DetailSource:
     given = settings.details
-    if given.url is None:
-        return DetailSource(source.database, given.time_limit)
-    server = ServerSettings(**given.model_dump(exclude={"time_limit"}))
-    return DetailSource(database_of(server, "details"), given.time_limit)
+    return DetailSource(database_of(given, "details") if given.url else source.database, given.time_limit)
 
 
 def order_systems_of(settings: Settings) -> list[OrderSystem]:
@@ -81,6 +79,7 @@ def order_systems_of(settings: Settings) -> list[OrderSystem]:
                 each.mark_query,
                 each.channels,
                 each.stock_query,
+                _other_zone(each.time_zone, settings),
             )
         )
     return systems
@@ -111,9 +110,9 @@ def naming_of(settings: Settings) -> Naming:
         RouteName.STANDBY: settings.standby_database or settings.database,
     }
     zones = {
-        route: ZoneInfo(each.time_zone)
+        route: zone
         for route, each in servers.items()
-        if each and each.time_zone and each.time_zone != settings.business.time_zone
+        if each and (zone := _other_zone(each.time_zone, settings))
     }
     return Naming(renamed, zones=zones)
 
@@ -127,12 +126,10 @@ def kafka_of(settings: KafkaSettings) -> KafkaAccess:
     return replace(access, password=find_password(access.password_variable, access.account))
 
 
-def database_of(settings: ServerSettings | OrdersSettings, section: str) -> Database:
-    given = sa.make_url(settings.url)
-    url = sa.URL.create(
-        given.drivername, given.username, None, given.host, given.port, given.database, given.query
-    )
-    database = Database(url, None, _tls(settings), section)
+def database_of(settings: ServerSettings | OrdersSettings | DetailsSettings, section: str) -> Database:
+    given = settings.url
+    assert given is not None
+    database = Database(given.url, None, _tls(settings), section)
     password = find_password(database.password_variable, database.account) or given.password
     return replace(database, password=password)
 
@@ -141,26 +138,28 @@ def alert_url_variable(settings: AlertSettings) -> str:
     return f"SALESDECK_ALERTS__{settings.name.upper().replace('-', '_')}__URL"
 
 
-def alert_url_of(settings: AlertSettings) -> str | None:
-    written = settings.url.get_secret_value() if settings.url else None
-    return find_password(alert_url_variable(settings), f"alerts.{settings.name}") or written
+def alert_url_of(settings: AlertSettings) -> Secret | None:
+    return find_password(alert_url_variable(settings), f"alerts.{settings.name}") or settings.url
 
 
-def secrets_of(settings: Settings) -> set[str]:
-    """Those in use, and those that the file holds though another is used in their place."""
-    found = [kafka_of(settings.kafka).password] if settings.kafka else []
+def look_up_secrets(settings: Settings) -> None:
+    """Of every section, in use or not, so that text can be scrubbed of them."""
     for name, value in settings:
         for section in value if isinstance(value, list) else [value]:
             if isinstance(section, AlertSettings):
-                found += [alert_url_of(section), section.url.get_secret_value() if section.url else None]
-            elif url := getattr(section, "url", None):
-                place = ".".join(filter(None, [name, getattr(section, "name", None)]))
-                found += [database_of(section, place).password, sa.make_url(url).password]
-    return set(filter(None, found))
+                alert_url_of(section)
+            elif isinstance(section, KafkaSettings):
+                kafka_of(section)
+            elif isinstance(getattr(section, "url", None), Address):
+                database_of(section, ".".join(filter(None, [name, getattr(section, "name", None)])))
+
+
+def _other_zone(name: str | None, settings: Settings) -> ZoneInfo | None:
+    return ZoneInfo(name) if name and name != settings.business.time_zone else None
 
 
 def _tls(settings: TlsSettings) -> Tls:
-    return Tls(settings.tls, settings.ca_file, settings.cert_file, settings.key_file)
+    return Tls(settings.tls, settings.ca_file, settings.cert_file, settings.key_file, settings.verify_name)
 
 
 def _dimension_files(settings: Settings) -> dict[str, DimensionRows]:

@@ -32,7 +32,7 @@ def soak(names):
             make_kafka(folder / "kafka", certificates) as kafka,
             make_database(folder / "db", certificates) as database,
         ):
-            os.environ.update(SALESDECK_DATABASE__PASSWORD=database.admin().password, XDG_STATE_HOME=scratch)
+            os.environ.update(SALESDECK_DATABASE__PASSWORD=database.password.reveal(), XDG_STATE_HOME=scratch)
             while waiting:
                 site, name = Site(folder, kafka, database), "the start"
                 try:

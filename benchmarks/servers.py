@@ -22,7 +22,7 @@ def evening_site():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with KafkaServer(folder / "kafka") as kafka, MariaDbServer(folder / "db") as mariadb:
-            os.environ["SALESDECK_DATABASE__PASSWORD"] = mariadb.admin().password
+            os.environ["SALESDECK_DATABASE__PASSWORD"] = mariadb.password.reveal()
             os.environ["XDG_STATE_HOME"] = str(folder / "state")
             site = Site(folder, kafka, mariadb)
             site.zone = ZoneInfo(f"Etc/GMT{(datetime.now(UTC).hour - EVENING_HOUR + 12) % 24 - 12:+}")

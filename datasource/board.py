@@ -103,6 +103,7 @@ class Board:
         route = feed.routes.get(book.route) if book and not book.is_remembered else None
         is_loading_history = view.lacks_history and book is not None and can_load_history(feed)
         job = feed.sql.reference.job if feed.sql and feed.sql.reference else None
+        is_scanned = book is not None and book.route is RouteName.STANDBY
         whole_at = min((each.whole_at or now for each in view.history.values()), default=now)
         status = Status(
             state=self._state(book, is_past),
@@ -112,9 +113,7 @@ class Board:
             has_heartbeat=bool(book and book.beats) or route is None or route.health.has_heartbeat,
             pin=feed.pin,
             has_standby=RouteName.STANDBY in feed.routes,
-            is_standby_starting=bool(
-                job and job.is_running(now) and job.state is JobState.STARTING and not job.is_faulty
-            ),
+            is_standby_starting=bool(job and job.is_running(now) and job.state is JobState.STARTING),
             is_remembered=bool(book and book.is_remembered),
             delays=channel_delays(
                 book, feed.dimensions, self._business.calendar, feed.source.rules.stale_after
@@ -125,7 +124,7 @@ class Board:
                 each for each in feed.memory.restatements if now - each.noticed_at < _MARKED_MILLISECONDS
             ),
             history_as_of=whole_at if now - whole_at > feed.source.rules.max_lag * 1000 else None,
-            rejected=feed.decoding.rejects.count,
+            rejected=feed.decoding.rejects.count + (job.skipped_lines if job and is_scanned else 0),
             problems=tuple(map(str, problems)),
             is_misconfigured=any(not isinstance(each, Outage) for each in problems),
             progress=feed.stream.progress if feed.stream else None,

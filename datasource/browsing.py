@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
 import sqlalchemy as sa
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from sqlalchemy.exc import SQLAlchemyError
 
 from datasource.kafka.access import KAFKA_FAILURES, REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.envelopes import open_message
@@ -32,12 +31,12 @@ class Sampled:
 
 
 def list_tables(database: Database) -> list[str]:
-    with _connected(database) as connection:
+    with database.connected(UTC) as connection:
         return sorted(connection.exec_driver_sql("SHOW TABLES").scalars())
 
 
 def sample_table(database: Database, name: str) -> Sampled:
-    with _connected(database) as connection:
+    with database.connected(UTC) as connection:
         result = connection.execute(sa.select(sa.text("*")).select_from(sa.table(name)).limit(_ROWS))
         return Sampled(list(result.keys()), [dict(each) for each in result.mappings()], [])
 
@@ -97,18 +96,6 @@ def _flattened(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
             yield from _flattened(value, f"{prefix}{name}.")
         elif not isinstance(value, dict | list):
             yield f"{prefix}{name}", value
-
-
-@contextmanager
-def _connected(database: Database) -> Iterator[sa.Connection]:
-    engine = database.engine(UTC)
-    try:
-        with engine.connect() as connection:
-            yield connection
-    except SQLAlchemyError as error:
-        raise database.explain(error) from None
-    finally:
-        engine.dispose()
 
 
 @asynccontextmanager

@@ -97,13 +97,17 @@ def _store(record: Record, calendar: Calendar, reject: Callable[[ValueError], No
     """A bad detail is left out alone: losing the whole row would take the store out of its region's total."""
     store_id, details = _get(record, "id", values.identifier, required=True), {}
     day = partial(values.day, calendar=calendar)
-    converters: dict[str, Callable[[Any], object]] = {"region": str, "opened_on": day, "closed_on": day}
+    converters: dict[str, Callable[[Any], object]] = {"region": _region, "opened_on": day, "closed_on": day}
     for field, convert in (converters | _STORE_DETAILS).items():
         try:
             details[field] = _get(record, field, convert)
         except ValueError as error:
             reject(error)
     return Store(store_id, _get(record, "name", str) or store_id, **details)
+
+
+def _region(raw: object) -> str | None:
+    return str(raw).strip() or None
 
 
 def _channel(record: Record) -> Channel:
@@ -118,7 +122,7 @@ def _channel(record: Record) -> Channel:
 
 
 def _group(raw: object) -> Group:
-    if (name := str(raw).lower()) not in list(Group):
+    if (name := str(raw).strip().lower()) not in list(Group):
         raise ValueError("is neither online nor offline")
     return Group(name)
 

@@ -41,8 +41,6 @@ class Layout:
     time_format: str | None = None
     # Of times that have no offset. None is the business zone.
     zone: tzinfo | None = None
-    # TIMESTAMP columns, which the server turns into the business zone.
-    converted: frozenset[str] = frozenset()
 
     def field(self, name: str) -> str:
         return self.fields.get(name, name)
@@ -55,9 +53,6 @@ class Layout:
         """What a raw row holds, in order."""
         sent_instead = [each for each in stand_ins(indicator) if each in self.fields]
         return [*(each.name for each in indicator.fields), *sent_instead]
-
-    def zone_of(self, name: str) -> tzinfo | None:
-        return None if name in self.converted else self.zone
 
     def respell_time(self, raw: Any) -> Any:
         """Reads `time_format`. A time in any other spelling is left for the contract's own rules."""
@@ -77,8 +72,8 @@ class Layout:
             pass
         return raw
 
-    def instant(self, name: str, raw: Any, calendar: Calendar) -> int:
-        zone = self.zone_of(name)
+    def instant(self, raw: Any, calendar: Calendar) -> int:
         return values.instant(
-            self.respell_time(raw) if self.time_format else raw, Calendar(zone) if zone else calendar
+            self.respell_time(raw) if self.time_format else raw,
+            Calendar(self.zone) if self.zone else calendar,
         )

@@ -14,6 +14,7 @@ from datasource.clock import Clock
 from datasource.layout import DATE, DAY_SALES, MEMBER_RATIO, Layout
 from datasource.naming import Naming
 from datasource.rejects import Rejects
+from datasource.spellings import ExtraSpellings, Spellings
 from indicators import money
 from indicators.calendar import ONE_DAY, Calendar
 from indicators.catalog import MOST_SERIES, SPARE_SERIES, Catalog, Ints, Mask, SeriesKey
@@ -51,6 +52,7 @@ class Decoding:
     naming: Naming = field(default_factory=Naming)
     catalog: Catalog = field(default_factory=Catalog)
     rejects: Rejects = field(default_factory=Rejects)
+    extra_spellings: ExtraSpellings = field(default_factory=ExtraSpellings)
 
     def today(self) -> date:
         return self.calendar.day_of(self.clock.now())
@@ -76,6 +78,7 @@ class RowDecoder:
         self._indicator, self._decoding, self._scaled = indicator, decoding, scaled
         self._layout = layout or Layout()
         self._row_fields = self._layout.row_fields(indicator)
+        self._spellings = Spellings(indicator, decoding.extra_spellings)
         self._period = lru_cache(4096, typed=True)(self._locate_as_number)
         self._series, self._past_series = (
             _Known(partial(self._number_series, most)).__getitem__
@@ -156,7 +159,7 @@ class RowDecoder:
 
     def _readable_key(self, key: tuple[Any, ...]) -> SeriesKey | None:
         try:
-            return (key[0], *map(values.identifier, key[1:]))
+            return self._series_key(key)
         except ValueError:
             return None
 
@@ -182,11 +185,11 @@ class RowDecoder:
         else:
             moment = _named(name, lambda each: values.moment(layout.respell_time(each), calendar), raw)
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=layout.zone_of(period.name))
+            moment = moment.replace(tzinfo=layout.zone)
         return _named(name, partial(values.period, kind=period.kind, calendar=calendar), moment)
 
     def _day(self, name: str, raw: Any) -> date:
-        zone, calendar = self._layout.zone_of(name), self._decoding.calendar
+        zone, calendar = self._layout.zone, self._decoding.calendar
         return values.day(
             self._layout.respell_time(raw), Calendar(zone) if zone and name == DATE else calendar
         )
@@ -218,7 +221,7 @@ class RowDecoder:
 
     def _converter(self, of: Field) -> Callable[[Any], int]:
         if of.kind is Kind.INSTANT:
-            return partial(self._layout.instant, of.name, calendar=self._decoding.calendar)
+            return partial(self._layout.instant, calendar=self._decoding.calendar)
         if of.kind is Kind.COUNT:
             return values.count
         if self._scaled:
@@ -251,11 +254,14 @@ class RowDecoder:
         return converted
 
     def _number_series(self, most: int, key: tuple[Any, ...]) -> int:
+        return self._decoding.catalog.add_series(self._indicator, self._series_key(key), most)
+
+    def _series_key(self, key: tuple[Any, ...]) -> SeriesKey:
         ids = [
             _named(self._layout.field(of.name), values.identifier, raw)
             for of, raw in zip(self._indicator.ids, key[1:], strict=True)
         ]
-        return self._decoding.catalog.add_series(self._indicator, (key[0], *ids), most)
+        return self._spellings.series_key((key[0], *ids), key[1:])
 
 
 def beat_channel(row: Row, layout: Layout) -> str:
@@ -264,9 +270,7 @@ def beat_channel(row: Row, layout: Layout) -> str:
 
 def decode_beat(row: Row, decoding: Decoding, layout: Layout) -> tuple[str, Beat]:
     def instant(of: Field, raw: Any) -> int:
-        return _named(
-            layout.field(of.name), partial(layout.instant, of.name, calendar=decoding.calendar), raw
-        )
+        return _named(layout.field(of.name), partial(layout.instant, calendar=decoding.calendar), raw)
 
     channel, beat_at = beat_channel(row, layout), instant(BEAT_AT, row[1])
     through = None if row[2] is None else min(instant(COMPLETE_THROUGH, row[2]), beat_at)

@@ -16,6 +16,8 @@ class Tls:
     ca_file: Path | None = None
     cert_file: Path | None = None
     key_file: Path | None = None
+    # Off only with a `ca_file`, for a server whose certificate does not name its host.
+    verifies_name: bool = True
 
     def applies_to(self, hosts: Iterable[str]) -> bool:
         if self.enabled is not None:
@@ -25,6 +27,9 @@ class Tls:
     def context(self) -> ssl.SSLContext:
         try:
             context = ssl.create_default_context(cafile=self.ca_file)
+            context.check_hostname = self.verifies_name
+            # From Python 3.13 this refuses an authority that lacks optional extensions, as many do.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             if self.cert_file:
                 # An empty passphrase stops OpenSSL from prompting on a terminal that nobody watches.
                 context.load_cert_chain(self.cert_file, self.key_file, password="")
@@ -36,9 +41,19 @@ class Tls:
             ) from None
         return context
 
+    def advice(self, section: str) -> str:
+        """For a certificate that could not be verified."""
+        if self.ca_file and self.verifies_name:
+            return _(
+                "check {section}.ca_file, and set {section}.verify_name = false if it does not name the host",
+                section=section,
+            )
+        return _("check {section}.ca_file and the host name", section=section)
+
 
 def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        # A path is a folder of Unix sockets.
+        return host == "localhost" or host.startswith("/")

@@ -49,15 +49,16 @@ def count(raw: object) -> int:
 
 
 def identifier(raw: object) -> str:
+    """Padding is no part of an id. Case is."""
     if type(raw) is bytes:
         raw = raw.decode(errors="backslashreplace")
     elif (
         type(raw) is Decimal and raw.is_finite() and raw.adjusted() < LONGEST_ID and raw == raw.to_integral()
     ):
         raw = int(raw)
-    if type(raw) not in (str, int) or not 0 < len(str(raw)) <= LONGEST_ID:
+    if type(raw) not in (str, int) or not 0 < len(text := str(raw).strip()) <= LONGEST_ID:
         raise ValueError(f"is not an id of 1 to {LONGEST_ID} characters")
-    return str(raw)
+    return text
 
 
 def degrees(raw: object, most: int) -> float:

@@ -19,7 +19,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-# The minute within the hour (plus 60 in the repeated hour when clocks go back), then the ids.
+# The minute within the hour (plus 60 in the repeated hour when clocks go back, and 120 for each further
+# way in which one source pads the same ids), then the ids.
 SeriesKey = tuple[int, *tuple[str, ...]]
 
 

@@ -6,15 +6,21 @@ PLACES = 4
 SCALE = 10_000
 # Leaves room to add many such amounts in 64 bits.
 LARGEST_AMOUNT = 10**13
+# One order line of this much is a barcode or the like, and no sale.
+LARGEST_LINE = 10**12
 
 _LARGEST = Decimal(LARGEST_AMOUNT)
 _STEP = Decimal(1).scaleb(-PLACES)
 
 
 def from_decimal(amount: Decimal) -> int:
-    """Round half up to four places."""
     if not amount.is_finite() or amount.copy_abs() >= _LARGEST:
         raise ValueError(f"is not a number below {LARGEST_AMOUNT:,}")
+    return rounded(amount)
+
+
+def rounded(amount: Decimal) -> int:
+    """Half up, to four places."""
     return int(amount.quantize(_STEP, ROUND_HALF_UP) * SCALE)
 
 

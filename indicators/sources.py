@@ -44,6 +44,11 @@ class JobState(StrEnum):
     COLD = "cold"
     STARTING = "starting"
     WARM = "warm"
+    # It is stored as starting, with `is_faulty`, which boards of any release can read.
+    FAULTY = "faulty"
+
+    def as_told(self, *, is_faulty: bool) -> "JobState":
+        return JobState.FAULTY if is_faulty and self is JobState.STARTING else self
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ class JobStatus:
     seen_at: int
     # An order system cannot be read, or the links disagree.
     is_faulty: bool = False
+    # Order lines that the scan left out as absurd.
+    skipped_lines: int = 0
 
     def is_running(self, now: int) -> bool:
         return now - self.seen_at < _JOB_SILENCE_MILLISECONDS

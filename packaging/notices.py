@@ -34,7 +34,10 @@ def _sections() -> Iterator[tuple[str, str]]:
     homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
     yield "Python", next(path.read_text("utf-8") for home in homes if (path := home / "LICENSE.txt").exists())
     for package in map(
-        distribution, sorted({*_needed("salesdeck", frozenset(), set()), "pyinstaller"}, key=str.lower)
+        distribution,
+        sorted(
+            {*_needed("salesdeck", frozenset({"oracle", "postgresql"}), set()), "pyinstaller"}, key=str.lower
+        ),
     ):
         files = [
             each

@@ -9,6 +9,9 @@ root = Path(SPECPATH).parent
 made = root / "build"
 sys.path.insert(0, str(root))
 unused_qt = ("Network", "Qml", "Quick", "Pdf", "VirtualKeyboard", "Sql", "Designer", "Help", "EglFS", "EglFs")
+imported_by_name = ("apprise", "aiokafka", "shellingham", "wakepy", "psycopg", "psycopg_binary", "oracledb")
+# python-oracledb's compiled code imports this.
+imported_by_name += ("cryptography",)
 
 analysis = Analysis(
     [str(root / "packaging" / "launch.py")],
@@ -23,7 +26,7 @@ analysis = Analysis(
         (str(made / "THIRD-PARTY.txt"), "."),
     ],
     hiddenimports=[
-        each for name in ("apprise", "aiokafka", "shellingham", "wakepy") for each in collect_submodules(name)
+        each for name in imported_by_name for each in collect_submodules(name)
     ],
     excludes=[
         *(f"PySide6.Qt{each}" for each in unused_qt),

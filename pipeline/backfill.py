@@ -1,19 +1,18 @@
 """Fills past days of the primary's result tables from orders."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import sqlalchemy as sa
-from sqlalchemy.exc import SQLAlchemyError
 
 from datasource.problem import Problem
 from indicators import money
 from indicators.business import ONE_YEAR, USUAL_WEEKS, Business
 from indicators.calendar import ONE_DAY, SLOTS
 from indicators.contract import STORE_HOUR
-from pipeline.day_scan import BY_DAY, scan_day
-from pipeline.result_writer import Results, ResultWriter
-from pipeline.scan import Scan, merge
+from pipeline.result_writer import ResultWriter
+from pipeline.scan.days import BY_DAY, scan_day
+from pipeline.scan.reader import Scan, describe_skipped, merge
 
 _DAYS_OF_LAST_YEAR = 28
 _ONE_WEEK = timedelta(weeks=1)
@@ -61,14 +60,11 @@ class Backfill:
         with self._engine.connect() as connection:
             if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
                 return kept
-        results = {hour: merge(self._scan_hour(scan, hour) for scan in self._scans) for hour in hours[:-1]}
+        results = {hour: merge(scan.hour(hour) for scan in self._scans) for hour in hours[:-1]}
         rows = [row for each in results.values() for row in each[STORE_HOUR].values()]
         if not rows:
             return "no orders, so left as it is."
-        by_day = {
-            each: scan_day(self._scans, each, day, self._calendar)
-            for each in filter(self._writer.has, BY_DAY)
-        }
+        by_day = {each: scan_day(self._scans, each, day) for each in filter(self._writer.has, BY_DAY)}
         with self._engine.begin() as connection:
             if not overwrite and self._writer.has_rows(connection, hours[0], hours[-1]):
                 return kept
@@ -81,8 +77,11 @@ class Backfill:
                 if found:
                     self._writer.replace_day(connection, indicator, day, found, channels)
         net = money.to_text(sum(sales - refunds for sales, refunds, *_ in rows))
-        left = f" Kept {_listed(others)}, which these orders do not cover." if others else ""
-        return f"filled with {len(rows):,} store hours, net {net}.{left}"
+        left = f" Kept {listed(others)}, which these orders do not cover." if others else ""
+        skipped = describe_skipped(
+            each for scan in self._scans for at, each in scan.skipped.items() if hours[0] <= at < hours[-1]
+        )
+        return f"filled with {len(rows):,} store hours, net {net}.{left} {skipped}".rstrip()
 
     def _channels_left(self, connection: sa.Connection, day: date, scanned: set[str]) -> set[str]:
         """The day's channels that were not scanned. Raises if writing would lose or double its sales."""
@@ -93,7 +92,7 @@ class Backfill:
             unnamed := {store for store, channel in held if channel in scanned}.difference(self._stores)
         ):
             raise Problem(
-                f"{day} was left as it is: it has sales of store {_listed(unnamed)}, which the files never "
+                f"{day} was left as it is: it has sales of store {listed(unnamed)}, which the files never "
                 "name. Give every store's orders, or delete those rows first."
             )
         new = scanned - self._declared - {channel for _store, channel in held}
@@ -101,20 +100,13 @@ class Backfill:
             nearby = self._writer.series_held(connection, start - _ONE_WEEK, end + _ONE_WEEK)
             if unknown := new - {channel for _store, channel in nearby}:
                 raise Problem(
-                    f"{day} was left as it is: the orders' channel {_listed(unknown)} is new to the tables, "
-                    f"and may be the sales already under {_listed(others)}. Give it the tables' name, or "
+                    f"{day} was left as it is: the orders' channel {listed(unknown)} is new to the tables, "
+                    f"and may be the sales already under {listed(others)}. Give it the tables' name, or "
                     "list it under `channels` in its [[orders]]."
                 )
         return others
 
-    @staticmethod
-    def _scan_hour(scan: Scan, hour: datetime) -> Results:
-        try:
-            return scan.hour(hour)
-        except SQLAlchemyError as error:
-            raise scan.system.database.explain(error) from None
 
-
-def _listed(ids: Collection[str]) -> str:
+def listed(ids: Collection[str]) -> str:
     first, more = sorted(ids)[:5], len(ids) - 5
     return ", ".join(map(repr, first)) + (f" and {more:,} more" if more > 0 else "")

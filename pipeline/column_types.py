@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql, sqlite
 from sqlalchemy.types import TypeEngine
 
-from datasource.values import LONGEST_ID, amount
+from datasource.values import LONGEST_ID
 from indicators import money
 from indicators.contract import Kind
 
@@ -25,7 +25,7 @@ class Money(sa.TypeDecorator[int]):
         return value if value is None or dialect.name == "sqlite" else money.to_decimal(value)
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> int | None:
-        return value if value is None or dialect.name == "sqlite" else amount(value)
+        return value if value is None or dialect.name == "sqlite" else money.rounded(value)
 
 
 def updated_at(dialect: str, name: str = "updated_at") -> sa.Column[Any]:

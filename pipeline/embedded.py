@@ -14,10 +14,10 @@ from indicators.contract import DETAILS, HEARTBEAT, Link
 from indicators.daybook import Beats
 from indicators.dimensions import Store
 from pipeline.column_types import ID, WALL_TIME, Money
-from pipeline.order_system import OrderSystem
 from pipeline.provision_tables import create_embedded
 from pipeline.result_writer import ResultWriter
-from pipeline.scan import Scan
+from pipeline.scan.order_system import OrderSystem
+from pipeline.scan.reader import Scan
 from pipeline.schema import ResultSchema
 
 ORDER_LINE = sa.Table(
@@ -73,7 +73,11 @@ class Embedded:
         zone, orders = business.calendar.zone, Database.embedded(folder / "orders.sqlite")
         self.schema = ResultSchema("sqlite")
         self.system = OrderSystem(
-            "orders", orders, f"SELECT {', '.join(columns)} FROM order_line", slice_length=ONE_HOUR
+            "orders",
+            orders,
+            f"SELECT {', '.join(columns)} FROM order_line",
+            has_simple_orders=True,
+            slice_length=ONE_HOUR,
         )
         self.results, self._orders = (
             results_database(folder).engine(zone, writes=True),

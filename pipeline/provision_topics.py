@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
@@ -15,12 +15,13 @@ from pipeline.schema import indicators_of
 
 _STORE_PARTITIONS = 6
 _MOST_REPLICAS = 3
+_SEGMENT_LENGTH = "segment.ms"
 TOPIC_SETTINGS = {
     "cleanup.policy": "compact",
     # Boards seek by these timestamps and take the time of day from them.
     "message.timestamp.type": "LogAppendTime",
     # Only closed segments are compacted, and a starting board reads whatever is not.
-    "segment.ms": "600000",
+    _SEGMENT_LENGTH: "600000",
 }
 
 
@@ -47,7 +48,7 @@ def topics_of(naming: Naming) -> list[Topic]:
 
 async def create_topics(access: KafkaAccess, topics: list[Topic]) -> list[str]:
     """Existing topics are left alone. Returns what was done, a line each."""
-    admin = AIOKafkaAdminClient(**access.client_options())
+    admin, done = AIOKafkaAdminClient(**access.client_options()), []
     try:
         async with asyncio.timeout(4 * REQUEST_TIMEOUT_SECONDS):
             await access.start(admin)
@@ -55,15 +56,28 @@ async def create_topics(access: KafkaAccess, topics: list[Topic]) -> list[str]:
             missing = [topic for topic in topics if topic.name not in existing]
             if missing:
                 replicas = min(len((await admin.describe_cluster())["brokers"]), _MOST_REPLICAS)
-                wanted = [
-                    NewTopic(each.name, each.partitions, replicas, topic_configs=dict(each.settings))
-                    for each in missing
-                ]
-                for name, code, *_ in (await admin.create_topics(wanted)).topic_errors:
-                    if code:
-                        raise Problem(
-                            f"Kafka would not create topic {name!r}: {errors.for_code(code).__name__}."
-                        )
+                for topic in missing:
+                    done.append(await _create(admin, topic, replicas))
     finally:
         await admin.close()
-    return [f"Created topic {topic.name}." for topic in missing]
+    return done
+
+
+async def _create(admin: AIOKafkaAdminClient, topic: Topic, replicas: int) -> str:
+    """Managed services allow only some settings, and boards can do without the length of a segment."""
+    refusal = await _try_to_create(admin, topic, replicas)
+    if refusal is None:
+        return f"Created topic {topic.name}."
+    essential = {name: value for name, value in topic.settings.items() if name != _SEGMENT_LENGTH}
+    if again := await _try_to_create(admin, replace(topic, settings=essential), replicas):
+        raise Problem(f"Kafka would not create topic {topic.name!r}: {again}.")
+    return (
+        f"Created topic {topic.name} without {_SEGMENT_LENGTH}, so boards may start more slowly: {refusal}."
+    )
+
+
+async def _try_to_create(admin: AIOKafkaAdminClient, topic: Topic, replicas: int) -> str | None:
+    """Returns the broker's reason for refusing."""
+    wanted = NewTopic(topic.name, topic.partitions, replicas, topic_configs=dict(topic.settings))
+    ((_name, code, *said),) = (await admin.create_topics([wanted])).topic_errors
+    return next(filter(None, said), errors.for_code(code).__name__).rstrip(".") if code else None

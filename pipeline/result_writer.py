@@ -67,6 +67,12 @@ class ResultWriter:
             or table.name in inspector.get_table_names(table.schema)
         }
 
+    def check_permission(self, connection: sa.Connection) -> None:
+        """By statements that touch no row."""
+        for table in self._tables.values():
+            connection.execute(table.delete().where(sa.false()))
+            connection.execute(table.insert().from_select(list(table.c), sa.select(table).where(sa.false())))
+
     def days_held(self, connection: sa.Connection, indicator: Indicator) -> list[date]:
         return list(connection.scalars(sa.select(self._period(indicator)).distinct()))
 
@@ -77,7 +83,7 @@ class ResultWriter:
         """Each store and channel that has an hour in that time."""
         columns = self._tables[STORE_HOUR].c[STORE.name, CHANNEL.name]
         query = sa.select(*columns).where(self._between(STORE_HOUR, start, end)).distinct()
-        return {(store, channel) for store, channel in connection.execute(query)}
+        return {(store.strip(), channel.strip()) for store, channel in connection.execute(query)}
 
     def replace_day(
         self,

@@ -117,6 +117,7 @@ class ResultSchema:
             # The standby's detail tables are whole from that day, through that instant.
             "details_from": sa.Date(),
             "details_at": sa.BigInteger(),
+            "skipped_lines": sa.Integer(),
         }
         self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
         note: Columns = {

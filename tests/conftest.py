@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from pipeline.servers.server import MissingProgram
+from tests.support.order_database import OrderDatabase
+from tests.support.postgresql import PostgreSqlServer
 from tests.support.servers import Certificates, make_database, make_kafka, unavailable
 from tests.support.site import Site
 from themes import locales
@@ -95,6 +97,17 @@ def database_server(tmp_path_factory, certificates):
     yield from _served(make_database(tmp_path_factory.mktemp("db"), certificates))
 
 
+@pytest.fixture(scope="session")
+def postgresql(certificates):
+    yield from _served(PostgreSqlServer(certificates.server))
+
+
+@pytest.fixture(params=["mysql", "postgresql"])
+def orders(request, database_site):
+    is_postgresql = request.param == "postgresql"
+    return OrderDatabase(database_site, request.getfixturevalue("postgresql") if is_postgresql else None)
+
+
 @pytest.fixture
 def kafka(kafka_server):
     kafka_server.start()
@@ -111,7 +124,7 @@ def _site(tmp_path, monkeypatch, kafka, mariadb):
     site = Site(tmp_path, kafka, mariadb)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     if mariadb:
-        monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.admin().password)
+        monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.password.reveal())
     yield site
     site.close()
 

@@ -54,9 +54,12 @@ class SourceWording(DoubtWording):
         )
         return (
             dotted(
-                {JobState.COLD: _("Cold"), JobState.STARTING: _("Starting"), JobState.WARM: _("Warm")}[
-                    job.state
-                ],
+                {
+                    JobState.COLD: _("Cold"),
+                    JobState.STARTING: _("Starting"),
+                    JobState.WARM: _("Warm"),
+                    JobState.FAULTY: _("Faulty"),
+                }[job.state],
                 job.host,
             ),
             detail,
@@ -174,6 +177,8 @@ class SourceWording(DoubtWording):
         if standby and standby.is_alive:
             return _("The standby is fresh, so screens will move at once.")
         if job and self._sources.has_job(self._now):
+            if job.state is JobState.FAULTY:
+                return _("The standby job is faulty, so screens will stay on the primary for now.")
             if job.state is JobState.STARTING:
                 return _("The standby is starting. Screens will move when it is ready.")
             return _(

@@ -25,7 +25,7 @@ jobs:
       - if: runner.os != 'Linux'
         run: |
           uv venv
-          uv pip install --constraints constraints.txt --editable . --group package
+          uv pip install --constraints constraints.txt --editable ".[oracle,postgresql]" --group package
           uv run --no-sync python packaging/build.py
       - if: runner.os == 'Windows'
         run: |

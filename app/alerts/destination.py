@@ -6,12 +6,18 @@ import re
 import apprise
 
 from app.alerts.alarms import Alarm
+from app.alerts.robots import UNREACHED, Robot, post_to_robot
+from app.notes import printable
 from app.settings import AlertSettings
 from app.wiring import alert_url_of, alert_url_variable
 from datasource.problem import Problem
+from datasource.secret import scrubbed
 
-# Feishu and WeCom read these as mentions even in plain text.
-_MENTION = re.compile(r"<(?=at\b|@)")
+# Feishu, WeCom and Slack read these as mentions even in plain text.
+_MENTION = re.compile(r"<(?=at\b|[@!#])")
+# WeCom, the strictest, takes 2,048 in all.
+_TITLE_BYTES, _TEXT_BYTES = 200, 1840
+_REFUSAL_LENGTH = 200
 
 
 class Destination:
@@ -26,14 +32,26 @@ class Destination:
         self._service = apprise.Apprise(
             asset=apprise.AppriseAsset(app_id="Salesdeck", image_url_mask="", image_url_logo="")
         )
-        if not self._service.add(url) or len(self._service) != 1:
+        # A service's limits are on the address, whichever alerts share it.
+        self.address = url
+        if not self._service.add(url.reveal()) or len(self._service) != 1:
             raise Problem(f"The URL of alert {self.name!r} is not one Apprise URL, such as dingtalk://TOKEN.")
 
     def wants(self, alarm: Alarm) -> bool:
         return alarm.audience == self._audience and (not self.regions or bool(self.regions & alarm.regions))
 
-    def send(self, title: str, text: str, *, is_good: bool) -> bool:
-        """It blocks until the service has answered."""
+    def send(self, title: str, text: str, *, is_good: bool) -> str | None:
+        """It blocks until the service has answered, and returns why the message was not delivered."""
+        title, text = (
+            _MENTION.sub("<\u200b", each).encode()[:most].decode(errors="ignore")
+            for each, most in ((title, _TITLE_BYTES), (text, _TEXT_BYTES))
+        )
+        if isinstance(service := self._service[0], Robot):
+            refusal = post_to_robot(service, f"{title}\n{text}")
+            return refusal and printable(scrubbed(refusal))[:_REFUSAL_LENGTH]
         kind = apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.WARNING
-        title, text = (_MENTION.sub("<\u200b", each) for each in (title, text))
-        return bool(self._service.notify(text, title, kind, body_format=apprise.NotifyFormat.TEXT))
+        return (
+            None
+            if self._service.notify(text, title, kind, body_format=apprise.NotifyFormat.TEXT)
+            else UNREACHED
+        )

@@ -29,9 +29,9 @@ _PAUSE_SECONDS, _LONGEST_RETRY_SECONDS = 3.2, 60
 def send_tests(settings: Settings) -> int:
     failed = False
     for each in _destinations(settings):
-        is_sent = each.send(settings.business.name, _("This is a test of Salesdeck's alerts."), is_good=True)
-        print(f"{each.name}: {'sent' if is_sent else 'not delivered; check its URL and the network'}.")
-        failed |= not is_sent
+        refusal = each.send(settings.business.name, _("This is a test of Salesdeck's alerts."), is_good=True)
+        print(f"{each.name}: {f'not delivered; {refusal}' if refusal else 'sent'}.")
+        failed |= bool(refusal)
     return int(failed)
 
 
@@ -55,7 +55,8 @@ def _destinations(settings: Settings) -> list[Destination]:
 
 
 async def _watch(board: Board, outboxes: list[Outbox], settings: Settings) -> None:
-    couriers, unknown = [_Courier(each) for each in outboxes], set[str]()
+    turns = {each.destination.address: asyncio.Lock() for each in outboxes}
+    couriers, unknown = [_Courier(each, turns[each.destination.address]) for each in outboxes], set[str]()
     async with board.feed.running():
         while True:
             snapshot = board.refresh()
@@ -75,8 +76,9 @@ async def _watch(board: Board, outboxes: list[Outbox], settings: Settings) -> No
 class _Courier:
     """One message in flight for a destination, so that a slow service holds up no other."""
 
-    def __init__(self, outbox: Outbox) -> None:
-        self._outbox, self._failures = outbox, 0
+    def __init__(self, outbox: Outbox, turn: asyncio.Lock) -> None:
+        """Those with one address share a `turn`."""
+        self._outbox, self._turn, self._failures = outbox, turn, 0
         self._trip: asyncio.Future[None] | None = None
 
     def tick(self, alarms: Alarms, snapshot: Snapshot, elapsed: float) -> None:
@@ -84,7 +86,12 @@ class _Courier:
         if self._trip and self._trip.done():
             self._trip = self._trip.result()
         if letter and self._trip is None:
-            self._trip = asyncio.ensure_future(self._deliver(letter, snapshot))
+            self._trip = asyncio.ensure_future(self._take_turn(letter, snapshot))
+
+    async def _take_turn(self, letter: Letter, snapshot: Snapshot) -> None:
+        async with self._turn:
+            await self._deliver(letter, snapshot)
+            await asyncio.sleep(min(_PAUSE_SECONDS * 2**self._failures, _LONGEST_RETRY_SECONDS))
 
     async def _deliver(self, letter: Letter, snapshot: Snapshot) -> None:
         destination, wording, count = self._outbox.destination, Wording(snapshot), len(letter.alarms)
@@ -95,9 +102,9 @@ class _Courier:
         )
         sent_at = f"{wording.formats.day(snapshot.day)} {wording.formats.time(snapshot.status.now)}"
         text = "\n".join([*letter.lines, sent_at])
-        if await asyncio.to_thread(
-            destination.send, f"{snapshot.business.name}: {what}", text, is_good=letter.is_clearing
-        ):
+        title = f"{snapshot.business.name}: {what}"
+        refusal = await asyncio.to_thread(destination.send, title, text, is_good=letter.is_clearing)
+        if refusal is None:
             self._outbox.delivered(letter)
             self._failures = 0
             log.info(
@@ -107,5 +114,6 @@ class _Courier:
             )
         else:
             self._failures = min(self._failures + 1, 10)
-            log.warning("A message to %s was not delivered, and will be tried again.", destination.name)
-        await asyncio.sleep(min(_PAUSE_SECONDS * 2**self._failures, _LONGEST_RETRY_SECONDS))
+            log.warning(
+                "A message to %s was not delivered, and will be tried again: %s.", destination.name, refusal
+            )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.commands import options as opt
-from app.display import has_a_viewer, require_display, start_qt
+from app.display import has_a_viewer, is_without_terminal, require_display, start_qt
 from app.logs import start_logging
 from app.notes import Notes, progress_notes
 from datasource.problem import Problem
@@ -84,19 +84,17 @@ def show(
     visitor: opt.Visitor = False,
 ) -> None:
     """Show the live board."""
-    from app.settings_file import load_settings
-
-    load_settings(config)
+    last_good = _check_settings(config, is_screenshot=screenshot is not None)
     focus, options = opt.focus_of(context.params), _window_options(context.params)
     if wall and not screenshot:
         from app.supervisor import supervise
 
         start_logging("supervisor", also_to_terminal=True)
-        raise typer.Exit(supervise(config, focus, options))
+        raise typer.Exit(supervise(config, focus, options, last_good))
     from app.live import live_showing
 
     start_logging("board")
-    _run_window(lambda: live_showing(config, focus), options)
+    _run_window(lambda: live_showing(config, focus, last_good), options)
 
 
 @commands.command("open")
@@ -231,6 +229,20 @@ def report(
     if follow:
         follow_report(showing, is_json=chosen == "json")
     raise typer.Exit(run_report(showing, chosen, page.value, output))
+
+
+def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
+    """If they are wrong and no terminal would say so, returns the last good ones to open on."""
+    from app.last_settings import read_copy
+    from app.settings_file import load_settings
+
+    try:
+        load_settings(config)
+    except Problem:
+        if is_screenshot or not is_without_terminal() or (last_good := read_copy(config)) is None:
+            raise
+        return last_good
+    return None
 
 
 def _run_demo(seed: int, focus: Focus, options: "WindowOptions") -> None:

@@ -4,21 +4,20 @@ import os
 import platform
 import re
 import zipfile
-from collections.abc import Collection
-from importlib.metadata import requires, version
+from importlib.metadata import distributions, requires
 from pathlib import Path
-from urllib.parse import quote
 
 from app.paths import log_folder
 from app.settings import Settings
-from app.wiring import secrets_of
+from app.wiring import look_up_secrets
 from datasource.problem import Problem
+from datasource.secret import scrubbed
 
 
 def write_bundle(path: Path, findings: str, settings: Settings | None) -> None:
-    secrets = secrets_of(settings) if settings else set()
     files = {"doctor.txt": findings, "versions.txt": _versions()}
     if settings:
+        look_up_secrets(settings)
         # Rebuilt from what was understood, so the file's comments go nowhere.
         files["settings.json"] = settings.model_dump_json(indent=2, exclude_defaults=True)
     for log in sorted(log_folder().glob("*.log*")):
@@ -30,24 +29,18 @@ def write_bundle(path: Path, findings: str, settings: Settings | None) -> None:
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle,
         ):
             for name, text in files.items():
-                bundle.writestr(name, _scrubbed(text, secrets))
+                # A skipped record, which the logs quote, could hold anything.
+                bundle.writestr(name, scrubbed(text))
     except OSError as error:
         raise Problem(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _scrubbed(text: str, secrets: Collection[str]) -> str:
-    """Nothing should have logged a password, but a skipped record could hold anything."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "***").replace(quote(secret, safe=""), "***")
-    return text
-
-
 def _versions() -> str:
-    names = sorted({"salesdeck", *(re.split(r"[^\w-]", each)[0] for each in requires("salesdeck") or ())})
+    names = {"salesdeck", *(re.split(r"[^\w-]", each)[0] for each in requires("salesdeck") or ())}
     return "\n".join(
         [
             platform.platform(),
             f"Python {platform.python_version()}",
-            *(f"{name} {version(name)}" for name in names),
+            *(f"{name} {each.version}" for name in sorted(names) for each in distributions(name=name)),
         ]
     )

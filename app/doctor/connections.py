@@ -5,12 +5,11 @@ import socket
 from collections.abc import Iterator
 from datetime import UTC
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from app.doctor.findings import Finding
 from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
 from datasource.problem import Problem
-from datasource.sql.database import TIMEOUT_SECONDS, Database
+from datasource.sql.database import Database
+from datasource.sql.drivers import TIMEOUT_SECONDS
 
 
 def check_kafka(access: KafkaAccess) -> Iterator[Finding]:
@@ -27,18 +26,17 @@ def check_kafka(access: KafkaAccess) -> Iterator[Finding]:
 
 def check_database(database: Database, place: str) -> Iterator[Finding]:
     url = database.url
-    if url.host and (port := url.port or (3306 if database.is_mysql else None)):
+    if url.host and (port := database.port):
         for finding in _reach(place, url.host, port):
             yield finding
             if finding.is_failure:
                 return
     try:
-        engine = database.engine(UTC)
-        engine.connect().close()
-        engine.dispose()
-        yield from _logged_in(place, url.username, database.uses_tls if database.is_mysql else None)
-    except (Problem, SQLAlchemyError) as error:
-        yield Finding.of(database.explain(error), place, "login")
+        with database.connected(UTC):
+            is_told = database.uses_tls or database.is_mysql
+            yield from _logged_in(place, url.username, database.uses_tls if is_told else None)
+    except Problem as problem:
+        yield Finding.of(problem, place, "login")
 
 
 def _reach(place: str, host: str, port: int) -> Iterator[Finding]:

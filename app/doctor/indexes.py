@@ -1,10 +1,11 @@
 """Without these indexes, every poll or scan reads a whole table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError
 
 from app.doctor.findings import Finding
 from datasource.layout import DATE
@@ -14,57 +15,47 @@ from datasource.sql.database import Database, error_code
 from datasource.sql.discovery import Discovery
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
-from indicators.calendar import Calendar
 from indicators.contract import MINUTE, STORE, Link
-from pipeline.order_system import OrderSystem
+from pipeline.scan.branches import Branch
+from pipeline.scan.unions import reads_unions_whole
 
 _VIEW_NOT_EXPLAINED = 1345
 
 
 def check_result_indexes(database: Database, source: Source, link: Link) -> Iterator[Finding]:
-    engine = database.engine(source.business.calendar.zone)
-    try:
-        with engine.connect() as connection:
-            discovery = Discovery(connection, database, source.naming)
-            for indicator, table in LinkTables.find(discovery, link).sales.items():
-                if STORE in indicator.ids or indicator.period is MINUTE:
-                    period = DATE if DATE in table.columns else indicator.key[0].name
-                    columns = [table.columns[name] for name in (period, UPDATED_AT) if name in table.columns]
-                    seeks = {
-                        each.name: _can_seek(connection, table.clause, sa.column(each.name))
-                        for each in columns
-                    }
-                    yield _judge("database", table.source, seeks)
-    except (Problem, SQLAlchemyError):
-        # The routes' own findings name it.
-        return
-    finally:
-        engine.dispose()
+    # The routes' own findings name any failure.
+    with suppress(Problem), database.connected(source.business.calendar.zone) as connection:
+        discovery = Discovery(connection, database, source.naming)
+        for indicator, table in LinkTables.find(discovery, link).sales.items():
+            if STORE in indicator.ids or indicator.period is MINUTE:
+                period = DATE if DATE in table.columns else indicator.key[0].name
+                columns = [table.columns[name] for name in (period, UPDATED_AT) if name in table.columns]
+                seeks = {
+                    each.name: _can_seek(connection, table.clause, sa.column(each.name)) for each in columns
+                }
+                yield _judge("database", table.source, seeks)
 
 
-def check_order_system(system: OrderSystem, calendar: Calendar) -> Iterator[Finding]:
-    engine = system.engine(calendar)
+def check_order_indexes(connection: sa.Connection, place: str, branches: Sequence[Branch]) -> Finding:
+    if connection.dialect.name not in ("mysql", "postgresql"):
+        return Finding("note", place, "index", "See for yourself that paid_at and updated_at have indexes.")
     try:
-        with engine.connect() as connection:
-            lines = system.lines(connection)
-            system.marks(connection, calendar)
-            yield Finding("ok", system.name, "field", f"The query gives {', '.join(lines.c.keys())}.")
-            if system.database.is_mysql:
-                sought = [name for name in ("paid_at", UPDATED_AT) if name in lines.c]
-                yield _judge(
-                    system.name,
-                    "the query",
-                    {name: _can_seek(connection, lines, lines.c[name]) for name in sought},
-                )
-    except (Problem, SQLAlchemyError) as error:
-        if error_code(error) == _VIEW_NOT_EXPLAINED:
-            yield Finding(
-                "note", system.name, "index", "This account may not see the indexes behind the view."
+        seeks = {
+            name: all(_can_seek(connection, each.rows, each.columns[name]) for each in branches)
+            for name in ("paid_at", UPDATED_AT)
+            if name in branches[0].columns
+        }
+    except DBAPIError as error:
+        if error_code(error) != _VIEW_NOT_EXPLAINED:
+            raise
+        text = "This account may not see the indexes behind the view."
+        if reads_unions_whole(connection):
+            text += (
+                " If that is a UNION, this MySQL reads all of it for each slice:"
+                " grant SHOW VIEW, and SELECT on its tables."
             )
-        else:
-            yield Finding.of(system.database.explain(error), system.name, "field")
-    finally:
-        engine.dispose()
+        return Finding("note", place, "index", text)
+    return _judge(place, "the query", seeks)
 
 
 def _judge(place: str, subject: str, seeks: dict[str, bool]) -> Finding:
@@ -75,12 +66,17 @@ def _judge(place: str, subject: str, seeks: dict[str, bool]) -> Finding:
 
 def _can_seek(connection: sa.Connection, rows: sa.FromClause, column: sa.ColumnElement[object]) -> bool:
     """Asks the planner, which sees through views and queries, and reads no rows."""
-    query = (
-        sa.select(sa.text("*"))
-        .select_from(rows)
-        .where(column >= sa.literal_column(f"'{datetime.now():%Y-%m-%d}'"))
-    )
-    plan = connection.exec_driver_sql(
-        f"EXPLAIN FORMAT=TRADITIONAL {query.compile(connection)}", ()
-    ).mappings()
-    return any(step["possible_keys"] or "Impossible WHERE" in (step["Extra"] or "") for step in plan)
+    day = f"{datetime.now():%Y-%m-%d}"
+    start, end = (sa.literal_column(f"'{day} 00:{minute}:00'", sa.String) for minute in (10, 20))
+    query = sa.select(sa.text("*")).select_from(rows).where(column >= start, column < end).compile(connection)
+    if connection.dialect.name == "postgresql":
+        # A small table is read whole even if it has the index.
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+        steps = connection.exec_driver_sql(f"EXPLAIN {query}", {}).scalars()
+        return not any("Filter:" in step and f"{day} 00:10" in step for step in steps)
+    plan = connection.exec_driver_sql(f"EXPLAIN FORMAT=TRADITIONAL {query}", ()).mappings().all()
+    # Of each SELECT, the table that is read first.
+    first = {
+        step["id"]: step for step in reversed(plan) if step["table"] and not step["table"].startswith("<")
+    }
+    return all(step["possible_keys"] for step in first.values())

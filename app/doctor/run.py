@@ -1,27 +1,34 @@
 """The `doctor` command."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 from app.doctor.bundle import write_bundle
 from app.doctor.connections import check_database, check_kafka
 from app.doctor.findings import Finding
 from app.doctor.fonts import check_fonts
-from app.doctor.indexes import check_order_system, check_result_indexes
+from app.doctor.indexes import check_result_indexes
+from app.doctor.orders import check_binlog, check_order_system
+from app.doctor.rehearsal import check_standby_grants, rehearse
 from app.doctor.routes import check_routes
+from app.doctor.tables import check_details, check_upgrade
 from app.looks import appearance_of
 from app.notes import printable
 from app.settings import Settings
 from app.settings_file import load_settings
-from app.wiring import order_systems_of, source_of
+from app.wiring import details_of, order_systems_of, source_of
 from datasource.clock import Clock
+from datasource.feed import Feed
 from datasource.opening import open_feed
 from datasource.problem import Problem
 from datasource.source import Source
+from datasource.source_report import SourceReporter
 from indicators.contract import Link
-from pipeline.order_system import OrderSystem
+from pipeline.scan.reader import Scan
 
 
 def run_doctor(config: Path | None, bundle: Path | None) -> int:
@@ -29,9 +36,9 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
     findings: Iterator[Finding]
     try:
         settings = load_settings(config)
-        source, systems = source_of(settings), order_systems_of(settings)
+        source = source_of(settings)
         appearance_of(settings).activate()
-        findings = chain(_examine(source, systems), check_fonts())
+        findings = chain(_examine(settings, source), check_fonts())
     except Problem as problem:
         findings = iter([Finding.of(problem, "settings", "file")])
     told: list[Finding] = []
@@ -51,7 +58,7 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
     return int(bool(failures))
 
 
-def _examine(source: Source, systems: Sequence[OrderSystem]) -> Iterator[Finding]:
+def _examine(settings: Settings, source: Source) -> Iterator[Finding]:
     """A server that cannot be logged in to is left out of the later checks, which could only repeat that."""
     if source.kafka and not (yield from _got_through(check_kafka(source.kafka))):
         source = replace(source, kafka=None)
@@ -59,14 +66,50 @@ def _examine(source: Source, systems: Sequence[OrderSystem]) -> Iterator[Finding
         source = replace(source, database=None)
     if source.standby_database:
         yield from check_database(source.standby_database, "standby")
-    if source.kafka or source.database:
-        yield from check_routes(open_feed(source, Clock()), expects_job=bool(systems))
-    if source.database and not source.naming.region:
+    feed = open_feed(source, Clock()) if source.kafka or source.database else None
+    if feed:
+        yield from check_routes(feed, expects_job=bool(settings.orders))
+    is_whole = source.database is not None and not source.naming.region
+    if source.database and is_whole:
         yield from check_result_indexes(source.database, source, Link.PRIMARY)
         yield from check_result_indexes(source.standby_database or source.database, source, Link.STANDBY)
-    for system in systems:
-        if (yield from _got_through(check_database(system.database, system.name))):
-            yield from check_order_system(system, source.business.calendar)
+        yield from _tried(check_upgrade(settings, source), "database", "upgrade", "note")
+    details = details_of(settings, source).database if settings.details.url else None
+    if (yield from _got_through(check_database(details, "details"))) if details else is_whole:
+        yield from _tried(check_details(settings, source), "details", "table")
+    if settings.orders:
+        yield from _rehearse(settings, source, feed)
+    if settings.orders and feed and is_whole and not SourceReporter(feed).report().has_job(feed.clock.now()):
+        # One that is running has an account of its own, and says itself if that cannot write.
+        yield from _tried(check_standby_grants(source), "standby", "grants")
+
+
+def _rehearse(settings: Settings, source: Source, feed: Feed | None) -> Iterator[Finding]:
+    now, newest = (feed.clock if feed else Clock()).now(), []
+    with ExitStack() as stack:
+        scans = [
+            stack.enter_context(closing(Scan(each, source.business))) for each in order_systems_of(settings)
+        ]
+        for scan in scans:
+            name, database = scan.system.name, scan.system.database
+            try:
+                if (yield from _got_through(check_database(database, name))):
+                    newest.append((yield from check_order_system(scan, now)))
+                    yield from check_binlog(scan) if settings.pipeline and database.is_mysql else ()
+            except Problem as problem:
+                yield Finding.of(problem, name, "field")
+        if len(newest) == len(scans):
+            latest = max(filter(None, newest), default=None)
+            yield from _tried(rehearse(scans, feed, latest, now), "standby", "rehearsal")
+
+
+def _tried(
+    findings: Iterator[Finding], place: str, hop: str, verdict: Literal["note", "FAIL"] = "FAIL"
+) -> Iterator[Finding]:
+    try:
+        yield from findings
+    except Problem as problem:
+        yield replace(Finding.of(problem, place, hop), verdict=verdict)
 
 
 def _got_through(findings: Iterator[Finding]) -> Generator[Finding, None, bool]:

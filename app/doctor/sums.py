@@ -15,7 +15,7 @@ def check_sums(feed: Feed) -> Iterator[Finding]:
     status = Status(State.LIVE, feed.clock.now())
     wording = DoubtWording(Snapshot(feed.source.business, feed.decoding.today(), Focus(), status))
     for name, condition in feed.conditions.items():
-        if not (condition.is_alive and condition.is_ready):
+        if not condition.is_loaded:
             continue
         verdict = condition.verdict
         subject = f"{copy_name(verdict.checks[0].subject)}: " if verdict.checks else ""

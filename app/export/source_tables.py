@@ -31,6 +31,9 @@ def source_tables(snapshot: Snapshot, sources: Sources) -> Iterator[Table]:
             for each in sources.routes
         ],
     )
+    if sources.job:
+        state, detail, _is_faulty = wording.job()
+        yield Table(_("Standby job"), [{_("State"): state, _("Reason"): detail}])
     yield Table(
         _("What was compared: paid sales"),
         [

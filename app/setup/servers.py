@@ -21,6 +21,7 @@ from datasource import browsing
 from datasource.kafka.access import KafkaAccess
 from datasource.naming import Naming
 from datasource.problem import Problem
+from datasource.secret import Secret
 from datasource.source import Source
 from datasource.sql.database import Database
 from indicators.contract import HEARTBEAT, INDICATORS, Link
@@ -148,9 +149,9 @@ class ServerSetter:
         return replace(
             source,
             kafka=source.kafka
-            and replace(source.kafka, password=servers.kafka_password or source.kafka.password),
+            and replace(source.kafka, password=Secret(servers.kafka_password) or source.kafka.password),
             database=source.database
-            and replace(source.database, password=servers.password or source.database.password),
+            and replace(source.database, password=Secret(servers.password) or source.database.password),
         )
 
     def _list(self) -> Found:
@@ -186,7 +187,7 @@ class LoginSetter:
     async def save(self, passwords: Sequence[str]) -> str | Refusal:
         def check_and_keep() -> str:
             servers = [
-                replace(each, password=given or each.password)
+                replace(each, password=Secret(given) or each.password)
                 for each, given in zip(self._servers, passwords, strict=True)
             ]
             for each in servers:
@@ -203,7 +204,7 @@ class LoginSetter:
 
 
 def _keep(server: Database | KafkaAccess) -> str:
-    if keep_password(server.password_variable, server.account, server.password or ""):
+    if keep_password(server.password_variable, server.account, server.password or Secret("")):
         return _("The password is in this computer's keyring.")
     return _(
         "This computer has no keyring, so the password lasts only until the board is closed. "

@@ -1,5 +1,6 @@
 """The `stack` command."""
 
+import os
 import shlex
 import sys
 import time
@@ -23,6 +24,7 @@ from pipeline.simulator.tills import Tills
 _AFTERNOON_HOUR = 14
 # Quicker than the defaults, so that a drill takes a minute.
 _FAILOVER = {"stale_after": 10, "failback_after": 10, "start_after": 5}
+_PASSWORD_VARIABLE = "SALESDECK_DATABASE__PASSWORD"
 
 
 def _say(text: str) -> None:
@@ -82,8 +84,10 @@ def run_stack() -> None:
         stack.await_beats(seconds=180, most_age=6)
         stack.standby.start()
         _say(f"\nThe stack is running. Its logs and pipeline files are in {folder}. In another terminal:\n")
+        # Its board has no password, and would be refused for giving one.
+        unset = f"env -u {_PASSWORD_VARIABLE} " if _PASSWORD_VARIABLE in os.environ else ""
         _say(
-            f"  {shlex.quote(str(Path(sys.executable).with_name('salesdeck')))} show --config "
+            f"  {unset}{shlex.quote(str(Path(sys.executable).with_name('salesdeck')))} show --config "
             f"{shlex.quote(str(stack.config))}\n"
         )
         _take_orders(stack, simulator)

@@ -1,9 +1,11 @@
 """MariaDB, Kafka, Connect, Flink and the standby job, on loopback, set up as a user's own would be."""
 
+import os
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,16 +67,17 @@ class Stack:
         sections: Mapping[str, Any],
         systems: Sequence[str] = ("pos",),
         say: Callable[[str], None] = lambda _news: None,
+        make_database: Callable[[Path, Sequence[str]], MariaDbServer] = MariaDbServer,
     ) -> None:
         """`sections` are settings, with at least [business]. Each order system is a database of that name."""
         self._folder, self._systems, self._say = folder, systems, say
-        self.database, self.kafka = MariaDbServer(folder / "database", _BINLOG), KafkaServer(folder / "kafka")
-        self.config, self._job_config, self.files = (
+        self.database, self.kafka = make_database(folder / "database", _BINLOG), KafkaServer(folder / "kafka")
+        self.config, self.job_config, self.files = (
             folder / "board.toml",
             folder / "jobs.toml",
             folder / "pipeline",
         )
-        password = str(self.database.admin().password)
+        password = self.database.password.reveal()
         self._secrets = {
             f"SALESDECK_{each}__PASSWORD": password
             for each in ("DATABASE", *(f"ORDERS__{name.upper()}" for name in systems))
@@ -95,7 +98,7 @@ class Stack:
             }
             for each in systems
         ]
-        self._job_config.write_text(
+        self.job_config.write_text(
             tomlkit.dumps(
                 {"pipeline": {}}
                 | common
@@ -112,7 +115,7 @@ class Stack:
         self.flink = FlinkServer(
             folder / "flink", [self.files / "topics.sql", self.files / "tables.sql"], self._secrets
         )
-        self.standby = _StandbyJob(folder / "standby", self._job_config, self._secrets)
+        self.standby = _StandbyJob(folder / "standby", self.job_config, self._secrets)
         self.servers: dict[str, Server] = {
             "database": self.database,
             "kafka": self.kafka,
@@ -130,16 +133,25 @@ class Stack:
 
     @property
     def settings(self) -> Settings:
-        """The jobs' own, with the password in memory only."""
-        given, password = load_settings(self._job_config), self._secrets["SALESDECK_DATABASE__PASSWORD"]
-        assert given.database is not None
-        url = sa.make_url(given.database.url).set(password=password).render_as_string(hide_password=False)
-        return given.model_copy(update={"database": given.database.model_copy(update={"url": url})})
+        return load_settings(self.job_config)
+
+    @contextmanager
+    def _own_passwords(self) -> Iterator[None]:
+        """Whatever the user has exported is for their own servers."""
+        theirs = {name: os.environ[name] for name in self._secrets if name in os.environ}
+        os.environ.update(self._secrets)
+        try:
+            yield
+        finally:
+            for name in self._secrets:
+                del os.environ[name]
+            os.environ.update(theirs)
 
     def engine(self, name: str | None) -> sa.Engine:
         admin = self.database.admin(name)
         return sa.create_engine(
-            admin.url.set(password=admin.password, query={"charset": "utf8mb4"}), poolclass=sa.NullPool
+            admin.url.set(password=self.database.password.reveal(), query={"charset": "utf8mb4"}),
+            poolclass=sa.NullPool,
         )
 
     def start_servers(self) -> None:
@@ -156,7 +168,8 @@ class Stack:
                     str.strip, re.split(r"(?m);$", orders_schema(shape_of(self.settings)))
                 ):
                     connection.exec_driver_sql(statement)
-        list(apply_schema(self.settings))
+        with self._own_passwords():
+            list(apply_schema(self.settings))
         with self.engine(RESULTS).begin() as connection:
             connection.exec_driver_sql(f"CREATE USER {_BOARD_ACCOUNT}@'{LOOPBACK}'")
             for grant in _BOARD_GRANTS:

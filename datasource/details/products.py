@@ -81,14 +81,11 @@ class _Period:
 
     def by_market(self) -> dict[tuple[Any, ...], Sums]:
         """By brand, channel and region."""
-        rows, store = self._rows, self._tables.dimension("store")
+        rows = self._rows
         joined = rows.outerjoin(self._product, self._product.c.sku == rows.c.sku) if self._has_skus else rows
-        keys = ((self._product if self._has_skus else rows).c.brand, rows.c.channel, store.c.region)
-        query = (
-            sa.select(*keys, *self._sums())
-            .select_from(joined.outerjoin(store, store.c.id == rows.c.store_id))
-            .group_by(*keys)
-        )
+        keys = ((self._product if self._has_skus else rows).c.brand, rows.c.channel)
+        region = self._tables.region_of(rows.c.store_id)
+        query = sa.select(*keys, region, *self._sums()).select_from(joined).group_by(*keys, region)
         return _added(
             ((_brand(brand), channel, region), sums)
             for brand, channel, region, *sums in self._tables.all(query)
@@ -208,7 +205,7 @@ def _markets(tables: DetailTables, by_market: Mapping[Any, Sums], before: Mappin
 
 
 def _launches(tables: DetailTables) -> list[Launch]:
-    ask, product, store = tables.ask, tables.dimension("product"), tables.dimension("store")
+    ask, product = tables.ask, tables.dimension("product")
     recent = sa.select(product.c.sku, product.c.name, product.c.launched_on).where(
         product.c.launched_on.between(str(ask.last - LAUNCH_DAYS * ONE_DAY), str(ask.last))
     )
@@ -228,12 +225,8 @@ def _launches(tables: DetailTables) -> list[Launch]:
         ask.scope,
         lambda row: row.sku.in_(list(launched)) & row.day.in_(list(map(str, days))),
     )
-    keys = (rows.c.sku, rows.c.day, store.c.region)
-    query = (
-        sa.select(*keys, sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.sales))
-        .select_from(rows.outerjoin(store, store.c.id == rows.c.store_id))
-        .group_by(*keys)
-    )
+    keys = (rows.c.sku, rows.c.day, tables.region_of(rows.c.store_id))
+    query = sa.select(*keys, sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.sales)).group_by(*keys)
     amounts, regions = defaultdict[str, int](int), defaultdict[str, set[str]](set)
     for sku, day, region, amount, sales in tables.all(query):
         if as_day(day) >= launched[sku][1]:

@@ -168,18 +168,16 @@ class _StockReader:
             self._today,
             where=(lambda row: where(row) & row.day.in_(days)) if where else None,
         )
-        own, store = tables.rows(STOCK), tables.dimension("store")
+        own = tables.rows(STOCK)
         depots = {each.region: each.id for each in places if each.kind == "regional" and each.region}
         hub = [each.id for each in places if each.kind == "ecommerce"][-1:]
         online = [each.id for each in self._ask.dimensions.channels.values() if each.group is Group.ONLINE]
-        regional = sa.case(depots, value=store.c.region) if depots else sa.null()
+        regional = tables.by_region(rows.c.store_id, depots)
         place = sa.func.coalesce(
             own.c.warehouse,
             sa.case((rows.c.channel.in_(online), hub[0]), else_=regional) if hub else regional,
         ).label("place")
-        joined = rows.outerjoin(store, store.c.id == rows.c.store_id).outerjoin(
-            own, (own.c.sku == rows.c.sku) & (own.c.warehouse == rows.c.store_id)
-        )
+        joined = rows.outerjoin(own, (own.c.sku == rows.c.sku) & (own.c.warehouse == rows.c.store_id))
         today = sa.func.sum(sa.case((rows.c.day == days[1], rows.c.units), else_=0)).label("today")
         sums = (
             today,
@@ -208,7 +206,7 @@ class _StockReader:
         }
 
     def _place(self, key: str) -> Place:
-        return self._places.get(key) or Place(key, key, "store", None)
+        return self._places.get(key) or self._places.get(key.strip()) or Place(key, key, "store", None)
 
     def _is_in_scope(self, place: Place) -> bool:
         return self._ask.scope.region in (None, place.region)

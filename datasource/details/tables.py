@@ -1,6 +1,6 @@
 """The detail tables and their dimensions as one question sees them, under the contract's names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,8 @@ from indicators.dimensions import Scope
 from indicators.language import _
 
 _WIDE_SHARE = 15
-_STORE = ("id", "name", "region")
+# These are matched with the board's own, which have no padding.
+_TRIMMED = ("store_id", "channel")
 
 Condition = Callable[[Any], sa.ColumnElement[bool]]
 
@@ -80,7 +81,7 @@ class DetailTables:
 
     def dimension(self, name: str) -> sa.Subquery:
         """One that is missing has no rows, so that every id stands for itself."""
-        fields = JOINED_SPECS[name].fields if name in JOINED_SPECS else _STORE
+        fields = JOINED_SPECS[name].fields
         if table := self._table(name, fields, fields[:1], Link.PRIMARY):
             return _named(table, fields).subquery()
         return sa.select(*(sa.null().label(each) for each in fields)).where(sa.false()).subquery()
@@ -144,12 +145,25 @@ class DetailTables:
         return branches
 
     def in_scope(self, row: Any, scope: Scope) -> list[sa.ColumnElement[bool]]:
-        """A region's stores are the board's own, so that every page agrees on them."""
-        stores = [each.id for each in self.ask.dimensions.stores.values() if each.region == scope.region]
         return [
-            *([row.store_id.in_(stores)] if scope.region else []),
+            *([self._is_in(row.store_id, scope.region)] if scope.region else []),
             *([row.channel == scope.channel] if scope.channel else []),
         ]
+
+    def by_region(self, store: sa.ColumnElement[Any], results: Mapping[str, str]) -> sa.ColumnElement[Any]:
+        """The result for the store's region, if it has one."""
+        cases = [(self._is_in(store, region), result) for region, result in results.items()]
+        return sa.case(*cases) if cases else sa.null()
+
+    def region_of(self, store: sa.ColumnElement[Any]) -> sa.Label[Any]:
+        return self.by_region(store, {each: each for each in self.ask.dimensions.regions}).label(
+            "region_name"
+        )
+
+    def _is_in(self, store: sa.ColumnElement[Any], region: str) -> sa.ColumnElement[bool]:
+        """A region's stores are the board's own, from a table or a file, so that all pages agree."""
+        ids = [each.id for each in self.ask.dimensions.stores.values() if each.region == region]
+        return store.in_(sa.bindparam(None, ids, sa.String, expanding=True, literal_execute=True))
 
     def first_day(self, indicator: Indicator) -> date | None:
         firsts = [
@@ -227,4 +241,6 @@ def as_day(raw: object) -> date:
 
 
 def _named(table: FoundTable, fields: Sequence[str]) -> sa.Select[Any]:
-    return table.over_rows(*(table.columns.get(each, sa.null()).label(each) for each in fields))
+    trimmed = {each: sa.func.trim(table.columns[each]) for each in _TRIMMED if each in table.textual}
+    columns = {**table.columns, **trimmed}
+    return table.over_rows(*(columns.get(each, sa.null()).label(each) for each in fields))

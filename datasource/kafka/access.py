@@ -12,6 +12,7 @@ from aiokafka.conn import collect_hosts, create_conn
 
 from datasource.kafka.repairs import repair_fetcher
 from datasource.problem import Outage, Problem
+from datasource.secret import Secret
 from datasource.tls import Tls
 from indicators.language import _
 
@@ -23,7 +24,7 @@ KAFKA_FAILURES = (errors.KafkaError, OSError)
 class KafkaAccess:
     bootstrap_servers: str
     username: str | None = None
-    password: str | None = field(default=None, repr=False)
+    password: Secret | None = None
     sasl_mechanism: str = "SCRAM-SHA-512"
     tls: Tls = field(default_factory=Tls)
 
@@ -34,7 +35,7 @@ class KafkaAccess:
     @property
     def account(self) -> str:
         """Its name in the keyring."""
-        return f"{self.username}@{self.addresses[0][0]}"
+        return f"{self.username}@{self.addresses[0][0]}:{self.addresses[0][1]}"
 
     @property
     def password_variable(self) -> str:
@@ -64,7 +65,7 @@ class KafkaAccess:
             options |= {
                 "sasl_mechanism": self.sasl_mechanism,
                 "sasl_plain_username": self.username,
-                "sasl_plain_password": self.password,
+                "sasl_plain_password": self.password.reveal(),
             }
         return options
 
@@ -130,9 +131,9 @@ class KafkaAccess:
         if isinstance(error, ssl.SSLCertVerificationError):
             return Problem(
                 _(
-                    "{where} has a certificate that could not be verified: "
-                    "check kafka.ca_file and the host name.",
+                    "{where} has a certificate that could not be verified: {advice}.",
                     where=where,
+                    advice=self.tls.advice("kafka"),
                 ),
                 "TLS",
             )

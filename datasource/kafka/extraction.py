@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from datasource.kafka.envelopes import Change, Opened, Record, base64_decimal, open_message
@@ -18,6 +19,7 @@ _TIMES = (Kind.DAY, Kind.HOUR, Kind.MINUTE, Kind.INSTANT)
 # 1997 to 2243.
 _EPOCH_DAYS = range(10_000, 100_000)
 _MILLISECONDS, _MICROSECONDS, _NANOSECONDS = (range(10**power, 10 ** (power + 3)) for power in (11, 14, 17))
+_MOST_KNOWN_ROWS = 500_000
 _BASE64 = re.compile(r"[A-Za-z][A-Za-z0-9+/]{1,43}={0,2}")
 
 
@@ -45,6 +47,8 @@ class Extractor:
         self.has_read = self.has_matched = False
         self.tables: set[str] = set()
         self._envelope = "plain"
+        # By a message's key: the row that it last had, where the log will not say.
+        self._rows_by_key: dict[bytes, Row] = {}
 
     def extract(self, key: bytes | None, value: bytes | None) -> list[Extracted]:
         """A ValueError's text says why the message cannot be read."""
@@ -57,12 +61,17 @@ class Extractor:
         for change in opened.changes:
             after = self._row(change.after, keyed, opened) if change.after is not None else None
             before = self._row(change.before, keyed, opened) if change.before is not None else None
+            if key and find("source.connector", opened.outer) == "postgresql":
+                before = self._swap_known_row(key, after) or before
             if before is not None and (after is None or self._key(before) != self._key(after)):
                 if None not in self._key(before):
                     found.append(Extracted(self._only_key(before), True, after is not None))
                 elif change.after is None and (opened.outer or self._envelope not in ("debezium", "maxwell")):
                     # After an envelope's own delete, a tombstone may be keyed by any primary key.
-                    raise ValueError("a delete does not give the whole of its row's key")
+                    raise ValueError(
+                        "a delete does not give the whole of its row's key "
+                        "(PostgreSQL needs REPLICA IDENTITY FULL)"
+                    )
             if after is not None:
                 found.append(Extracted(after))
                 self.has_matched = True
@@ -76,6 +85,15 @@ class Extractor:
         except ValueError:
             return None
         return None if row is None or None in self._key(row) else self._only_key(row)
+
+    def _swap_known_row(self, key: bytes, row: Row | None) -> Row | None:
+        """By default PostgreSQL logs only the primary key of a row as it was, which may not be our key."""
+        known = self._rows_by_key.pop(key, None)
+        if row is not None:
+            if len(self._rows_by_key) >= _MOST_KNOWN_ROWS:
+                self._rows_by_key = dict(islice(self._rows_by_key.items(), _MOST_KNOWN_ROWS // 2, None))
+            self._rows_by_key[key] = self._only_key(row)
+        return known
 
     def _is_about_our_table(self, opened: Opened) -> bool:
         named = ((find(path, opened.outer), wanted) for path, wanted in self._layout.where.items())

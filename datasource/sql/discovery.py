@@ -112,15 +112,12 @@ class Discovery:
             if field not in layout.constants
             and (field in required or field in layout.fields or field.casefold() in actual)
         }
-        converted = frozenset(
-            field for field, each in columns.items() if kinds[each.name] == FIELD_TYPE.TIMESTAMP
-        )
         is_zoneless = "updated_at" in columns and kinds[columns["updated_at"].name] == FIELD_TYPE.DATETIME
         found = FoundTable(
             table_name,
             clause,
             columns,
-            dataclasses.replace(layout, converted=converted),
+            layout,
             tuple(column(wanted) == value for wanted, value in layout.where.items()),
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
             frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
@@ -129,13 +126,16 @@ class Discovery:
         self._check_filter(found)
         return found
 
+    def has_rows(self, query: sa.Select[Any]) -> bool:
+        return self._connection.execute(query.limit(1)).first() is not None
+
     def _check_filter(self, table: FoundTable) -> None:
         """A mistyped value would otherwise look like a quiet day."""
-        everything = sa.select(sa.literal(1)).select_from(table.clause).limit(1)
+        everything = sa.select(sa.literal(1)).select_from(table.clause)
         if (
             table.conditions
-            and not self._connection.scalar(everything.where(*table.conditions))
-            and self._connection.scalar(everything)
+            and not self.has_rows(everything.where(*table.conditions))
+            and self.has_rows(everything)
         ):
             wanted = ", ".join(f"{name} = {value!r}" for name, value in table.layout.where.items())
             raise Problem(_("No row of {source} has {wanted}.", source=table.source, wanted=wanted), "field")

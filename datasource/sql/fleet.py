@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import sqlalchemy as sa
-from sqlalchemy.exc import SQLAlchemyError
 
 from datasource.problem import Problem
 from datasource.rows import Decoding
@@ -76,17 +75,8 @@ class Fleet:
 
     @contextmanager
     def _connected(self) -> Iterator[tuple[sa.Connection, SwitchTable | None]]:
-        engine = self._database.engine(self._decoding.calendar.zone, writes=True)
-        try:
-            with engine.connect() as connection:
-                yield (
-                    connection,
-                    SwitchTable.find(Discovery(connection, self._database, self._decoding.naming)),
-                )
-        except SQLAlchemyError as error:
-            raise self._database.explain(error) from None
-        finally:
-            engine.dispose()
+        with self._database.connected(self._decoding.calendar.zone, writes=True) as connection:
+            yield connection, SwitchTable.find(Discovery(connection, self._database, self._decoding.naming))
 
 
 def operator() -> str:

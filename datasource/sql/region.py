@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -54,7 +54,7 @@ class RegionTable(IndicatorTable):
     def last_update(self, connection: sa.Connection, now: int) -> int | None:
         # MAX() through a view reads every row.
         assert self._updated is not None
-        self._updated.learn(date.today())
+        self._updated.learn(datetime.now(UTC))
         return now
 
     def summary(self, connection: sa.Connection, day: date) -> Batch:

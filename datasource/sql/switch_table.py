@@ -43,7 +43,8 @@ _LOG_FIELDS = (
     "was_master",
     "was_pinned",
 )
-_JOB_FIELDS = ("state", "detail", "host", "seen_at", "is_faulty")
+SKIPPED_LINES = "skipped_lines"
+_JOB_FIELDS = ("state", "detail", "host", "seen_at", "is_faulty", SKIPPED_LINES)
 _LOG_ENTRIES = 30
 _FLAGS = ("is_master", "pinned", "is_disputed")
 # How a column may spell true and false. The last is a BIT(1).
@@ -87,7 +88,7 @@ class SwitchTable:
         return cls(
             switch,
             discovery.find(LOG_TABLE, _LOG_FIELDS, ()),
-            discovery.find(JOB_TABLE, _JOB_FIELDS, _JOB_FIELDS),
+            discovery.find(JOB_TABLE, _JOB_FIELDS, _JOB_FIELDS[:-1]),
         )
 
     @cached_property
@@ -123,7 +124,11 @@ class SwitchTable:
 
     def read_job(self, connection: sa.Connection) -> JobStatus | None:
         row: Any = connection.execute(self.job.select(_JOB_FIELDS).limit(1)).first() if self.job else None
-        return JobStatus(JobState(row[0]), *row[1:]) if row and row[0] in list(JobState) else None
+        if not row or row[0] not in list(JobState):
+            return None
+        state, detail, host, seen_at, is_faulty, skipped = row
+        told = JobState(state).as_told(is_faulty=bool(is_faulty))
+        return JobStatus(told, detail, host, seen_at, bool(is_faulty), skipped or 0)
 
     def read_log(self, connection: sa.Connection) -> tuple[LogEntry, ...]:
         return tuple(

@@ -51,6 +51,8 @@ class TimeColumn:
     def spell(self, wall: datetime) -> Any:
         """`wall` is a wall-clock time in the zone of the column's calendar."""
         sample, calendar = self._sample, self.calendar
+        if isinstance(sample, datetime) and sample.tzinfo:
+            return wall.replace(tzinfo=calendar.zone)
         if isinstance(sample, date):
             return wall
         if self._layout.respell_time(sample) is not sample:
@@ -78,7 +80,7 @@ class PeriodColumns:
         self._hour = table.columns[period.name] if DATE in table.columns else None
         name, self._business_zone = period.name if self._hour is None else DATE, calendar.zone
         # A business day has the same name in any zone.
-        self._zone = None if period.kind is Kind.DAY else table.layout.zone_of(name)
+        self._zone = None if period.kind is Kind.DAY else table.layout.zone
         self.time = TimeColumn(table, name, Calendar(self._zone) if self._zone else calendar)
 
     def within(self) -> sa.ColumnElement[bool]:

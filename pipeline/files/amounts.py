@@ -41,10 +41,10 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     for name in sorted(needed & units.keys()):
         if name in ("refund", "discount", "discount_rate"):
             units[name][rows[name].is_blank] = 0
-        rows.reject(units[name] == _BAD, name, f"is not a number below {money.LARGEST_AMOUNT:,}")
+        rows.reject(units[name] == _BAD, name, f"is not a number below {money.LARGEST_LINE:,}")
     paid = units.get("amount", priced)
     assert paid is not None
-    rows.reject(paid == _BAD, "price", f"makes an amount of {money.LARGEST_AMOUNT:,} or more")
+    rows.reject(paid == _BAD, "price", f"makes an amount of {money.LARGEST_LINE:,} or more")
     clean = {
         name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
     }
@@ -106,7 +106,7 @@ def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints
 
 
 def _units(amounts: list[Decimal | None]) -> Ints:
-    largest = money.LARGEST_AMOUNT
+    largest = money.LARGEST_LINE
     return np.array(
         [
             money.from_decimal(each) if each is not None and -largest < each < largest else _BAD

@@ -71,6 +71,6 @@ class Lines:
         """An order counts on its first positive line of the day, as its lines may straddle an hour."""
         sales = np.flatnonzero(self.amount > 0)
         sales = sales[np.argsort(self.paid_at[sales], kind="stable")]
-        opens = np.zeros(len(self), np.bool_)
-        opens[sales] = is_first(combined(self.order[sales], self.day_numbers(calendar)[sales]))
+        opens, days = np.zeros(len(self), np.bool_), self.day_numbers(calendar)
+        opens[sales] = is_first(combined(*(each[sales] for each in (self.order, self.channel, days))))
         return opens

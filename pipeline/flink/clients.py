@@ -16,6 +16,8 @@ def kafka_properties(access: KafkaAccess, secret: Callable[[str], str], package:
         )
     if access.uses_tls and access.tls.ca_file:
         properties |= {"ssl.truststore.type": "PEM", "ssl.truststore.location": access.tls.ca_file.as_posix()}
+    if access.uses_tls and not access.tls.verifies_name:
+        properties["ssl.endpoint.identification.algorithm"] = ""
     if access.uses_tls and access.tls.cert_file:
         if access.tls.key_file:
             raise Problem(
@@ -33,6 +35,11 @@ def kafka_properties(access: KafkaAccess, secret: Callable[[str], str], package:
     return properties
 
 
-def ssl_mode(database: Database) -> str:
-    """A private CA must be in the JVM's own trust store."""
-    return "VERIFY_IDENTITY" if database.uses_tls else "DISABLED"
+def mysql_properties(database: Database) -> dict[str, str]:
+    """For Connector/J. A private CA must be in the JVM's own trust store."""
+    # A server's own name for its zone, such as CST, is often one that the driver refuses.
+    properties = {"connectionTimeZone": "UTC"}
+    if not database.uses_tls:
+        # In plain text, MySQL 8's usual login needs the server's key to encrypt the password with.
+        return properties | {"sslMode": "DISABLED", "allowPublicKeyRetrieval": "true"}
+    return properties | {"sslMode": "VERIFY_IDENTITY" if database.tls.verifies_name else "VERIFY_CA"}

@@ -3,9 +3,9 @@
 import zlib
 
 from datasource.problem import Problem
-from pipeline.flink.clients import kafka_properties, ssl_mode
+from pipeline.flink.clients import kafka_properties, mysql_properties
 from pipeline.flink.plan import Plan
-from pipeline.order_system import OrderSystem
+from pipeline.scan.order_system import OrderSystem
 
 # In the order of the snapshot: the heartbeat first, to say that one has begun,
 # and orders after what they name.
@@ -21,21 +21,23 @@ def connector(plan: Plan, system: OrderSystem) -> dict[str, object]:
             f"The pipeline reads MySQL and MariaDB databases, and order system {system.name!r} is not one."
         )
     name, database = (
-        f"{shape.topic_prefix}_{system.name}",
+        shape.source_name(system.name),
         "".join(each if each.isalnum() or each == "_" else "." for each in url.database),
     )
     history = kafka_properties(plan.kafka, _from_environment)
+    driver = mysql_properties(system.database)
     config = {
         "connector.class": "io.debezium.connector.mysql.MySqlConnector",
         "database.hostname": url.host,
         "database.port": url.port or 3306,
         "database.user": url.username,
         "database.password": _from_environment(system.database.password_variable),
-        "database.ssl.mode": ssl_mode(system.database).lower(),
+        "database.ssl.mode": driver.pop("sslMode").lower(),
         # A replica's id, which no other may share.
         "database.server.id": 100_000 + zlib.crc32(name.encode()) % 10**9,
-        # A server's own name for its zone, such as CST, is often one that the driver refuses.
-        "driver.connectionTimeZone": "UTC",
+        **{f"driver.{name}": value for name, value in driver.items()},
+        # Where it may not lock the whole server for a moment, as on RDS, it would lock the tables throughout.
+        "snapshot.locking.mode": "minimal" if shape.snapshot_locks else "none",
         "database.include.list": database,
         "table.include.list": ",".join(
             f"{database}[.]{each}" for each in (_HEARTBEAT, *_REFERENCE, *_ORDERS)

@@ -6,15 +6,17 @@ from datetime import date
 from pathlib import Path
 from string import Template
 
+from indicators import money
 from indicators.calendar import ONE_DAY
 from pipeline.flink.connector import connector
 from pipeline.flink.plan import Plan, Shape
 from pipeline.flink.sinks import kafka_options, literal, table_sinks, topic_sinks
-from pipeline.order_system import OrderSystem
+from pipeline.scan.order_system import OrderSystem
 
 LAUNCHER = Path(__file__).with_name("RunSql.java")
 
 _SQL = Path(__file__).with_name("sql")
+_EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
 _ORDER_ROW = """ROW<
     id BIGINT, order_id STRING, store_id STRING, channel STRING, member_id STRING, sku STRING,
     quantity DECIMAL(20, 4), amount DECIMAL(20, 4), discount DECIMAL(20, 4),
@@ -32,9 +34,9 @@ def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]
         f"connector-{each.name}.json": json.dumps(connector(plan, each), indent=2, ensure_ascii=False) + "\n"
         for each in systems
     }
-    files["topics.sql"] = _layers(plan, "topics") + topic_sinks(plan)
+    files["topics.sql"] = _layers(plan, systems, "topics") + topic_sinks(plan)
     if plan.database:
-        files["tables.sql"] = _layers(plan, "tables") + table_sinks(plan)
+        files["tables.sql"] = _layers(plan, systems, "tables") + table_sinks(plan)
     return files | {LAUNCHER.name: LAUNCHER.read_text(encoding="utf-8")}
 
 
@@ -43,7 +45,7 @@ def orders_schema(shape: Shape) -> str:
     return Template((_SQL / "orders.sql").read_text(encoding="utf-8")).substitute(lane_rows=lanes)
 
 
-def _layers(plan: Plan, job: str) -> str:
+def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
     shape, calendar = plan.shape, plan.business.calendar
     campaigns = "".join(
         f" WHEN day_number BETWEEN {_number(each.first_day)} AND {_number(each.last_day)} "
@@ -61,13 +63,18 @@ def _layers(plan: Plan, job: str) -> str:
         "kafka": kafka_options(plan),
         "order_row": _ORDER_ROW,
         "reference_row": _REFERENCE_ROW,
-        "epoch": "TIMESTAMP '1970-01-01 00:00:00'",
+        "epoch": _EPOCH,
         "first_midnight": f"TIMESTAMP '1970-01-01 {calendar.cutoff_hour:02}:00:00'",
         "cutoff_millis": calendar.cutoff_hour * 3_600_000,
         "first_day": plan.first_day,
         "first_day_number": _number(plan.first_day),
         "before_open_days": calendar.day_start(plan.first_day - ONE_DAY),
         "members_are_new_from": f"CASE{campaigns} ELSE day_number END" if campaigns else "day_number",
+        "time_before": _business_time(plan, systems, "before"),
+        "time_after": _business_time(plan, systems, "after"),
+        # Spaces, tabs, line ends, and the no-break and ideographic spaces.
+        "padding": r"U&' \0009\000A\000D\00A0\3000'",
+        "largest_line": money.LARGEST_LINE,
         "lane_beats": _each_lane("beat_at", shape.partitions),
         "lane_marks": _each_lane("complete_through", shape.partitions),
     }
@@ -75,6 +82,22 @@ def _layers(plan: Plan, job: str) -> str:
         Template(each.read_text(encoding="utf-8")).substitute(values) + "\n"
         for each in sorted(_SQL.glob("[1-9]-*.sql"))
     )
+
+
+def _business_time(plan: Plan, systems: Sequence[OrderSystem], row: str) -> str:
+    """A row's wall-clock milliseconds, moved from its order system's zone by the rules for its own date."""
+    time = f"COALESCE(`{row}`.paid_at, `{row}`.refunded_at)"
+    minute, business = (
+        f"TIMESTAMPADD(MINUTE, CAST({time} / 60000 AS INT), {_EPOCH})",
+        plan.business.calendar.zone,
+    )
+    shifts = "".join(
+        f"\n    WHEN {literal(plan.shape.source_name(each.name))} THEN TIMESTAMPDIFF(MINUTE, {minute},"
+        f"\n      TO_TIMESTAMP(CONVERT_TZ(CAST({minute} AS STRING), '{each.zone}', '{business}')))"
+        for each in systems
+        if each.zone
+    )
+    return f"{time} + 60000 * CASE `source`.name{shifts}\n    ELSE 0 END" if shifts else time
 
 
 def _each_lane(field: str, lanes: int) -> str:

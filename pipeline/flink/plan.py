@@ -19,6 +19,7 @@ class Shape:
     parallelism: int
     # A change counts if it is committed within this many days after its own.
     open_days: int
+    snapshot_locks: bool
 
     @property
     def orders_topic(self) -> str:
@@ -27,6 +28,9 @@ class Shape:
     @property
     def reference_topic(self) -> str:
         return f"{self.topic_prefix}_reference"
+
+    def source_name(self, system: str) -> str:
+        return f"{self.topic_prefix}_{system}"
 
     @property
     def state_days(self) -> int:

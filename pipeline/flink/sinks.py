@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from datasource.dimension_rows import JOINED_SPECS
 from datasource.layout import Layout
 from datasource.problem import Problem
 from indicators.contract import DETAILS, STREAMED, Indicator, Kind
-from pipeline.flink.clients import kafka_properties, ssl_mode
+from pipeline.flink.clients import kafka_properties, mysql_properties
 from pipeline.flink.plan import Plan
 
 _TYPES = {
@@ -67,7 +68,8 @@ def topic_sinks(plan: Plan) -> str:
 def table_sinks(plan: Plan) -> str:
     database, sinks = plan.database, []
     assert database is not None
-    url = f"jdbc:mysql://{database.address}?sslMode={ssl_mode(database)}&rewriteBatchedStatements=true&connectionTimeZone=UTC"
+    properties = urlencode(mysql_properties(database) | {"rewriteBatchedStatements": "true"})
+    url = f"jdbc:mysql://{database.address}?{properties}"
     for rows in (*map(_indicator_rows, (*STREAMED, *DETAILS)), *map(_dimension_rows, _DIMENSIONS)):
         # A dimension that the site has mapped is its own, and is not written over.
         is_theirs = rows.name in _DIMENSIONS and rows.name in plan.naming.renamed

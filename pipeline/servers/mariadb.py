@@ -9,6 +9,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from datasource.secret import Secret
 from datasource.sql.database import Database
 from pipeline.servers.server import LOOPBACK, MissingProgram, Server, free_ports, run_to_end
 
@@ -26,14 +27,14 @@ class MariaDbServer(Server):
         super().__init__("MariaDB", folder)
         (self.port,) = free_ports(1)
         # Other users of this machine can reach the port, so even a local server gets a password.
-        self._password = secrets.token_hex(16)
+        self.password = Secret(secrets.token_hex(16))
         self._basics = ["--no-defaults", f"--datadir={folder / 'data'}", f"--user={getpass.getuser()}"]
         self._options = list(options)
         self._has_admin = False
 
     def admin(self, name: str | None = None) -> Database:
         return Database(
-            sa.URL.create("mysql+pymysql", "admin", None, LOOPBACK, self.port, name), self._password
+            sa.URL.create("mysql+pymysql", "admin", None, LOOPBACK, self.port, name), self.password
         )
 
     def start(self) -> None:
@@ -45,7 +46,7 @@ class MariaDbServer(Server):
             )
             with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
                 connection.exec_driver_sql(
-                    f"CREATE USER admin@'{LOOPBACK}' IDENTIFIED BY %s", (self._password,)
+                    f"CREATE USER admin@'{LOOPBACK}' IDENTIFIED BY %s", (self.password.reveal(),)
                 )
                 connection.exec_driver_sql(f"GRANT ALL ON *.* TO admin@'{LOOPBACK}' WITH GRANT OPTION")
             self._has_admin = True
@@ -89,7 +90,7 @@ class MySqlServer(MariaDbServer):
 
     def _server(self) -> list[str]:
         # The X protocol would listen on every interface.
-        return [str(self._mysqld), *self._basics, "--mysqlx=OFF", "--skip-log-bin"]
+        return [str(self._mysqld), *self._basics, "--loose-mysqlx=OFF", "--skip-log-bin"]
 
     def _prepare(self) -> None:
         run_to_end([str(self._mysqld), *self._basics, "--initialize-insecure"], "create MySQL's data folder")

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 from datasource.problem import Problem
 
 if TYPE_CHECKING:
-    from pipeline.order_system import OrderSystem
+    from pipeline.scan.order_system import OrderSystem
 
 _STEP_SECONDS = 0.5
 _DETAIL_SECONDS = 15

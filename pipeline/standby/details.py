@@ -14,24 +14,21 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from datasource.clock import Clock
 from datasource.problem import Problem
+from datasource.sql.cancellable import Cancelled
 from datasource.sql.database import Database
 from indicators.business import Business
 from indicators.calendar import ONE_DAY
 from indicators.contract import STOCK, Indicator
-from pipeline.day_scan import BY_DAY, scan_day
-from pipeline.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
 from pipeline.result_writer import Changes, ResultWriter, Rows, changes_between
-from pipeline.scan import Scan
+from pipeline.scan.days import BY_DAY, scan_day
+from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
+from pipeline.scan.reader import Scan
 
 log = logging.getLogger(__name__)
 
 # The share of its time in which it reads the orders.
 _DUTY = 0.2
 _ROWS_A_WRITE = 2000
-
-
-class _StoppedError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,8 @@ class DetailScanner:
         first_day: date,
         every: float,
     ) -> None:
-        self._systems, self._results, self._writer, self._business = systems, results, writer, business
+        self._results, self._writer, self._business = results, writer, business
+        self._scans = [Scan(each, business) for each in systems]
         self._clock, self._first_day, self._every = clock, first_day, every
         # The time through which the tables are whole, once they are.
         self.as_of: int | None = None
@@ -68,6 +66,8 @@ class DetailScanner:
 
     def stop(self) -> None:
         self._stopped.set()
+        for scan in self._scans:
+            scan.line.cancel()
 
     def write_some(self, connection: sa.Connection) -> None:
         work = self._queue[0]
@@ -89,35 +89,33 @@ class DetailScanner:
         self._queue.popleft()
 
     def _run(self) -> None:
-        scans = [Scan(each, self._business) for each in self._systems]
         engine = self._results.engine(
             self._business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=not self._results.is_embedded
         )
         try:
             while not self._stopped.is_set():
                 began = time.monotonic()
-                self._try_a_pass(scans, engine)
+                self._try_a_pass(engine)
                 self._stopped.wait(max(self._every, (time.monotonic() - began) * (1 / _DUTY - 1)))
                 while self._queue and not self._stopped.wait(0.1):
                     pass
         finally:
             engine.dispose()
-            for scan in scans:
+            for scan in self._scans:
                 scan.close()
 
-    def _try_a_pass(self, scans: Sequence[Scan], engine: sa.Engine) -> None:
+    def _try_a_pass(self, engine: sa.Engine) -> None:
         try:
-            self._pass(scans, engine)
-            self._check()
-            self.problem = None
-        except _StoppedError:
+            self._pass(engine)
+            self.problem = self.problem if self._stopped.is_set() else None
+        except Cancelled:
             pass
         except Exception as error:
             if not isinstance(error, Problem | SQLAlchemyError | OSError):
                 log.exception("The scan of details failed.")
             self.problem = f"Details are not being scanned. {self._results.explain(error)}"
 
-    def _pass(self, scans: Sequence[Scan], engine: sa.Engine) -> None:
+    def _pass(self, engine: sa.Engine) -> None:
         began, calendar = self._clock.now(), self._business.calendar
         today = calendar.day_of(began)
         days = [each for each in (today - ONE_DAY, today) if each >= self._first_day]
@@ -128,11 +126,11 @@ class DetailScanner:
                     for day in set(self._writer.days_held(connection, indicator)) - set(days):
                         self._offer(indicator, {}, self._writer.rows_held(connection, indicator, day))
             for day in days:
-                found = scan_day(scans, indicator, day, calendar, self._check)
+                found = scan_day(self._scans, indicator, day)
                 with engine.connect() as connection:
                     self._offer(indicator, found, self._writer.rows_held(connection, indicator, day))
         if self._writer.has(STOCK):
-            stock = {key: values for scan in scans for key, values in scan.stock().items()}
+            stock = {key: values for scan in self._scans for key, values in scan.stock(began).items()}
             with engine.connect() as connection:
                 self._offer(STOCK, stock, self._writer.rows_held(connection, STOCK, None))
         self._queue.append(began)
@@ -141,7 +139,3 @@ class DetailScanner:
         changes = iter(changes_between(held, found).items())
         while some := dict(islice(changes, _ROWS_A_WRITE)):
             self._queue.append(_Write(indicator, some))
-
-    def _check(self) -> None:
-        if self._stopped.is_set():
-            raise _StoppedError

@@ -12,9 +12,10 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from datasource.feed import Feed
 from datasource.problem import Problem
-from pipeline.order_system import OrderSystem
+from pipeline.scan.order_system import OrderSystem
 from pipeline.standby.duty import PrimaryView
-from pipeline.standby.leader import Leader, take_lock
+from pipeline.standby.leader import Leader, find_switch
+from pipeline.standby.lease import Lease
 from pipeline.standby.watch import PrimaryWatch
 
 log = logging.getLogger(__name__)
@@ -57,23 +58,22 @@ class StandbyJob:
 
     def _work(self, stop: Event) -> None:
         while not stop.is_set():
-            engine = self._database.engine(
-                self._feed.decoding.calendar.zone, _WRITE_TIMEOUT_SECONDS, writes=True
-            )
+            zone = self._feed.decoding.calendar.zone
             try:
-                with engine.connect() as connection:
+                with self._database.connected(zone, _WRITE_TIMEOUT_SECONDS, writes=True) as connection:
                     self._lead(connection, stop)
-            except (SQLAlchemyError, Problem) as error:
-                self._say(str(self._database.explain(error)))
+            except Problem as problem:
+                self._say(str(problem))
             finally:
                 if self._leader:
                     self._leader.stop()
                 self._leader = None
-                engine.dispose()
             stop.wait(_RETRY_SECONDS)
 
     def _lead(self, connection: sa.Connection, stop: Event) -> None:
-        while not take_lock(connection):
+        switch = find_switch(connection, self._feed.source)
+        lease = Lease(connection, lambda: job.seen_at if (job := switch.read_job(connection)) else None)
+        while not lease.take():
             self._say("Another copy is the leader. This one is waiting.")
             if stop.wait(_RETRY_SECONDS):
                 return

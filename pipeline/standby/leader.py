@@ -1,25 +1,23 @@
-"""The one copy of the standby job that holds the lock.
-
-The lock belongs to a connection, and every write goes through that connection. So a copy that has lost the
-lock, having been frozen or cut off, cannot write.
-"""
+"""What the one copy of the standby job that holds the lease does, a step at a time."""
 
 import logging
 import socket
-import zlib
 from collections.abc import Sequence
 from datetime import date
 
 import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
 
 from datasource.feed import Feed
 from datasource.problem import Problem
+from datasource.source import Source
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import Change, Conflict, SwitchTable
+from datasource.sql.switch_table import SKIPPED_LINES, Change, Conflict, SwitchTable
 from indicators.contract import Link
 from indicators.sources import JobState, Switch
-from pipeline.order_system import OrderSystem
 from pipeline.result_writer import ResultWriter
+from pipeline.scan.order_system import OrderSystem
+from pipeline.scan.reader import describe_skipped
 from pipeline.schema import ResultSchema
 from pipeline.standby.details import DetailScanner
 from pipeline.standby.duty import Decision, Duty, PrimaryView
@@ -27,19 +25,18 @@ from pipeline.standby.shift import Shift
 
 log = logging.getLogger(__name__)
 
-# How long the server keeps the lock of a leader that has gone silent.
-_LEASE_SECONDS = 15
 _STATUS_EVERY_SECONDS = 2
 _LONGEST_DETAIL = 1000
 
 
-def take_lock(connection: sa.Connection) -> bool:
-    if connection.dialect.name == "sqlite":
-        return True
-    # Lock names are short, and shared by every database on the server.
-    name = f"salesdeck_standby_{zlib.crc32(str(connection.engine.url.database).encode()):08x}"
-    connection.exec_driver_sql(f"SET wait_timeout = {_LEASE_SECONDS}")
-    return bool(connection.scalar(sa.select(sa.func.get_lock(name, 0))))
+def find_switch(connection: sa.Connection, source: Source) -> SwitchTable:
+    assert source.switch_database is not None
+    table = SwitchTable.find(Discovery(connection, source.switch_database, source.naming))
+    if table is None or table.job is None:
+        raise Problem(
+            f"The {source.switch_database.label} lacks the standby job's tables: run `salesdeck schema`."
+        )
+    return table
 
 
 class Leader:
@@ -52,17 +49,12 @@ class Leader:
             connection.dialect.name, feed.source.naming, [Link.STANDBY], has_orders=True
         )
         self._writer, self._duty = ResultWriter(self._schema, Link.STANDBY), Duty(feed.source.rules)
-        table = SwitchTable.find(Discovery(connection, feed.source.switch_database, feed.source.naming))
-        if table is None or table.job is None:
-            raise Problem(
-                f"The {feed.source.switch_database.label} lacks the standby job's tables: "
-                "run `salesdeck schema`."
-            )
-        self._switch_table = table
+        self._switch_table = find_switch(connection, feed.source)
         self._writer.forget_absent(connection)
         self._database = feed.source.switch_database
         self.shift: Shift | None = None
         self._details: DetailScanner | None = None
+        self._write_fault: str | None = None
         self._said: tuple[JobState, str] | None = None
         self._said_at = float("-inf")
 
@@ -88,7 +80,7 @@ class Leader:
             self._switch_table.mark_disputed(self._connection, bool(primary.dispute))
         self._report(decision, primary.dispute)
         if self.shift:
-            self.shift.step(self._connection)
+            self._write(self.shift)
         if self.shift and self.shift.is_warm and self._details is None:
             self._details = DetailScanner(
                 self._systems,
@@ -104,7 +96,7 @@ class Leader:
 
     @property
     def has_work(self) -> bool:
-        return any(each and each.has_work for each in (self.shift, self._details))
+        return not self._write_fault and any(each and each.has_work for each in (self.shift, self._details))
 
     def stop(self) -> None:
         if self._details:
@@ -112,12 +104,23 @@ class Leader:
             self._details = None
         if self.shift:
             self.shift.stop()
-            self.shift = None
+            self.shift = self._write_fault = None
 
     def resign(self) -> None:
         self.stop()
         self._connection.execute(self._schema.job.delete())
         self._connection.commit()
+
+    def _write(self, shift: Shift) -> None:
+        """A failure is reported and tried again. Starting over would only hide it behind "starting"."""
+        try:
+            shift.step(self._connection)
+            self._write_fault = None
+        except DBAPIError as error:
+            if error.connection_invalidated:
+                raise
+            self._connection.rollback()
+            self._write_fault = f"The standby's tables cannot be written. {self._database.explain(error)}"
 
     def _set_master(self, is_master: bool, reason: str, switch: Switch) -> None:
         change = Change(
@@ -137,19 +140,23 @@ class Leader:
             if self.shift.is_warm
             else JobState.STARTING
         )
-        faults = self.shift.problems if self.shift else []
+        faults = [*filter(None, [self._write_fault]), *(self.shift.problems if self.shift else [])]
+        skipped = self.shift.skipped if self.shift else []
         faults += [self._details.problem] if self._details and self._details.problem and not faults else []
         if self.shift and dispute:
             faults.insert(0, f"The primary disagrees: {dispute}.")
-        detail = " ".join([decision.reason, *faults])[:_LONGEST_DETAIL]
+        detail = " ".join([decision.reason, *faults, describe_skipped(skipped)]).rstrip()[:_LONGEST_DETAIL]
         # Countdowns differ only in their digits, and are not news.
         gist = (state, "".join(each for each in detail if not each.isdigit()))
         elapsed, table = self._feed.clock.elapsed(), self._schema.job
         if gist != self._said:
-            log.info("%s: %s", state.capitalize(), detail)
+            log.info("%s: %s", state.as_told(is_faulty=bool(faults)).capitalize(), detail)
         elif elapsed - self._said_at < _STATUS_EVERY_SECONDS:
             return
         self._said, self._said_at = gist, elapsed
+        # A table from an earlier release has no column for the count.
+        has_count = self._switch_table.job and SKIPPED_LINES in self._switch_table.job.columns
+        count = {SKIPPED_LINES: sum(each.lines for each in skipped)} if has_count else {}
         self._connection.execute(table.delete())
         self._connection.execute(
             table.insert().values(
@@ -161,6 +168,7 @@ class Leader:
                 seen_at=self._feed.clock.now(),
                 details_from=self.shift.first_day if self.shift else None,
                 details_at=self._details.as_of if self._details else None,
+                **count,
             )
         )
         self._connection.commit()

@@ -11,9 +11,9 @@ from indicators.business import Business
 from indicators.calendar import ONE_DAY, ONE_HOUR, SLOTS
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR
 from indicators.daybook import Beat, Beats
-from pipeline.order_system import OrderSystem
 from pipeline.result_writer import Results, ResultWriter
-from pipeline.scan import merge
+from pipeline.scan.order_system import OrderSystem
+from pipeline.scan.reader import Skipped, merge
 from pipeline.standby.scanner import Harvest, Scanner
 
 # A step returns this often, so that a pin to the primary is obeyed in the middle of a full pass.
@@ -38,7 +38,7 @@ class Shift:
         )
         self.is_warm = False
         self._scanners = [Scanner(each, business, clock, first_day, every) for each in systems]
-        self._harvests = [Harvest({}, None, None) for _ in systems]
+        self._harvests = [Harvest() for _ in systems]
         self._results: list[dict[datetime, Results]] = [{} for _ in systems]
         start, self._end = (
             self._calendar.slot_start(first_day, 0),
@@ -58,6 +58,10 @@ class Shift:
             if each.problem
         ]
 
+    @property
+    def skipped(self) -> list[Skipped]:
+        return [each for harvest in self._harvests for each in harvest.skipped]
+
     def stop(self) -> None:
         for scanner in self._scanners:
             scanner.stop()
@@ -67,11 +71,11 @@ class Shift:
         if not self._has_begun:
             # An old beat, not none: a standby with no heartbeat at all would be
             # believed on the switch's word.
-            self._has_begun = True
             self._beat(
                 connection,
                 {self._scanners[0].system.name: Beat(self._calendar.day_start(self.first_day - ONE_DAY))},
             )
+            self._has_begun = True
         while not self._is_cleared and time.monotonic() < deadline:
             start = self._calendar.slot_start(self.first_day, 0)
             self._is_cleared = not self._writer.clear_an_hour_outside(

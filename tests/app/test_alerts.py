@@ -23,6 +23,13 @@ def alarms(chain, state=State.LIVE, **view):
     return Alarms(snapshot, expects_job=False, pin_seconds=1)
 
 
+def redirected(url, hook, hooks):
+    destination = Destination(AlertSettings(name="chat", url=url))
+    assert hasattr(destination._service[0], hook)
+    setattr(destination._service[0], hook, f"http://{hooks.address}/chat")
+    return destination
+
+
 @pytest.fixture
 def outbox():
     with closing(LocalRecords(None)) as records:
@@ -74,13 +81,46 @@ def test_many_flags_are_split_among_messages_and_a_new_day_does_not_claim_that_t
     ],
 )
 def test_each_chat_service_is_sent_plain_text(url, hook):
-    destination = Destination(AlertSettings(name="chat", url=url))
     with Webhooks() as hooks:
-        service = destination._service[0]
-        assert hasattr(service, hook)
-        setattr(service, hook, f"http://{hooks.address}/chat")
-        assert destination.send("双11", '宁波 <!channel> <at user_id="all"> *1*', is_good=False)
+        hooks.answer = b"ok" if "slack" in url else b'{"errcode": 0, "code": 0}'
+        assert (
+            redirected(url, hook, hooks).send("双11", '宁波 <!channel> <at user_id="all"> *1*', is_good=False)
+            is None
+        )
     ((_, body),) = hooks.posts
     sent = json.dumps(body, ensure_ascii=False)
     assert ("宁波" in sent, "*1*" in sent, "<at" in sent) == (True, True, False)
-    assert "&lt;!channel&gt;" in sent if "slack" in url else "markdown" not in sent
+    assert "<!channel" not in sent
+    assert "slack" in url or "markdown" not in sent
+
+
+@pytest.mark.parametrize(
+    ("url", "hook", "answer", "why"),
+    [
+        (
+            "dingtalk://abc123",
+            "notify_url",
+            '{"errcode":310000,"errmsg":"keywords not in content"}',
+            "keywords",
+        ),
+        ("dingtalk://SECa1@abc123", "notify_url", '{"errcode":410100,"errmsg":"send too fast"}', "410100"),
+        (
+            "wecombot://abc123",
+            "api_url",
+            '{"errcode":93000,"errmsg":"invalid key abc123"}',
+            "invalid key ***",
+        ),
+        ("wecombot://abc123", "api_url", "<html>a proxy's own page</html>", "check its URL"),
+        ("feishu://abc123", "notify_url", '{"code":19024,"msg":"Key Words Not Found"}', "check its URL"),
+    ],
+)
+def test_a_refusal_that_comes_with_http_200_is_no_delivery(url, hook, answer, why):
+    with Webhooks() as hooks:
+        hooks.answer = answer.encode()
+        assert why in redirected(url, hook, hooks).send("Sales", "text", is_good=False)
+
+
+def test_no_message_is_longer_than_wecom_takes():
+    with Webhooks() as hooks:
+        redirected("wecombot://abc123", "api_url", hooks).send("店" * 500, "宁" * 3000, is_good=False)
+    assert 2000 < len(hooks.posts[0][1]["text"]["content"].encode()) <= 2048

@@ -7,6 +7,7 @@ from app.wiring import source_of
 from datasource.clock import Clock
 from datasource.opening import open_feed
 from datasource.problem import Problem
+from datasource.secret import Secret
 from indicators.dimensions import Channel, Group, Store, TargetKey
 
 BUSINESS = '[business]\ntime_zone = "Asia/Shanghai"\n'
@@ -59,7 +60,7 @@ def test_a_password_stays_out_of_everything_printable(load, monkeypatch):
         BUSINESS + KAFKA + 'username = "me"\n[database]\nurl = "mysql://me:hunter2@127.0.0.1/x"\n',
         "utf-8-sig",
     )
-    assert source.kafka.password == source.database.password == "hunter2"
+    assert source.kafka.password == source.database.password == Secret("hunter2")
     assert (
         "hunter2" not in f"{source!r} {source.database.label} {source.database.url.render_as_string(False)}"
     )

@@ -4,43 +4,26 @@ import csv
 import json
 import time
 from collections import Counter
-from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from app.stack.stack import Stack
-from pipeline.servers.server import MissingProgram
-from tests.support.pos import SUMMED, Pos, zone_at_noon
+from app.wiring import shape_of
+from tests.support import awkward
+from tests.support.pos import SUMMED
 from tests.support.processes import Follower, eventually, net, report
-from tests.support.servers import unavailable
+from tests.support.stacks import STALE_AFTER, running, write_jobs
 
 pytestmark = [pytest.mark.chain, pytest.mark.timeout(600)]
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "data" / "orders"
 STREAMED = ("store_hour", "channel_minute", "brand_day")
-STALE_AFTER = 6
-
-
-@contextmanager
-def running(folder, monkeypatch, systems, **pipeline):
-    zone = zone_at_noon()
-    monkeypatch.delenv("SALESDECK_DATABASE__PASSWORD", raising=False)
-    sections = {
-        "business": {"time_zone": zone.key},
-        "failover": {"stale_after": STALE_AFTER, "failback_after": 3, "start_after": 2},
-        "standby": {"scan_every": 0.3},
-        "pipeline": {"partitions": 3, "parallelism": 2, **pipeline},
-    }
-    with Stack(folder, sections, systems) as stack:
-        try:
-            stack.start_servers()
-        except MissingProgram as missing:
-            unavailable(str(missing))
-        yield stack, Pos(stack, zone, systems)
 
 
 def agree(read, names, pos, since):
@@ -189,9 +172,36 @@ def test_the_whole_chain(tmp_path, monkeypatch):
         board.assert_never_blank()
         written = "".join(
             each.read_text(errors="replace")
-            for each in (*stack.files.iterdir(), *tmp_path.glob("*.toml"), *tmp_path.glob("*/server.log"))
+            for each in (*stack.files.rglob("*.*"), *tmp_path.glob("*.toml"), *tmp_path.glob("*/server.log"))
         )
-        assert stack.database.admin().password not in written
+        assert stack.database.password.reveal() not in written
+
+
+def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path, monkeypatch):
+    with running(tmp_path, monkeypatch, ("pos",), awkward.LONDON) as (stack, pos):
+        # Settings allow no day to stay open for so long, and clocks do not change on request.
+        monkeypatch.setattr(
+            "app.pipeline.shape_of", lambda settings: replace(shape_of(settings), open_days=400)
+        )
+        write_jobs(stack, time_zone="UTC")
+        pos.sql("CALL add_heartbeat('store')")
+        stack.start_jobs()
+        stack.await_beats(seconds=120, most_age=5)
+        for line in (*awkward.VOIDED, *reversed(awkward.LINES), awkward.BARCODE):
+            table, time = ("sale_line", "paid_at") if line.amount > 0 else ("refund", "refunded_at")
+            pos.sql(
+                f"INSERT INTO {table} SET {time} = %s, store_id = %s, channel = %s, order_id = %s, "
+                "amount = ABS(%s), member_id = %s, sku = 'K'" + ", quantity = 1" * (line.amount > 0),
+                line.wall(UTC),
+                *line[1:],
+            )
+        results = partial(pos.sql, database="sales")
+        eventually(lambda: results("SELECT 1 FROM store_hour WHERE sales = 999"))
+        pos.sql("DELETE FROM sale_line WHERE amount IN (999, 1)")
+        for name in awkward.KEYS:
+            with suppress(AssertionError):
+                eventually(lambda name=name: awkward.stored(results, name) == awkward.expected(name), 20)
+            assert awkward.stored(results, name) == awkward.expected(name), name
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="The public order exports are not beside this checkout.")

@@ -240,3 +240,22 @@ def test_no_damage_to_an_envelope_can_stop_the_reader(writer, data):
     )
     stores = topic.send([(None, ROW | {"store_id": "last"})]).settled().books.figures().stores
     assert stores.net[[each.id for each in stores.roster].index("last")] == 502_500
+
+
+def test_postgresql_rows_are_moved_and_deleted_though_the_log_gives_only_their_primary_key():
+    def event(number, op, before=None, after=None):
+        return {"id": number}, {
+            "op": op,
+            "before": before,
+            "after": after,
+            "source": {"connector": "postgresql"},
+        }
+
+    topic = Topic().send([event(1, "c", after=ROW), event(2, "c", after=ROW | {"store_id": "B", "sales": 7})])
+    assert topic.send([event(1, "u", after=ROW | {"store_id": "C"})]).settled().total == Decimal("107.5")
+    # Debezium fills in the columns that may not be null.
+    assert (
+        topic.send([event(1, "d", {"id": 1, "hour": 0, "store_id": "", "channel": ""})]).settled().total == 7
+    )
+    topic.send([event(3, "d", {"id": 3})])
+    assert "REPLICA IDENTITY FULL" in topic.rejects.samples()[0].reason

@@ -173,6 +173,20 @@ def test_stock_gives_cover_what_is_idle_and_a_transfer_that_a_warehouse_can_act_
     assert 0 <= 50 - 168 / hours - int(move["Units"]) < 1.02
 
 
+def test_regions_come_from_the_boards_own_stores_though_those_are_a_file_and_the_rows_are_padded(shop):
+    (shop.folder / "stores.csv").write_text("id,name,region\nA,Anchor,East\nB,Bay,West\nC,Cove,West\n")
+    shop.sql("DROP TABLE store")
+    shop.sql("UPDATE sku_day SET store_id = CONCAT(' ', store_id, ' ')")
+    shop.sections["dimensions.store"] = {"file": "stores.csv"}
+    products = page(shop, "products")
+    assert [(each["market"], each["amount"]) for each in products["markets"]][1:3] == [
+        ("East", "1080"),
+        ("West", "100"),
+    ]
+    assert products["launches"][0]["regions"] == 2
+    assert page(shop, "stock")["totals"][0]["short_products"] == 1
+
+
 def test_a_member_is_counted_once_and_neither_a_refund_nor_an_old_member_is_a_new_buyer(shop):
     got = page(shop, "members")
     assert got["buyers"] == [
@@ -195,9 +209,10 @@ def test_a_replica_that_is_behind_says_so_and_a_missing_table_is_named(shop):
     for table in ("sku_day", "heartbeat"):
         shop.sql(f"CREATE TABLE {replica}.{table} AS SELECT * FROM {table}")
     shop.sql(f"UPDATE {replica}.heartbeat SET beat_at = beat_at - 600000")
-    changes = {"details": {"url": shop.url(f"admin:{shop.mariadb.admin().password}") + "_replica"}}
+    changes = {"details": {"url": shop.url(f"admin:{shop.mariadb.password.reveal()}") + "_replica"}}
     got = page(shop, "products", changes=changes, status=3)
     assert (got["stale"], got["top"][0]["name"]) == (True, "007")
+    assert "the replica may have stalled" in salesdeck("doctor", "--config", shop.config(changes)).stdout
     done = salesdeck("report", "--config", shop.config(changes), "--page", "members")
     assert (done.returncode, done.stdout) == (1, "")
     assert "no table 'member_day'" in done.stderr

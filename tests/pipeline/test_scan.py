@@ -1,20 +1,22 @@
 """The scan's SQL against sums worked out line by line in Python."""
 
 import random
-import re
 from collections import defaultdict
 from datetime import date, datetime, timedelta
+from itertools import compress
 
 import pytest
 import sqlalchemy as sa
+from hypothesis import given
+from hypothesis import strategies as st
 
 from datasource.sql.database import Database
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link
-from pipeline import scan as scan_module
 from pipeline.embedded import ORDER_LINE
-from pipeline.order_system import OrderSystem
 from pipeline.result_writer import ResultWriter
-from pipeline.scan import Scan
+from pipeline.scan.first_sales import FirstSales
+from pipeline.scan.order_system import OrderSystem
+from pipeline.scan.reader import Scan
 from pipeline.schema import ResultSchema
 from tests.support.books import DAY, SHANGHAI
 
@@ -125,19 +127,18 @@ def test_the_scan_fills_the_result_tables_exactly_and_follows_deletes(database, 
     assert results(with_times=True)[0] < before
 
 
-@pytest.mark.parametrize("name", ["oracle", "postgresql"])
-def test_the_scan_compiles_for_other_databases_with_no_parameter_in_its_grouping(name):
-    lines = (
-        sa.text("SELECT * FROM t")
-        .columns(*(sa.column(each.name, each.type) for each in ORDER_LINE.c))
-        .subquery("line")
-    )
-    hour = datetime(2026, 11, 11, 9)
-    for query in (
-        scan_module._store_query(lines, hour, hour, DAY),
-        scan_module._minute_query(lines, hour, hour),
-    ):
-        text = str(query.compile(dialect=sa.make_url(f"{name}://").get_dialect()(paramstyle="named")))
-        assert "GROUP BY" in text
-        # Oracle cannot match a bound value in GROUP BY to its twin in the select list.
-        assert not re.search(r"GROUP BY[^\n]*:\w", text)
+@given(st.lists(st.tuples(st.integers(0, 5), st.frozensets(st.integers(0, 6))), max_size=12))
+def test_an_order_counts_in_its_first_slice_however_slices_are_read_again(changes):
+    first_sales, held, counted = FirstSales(), {}, {}
+
+    def read(start):
+        orders = list(held[start])
+        counted[start] = set(compress(orders, first_sales.are_first(DAY, start, orders)))
+
+    for number, orders in [*((each, frozenset()) for each in range(6)), *changes]:
+        held[start := datetime(2026, 11, 11, number)] = orders
+        read(start)
+        for each in sorted(first_sales.outdated):
+            read(each)
+    for start, orders in held.items():
+        assert counted[start] == orders.difference(*(held[each] for each in held if each < start))

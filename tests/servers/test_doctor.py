@@ -65,17 +65,19 @@ def test_it_finds_clock_skew_a_missing_job_and_an_unindexed_order_table(site, fe
     ]
 
 
-def test_an_orders_view_passes_with_the_documented_grant(database_site):
+def test_an_orders_view_passes_with_a_grant_on_it_alone(database_site):
     site = database_site
     site.create_schema()
     site.create_orders("lines_behind")
     site.sql("CREATE VIEW order_line AS SELECT * FROM lines_behind")
-    config = site.config({"orders": [{"url": site.url(site.documented_account("scan"))}]})
-    secret = {"SALESDECK_ORDERS__PASSWORD": site.mariadb.admin().password}
+    config = site.config(
+        {"orders": [{"url": site.url(site.add_account(f"SELECT ON {site.name}.order_line"))}]}
+    )
+    secret = {"SALESDECK_ORDERS__PASSWORD": site.mariadb.password.reveal()}
     lines = [
         line.split()[:3] for line in salesdeck("doctor", "--config", config, env=secret).stdout.splitlines()
     ]
-    assert [each for each in lines if each[1:2] == ["orders"]][-2:] == [
+    assert [each for each in lines if each[1:2] == ["orders"]][-3:-1] == [
         ["ok", "orders", "field"],
         ["note", "orders", "index"],
     ]
@@ -92,7 +94,7 @@ def test_it_names_a_host_that_does_not_resolve(mariadb, monkeypatch):
 
 
 def test_the_bundle_has_logs_and_settings_but_no_secret(site, feeder):
-    password = site.mariadb.admin().password
+    password = site.mariadb.password.reveal()
     asyncio.run(site.produce(site.topics["store_hour"], [(b"k", f"leaked {password}".encode())]))
     config = site.config({"database": {"url": site.url(f"admin:{password}")}})
     config.write_text(config.read_text() + "# the old one was hunter2\n")

@@ -33,7 +33,7 @@ class TestFaults:
         if rig is None:
             shared.close()
             patch = shared.enter_context(pytest.MonkeyPatch.context())
-            patch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.admin().password)
+            patch.setenv("SALESDECK_DATABASE__PASSWORD", mariadb.password.reveal())
             site = Site(tmp_path, kafka, mariadb)
             shared.callback(site.close)
             rig = shared.enter_context(Rig(site))

@@ -39,6 +39,13 @@ def test_the_files_follow_the_settings_and_hold_no_secret(site, tmp_path):
         True,
         "-- mine",
     )
+    changes["orders"][0]["query"] = "SELECT * FROM trade"
+    forced = salesdeck(
+        "pipeline", "--config", site.config(changes), "--output", folder, "--overwrite", env=secrets
+    )
+    assert "is for the standby alone" in forced.stdout
+    assert (folder / "replaced" / "1" / "topics.sql").read_text() == "-- mine"
+    assert json.loads(files["connector-tills.json"])["config"]["snapshot.locking.mode"] == "none"
 
 
 def test_a_start_from_a_topic_that_has_lost_some_of_the_open_days_is_refused(site, tmp_path):

@@ -33,7 +33,7 @@ def configure(site, recipe, *urls):
 @pytest.fixture
 def second(tmp_path, mariadb, monkeypatch):
     """Another database, which no statement on the first one's connection could name by accident."""
-    monkeypatch.setenv("SALESDECK_STANDBY_DATABASE__PASSWORD", mariadb.admin().password)
+    monkeypatch.setenv("SALESDECK_STANDBY_DATABASE__PASSWORD", mariadb.password.reveal())
     return Site(tmp_path, None, mariadb)
 
 

@@ -48,6 +48,8 @@ def test_kafka_logins_work_over_tls_and_wrong_ones_are_refused(kafka_site, certi
     assert "could not be verified" in refusal(
         site, {"kafka": login | {"bootstrap_servers": f"localhost:{ports['login']}"}}
     )
+    unnamed = login | {"bootstrap_servers": f"localhost:{ports['login']}", "verify_name": False}
+    assert net(report("--config", site.config({"kafka": unnamed}))) == 15
     assert "refused the password" in refusal(site, {"kafka": login}, SALESDECK_KAFKA__PASSWORD="wrong")
     assert "client certificate" in refusal(site, {"kafka": mutual})
     assert "kafka.tls = false" in refusal(site, {"kafka": site.sections["kafka"] | {"tls": True}})
@@ -68,6 +70,12 @@ def test_database_tls_is_verified(database_site, certificates):
         site, {"database": secure | {"url": site.url(user).replace("127.0.0.1", "localhost")}}
     )
     assert "refused" in refusal(site, {"database": {"url": site.url(user)}})
+    unnamed = secure | {"url": site.url(user).replace("127.0.0.1", "localhost"), "verify_name": False}
+    assert net(report("--config", site.config({"database": unnamed}))) == 15
+    assert "could not be verified" in refusal(
+        site, {"database": unnamed | {"ca_file": str(certificates.wrong_ca)}}
+    )
+    assert "needs a ca_file" in refusal(site, {"database": {"url": site.url(user), "verify_name": False}})
 
 
 def test_a_database_that_offers_no_tls_is_refused_by_naming_the_setting(mariadb, tmp_path):
@@ -99,7 +107,7 @@ def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database
     as_filler = site.config(
         {
             "database": {"url": site.url(site.documented_account("backfill"))},
-            "orders": [{"url": site.url(f"admin:{site.mariadb.admin().password}")}],
+            "orders": [{"url": site.url(f"admin:{site.mariadb.password.reveal()}")}],
         }
     )
     assert (
@@ -112,7 +120,7 @@ def test_the_documented_grants_are_enough_and_a_region_sees_only_itself(database
     site.add_order(site.hour(10), "B", "5")
     as_job = {
         "database": {"url": site.url(job)},
-        "orders": [{"url": site.url(f"{scan}:{site.mariadb.admin().password}")}],
+        "orders": [{"url": site.url(f"{scan}:{site.mariadb.password.reveal()}")}],
     }
     with Job(site.config(as_job)):
         as_operator = site.config({"database": {"url": site.url(operator)}})

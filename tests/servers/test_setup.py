@@ -55,7 +55,7 @@ async def connect(wizard, site, **changes):
         wizard.step.boxes[name].setText(text)
     wizard.step.onward.click()
     assert "refused the user name or the password" in await wizard.warning()
-    wizard.step.boxes["password"].setText(site.mariadb.admin().password)
+    wizard.step.boxes["password"].setText(site.mariadb.password.reveal())
     await wizard.go_on()
 
 
@@ -72,7 +72,7 @@ async def board_shows(route, total):
 
 
 def test_a_sites_own_topic_and_table_reach_the_board_and_then_another_laptop(qapp, site, new_laptop):
-    ring, day, password = new_laptop("support"), f"{site.today:%Y%m%d}", site.mariadb.admin().password
+    ring, day, password = new_laptop("support"), f"{site.today:%Y%m%d}", site.mariadb.password.reveal()
     site.sql(
         "CREATE TABLE ads (id INT, dt CHAR(8), hr INT, shop_id INT, gmv_fen BIGINT, "
         "order_cnt INT, vip_pct INT, modified TIMESTAMP DEFAULT NOW())"

@@ -34,7 +34,7 @@ def state(site):
 
 def test_the_orders_database_is_left_alone_unless_it_is_needed(site, feeder):
     scanner = site.add_account(f"SELECT ON {site.name}.order_line")
-    site.sections["orders"] = [{"url": site.url(f"{scanner}:{site.mariadb.admin().password}")}]
+    site.sections["orders"] = [{"url": site.url(f"{scanner}:{site.mariadb.password.reveal()}")}]
 
     def is_connected():
         return bool(site.sql("SELECT 1 FROM information_schema.processlist WHERE user = %s", scanner))

@@ -2,9 +2,11 @@ import asyncio
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from app.live import live_showing
+from app.paths import remember_settings
 from app.reloading import Reloader
 from app.screens import Screens
 from app.supervisor import HANG_SECONDS
@@ -100,3 +102,33 @@ def test_a_wall_that_crashes_or_hangs_is_started_again_on_its_last_good_settings
             parent.terminate()
     assert (parent.returncode, len({parent.pid, first, second, third})) == (0, 4)
     assert not any(Path(f"/proc/{each}").exists() for each in (second, third))
+
+
+def test_a_window_with_no_terminal_opens_on_its_last_good_settings_or_says_why_it_cannot(
+    qapp, database_site, tmp_path, monkeypatch
+):
+    site, state = database_site, tmp_path / "state" / "salesdeck"
+    site.sections["database"]["url"] = site.url("admin:canary")
+    good, log = fed(site).read_text(), state / "log" / "board.log"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    remember_settings(config := tmp_path / "share" / "board.toml")
+
+    def opened(until):
+        log.unlink(missing_ok=True)
+        with subprocess.Popen(COMMAND, stderr=subprocess.DEVNULL) as window:
+            try:
+                eventually(lambda: log.exists() and all(each in log.read_text() for each in until))
+                time.sleep(1)
+                assert window.poll() is None
+            finally:
+                window.terminate()
+
+    opened(["Cannot read the settings file"])
+    config.parent.mkdir()
+    config.write_text(good)
+    opened(["moved to the tables"])
+    config.write_text(good.replace("time_zone", "timezone"))
+    opened(["moved to the tables", "did you mean time_zone"])
+    config.unlink()
+    opened(["moved to the tables", "Cannot read the settings file"])
+    assert "canary" not in "".join(each.read_text() for each in (state / "settings").iterdir())

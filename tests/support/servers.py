@@ -68,6 +68,10 @@ def make_database(folder, certificates):
         f"--ssl-cert={certificates.server}",
         f"--ssl-key={certificates.server}",
     ]
+    return database_server(folder, options)
+
+
+def database_server(folder, options):
     mysqld = os.environ.get("SALESDECK_TEST_MYSQLD")
     return MySqlServer(folder, Path(mysqld), options) if mysqld else MariaDbServer(folder, options)
 

@@ -38,6 +38,15 @@ def toml(sections):
     return "".join(section(name, table) for name, table in sections.items() if table is not None)
 
 
+def documented_grants(name):
+    manual = "".join(
+        each.read_text(encoding="utf-8") for each in (Path(__file__).parents[2] / "docs").glob("*.md")
+    )
+    grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
+    assert grants
+    return grants
+
+
 class Site:
     def __init__(self, folder, kafka, mariadb):
         self.folder, self.kafka, self.mariadb = folder, kafka, mariadb
@@ -86,16 +95,14 @@ class Site:
     def add_account(self, *grants):
         """Returns its name. It has the administrator's password, so that the same environment serves."""
         user = f"u{secrets.token_hex(4)}"
-        self.sql(f"CREATE USER {user}@'127.0.0.1' IDENTIFIED BY %s", self.mariadb.admin().password)
+        self.sql(f"CREATE USER {user}@'127.0.0.1' IDENTIFIED BY %s", self.mariadb.password.reveal())
         for grant in grants:
             self.sql(f"GRANT {grant} TO {user}@'127.0.0.1'")
         return user
 
     def documented_account(self, name):
         """An account with exactly the grants that the manual gives."""
-        manual = (Path(__file__).parents[2] / "docs" / "support.md").read_text(encoding="utf-8")
-        grants = re.findall(rf"^GRANT (.*) TO {name};", manual, re.MULTILINE)
-        assert grants
+        grants = documented_grants(name)
         return self.add_account(*(re.sub(r"\b(sales|pos)\.", f"{self.name}.", each) for each in grants))
 
     def create_orders(self, table="order_line"):
@@ -133,7 +140,7 @@ class Site:
             host="127.0.0.1",
             port=self.mariadb.port,
             user="admin",
-            password=self.mariadb.admin().password,
+            password=self.mariadb.password.reveal(),
             database=self.name if select else None,
             autocommit=autocommit,
             connect_timeout=2,

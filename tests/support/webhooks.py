@@ -7,7 +7,7 @@ from threading import Thread
 
 class Webhooks:
     def __init__(self):
-        self.posts, self.is_down = [], False
+        self.posts, self.is_down, self.answer = [], False, b"ok"
         hooks = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -17,7 +17,7 @@ class Webhooks:
                     hooks.posts.append((self.path.strip("/"), body))
                 self.send_response(503 if is_down else 200)
                 self.end_headers()
-                self.wfile.write(b"ok")
+                self.wfile.write(hooks.answer)
 
             def log_message(self, *_):
                 pass

@@ -1,14 +1,21 @@
 -- Facts: the latest state of each line and refund of an open day. Days are numbered from 1970.
 
+CREATE TEMPORARY VIEW timed_event AS
+SELECT
+  *,
+  $time_before AS time_before,
+  $time_after AS time_after
+FROM order_event
+WHERE `source`.`table` IN ('sale_line', 'refund');
+
 CREATE TEMPORARY VIEW dated_event AS
 SELECT
   *,
-  (COALESCE(`before`.paid_at, `before`.refunded_at) - $cutoff_millis) / 86400000 AS day_before,
-  (COALESCE(`after`.paid_at, `after`.refunded_at) - $cutoff_millis) / 86400000 AS day_after,
+  (time_before - $cutoff_millis) / 86400000 AS day_before,
+  (time_after - $cutoff_millis) / 86400000 AS day_after,
   TIMESTAMPDIFF(DAY, $first_midnight, CAST(TO_TIMESTAMP_LTZ(`source`.ts_ms, 3) AS TIMESTAMP(3))) AS commit_day,
   TIMESTAMPDIFF(DAY, $first_midnight, LOCALTIMESTAMP) AS today
-FROM order_event
-WHERE `source`.`table` IN ('sale_line', 'refund');
+FROM timed_event;
 
 -- A day is closed to a change committed more than $open_days days after it; to any change once the job is a
 -- further day behind, since its state will soon expire; and if it is before $first_day, since the topic may
@@ -21,23 +28,33 @@ FROM dated_event;
 
 -- A row that is deleted, or leaves the open days, stays as a zero, so that its old sums are overwritten.
 CREATE TEMPORARY VIEW open_event AS
-SELECT order_system, kind, is_counted, CASE WHEN is_counted THEN `after` ELSE `before` END AS line
+SELECT
+  order_system, kind, is_counted, CASE WHEN is_counted THEN `after` ELSE `before` END AS line,
+  IF(is_counted, time_after, time_before) / 1000 AS paid_second
 FROM (
   SELECT
-    `source`.name AS order_system, `source`.`table` AS kind, `before`, `after`,
+    `source`.name AS order_system, `source`.`table` AS kind, `before`, `after`, time_before, time_after,
     (day_after BETWEEN first_open_day AND commit_day + 1) IS TRUE AS is_counted,
     (day_before BETWEEN first_open_day AND commit_day + 1) IS TRUE AS was_counted
   FROM bounded_event
 )
 WHERE is_counted OR was_counted;
 
+-- Padding is no part of an id, and an amount as long as a barcode is no sale.
 CREATE TEMPORARY VIEW cleaned_line AS
 SELECT
-  order_system, kind, line.id AS id, line.store_id AS store_id, line.channel AS channel, line.sku AS sku,
-  line.member_id AS member_id, CONCAT_WS('/', order_system, line.store_id, line.order_id) AS order_key,
-  CAST(IF(is_counted, IF(kind = 'refund', -line.amount, line.amount), 0) AS DECIMAL(20, 4)) AS amount,
-  line.quantity AS quantity, line.discount AS discount,
-  COALESCE(line.paid_at, line.refunded_at) / 1000 AS paid_second
+  order_system, kind, line.id AS id,
+  COALESCE(NULLIF(BTRIM(line.store_id, $padding), ''), '(blank)') AS store_id,
+  COALESCE(NULLIF(BTRIM(line.channel, $padding), ''), '(blank)') AS channel,
+  COALESCE(NULLIF(BTRIM(line.sku, $padding), ''), '(blank)') AS sku,
+  NULLIF(BTRIM(line.member_id, $padding), '') AS member_id,
+  CONCAT_WS('/', order_system, BTRIM(line.order_id, $padding)) AS order_key,
+  CAST(IF(
+    is_counted AND ABS(line.amount) < $largest_line, IF(kind = 'refund', -line.amount, line.amount), 0
+  ) AS DECIMAL(20, 4)) AS amount,
+  CAST(IF(ABS(line.quantity) < $largest_line, line.quantity, 0) AS DECIMAL(20, 4)) AS quantity,
+  CAST(IF(ABS(line.discount) < $largest_line, line.discount, 0) AS DECIMAL(20, 4)) AS discount,
+  paid_second
 FROM open_event;
 
 -- Keeping the last event of each row makes one that is delivered twice harmless.
@@ -62,3 +79,10 @@ SELECT
   CASE WHEN amount > 0 THEN order_key END AS paid_order,
   CASE WHEN amount > 0 THEN paid_second END AS sold_second
 FROM latest_line;
+
+-- An order counts once a day, at its first sale, however many times it is paid.
+CREATE TEMPORARY VIEW first_sale AS
+SELECT day_number, store_id, channel, paid_order, MIN(minute_number) AS minute_number
+FROM fact
+WHERE paid_order IS NOT NULL
+GROUP BY day_number, store_id, channel, paid_order;

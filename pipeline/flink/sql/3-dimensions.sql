@@ -1,7 +1,9 @@
 -- Dimensions that an indicator is keyed or split by. All others are joined when figures are shown.
 
 CREATE TEMPORARY VIEW product_event AS
-SELECT COALESCE(`after`.sku, `before`.sku) AS sku, COALESCE(`after`.brand, '(none)') AS brand
+SELECT
+  BTRIM(COALESCE(`after`.sku, `before`.sku), $padding) AS sku,
+  COALESCE(BTRIM(`after`.brand, $padding), '(none)') AS brand
 FROM reference_event
 WHERE `source`.`table` = 'product';
 
@@ -12,7 +14,7 @@ GROUP BY sku;
 
 -- No campaign is longer than 62 days, so nobody who joined before that can be new.
 CREATE TEMPORARY VIEW member_event AS
-SELECT COALESCE(`after`.id, `before`.id) AS id, COALESCE(`after`.joined_on, 0) AS joined_on
+SELECT BTRIM(COALESCE(`after`.id, `before`.id), $padding) AS id, COALESCE(`after`.joined_on, 0) AS joined_on
 FROM reference_event
 WHERE `source`.`table` = 'member'
   AND GREATEST(COALESCE(`after`.joined_on, 0), COALESCE(`before`.joined_on, 0))

@@ -1,18 +1,21 @@
 -- Indicators: one aggregate each, grouped by exactly its key, so that a sink never deletes before it updates.
 
--- New members' sales are added beside the others, so that a late member row never retracts a sale.
+-- New members' sales and orders are added beside the lines, so that a late row never retracts a sale.
 CREATE TEMPORARY VIEW store_hour_part AS
 SELECT
-  hour_number, store_id, channel, sales, refunds, paid_order, units, discount, sold_second,
+  hour_number, store_id, channel, sales, refunds, CAST(0 AS BIGINT) AS orders, units, discount, sold_second,
   IF(member_id IS NULL, 0, sales) AS member_sales, 0 AS new_member_sales
 FROM fact
 UNION ALL
-SELECT hour_number, store_id, channel, 0, 0, CAST(NULL AS STRING), 0, 0, CAST(NULL AS BIGINT), 0, sales
-FROM new_member_fact;
+SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, sales
+FROM new_member_fact
+UNION ALL
+SELECT minute_number / 60, store_id, channel, 0, 0, 1, 0, 0, CAST(NULL AS BIGINT), 0, 0
+FROM first_sale;
 
 CREATE TEMPORARY VIEW store_hour AS
 SELECT
-  `hour`, store_id, channel, SUM(sales) AS sales, SUM(refunds) AS refunds, COUNT(DISTINCT paid_order) AS orders,
+  `hour`, store_id, channel, SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(orders) AS orders,
   SUM(units) AS units, SUM(discount) AS discount, SUM(member_sales) AS member_sales,
   SUM(new_member_sales) AS new_member_sales,
   1000 * UNIX_TIMESTAMP(CAST(
@@ -21,9 +24,14 @@ SELECT
 FROM (SELECT *, CAST(TIMESTAMPADD(HOUR, hour_number, $epoch) AS STRING) AS `hour` FROM store_hour_part)
 GROUP BY `hour`, store_id, channel;
 
+CREATE TEMPORARY VIEW channel_minute_part AS
+SELECT minute_number, channel, sales, refunds, CAST(0 AS BIGINT) AS orders FROM fact
+UNION ALL
+SELECT minute_number, channel, 0, 0, 1 FROM first_sale;
+
 CREATE TEMPORARY VIEW channel_minute AS
-SELECT `minute`, channel, SUM(sales) AS sales, SUM(refunds) AS refunds, COUNT(DISTINCT paid_order) AS orders
-FROM (SELECT *, CAST(TIMESTAMPADD(MINUTE, minute_number, $epoch) AS STRING) AS `minute` FROM fact)
+SELECT `minute`, channel, SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(orders) AS orders
+FROM (SELECT *, CAST(TIMESTAMPADD(MINUTE, minute_number, $epoch) AS STRING) AS `minute` FROM channel_minute_part)
 GROUP BY `minute`, channel;
 
 CREATE TEMPORARY VIEW brand_day AS
@@ -49,7 +57,7 @@ GROUP BY `day`, member_id, store_id, channel;
 -- Until every partition has beaten, and during a snapshot, it is a time before all the open days.
 CREATE TEMPORARY VIEW lane_beat AS
 SELECT
-  `after`.channel AS channel, `after`.lane AS lane,
+  BTRIM(`after`.channel, $padding) AS channel, `after`.lane AS lane,
   IF(op = 'r', 0, `after`.beat_at - 2000) AS beat_at, COALESCE(`after`.complete_through, -1) AS complete_through
 FROM order_event
 WHERE `source`.`table` = 'order_heartbeat' AND op <> 'd';

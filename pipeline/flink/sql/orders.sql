@@ -1,7 +1,8 @@
 -- The orders schema that the pipeline reads. Run it in each order system's database.
--- Times are wall-clock times in the business zone. The server needs a row binlog and its event scheduler on.
+-- Times are wall-clock times in its time_zone, by default the business's.
+-- The server needs a row binlog and its event scheduler on.
 
--- A line is written when it is ordered. Payment sets paid_at, to the same time on every line of the order.
+-- A line is written when it is ordered. Payment sets paid_at, and an order's lines may be paid apart.
 -- Cancelling sets cancelled_at and changes no figure: money that goes back is a refund.
 CREATE TABLE sale_line (
   id BIGINT AUTO_INCREMENT PRIMARY KEY,
@@ -71,8 +72,12 @@ CREATE TABLE order_heartbeat (
 CREATE PROCEDURE add_heartbeat (name VARCHAR(128) CHARSET utf8mb4)
   INSERT IGNORE INTO order_heartbeat (channel, lane) VALUES $lane_rows;
 
+-- By UTC, since the server's own wall clock repeats an hour when clocks go back. An event keeps the
+-- zone that it was made in, and would not run in that hour.
+SET time_zone = '+00:00';
 CREATE EVENT beat ON SCHEDULE EVERY 1 SECOND
-  DO UPDATE order_heartbeat SET beat_at = UNIX_TIMESTAMP(NOW(3)) * 1000 WHERE is_timed;
+  DO UPDATE order_heartbeat
+     SET beat_at = TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000 WHERE is_timed;
 
 -- What the standby job and backfill scan.
 CREATE VIEW order_line AS

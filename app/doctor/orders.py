@@ -1,0 +1,108 @@
+"""Runs each kind of statement that the standby would send to one order system."""
+
+from collections.abc import Generator, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.doctor.findings import Finding
+from app.doctor.indexes import check_order_indexes
+from datasource import values
+from indicators.calendar import ONE_DAY, ONE_HOUR, Calendar
+from pipeline.scan.branches import Branch, ColumnKind
+from pipeline.scan.days import BY_DAY, add_slices
+from pipeline.scan.reader import Scan
+from pipeline.standby.changes import Changes
+from themes.formats import Formats
+
+_LEEWAY = timedelta(minutes=10)
+# Zones differ by whole quarters of an hour.
+_QUARTER_SECONDS, _SAME_SECONDS = 900, 60
+# What Debezium needs. MariaDB has the last from 11.4, and no longer writes what MySQL's connector reads.
+_BINLOG = {
+    "log_bin": "ON",
+    "binlog_format": "ROW",
+    "binlog_row_image": "FULL",
+    "event_scheduler": "ON",
+    "binlog_legacy_event_pos": "ON",
+}
+
+
+def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | None]:
+    """Returns when its newest line was paid, if that was in the last two days."""
+    name, calendar = scan.system.name, scan.business.calendar
+    with scan.connected() as connection:
+        branches = scan.branches(connection)
+        yield Finding("ok", name, "field", f"The query gives {', '.join(branches[0].columns)}.")
+        yield check_order_indexes(connection, name, branches)
+        clock = Calendar(scan.use_offset_of(connection, now))
+        wall = clock.wall(now).replace(tzinfo=None)
+        found = [(row, each) for each in branches if (row := _newest(connection, each, wall))]
+        ahead, lately = (
+            sum(_count(connection, each, *span) for each in branches)
+            for span in ((wall + _LEEWAY, wall + ONE_DAY), (wall - ONE_HOUR, wall + _LEEWAY))
+        )
+    advice = f"If its times are not in {scan.zone}, give their zone as time_zone in its [[orders]]."
+    if ahead:
+        text = f"Lines paid in the future: {ahead:,}. {advice}"
+        yield Finding("FAIL" if 10 * ahead > lately else "note", name, "time", text)
+    newest = max((values.instant(row[0], clock) for row, _branch in found), default=None)
+    if shift := next(filter(None, (_zone_shift(row, branch, clock) for row, branch in found)), None):
+        yield Finding(
+            "note", name, "time", f"The newest line was written {shift:g} h after it was paid. {advice}"
+        )
+    elif newest is None:
+        yield Finding("note", name, "time", "No line was paid in the last two days.")
+    elif now - newest > 3_600_000:
+        yield Finding(
+            "note", name, "time", f"The newest line is {Formats.age((now - newest) / 1000)} old. {advice}"
+        )
+    scan.stock(now)
+    Changes(scan, now).since_last_time(now)
+    recent = calendar.wall(newest or now).replace(tzinfo=None)
+    for indicator in BY_DAY:
+        add_slices({}, scan, indicator, [scan.slice_of(recent)])
+    return newest
+
+
+def check_binlog(scan: Scan) -> Iterator[Finding]:
+    with scan.connected() as connection:
+        names = ", ".join(map(repr, _BINLOG))
+        rows = connection.exec_driver_sql(f"SHOW GLOBAL VARIABLES WHERE Variable_name IN ({names})").all()
+    if wrong := [f"{name}={_BINLOG[name]}" for name, value in rows if value != _BINLOG[name]]:
+        yield Finding("FAIL", scan.system.name, "binlog", f"The pipeline needs {' and '.join(wrong)} there.")
+    else:
+        yield Finding("ok", scan.system.name, "binlog", "Debezium can read it.")
+
+
+def _paid_between(branch: Branch, start: datetime, end: datetime) -> sa.ColumnElement[bool]:
+    return (branch.columns["paid_at"] >= start) & (branch.columns["paid_at"] < end)
+
+
+def _count(connection: sa.Connection, branch: Branch, start: datetime, end: datetime) -> int:
+    return connection.scalar(sa.select(sa.func.count()).where(_paid_between(branch, start, end))) or 0
+
+
+def _newest(connection: sa.Connection, branch: Branch, now: datetime) -> Any:
+    """When it was paid, and written. The last hour is tried first, since a busy system's days are large."""
+    times = [branch.on_session_clock(each) for each in ("paid_at", "updated_at") if each in branch.columns]
+    query = (
+        sa.select(*(each.label(None) for each in times)).order_by(branch.columns["paid_at"].desc()).limit(1)
+    )
+    spans = ((now - ONE_HOUR, now + _LEEWAY), (now - 2 * ONE_DAY, now - ONE_HOUR))
+    rows = (connection.execute(query.where(_paid_between(branch, *each))).first() for each in spans)
+    return next(filter(None, rows), None)
+
+
+def _zone_shift(row: Any, branch: Branch, clock: Calendar) -> float | None:
+    """In hours, if a true instant shows the wall clock beside it to be another zone's."""
+    if (branch.kinds["paid_at"], branch.kinds.get("updated_at")) != (
+        ColumnKind.WALL_TIME,
+        ColumnKind.INSTANT,
+    ):
+        return None
+    seconds = (values.instant(row[1] or row[0], clock) - values.instant(row[0], clock)) / 1000
+    quarters = round(seconds / _QUARTER_SECONDS)
+    is_a_zone_apart = 4 <= quarters <= 26 * 4 and abs(seconds - quarters * _QUARTER_SECONDS) < _SAME_SECONDS
+    return quarters / 4 if is_a_zone_apart else None

@@ -1,0 +1,49 @@
+"""Sums order lines by day, for the indicators that have no hours.
+
+Their rows are many, and wanted less urgently.
+"""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+from indicators.calendar import SLOTS
+from indicators.contract import BRAND_DAY, MEMBER, MEMBER_DAY, ORDERS, SKU_DAY, Indicator
+from pipeline.result_writer import Rows
+from pipeline.scan.reader import Scan, add_row, line_id, order_id
+
+BY_DAY = (BRAND_DAY, SKU_DAY, MEMBER_DAY)
+
+
+def scan_day(scans: Sequence[Scan], indicator: Indicator, day: date) -> Rows:
+    rows: Rows = {}
+    for scan in scans:
+        hours = [scan.business.calendar.slot_start(day, slot) for slot in range(SLOTS)]
+        add_slices(rows, scan, indicator, [start for hour in hours for start in scan.slices(hour)])
+    return rows
+
+
+def add_slices(rows: Rows, scan: Scan, indicator: Indicator, starts: Sequence[datetime]) -> None:
+    """An order system that lacks one of the indicator's key columns adds nothing to it."""
+    ids, names = [each.name for each in indicator.ids], [each.name for each in indicator.values]
+    with scan.connected() as connection:
+        has_keys = set(ids) <= scan.branches(connection)[0].columns.keys()
+    if not has_keys or (MEMBER in indicator.ids and not scan.system.names_members):
+        return
+    by_order = ["order_id"] if ORDERS in indicator.values and not scan.system.has_simple_orders else []
+    counted: set[int] = set()
+    for start in starts:
+        with scan.connected() as connection:
+            found: list[Any] = [
+                row
+                for each in scan.statements(connection, start, start + scan.system.slice_length)
+                for row in connection.execute(each.by_ids([*ids, *by_order], names))
+            ]
+        day = scan.business.calendar.locate(start)[0]
+        for row in found:
+            key, sums = (day, *map(line_id, row[: len(ids)])), list(scan.sums(names, row[-len(names) :]))
+            if by_order and sums[0] > 0 and (order := row[len(ids)]) is not None:
+                number = hash((key, order_id(order)))
+                sums[names.index(ORDERS.name)] = int(number not in counted)
+                counted.add(number)
+            add_row(rows, indicator, key, tuple(sums))

@@ -1,0 +1,93 @@
+"""The statements that read one window of one branch. None has a parameter in what it groups by."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from indicators import money
+from pipeline.scan.branches import Branch, ColumnKind
+from pipeline.scan.windows import Window
+
+Column = sa.ColumnElement[Any]
+
+_ZERO = sa.literal_column("0", sa.Integer)
+
+
+class Statements:
+    def __init__(self, branch: Branch, window: Window, *, is_scaled: bool, counts_orders: bool) -> None:
+        """With `is_scaled`, money is stored as integers of 1/10,000."""
+        self.branch, self.window, self._counts_orders = branch, window, counts_orders
+        line = self._line = branch.columns
+        self._largest: Column = sa.literal_column(str(money.LARGEST_LINE * (money.SCALE if is_scaled else 1)))
+        self._is_sale = (line["amount"] > _ZERO) & (line["amount"] < self._largest)
+        self._minute = sa.extract("minute", branch.on_session_clock("paid_at"))
+
+    def by_store(self, names: Sequence[str], new_from: date) -> sa.Select[Any]:
+        """After the sums: the last sale's time, lines skipped, one of those, and lines with no stamp."""
+        line, amount = self._line, self._line["amount"]
+        is_absurd = (amount >= self._largest) | (amount <= -self._largest)
+        return self._grouped(
+            ("store_id", "channel"),
+            *self._sums(names, new_from),
+            sa.func.max(sa.case((self._is_sale, self.branch.on_session_clock("paid_at")))),
+            sa.func.count(sa.case((is_absurd, _ZERO))),
+            sa.func.max(sa.case((is_absurd, amount))),
+            sa.func.count() - sa.func.count(line.get("updated_at", amount)),
+        )
+
+    def by_minute(self, names: Sequence[str]) -> sa.Select[Any]:
+        return self._grouped(("channel",), self._minute, *self._sums(names)).group_by(self._minute)
+
+    def by_order(self) -> sa.Select[Any]:
+        """With the minute of each one's first sale."""
+        query = self._grouped(("store_id", "channel", "order_id"), sa.func.min(self._minute))
+        return query.where(self._is_sale, self._line["order_id"].is_not(None))
+
+    def by_ids(self, ids: Sequence[str], names: Sequence[str]) -> sa.Select[Any]:
+        query = self._grouped(ids, *self._sums(names))
+        return query.where(self._is_member()) if "member_id" in ids else query
+
+    def outline(self) -> sa.Select[Any]:
+        """With `by_order`, enough to tell whether two readings found the same lines."""
+        newest = sa.func.max(self.branch.on_session_clock("paid_at"))
+        return self._grouped((), sa.func.count(), newest, *self._sums(["sales"]))
+
+    def _grouped(self, ids: Sequence[str], *more: Column) -> sa.Select[Any]:
+        paid_at = self._line["paid_at"]
+        return (
+            sa.select(*(self._line[each] for each in ids), *more)
+            .where(paid_at >= self.window.start, paid_at < self.window.end)
+            .group_by(*self.branch.grouping(*ids))
+        )
+
+    def _sums(self, names: Sequence[str], new_from: date = date.max) -> list[Column]:
+        """By the contract's names. One whose column the lines lack is NULL."""
+        line, amount, is_sale = self._line, self._line["amount"], self._is_sale
+        sums = {
+            "sales": _sum(is_sale, amount),
+            "refunds": _sum((amount < _ZERO) & (amount > -self._largest), -amount),
+            "orders": sa.func.count(sa.case((is_sale, line["order_id"])).distinct())
+            if self._counts_orders
+            else _ZERO,
+        }
+        for name, column in (("units", "quantity"), ("discount", "discount")):
+            if (each := line.get(column)) is not None:
+                sums[name] = _sum(is_sale & (each < self._largest) & (each > -self._largest), each)
+        if "member_id" in line:
+            sums["member_sales"] = _sum(is_sale & self._is_member(), amount)
+            if "member_joined" in line:
+                is_new = line["member_joined"] >= sa.literal(new_from)
+                sums["new_member_sales"] = _sum(is_sale & self._is_member() & is_new, amount)
+        return [sums.get(name, sa.null()).label(f"{name}_sum") for name in names]
+
+    def _is_member(self) -> sa.ColumnElement[bool]:
+        """A blank id is a guest's."""
+        member = self._line["member_id"]
+        is_text = self.branch.kinds["member_id"] is ColumnKind.TEXT
+        return sa.func.length(sa.func.trim(member)) > _ZERO if is_text else member.is_not(None)
+
+
+def _sum(condition: sa.ColumnElement[bool], value: Column) -> Column:
+    return sa.func.coalesce(sa.func.sum(sa.case((condition, value))), _ZERO)
