@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from babel.numbers import is_currency
 
+from app.answers import AnswerBook
 from app.notes import note
 from app.paths import records_file
 from app.showing import Showing
@@ -21,20 +22,21 @@ from datasource.details.inquiries import DetailSource
 from datasource.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.feed import Feed, Routes
 from datasource.problem import Problem
-from datasource.rejects import Rejects
 from datasource.rows import Decoding
 from datasource.sheets.dimension_file import read_dimension_file
 from datasource.sheets.opening import files_in
-from datasource.sheets.options import FileOptions, Progress
+from datasource.sheets.options import FileOptions, Progress, describe_rows
 from datasource.source import Source
 from indicators.business import Business
 from indicators.focus import Focus
-from indicators.language import _
+from indicators.language import _, dotted
+from indicators.row_count import RowCount
 from indicators.snapshot import Snapshot, State
 from pipeline.files.details import FileDetails
+from pipeline.files.extent import Ending, ending_of, is_weekly
 from pipeline.files.lines import wall_of
 from pipeline.files.lists import join_lists
-from pipeline.files.order_file import OrderFiles, read_order_files
+from pipeline.files.order_file import OrderFiles
 from pipeline.files.products import with_list
 from pipeline.files.recording import NEVER_STALE, Recording
 
@@ -69,16 +71,38 @@ class FileRequest:
 
 
 def how_read(orders: OrderFiles) -> list[str]:
+    """The columns come first, and then what became of the rows."""
+    columns = ", ".join(f"{name}={column}" for name, column in orders.mapping.items())
+    encoding = orders.first.encoding_name
+    count = orders.rows
+    left_out = "; ".join(
+        f"{each.words} ({describe_rows(each.rows, each.amount or None)})" for each in count.left_out
+    )
+    rows = _(
+        "Rows read: {read}. Counted: {counted}.",
+        read=format(count.read, ","),
+        counted=describe_rows(count.counted, count.amount),
+    )
+    kind = (
+        _("Each row is a week's total, shown on its date.")
+        if is_weekly(orders.lines)
+        else _("Each row is a total, not an order.")
+    )
     return [
-        _(
-            "Columns: {columns}",
-            columns=", ".join(f"{name}={column}" for name, column in orders.mapping.items()),
+        dotted(
+            _("Columns: {columns}", columns=columns),
+            orders.profile and _("Profile: {name}", name=orders.profile),
+            encoding and _("Encoding: {name}", name=encoding),
         ),
+        rows + " " + _("Left out: {reasons}.", reasons=left_out) if left_out else rows,
+        *([kind] if orders.lines.are_totals else []),
         *orders.remarks,
     ]
 
 
-def read_files(request: FileRequest, progress: Progress = lambda _share: None) -> tuple[Showing, OrderFiles]:
+def read_files(
+    request: FileRequest, answers: AnswerBook, progress: Progress = lambda _share: None
+) -> tuple[Showing, OrderFiles]:
     files, others = request.sorted_out()
     # A question about the orders' layout is not one about these.
     general = FileOptions(
@@ -90,8 +114,8 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         name: read_dimension_file(path, (DIMENSION_SPECS | JOINED_SPECS)[name], general)
         for name, path in others.items()
     }
-    rejects, listed = Rejects(), dimensions.pop("product", None)
-    orders = read_order_files(files, request.options, rejects, progress)
+    listed = dimensions.pop("product", None)
+    orders, rejects = answers.read(files, request.options, progress)
     currency = request.currency or (orders.currency if is_currency(orders.currency or "") else None)
     business = Business(
         name=files[0].stem if len(files) == 1 else files[0].resolve().parent.name, currency=currency
@@ -99,8 +123,16 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
     days = orders.lines.days(business.calendar)
     day = request.focus.day or days[-1]
     if day not in days:
-        raise Problem(f"There are no paid orders on {day}; the orders run from {days[0]} to {days[-1]}.")
-    player = _Player(request, business, day, orders)
+        raise Problem(
+            _(
+                "There are no paid orders on {day}; the orders run from {first} to {last}.",
+                day=day,
+                first=days[0],
+                last=days[-1],
+            )
+        )
+    ending = ending_of(orders.lines) if day == days[-1] else Ending()
+    player = _Player(request, business, day, orders, ending.cut_at)
     decoding = Decoding(business.calendar, ScriptedClock(player.now), rejects=rejects)
     recording = Recording(orders.lines, business, decoding)
     recent = np.concatenate([recording.lines_on(each).store for each in (day, *business.history_for(day))])
@@ -111,6 +143,7 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         decoding,
     )
     board = Board(feed, replace(request.focus, day=day))
+    board.uncompared_day = day if ending.is_stub else None
     board.tick()
     remarks = [
         *how_read(orders),
@@ -124,6 +157,7 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         if strangers
         else []
     )
+    remarks[2:2] = _about(ending, day)
     skus = orders.lines.sku_ids
     products = (
         with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
@@ -135,7 +169,13 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
         board,
         _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
         file_days=[each for each in days if each <= day],
-        restate=partial(_as_file, has_times=orders.lines.has_times, remarks=tuple(remarks)),
+        restate=partial(
+            _as_file,
+            has_times=orders.lines.has_times,
+            remarks=tuple(remarks),
+            rows=orders.rows,
+            fragment=board.uncompared_day,
+        ),
         records=records_file("desk", str(sorted(each.resolve() for each in files))),
         inputs=[*files, *others.values()],
         details=DetailSource(details.database, prepare=details.prepare),
@@ -146,10 +186,22 @@ def read_files(request: FileRequest, progress: Progress = lambda _share: None) -
 
 
 def file_showing(request: FileRequest, progress: Progress = lambda _share: None) -> Showing:
-    showing = read_files(request, progress)[0]
+    showing, orders = read_files(request, answers := AnswerBook(), progress)
+    answers.keep(orders.answers)
     for remark in showing.snapshot().status.remarks:
         note(remark)
     return showing
+
+
+def _about(ending: Ending, day: date) -> list[str]:
+    if ending.is_stub:
+        return [_("The file has only a fragment of {day}, so that day is not compared with others.", day=day)]
+    if ending.cut_at is None:
+        return []
+    last = wall_of(ending.cut_at).time().isoformat("minutes")
+    return [
+        _("The file ends at {time} on {day}, so that day is compared only up to then.", time=last, day=day)
+    ]
 
 
 def _lacking(orders: OrderFiles) -> dict[str, str]:
@@ -167,9 +219,14 @@ def _lacking(orders: OrderFiles) -> dict[str, str]:
 class _Player:
     """The time through which the day's lines are known."""
 
-    def __init__(self, request: FileRequest, business: Business, day: date, orders: OrderFiles) -> None:
+    def __init__(
+        self, request: FileRequest, business: Business, day: date, orders: OrderFiles, last_sale: int | None
+    ) -> None:
         calendar, lines = business.calendar, orders.lines
         self._end, self._speed = calendar.day_end(day), request.speed or 0
+        if last_sale is not None:
+            # To the end of its minute, since days are compared by whole minutes.
+            self._end = calendar.instant(wall_of(last_sale - last_sale % 60 + 60))
         self._start = self._end
         if request.at:
             self._start = calendar.instant(datetime.combine(day, request.at))
@@ -186,8 +243,15 @@ class _Player:
         return min(self._start + int((time.monotonic() - self._began) * self._speed) * 1000, self._end)
 
 
-def _as_file(snapshot: Snapshot, *, has_times: bool, remarks: tuple[str, ...]) -> Snapshot:
+def _as_file(
+    snapshot: Snapshot, *, has_times: bool, remarks: tuple[str, ...], rows: RowCount, fragment: date | None
+) -> Snapshot:
     if snapshot.figures and not has_times:
         snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None, pulse=None))
+    if (figures := snapshot.figures) and snapshot.day == fragment:
+        changes = tuple(replace(each, reason="fragment") for each in figures.changes)
+        snapshot = replace(
+            snapshot, figures=replace(figures, changes=changes, change=next(iter(changes), None))
+        )
     state = State.LOADING if snapshot.status.state is State.LOADING else State.CLOSED
-    return replace(snapshot, status=replace(snapshot.status, state=state, remarks=remarks))
+    return replace(snapshot, status=replace(snapshot.status, state=state, remarks=remarks, rows=rows))

@@ -25,6 +25,7 @@ _HIDDEN_FROM_VISITORS = (
     "gap",
     "expected",
     "projection",
+    "amounts",
     "note",
 )
 
@@ -38,6 +39,17 @@ def as_json(snapshot: Snapshot) -> str:
         "state": status.state,
         "pinned": status.pin.by if status.pin else None,
         "rejected": status.rejected,
+        "rows": {
+            "read": rows.read,
+            "counted": rows.counted,
+            "left_out": {each.reason: each.rows for each in rows.left_out},
+            "amounts": {
+                "counted": _money(rows.amount),
+                "left_out": {each.reason: _money(each.amount) for each in rows.left_out},
+            },
+        }
+        if (rows := status.rows)
+        else None,
         "partial": [
             {"channel": each.channel.id, "since": _time(snapshot, each.through)}
             for each in status.delays

@@ -90,15 +90,14 @@ def _from_files(
 ) -> tuple[list[OrderSystem], list[date], Sequence[str] | None]:
     """The files as an order system, with their days, newest first, and their stores."""
     # These bring in pandas, which the standby job has no use for.
+    from app.answers import AnswerBook
     from app.files import how_read
     from app.notes import Notes
-    from datasource.rejects import Rejects
     from datasource.sheets.opening import files_in
     from pipeline.files.embedding import embed
-    from pipeline.files.order_file import read_order_files
 
-    rejects = Rejects()
-    orders = read_order_files(files_in(files), options, rejects)
+    options = replace(options, time_zone=options.time_zone or str(business.calendar.zone))
+    orders, rejects = AnswerBook().read(files_in(files), options, lambda _share: None)
     lines = orders.lines
     Notes().tell(how_read(orders), ())
     if rejects.count:

@@ -45,9 +45,10 @@ def with_pandas(path):
 
 
 def with_salesdeck(path):
+    from app.answers import AnswerBook
     from app.files import FileRequest, read_files
 
-    totals = read_files(FileRequest([path]))[0].board.refresh().figures.headline.totals
+    totals = read_files(FileRequest([path]), AnswerBook())[0].board.refresh().figures.headline.totals
     return totals.sales / 10_000, totals.orders
 
 

@@ -47,6 +47,8 @@ class Board:
         self.feed = feed
         self.focus = focus or Focus()
         self.reports_sources = False
+        # One of which so little is known that any comparison would mislead.
+        self.uncompared_day: date | None = None
         self._business = feed.source.business
         self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
         self._holder, self._patience = Holder(feed), Patience(feed)
@@ -78,9 +80,8 @@ class Board:
         """Lets the feed take in and choose, and settles which account of each day is shown."""
         feed, today = self.feed, self.feed.decoding.today()
         day, focus = self._day(today), self.focus
-        wanted = [
-            each for each in self._business.history_for(day, whole_campaign=focus.is_campaign) if each < today
-        ]
+        baselines = self._business.history_for(day, whole_campaign=focus.is_campaign)
+        wanted = [each for each in baselines if each < today and day != self.uncompared_day]
         campaign = self._business.campaign_on(day) if focus.is_campaign else None
         feed.history_days, feed.viewed_day = ([day, *wanted], day) if day < today else (wanted, None)
         feed.watched_days = [

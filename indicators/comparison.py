@@ -14,7 +14,7 @@ from indicators.daybook import DayBook
 from indicators.roster import Roster
 from indicators.sheet import Sheet
 
-NoChange = Literal["no_figures", "whole_days_only", "nothing_sold"]
+NoChange = Literal["no_figures", "whole_days_only", "nothing_sold", "fragment"]
 
 
 @dataclass(frozen=True)

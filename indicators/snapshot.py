@@ -14,6 +14,7 @@ from indicators.doubts import Checked, Doubt
 from indicators.figures import Figures
 from indicators.focus import Focus
 from indicators.follow_up import DeskState
+from indicators.row_count import RowCount
 from indicators.sources import Sources
 
 MASK = "•••"
@@ -98,6 +99,7 @@ class Status:
     progress: float | None = None
     # How files were read.
     remarks: tuple[str, ...] = ()
+    rows: RowCount | None = None
     is_loading_history: bool = False
     # Many messages are waiting, so reading them comes before motion and before judging stores again.
     is_catching_up: bool = False

@@ -27,6 +27,7 @@ ORDER_LINE = sa.Table(
     sa.Column("store_id", ID, nullable=False),
     sa.Column("channel", ID, nullable=False),
     sa.Column("order_id", ID),
+    sa.Column("order_count", sa.BigInteger),
     sa.Column("amount", Money, nullable=False),
     sa.Column("quantity", Money),
     sa.Column("discount", Money),

@@ -83,7 +83,7 @@ def setup_stylesheet(theme: Theme) -> str:
     return (
         stylesheet(theme, 14)
         + f"""
-        QComboBox, QCheckBox, QAbstractItemView, QHeaderView {{
+        QComboBox, QCheckBox, QRadioButton, QAbstractItemView, QHeaderView {{
             font-family: {families}; font-size: 14px; color: {theme.figure};
         }}
         #heading {{ font-size: 26px; font-weight: 700; }}

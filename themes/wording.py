@@ -270,6 +270,8 @@ class Wording:
                 if self._status.is_loading_history
                 else _("No figures for {baseline}", baseline=name)
             )
+        if change.reason == "fragment":
+            return _("Too little of this day to compare")
         if change.reason == "whole_days_only":
             return _("Daily totals compare once the day is over")
         if change.reason == "nothing_sold":

@@ -35,7 +35,12 @@ class NoticeStrip(View[tuple[str, str]]):
         )
         self._is_warning, problems = (
             bool(problems),
-            problems or tuple(filter(None, [dotted(*snapshot.status.remarks, wording.history_age())])),
+            problems
+            or tuple(
+                filter(
+                    None, [dotted(*map(wording.free_text, snapshot.status.remarks), wording.history_age())]
+                )
+            ),
         )
         if not problems and not snapshot.status.rejected:
             return None

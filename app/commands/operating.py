@@ -115,6 +115,10 @@ def backfill(
     refund_rows: opt.RefundRows = None,
     blanks: opt.Blanks = None,
     leading_zeros: opt.LeadingZeros = None,
+    only: opt.Only = None,
+    skip: opt.Skip = None,
+    refund: opt.Refund = None,
+    time_zone: opt.TimeZone = None,
 ) -> None:
     """Fill past days of the result tables, so that day one has baselines."""
     from app.scanning import DayRange, run_backfill

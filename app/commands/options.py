@@ -166,6 +166,24 @@ Blanks = Annotated[
     Literal["repeat", "keep"] | None,
     Option(help="Whether a blank store, time or order is the one above it.", rich_help_panel=_FILES),
 ]
+Only = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Count only the rows with these values.", rich_help_panel=_FILES),
+]
+Skip = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Leave out the rows with this value.", rich_help_panel=_FILES),
+]
+Refund = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=VALUE", help="Rows with this value are money returned.", rich_help_panel=_FILES),
+]
+TimeZone = Annotated[
+    str | None,
+    Option(
+        metavar="ZONE", help="The business's zone, for times that have an offset.", rich_help_panel=_FILES
+    ),
+]
 Stores = Annotated[
     Path | None,
     Option(metavar="FILE", help="A list of stores, with names and regions.", rich_help_panel=_FILES),
@@ -205,13 +223,15 @@ def looks_of(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def file_options(given: dict[str, Any]) -> FileOptions:
-    named = {each.name: given[each.name] for each in fields(FileOptions) if each.name != "columns"}
-    return FileOptions(_parse_map(given["columns"]), **named)
-
-
-def _parse_map(pairs: list[str] | None) -> dict[str, str]:
-    if any("=" not in pair for pair in pairs or ()):
-        raise BadParameter("it must look like FIELD=COLUMN.", param_hint="--map")
-    return {
-        field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs or ())
+    named = {each.name: given[each.name] for each in fields(FileOptions)}
+    named |= {name: _pairs(given[name], f"--{name}", "COLUMN=VALUE") for name in ("only", "skip", "refund")}
+    named["columns"] = {
+        field.lower(): column for field, column in _pairs(given["columns"], "--map", "FIELD=COLUMN")
     }
+    return FileOptions(**named)
+
+
+def _pairs(given: list[str] | None, option: str, form: str) -> tuple[tuple[str, str], ...]:
+    if any("=" not in each for each in given or ()):
+        raise BadParameter(f"it must look like {form}.", param_hint=option)
+    return tuple((name.strip(), value) for name, _, value in (each.partition("=") for each in given or ()))

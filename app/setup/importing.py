@@ -1,10 +1,11 @@
 """Reads order files for the set-up window, as often as its answers change."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
+from app.answers import AnswerBook
 from app.aside import aside
 from app.files import FileRequest, read_files
 from app.notes import note
@@ -12,12 +13,24 @@ from app.setup.previews import preview_of
 from app.showing import Showing
 from datasource.problem import Problem
 from datasource.sheets.opening import open_tables
-from datasource.sheets.options import Choice, Unclear
+from datasource.sheets.options import (
+    Choice,
+    FileOptions,
+    Label,
+    Meaning,
+    Unclear,
+    Unsorted,
+    describe_rows,
+    plain_amount,
+)
+from datasource.sheets.table import Table
 from indicators.language import _
-from pipeline.files.columns import MONEY_FIELDS, ORDER_HEADERS, MissingColumn, likely_columns
+from pipeline.files.columns import MONEY_FIELDS, MissingColumn, is_known_header, likely_columns, with_profile
+from pipeline.files.order_file import Answers, OrderFiles
+from pipeline.files.profiles import profile_of
 from themes.wording import Wording
 from widgets.controls import Refusal
-from widgets.setup.controls import FileReading, Question, Sample
+from widgets.setup.controls import FileReading, Preview, Question, RowValue, Sample, Sorting
 
 _ROWS_SHOWN = 30
 
@@ -28,10 +41,12 @@ class _CancelledError(Exception):
 
 class Importer:
     def __init__(self, request: FileRequest) -> None:
-        self._request, self.share_done = request, 0.0
+        self._request, self._as_given, self.share_done = request, request, 0.0
         self.title = ", ".join(each.name for each in request.paths[:3]) + "…" * (len(request.paths) > 3)
         self.showing: Showing | None = None
-        self._cancelled, self._choices = Event(), list[Choice]()
+        self._cancelled, self._book = Event(), AnswerBook()
+        self._offered, self._chosen, self._labels = list[Choice](), list[Choice](), list[Label]()
+        self._answers: Answers = {}
         self._mapping: Mapping[str, str] = {}
 
     async def read(self) -> FileReading:
@@ -43,40 +58,66 @@ class Importer:
                 raise _CancelledError
             self.share_done = share
 
+        outcome: Preview | Question | Sorting | Refusal
         try:
-            self.showing, orders = await aside(lambda: read_files(request, progress))
+            self.showing, orders = await aside(lambda: read_files(request, self._book, progress))
         except Problem as problem:
             note(str(problem))
-            sample, self._mapping = await aside(lambda: _peek(request))
-            if isinstance(problem, Unclear):
-                self._choices = list(problem.choices)
-                return FileReading(
-                    Question(problem.question, [each.label for each in problem.choices]),
-                    sample,
-                    self._mapping,
-                )
-            is_missing = isinstance(problem, MissingColumn)
-            reason = (
-                _("Choose the time paid, and either the amount or the quantity and price.")
-                if is_missing
-                else str(problem)
-            )
-            return FileReading(Refusal(reason), sample, self._mapping)
-        self._mapping, snapshot = orders.mapping, self.showing.snapshot()
-        days, formats = orders.lines.days(snapshot.business.calendar), Wording(snapshot).formats
-        whole = _(
-            "All days, {days}: {amount}",
-            days=formats.days(days[0], days[-1]),
-            amount=formats.money(int(orders.lines.amount.sum()), cents=True),
-        )
-        details = [*[whole] * (len(days) > 1), *snapshot.status.remarks[1:]]
-        preview = preview_of(snapshot, self.showing.board.feed.decoding.rejects, details)
+            table, self._mapping = await aside(lambda: _peek(request))
+            outcome = self._asked(problem)
+        else:
+            table, self._mapping, self._answers = orders.first, orders.mapping, orders.answers
+            outcome = _preview(self.showing, orders)
         return FileReading(
-            preview, Sample(orders.first.headers, orders.first.sample[:_ROWS_SHOWN]), self._mapping
+            outcome,
+            Sample(table.headers, table.sample[:_ROWS_SHOWN]) if table else Sample(),
+            self._mapping,
+            table.encoding_name if table else "",
+            self._book.has_answers or bool(self._chosen or self._labels),
         )
 
+    def _asked(self, problem: Problem) -> Question | Sorting | Refusal:
+        if isinstance(problem, Unclear):
+            self._offered = list(problem.choices)
+            return Question(problem.question, [each.label for each in problem.choices])
+        if isinstance(problem, Unsorted):
+            self._labels = [(problem.header, each.value) for each in problem.kinds]
+            values = [
+                RowValue(
+                    each.value or _("(blank)"),
+                    describe_rows(each.rows, None),
+                    plain_amount(each.amount),
+                    each.likely,
+                )
+                for each in problem.kinds
+            ]
+            return Sorting(problem.question, values)
+        if isinstance(problem, MissingColumn):
+            return Refusal(_("Choose the time paid, and either the amount or the quantity and price."))
+        return Refusal(str(problem))
+
     def answer(self, number: int) -> None:
-        self._request = replace(self._request, options=self._request.options.answered(self._choices[number]))
+        self._chosen.append(self._offered[number])
+        self._use(self._request.options.answered(self._offered[number]))
+
+    def sort(self, meanings: Sequence[Meaning]) -> None:
+        self._use(self._request.options.sorted_as(dict(zip(self._labels, meanings, strict=True))))
+
+    def read_as(self, encoding: str) -> None:
+        """Any column that was named was named in the wrong one."""
+        self._chosen, self._labels = [], []
+        self._use(replace(self._as_given.options, encoding=encoding))
+
+    def keep_answers(self) -> None:
+        self._book.keep(self._answers, self._chosen)
+
+    def forget_answers(self) -> None:
+        self._book.forget()
+        self._chosen, self._labels = [], []
+        self._use(replace(self._as_given.options, encoding=self._request.options.encoding))
+
+    def _use(self, options: FileOptions) -> None:
+        self._request = replace(self._request, options=options)
 
     def map_columns(self, mapping: Mapping[str, str]) -> None:
         """Naming one money column stops the others being recognised, so those on show are named with it."""
@@ -85,18 +126,28 @@ class Importer:
             if mapping.keys() & MONEY_FIELDS
             else {}
         )
-        self._request = replace(
-            self._request, options=self._request.options.answered(Choice("", columns=shown | dict(mapping)))
-        )
+        self._use(self._request.options.answered(Choice("", columns=shown | dict(mapping))))
 
     def cancel(self) -> None:
         self._cancelled.set()
 
 
-def _peek(request: FileRequest) -> tuple[Sample, dict[str, str]]:
+def _preview(showing: Showing, orders: OrderFiles) -> Preview:
+    snapshot = showing.snapshot()
+    days, formats = orders.lines.days(snapshot.business.calendar), Wording(snapshot).formats
+    whole = _(
+        "All days, {days}: {amount}",
+        days=formats.days(days[0], days[-1]),
+        amount=formats.money(int(orders.lines.amount.sum()), cents=True),
+    )
+    # The form shows the columns, which the first remark lists.
+    details = [*[whole] * (len(days) > 1), *snapshot.status.remarks[1:]]
+    details += [_("Profile: {name}", name=orders.profile)] if orders.profile else []
+    return preview_of(snapshot, showing.board.feed.decoding.rejects, details)
+
+
+def _peek(request: FileRequest) -> tuple[Table | None, dict[str, str]]:
     with suppress(Problem):
-        table = open_tables(request.sorted_out()[0][0], request.options, ORDER_HEADERS.is_known)[0]
-        return Sample(table.headers, table.sample[:_ROWS_SHOWN]), likely_columns(
-            table, request.options.columns
-        )
-    return Sample(), {}
+        table = open_tables(request.sorted_out()[0][0], request.options, is_known_header)[0]
+        return table, likely_columns(table, with_profile(table, request.options.columns, profile_of(table)))
+    return None, {}

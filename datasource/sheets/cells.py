@@ -1,6 +1,6 @@
 """The mapped columns of one or more tables, read as one."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from datasource.sheets.column import Column, matches
 from datasource.sheets.options import Progress
 from datasource.sheets.table import MOST_ROWS, Table
 from indicators.catalog import Ints, Mask
+from indicators.language import _
 
 # A whole cell, or the end of one as in Excel's "East Total".
 TOTAL_LABEL = r"(?:^|\s)(?:sub-?)?(?:totals?|sum|summe|gesamt)\s?:?$|^total[ :(]|[合总小]\s?计[:：]?$|汇总$"
@@ -58,7 +59,9 @@ class Cells:
                 )
                 self.overlong |= {count + place: text for place, text in piece.overlong.items()}
                 if (count := count + len(piece.columns[0])) > MOST_ROWS:
-                    raise Problem(f"{self.names} has more than the limit of {MOST_ROWS:,} rows.")
+                    raise Problem(
+                        _("{file} has more than the limit of {rows:,} rows.", file=self.names, rows=MOST_ROWS)
+                    )
                 progress(0.5 * (number + piece.share_done) / len(sources))
         self._starts = np.array(starts)
         self.columns: dict[str, Column] = {}
@@ -84,15 +87,23 @@ class Cells:
     def file_numbers(self) -> Ints:
         return np.repeat(np.arange(len(self._starts)), np.diff([*self._starts, self.count]))
 
-    def is_filler(self) -> Mask:
-        """Empty rows, and the header again, as where exports were pasted together."""
-        is_empty, is_header = np.ones(self.count, np.bool_), np.ones(self.count, np.bool_)
+    def is_empty(self) -> Mask:
+        return self._in_every_column(lambda _name, column: column.is_blank)
+
+    def is_header(self) -> Mask:
+        """The header again, as where exports were pasted together."""
+        return self._in_every_column(
+            lambda name, column: np.isin(
+                column.codes, [column.texts.index(each.headers[name]).as_py() for each in self.sources]
+            )
+        )
+
+    def _in_every_column(self, holds: Callable[[str, Column], Mask]) -> Mask:
+        found = np.ones(self.count, np.bool_)
         for name, column in self.columns.items():
-            if is_empty.any() or is_header.any():
-                headers = {each.headers[name] for each in self.sources}
-                is_empty &= column.is_blank
-                is_header &= np.isin(column.codes, [column.texts.index(each).as_py() for each in headers])
-        return is_empty | is_header
+            if found.any():
+                found &= holds(name, column)
+        return found
 
     def header(self, name: str) -> str:
         return self.sources[0].headers[name]
@@ -103,7 +114,7 @@ class Cells:
     def place(self, row: int) -> str:
         number = int(np.searchsorted(self._starts, row, "right")) - 1
         table = self.sources[number].table
-        return f"{table.name} row {table.first_row + row - self._starts[number]}"
+        return _("{file} row {number}", file=table.name, number=table.first_row + row - self._starts[number])
 
 
 def _column(pieces: Sequence[pa.Array]) -> tuple[Column, Mask]:

@@ -20,7 +20,7 @@ _TIDYING = (
     (r"[\s\pZ]+", " "),
     (r"^ | $", ""),
     (r'^="(.*)"$', r"\1"),
-    (r"^['`](\d)", r"\1"),
+    (r"^'(\d)|^`", r"\1"),
 )
 
 
@@ -64,6 +64,13 @@ class Column:
     @cached_property
     def is_blank(self) -> Mask:
         return self.where(_BLANK)
+
+    @property
+    def blank_texts(self) -> Mask:
+        return matches(self.texts, _BLANK)
+
+    def at_rows(self, rows: NDArray[np.int64]) -> "Column":
+        return Column(self.texts, self.codes[rows])
 
     def among(self, rows: Mask) -> pa.Array:
         """The distinct texts of these rows."""

@@ -25,6 +25,7 @@ from datasource.sheets.options import FileOptions
 from datasource.sheets.table import Table
 from datasource.sheets.times import DAY_SECONDS, read_times
 from indicators.catalog import Mask
+from indicators.language import _
 
 STORE_IDS = (
     "store id, store code, store no, store number, shop id, shop code, branch id, branch code, "
@@ -99,11 +100,11 @@ def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -
     vocabulary = _VOCABULARIES[spec]
     sources = [_map(each, spec, options) for each in open_tables(path, options, vocabulary.is_known)]
     if any(each.places.keys() != sources[0].places.keys() for each in sources):
-        raise Problem(f"The sheets of {path} have different columns.")
+        raise Problem(_("The sheets of {path} have different columns.", path=path))
     cells = Cells(sources, ["amount"], lambda _share: None)
     if cells.overlong:
-        raise Problem(f"{cells.place(min(cells.overlong))} has more cells than the header.")
-    rows = ~cells.is_filler() & ~_is_total(cells, spec)
+        raise Problem(_("{row} has more cells than the header.", row=cells.place(min(cells.overlong))))
+    rows = ~(cells.is_empty() | cells.is_header() | _is_total(cells, spec))
     columns = {name: _values(cells, name, rows, options) for name in cells.columns}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if spec is TARGET_SPEC:
@@ -113,10 +114,18 @@ def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -
         for each in map(dict, {tuple(each.items()) for each in records})
     )
     if twice := [key for key, count in keys.items() if count > 1 and any(key)]:
-        raise Problem(
-            f"{path} has differing rows for "
-            f"{' '.join(str(part) for part in twice[0] if part)}: keep one of them."
-        )
+        key = " ".join(str(part) for part in twice[0] if part)
+        if spec is TARGET_SPEC and not cells.columns.keys() & {"scope_id", *_LEVELS}:
+            raise Problem(
+                _(
+                    "{path} has several targets for {key}, and no column says whose each is. "
+                    "Call that column Store, Region or Channel; it has {columns}.",
+                    path=path,
+                    key=key,
+                    columns=sources[0].table.listed,
+                )
+            )
+        raise Problem(_("{path} has differing rows for {key}: keep one of them.", path=path, key=key))
     return DimensionRows(f"file {path.name}", tuple(records))
 
 
@@ -127,7 +136,13 @@ def _map(table: Table, spec: DimensionSpec, options: FileOptions) -> Mapped:
         if name not in options.columns:
             vocabulary.recognise(table, name, places)
     if missing := [name for name in spec.required if name not in places]:
-        raise Problem(f"{table.name} has no column called {missing[0]}; it has {table.listed}.")
+        text = _(
+            "{file} has no column called {name}; it has {columns}.",
+            file=table.name,
+            name=missing[0],
+            columns=table.listed,
+        )
+        raise Problem(text + table.encoding_advice)
     return Mapped(table, places)
 
 

@@ -32,11 +32,15 @@ class Vocabulary:
         places = {}
         for name, header in columns.items():
             if name not in self._tiers:
-                raise Problem(f"--map has no field {name!r}; the fields are {', '.join(self._tiers)}.")
-            if header and (place := table.find(header)) is None:
-                raise Problem(f"{table.name} has no column {header!r}; it has {table.listed}.")
-            if header and place is not None:
-                places[name] = place
+                raise Problem(
+                    _(
+                        "--map has no field {name!r}; the fields are {fields}.",
+                        name=name,
+                        fields=", ".join(self._tiers),
+                    )
+                )
+            if header:
+                places[name] = table.require(header)
         return places
 
     def candidates(self, table: Table, name: str, taken: Collection[int]) -> list[int]:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -39,21 +41,25 @@ _PATTERNS = {
 def read_numbers(
     column: Column, rows: Mask, where: str, mark: str | None, *, favours_point: bool
 ) -> list[Decimal | None]:
-    """The value of each of the column's texts, or None. Only those in `rows` are looked at."""
+    """The value of each of the column's texts, or None. Only those in `rows` decide how."""
     is_used, texts = column.are_used(rows), column.texts
-    is_dressed = is_used & ~matches(texts, _PLAIN)
+    is_dressed = ~matches(texts, _PLAIN)
     if is_dressed.any():
         stripped = [_strip(text) for text in texts.filter(is_dressed).to_pylist()]
         texts = pc.replace_with_mask(
             texts, pa.array(is_dressed), pa.array([bare for bare, _sign in stripped])
         )
-        signs = sorted({sign for bare, sign in stripped if sign and re.fullmatch(r"-?[\d.,]+", bare)})
+        signs = sorted(
+            {
+                sign
+                for bare, sign in compress(stripped, is_used[is_dressed])
+                if sign and re.fullmatch(r"-?[\d.,]+", bare)
+            }
+        )
         if len(signs) > 1:
-            raise Problem(
-                f"Column {where} mixes currencies ({' and '.join(signs)}), which cannot be added up."
-            )
-    fits = {each: matches(texts, pattern) & is_used for each, pattern in _PATTERNS.items()}
-    mark = mark or _decimal_mark(texts, fits, where, favours_point)
+            raise mixed_currencies(where, signs)
+    fits = {each: matches(texts, pattern) for each, pattern in _PATTERNS.items()}
+    mark = mark or _decimal_mark(texts, {each: fits[each] & is_used for each in fits}, where, favours_point)
     plain = pc.replace_substring(pc.replace_substring(texts, "," if mark == "." else ".", ""), ",", ".")
     return [
         Decimal(text) if is_number else None
@@ -61,11 +67,18 @@ def read_numbers(
     ]
 
 
+def mixed_currencies(where: str, names: Sequence[str]) -> Problem:
+    text = _(" and ").join(names[:4])
+    return Problem(
+        _("Column {column} mixes currencies ({names}), which cannot be added up.", column=where, names=text)
+    )
+
+
 def in_whole_units(amounts: list[Decimal | None], cells: Cells, name: str) -> list[Decimal | None]:
     """A header may say that its amounts are in cents, or in 万."""
     unit, *others = {unit_of(each.headers[name]) for each in cells.sources}
     if others:
-        raise Problem(f"The files give column {cells.column_name(name)} in different units.")
+        raise Problem(_("The files give column {column} in different units.", column=cells.column_name(name)))
     return amounts if unit == 1 else [each and each * unit for each in amounts]
 
 

@@ -9,6 +9,7 @@ from datasource.sheets.parquet import open_parquet
 from datasource.sheets.table import IsKnown, Table
 from datasource.sheets.text_table import open_text
 from datasource.sheets.workbook import open_workbook
+from indicators.language import _
 
 LARGEST_FILE_BYTES = 1 << 30
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
@@ -24,9 +25,9 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
         try:
             inside = sorted(filter(_is_table, path.iterdir())) if path.is_dir() else [path]
         except OSError as error:
-            raise Problem(f"Cannot read {path}: {error.strerror}.") from None
+            raise _unreadable(path, error) from None
         if not inside:
-            raise Problem(f"The folder {path} has no CSV, Excel or Parquet file.")
+            raise Problem(_("The folder {path} has no CSV, Excel or Parquet file.", path=path))
         found += inside
     return list({each.resolve(): each for each in found}.values())
 
@@ -34,18 +35,24 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 def open_tables(path: Path, options: FileOptions, is_known: IsKnown) -> list[Table]:
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
-            raise Problem(f"{path} is larger than the limit of {LARGEST_FILE_BYTES >> 30} GB.")
+            raise Problem(
+                _("{path} is larger than the limit of {size} GB.", path=path, size=LARGEST_FILE_BYTES >> 30)
+            )
         if not path.is_file():
-            raise Problem(f"{path} is not an ordinary file.")
+            raise Problem(_("{path} is not an ordinary file.", path=path))
         with path.open("rb") as file:
             mark = file.read(4)
         if mark in _WORKBOOKS:
             return open_workbook(path, options.sheet, is_known)
         return [open_parquet(path) if mark == _PARQUET else open_text(path, options.encoding, is_known)]
     except OSError as error:
-        raise Problem(f"Cannot read {path}: {error.strerror}.") from None
+        raise _unreadable(path, error) from None
 
 
 def _is_table(path: Path) -> bool:
     # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
     return path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~$")) and path.is_file()
+
+
+def _unreadable(path: Path, error: OSError) -> Problem:
+    return Problem(_("Cannot read {path}: {why}.", path=path, why=error.strerror))

@@ -6,12 +6,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from datasource.problem import Problem
+from indicators import money
+from indicators.language import _, ngettext
 
 DateOrder = Literal["dmy", "mdy"]
+Meaning = Literal["sale", "refund", "neither"]
+# A column's header, and a value in it.
+Label = tuple[str, str]
 # Told what share of the work is done. It raises to cancel.
 Progress = Callable[[float], None]
 
 ALL_SHEETS = "*"
+# In place of a time zone.
+AS_WRITTEN = "as-written"
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,24 @@ class FileOptions:
     refund_rows: Literal["returned", "undone", "kept"] | None = None
     blanks: Literal["repeat", "keep"] | None = None
     leading_zeros: Literal["keep", "ignore"] | None = None
+    time_zone: str | None = None
+    only: tuple[Label, ...] = ()
+    skip: tuple[Label, ...] = ()
+    refund: tuple[Label, ...] = ()
 
     def answered(self, choice: "Choice") -> "FileOptions":
         return replace(self, **choice.options, columns={**self.columns, **choice.columns})
+
+    def sorted_as(self, meanings: Mapping[Label, Meaning]) -> "FileOptions":
+        def meaning(wanted: Meaning) -> tuple[Label, ...]:
+            return tuple(label for label, each in meanings.items() if each == wanted)
+
+        return replace(
+            self,
+            only=self.only + meaning("sale"),
+            refund=self.refund + meaning("refund"),
+            skip=self.skip + meaning("neither"),
+        )
 
 
 @dataclass(frozen=True)
@@ -44,22 +66,63 @@ class Choice:
     def arguments(self) -> str:
         pairs = [("map", f"{name}={column}") for name, column in self.columns.items()]
         pairs += [(name.replace("_", "-"), value) for name, value in self.options.items()]
-        return " ".join(
-            f"--{name} {value if value.replace('=', '').isalnum() else shlex.quote(value)}"
-            for name, value in pairs
-        )
+        return " ".join(argument(name, value) for name, value in pairs)
+
+
+def argument(name: str, value: str) -> str:
+    return f"--{name} {value if value.replace('=', '').isalnum() else shlex.quote(value)}"
 
 
 class Unclear(Problem):
     """Two readings would give different figures. A window asks; a command names the options."""
 
-    def __init__(self, question: str, choices: Sequence[Choice]) -> None:
-        super().__init__(
-            f"{question} Add "
-            + ", or ".join(
-                each.arguments + f" ({each.label})" * (each.label.split(" ")[0] not in each.arguments)
-                for each in choices
-            )
-            + "."
+    def __init__(self, question: str, choices: Sequence[Choice], advice: str = "") -> None:
+        named = (
+            each.arguments
+            if each.label.split(" ")[0] in each.arguments
+            else f"{each.arguments} ({each.label})"
+            for each in choices
         )
+        super().__init__(f"{question} {advice or _('Add {options}.', options=_(', or ').join(named))}")
         self.question, self.choices = question, choices
+
+
+@dataclass(frozen=True)
+class RowKind:
+    """The rows that have one value in a column."""
+
+    value: str
+    rows: int
+    amount: int
+    # What its word, or an earlier answer, suggests.
+    likely: Meaning | None
+
+
+class Unsorted(Problem):
+    """A column says what kind of row each is, in words that are not all known to mean a sale."""
+
+    def __init__(self, question: str, header: str, kinds: Sequence[RowKind]) -> None:
+        listed = "; ".join(
+            f"{each.value or _('(blank)')}: {describe_rows(each.rows, each.amount)}" for each in kinds
+        )
+        doubted = next(
+            each for each in sorted(kinds, key=lambda each: each.likely != "neither") if each.likely != "sale"
+        )
+        advice = _(
+            "Name those that count with {only}, or those that do not, as in {skip}, and money returned with "
+            "--refund. Each may be repeated.",
+            only=argument("only", f"{header}=VALUE"),
+            skip=argument("skip", f"{header}={doubted.value}"),
+        )
+        super().__init__(f"{question} {listed}. {advice}")
+        self.question, self.header, self.kinds = question, header, kinds
+
+
+def describe_rows(rows: int, amount: int | None) -> str:
+    count = ngettext("{count} row", "{count} rows", rows)
+    return count if amount is None else f"{count}, {plain_amount(amount)}"
+
+
+def plain_amount(amount: int) -> str:
+    """A file's currency may not be known."""
+    return f"{money.to_decimal(amount):,.2f}"

@@ -9,6 +9,7 @@ import pyarrow.parquet
 
 from datasource.problem import Problem
 from datasource.sheets.table import MOST_COLUMNS, MOST_ROWS, ROWS_SAMPLED, Piece, Table, tidy_headers
+from indicators.language import _
 
 _ROWS_A_PIECE = 200_000
 
@@ -37,14 +38,22 @@ def open_parquet(path: Path) -> Table:
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _unreadable(path, error) from None
     if rows > MOST_ROWS or len(names) > MOST_COLUMNS:
-        raise Problem(f"{path} has more than the limit of {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns.")
+        raise Problem(
+            _(
+                "{path} has more than the limit of {rows:,} rows or {columns:,} columns.",
+                path=path,
+                rows=MOST_ROWS,
+                columns=MOST_COLUMNS,
+            )
+        )
     sample = zip(*(each.to_pylist() for each in next(batches(ROWS_SAMPLED, names), [])), strict=True)
     return Table(path, tidy_headers(names), list(sample), 1, read)
 
 
 def _as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(values.type):
-        values = pc.local_timestamp(values).cast(pa.timestamp("s"), safe=False)
+        # An instant is then written with its offset.
+        values = values.cast(pa.timestamp("s", values.type.tz), safe=False)
     elif pa.types.is_float64(values.type) and pc.all(pc.equal(pc.floor(values), values)).as_py():
         # Whole numbers with gaps are stored as floats, and long ids would be written with an exponent.
         is_exact = pc.less(pc.max(pc.abs(values)), float(2**53)).as_py()
@@ -57,4 +66,6 @@ def _as_text(values: pa.Array) -> pa.Array:
 
 
 def _unreadable(path: Path, error: Exception) -> Problem:
-    return Problem(f"Cannot read {path} as Parquet: {str(error).splitlines()[0].rstrip('.')}.")
+    return Problem(
+        _("Cannot read {path} as Parquet: {why}.", path=path, why=str(error).splitlines()[0].rstrip("."))
+    )

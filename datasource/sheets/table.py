@@ -11,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from datasource.problem import Problem
+from indicators.language import _
 
 MOST_COLUMNS = 1000
 MOST_ROWS = 20_000_000
@@ -53,6 +54,8 @@ class Table:
     # Whether the format makes a point the likely decimal mark.
     favours_point: bool = True
     sheet: str = ""
+    # Of a text file.
+    encoding: str = ""
 
     @property
     def name(self) -> str:
@@ -63,15 +66,45 @@ class Table:
         names = [each[:60] for each in self.headers if each]
         return ", ".join(names[:40]) + "…" * (len(names) > 40)
 
+    @property
+    def encoding_name(self) -> str:
+        return "utf-8" if self.encoding == "ascii" else self.encoding
+
+    @property
+    def encoding_advice(self) -> str:
+        """To follow a refusal that a wrong guess at the encoding could have caused."""
+        if self.encoding in ("", "ascii"):
+            return ""
+        return " " + _("It was read as {encoding}: if that is wrong, add --encoding.", encoding=self.encoding)
+
+    def sampled(self, place: int) -> list[str]:
+        return [row[place].strip() for row in self.sample if place < len(row)]
+
     def find(self, name: str) -> int | None:
         """The place of the header that matches, whatever its case and spacing."""
         alike = [place for place, each in enumerate(self.headers) if plain_name(each) == plain_name(name)]
         exact = [place for place in alike if self.headers[place] == name.strip()] or alike
         if len(exact) > 1:
             raise Problem(
-                f"{self.name} has {len(exact)} columns called {name!r}: rename or remove all but one."
+                _(
+                    "{file} has {number} columns called {name!r}: rename or remove all but one.",
+                    file=self.name,
+                    number=len(exact),
+                    name=name,
+                )
             )
         return exact[0] if exact else None
+
+    def require(self, name: str) -> int:
+        if (place := self.find(name)) is None:
+            text = _(
+                "{file} has no column {name!r}; it has {columns}.",
+                file=self.name,
+                name=name,
+                columns=self.listed,
+            )
+            raise Problem(text + self.encoding_advice)
+        return place
 
 
 def plain_name(name: str) -> str:
@@ -96,9 +129,11 @@ def header_place(top: Sequence[Sequence[str]], is_known: IsKnown, path: Path) ->
     """The first row with the most known names. Failing that, title rows are narrower than the table."""
     filled = [sum(bool(each.strip()) for each in row) for row in top]
     if not any(filled):
-        raise Problem(f"{path} is empty.")
+        raise Problem(_("{path} is empty.", path=path))
     if max(map(len, top)) > MOST_COLUMNS:
-        raise Problem(f"{path} has more than the limit of {MOST_COLUMNS:,} columns.")
+        raise Problem(
+            _("{path} has more than the limit of {columns:,} columns.", path=path, columns=MOST_COLUMNS)
+        )
     usual = max(Counter(filter(None, filled)).items(), key=lambda each: (each[1], each[0]))[0]
     known = [sum(map(is_known, row)) for row in top]
     return (

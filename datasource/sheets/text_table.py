@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import locale
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,16 +18,18 @@ from charset_normalizer import from_bytes
 
 from datasource.problem import Problem
 from datasource.sheets.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+from indicators.language import _
 
 # Left to weigh every code page, the detector often misreads a file that is mostly digits.
-_LIKELY_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# With ASCII among them, it takes any plausible UTF-8 for that at once.
+_LIKELY_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
 _SEPARATORS = ",;\t|"
 _BLOCK_BYTES = 8 << 20
 _LONGEST_LINE_BYTES = 1 << 20
 
 
 def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
-    data = _as_utf8(path, encoding)
+    data, encoding = _as_utf8(path, encoding)
 
     def top_rows(separator: str) -> list[tuple[list[str], int]]:
         """Each with where it ends."""
@@ -50,40 +53,44 @@ def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
     headers, start = tidy_headers(top[place][0]), top[place][1]
     read = partial(_Body(path, data, separator, headers, place + 2).read, start)
     # Semicolons and tabs are what spreadsheets use where the comma is the decimal mark.
-    return Table(path, headers, [row for row, _end in top[place + 1 :]], place + 2, read, separator == ",")
+    sample = [row for row, _end in top[place + 1 :]]
+    return Table(path, headers, sample, place + 2, read, separator == ",", encoding=encoding)
 
 
-def _as_utf8(path: Path, encoding: str | None) -> bytes:
-    """Bytes that are valid UTF-8 are that, though they may read more smoothly as Chinese."""
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
+    """With the name of the encoding that it was in."""
     data = path.read_bytes()
-    try:
-        text = (
-            data.decode(encoding)
-            if encoding
-            else min(
-                from_bytes(data, cp_isolation=_LIKELY_ENCODINGS, threshold=1),
-                key=lambda each: each.encoding != "utf_8",
-                default=None,
+    if encoding is None:
+        # A spreadsheet saves in the computer's own code page.
+        found = from_bytes(data, cp_isolation=[*_LIKELY_ENCODINGS, locale.getencoding()], threshold=1).best()
+        if found is None:
+            raise Problem(
+                _("{path} is not text in a common encoding: name its own with --encoding.", path=path)
             )
-        )
+        encoding = found.encoding
+    try:
+        encoding = codecs.lookup(encoding).name
+        data = data.decode(encoding).encode()
     except (UnicodeError, LookupError):
-        raise Problem(f"{path} is not in the encoding {encoding!r}.") from None
-    if text is None:
-        raise Problem(f"{path} is not text in a common encoding: name its own with --encoding.")
-    data = data if getattr(text, "encoding", None) == "utf_8" else str(text).encode()
+        raise Problem(
+            _("{path} is not in the encoding {encoding!r}.", path=path, encoding=encoding)
+        ) from None
     data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-    return (
-        re.sub(rb"\r\r?\n?", b"\n", data)
-        if re.search(rb"\r(?!\n)", data[:_LONGEST_LINE_BYTES] + b"\n")
-        else data
-    )
+    has_bare_returns = re.search(rb"\r(?!\n)", data[:_LONGEST_LINE_BYTES] + b"\n")
+    return re.sub(rb"\r\r?\n?", b"\n", data) if has_bare_returns else data, encoding
 
 
 def _rows(source: io.BytesIO, separator: str, path: Path, *, strict: bool) -> Iterator[list[str]]:
     def lines() -> Iterator[str]:
         while line := source.readline(_LONGEST_LINE_BYTES):
             if len(line) == _LONGEST_LINE_BYTES:
-                raise Problem(f"{path} has a line longer than the limit of {_LONGEST_LINE_BYTES >> 20} MB.")
+                raise Problem(
+                    _(
+                        "{path} has a line longer than the limit of {size} MB.",
+                        path=path,
+                        size=_LONGEST_LINE_BYTES >> 20,
+                    )
+                )
             # Padding after a closing quote is harmless, but a strict reader would refuse it.
             yield padding.sub('"', line.decode()) if b'" ' in line or b'"\t' in line else line.decode()
 
@@ -150,14 +157,18 @@ class _Body:
                 if source.tell() >= end:
                     break
         except csv.Error as error:
-            fault = (
-                "a quotation mark that is not closed properly, or a very long cell"
-                if "limit" in str(error)
-                else "a quotation mark that is not closed properly"
-            )
+            fault = _("a quotation mark that is not closed properly")
+            if "limit" in str(error):
+                fault = _("a quotation mark that is not closed properly, or a very long cell")
+            elif "new-line" in str(error):
+                fault = _("a stray line break")
             raise Problem(
-                f"In {self._path}, row {first_row + len(rows)} has "
-                f"{'a stray line break' if 'new-line' in str(error) else fault}."
+                _(
+                    "In {path}, row {number} has {fault}.",
+                    path=self._path,
+                    number=first_row + len(rows),
+                    fault=fault,
+                )
             ) from None
         columns = [pa.array(each, pa.string()) for each in zip(*rows, strict=True)]
         return Piece(columns, source.tell() / len(self._data), overlong), source.tell()

@@ -19,9 +19,10 @@ from indicators.language import _
 DAY_SECONDS = 86_400
 # In place of seconds: the text has no such part, or has one that cannot be read.
 ABSENT, UNREADABLE = -1, -2
+NO_OFFSET = DAY_SECONDS
 
 _ISO = r"^20\d\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?$"
-_COMPACT = (r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)?(?:Z)?$", r"\1 \2:\3:\4")
+_COMPACT = (r"^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)?(Z|[-+]\d{4})?$", r"\1 \2:\3:\4\5")
 _DOTTED = (r"^(\S+[-/.]\d+\.?,?) (\d\d?)\.(\d\d)(?:\.(\d\d))?$", r"\1 \2:\3:\4")
 _DOTTED_ALONE = (r"^([1-9]|[01]\d|2[0-3])\.([0-5]\d)$", r"\1:\2")
 _PARTS = (
@@ -30,7 +31,8 @@ _PARTS = (
 )
 _CLOCK = re.compile(
     r"(?P<before>[上下]午)? ?(?P<hour>\d\d?)[:时h](?P<minute>\d\d)(?:[:分](?P<second>\d\d))?[分秒]? ?"
-    r"(?:(?P<after>[AaPp])\.? ?[Mm]\.?)? ?(?:Z|Uhr|[A-Z]{2,3}T|UTC)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
+    r"(?:(?P<after>[AaPp])\.? ?[Mm]\.?)? ?(?:(?P<utc>Z|UTC|GMT)|Uhr|[A-Z]{2,3}T)? ?"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 _WEEKDAY = re.compile(
     r"\(?(?:\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?|(?:星期|周)[一二三四五六日天])\)?,?|\bat$",
@@ -48,16 +50,18 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 @dataclass(frozen=True)
 class Times:
-    """For each row, in seconds: its date since 1970, and its time of day."""
+    """For each row, in seconds: its date since 1970, its time of day, and its offset from UTC."""
 
     day: Ints
     clock: Ints
+    # None where no row has one.
+    offset: Ints | None
 
 
 def read_times(column: Column, rows: Mask, where: str, order: DateOrder | None) -> Times:
     texts, is_used = column.texts, column.are_used(rows)
     day, clock = np.empty((2, len(texts)), np.int64)
-    is_iso = matches(texts, _ISO)
+    is_iso, offset = matches(texts, _ISO), np.full(len(texts), NO_OFFSET)
     try:
         seconds = texts.filter(is_iso).cast(pa.timestamp("s")).cast(pa.int64()).to_numpy()
         clock[is_iso] = seconds % DAY_SECONDS
@@ -66,16 +70,22 @@ def read_times(column: Column, rows: Mask, where: str, order: DateOrder | None) 
         # Such as 30 February, which must not spoil the others.
         is_iso[:] = False
     if not is_iso.all():
-        day[~is_iso], clock[~is_iso] = _read_any(texts.filter(~is_iso), is_used[~is_iso], where, order)
-    return Times(day[column.codes], clock[column.codes])
+        others = ~is_iso
+        day[others], clock[others], offset[others] = _read_any(
+            texts.filter(others), is_used[others], where, order
+        )
+    has_offsets = (offset[is_used] != NO_OFFSET).any()
+    return Times(day[column.codes], clock[column.codes], offset[column.codes] if has_offsets else None)
 
 
-def _read_any(texts: pa.Array, is_wanted: Mask, where: str, order: DateOrder | None) -> tuple[Ints, Ints]:
+def _read_any(
+    texts: pa.Array, is_wanted: Mask, where: str, order: DateOrder | None
+) -> tuple[Ints, Ints, Ints]:
     """Millions of times have few dates and at most 86,400 clocks, so the two are read apart."""
     for pattern, replacement in (_COMPACT, _DOTTED, _DOTTED_ALONE):
         if matches(texts, pattern).any():
             texts = pc.replace_substring_regex(
-                pc.replace_substring_regex(texts, pattern, replacement), ":$", ""
+                pc.replace_substring_regex(texts, pattern, replacement), ":(Z|[-+]\\d{4})?$", "\\1"
             )
     parts = pc.extract_regex(texts, _PARTS)
     days = pc.coalesce(pc.struct_field(parts, "day"), texts).dictionary_encode()
@@ -92,14 +102,13 @@ def _read_any(texts: pa.Array, is_wanted: Mask, where: str, order: DateOrder | N
         for text, wanted in zip(days.dictionary.to_pylist(), is_used & ~is_serial, strict=True)
     ]
     day = np.array(_read_days(spelled, where, order), np.int64)[day_codes]
-    clock = np.array(list(map(_read_clock, clocks.dictionary.to_pylist())), np.int64)[
-        clocks.indices.to_numpy()
-    ]
+    read = np.array(list(map(_read_clock, clocks.dictionary.to_pylist())), np.int64).reshape(-1, 2)
+    clock, offset = read[clocks.indices.to_numpy()].T
     if (is_serial := matches(texts, _SERIAL)).any():
         serials = pc.replace_substring(texts.filter(is_serial), ",", ".").cast(pa.float64()).to_numpy()
         whole, clock[is_serial] = np.divmod(np.round(serials * DAY_SECONDS).astype(np.int64), DAY_SECONDS)
         day[is_serial] = np.where(whole > 0, (whole - _SERIAL_OF_1970) * DAY_SECONDS, ABSENT)
-    return day, clock
+    return day, clock, offset
 
 
 def has_date(text: str) -> bool:
@@ -111,13 +120,18 @@ def has_date(text: str) -> bool:
     )
 
 
-def _read_clock(text: str) -> int:
+def _read_clock(text: str) -> tuple[int, int]:
+    """With its offset. A name such as PDT is the shop's own zone, and stands for none."""
     if not (found := _CLOCK.fullmatch(unicodedata.normalize("NFKC", text))):
-        return UNREADABLE if text else ABSENT
+        return UNREADABLE if text else ABSENT, NO_OFFSET
+    offset = 0 if found["utc"] else NO_OFFSET
+    if found["sign"]:
+        offset = (int(found["hours"]) * 3600 + int(found["minutes"] or 0) * 60) * int(f"{found['sign']}1")
     hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
     if (half := found["before"] or found["after"]) and hour <= 12:
         hour = hour % 12 + 12 * (half in ("下午", "p", "P"))
-    return hour * 3600 + minute * 60 + second if hour < 24 and minute < 60 and second < 60 else UNREADABLE
+    is_valid = hour < 24 and minute < 60 and second < 60
+    return hour * 3600 + minute * 60 + second if is_valid else UNREADABLE, offset
 
 
 def _read_days(texts: Sequence[str], where: str, order: DateOrder | None) -> list[int]:

@@ -37,20 +37,27 @@ def open_workbook(path: Path, wanted: str | None, is_known: IsKnown) -> list[Tab
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
             if wanted not in (None, ALL_SHEETS, *book.sheet_names):
-                raise Problem(f"{path} has no sheet {wanted!r}; it has {', '.join(book.sheet_names)}.")
+                raise Problem(
+                    _(
+                        "{path} has no sheet {name!r}; it has {sheets}.",
+                        path=path,
+                        name=wanted,
+                        sheets=", ".join(book.sheet_names),
+                    )
+                )
             grids = {
                 name: _grid(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
                 for name in (shown if wanted in (None, ALL_SHEETS) else [str(wanted)])
             }
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise Problem(f"Cannot read {path} as a workbook: {error}.") from None
+        raise Problem(_("Cannot read {path} as a workbook: {why}.", path=path, why=error)) from None
     tables = [
         _table(path, name * (len(shown) > 1), grid, is_known)
         for name, grid in grids.items()
         if any(map(any, grid[:ROWS_SAMPLED]))
     ]
     if not tables:
-        raise Problem(f"{path} is empty.")
+        raise Problem(_("{path} is empty.", path=path))
     # A sheet of notes, or an empty one, is no rival.
     tables = [each for each in tables if sum(map(is_known, each.headers)) >= 2] or tables
     if len(tables) > 1 and wanted is None:
@@ -69,8 +76,11 @@ def _check_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(each.file_size for each in archive.infolist()) > _LARGEST_UNPACKED_BYTES:
             raise Problem(
-                f"{path} unpacks to more than the limit of {_LARGEST_UNPACKED_BYTES >> 30} "
-                "GB: save it as CSV."
+                _(
+                    "{path} unpacks to more than the limit of {size} GB: save it as CSV.",
+                    path=path,
+                    size=_LARGEST_UNPACKED_BYTES >> 30,
+                )
             )
         for name in (each for each in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", each)):
             rows, columns = 0, 26
@@ -80,7 +90,11 @@ def _check_size(path: Path) -> None:
                     columns = max([columns, *map(_column_number, set(_FAR_CELL.findall(block)))])
             if rows * columns > _MOST_CELLS:
                 raise Problem(
-                    f"A sheet of {path} spans more than the limit of {_MOST_CELLS:,} cells: save it as CSV."
+                    _(
+                        "A sheet of {path} spans more than the limit of {cells:,} cells: save it as CSV.",
+                        path=path,
+                        cells=_MOST_CELLS,
+                    )
                 )
 
 

@@ -10,6 +10,7 @@ from datasource.problem import Problem
 from datasource.sheets.numbers import in_whole_units, read_numbers
 from indicators import money
 from indicators.catalog import Ints
+from indicators.language import _
 from pipeline.files.columns import MONEY_FIELDS
 from pipeline.files.rows import OrderRows
 
@@ -26,6 +27,8 @@ class Amounts:
     refund: Ints | None
     # Quantity times price, where the files give that as well as an amount.
     priced: Ints | None
+    # Of rows that were left out too, as far as those can be read.
+    written: Ints
 
 
 def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
@@ -35,16 +38,19 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     numbers = _numbers(rows, needed)
     units = {name: _units(each)[rows[name].codes] for name, each in numbers.items()}
     priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
+    if "amount" in units and "refund" in units:
+        # A row may be all refund.
+        units["amount"][rows["amount"].is_blank & (units["refund"] != _BAD)] = 0
     if "amount" in units and orders is not None and rows["amount"].is_blank.any():
         # Some exports give an order's total on its first line only.
         units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != _BAD])] = 0
     for name in sorted(needed & units.keys()):
         if name in ("refund", "discount", "discount_rate"):
             units[name][rows[name].is_blank] = 0
-        rows.reject(units[name] == _BAD, name, f"is not a number below {money.LARGEST_LINE:,}")
+        rows.reject(units[name] == _BAD, name, _("is not a number below {limit:,}", limit=money.LARGEST_LINE))
     paid = units.get("amount", priced)
     assert paid is not None
-    rows.reject(paid == _BAD, "price", f"makes an amount of {money.LARGEST_LINE:,} or more")
+    rows.reject(paid == _BAD, "price", _("makes an amount of {limit:,} or more", limit=money.LARGEST_LINE))
     clean = {
         name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
     }
@@ -52,7 +58,7 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
         rates = clean.pop("discount_rate")
         is_percentage = rates.max(initial=0) > money.SCALE or rows["discount_rate"].where("%").any()
         whole = money.SCALE * (100 if is_percentage else 1)
-        rows.reject((rates < 0) | (rates > whole), "discount_rate", "is not a share from nothing to all")
+        rows.reject((rates < 0) | (rates > whole), "discount_rate", _("is not a share from nothing to all"))
         kept = (2 * np.abs(clean["paid"]).astype(object) * (whole - np.clip(rates, 0, whole)) + whole) // (
             2 * whole
         )
@@ -65,14 +71,37 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
         if name in ("paid", "refund", "quantity")
     ):
         raise Problem(
-            f"The amounts in {cells.names} add up to more than the limit of {_LARGEST_SUM // money.SCALE:,}."
+            _(
+                "The amounts in {files} add up to more than the limit of {limit:,}.",
+                files=cells.names,
+                limit=_LARGEST_SUM // money.SCALE,
+            )
         )
     return Amounts(
         clean["paid"],
         clean.get("quantity"),
         np.abs(clean["refund"]) if "refund" in clean else None,
-        priced if "amount" in units else None,
+        priced if "amount" in units and priced is not None and (priced[rows.kept] != _BAD).all() else None,
+        np.where(paid == _BAD, 0, paid),
     )
+
+
+def order_counts(rows: OrderRows) -> Ints | None:
+    """Where each row is a total, and says of how many orders."""
+    if "orders" not in rows:
+        return None
+    column, cells = rows["orders"], rows.cells
+    numbers = read_numbers(
+        column,
+        rows.kept,
+        cells.column_name("orders"),
+        rows.options.decimal,
+        favours_point=cells.favours_point,
+    )
+    counts = _units(numbers)[column.codes]
+    counts[column.is_blank] = 0
+    rows.reject((counts < 0) | (counts % money.SCALE != 0), "orders", _("is not a whole number"))
+    return counts // money.SCALE
 
 
 def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, list[Decimal | None]]:

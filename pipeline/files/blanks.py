@@ -15,9 +15,7 @@ _OFTEN = 0.2
 def fill_blanks(rows: OrderRows) -> None:
     if rows.options.blanks == "keep":
         return
-    lines = (
-        rows.kept & ~rows.cells.is_labelled_total & ~rows["amount" if "amount" in rows else "price"].is_blank
-    )
+    lines = rows.kept & ~rows.cells.is_labelled_total & ~rows.amounts.is_blank
     is_same_order = np.ones(len(lines), np.bool_)
     if "order" in rows:
         # A row with an order id of its own and no time is an unpaid order.
@@ -57,6 +55,4 @@ def _fill(rows: OrderRows, name: str, blank: Mask) -> None:
         np.where(rows.kept & ~column.is_blank & ~rows.cells.is_labelled_total, numbers, 0)
     )
     files = rows.cells.file_numbers
-    rows.cells.columns[name] = Column(
-        column.texts, column.codes[np.where(blank & (files[above] == files), above, numbers)]
-    )
+    rows.cells.columns[name] = column.at_rows(np.where(blank & (files[above] == files), above, numbers))

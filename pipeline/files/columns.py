@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 from datasource.problem import Problem
 from datasource.sheets.cells import Mapped
@@ -18,24 +19,32 @@ from datasource.sheets.dimension_file import (
 )
 from datasource.sheets.headers import Vocabulary
 from datasource.sheets.options import Choice, Unclear
-from datasource.sheets.table import Table
+from datasource.sheets.table import Table, plain_name
 from datasource.sheets.times import has_date
 from indicators.language import _
+from pipeline.files.profiles import Profile, profiles
+from pipeline.files.row_words import is_yes_or_no, kind_of_column
 
 MONEY_FIELDS = ("amount", "quantity", "price", "discount", "discount_rate", "refund")
 # No total rests on them, so two likely columns are no reason for a question: then neither is used.
 _PRODUCT_FIELDS = ("sku", "product", "brand", "category")
+# Nor are these, which are needed only for some rows.
+_SPARE_FIELDS = ("created", "refund_time", "status", "type", "cancelled")
+_CREATED = "created at, created, ordered at, order datetime, 下单时间, 创建时间, 订单创建时间"
 
 ORDER_HEADERS = Vocabulary(
     {
         "time": "paid at, paid time, payment time, pay time, time paid, 付款时间, 支付时间, "
         "订单付款时间, 订单支付时间, 结账时间;"
         "time, timestamp, date time, order time, transaction time, sale time, sold at, 时间, "
-        "成交时间, 交易时间, 销售时间, 订单时间;"
-        "created at, created, ordered at, order datetime, 下单时间, 创建时间, 订单创建时间",
+        f"成交时间, 交易时间, 销售时间, 订单时间, 取引時間, 取引日時; {_CREATED}",
         "date": "paid date, payment date, date paid, 付款日期, 支付日期;"
         "date, order date, invoice date, transaction date, sale date, sales date, 日期, 销售日期, "
-        "订单日期, 交易日期, 下单日期; day",
+        "订单日期, 交易日期, 下单日期, 取引日; day, week, week starting, week start, week of, week ending",
+        "created": f"{_CREATED}; order date, order time, 下单日期",
+        "refund_time": "refunded at, refund time, refund date, date refunded, refunded on, 退款时间, "
+        "退款成功时间, "
+        "退款完成时间, 退款日期",
         "store": f"{STORE_IDS}; {STORES}; {STORE_NAMES}; location; city, 城市; country, 收货地址, 省份",
         "store_name": f"{STORE_NAMES}; {STORES}",
         "region": REGIONS,
@@ -43,12 +52,16 @@ ORDER_HEADERS = Vocabulary(
         "order": "order id, order no, order number, 订单号, 订单编号, 订单ID, 主订单编号;"
         "order, invoice, invoice id, invoice no, invoice number, receipt, receipt id, "
         "receipt no, receipt number, 单号, 小票号, 单据号;"
-        "transaction id, 流水号, 交易单号",
+        "transaction id, 流水号, 交易单号, 取引No",
+        "orders": "orders, number of orders, no of orders, order count, total orders, transactions, "
+        "transaction count, "
+        "number of transactions, receipts, tickets, 订单数, 订单量, 订单笔数, 交易笔数, 成交笔数, 笔数, "
+        "客单数",
         "amount": "amount, total, sales, paid, amount paid, paid amount, revenue, total amount, "
         "net amount, net sales, gross sales, "
         "sales amount, line total, line amount, order total, order amount, grand total, total price, "
         "金额, 总金额, 销售额, 销售金额, 订单金额, 实付金额, 实收金额, 支付金额, 成交金额, 应付金额, "
-        "买家实际支付金额; subtotal, "
+        "买家实际支付金额, 商品合計金額; subtotal, "
         "小计",
         "quantity": "quantity, qty, 数量, 销量, 销售数量, 购买数量; units",
         "price": "price, unit price, 单价, 商品单价, 售价",
@@ -92,34 +105,58 @@ def likely_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def is_known_header(header: str) -> bool:
+    return ORDER_HEADERS.is_known(header) or (len(header) < 80 and plain_name(header) in _profiles_headers())
+
+
+@cache
+def _profiles_headers() -> frozenset[str]:
+    return frozenset(plain_name(header) for each in profiles() for header in each.headers)
+
+
+def with_profile(table: Table, given: Mapping[str, str], profile: Profile | None) -> Mapping[str, str]:
+    """What the user maps stands. What a profile subtracts belongs to its own amount, and goes with that."""
+    if profile is None:
+        return given
+    own, taken = profile.columns_in(table), set(map(plain_name, filter(None, given.values())))
+    amount = given.get("amount", "" if given.keys() & {"quantity", "price"} else own.get("amount", ""))
+    dropped = (
+        () if plain_name(amount) == plain_name(own.get("amount", "")) else ("amount", "discount", "refund")
+    )
+    kept = {
+        name: header
+        for name, header in own.items()
+        if name not in dropped and plain_name(header) not in taken
+    }
+    return dict.fromkeys(("status", "type", "cancelled"), "") | kept | dict(given)
+
+
 def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
     """Each field's column: as given, else by its header where only one reading is possible."""
     places = ORDER_HEADERS.given(table, given)
     for name in ORDER_HEADERS.fields:
-        if name not in (*given, *MONEY_FIELDS, *_PRODUCT_FIELDS) and not (
-            name == "date" and _has_dates(table, places.get("time"))
-        ):
-            ORDER_HEADERS.recognise(table, name, places)
-    if "time" not in places and "date" not in places:
-        raise MissingColumn(
-            f"{table.name} needs --map time=COLUMN to say when each line was paid; it has {table.listed}."
+        is_needless = (name == "date" and _has_dates(table, places.get("time"))) or (
+            name == "orders" and "order" in places
         )
+        if name not in (*given, *MONEY_FIELDS, *_PRODUCT_FIELDS, *_SPARE_FIELDS) and not is_needless:
+            ORDER_HEADERS.recognise(table, name, places)
+    about = {"file": table.name, "columns": table.listed}
+    if "time" not in places and "date" not in places:
+        text = _("{file} needs --map time=COLUMN to say when each line was paid; it has {columns}.", **about)
+        raise MissingColumn(text + table.encoding_advice)
     if not any(name in given for name in MONEY_FIELDS):
         _recognise_money(table, places)
     if "amount" not in places and not {"quantity", "price"} <= places.keys():
-        raise MissingColumn(
-            f"{table.name} needs --map amount=COLUMN, or both quantity and price; it has {table.listed}."
-        )
-    for name in _PRODUCT_FIELDS:
+        text = _("{file} needs --map amount=COLUMN, or both quantity and price; it has {columns}.", **about)
+        raise MissingColumn(text + table.encoding_advice)
+    for name in (*_PRODUCT_FIELDS, *_SPARE_FIELDS):
         if name not in given and len(found := ORDER_HEADERS.candidates(table, name, places.values())) == 1:
             places[name] = found[0]
     return Mapped(table, {name: places[name] for name in ORDER_HEADERS.fields if name in places})
 
 
 def _has_dates(table: Table, place: int | None) -> bool:
-    times = [
-        row[place] for row in table.sample if place is not None and place < len(row) and ":" in row[place]
-    ]
+    times = [] if place is None else [each for each in table.sampled(place) if ":" in each]
     return bool(times) and all(has_date(each) and not each.startswith(("1899", "1900")) for each in times)
 
 
@@ -129,7 +166,11 @@ def _recognise_money(table: Table, places: dict[str, int]) -> None:
     def headers(name: str) -> list[str]:
         return [table.headers[each] for each in ORDER_HEADERS.candidates(table, name, places.values())]
 
-    readings = [Choice(each, columns={"amount": each}) for each in headers("amount")]
+    def is_flag(header: str) -> bool:
+        values = set(filter(None, table.sampled(table.headers.index(header))))
+        return kind_of_column(header) == "flag" and all(map(is_yes_or_no, values))
+
+    readings = [Choice(each, columns={"amount": each}) for each in headers("amount") if not is_flag(each)]
     if not readings:
         readings = [
             Choice(f"{quantity} × {price}", columns={"quantity": quantity, "price": price})
@@ -159,10 +200,8 @@ def _recognise_money(table: Table, places: dict[str, int]) -> None:
 
 
 def _holds_rates(table: Table, header: str) -> bool:
-    place = table.headers.index(header)
-    return "%" in header or all(
-        re.fullmatch(r"0?(?:[.,]\d+)?|.*%", row[place].strip()) for row in table.sample if place < len(row)
-    )
+    values = table.sampled(table.headers.index(header))
+    return "%" in header or all(re.fullmatch(r"0?(?:[.,]\d+)?|.*%", each) for each in values)
 
 
 def _less(readings: list[Choice], name: str, headers: list[str]) -> list[Choice]:

@@ -87,11 +87,8 @@ class FileDetails:
         if indicator is MEMBER_DAY:
             assert lines.member is not None
             assert lines.member_ids is not None
-            own, ids, values["orders"] = (
-                lines.member,
-                lines.member_ids,
-                lines.opens_order(self._decoding.calendar).astype(np.int64),
-            )
+            own, ids, orders = lines.member, lines.member_ids, lines.orders_opened(self._decoding.calendar)
+            values |= {} if orders is None else {"orders": orders}
         else:
             assert lines.sku is not None
             assert lines.sku_ids is not None

@@ -14,7 +14,7 @@ _LINES_AN_INSERT = 200_000
 
 
 def embed(lines: Lines, folder: Path, business: Business) -> Embedded:
-    opens, embedded = lines.opens_order(business.calendar), None
+    opens, embedded = lines.orders_opened(business.calendar), None
     for start in range(0, len(lines), _LINES_AN_INSERT):
         rows = np.arange(start, min(start + _LINES_AN_INSERT, len(lines)))
         some = lines.take(rows)
@@ -22,7 +22,8 @@ def embed(lines: Lines, folder: Path, business: Business) -> Embedded:
             "paid_at": np.char.replace(some.paid_at.astype("datetime64[s]").astype(str), "T", " "),
             "store_id": np.array(lines.store_ids, object)[some.store],
             "channel": np.array(lines.channel_ids, object)[some.channel],
-            "order_id": np.where(opens[rows], rows.astype(object), None),  # type: ignore[call-overload]
+            "order_id": np.full(len(rows), None),
+            "order_count": np.full(len(rows), None) if opens is None else opens[rows],
             "amount": some.amount,
         }
         if some.quantity is not None:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from datasource.problem import Problem
 from datasource.sheets.column import Column, matches
+from datasource.sheets.numbers import mixed_currencies
 from datasource.sheets.options import Choice, Unclear
 from datasource.sheets.table import plain_name
 from datasource.values import LONGEST_ID
@@ -24,10 +25,14 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> Colum
     """A store's or a channel's id in each row."""
     if name not in rows:
         return Column(pa.array([if_absent]), np.zeros(len(rows.kept), np.int32))
-    rows.reject(rows[name].where(f"^.{{{LONGEST_ID + 1}}}"), name, f"is longer than {LONGEST_ID} characters")
+    rows.reject(
+        rows[name].where(f"^.{{{LONGEST_ID + 1}}}"),
+        name,
+        _("is longer than {limit} characters", limit=LONGEST_ID),
+    )
     column = rows[name].as_ids()
     if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
-        raise Problem(_spoilt(rows, name, spoilt) + " Export it again as text.")
+        raise Problem(_spoilt(rows, name, spoilt) + " " + _("Export it again as text."))
     column = column.renamed(
         pa.array(
             [unicodedata.normalize("NFC", each) or if_blank for each in column.texts.to_pylist()], pa.string()
@@ -55,7 +60,7 @@ def members(rows: OrderRows) -> Mask | None:
     wanted = rows.options.member_value
     if "member" not in rows:
         if wanted is not None:
-            raise Problem("--member-value needs a member column: name it with --map member=COLUMN.")
+            raise Problem(_("--member-value needs a member column: name it with --map member=COLUMN."))
         return None
     column, where = rows["member"].as_ids(), rows.cells.column_name("member")
     labels = column.among(rows.kept & ~column.is_blank)
@@ -65,8 +70,12 @@ def members(rows: OrderRows) -> Mask | None:
         )
         if not is_wanted.any():
             raise Problem(
-                f"Column {where} never holds {wanted!r}; "
-                f"it has {', '.join(map(repr, labels[:5].to_pylist()))}."
+                _(
+                    "Column {column} never holds {value!r}; it has {values}.",
+                    column=where,
+                    value=wanted,
+                    values=", ".join(map(repr, labels[:5].to_pylist())),
+                )
             )
         return is_wanted[column.codes]
     is_plain = matches(labels, _A_MEMBER) | matches(labels, _NOT_A_MEMBER)
@@ -91,7 +100,7 @@ def member_ids(rows: OrderRows, is_member: Mask | None) -> Column | None:
     if not is_named_so and len(labels) <= _FEW_LABELS:
         return None
     if matches(labels, SPOILT_ID).any():
-        rows.remarks.append(_("Buyers are not counted: a spreadsheet has rounded their ids."))
+        rows.remark(_("Buyers are not counted: a spreadsheet has rounded their ids."))
         return None
     return column
 
@@ -103,10 +112,7 @@ def currency_of(rows: OrderRows) -> str | None:
         {each.upper() for each in rows["currency"].among(rows.kept & ~rows["currency"].is_blank).to_pylist()}
     )
     if len(codes) > 1:
-        raise Problem(
-            f"Column {rows.cells.column_name('currency')} mixes currencies "
-            f"({' and '.join(codes[:4])}), which cannot be added up."
-        )
+        raise mixed_currencies(rows.cells.column_name("currency"), codes)
     return codes[0] if codes else None
 
 

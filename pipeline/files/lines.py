@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,14 @@ class Lines:
     sku: Ints | None = None
     member_ids: pa.Array | None = None
     sku_ids: pa.Array | None = None
+    # Each is the total of a day or a week, and `orders` is of how many orders, if the file says.
+    are_totals: bool = False
+    orders: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.paid_at)
 
-    @property
+    @cached_property
     def has_times(self) -> bool:
         return bool((self.paid_at % DAY_SECONDS).any())
 
@@ -67,10 +71,12 @@ class Lines:
             for each in np.flatnonzero(np.bincount(self.day_numbers(calendar))).tolist()
         ]
 
-    def opens_order(self, calendar: Calendar) -> Mask:
+    def orders_opened(self, calendar: Calendar) -> Ints | None:
         """An order counts on its first positive line of the day, as its lines may straddle an hour."""
+        if self.are_totals:
+            return self.orders
         sales = np.flatnonzero(self.amount > 0)
         sales = sales[np.argsort(self.paid_at[sales], kind="stable")]
-        opens, days = np.zeros(len(self), np.bool_), self.day_numbers(calendar)
+        opens, days = np.zeros(len(self), np.int64), self.day_numbers(calendar)
         opens[sales] = is_first(combined(*(each[sales] for each in (self.order, self.channel, days))))
         return opens

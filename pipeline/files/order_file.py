@@ -1,7 +1,6 @@
-"""Reads order exports as order lines."""
+"""Reads order exports as order lines, and accounts for every row."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,24 +10,31 @@ from datasource.dimension_rows import Record
 from datasource.problem import Problem
 from datasource.rejects import Rejects
 from datasource.sheets.cells import Cells, Mapped
+from datasource.sheets.column import Column
 from datasource.sheets.opening import open_tables
-from datasource.sheets.options import FileOptions, Progress
+from datasource.sheets.options import FileOptions, Label, Meaning, Progress, describe_rows
 from datasource.sheets.table import Table
-from datasource.sheets.times import ABSENT, DAY_SECONDS, UNREADABLE, read_times
 from indicators.catalog import Ints
 from indicators.language import _
+from indicators.row_count import RowCount
 from pipeline.files import labels
 from pipeline.files.amounts import read_amounts
 from pipeline.files.blanks import fill_blanks
-from pipeline.files.columns import MONEY_FIELDS, ORDER_HEADERS, map_columns
+from pipeline.files.booking import book_lines
+from pipeline.files.columns import MONEY_FIELDS, is_known_header, map_columns, with_profile
 from pipeline.files.lines import Lines
-from pipeline.files.marks import leave_out_unpaid, marked_refunds
-from pipeline.files.products import product_records, skus_in
-from pipeline.files.repeats import in_an_earlier_file, repeated_totals
-from pipeline.files.rows import OrderRows
+from pipeline.files.profiles import Profile, profile_of
+from pipeline.files.repeats import in_an_earlier_file
+from pipeline.files.rows import OrderRows, Reason
+from pipeline.files.sorting import Sorter
+from pipeline.files.sorting_columns import SortingColumn, sorting_columns, with_columns
+from pipeline.files.timing import times_paid
 from pipeline.files.total_rows import leave_out_totals
+from pipeline.files.whole_orders import carry_down, leave_out_order_rows
 
 SOLE_STORE, SOLE_CHANNEL = "All stores", "All channels"
+
+Answers = Mapping[Label, Meaning]
 
 
 @dataclass(frozen=True)
@@ -42,114 +48,116 @@ class OrderFiles:
     currency: str | None
     # Its header and first rows. It no longer holds the file.
     first: Table
+    profile: str | None
+    rows: RowCount
+    # What the options said of values that would otherwise have been asked about.
+    answers: Answers
 
 
 def read_order_files(
-    paths: Sequence[Path], options: FileOptions, rejects: Rejects, progress: Progress = lambda _share: None
+    paths: Sequence[Path],
+    options: FileOptions,
+    rejects: Rejects,
+    progress: Progress = lambda _share: None,
+    recall: Callable[[Sequence[str]], Answers] = lambda _headers: {},
 ) -> OrderFiles:
-    """The files are read as one, so that a date in any of them can settle the order of day and month."""
-    cells = Cells(_open(paths, options, progress), MONEY_FIELDS, lambda share: progress(0.1 + 0.5 * share))
-    rows = OrderRows(cells, options, rejects)
+    """The files are read as one, so that a date in any of them can settle the order of day and month.
+
+    `recall` gives the earlier answers about files with these headers.
+    """
+    tables = _open(paths, options, progress)
+    earlier, profile = recall(tables[0].headers), profile_of(tables[0])
+    sources = _map(tables, options, profile)
+    columns = sorting_columns(sources, options, profile)
+    cells = Cells(
+        [with_columns(each, columns) for each in sources],
+        MONEY_FIELDS,
+        lambda share: progress(0.1 + 0.5 * share),
+    )
+    rows = OrderRows(cells, profile.completed(options) if profile else options, rejects, profile)
+    carry_down(rows, [each.name for each in columns if each.kind in ("status", "flag")])
     fill_blanks(rows)
-    paid_at = _times(rows)
-    days = paid_at // DAY_SECONDS
+    sorter = Sorter(rows, columns, earlier)
+    sorter.leave_out_known()
+    paid_at = times_paid(rows, sorter.rows_that_are("paid", "undone"))
     progress(0.75)
-    leave_out_unpaid(rows)
     stores = labels.names_in(rows, "store", SOLE_STORE, "(no store)")
     channels = labels.names_in(rows, "channel", SOLE_CHANNEL, "(no channel)")
     orders = labels.order_numbers(rows, stores)
     amounts = read_amounts(rows, orders)
     progress(0.9)
     leave_out_totals(rows, amounts.paid, paid_at, stores)
-    if count := rows.leave_out(
-        in_an_earlier_file(rows, orders, paid_at, amounts.paid, stores.codes.astype(np.int64))
-    ):
-        rows.remarks.append(_("Rows counted once, though in two files: {count}.", count=format(count, ",")))
-    is_repeat = (
-        np.zeros(cells.count, np.bool_) if orders is None else repeated_totals(rows, amounts, orders, days)
-    )
-    paid, refund = amounts.paid * ~is_repeat, None if amounts.refund is None else amounts.refund * ~is_repeat
-    if (marked := marked_refunds(rows, paid)).any() and options.refund_rows != "kept":
-        paid, refund = (
-            (np.where(marked, -paid, paid), None)
-            if options.refund_rows == "returned"
-            else (paid, paid * marked)
-        )
+    _leave_out_copies(rows, orders, paid_at, amounts.paid, stores)
+    leave_out_order_rows(rows, amounts.paid, orders)
+    answers = sorter.ask_about_the_rest(amounts.paid, orders)
     if not rows.kept.any():
-        example = next(iter(rejects.samples()), None)
-        raise Problem(
-            f"No paid order line could be read from {cells.names}{f' ({example})' if example else ''}."
-        )
-    is_member, skus = labels.members(rows), skus_in(rows, is_repeat)
-    buyers = labels.member_ids(rows, is_member)
-    lines = Lines(
-        stores.texts.to_pylist(),
-        channels.texts.to_pylist(),
-        paid_at,
-        stores.codes.astype(np.int64),
-        channels.codes.astype(np.int64),
-        np.arange(cells.count) if orders is None else orders,
-        paid,
-        amounts.quantity,
-        is_member,
-        np.where(is_member, buyers.codes, -1) if buyers and is_member is not None else None,
-        skus.codes.astype(np.int64) if skus else None,
-        buyers.texts if buyers else None,
-        skus.texts if skus else None,
-    )
-    kept = np.flatnonzero(rows.kept)
-    if refund is None:
-        lines = lines if len(kept) == len(lines) else lines.take(kept)
-    else:
-        refunded = kept[refund[kept] > 0]
-        lines = lines.take(np.concatenate([kept, refunded]))
-        lines.amount[len(kept) :] = -refund[refunded]
+        raise Problem(_nothing_counts(rows, amounts.written, rejects))
+    lines, products = book_lines(rows, sorter, amounts, paid_at, stores, channels, orders)
     return OrderFiles(
         lines,
         rows.last_said(stores, "id", {"name": "store_name", "region": "region"}) if "store" in rows else {},
-        product_records(rows, skus) if skus else [],
-        cells.sources[0].headers,
+        products,
+        sources[0].headers | (_as_fields(columns) if profile else {}),
         rows.remarks,
         labels.currency_of(rows),
-        replace(cells.sources[0].table, read=lambda _places, _amounts: iter(())),
+        replace(tables[0], read=lambda _places, _amounts: iter(())),
+        profile.name if profile else None,
+        RowCount(int(rows.kept.sum()), int(lines.amount.sum()), rows.left_out(amounts.written)),
+        answers,
     )
 
 
-def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> list[Mapped]:
-    sources: list[Mapped] = []
+def _as_fields(columns: Sequence[SortingColumn]) -> dict[str, str]:
+    return {each.kind: each.header for each in reversed(columns) if each.kind in ("status", "type")}
+
+
+def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> list[Table]:
+    tables: list[Table] = []
     for number, path in enumerate(paths):
         progress(0.1 * number / len(paths))
-        sources += [
-            map_columns(each, options.columns) for each in open_tables(path, options, ORDER_HEADERS.is_known)
-        ]
-        for each in sources[-1:] if len(sources) == number + 1 else sources:
-            if differing := each.places.keys() ^ sources[0].places.keys():
-                name = min(differing)
-                raise Problem(
-                    f"Only one of {sources[0].table.name} and {each.table.name} has a column "
-                    f"for the {name}: mend it, or leave that out with --map {name}="
+        tables += open_tables(path, options, is_known_header)
+    return tables
+
+
+def _map(tables: Sequence[Table], options: FileOptions, profile: Profile | None) -> list[Mapped]:
+    """A profile's rules for rows hold for all the files, so they must all be that export."""
+    for table in (each for each in tables if profile_of(each) is not profile):
+        raise Problem(
+            _(
+                "{one} and {other} are different kinds of export: open them apart.",
+                one=tables[0].name,
+                other=table.name,
+            )
+        )
+    sources = [map_columns(each, with_profile(each, options.columns, profile)) for each in tables]
+    for each in sources:
+        if differing := each.places.keys() ^ sources[0].places.keys():
+            raise Problem(
+                _(
+                    "Only one of {one} and {other} has a column for the {field}: "
+                    "mend it, or leave that out with --map {field}=",
+                    one=sources[0].table.name,
+                    other=each.table.name,
+                    field=min(differing),
                 )
+            )
     return sources
 
 
-def _times(rows: OrderRows) -> Ints:
-    """Seconds since 1970 on the wall clock. A time that has its own date keeps it."""
-    when, cells, order = "time" if "time" in rows else "date", rows.cells, rows.options.date_order
-    rows.leave_out(rows[when].is_blank & cells.is_labelled_total)
-    if count := rows.leave_out(rows[when].is_blank):
-        rows.remarks.append(_("Rows left out as unpaid, having no time: {count}.", count=format(count, ",")))
-    own = read_times(rows[when], rows.kept, cells.column_name(when), order)
-    day, clock = own.day, own.clock
-    if when == "time" and "date" in rows:
-        dated = read_times(rows["date"], rows.kept & (day == ABSENT), cells.column_name("date"), order)
-        rows.reject((day == ABSENT) & (dated.day < 0), "date", "is not a date")
-        day = np.where(day == ABSENT, dated.day, day)
-    rows.reject(
-        (day < 0) | (clock == UNREADABLE),
-        when,
-        "is not a time"
-        if "date" in rows or (day >= 0).any() or (clock < 0).all()
-        else "has no date: add --map date=COLUMN",
+def _leave_out_copies(
+    rows: OrderRows, orders: Ints | None, paid_at: Ints, paid: Ints, stores: Column
+) -> None:
+    copies = in_an_earlier_file(rows, orders, paid_at, paid, stores.codes.astype(np.int64))
+    rows.leave_out(copies, Reason("in_two_files", _("also in an earlier file")))
+
+
+def _nothing_counts(rows: OrderRows, amounts: Ints, rejects: Rejects) -> str:
+    reasons = [
+        f"{each.words} ({describe_rows(each.rows, each.amount or None)})" for each in rows.left_out(amounts)
+    ]
+    text = _(
+        "No paid order line could be read from {files}: {why}.",
+        files=rows.cells.names,
+        why="; ".join([*reasons, *map(str, rejects.samples()[:1])]) or _("it has no rows under its header"),
     )
-    rows.reject(day >= time.time() + 1.5 * DAY_SECONDS, when, "is later than tomorrow")
-    return np.maximum(day, 0) + np.maximum(clock, 0)
+    return text + rows.cells.sources[0].table.encoding_advice if rejects.count else text

@@ -16,16 +16,16 @@ from pipeline.files.repeats import combined, is_first
 from pipeline.files.rows import OrderRows
 
 
-def skus_in(rows: OrderRows, is_repeat: Mask) -> Column | None:
+def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> Column | None:
     """A product's name stands for it where it has no code. None if the amounts are not each product's own."""
     columns = [rows[name].as_ids() for name in ("sku", "product") if name in rows]
     column = next((each for each in columns if not (each.where(SPOILT_ID) & rows.kept).any()), None)
     if column is None:
-        rows.remarks += [_("Products are left out: a spreadsheet has rounded their codes.")] * bool(columns)
+        if columns:
+            rows.remark(_("Products are left out: a spreadsheet has rounded their codes."))
         return None
-    has_no_amount = "amount" in rows and (rows["amount"].is_blank & ~column.is_blank & rows.kept).any()
-    if has_no_amount or (is_repeat & rows.kept).any():
-        rows.remarks.append(_("Products are left out: the amounts are of whole orders."))
+    if not has_own_amounts:
+        rows.remark(_("Products are left out: the amounts are of whole orders."))
         return None
     is_coded = "sku" in rows and column is columns[0]
     return _told_apart(rows, column, ~column.is_blank & is_coded)

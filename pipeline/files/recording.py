@@ -10,9 +10,11 @@ from datasource.problem import Problem
 from datasource.rows import Decoding
 from indicators import contract
 from indicators.business import Business
+from indicators.calendar import SLOTS
 from indicators.catalog import Ints
 from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
 from indicators.daybook import Beat, DayBook
+from indicators.language import _
 from indicators.ledger import Batch, Ledger, Sheets, page_number
 from pipeline.files.lines import Lines, seconds_of
 from pipeline.files.repeats import combined, is_first
@@ -67,14 +69,19 @@ class Recording:
         values = {
             contract.SALES: lines.amount * is_sale,
             contract.REFUNDS: -lines.amount * ~is_sale,
-            contract.ORDERS: lines.opens_order(self._calendar).astype(np.int64),
-            contract.LAST_ORDER_AT: lines.paid_at * 1000 * is_sale,
         }
+        if (orders := lines.orders_opened(self._calendar)) is not None:
+            values[contract.ORDERS] = orders
+        if self._lines.has_times:
+            values[contract.LAST_ORDER_AT] = lines.paid_at * 1000 * is_sale
         if lines.quantity is not None:
             values[contract.UNITS] = lines.quantity * is_sale
         if lines.is_member is not None:
             values[contract.MEMBER_SALES] = values[contract.SALES] * lines.is_member
         slots, minutes = np.divmod((lines.paid_at - seconds_of(self._calendar.slot_start(day, 0))) // 60, 60)
+        if not self._lines.has_times:
+            # As if sold at the day's end, or the hours after would pass for a silence.
+            slots, minutes = slots + SLOTS - 1, minutes + 59
         pages = page_number(day, 0) + slots
         ledger.apply(self._batch(STORE_HOUR, lines, pages, minutes * 0, values))
         ledger.apply(self._batch(CHANNEL_MINUTE, lines, pages, minutes, values))
@@ -96,7 +103,7 @@ class Recording:
                 own
             ]
         except ValueError as error:
-            raise Problem(f"There are too many stores or channels: {error}.") from None
+            raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None
         groups = combined(own, pages)
         first = is_first(groups)
         sums, present = (
@@ -104,7 +111,7 @@ class Recording:
             np.zeros(int(first.sum()), np.uint8),
         )
         for place, each in enumerate(indicator.values):
-            if each is contract.LAST_ORDER_AT:
+            if each is contract.LAST_ORDER_AT and each in values:
                 np.maximum.at(sums[place], groups, values[each])
                 present |= (sums[place] > 0).astype(np.uint8) << place
             elif each in values:

@@ -10,7 +10,6 @@ from pipeline.files.amounts import Amounts
 from pipeline.files.rows import OrderRows
 
 _NEARLY_ALL = 0.9
-_ABOUT_THE_ORDER = ("time", "date", "store", "store_name", "region", "channel", "order", "amount", "member")
 
 
 def combined(*keys: Ints | Mask) -> Ints:

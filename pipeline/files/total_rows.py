@@ -6,7 +6,7 @@ from datasource.sheets.column import Column
 from datasource.sheets.times import DAY_SECONDS
 from indicators.catalog import Ints
 from pipeline.files.repeats import combined
-from pipeline.files.rows import OrderRows
+from pipeline.files.rows import OrderRows, totals
 
 _ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
 
@@ -40,4 +40,4 @@ def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: Column)
         np.add.at(sums, groups, own)
         # A spreadsheet shows its sum rounded to cents.
         matches |= np.abs(sums[groups] - paid) <= 50
-    rows.leave_out(is_labelled & matches)
+    rows.leave_out(is_labelled & matches, totals())

@@ -129,7 +129,7 @@ class Scan:
 
     def sums(self, names: Sequence[str], raw: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(
-            int(each) if name == ORDERS.name else self.units(each)
+            int(each) if name == ORDERS.name and each is not None else self.units(each)
             for name, each in zip(names, raw, strict=True)
         )
 

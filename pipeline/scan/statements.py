@@ -72,6 +72,9 @@ class Statements:
             if self._counts_orders
             else _ZERO,
         }
+        if self._counts_orders and "order_count" in line:
+            # Lines from files, which have been counted already.
+            sums["orders"] = sa.func.sum(line["order_count"])
         for name, column in (("units", "quantity"), ("discount", "discount")):
             if (each := line.get(column)) is not None:
                 sums[name] = _sum(is_sale & (each < self._largest) & (each > -self._largest), each)

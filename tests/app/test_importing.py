@@ -5,6 +5,7 @@ from PySide6.QtCore import QProcess
 from app.files import FileRequest
 from app.setup.run import Setup
 from datasource.sheets import text_table
+from pipeline.files.columns import ORDER_HEADERS
 from tests.support.books import Books
 from tests.support.desks import open_desk
 from tests.support.setups import Wizard, drop, pick
@@ -24,17 +25,68 @@ def test_a_dropped_file_is_mapped_asked_about_and_opened(qapp, tmp_path):
                 await wizard.until(wizard.step.columns[field].isEnabled)
                 pick(wizard.step.columns[field], column)
                 await wizard.until(wizard.step.columns[field].isEnabled)
-            await wizard.until(lambda: wizard.step.answers)
-            assert [each.text() for each in wizard.step.answers] == ["day first", "month first"]
-            wizard.step.answers[1].click()
+            await wizard.until(lambda: wizard.step.asking.answers)
+            assert [each.text() for each in wizard.step.asking.answers] == ["day first", "month first"]
+            wizard.step.asking.answers[1].click()
             assert await wizard.total() == "Sun 1 Feb 2026 · 7.00 · 1 order · 1 store"
             await wizard.go_on()
             assert wizard.outcomes == ["files"]
         screen = Screen(setup.showing)
-        assert screen.window.stage.notices.content[0] == "Columns: time=When, store=Where, amount=Took"
+        assert screen.window.stage.notices.content[0].startswith(
+            "Columns: time=When, store=Where, amount=Took · Encoding: utf-8 · Rows read: 2."
+        )
         screen.choose(screen.window.stage.menus.period, "Fri 2 Jan 2026")
         await screen.until(lambda: screen.total == 5)
         screen.window.close()
+
+    run_on_qt(qapp, run())
+
+
+def test_values_are_sorted_in_the_window_remembered_and_forgotten(qapp, tmp_path):
+    path = tmp_path / "caja.csv"
+    path.write_text(
+        "time,amount,status\n"
+        + "".join(f"2026-01-02 10:00,{each}\n" for each in ("50,<b>Ka", "7,Ru", "900,Po"))
+    )
+
+    async def run():
+        with Wizard(Setup(request=FileRequest([path]))) as wizard:
+            await wizard.until(lambda: wizard.step.asking.meanings)
+            for number, group in enumerate(wizard.step.asking.meanings):
+                assert not wizard.step.asking.answers[0].isEnabled()
+                group.button(number).click()
+            wizard.step.asking.answers[0].click()
+            assert "43.00" in await wizard.total()
+            assert (
+                "Rows read: 3. Counted: 2 rows, 43.00. Left out: status = Po (1 row, 900.00)."
+                in wizard.step.news.text()
+            )
+            assert wizard.step.columns.keys() == ORDER_HEADERS.fields
+            await wizard.go_on()
+        with Wizard(Setup()) as wizard:
+            drop(wizard.window, path)
+            assert "43.00" in await wizard.total()
+            wizard.step.forget.click()
+            await wizard.until(lambda: len(wizard.step.asking.meanings) == 3)
+
+    run_on_qt(qapp, run())
+
+
+def test_the_encoding_and_the_zone_are_chosen_in_the_window(qapp, tmp_path):
+    (path := tmp_path / "regi.csv").write_bytes(
+        "取引日時,商品合計金額\n2026-03-13T23:30:00Z,500\n".encode("cp932")
+    )
+
+    async def run():
+        with Wizard(Setup(request=FileRequest([path]))) as wizard:
+            await wizard.warning()
+            step = wizard.step
+            step.encoding.setCurrentText("cp932")
+            step.encoding.activated.emit(step.encoding.currentIndex())
+            await wizard.until(lambda: step.asking.answers)
+            step.asking.list.setCurrentText("Asia/Tokyo")
+            step.asking.answers[0].click()
+            assert (await wizard.total()).startswith("Sat 14 Mar 2026 · 500.00")
 
     run_on_qt(qapp, run())
 

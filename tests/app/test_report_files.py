@@ -21,9 +21,6 @@ ORDERS = """time,store,region,channel,order,amount,member
 @pytest.mark.parametrize("is_mapped", [True, False])
 def test_public_exports_give_their_known_figures(case, is_mapped):
     files, arguments = [PUBLIC / case["files"].removesuffix("/*.csv")], case["args"] * is_mapped
-    if case["files"].startswith("tmall") and not is_mapped:
-        arguments = ["--map", "amount=买家实际支付金额"]
-        assert f"{' '.join(arguments)}, or" in salesdeck("report", *files).stderr
     got = report(*files, *arguments, "--day", case["day"])
     assert (got["day"], got["route"], got["state"], got["rejected"]) == (case["day"], "file", "closed", 0)
     for figure in ("net", "sales", "refunds", "orders", "member_sales"):
@@ -56,6 +53,8 @@ def test_the_json_report_of_a_files_last_day(orders):
         "state": "closed",
         "pinned": None,
         "rejected": 0,
+        "rows": {"read": 5, "counted": 5, "left_out": {}, "amounts": {"counted": "130.5", "left_out": {}}},
+        "history_as_of": None,
         "partial": [],
         "disputed": False,
         "doubts": [],

@@ -150,9 +150,7 @@ def test_an_unclear_file_is_refused_by_name(read, text, options, named):
         ("time,order,item,total\n2026-01-02,1,a,30\n2026-01-02,1,b,30\n2026-01-02,2,a,5\n", ["35", "65"]),
         ("time,qty,price,discount\n2026-01-02,2,100,0.1\n", ["200", "199.9", "180"]),
         ("time,amount,type\n2026-01-02,50,Sale\n2026-01-02,20,Refund\n", ["30", "50", "70"]),
-        ("time,amount,cancelled\n2026-01-02,10,No\n2026-01-02,90,Yes\n", ["10", "100"]),
         ("time,store,receipt,amount\n2026-01-02,A,1,10\n,,,20\n2026-01-02,B,2,30\n,,,40\n", ["100", "40"]),
-        ("time,amount,status\n2026-01-02,5,Paid\n2026-01-02,7,Cancelled\n", ["5", "12"]),
     ],
 )
 def test_each_answer_to_a_question_gives_its_own_figure(read, text, totals):
@@ -288,10 +286,8 @@ def test_bad_rows_are_counted_and_unpaid_rows_left_out(read):
         "10:00,x\n2026-01-02 10:00,1,200\n"
     )
     orders = read(text)
-    assert (orders.lines.amount.tolist(), orders.remarks) == (
-        [50_000, 50_000],
-        ["Rows left out as unpaid, having no time: 1."],
-    )
+    assert orders.lines.amount.tolist() == [50_000, 50_000]
+    assert [(each.reason, each.rows) for each in orders.rows.left_out] == [("unreadable", 3), ("unpaid", 1)]
     assert sorted(sample.source for sample in read.rejects.samples()) == [
         f"orders.csv row {row}" for row in (5, 6, 7)
     ]

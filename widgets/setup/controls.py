@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from widgets.controls import Refusal
 
 Grain = Literal["day", "hour", "minute"]
+Meaning = Literal["sale", "refund", "neither"]
 Amounts = Literal["units", "cents", "ten_thousands", "base64_2", "base64_4"]
 
 
@@ -31,11 +32,31 @@ class Question:
 
 
 @dataclass(frozen=True)
+class RowValue:
+    value: str
+    rows: str
+    amount: str
+    # Offered as the answer, where its word suggests one.
+    likely: Meaning | None
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """A question about each value of one column."""
+
+    text: str
+    values: Sequence[RowValue]
+
+
+@dataclass(frozen=True)
 class FileReading:
-    outcome: Preview | Question | Refusal
+    outcome: Preview | Question | Sorting | Refusal
     sample: Sample
     # Each field's column.
     mapping: Mapping[str, str]
+    # Blank unless the file is text.
+    encoding: str = ""
+    has_answers: bool = False
 
 
 class FileImport(Protocol):
@@ -44,7 +65,11 @@ class FileImport(Protocol):
 
     async def read(self) -> FileReading: ...
     def answer(self, number: int) -> None: ...
+    def sort(self, meanings: Sequence[Meaning]) -> None: ...
     def map_columns(self, mapping: Mapping[str, str]) -> None: ...
+    def read_as(self, encoding: str) -> None: ...
+    def keep_answers(self) -> None: ...
+    def forget_answers(self) -> None: ...
     def cancel(self) -> None: ...
 
 

@@ -1,17 +1,29 @@
 """Reads order files: progress, any question, and the columns used beside the total that they give."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from indicators.language import _
+from widgets.controls import Refusal
 from widgets.forms import chooser, plain_label
-from widgets.menus import literal
-from widgets.setup.controls import FileImport, Preview, Question
+from widgets.setup.controls import FileImport, FileReading, Preview
+from widgets.setup.question_card import QuestionCard
 from widgets.setup.step import SampleTable, Step, card, offer_columns
 
-_FIELDS_A_ROW = 5
+_FIELDS_A_ROW = 7
+_ROWS_AT_FIRST = 2
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "gb18030",
+    "cp950",
+    "cp932",
+    "cp949",
+    *(f"cp{page}" for page in (874, *range(1250, 1259))),
+)
 
 
 class FileStep(Step):
@@ -23,39 +35,24 @@ class FileStep(Step):
         self._files, self._skips_review = files, skips_review
         self.progress, self.sample = QProgressBar(textVisible=False), SampleTable()
         self.progress.setAccessibleName(_("Reading"))
-        self._asking, self._form, self.answers = card(), card(), list[QPushButton]()
-        self.question = plain_label("", "question")
-        self._answers = QVBoxLayout(self._asking)
-        self._answers.addWidget(self.question)
-        titles = {
-            "time": _("Time paid"),
-            "date": _("Date, if apart"),
-            "store": _("Store"),
-            "store_name": _("Store name"),
-            "region": _("Region"),
-            "amount": _("Amount"),
-            "quantity": _("Quantity"),
-            "price": _("Unit price"),
-            "discount": _("Discount to subtract"),
-            "refund": _("Refund to subtract"),
-            "channel": _("Channel"),
-            "order": _("Order id"),
-            "member": _("Member"),
-            "status": _("Order status"),
-            "currency": _("Currency"),
-        }
-        self.columns, grid = {name: chooser(title) for name, title in titles.items()}, QGridLayout(self._form)
-        for number, (name, box) in enumerate(self.columns.items()):
-            row, place = divmod(number, _FIELDS_A_ROW)
-            grid.addWidget(plain_label(titles[name], "advice"), 2 * row, place)
-            grid.addWidget(box, 2 * row + 1, place)
-            box.activated.connect(partial(self._remap, name))
-        for widget in (self.progress, self._asking, self._form):
+        self.asking, self._form = QuestionCard(), card()
+        self.asking.answered.connect(lambda number: self._change(partial(files.answer, number)))
+        self.asking.sorted.connect(lambda meanings: self._change(partial(files.sort, meanings)))
+        self.more, self.encoding = QCheckBox(_("More columns")), chooser(_("Encoding"))
+        self.forget, self._encoding_title = QPushButton(_("Forget my answers")), plain_label(_("Encoding"))
+        self.encoding.activated.connect(
+            lambda: self._change(partial(files.read_as, self.encoding.currentText()))
+        )
+        self.forget.clicked.connect(lambda: self._change(files.forget_answers))
+        self.columns = {name: chooser(title) for name, title in _titles().items()}
+        self._lay_out_form()
+        for widget in (self.progress, self.asking, self._form):
             self.body.addWidget(widget)
         self.body.addWidget(self.sample, 1)
         self.body.addStretch()
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(lambda: self.progress.setValue(round(files.share_done * 100)))
+        self.onward.clicked.connect(files.keep_answers)
         self.onward.clicked.connect(self.done)
         self.start(self._read())
 
@@ -63,12 +60,27 @@ class FileStep(Step):
         self._files.cancel()
         super().stop()
 
-    def _remap(self, name: str, _index: int) -> None:
-        self._files.map_columns({name: self.columns[name].currentData()})
-        self.start(self._read())
+    def _lay_out_form(self) -> None:
+        grid, ending = QGridLayout(self._form), QHBoxLayout()
+        for number, (name, box) in enumerate(self.columns.items()):
+            row, place = divmod(number, _FIELDS_A_ROW)
+            box.activated.connect(partial(self._remap, name))
+            pair: list[QWidget] = [plain_label(box.accessibleName(), "advice"), box]
+            for line, widget in enumerate(pair):
+                grid.addWidget(widget, 2 * row + line, place)
+                if row >= _ROWS_AT_FIRST:
+                    widget.hide()
+                    self.more.toggled.connect(widget.setVisible)
+        ending.addWidget(self.more, 1)
+        for widget in (self.forget, self._encoding_title, self.encoding):
+            ending.addWidget(widget)
+        grid.addLayout(ending, grid.rowCount(), 0, 1, _FIELDS_A_ROW)
 
-    def _answer(self, number: int) -> None:
-        self._files.answer(number)
+    def _remap(self, name: str, _index: int) -> None:
+        self._change(partial(self._files.map_columns, {name: self.columns[name].currentData()}))
+
+    def _change(self, change: Callable[[], None]) -> None:
+        change()
         self.start(self._read())
 
     def _set_busy(self, is_busy: bool) -> None:
@@ -81,38 +93,68 @@ class FileStep(Step):
         self._set_busy(True)
         self.tell(_("Reading…"))
         self.onward.setEnabled(False)
-        self._asking.hide()
+        self.asking.hide()
         for widget in (self._form, self.sample):
             widget.setVisible(bool(self.sample.columnCount()))
         reading = await self._files.read()
         outcome, skips_review, self._skips_review = reading.outcome, self._skips_review, False
         if skips_review and isinstance(outcome, Preview) and not outcome.warning:
-            self.done.emit()
+            self.onward.setEnabled(True)
+            self.onward.click()
             return
         self._set_busy(False)
-        self.sample.present(reading.sample)
-        self.sample.setVisible(bool(reading.sample.columns))
-        self._form.setVisible(bool(reading.sample.columns) and not isinstance(outcome, Question))
-        for name, box in self.columns.items():
-            offer_columns(box, reading.sample.columns, reading.mapping.get(name, ""))
+        self._present(reading)
         if isinstance(outcome, Preview):
             self.show_preview(outcome)
             self.onward.setEnabled(True)
             self.onward.setFocus()
-        elif isinstance(outcome, Question):
-            self._ask(outcome)
-        else:
+        elif isinstance(outcome, Refusal):
             self.tell(warning=outcome.reason)
+        else:
+            self.tell()
+            self._form.hide()
+            self.asking.ask(outcome)
 
-    def _ask(self, question: Question) -> None:
-        self.tell()
-        self.question.setText(question.text)
-        for button in self.answers:
-            button.hide()
-            button.deleteLater()
-        self.answers = [QPushButton(literal(each)) for each in question.answers]
-        for number, button in enumerate(self.answers):
-            button.setObjectName("answer")
-            button.clicked.connect(partial(self._answer, number))
-            self._answers.addWidget(button)
-        self._asking.show()
+    def _present(self, reading: FileReading) -> None:
+        self.sample.present(reading.sample)
+        for widget in (self._form, self.sample):
+            widget.setVisible(bool(reading.sample.columns))
+        for name, box in self.columns.items():
+            offer_columns(box, reading.sample.columns, reading.mapping.get(name, ""))
+        self.encoding.clear()
+        self.encoding.addItems(list(dict.fromkeys([reading.encoding, *_ENCODINGS])))
+        self._encoding_title.setVisible(bool(reading.encoding))
+        self.encoding.setVisible(bool(reading.encoding))
+        self.forget.setVisible(reading.has_answers)
+
+
+def _titles() -> dict[str, str]:
+    """The commonest first."""
+    return {
+        "time": _("Time paid"),
+        "date": _("Date, if apart"),
+        "store": _("Store"),
+        "channel": _("Channel"),
+        "order": _("Order id"),
+        "status": _("Order status"),
+        "member": _("Member"),
+        "amount": _("Amount"),
+        "quantity": _("Quantity"),
+        "price": _("Unit price"),
+        "discount": _("Discount to subtract"),
+        "refund": _("Refund to subtract"),
+        "sku": _("SKU"),
+        "product": _("Product"),
+        "created": _("Time created"),
+        "refund_time": _("Time refunded"),
+        "store_name": _("Store name"),
+        "region": _("Region"),
+        "till": _("Till"),
+        "type": _("Kind of row"),
+        "cancelled": _("Cancelled"),
+        "orders": _("Number of orders"),
+        "discount_rate": _("Discount rate"),
+        "currency": _("Currency"),
+        "brand": _("Brand"),
+        "category": _("Category"),
+    }
