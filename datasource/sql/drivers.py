@@ -28,7 +28,8 @@ _read_datetime = lru_cache(64)(convert_datetime)
 
 def session_offset(moment: datetime) -> timezone:
     """A fixed offset needs no zone tables on the server, and has no hour that comes twice."""
-    return timezone(min(moment.utcoffset() or timedelta(), _FURTHEST_EAST))
+    offset = min(moment.utcoffset() or timedelta(), _FURTHEST_EAST)
+    return timezone(offset - offset % timedelta(minutes=1))
 
 
 def set_session_offset(connection: sa.Connection, offset: timezone) -> None:
@@ -101,6 +102,9 @@ def prepare_postgresql(engine: sa.Engine, timeout: float, tls: Tls | None) -> No
         files["sslkey"] = tls.key_file or tls.cert_file
         options = {name: str(path) for name, path in files.items() if path}
         options["sslmode"] = "verify-full" if tls.verifies_name else "verify-ca"
+    if engine.driver == "psycopg":
+        # A pooler may run the next transaction in a session that has not prepared the statement.
+        options["prepare_threshold"] = None
 
     @sa.event.listens_for(engine, "do_connect")
     def configure(_dialect: object, _record: object, _args: object, params: dict[str, Any]) -> None:

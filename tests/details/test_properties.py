@@ -15,7 +15,7 @@ from indicators.business import Business
 from indicators.details.answers import Ask
 from indicators.details.stock import Place, Position
 from indicators.details.transfers import suggest_transfers
-from indicators.dimensions import Scope
+from indicators.dimensions import Dimensions, Scope, Store
 from pipeline.embedded import create_details, details_database
 from pipeline.schema import ResultSchema
 
@@ -84,17 +84,17 @@ def test_changing_a_dimension_regroups_history_with_totals_unchanged(facts, vers
         for products, regions in versions:
             with engine.begin() as connection:
                 connection.exec_driver_sql("DELETE FROM product")
-                connection.exec_driver_sql("DELETE FROM store")
                 for sku, groups in products.items():
                     connection.exec_driver_sql(
                         "INSERT INTO product (sku, brand, category) VALUES (?, ?, ?)", (sku, *groups)
                     )
-                for row in regions.items():
-                    connection.exec_driver_sql("INSERT INTO store (id, region) VALUES (?, ?)", row)
+            stores = Dimensions({each: Store(each, each, region) for each, region in regions.items()})
             with Asker(database, business.calendar.zone, 60).connected() as connection:
                 decoding = Decoding(business.calendar, ScriptedClock(lambda: 0))
                 *_, got = read_products(
-                    DetailTables(connection, database, decoding, business, Ask(Scope(), DAY, DAY))
+                    DetailTables(
+                        connection, database, decoding, business, Ask(Scope(), DAY, DAY, dimensions=stores)
+                    )
                 )
             brands, categories, markets = Counter(), Counter(), Counter()
             for (sku, store), (sales, refunds) in facts.items():

@@ -62,6 +62,7 @@ def test_it_finds_clock_skew_a_missing_job_and_an_unindexed_order_table(site, fe
         ["clocks", "clock"],
         ["standby", "job"],
         ["orders", "index"],
+        ["standby", "rehearsal"],
     ]
 
 

@@ -3,6 +3,7 @@ import tomllib
 
 import keyring
 import pytest
+import sqlalchemy as sa
 from keyring.backend import KeyringBackend
 from PySide6.QtCore import Qt
 
@@ -121,7 +122,7 @@ def test_a_sites_own_topic_and_table_reach_the_board_and_then_another_laptop(qap
         assert (password in text, "# what 1 is worth" in text, ring.kept) == (
             False,
             True,
-            {("salesdeck", "admin@127.0.0.1"): password},
+            {("salesdeck", f"admin@127.0.0.1:{sa.make_url(site.url()).port}"): password},
         )
         assert tomllib.loads(text)["dimensions"]["store"]["fields"] == {
             "id": "shop_id",

@@ -135,15 +135,10 @@ def test_backfill_resumes_and_overwrites_only_when_told(site):
         site.hour(5, days[0]),
     )
     site.add_order(site.hour(4, days[2]), "x" * 20, "1")
-    too_long = "SELECT paid_at, REPEAT(store_id, 9) store_id, channel, order_id, amount FROM order_line"
-    failing = {
-        "orders": [
-            {
-                "url": site.url(),
-                "query": too_long,
-            }
-        ]
-    }
+    # For that order alone, it gives more than one row.
+    amount = "SELECT o.amount FROM order_line o WHERE o.paid_at = l.paid_at OR LENGTH(l.store_id) = 20"
+    query = f"SELECT paid_at, store_id, channel, order_id, ({amount}) amount FROM order_line l"
+    failing = {"orders": [{"url": site.url(), "query": query}]}
 
     def backfill(changes, *arguments):
         done = salesdeck("backfill", "--config", site.config(changes), "--from", days[2], *arguments)
@@ -151,7 +146,7 @@ def test_backfill_resumes_and_overwrites_only_when_told(site):
 
     done, sums = backfill(failing)
     assert (done.returncode, sums) == (1, {days[0]: 1, days[1]: Decimal("7.25")})
-    assert "is not an id" in done.stderr
+    assert "more than 1 row" in done.stderr
     done, sums = backfill({})
     assert (done.stdout.count("kept"), sums) == (
         2,
