@@ -90,7 +90,11 @@ class MySqlServer(MariaDbServer):
 
     def _server(self) -> list[str]:
         # The X protocol would listen on every interface.
-        return [str(self._mysqld), *self._basics, "--loose-mysqlx=OFF", "--skip-log-bin"]
+        options = ["--loose-mysqlx=OFF", "--skip-log-bin"]
+        # A relocated 5.7 does not find its messages, among them the one that says it is ready.
+        messages = self._mysqld.parents[1] / "share" / "mysql"
+        options += [f"--lc-messages-dir={messages}"] * (messages / "english").is_dir()
+        return [str(self._mysqld), *self._basics, *options]
 
     def _prepare(self) -> None:
         run_to_end([str(self._mysqld), *self._basics, "--initialize-insecure"], "create MySQL's data folder")
