@@ -32,7 +32,7 @@ from themes.wording import Wording
 from widgets.controls import Refusal
 from widgets.setup.controls import FileReading, Preview, Question, RowValue, Sample, Sorting
 
-_ROWS_SHOWN = 30
+_ROWS_SHOWN, _VALUES_SHOWN = 30, 40
 
 
 class _CancelledError(Exception):
@@ -45,7 +45,8 @@ class Importer:
         self.title = ", ".join(each.name for each in request.paths[:3]) + "…" * (len(request.paths) > 3)
         self.showing: Showing | None = None
         self._cancelled, self._book = Event(), AnswerBook()
-        self._offered, self._chosen, self._labels = list[Choice](), list[Choice](), list[Label]()
+        self._offered, self._chosen = list[Choice](), list[Choice]()
+        self._labels: dict[Label, Meaning] = {}
         self._answers: Answers = {}
         self._mapping: Mapping[str, str] = {}
 
@@ -81,7 +82,7 @@ class Importer:
             self._offered = list(problem.choices)
             return Question(problem.question, [each.label for each in problem.choices])
         if isinstance(problem, Unsorted):
-            self._labels = [(problem.header, each.value) for each in problem.kinds]
+            self._labels = {(problem.header, each.value): each.likely or "sale" for each in problem.kinds}
             values = [
                 RowValue(
                     each.value or _("(blank)"),
@@ -89,7 +90,7 @@ class Importer:
                     plain_amount(each.amount),
                     each.likely,
                 )
-                for each in problem.kinds
+                for each in problem.kinds[:_VALUES_SHOWN]
             ]
             return Sorting(problem.question, values)
         if isinstance(problem, MissingColumn):
@@ -101,11 +102,13 @@ class Importer:
         self._use(self._request.options.answered(self._offered[number]))
 
     def sort(self, meanings: Sequence[Meaning]) -> None:
-        self._use(self._request.options.sorted_as(dict(zip(self._labels, meanings, strict=True))))
+        """Of free text, the values that were not shown are taken for what they seem."""
+        said = dict(zip(self._labels, meanings, strict=False))
+        self._use(self._request.options.sorted_as(self._labels | said))
 
     def read_as(self, encoding: str) -> None:
         """Any column that was named was named in the wrong one."""
-        self._chosen, self._labels = [], []
+        self._chosen, self._labels = [], {}
         self._use(replace(self._as_given.options, encoding=encoding))
 
     def keep_answers(self) -> None:
@@ -113,7 +116,7 @@ class Importer:
 
     def forget_answers(self) -> None:
         self._book.forget()
-        self._chosen, self._labels = [], []
+        self._chosen, self._labels = [], {}
         self._use(replace(self._as_given.options, encoding=self._request.options.encoding))
 
     def _use(self, options: FileOptions) -> None:

@@ -19,6 +19,7 @@ Progress = Callable[[float], None]
 ALL_SHEETS = "*"
 # In place of a time zone.
 AS_WRITTEN = "as-written"
+_MOST_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -103,18 +104,19 @@ class Unsorted(Problem):
 
     def __init__(self, question: str, header: str, kinds: Sequence[RowKind]) -> None:
         listed = "; ".join(
-            f"{each.value or _('(blank)')}: {describe_rows(each.rows, each.amount)}" for each in kinds
+            f"{each.value or _('(blank)')}: {describe_rows(each.rows, each.amount)}"
+            for each in kinds[:_MOST_LISTED]
         )
-        doubted = next(
-            each for each in sorted(kinds, key=lambda each: each.likely != "neither") if each.likely != "sale"
-        )
+        sales = [each.value for each in kinds if each.likely == "sale"]
+        unknown = max(kinds, key=lambda each: (each.likely == "neither", each.likely is None))
         advice = _(
-            "Name those that count with {only}, or those that do not, as in {skip}, and money returned with "
-            "--refund. Each may be repeated.",
-            only=argument("only", f"{header}=VALUE"),
-            skip=argument("skip", f"{header}={doubted.value}"),
+            "Name all that count, as in {only}, or those that do not, as in {skip}. "
+            "Name refunds with --refund. Each may be repeated.",
+            only=argument("only", f"{header}={sales[0] if sales else 'VALUE'}"),
+            # An example that named the sales would be copied.
+            skip=argument("skip", f"{header}={unknown.value if sales or unknown.likely else 'VALUE'}"),
         )
-        super().__init__(f"{question} {listed}. {advice}")
+        super().__init__(f"{question} {listed}{'…' if len(kinds) > _MOST_LISTED else '.'} {advice}")
         self.question, self.header, self.kinds = question, header, kinds
 
 

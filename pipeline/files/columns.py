@@ -1,7 +1,7 @@
 """Decides which column of an order file is which."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 from datasource.problem import Problem
@@ -23,7 +23,7 @@ from datasource.sheets.table import Table, plain_name
 from datasource.sheets.times import has_date
 from indicators.language import _
 from pipeline.files.profiles import Profile, profiles
-from pipeline.files.row_words import is_yes_or_no, kind_of_column
+from pipeline.files.row_words import is_flag, names_a_flag
 
 MONEY_FIELDS = ("amount", "quantity", "price", "discount", "discount_rate", "refund")
 # No total rests on them, so two likely columns are no reason for a question: then neither is used.
@@ -35,16 +35,16 @@ _CREATED = "created at, created, ordered at, order datetime, 下单时间, 创�
 ORDER_HEADERS = Vocabulary(
     {
         "time": "paid at, paid time, payment time, pay time, time paid, 付款时间, 支付时间, "
-        "订单付款时间, 订单支付时间, 结账时间;"
+        "order paid time, 订单付款时间, 订单支付时间, 买家付款时间, 结账时间;"
         "time, timestamp, date time, order time, transaction time, sale time, sold at, 时间, "
-        f"成交时间, 交易时间, 销售时间, 订单时间, 取引時間, 取引日時; {_CREATED}",
-        "date": "paid date, payment date, date paid, 付款日期, 支付日期;"
+        f"成交时间, 交易时间, 销售时间, 订单时间, 取引時間, 取引日時; {_CREATED}; uhrzeit, hora, heure",
+        "date": "paid date, paid on, paid on date, payment date, date paid, 付款日期, 支付日期;"
         "date, order date, invoice date, transaction date, sale date, sales date, 日期, 销售日期, "
-        "订单日期, 交易日期, 下单日期, 取引日; day, week, week starting, week start, week of, week ending",
+        "订单日期, 交易日期, 下单日期, 取引日; day, week, week starting, week start, week of, week ending;"
+        "purchase date, created date, date created, datum, fecha",
         "created": f"{_CREATED}; order date, order time, 下单日期",
         "refund_time": "refunded at, refund time, refund date, date refunded, refunded on, 退款时间, "
-        "退款成功时间, "
-        "退款完成时间, 退款日期",
+        "refunded date, 退款成功时间, 退款完成时间, 退款日期",
         "store": f"{STORE_IDS}; {STORES}; {STORE_NAMES}; location; city, 城市; country, 收货地址, 省份",
         "store_name": f"{STORE_NAMES}; {STORES}",
         "region": REGIONS,
@@ -61,8 +61,7 @@ ORDER_HEADERS = Vocabulary(
         "net amount, net sales, gross sales, "
         "sales amount, line total, line amount, order total, order amount, grand total, total price, "
         "金额, 总金额, 销售额, 销售金额, 订单金额, 实付金额, 实收金额, 支付金额, 成交金额, 应付金额, "
-        "买家实际支付金额, 商品合計金額; subtotal, "
-        "小计",
+        "买家实际支付金额, 商品合計金額; subtotal, 小计; 订单实付金额, 合計, betrag, importe",
         "quantity": "quantity, qty, 数量, 销量, 销售数量, 购买数量; units",
         "price": "price, unit price, 单价, 商品单价, 售价",
         "discount": "discount, discount amount, 折扣, 折扣金额, 优惠金额",
@@ -70,7 +69,7 @@ ORDER_HEADERS = Vocabulary(
         "till": "till, till no, till id, register, register id, terminal, terminal id, "
         "收银机, 收银机号, 机号",
         "refund": "refund, refunds, refund amount, refunded, refunded amount, amount refunded, 退款, "
-        "退款金额",
+        "total refunded, 退款金额, 已退款金额, 订单已退款金额",
         "member": "member id, member no, member number, loyalty id, 会员号, 会员ID, 会员卡号, 会员编号; "
         "member, is member, 会员, 是否会员;"
         "customer type, 客户类型, 顾客类型; customer id",
@@ -160,17 +159,30 @@ def _has_dates(table: Table, place: int | None) -> bool:
     return bool(times) and all(has_date(each) and not each.startswith(("1899", "1900")) for each in times)
 
 
+def money_columns(table: Table, name: str, taken: Collection[int]) -> list[str]:
+    """Paid and Refunded may hold a yes or a no, and # Refunds is a count."""
+    return [
+        table.headers[place]
+        for place in ORDER_HEADERS.candidates(table, name, taken)
+        if not table.headers[place].startswith("#") and not _holds_yes_or_no(table, place, name)
+    ]
+
+
+def _holds_yes_or_no(table: Table, place: int, name: str) -> bool:
+    values = set(filter(None, table.sampled(place)))
+    if names_a_flag(table.headers[place]) and values and all(map(str.isalpha, values)):
+        return True
+    # A column of refunds may well begin with nothing but zeros.
+    return name == "amount" and is_flag(table.headers[place], values)
+
+
 def _recognise_money(table: Table, places: dict[str, int]) -> None:
     """Naming any money column stops this, so one question settles them all."""
 
     def headers(name: str) -> list[str]:
-        return [table.headers[each] for each in ORDER_HEADERS.candidates(table, name, places.values())]
+        return money_columns(table, name, places.values())
 
-    def is_flag(header: str) -> bool:
-        values = set(filter(None, table.sampled(table.headers.index(header))))
-        return kind_of_column(header) == "flag" and all(map(is_yes_or_no, values))
-
-    readings = [Choice(each, columns={"amount": each}) for each in headers("amount") if not is_flag(each)]
+    readings = [Choice(each, columns={"amount": each}) for each in headers("amount")]
     if not readings:
         readings = [
             Choice(f"{quantity} × {price}", columns={"quantity": quantity, "price": price})

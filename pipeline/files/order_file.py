@@ -12,7 +12,7 @@ from datasource.rejects import Rejects
 from datasource.sheets.cells import Cells, Mapped
 from datasource.sheets.column import Column
 from datasource.sheets.opening import open_tables
-from datasource.sheets.options import FileOptions, Label, Meaning, Progress, describe_rows
+from datasource.sheets.options import FileOptions, Label, Meaning, Progress, argument, describe_rows
 from datasource.sheets.table import Table
 from indicators.catalog import Ints
 from indicators.language import _
@@ -21,7 +21,7 @@ from pipeline.files import labels
 from pipeline.files.amounts import read_amounts
 from pipeline.files.blanks import fill_blanks
 from pipeline.files.booking import book_lines
-from pipeline.files.columns import MONEY_FIELDS, is_known_header, map_columns, with_profile
+from pipeline.files.columns import MONEY_FIELDS, is_known_header, map_columns, money_columns, with_profile
 from pipeline.files.lines import Lines
 from pipeline.files.profiles import Profile, profile_of
 from pipeline.files.repeats import in_an_earlier_file
@@ -92,6 +92,14 @@ def read_order_files(
     answers = sorter.ask_about_the_rest(amounts.paid, orders)
     if not rows.kept.any():
         raise Problem(_nothing_counts(rows, amounts.written, rejects))
+    if "refund" not in {*options.columns, *sources[0].places} and not profile:
+        for header in money_columns(tables[0], "refund", sources[0].places.values()):
+            text = _(
+                "{column} is not subtracted. If the amount is not net of it, add {option}.",
+                column=header,
+                option=argument("map", f"refund={header}"),
+            )
+            rows.remark(text)
     lines, products = book_lines(rows, sorter, amounts, paid_at, stores, channels, orders)
     return OrderFiles(
         lines,

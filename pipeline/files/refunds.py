@@ -3,7 +3,7 @@
 import numpy as np
 
 from datasource.sheets.options import Choice, Unclear
-from indicators.catalog import Ints
+from indicators.catalog import Ints, Mask
 from indicators.language import _
 from pipeline.files.repeats import combined
 from pipeline.files.rows import OrderRows
@@ -16,34 +16,40 @@ def settle_refunds(
     """Returns each row's own amount, and what more is refunded of it. `stated` is a column of refunds."""
     if (is_refund := sorter.rows_that_are("refund")).any():
         paid = np.where(is_refund, -np.abs(paid), paid)
-    if stated is not None:
-        # A refund's own row may give its amount in both columns.
-        stated = np.where(stated == -paid, 0, stated)
-        return paid, _less_own_rows(rows, stated, paid, orders)
-    marked = sorter.rows_that_are("undone") & rows.kept & (paid > 0)
-    if not marked.any() or rows.options.refund_rows == "kept":
-        return paid, None
-    undone = _less_own_rows(rows, paid * marked, paid, orders)
-    # A sale whose refund has a row of its own is marked only to say so.
-    unexplained = marked & (undone > 0)
-    if rows.options.refund_rows == "returned":
-        return np.where(marked & (undone == paid), -paid, paid), None
-    if rows.options.refund_rows is None and unexplained.any():
-        column, status = sorter.called_refunds(unexplained)
-        raise Unclear(
-            _(
-                "Column {column} marks some rows as {status}, "
-                "and their amounts are positive. What is such a row?",
-                column=column,
-                status=status,
-            ),
-            [
-                Choice(_("money returned"), {"refund_rows": "returned"}),
-                Choice(_("a sale that was later refunded in full"), {"refund_rows": "undone"}),
-                Choice(_("money kept"), {"refund_rows": "kept"}),
-            ],
-        )
-    return paid, undone
+    marked, meaning = sorter.rows_that_are("undone") & rows.kept & (paid > 0), rows.options.refund_rows
+    if stated is not None and meaning != "returned" and marked.any():
+        # The column says how much of such an order was refunded.
+        marked &= stated == 0 if orders is None else ~np.isin(orders, orders[stated > 0])
+    undone = None
+    if marked.any() and meaning != "kept":
+        # A sale whose refund has a row of its own is marked only to say so.
+        undone = _less_own_rows(rows, paid * marked, paid, orders)
+        if meaning is None and undone.any():
+            raise _question(sorter, undone > 0)
+        if meaning == "returned":
+            paid, undone = np.where(marked & (undone == paid), -paid, paid), None
+    if stated is None:
+        return paid, undone
+    # A refund's own row may give its amount in both columns.
+    stated = _less_own_rows(rows, np.where(stated == -paid, 0, stated), paid, orders)
+    return paid, stated if undone is None else stated + undone
+
+
+def _question(sorter: Sorter, among: Mask) -> Unclear:
+    column, status = sorter.called_refunds(among)
+    return Unclear(
+        _(
+            "Column {column} marks some rows as {status}, and their amounts are positive. "
+            "What is such a row?",
+            column=column,
+            status=status,
+        ),
+        [
+            Choice(_("money returned"), {"refund_rows": "returned"}),
+            Choice(_("a sale that was later refunded in full"), {"refund_rows": "undone"}),
+            Choice(_("money kept"), {"refund_rows": "kept"}),
+        ],
+    )
 
 
 def _less_own_rows(rows: OrderRows, refunded: Ints, paid: Ints, orders: Ints | None) -> Ints:

@@ -1,11 +1,12 @@
 """Words that say what kind of row one is, or what became of it. Any other is asked about, never assumed."""
 
 import re
+from collections.abc import Collection
 from typing import Literal
 
 # `paid` is a sale even with no time paid. `undone` is called a refund, whatever its sign.
 Sense = Literal["paid", "sale", "refund", "undone", "neither"]
-ColumnKind = Literal["status", "type", "flag", "other"]
+ColumnKind = Literal["status", "type", "flag", "text", "other"]
 
 
 def _words(text: str) -> str:
@@ -92,7 +93,9 @@ _OF_THE_ROW = re.compile(
     re.IGNORECASE,
 )
 _DIRECTION = re.compile(
-    r"收.?支(?:类型|方向)?|direction|in.?out|dr.?cr|debit.?credit|balance impact", re.IGNORECASE
+    r"收.?支(?:类型|方向)?|direction|in.?out|dr.?cr|debit.?credit|balance impact"
+    r"|vorgang(?:sart)?|buchungsart|belegart|op[eé]ration|operaci[oó]n|opera[cç][aã]o|movimiento|операция",
+    re.IGNORECASE,
 )
 # A header with one of these describes the sale, and does not say whether there was one.
 _ATTRIBUTE = re.compile(
@@ -100,13 +103,23 @@ _ATTRIBUTE = re.compile(
     r"|source|platform|store|shop"
     r"|branch|outlet|region|city|country|address|ship|fulfil|deliver|staff|employee"
     r"|cashier|user|gender|marital|tax"
-    r"|name|descri|note|comment|reason|size|colou?r|currency|zone|device|discount|promo"
+    r"|name|descri|note|comment|reason|size|colou?r|currency|zone|device|discount|promo|payout"
     r"|\bpay(?:ment)?(?: type| mode)?$"
     r"|方式|渠道|平台|会员|客户|顾客|商品|品类|类别|分类|品牌|门店|店铺|地址|物流|发货|发票|评价|员|名称|备注|原因"
     r"|支付类型",
     re.IGNORECASE,
 )
-_PAID_FLAG = re.compile(r"(?:is |was )?paid\??|是否(?:支付|付款|已付)", re.IGNORECASE)
+_TEXT = re.compile(
+    r"description|details?|memo|narrative|title|verwendungszweck|concepto|libell[eé]|摘要", re.IGNORECASE
+)
+_NO_REFUND = re.compile(r"payout|withdraw|transfer|\bfees?\b|auszahlung|geb[uü]hr|提现|手续费", re.IGNORECASE)
+_PAID_FLAG = re.compile(
+    r"(?:is |was )?(?:paid|captured|bezahlt|pagad[oa])\??|是否(?:支付|付款|已付)", re.IGNORECASE
+)
+_REFUNDED_FLAG = re.compile(r"(?:is |was )?(?:refund(?:ed)?|return(?:ed)?)\??|是否退[款货]", re.IGNORECASE)
+_VOID_FLAG = re.compile(
+    r"cancel|void|delet|\btest\b|training|storn|anulad|annul|取消|作废|删除|测试|취소|отмен", re.IGNORECASE
+)
 
 
 def sense_of(value: str) -> Sense | None:
@@ -120,11 +133,12 @@ def sense_of_flag(value: str, header: str) -> Sense | None:
     is_no = not value or bool(re.fullmatch(_NO, value, re.IGNORECASE))
     if _PAID_FLAG.fullmatch(_spaced(header)):
         return None if is_no else "paid"
-    return "sale" if is_no else None
+    return "sale" if is_no else "undone" if _REFUNDED_FLAG.fullmatch(_spaced(header)) else None
 
 
-def is_yes_or_no(value: str) -> bool:
-    return bool(re.fullmatch(f"{_YES}|{_NO}", value, re.IGNORECASE))
+def is_flag(header: str, values: Collection[str]) -> bool:
+    are_yes_or_no = all(re.fullmatch(f"{_YES}|{_NO}", each, re.IGNORECASE) for each in values)
+    return bool(values) and are_yes_or_no and names_a_flag(header)
 
 
 def is_not_paid(value: str) -> bool:
@@ -139,24 +153,32 @@ def always_marks(value: str) -> bool:
     return bool(_ALWAYS_MARKS.fullmatch(value))
 
 
+def is_no_refund(text: str) -> bool:
+    """Of money that went out."""
+    return bool(_NO_REFUND.search(text))
+
+
 def is_means(value: str) -> bool:
     return bool(_MEANS.fullmatch(value))
+
+
+def names_a_flag(header: str) -> bool:
+    spaced = _spaced(header)
+    return bool(_PAID_FLAG.fullmatch(spaced) or _REFUNDED_FLAG.fullmatch(spaced) or _VOID_FLAG.search(spaced))
+
+
+def names_free_text(header: str) -> bool:
+    return bool(_TEXT.fullmatch(_spaced(header)))
 
 
 def kind_of_column(header: str) -> ColumnKind | None:
     """None for one that only describes a sale."""
     spaced = _spaced(header)
-    if _PAID_FLAG.fullmatch(spaced):
-        return "flag"
     if _ATTRIBUTE.search(spaced):
         return None
-    return (
-        "status"
-        if _STATUS.search(spaced)
-        else "type"
-        if _TYPE.search(spaced) or says_kind_of_row(header)
-        else "other"
-    )
+    if _STATUS.search(spaced):
+        return "status"
+    return "type" if _TYPE.search(spaced) or says_kind_of_row(header) else "other"
 
 
 def says_kind_of_row(header: str) -> bool:

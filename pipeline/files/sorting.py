@@ -112,6 +112,9 @@ class _Values:
         words, kind = [each for each in unknown.values() if each], self._about.kind
         if not unknown or self._patterns or kind == "flag":
             return bool(unknown if kind == "flag" else words)
+        if kind == "text":
+            going_out = self.column.among(self._rows.kept & (paid < 0)).to_pylist()
+            return any(map(row_words.is_no_refund, {*going_out} & {*words}))
         if any(map(row_words.always_marks if kind == "other" else row_words.is_suspect, words)):
             return True
         if (
@@ -140,7 +143,7 @@ class _Values:
             "Column {column} may mark rows that are not sales. What is each of its values?",
             column=self._rows.cells.column_name(self.name),
         )
-        return Unsorted(question, self.header, kinds[:_MOST_VALUES])
+        return Unsorted(question, self.header, kinds)
 
     def _says_what_rows_are(self, unknown: Sequence[str]) -> bool:
         if self._about.kind == "status":
@@ -156,6 +159,8 @@ class _Values:
         if sense := self.senses.get(code):
             # What is called a refund is taken as its sign, or the next question, says.
             return "refund" if sense == "refund" else "sale"
+        if self._about.kind == "text":
+            return "neither" if row_words.is_no_refund(self.values[code]) else "sale"
         return "neither" if self._about.kind == "flag" or row_words.is_suspect(self.values[code]) else None
 
     def _sense(self, value: str, earlier: Mapping[Label, Meaning]) -> Sense | None:
@@ -182,8 +187,10 @@ class _Values:
         return self._as_sense(meaning)
 
     def _as_sense(self, meaning: Meaning) -> Sense:
-        """Only a status can say that a row with no time paid was paid."""
-        return "paid" if meaning == "sale" and self._about.kind == "status" else meaning
+        """Only a status can say that a row with no time paid was paid, or that a sale was refunded later."""
+        if self._about.kind not in ("status", "flag") or meaning == "neither":
+            return meaning
+        return "undone" if meaning == "refund" else "paid" if self._about.kind == "status" else "sale"
 
     def _is_the_rest(self, value: str) -> bool:
         """Naming what does not count says that the rest does, unless mistyped or the rest is suspect."""
@@ -198,7 +205,7 @@ class _Values:
                 sense for sense, words in self._patterns.items() if re.fullmatch(words, value, re.IGNORECASE)
             )
             return next(matching, None)
-        if about.is_filter:
+        if about.is_filter or about.kind == "text":
             return None
         if about.kind == "flag":
             return row_words.sense_of_flag(value, self.header) or ("neither" if about.is_named else None)

@@ -57,9 +57,14 @@ def sorting_columns(
                 and (kind := _likely_kind(table, place))
             ):
                 found[header] = SortingColumn(header, kind)
+            elif row_words.names_free_text(header) and first.places.keys().isdisjoint(
+                ("order", "sku", "quantity")
+            ):
+                # As on a bank statement, where nothing else tells a payout from a refund.
+                found[header] = SortingColumn(header, "text")
     # `--map status=` says that there is none.
     unwanted = {_FIELD_KINDS[name] for name in _FIELD_KINDS if options.columns.get(name) == ""}
-    unwanted |= {"other"} if "type" in unwanted else set()
+    unwanted |= {"text", "other"} if "type" in unwanted else set()
     found = {header: each for header, each in found.items() if each.kind not in unwanted}
     for name in (each for each in _FIELD_KINDS if each in first.places):
         header = first.headers[name]
@@ -72,7 +77,9 @@ def sorting_columns(
     for given, _value in (*options.only, *options.skip, *options.refund):
         header = table.headers[table.require(given)]
         found.setdefault(header, SortingColumn(header, "other", is_filter=True))
-    return sorted(found.values(), key=lambda each: ("flag", "status", "type", "other").index(each.kind))
+    return sorted(
+        found.values(), key=lambda each: ("flag", "status", "type", "text", "other").index(each.kind)
+    )
 
 
 def with_columns(source: Mapped, columns: Sequence[SortingColumn]) -> Mapped:
@@ -81,15 +88,19 @@ def with_columns(source: Mapped, columns: Sequence[SortingColumn]) -> Mapped:
 
 
 def _likely_kind(table: Table, place: int) -> ColumnKind | None:
-    kind, values = row_words.kind_of_column(table.headers[place]), set(filter(None, table.sampled(place)))
-    if kind == "flag":
-        return kind if values and all(map(row_words.is_yes_or_no, values)) else None
+    header, values = table.headers[place], set(filter(None, table.sampled(place)))
+    if row_words.is_flag(header, values):
+        return "flag"
+    kind = row_words.kind_of_column(header)
+    # Whatever its header, a column that holds words such as Charge and Refund sorts the rows.
+    if kind is None and not row_words.names_free_text(header) and any(map(row_words.sense_of, values)):
+        kind = "other"
     if kind != "other":
         return kind
     are_words = all(_WORD.search(each) or len(each) == 1 for each in values) and any(
         map(_WORD.search, values)
     )
-    return kind if table.headers[place] and are_words and len(values) <= FEW_VALUES else None
+    return kind if header and are_words and len(values) <= FEW_VALUES else None
 
 
 def marked_by_shape(

@@ -1,5 +1,6 @@
 """When each row was paid, and which rows have no such time."""
 
+import re
 import time
 
 import numpy as np
@@ -9,6 +10,8 @@ from indicators.catalog import Ints, Mask
 from indicators.language import _
 from pipeline.files.rows import OrderRows, Reason, totals
 from pipeline.files.zones import on_business_clock
+
+_IN_UTC = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+]\d)", re.IGNORECASE)
 
 
 def times_paid(rows: OrderRows, is_paid: Mask) -> Ints:
@@ -69,4 +72,7 @@ def _read(rows: OrderRows, name: str, among: Mask) -> Ints:
     rows.reject(is_bad, name, _("is not a time") if has_dates else _("has no date: add --map date=COLUMN"))
     rows.reject(among & (day >= time.time() + 1.5 * DAY_SECONDS), name, _("is later than tomorrow"))
     walls = np.maximum(day, 0) + np.maximum(clock, 0)
-    return on_business_clock(rows, name, walls, own.offset, among & rows.kept)
+    offsets = own.offset
+    if offsets is None and _IN_UTC.search(rows.cells.header(name)):
+        offsets = np.zeros(len(walls), np.int64)
+    return on_business_clock(rows, name, walls, offsets, among & rows.kept)

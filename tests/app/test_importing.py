@@ -45,7 +45,7 @@ def test_a_dropped_file_is_mapped_asked_about_and_opened(qapp, tmp_path):
 def test_values_are_sorted_in_the_window_remembered_and_forgotten(qapp, tmp_path):
     path = tmp_path / "caja.csv"
     path.write_text(
-        "time,amount,status\n"
+        "time,amount,event type\n"
         + "".join(f"2026-01-02 10:00,{each}\n" for each in ("50,<b>Ka", "7,Ru", "900,Po"))
     )
 
@@ -58,7 +58,7 @@ def test_values_are_sorted_in_the_window_remembered_and_forgotten(qapp, tmp_path
             wizard.step.asking.answers[0].click()
             assert "43.00" in await wizard.total()
             assert (
-                "Rows read: 3. Counted: 2 rows, 43.00. Left out: status = Po (1 row, 900.00)."
+                "Rows read: 3. Counted: 2 rows, 43.00. Left out: event type = Po (1 row, 900.00)."
                 in wizard.step.news.text()
             )
             assert wizard.step.columns.keys() == ORDER_HEADERS.fields

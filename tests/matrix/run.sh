@@ -18,7 +18,7 @@ for part in ${*:-5.7 8.0.28 8.0 8.4 chain postgresql oracle}; do
     case $part in
     chain) pytest -q tests/chain -k 'whole_chain or awkward' ;;
     # Its build has no TLS that Python accepts.
-    5.7) pytest -q "${tests[@]}" -k 'not postgresql and not test_security' ;;
+    5.7) pytest -q "${tests[@]}" -k 'not postgresql and not tls and not names_the_failing_hop' ;;
     postgresql) pytest -q "${tests[@]}" -k postgresql ;;
     oracle) pytest -q -p no:faulthandler tests/matrix/oracle_on_h2.py ;;
     *) pytest -q "${tests[@]}" -k 'not postgresql' ;;

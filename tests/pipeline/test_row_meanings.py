@@ -69,6 +69,11 @@ def left_out(orders):
         ("Laji", ["1,10,Myynti", "2,20,Myynti", ",25,Talletus"]),
         ("Laji", ["1,10,Kuitti", "1,4,Rivi", "1,6,Rivi", "2,20,Kuitti", "2,20,Rivi"]),
         ("Paid", ["1,10,yes", "2,20,no"]),
+        ("Captured", ["1,10,true", "2,20,false"]),
+        ("is_test", ["1,10,0", "2,20,1"]),
+        ("取消区分", ["1,10,0", "2,20,1"]),
+        ("Vorgang", ["1,10,Beleg", "2,200,Anfangsbestand"]),
+        ("reporting_category", ["1,10,charge", "2,-20,payout"]),
     ],
 )
 def test_a_value_that_may_be_no_sale_is_asked_about_with_its_rows_and_money(read, header, rows):
@@ -116,6 +121,35 @@ def test_mapping_the_column_or_saying_that_there_is_none_is_an_answer(read, head
     with pytest.raises(Unsorted):
         read(*rows)
     assert [total(read(*rows, columns={header: each})) for each in (header, "")] == [5, 12]
+
+
+def test_a_statement_whose_description_tells_of_a_payout_is_asked_about(read):
+    rows = ("time,description,amount", "@Card sale 1,50", "@Card sale 2,30", "@Mug back,-5")
+    assert total(read(*rows)) == 75
+    with pytest.raises(Unsorted, match="--skip 'description=Payout to bank'"):
+        read(*rows, "@Payout to bank,-60")
+    assert total(read(*rows, "@Payout to bank,-60", skip=(("description", "Payout to bank"),))) == 75
+
+
+def test_a_status_that_is_called_a_refund_may_mark_the_sale_itself(read):
+    rows, refund = ("time,amount,Status", "@100,paid", "@40,Zurück"), (("Status", "Zurück"),)
+    with pytest.raises(Unclear, match="--refund-rows"):
+        read(*rows, refund=refund)
+    assert [total(read(*rows, refund=refund, refund_rows=each)) for each in ("undone", "returned")] == [
+        100,
+        60,
+    ]
+    rows = ("time,amount,refunded amount,Status", "@100,20,paid", "@40,40,Zurück")
+    assert total(read(*rows, refund=refund, columns={"amount": "amount", "refund": "refunded amount"})) == 80
+    unused = read(*rows[:2], columns={"amount": "amount"})
+    assert "--map 'refund=refunded amount'" in unused.remarks[0]
+
+
+def test_a_header_that_says_utc_makes_its_times_instants(read):
+    rows = ("Created date (UTC),amount", "2026-03-14 02:00:00,1")
+    with pytest.raises(Unclear, match="--time-zone"):
+        read(*rows)
+    assert booked(read(*rows, time_zone="America/Los_Angeles")) == [("13 19:00", 1)]
 
 
 def test_a_mistyped_answer_is_refused_or_asked_again(read):
@@ -265,7 +299,9 @@ def test_every_row_and_all_its_money_is_accounted_for(read, rows):
         ("Status", "Ru"): "refund",
         ("Status", "Po"): "neither",
     }
-    orders = read("time,order,amount,Status", *lines, **vars(FileOptions().sorted_as(meanings)))
+    orders = read(
+        "time,order,amount,Status", *lines, **vars(FileOptions(refund_rows="returned").sorted_as(meanings))
+    )
 
     def of(wanted):
         amounts = [Decimal(cents) / 100 for cents, kind in rows if kind == wanted]
