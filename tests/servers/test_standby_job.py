@@ -135,9 +135,9 @@ def test_backfill_resumes_and_overwrites_only_when_told(site):
         site.hour(5, days[0]),
     )
     site.add_order(site.hour(4, days[2]), "x" * 20, "1")
-    # For that order alone, it gives more than one row.
-    amount = "SELECT o.amount FROM order_line o WHERE o.paid_at = l.paid_at OR LENGTH(l.store_id) = 20"
-    query = f"SELECT paid_at, store_id, channel, order_id, ({amount}) amount FROM order_line l"
+    # For that order alone, it overflows.
+    amount = "amount + IF(LENGTH(store_id) = 20, 18446744073709551615 + LENGTH(store_id), 0)"
+    query = f"SELECT paid_at, store_id, channel, order_id, {amount} amount FROM order_line"
     failing = {"orders": [{"url": site.url(), "query": query}]}
 
     def backfill(changes, *arguments):
@@ -146,7 +146,7 @@ def test_backfill_resumes_and_overwrites_only_when_told(site):
 
     done, sums = backfill(failing)
     assert (done.returncode, sums) == (1, {days[0]: 1, days[1]: Decimal("7.25")})
-    assert "more than 1 row" in done.stderr
+    assert "out of range" in done.stderr
     done, sums = backfill({})
     assert (done.stdout.count("kept"), sums) == (
         2,
