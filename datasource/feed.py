@@ -305,7 +305,8 @@ class Feed:
         today, through = self.decoding.today(), self.primary_through()
         is_unfinished = through is not None and through < self.decoding.calendar.day_start(today)
         self._loading.direct(needs, with_yesterday=is_unfinished or (self.open_from or today) < today)
-        self.sql.want_records(bool(self.compared) or needs.is_primary_failing or not self.switch.is_master)
+        is_calm = self.switch.is_master and not (needs.is_primary_failing or needs.standby())
+        self.sql.want_records(bool(self.compared) or not is_calm)
         # Today comes first; history waits until all of it is on screen.
         is_on_screen = self.policy.shown and not any(
             book.is_summary for book in self.sql.tables.books.values()

@@ -28,7 +28,10 @@ def with_doubts(
     if book.route is RouteName.FILE and book.is_huge:
         doubts.append(Doubt(Reason.TOO_LARGE, feed.decoding.calendar.day_start(book.day)))
     if book.route.link is Link.PRIMARY and feed.switch.is_disputed and not feed.switch.is_master:
-        doubts.append(Doubt(Reason.DISPUTED, feed.switch.changed_at or book.read_at))
+        since = feed.switch.changed_at or book.read_at
+        # The job compares only the days of the outage.
+        if is_today or book.day >= feed.decoding.calendar.day_of(since):
+            doubts.append(Doubt(Reason.DISPUTED, since))
     if status.state is State.CLOSED:
         # A day that is over has no age to show.
         doubts = [replace(each, makes_stale=False) for each in doubts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +11,7 @@ from app.doctor.findings import Finding
 from app.doctor.indexes import check_order_indexes
 from datasource import values
 from indicators.calendar import ONE_DAY, ONE_HOUR, Calendar
-from pipeline.scan.branches import Branch, ColumnKind
+from pipeline.scan.branches import COLUMNS, Branch, ColumnKind, taken_apart
 from pipeline.scan.days import BY_DAY, add_slices
 from pipeline.scan.reader import Scan
 from pipeline.standby.changes import Changes
@@ -34,7 +35,7 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
     name, calendar = scan.system.name, scan.business.calendar
     with scan.connected() as connection:
         branches = scan.branches(connection)
-        yield Finding("ok", name, "field", f"The query gives {', '.join(branches[0].columns)}.")
+        yield _fields(name, list(branches[0].columns))
         yield check_order_indexes(connection, name, branches)
         clock = Calendar(scan.use_offset_of(connection, now))
         wall = clock.wall(now).replace(tzinfo=None)
@@ -43,9 +44,22 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
             sum(_count(connection, each, *span) for each in branches)
             for span in ((wall + _LEEWAY, wall + ONE_DAY), (wall - ONE_HOUR, wall + _LEEWAY))
         )
-    advice = f"If its times are not in {scan.zone}, give their zone as time_zone in its [[orders]]."
+        parts = (
+            branches
+            if len(branches) > 1
+            else taken_apart(connection, scan.system.query, [*branches[0].columns])
+        )
+    are_instants = [each.kinds["paid_at"] is ColumnKind.INSTANT for each in parts or branches]
+    advice = f"has no zone, and is read as {scan.zone}. If that is wrong, set time_zone in its [[orders]]."
+    if all(are_instants):
+        advice = ""
+    elif any(are_instants):
+        advice = f"In SELECT {are_instants.index(False) + 1}, paid_at {advice}"
+        yield from [Finding("note", name, "time", advice)] * (scan.system.zone is None)
+    else:
+        advice = f"Its paid_at {advice}"
     if ahead:
-        text = f"Lines paid in the future: {ahead:,}. {advice}"
+        text = f"Lines paid in the future: {ahead:,}. {advice}".rstrip()
         yield Finding("FAIL" if 10 * ahead > lately else "note", name, "time", text)
     newest = max((values.instant(row[0], clock) for row, _branch in found), default=None)
     if shift := next(filter(None, (_zone_shift(row, branch, clock) for row, branch in found)), None):
@@ -53,10 +67,13 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
             "note", name, "time", f"The newest line was written {shift:g} h after it was paid. {advice}"
         )
     elif newest is None:
-        yield Finding("note", name, "time", "No line was paid in the last two days.")
+        yield Finding("note", name, "time", f"No line was paid in the last two days. {advice}".rstrip())
     elif now - newest > 3_600_000:
         yield Finding(
-            "note", name, "time", f"The newest line is {Formats.age((now - newest) / 1000)} old. {advice}"
+            "note",
+            name,
+            "time",
+            f"The newest line is {Formats.age((now - newest) / 1000)} old. {advice}".rstrip(),
         )
     scan.stock(now)
     Changes(scan, now).since_last_time(now)
@@ -64,6 +81,19 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
     for indicator in BY_DAY:
         add_slices({}, scan, indicator, [scan.slice_of(recent)])
     return newest
+
+
+def _fields(place: str, names: list[str]) -> Finding:
+    used, others = ([each for each in names if (each in COLUMNS) == is_known] for is_known in (True, False))
+    text = f"The query gives {', '.join(used)}."
+    misspelt = [
+        f"{each} (for {near[0]}?)"
+        for each in others
+        if (near := get_close_matches(each, {*COLUMNS} - {*used}, cutoff=0.5))
+    ]
+    if misspelt:
+        return Finding("note", place, "field", f"{text} Not used: {', '.join(misspelt)}.")
+    return Finding("ok", place, "field", text)
 
 
 def check_binlog(scan: Scan) -> Iterator[Finding]:

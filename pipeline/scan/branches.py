@@ -17,6 +17,7 @@ from pipeline.scan import unions
 from pipeline.scan.order_system import OrderSystem
 
 _REQUIRED = ("paid_at", "store_id", "channel", "order_id", "amount")
+COLUMNS = (*_REQUIRED, "quantity", "discount", "member_id", "member_joined", "sku", "brand", "updated_at")
 _TIMES = ("paid_at", "updated_at")
 
 
@@ -41,7 +42,7 @@ _KINDS: dict[str, dict[ColumnKind, tuple[object, ...]]] = {
         ColumnKind.INSTANT: (1184,),
         ColumnKind.WALL_TIME: (1114,),
         ColumnKind.DATE: (1082,),
-        ColumnKind.NUMBER: (20, 23, 701, 1700),
+        ColumnKind.NUMBER: (20, 21, 23, 700, 701, 1700),
         ColumnKind.TEXT: (25, 1042, 1043),
     },
     "oracle": {
@@ -90,12 +91,20 @@ def find_branches(connection: sa.Connection, system: OrderSystem) -> list[Branch
     for name in (each for each in _TIMES if whole.kinds.get(each) is ColumnKind.NUMBER):
         how = f", as with {_FROM_EPOCH[whole.dialect]}" if whole.dialect in _FROM_EPOCH else ""
         raise Problem(f"In order system {system.name!r}, {name} is a number: make it a date and time{how}.")
+    if whole.dialect == "postgresql" and whole.kinds["amount"] is not ColumnKind.NUMBER:
+        raise Problem(f"In order system {system.name!r}, amount is no plain number: cast it with ::numeric.")
     if unions.reads_unions_whole(connection):
-        selects = unions.selects_of(unions.behind_view(connection, system.query))
         # If any cannot stand alone, the whole gives the same sums, only more slowly.
-        with suppress(DBAPIError, ValueError):
-            return [_alone(connection, each, names) for each in selects] if len(selects) > 1 else [whole]
+        return taken_apart(connection, unions.behind_view(connection, system.query), names) or [whole]
     return [whole]
+
+
+def taken_apart(connection: sa.Connection, query: str, names: Sequence[str]) -> list[Branch]:
+    """Each SELECT of a UNION ALL, or none. On PostgreSQL, one that fails ends the transaction."""
+    with suppress(DBAPIError, ValueError):
+        if len(selects := unions.selects_of(query)) > 1:
+            return [_alone(connection, each, names) for each in selects]
+    return []
 
 
 def _alone(connection: sa.Connection, select: str, names: Sequence[str]) -> Branch:

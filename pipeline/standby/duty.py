@@ -127,7 +127,7 @@ class Duty:
         if switch.pinned:
             return "The fleet is pinned to the primary."
         if not primary.has_heartbeat:
-            return "The primary has no heartbeat, so only an operator can start a scan."
+            return "The primary has no heartbeat, so only `salesdeck switch` starts a scan."
         if primary.is_alive and not primary.is_doubted:
             return "The primary is fresh."
         state, wait = "in doubt" if primary.is_alive else "stale", self._rules.start_after - self._stale_for

@@ -19,7 +19,7 @@ from pipeline.scan.reader import Scan
 from pipeline.standby.lease import Lease
 from tests.support.feeder import Feeder
 from tests.support.order_database import OrderDatabase
-from tests.support.processes import Follower, Job, eventually, salesdeck
+from tests.support.processes import Follower, Job, eventually, report, salesdeck
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "engineers.md").read_text(encoding="utf-8")
 WORKED_QUERY = re.search(r"(?s)Header, lines and refunds\n.*?```sql\n(.*?)```", MANUAL)[1]
@@ -137,6 +137,7 @@ def test_bad_lines_are_skipped_counted_and_shown_and_lines_with_no_stamp_are_fou
     with Job(site.config()) as job, Follower(site.config()) as board:
         board.until("standby", 160, check=lambda line: line["rejected"] == 2 + orders.is_postgresql)
         assert "order lines with absurd amounts" in job.said
+        assert report("--config", site.config())["rejected"] == 2 + orders.is_postgresql
         orders.insert("order_line", [(utc_now(), "A", "store", "p", 1, None, None)])
         board.until("standby", 161, timeout=10)
 
@@ -207,6 +208,11 @@ def test_doctor_names_times_that_are_numbers_or_in_another_zone_and_a_missing_in
     assert "No index serves updated_at of the query" in said
     orders.use(query="SELECT 1760000000 AS paid_at, store_id, channel, order_id, amount FROM order_line")
     assert re.match("FAIL .*paid_at is a number", line_of(doctor(site), "field"))
+    ids = "store_id, channel, order_id, amount, updated_at AS update_at FROM order_line"
+    orders.use(query=f"SELECT updated_at AS paid_at, {ids} UNION ALL SELECT paid_at, {ids}")
+    said = doctor(site)
+    assert "In SELECT 2, paid_at has no zone" in said
+    assert "update_at (for updated_at?)" in said
 
 
 def test_a_job_that_cannot_read_or_write_says_that_it_is_faulty(database_site):
