@@ -28,12 +28,12 @@ _INSERT = (
 
 def watch(config, pipe):
     """The board's process. It answers with each new total on the wall, and when it was painted."""
-    from app.display import start_qt
+    from app.runtime.display import start_qt
 
     application = start_qt()
-    from app.live import live_showing
-    from app.window import on_qt
-    from indicators.focus import Focus
+    from app.boards.live import live_showing
+    from app.runtime.run import on_qt
+    from indicators.model.focus import Focus
     from tests.support.windows import Screen
 
     class Timed(Screen):

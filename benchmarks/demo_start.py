@@ -10,12 +10,13 @@ RUNS = 5
 # The real command, with a tap on the headline's painter.
 _TAPPED = """
 import sys
-from app import cli, display
-from app.commands import viewing
+from app.cli import main as cli
+from app.runtime import display
+from app.cli import viewing
 
 def start_qt():
     application = display.start_qt()
-    from widgets.overview.total import TotalPanel
+    from widgets.pages.overview.total import TotalPanel
     draw = TotalPanel.draw
     TotalPanel.draw = lambda *arguments: (draw(*arguments), print(arguments[-1].amount, flush=True))
     return application

@@ -63,10 +63,10 @@ def fill(site):
 async def measure(site):
     from PySide6.QtCore import Qt, QTimer
 
-    from app.live import live_showing
-    from app.segments import Segments
+    from app.boards.live import live_showing
+    from app.runtime.segments import Segments
     from indicators.details.members import Segment
-    from indicators.focus import Focus
+    from indicators.model.focus import Focus
     from tests.support.windows import Screen
 
     showing, ticks = live_showing(site.config(), Focus()), []
@@ -113,7 +113,7 @@ async def measure(site):
 
 
 def main():
-    from app.display import start_qt
+    from app.runtime.display import start_qt
 
     with evening_site() as site:
         site.kafka.kill()
@@ -121,7 +121,7 @@ def main():
         fill(site)
         Feeder(site, ["tables"]).flush()
         application = start_qt()
-        from app.window import share_the_interpreter
+        from app.runtime.run import share_the_interpreter
         from tests.support.windows import run_on_qt
 
         _collector = share_the_interpreter()

@@ -45,15 +45,15 @@ def with_pandas(path):
 
 
 def with_salesdeck(path):
-    from app.answers import AnswerBook
-    from app.files import FileRequest, read_files
+    from app.boards.answers import AnswerBook
+    from app.boards.files import FileRequest, read_files
 
     totals = read_files(FileRequest([path]), AnswerBook())[0].board.refresh().figures.headline.totals
     return totals.sales / 10_000, totals.orders
 
 
 def timed(load, path):
-    import app.files  # noqa: F401
+    import app.boards.files  # noqa: F401
 
     began = time.perf_counter()
     figures = load(path)

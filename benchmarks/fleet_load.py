@@ -16,16 +16,16 @@ from threading import Event, Thread
 
 import sqlalchemy as sa
 
-from app.settings_file import load_settings
-from app.wiring import source_of
+from app.settings.file import load_settings
+from app.settings.wiring import source_of
 from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
 from benchmarks.slow_log import log_everything, statements_of
-from datasource.clock import Clock
-from datasource.feed import Feed, Routes
-from datasource.opening import open_feed
+from datasource.feed.clock import Clock
+from datasource.feed.feed import Feed, Routes
+from datasource.feed.opening import open_feed
 from datasource.sql.routes import DatabaseRoutes
-from indicators.contract import RouteName
+from indicators.model.contract import RouteName
 from tests.support.feeder import PRIMARY, Feeder
 
 BOARDS, PROCESSES = 200, 8

@@ -16,16 +16,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from indicators.business import Business
-from indicators.catalog import Catalog
-from indicators.contract import ORDERS, SALES, STORE_HOUR, RouteName
-from indicators.cut import Cut
-from indicators.daybook import DayBook
-from indicators.dimensions import Dimensions, Scope
-from indicators.judging.judge import Case, Judge
-from indicators.outlook import outlook
-from indicators.roster import Roster
-from indicators.sheet import Page, Sheet
+from indicators.anomalies.judge import Case, Judge
+from indicators.figures.cut import Cut
+from indicators.figures.outlook import outlook
+from indicators.figures.roster import Roster
+from indicators.ledger.catalog import Catalog
+from indicators.ledger.daybook import DayBook
+from indicators.ledger.indicator_day import Page, Sheet
+from indicators.model.business import Business
+from indicators.model.contract import ORDERS, SALES, STORE_HOUR, RouteName
+from indicators.model.dimensions import Dimensions, Scope
 
 RATES = (0.005, 0.025, 0.1, 0.33)
 CHECKS = (12, 16, 20)

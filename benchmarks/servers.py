@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zoneinfo import ZoneInfo
 
-from pipeline.servers.kafka import KafkaServer
-from pipeline.servers.mariadb import MariaDbServer
+from pipeline.lab.servers.kafka import KafkaServer
+from pipeline.lab.servers.mariadb import MariaDbServer
 from tests.support.site import Site
 
 EVENING_HOUR = 20

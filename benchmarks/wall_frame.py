@@ -4,7 +4,7 @@ import statistics
 import time
 from dataclasses import replace
 
-from app.display import start_qt
+from app.runtime.display import start_qt
 
 FRAMES = 60
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -12,9 +12,9 @@ SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
 
 def reference_books():
     """The simulator's chain at 5,000 stores, with the history that its panels draw on."""
-    from indicators.dimensions import Dimensions, TargetKey
-    from pipeline.simulator.chain import BUSINESS, CHANNELS, OPENING_MOMENT, build_chain
-    from pipeline.simulator.history import past_day
+    from indicators.model.dimensions import Dimensions, TargetKey
+    from pipeline.lab.simulator.chain import BUSINESS, CHANNELS, OPENING_MOMENT, build_chain
+    from pipeline.lab.simulator.history import past_day
     from tests.support.books import DAY, Books
 
     chain = build_chain(11, 4989)
@@ -45,9 +45,9 @@ def main():
     from tests.support.detail_scenes import with_details
     from tests.support.scenes import with_sources
     from themes.appearance import Appearance
-    from widgets.controls import Controls, DetailControls
-    from widgets.plan import PANELS, WallPlan
-    from widgets.window import BoardWindow
+    from widgets.content.plan import PANELS, WallPlan
+    from widgets.kit.controls import Controls, DetailControls
+    from widgets.shell.window import BoardWindow
 
     books = reference_books()
     # A detail page paints only the rows that fit, so made-up ones that fill it cost the same as real ones.

@@ -14,10 +14,10 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from indicators.calendar import ONE_DAY, SLOTS
-from indicators.contract import Link
-from indicators.daybook import Beat
-from pipeline.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
+from indicators.ledger.daybook import Beat
+from indicators.model.calendar import ONE_DAY, SLOTS
+from indicators.model.contract import Link
+from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
 
 SHOPS = 500
 SECONDS_A_DAY = float(sys.argv[1]) if len(sys.argv) > 1 else 24
@@ -34,9 +34,9 @@ def now_since(began):
 
 
 def write(folder, pipe):
-    from pipeline.embedded import ORDER_LINE, Embedded, bulk_insert
-    from pipeline.result_writer import ResultWriter
-    from pipeline.simulator.history import past_day
+    from pipeline.embedded.database import ORDER_LINE, Embedded, bulk_insert
+    from pipeline.lab.simulator.history import past_day
+    from pipeline.schema.result_writer import ResultWriter
 
     chain, embedded = build_chain(11, SHOPS), Embedded(folder, BUSINESS, ORDER_LINE.columns.keys())
     schema = embedded.schema
@@ -77,17 +77,17 @@ async def watch(folder, began):
     from PySide6.QtCore import QObject, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from app.screens import Screens
-    from app.showing import Showing
-    from app.window_options import WindowOptions
-    from datasource.board import Board
-    from datasource.clock import ScriptedClock
-    from datasource.health import Rules
-    from datasource.opening import open_feed
-    from datasource.source import Source
-    from pipeline.embedded import results_database
-    from widgets.plan import PANELS, WallPlan
-    from widgets.view import View
+    from app.runtime.session import Showing
+    from app.runtime.window_options import WindowOptions
+    from app.runtime.windows import Screens
+    from datasource.feed.board import Board
+    from datasource.feed.clock import ScriptedClock
+    from datasource.feed.health import Rules
+    from datasource.feed.opening import open_feed
+    from datasource.feed.source import Source
+    from pipeline.embedded.database import results_database
+    from widgets.content.plan import PANELS, WallPlan
+    from widgets.kit.view import View
 
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
     source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
@@ -116,10 +116,10 @@ async def watch(folder, began):
 
 
 def main():
-    from app.display import start_qt
+    from app.runtime.display import start_qt
 
     application, context = start_qt(), multiprocessing.get_context("spawn")
-    from app.window import qasync, share_the_interpreter
+    from app.runtime.run import qasync, share_the_interpreter
 
     with tempfile.TemporaryDirectory() as folder:
         pipe, theirs = context.Pipe()

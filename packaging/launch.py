@@ -10,6 +10,6 @@ if __name__ == "__main__":
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
     multiprocessing.freeze_support()
-    from app.cli import main
+    from app.cli.main import main
 
     main()

@@ -9,8 +9,8 @@ from typing import get_args
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from app.settings import Settings
-from indicators.contract import WITH_DETAILS
+from app.settings.schema import Settings
+from indicators.model.contract import WITH_DETAILS
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from pipeline.servers.server import MissingProgram
+from pipeline.lab.servers.server import MissingProgram
 from tests.support.order_database import OrderDatabase
 from tests.support.postgresql import PostgreSqlServer
 from tests.support.servers import Certificates, make_database, make_kafka, unavailable

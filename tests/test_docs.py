@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from app.settings_file import load_settings
+from app.settings.file import load_settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -20,6 +20,7 @@ def test_a_planted_import_breaks_every_contract(tmp_path):
     for package in linter["root_packages"]:
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").write_text(PLANTED.get(package, ""))
+    (tmp_path / "widgets" / "content.py").write_text("import PySide6\n")
     program = shutil.which("lint-imports", path=Path(sys.executable).parent)
     done = subprocess.run([program, "--no-cache"], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert f"0 kept, {len(linter['contracts'])} broken" in done.stdout

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from babel.dates import format_date
 
-from indicators.business import Business
 from indicators.language import Rounded, _, fill
-from indicators.money import to_decimal
-from indicators.snapshot import MASK
+from indicators.model.business import Business
+from indicators.model.money import to_decimal
+from indicators.snapshot.snapshot import MASK
 from themes.locales import current_language, number_locale
 from themes.numerals import MINUS, Numerals, numerals, rounded
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from indicators.figures import Stores
-from indicators.judging.verdict import Standing
+from indicators.anomalies.findings import Standing
+from indicators.figures.figures import Stores
 from indicators.language import _
-from indicators.snapshot import Part, Snapshot, State
-from indicators.sources import Sources
-from themes.source_wording import SourceWording
-from themes.store_wording import StoreWording
-from themes.wording import route_name
+from indicators.snapshot.snapshot import Part, Snapshot, State
+from indicators.snapshot.sources import Sources
+from widgets.content.source_wording import SourceWording
+from widgets.content.store_wording import StoreWording
+from widgets.content.wording import route_name
 
 Audience = Literal["stores", "support"]
 

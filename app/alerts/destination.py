@@ -7,9 +7,9 @@ import apprise
 
 from app.alerts.alarms import Alarm
 from app.alerts.robots import UNREACHED, Robot, post_to_robot
-from app.notes import printable
-from app.settings import AlertSettings
-from app.wiring import alert_url_of, alert_url_variable
+from app.host.notes import printable
+from app.settings.schema import AlertSettings
+from app.settings.wiring import alert_url_of, alert_url_variable
 from datasource.problem import Problem
 from datasource.secret import scrubbed
 

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from app.alerts.alarms import Alarm, Alarms
 from app.alerts.destination import Destination
-from app.notes import printable
-from datasource.local_records import LocalRecords
+from app.host.notes import printable
+from datasource.local.records import LocalRecords
 
 # WeCom takes 2,048 bytes, of which the title and the stamp need some.
 _MOST_BYTES = 1600

@@ -7,17 +7,17 @@ from contextlib import closing, suppress
 from app.alerts.alarms import Alarms
 from app.alerts.destination import Destination
 from app.alerts.outbox import Letter, Outbox
-from app.live import live_board
-from app.paths import records_file
-from app.settings import Settings
-from datasource.board import Board
-from datasource.local_records import LocalRecords
+from app.boards.live import live_board
+from app.host.paths import records_file
+from app.settings.schema import Settings
+from datasource.feed.board import Board
+from datasource.local.records import LocalRecords
 from datasource.problem import Problem
-from indicators.focus import Focus
 from indicators.language import _, ngettext
-from indicators.snapshot import Snapshot
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import Snapshot
 from themes import locales
-from themes.wording import Wording
+from widgets.content.wording import Wording
 
 log = logging.getLogger(__name__)
 

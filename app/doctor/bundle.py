@@ -7,9 +7,9 @@ import zipfile
 from importlib.metadata import distributions, requires
 from pathlib import Path
 
-from app.paths import log_folder
-from app.settings import Settings
-from app.wiring import look_up_secrets
+from app.host.paths import log_folder
+from app.settings.schema import Settings
+from app.settings.wiring import look_up_secrets
 from datasource.problem import Problem
 from datasource.secret import scrubbed
 

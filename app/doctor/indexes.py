@@ -8,14 +8,14 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from app.doctor.findings import Finding
-from datasource.layout import DATE
+from datasource.decode.layout import DATE
+from datasource.feed.source import Source
 from datasource.problem import Problem
-from datasource.source import Source
 from datasource.sql.database import Database, error_code
 from datasource.sql.discovery import Discovery
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
-from indicators.contract import MINUTE, STORE, Link
+from indicators.model.contract import MINUTE, STORE, Link
 from pipeline.scan.branches import Branch
 from pipeline.scan.unions import reads_unions_whole
 

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from app.doctor.findings import Finding
 from app.doctor.indexes import check_order_indexes
-from datasource import values
-from indicators.calendar import ONE_DAY, ONE_HOUR, Calendar
+from datasource.decode import values
+from indicators.model.calendar import ONE_DAY, ONE_HOUR, Calendar
 from pipeline.scan.branches import COLUMNS, Branch, ColumnKind, taken_apart
 from pipeline.scan.days import BY_DAY, add_slices
 from pipeline.scan.reader import Scan

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from app.doctor.findings import Finding
-from datasource.feed import Feed
-from datasource.source import Source
-from indicators import money
-from indicators.contract import CHANNEL, REFUNDS, SALES, STORE, STORE_HOUR, Field, Link
-from indicators.daybook import DayBook
-from pipeline.backfill import listed
-from pipeline.result_writer import ResultWriter, Rows
+from datasource.feed.feed import Feed
+from datasource.feed.source import Source
+from indicators.ledger.daybook import DayBook
+from indicators.model import money
+from indicators.model.contract import CHANNEL, REFUNDS, SALES, STORE, STORE_HOUR, Field, Link
+from pipeline.scan.backfill import listed
 from pipeline.scan.reader import Scan, describe_skipped, merge
-from pipeline.schema import ResultSchema
+from pipeline.schema.result_writer import ResultWriter, Rows
+from pipeline.schema.tables import ResultSchema
 from pipeline.standby.leader import find_switch
 
 # Sales may still be on their way to either side for so long.

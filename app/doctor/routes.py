@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from app.doctor.findings import Finding
 from app.doctor.sums import check_sums
-from datasource.feed import Feed
-from datasource.route import Route, unreadable_source
-from datasource.source_report import SourceReporter
-from indicators.contract import RouteName
-from indicators.sources import JobState
+from datasource.feed.feed import Feed
+from datasource.feed.route import Route, unreadable_source
+from datasource.feed.source_report import SourceReporter
+from indicators.model.contract import RouteName
+from indicators.snapshot.sources import JobState
 from themes.formats import Formats
 
 _SKEW_SECONDS = 30

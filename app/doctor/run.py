@@ -16,18 +16,18 @@ from app.doctor.orders import check_binlog, check_order_system
 from app.doctor.rehearsal import check_standby_grants, rehearse
 from app.doctor.routes import check_routes
 from app.doctor.tables import check_details, check_upgrade
-from app.looks import appearance_of
-from app.notes import printable
-from app.settings import Settings
-from app.settings_file import load_settings
-from app.wiring import details_of, order_systems_of, source_of
-from datasource.clock import Clock
-from datasource.feed import Feed
-from datasource.opening import open_feed
+from app.host.notes import printable
+from app.settings.file import load_settings
+from app.settings.looks import appearance_of
+from app.settings.schema import Settings
+from app.settings.wiring import details_of, order_systems_of, source_of
+from datasource.feed.clock import Clock
+from datasource.feed.feed import Feed
+from datasource.feed.opening import open_feed
+from datasource.feed.source import Source
+from datasource.feed.source_report import SourceReporter
 from datasource.problem import Problem
-from datasource.source import Source
-from datasource.source_report import SourceReporter
-from indicators.contract import Link
+from indicators.model.contract import Link
 from pipeline.scan.reader import Scan
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from app.doctor.findings import Finding
-from datasource.feed import Feed
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, RouteName
-from indicators.doubts import Outcome, Witness
-from indicators.focus import Focus
-from indicators.snapshot import Snapshot, State, Status
-from themes.doubt_wording import DoubtWording, copy_name
+from datasource.feed.feed import Feed
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, RouteName
+from indicators.model.focus import Focus
+from indicators.snapshot.doubts import Outcome, Witness
+from indicators.snapshot.snapshot import Snapshot, State, Status
+from widgets.content.doubt_wording import DoubtWording, copy_name
 
 
 def check_sums(feed: Feed) -> Iterator[Finding]:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from app.doctor.findings import Finding
-from app.schema import schemas_of
-from app.settings import Settings
-from app.wiring import database_of, details_of
-from datasource.clock import Clock
+from app.operations.schema import schemas_of
+from app.settings.schema import Settings
+from app.settings.wiring import database_of, details_of
+from datasource.decode.rows import Decoding
 from datasource.details.tables import DetailTables
-from datasource.rows import Decoding
-from datasource.source import Source
+from datasource.feed.clock import Clock
+from datasource.feed.source import Source
 from datasource.sql.database import server_now
-from indicators.contract import DETAILS
 from indicators.details.answers import FRESH_MILLISECONDS, Ask
-from indicators.dimensions import Scope
-from pipeline.provision_tables import changes_needed
+from indicators.model.contract import DETAILS
+from indicators.model.dimensions import Scope
+from pipeline.schema.provision_tables import changes_needed
 from themes.formats import Formats
 
 _CHANGES_NAMED = 3

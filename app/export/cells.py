@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from indicators.money import from_decimal, to_text
+from indicators.model.money import from_decimal, to_text
 from themes.formats import Formats
 
 

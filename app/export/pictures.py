@@ -10,7 +10,7 @@ from app.export.cells import Table, spell_cell
 from themes.formats import Formats
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
-from widgets.canvas import LEFT, RIGHT, Box, Canvas, Style
+from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
 
 # In design pixels. At this width, body text prints at about 7 points.
 _PAPER_WIDTH, _PICTURE_WIDTH = 3000, 2300

@@ -12,11 +12,11 @@ from app.export.stamp import as_line, stamp
 from app.export.tables import Tables
 from datasource.problem import Problem
 from indicators.language import _
-from indicators.snapshot import Snapshot
+from indicators.snapshot.snapshot import Snapshot
 from themes.formats import Formats
 
 if TYPE_CHECKING:
-    from widgets.controls import Export
+    from widgets.kit.controls import Export
 
 SPREADSHEETS = {"csv": as_csv, "xlsx": as_xlsx}
 PICTURES = ("png", "pdf")

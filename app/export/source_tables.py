@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from app.export.cells import Table, money_cell
 from indicators.language import _
-from indicators.snapshot import Snapshot
-from indicators.sources import Sources
-from themes.doubt_wording import copy_name, outcome_name
-from themes.source_wording import SourceWording
-from themes.wording import route_name
+from indicators.snapshot.snapshot import Snapshot
+from indicators.snapshot.sources import Sources
+from widgets.content.doubt_wording import copy_name, outcome_name
+from widgets.content.source_wording import SourceWording
+from widgets.content.wording import route_name
 
 
 def source_tables(snapshot: Snapshot, sources: Sources) -> Iterator[Table]:

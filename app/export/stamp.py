@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from indicators.contract import RouteName
 from indicators.language import _, dotted
-from indicators.snapshot import Snapshot, State
-from themes.detail_wording import age_of, basis_of, is_stale
-from themes.doubt_wording import DoubtWording
-from themes.wording import Wording, route_name
+from indicators.model.contract import RouteName
+from indicators.snapshot.snapshot import Snapshot, State
+from widgets.content.detail_wording import age_of, basis_of, is_stale
+from widgets.content.doubt_wording import DoubtWording
+from widgets.content.wording import Wording, route_name
 
 
 def stamp(

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from app.display import require_display, start_qt
-from app.showing import Showing
-from indicators.snapshot import Snapshot
+from app.runtime.display import require_display, start_qt
+from app.runtime.session import Showing
+from indicators.snapshot.snapshot import Snapshot
 
 _SIZE = (1600, 900)
 
@@ -13,8 +13,8 @@ def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) ->
     require_display(is_screenshot=True)
     application = start_qt()
     from app.export.saving import export
-    from widgets.controls import Controls
-    from widgets.window import BoardWindow
+    from widgets.kit.controls import Controls
+    from widgets.shell.window import BoardWindow
 
     controls = Controls(
         lambda: snapshot,

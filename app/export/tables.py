@@ -7,17 +7,17 @@ from typing import Any
 
 from app.export.cells import Cell, Measure, Record, Table, money_cell
 from app.export.source_tables import source_tables
-from app.report_details import grids_in
-from indicators.areas import areas
+from app.report.details import grids_in
+from indicators.anomalies.findings import Standing
 from indicators.details.answers import DETAIL_PAGES
-from indicators.figures import Figures, Headline, Hours, Stores
-from indicators.judging.verdict import Standing
+from indicators.figures.areas import areas
+from indicators.figures.figures import Figures, Headline, Hours, Stores
 from indicators.language import _
-from indicators.money import SCALE
-from indicators.snapshot import MASK, Snapshot
-from themes.grids import CellKind, Grid
-from themes.store_wording import StoreWording, flag_word, standing_words
-from themes.wording import Wording
+from indicators.model.money import SCALE
+from indicators.snapshot.snapshot import MASK, Snapshot
+from widgets.content.grids import CellKind, Grid
+from widgets.content.store_wording import StoreWording, flag_word, standing_words
+from widgets.content.wording import Wording
 
 
 class Tables:

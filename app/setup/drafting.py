@@ -9,8 +9,8 @@ import tomlkit
 from app.setup.suggesting import cursor_column, hidden_keys, is_percentage, store_fields, times_in
 from datasource.browsing import Sampled
 from datasource.problem import Problem
-from indicators.contract import INDICATORS, Indicator
 from indicators.language import _
+from indicators.model.contract import INDICATORS, Indicator
 from widgets.setup.controls import Pick, Place, Servers
 
 _AMOUNTS: dict[str, dict[str, float]] = {

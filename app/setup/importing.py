@@ -5,15 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
-from app.answers import AnswerBook
-from app.aside import aside
-from app.files import FileRequest, read_files
-from app.notes import note
+from app.boards.answers import AnswerBook
+from app.boards.files import FileRequest, read_files
+from app.host.notes import note
+from app.runtime.session import Showing
+from app.runtime.threads import aside
 from app.setup.previews import preview_of
-from app.showing import Showing
-from datasource.problem import Problem
-from datasource.sheets.opening import open_tables
-from datasource.sheets.options import (
+from datasource.files.orders.columns import (
+    MONEY_FIELDS,
+    MissingColumn,
+    is_known_header,
+    likely_columns,
+    with_profile,
+)
+from datasource.files.orders.order_file import Answers, OrderFiles
+from datasource.files.orders.profiles import profile_of
+from datasource.files.tables.opening import open_tables
+from datasource.files.tables.options import (
     Choice,
     FileOptions,
     Label,
@@ -23,13 +31,11 @@ from datasource.sheets.options import (
     describe_rows,
     plain_amount,
 )
-from datasource.sheets.table import Table
+from datasource.files.tables.table import Table
+from datasource.problem import Problem
 from indicators.language import _
-from pipeline.files.columns import MONEY_FIELDS, MissingColumn, is_known_header, likely_columns, with_profile
-from pipeline.files.order_file import Answers, OrderFiles
-from pipeline.files.profiles import profile_of
-from themes.wording import Wording
-from widgets.controls import Refusal
+from widgets.content.wording import Wording
+from widgets.kit.controls import Refusal
 from widgets.setup.controls import FileReading, Preview, Question, RowValue, Sample, Sorting
 
 _ROWS_SHOWN, _VALUES_SHOWN = 30, 40

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from datetime import date
 
-from datasource.board import Board
-from datasource.clock import Clock
-from datasource.opening import open_feed
+from datasource.decode.rejects import Rejects
+from datasource.feed.board import Board
+from datasource.feed.clock import Clock
+from datasource.feed.opening import open_feed
+from datasource.feed.source import Source
 from datasource.problem import Problem
-from datasource.rejects import Rejects
-from datasource.source import Source
-from indicators.focus import Focus
 from indicators.language import _, dotted, ngettext
-from indicators.snapshot import Snapshot
-from themes.wording import Wording
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import Snapshot
+from widgets.content.wording import Wording
 from widgets.setup.controls import Preview
 
 _PREVIEW_SECONDS = 90

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.files import FileRequest
-from app.paths import default_settings
+from app.boards.files import FileRequest
+from app.host.paths import default_settings
+from app.runtime.run import on_qt
+from app.runtime.session import Showing
 from app.setup.importing import Importer
 from app.setup.servers import LoginSetter, ServerSetter
-from app.showing import Showing
-from app.window import on_qt
 from datasource.problem import Problem
 from themes.appearance import Appearance
-from widgets.controls import Refusal
+from widgets.kit.controls import Refusal
 from widgets.setup.controls import ServerSetup
 from widgets.setup.window import SetupWindow
 

@@ -8,25 +8,25 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from app.aside import aside
 from app.export.saving import write_whole
-from app.passwords import keep_password
-from app.paths import own_settings, remember_settings
-from app.settings_file import load_settings, parse_settings
+from app.host.paths import own_settings, remember_settings
+from app.runtime.threads import aside
+from app.settings.file import load_settings, parse_settings
+from app.settings.passwords import keep_password
+from app.settings.wiring import source_of
 from app.setup.drafting import draft, is_store_list
 from app.setup.previews import preview_source
 from app.setup.suggesting import suggest, times_in
-from app.wiring import source_of
 from datasource import browsing
+from datasource.decode.naming import Naming
+from datasource.feed.source import Source
 from datasource.kafka.access import KafkaAccess
-from datasource.naming import Naming
 from datasource.problem import Problem
 from datasource.secret import Secret
-from datasource.source import Source
 from datasource.sql.database import Database
-from indicators.contract import HEARTBEAT, INDICATORS, Link
 from indicators.language import _, dotted
-from widgets.controls import Refusal
+from indicators.model.contract import HEARTBEAT, INDICATORS, Link
+from widgets.kit.controls import Refusal
 from widgets.setup.controls import Found, Pick, Place, Preview, Sample, Servers
 
 Result = TypeVar("Result")

@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from datasource import values
 from datasource.browsing import Sampled
+from datasource.decode import values
+from datasource.decode.layout import Layout
 from datasource.kafka.extraction import debezium_time
-from datasource.layout import Layout
-from indicators.calendar import Calendar
-from indicators.contract import Kind
+from indicators.model.calendar import Calendar
+from indicators.model.contract import Kind
 from widgets.setup.controls import Amounts, Grain, Pick, Place
 
 _UPDATED = r"update|modif|changed|更新|修改"

@@ -13,12 +13,12 @@ from threading import Thread
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
+from app.settings.wiring import business_of
 from app.stack.stack import RESULTS, Stack
-from app.wiring import business_of
 from datasource.problem import Problem
-from indicators.business import Business
-from pipeline.servers.server import Server
-from pipeline.simulator.tills import Tills
+from indicators.model.business import Business
+from pipeline.lab.servers.server import Server
+from pipeline.lab.simulator.tills import Tills
 
 # The stack's zone is one in which it is now this hour, so that the shops are open whenever it is run.
 _AFTERNOON_HOUR = 14

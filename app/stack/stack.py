@@ -12,20 +12,20 @@ from typing import Any, Self
 import sqlalchemy as sa
 import tomlkit
 
-from app.paths import own_command
-from app.pipeline import write_pipeline
-from app.schema import apply_schema
-from app.settings import Settings
-from app.settings_file import load_settings
-from app.wiring import shape_of
+from app.host.paths import own_command
+from app.operations.pipeline import write_pipeline
+from app.operations.schema import apply_schema
+from app.settings.file import load_settings
+from app.settings.schema import Settings
+from app.settings.wiring import shape_of
 from datasource.problem import Problem
 from pipeline.flink.files import orders_schema
-from pipeline.servers.connect import CONNECT_POM, ConnectServer
-from pipeline.servers.flink import FLINK_POM, FlinkServer
-from pipeline.servers.jars import fetch_jars
-from pipeline.servers.kafka import KAFKA_POM, KafkaServer
-from pipeline.servers.mariadb import MariaDbServer
-from pipeline.servers.server import LOOPBACK, Server
+from pipeline.lab.servers.connect import CONNECT_POM, ConnectServer
+from pipeline.lab.servers.flink import FLINK_POM, FlinkServer
+from pipeline.lab.servers.jars import fetch_jars
+from pipeline.lab.servers.kafka import KAFKA_POM, KafkaServer
+from pipeline.lab.servers.mariadb import MariaDbServer
+from pipeline.lab.servers.server import LOOPBACK, Server
 
 RESULTS = "sales"
 # It has no password, since none may be written down. All that it can reach is simulated.

@@ -9,23 +9,23 @@ TICK_MILLISECONDS = 16
 
 
 def _launch(config, pipe):
-    from app.cli import run_guarded
+    from app.cli.main import run_guarded
 
     run_guarded(lambda: _watch(config, pipe))
 
 
 def _watch(config, pipe):
-    from app.display import start_qt
+    from app.runtime.display import start_qt
 
     application = start_qt()
     from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-    from app.live import live_showing
-    from app.screens import Screens
-    from app.window import on_qt
-    from app.window_options import WindowOptions
+    from app.boards.live import live_showing
+    from app.runtime.run import on_qt
+    from app.runtime.window_options import WindowOptions
+    from app.runtime.windows import Screens
     from benchmarks.speed.peers import megabytes
-    from indicators.focus import Focus
+    from indicators.model.focus import Focus
 
     paints, ticks = [], []
 

@@ -27,7 +27,7 @@ def megabytes(name="VmHWM"):
 class Ours:
     def __init__(self):
         from datasource.kafka.messages import SalesDecoder
-        from indicators.contract import SALES, STORE_HOUR
+        from indicators.model.contract import SALES, STORE_HOUR
         from tests.support.books import Books, Message
 
         self._books, self._field, self._indicator = Books("2026-11-11 23:59:00"), SALES, STORE_HOUR

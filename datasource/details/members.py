@@ -9,10 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from datasource.details.tables import DetailTables, as_day, none_of
-from indicators.calendar import ONE_DAY
-from indicators.contract import MEMBER_DAY
 from indicators.details.members import COHORT_DAYS, MONTH_DAYS, Buyers, Members, cohorts_of
-from indicators.dimensions import Scope
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import MEMBER_DAY
+from indicators.model.dimensions import Scope
 
 
 def read_members(tables: DetailTables) -> Iterator[Members]:

@@ -13,10 +13,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from datasource.details.tables import DetailTables, as_day
-from indicators.calendar import ONE_DAY
-from indicators.contract import BRAND_DAY, SKU_DAY
 from indicators.details.products import LAUNCH_DAYS, Launch, Market, Products, Seller
-from indicators.dimensions import Group
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import BRAND_DAY, SKU_DAY
+from indicators.model.dimensions import Group
 
 TOP_PRODUCTS = 200
 _MOST_LAUNCHES = 500

@@ -9,16 +9,16 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from datasource.decode.rows import Decoding
 from datasource.details.members import largest_first
 from datasource.details.tables import DetailTables
 from datasource.problem import Problem
-from datasource.rows import Decoding
 from datasource.sql.database import Database, is_missing_table, is_not_granted
-from indicators.calendar import ONE_DAY
-from indicators.contract import MEMBER_DAY
 from indicators.details.members import Buyers, Profile, Segment
-from indicators.dimensions import Scope
 from indicators.language import _
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import MEMBER_DAY
+from indicators.model.dimensions import Scope
 
 EXPORT_TABLE = "member_export"
 

@@ -8,13 +8,13 @@ import sqlalchemy as sa
 
 from datasource.details.tables import Condition, DetailTables, none_of
 from datasource.problem import Problem
-from indicators.calendar import ONE_DAY
-from indicators.contract import SKU_DAY, STOCK
 from indicators.details.stock import IDLE_DAYS, KINDS, Horizon, Idle, Place, Position, Stock, stock_lines
 from indicators.details.transfers import suggest_transfers
-from indicators.dimensions import Group, Scope
 from indicators.language import _
-from indicators.money import SCALE
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import SKU_DAY, STOCK
+from indicators.model.dimensions import Group, Scope
+from indicators.model.money import SCALE
 
 _BEST_SELLERS, _MOST_SHORT, _MOST_IDLE = 150, 500, 200
 

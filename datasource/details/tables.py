@@ -7,22 +7,22 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource import values
-from datasource.dimension_rows import JOINED_SPECS
+from datasource.decode import values
+from datasource.decode.dimension_rows import JOINED_SPECS
+from datasource.decode.rows import Decoding
 from datasource.problem import Problem
-from datasource.rows import Decoding
 from datasource.sql.database import Database
 from datasource.sql.discovery import Discovery, FoundTable
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
 from datasource.sql.switch_table import JOB_TABLE
-from indicators.business import Business
-from indicators.calendar import ONE_DAY, Calendar
-from indicators.contract import HEARTBEAT, MEMBER_DAY, Indicator, Link
-from indicators.daybook import newest_beat
 from indicators.details.answers import Ask
-from indicators.dimensions import Scope
 from indicators.language import _
+from indicators.ledger.daybook import newest_beat
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.contract import HEARTBEAT, MEMBER_DAY, Indicator, Link
+from indicators.model.dimensions import Scope
 
 _WIDE_SHARE = 15
 # These are matched with the board's own, which have no padding.

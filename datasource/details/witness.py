@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from datasource.details.tables import DetailTables
 from indicators.checks.accounts import MINOR_SHARE
-from indicators.contract import MEMBER_DAY, Indicator
+from indicators.model.contract import MEMBER_DAY, Indicator
 
 # Details are written in batches, a little after the sales.
 _LATE_MILLISECONDS = 60_000

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from datasource.layout import EPOCH
+from datasource.decode.layout import EPOCH
 
 LARGEST_MESSAGE_BYTES = 1 << 20
 # Debezium's flattening transform marks a deleted row with this field.

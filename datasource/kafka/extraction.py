@@ -9,10 +9,10 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
+from datasource.decode.layout import DATE, EPOCH, Layout
+from datasource.decode.rows import Row
 from datasource.kafka.envelopes import Change, Opened, Record, base64_decimal, open_message
-from datasource.layout import DATE, EPOCH, Layout
-from datasource.rows import Row
-from indicators.contract import Indicator, Kind
+from indicators.model.contract import Indicator, Kind
 
 _MISSING: Any = object()
 _TIMES = (Kind.DAY, Kind.HOUR, Kind.MINUTE, Kind.INSTANT)

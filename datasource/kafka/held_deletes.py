@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from indicators.contract import Indicator
-from indicators.ledger import Batch, partition_of
+from indicators.ledger.ledger import Batch, partition_of
+from indicators.model.contract import Indicator
 
 HOLD_SECONDS = 1.5
 

@@ -6,17 +6,17 @@ from datetime import date
 import numpy as np
 from aiokafka import TopicPartition
 
+from datasource.decode.losses import Losses
+from datasource.decode.rows import Decoding
 from datasource.kafka.held_deletes import HeldDeletes
 from datasource.kafka.joining import Joining
 from datasource.kafka.messages import BeatDecoder, Message, SalesDecoder
 from datasource.kafka.subscription import Bookmark, Topics
-from datasource.losses import Losses
-from datasource.rows import Decoding
-from indicators.catalog import SeriesKey
-from indicators.contract import HEARTBEAT, TOTAL_DAY, Indicator
-from indicators.daybook import Beat, Beats
-from indicators.doubts import Loss, Reason
-from indicators.ledger import Batch, Ledger, is_later, page_number, stamp, time_of
+from indicators.ledger.catalog import SeriesKey
+from indicators.ledger.daybook import Beat, Beats
+from indicators.ledger.ledger import Batch, Ledger, is_later, page_number, stamp, time_of
+from indicators.model.contract import HEARTBEAT, TOTAL_DAY, Indicator
+from indicators.snapshot.doubts import Loss, Reason
 
 _LOG_APPEND_TIME = 1
 # How far a beat may be ahead of a producer's or a server's clock, and of this computer's.

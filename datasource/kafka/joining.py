@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from datasource.kafka.subscription import Extent, Topics
-from indicators.calendar import ONE_DAY, Calendar
 from indicators.checks.accounts import MINOR_SHARE
-from indicators.contract import HEARTBEAT, Indicator
-from indicators.daybook import Beats, DayBook
-from indicators.ledger import Sheets
-from indicators.sheet import Sheet
+from indicators.ledger.daybook import Beats, DayBook
+from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.ledger import Sheets
+from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.contract import HEARTBEAT, Indicator
 
 # How far before the tables' heartbeat the stream is joined. It covers a beat that ran ahead of its sums.
 _OVERLAP_MILLISECONDS = 120_000

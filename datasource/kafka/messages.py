@@ -9,15 +9,15 @@ from typing import Any, Protocol
 import msgspec
 import numpy as np
 
+from datasource.decode.naming import Naming
+from datasource.decode.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
 from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from datasource.kafka.extraction import Extractor
 from datasource.kafka.legibility import RECENT, Legibility
 from datasource.kafka.plain import PlainReader
-from datasource.naming import Naming
-from datasource.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
-from indicators.contract import HEARTBEAT, INDICATORS, Indicator
-from indicators.daybook import Beat
-from indicators.ledger import Batch, stamp
+from indicators.ledger.daybook import Beat
+from indicators.ledger.ledger import Batch, stamp
+from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator
 
 
 class Message(Protocol):

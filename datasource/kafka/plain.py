@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from datasource.floats import FloatColumns, is_amount
+from datasource.decode.floats import FloatColumns, is_amount
+from datasource.decode.layout import Layout
 from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
-from datasource.layout import Layout
-from indicators.contract import Indicator
+from indicators.model.contract import Indicator
 
 
 class PlainReader:

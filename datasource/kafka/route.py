@@ -8,19 +8,19 @@ from contextlib import AbstractAsyncContextManager
 from datetime import date
 from typing import Any
 
-from datasource.health import Look, RouteHealth
+from datasource.decode.naming import worth_reading
+from datasource.decode.rows import Decoding
+from datasource.feed.health import Look, RouteHealth
 from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
 from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
 from datasource.kafka.joining import Joining, instants_to_count, plan_joining
 from datasource.kafka.messages import source_name
 from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
-from datasource.naming import worth_reading
 from datasource.problem import Problem
-from datasource.rows import Decoding
-from indicators.calendar import ONE_DAY
-from indicators.contract import HEARTBEAT, Indicator, RouteName
-from indicators.daybook import DayBook, newest_beat
+from indicators.ledger.daybook import DayBook, newest_beat
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import HEARTBEAT, Indicator, RouteName
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
+from datasource.decode.naming import Naming, worth_reading
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.messages import Message
 from datasource.kafka.repairs import SLICE_BYTES
-from datasource.naming import Naming, worth_reading
 from datasource.problem import Outage, Problem
-from indicators.contract import HEARTBEAT, INDICATORS, Indicator
 from indicators.language import _
+from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator
 
 # Small enough that decoding one slice never holds up a frame.
 _SLICE = 1000

@@ -1,6 +1,6 @@
 """A clock that runs fast dates its beats ahead. Each is dated instead by when it was first seen."""
 
-from indicators.daybook import Beat, Beats
+from indicators.ledger.daybook import Beat, Beats
 
 _JITTER_MILLISECONDS = 2000
 # Further ahead than this, a beat that has not been seen to change may be from a job long dead.

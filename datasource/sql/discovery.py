@@ -10,12 +10,12 @@ import sqlalchemy as sa
 from pymysql.constants import FIELD_TYPE
 from sqlalchemy.exc import DBAPIError
 
-from datasource.layout import Layout
-from datasource.naming import Naming
+from datasource.decode.layout import Layout
+from datasource.decode.naming import Naming
 from datasource.problem import Outage, Problem
 from datasource.sql.database import Database, is_missing_table, is_not_granted, verbatim
-from indicators.contract import Link
 from indicators.language import _
+from indicators.model.contract import Link
 
 _EXACT_KINDS = (FIELD_TYPE.NEWDECIMAL, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 _TEXT_KINDS = (FIELD_TYPE.STRING, FIELD_TYPE.VAR_STRING, FIELD_TYPE.BLOB)

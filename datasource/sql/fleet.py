@@ -7,14 +7,14 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
+from datasource.decode.rows import Decoding
 from datasource.problem import Problem
-from datasource.rows import Decoding
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import LONGEST_REASON, Change, SwitchTable
-from indicators.doubts import Acceptance
 from indicators.language import _
-from indicators.sources import Switch
+from indicators.snapshot.doubts import Acceptance
+from indicators.snapshot.sources import Switch
 
 WARM_MINUTES = 15
 

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from datasource import values
+from datasource.decode import values
+from datasource.decode.rows import Decoding, RowDecoder
 from datasource.problem import Problem
-from datasource.rows import Decoding, RowDecoder
 from datasource.sql.discovery import FoundTable
 from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
-from indicators import money
-from indicators.calendar import ONE_DAY, SLOTS, Calendar
-from indicators.contract import Indicator, Kind
 from indicators.language import _
-from indicators.ledger import Batch
-from indicators.sheet import Sheet
+from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.ledger import Batch
+from indicators.model import money
+from indicators.model.calendar import ONE_DAY, SLOTS, Calendar
+from indicators.model.contract import Indicator, Kind
 
 UPDATED_AT = "updated_at"
 MOST_CHANGED_ROWS = 60_000

@@ -7,10 +7,10 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from datasource.health import Look
-from datasource.losses import Losses
-from datasource.rows import Decoding
-from datasource.source import Source
+from datasource.decode.losses import Losses
+from datasource.decode.rows import Decoding
+from datasource.feed.health import Look
+from datasource.feed.source import Source
 from datasource.sql.beat_dates import BeatDates
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
@@ -20,9 +20,9 @@ from datasource.sql.mirror import Mirror
 from datasource.sql.region import RegionTable
 from datasource.sql.sampler import Sampler
 from indicators.checks.samples import Sample
-from indicators.contract import Indicator, RouteName
-from indicators.daybook import Beats, DayBook, newest_beat
-from indicators.ledger import Ledger
+from indicators.ledger.daybook import Beats, DayBook, newest_beat
+from indicators.ledger.ledger import Ledger
+from indicators.model.contract import Indicator, RouteName
 
 _REDISCOVER_SECONDS = 60
 # A job that resumes after such a pause may have cleared or rewritten anything.

@@ -6,12 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.naming import worth_reading
-from datasource.rows import Decoding, decode_beat
+from datasource.decode.naming import worth_reading
+from datasource.decode.rows import Decoding, decode_beat
 from datasource.sql.discovery import Discovery, FoundTable
 from datasource.sql.indicator_table import UPDATED_AT
-from indicators.contract import HEARTBEAT, INDICATORS, Indicator, Link
-from indicators.daybook import Beat, Beats
+from indicators.ledger.daybook import Beat, Beats
+from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator, Link
 
 
 @dataclass(frozen=True)

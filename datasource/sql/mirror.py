@@ -8,13 +8,13 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from datasource.losses import Losses
-from datasource.rows import Decoding
+from datasource.decode.losses import Losses
+from datasource.decode.rows import Decoding
 from datasource.sql.indicator_table import Checksum, IndicatorTable
 from datasource.sql.rounds import SMALL_DAY_ROWS, Rounds, Span, spans_of
-from indicators.calendar import SLOTS
-from indicators.ledger import Ledger
-from indicators.sheet import Sheet
+from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.ledger import Ledger
+from indicators.model.calendar import SLOTS
 
 # How late a transaction may commit and still be seen at once. SQLite has one writer, so none is late.
 _OVERLAP_MILLISECONDS = 5000

@@ -8,13 +8,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
+from datasource.decode.rows import Decoding
 from datasource.problem import Problem
-from datasource.rows import Decoding
 from datasource.sql.database import error_code, is_not_granted
 from datasource.sql.discovery import Discovery, FoundTable
 from datasource.sql.line import Line
 from datasource.sql.poller import Poller
-from indicators.follow_up import Note
+from indicators.anomalies.follow_up import Note
 
 NOTE_TABLE = "store_note"
 _FIELDS = ("id", "day", "store_id", "flag", "is_handled", "note", "noted_by", "noted_at")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from datasource.floats import FloatColumns
+from datasource.decode.floats import FloatColumns
 from datasource.sql.discovery import FoundTable
-from indicators.contract import Indicator, Kind
+from indicators.model.contract import Indicator, Kind
 
 _PACKED, _NULL = "packed", "nan"
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from datasource.dimension_rows import DIMENSION_SPECS, DimensionRows, build_dimensions
+from datasource.decode.dimension_rows import DIMENSION_SPECS, DimensionRows, build_dimensions
+from datasource.decode.rows import Decoding
 from datasource.problem import Problem
-from datasource.rows import Decoding
 from datasource.sql.database import Database
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import SwitchTable
-from indicators.dimensions import Dimensions
-from indicators.sources import JobStatus, LogEntry, Switch
+from indicators.model.dimensions import Dimensions
+from indicators.snapshot.sources import JobStatus, LogEntry, Switch
 
 _REFRESH_SECONDS = 120
 

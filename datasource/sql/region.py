@@ -9,12 +9,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.naming import Naming
-from datasource.rows import RowDecoder
+from datasource.decode.naming import Naming
+from datasource.decode.rows import RowDecoder
 from datasource.sql.indicator_table import IndicatorTable
 from datasource.sql.note_exchange import NOTE_TABLE
-from indicators.contract import HEARTBEAT, INDICATORS, STORE, STORE_DAY, STORE_HOUR, Kind, Link
-from indicators.ledger import Batch
+from indicators.ledger.ledger import Batch
+from indicators.model.contract import HEARTBEAT, INDICATORS, STORE, STORE_DAY, STORE_HOUR, Kind, Link
 
 _REGIONAL_TABLES = ("store", "target", NOTE_TABLE)
 

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from datasource.sql.indicator_table import IndicatorTable
-from indicators.sheet import Sheet
+from indicators.ledger.indicator_day import Sheet
 
 # A day of no more rows is one statement.
 SMALL_DAY_ROWS = 2000

@@ -5,16 +5,16 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from datasource.health import RouteHealth
+from datasource.decode.rows import Decoding
+from datasource.feed.health import RouteHealth
+from datasource.feed.source import Source
 from datasource.problem import Problem
-from datasource.rows import Decoding
-from datasource.source import Source
 from datasource.sql.line import Line
 from datasource.sql.link_reader import Demand, LinkReader, Poll
 from datasource.sql.poller import Poller
 from indicators.checks.samples import Sample
-from indicators.contract import Indicator, RouteName
-from indicators.daybook import DayBook
+from indicators.ledger.daybook import DayBook
+from indicators.model.contract import Indicator, RouteName
 
 
 class TableRoute:

@@ -5,18 +5,18 @@ from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
 
+from datasource.decode.rows import Decoding
+from datasource.feed.source import Source
 from datasource.problem import Problem
-from datasource.rows import Decoding
-from datasource.source import Source
 from datasource.sql.database import Database
 from datasource.sql.line import Line
 from datasource.sql.note_exchange import NoteExchange
 from datasource.sql.poller import Poller
 from datasource.sql.reference import Reference, ReferenceReader
 from datasource.sql.route import TableRoute
-from indicators.contract import RouteName
-from indicators.dimensions import Dimensions
 from indicators.language import _
+from indicators.model.contract import RouteName
+from indicators.model.dimensions import Dimensions
 
 # Each poll of the history looks through all that has been written today since the last.
 _LARGE_HISTORY_ROWS, _LARGE_HISTORY_POLL_SECONDS = 20_000, 60

@@ -5,14 +5,14 @@ import random
 import numpy as np
 import sqlalchemy as sa
 
-from datasource.rows import Decoding
+from datasource.decode.rows import Decoding
 from datasource.sql.indicator_table import IndicatorTable
 from datasource.sql.mirror import current_slot
 from datasource.sql.rounds import Rounds, spans_of
-from indicators.calendar import SLOTS
 from indicators.checks.samples import Sample
-from indicators.daybook import DayBook
-from indicators.ledger import day_of_page
+from indicators.ledger.daybook import DayBook
+from indicators.ledger.ledger import day_of_page
+from indicators.model.calendar import SLOTS
 
 # With its history's checks, a board then makes the database examine under 250 rows a second.
 _ROWS_A_SECOND = 70

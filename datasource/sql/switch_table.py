@@ -13,9 +13,9 @@ from sqlalchemy.exc import DBAPIError
 from datasource.problem import Problem
 from datasource.sql.database import is_not_granted
 from datasource.sql.discovery import Discovery, FoundTable
-from indicators.doubts import Acceptance
 from indicators.language import _
-from indicators.sources import JobState, JobStatus, LogEntry, Switch, position
+from indicators.snapshot.doubts import Acceptance
+from indicators.snapshot.sources import JobState, JobStatus, LogEntry, Switch, position
 
 SWITCH_TABLE, LOG_TABLE, JOB_TABLE = "link_switch", "link_switch_log", "standby_job"
 SWITCH_FIELDS = (

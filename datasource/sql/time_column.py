@@ -5,12 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource import values
-from datasource.layout import DATE, EPOCH_FORMATS
+from datasource.decode import values
+from datasource.decode.layout import DATE, EPOCH_FORMATS
 from datasource.problem import Problem
 from datasource.sql.discovery import FoundTable
-from indicators.calendar import Calendar
-from indicators.contract import Field, Kind
+from indicators.model.calendar import Calendar
+from indicators.model.contract import Field, Kind
 
 _COMPACT_DAY = len("YYYYMMDD")
 _TO_THE_SECOND = len("YYYY-MM-DD HH:MM:SS")

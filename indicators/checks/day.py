@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from indicators.calendar import Calendar
-from indicators.catalog import Catalog
 from indicators.checks.accounts import Account, Cell, Limits, Moment, Reach, Reading, Sums
 from indicators.checks.evidence import Evidence
 from indicators.checks.fall_watch import FallWatch, Saved
 from indicators.checks.falls import Fall
 from indicators.checks.gaps import Gap, should_be_equal
 from indicators.checks.judgement import Circumstances, Comparison, Judgement
-from indicators.contract import HEARTBEAT, RouteName
-from indicators.daybook import DayBook
-from indicators.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
+from indicators.ledger.catalog import Catalog
+from indicators.ledger.daybook import DayBook
+from indicators.model.calendar import Calendar
+from indicators.model.contract import HEARTBEAT, RouteName
+from indicators.snapshot.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
 
 _HOUR_MILLISECONDS = 3_600_000
 # A silence this many times the recent gap between sales is unusual.

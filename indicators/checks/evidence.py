@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from indicators.checks.accounts import Moment
-from indicators.contract import RouteName
-from indicators.daybook import DayBook
-from indicators.dimensions import Dimensions
-from indicators.doubts import Acceptance, Checked
+from indicators.ledger.daybook import DayBook
+from indicators.model.contract import RouteName
+from indicators.model.dimensions import Dimensions
+from indicators.snapshot.doubts import Acceptance, Checked
 
 
 @dataclass(frozen=True)

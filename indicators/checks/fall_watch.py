@@ -3,13 +3,13 @@
 from datetime import date
 from typing import NamedTuple
 
-from indicators.calendar import Calendar
 from indicators.checks.accounts import CORRECTION_SHARE, Account, Limits, Reach, Reading
 from indicators.checks.evidence import Evidence
 from indicators.checks.falls import Fall
-from indicators.contract import PREFERENCE, STORE, RouteName
-from indicators.daybook import DayBook
-from indicators.doubts import Acceptance
+from indicators.ledger.daybook import DayBook
+from indicators.model.calendar import Calendar
+from indicators.model.contract import PREFERENCE, STORE, RouteName
+from indicators.snapshot.doubts import Acceptance
 
 
 class Saved(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from indicators.checks.accounts import CORRECTION_SHARE, MINOR_SHARE, Limits, Moment
 from indicators.checks.shortfall import Pages, Shortfall, row_of
-from indicators.contract import STORE, Indicator
-from indicators.daybook import DayBook
+from indicators.ledger.daybook import DayBook
+from indicators.model.contract import STORE, Indicator
 
 # Keys that keep most of their sales have been corrected, unless it comes to this share of the day.
 _TRIMMED_SHARE = 0.1

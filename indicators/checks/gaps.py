@@ -17,7 +17,7 @@ from indicators.checks.accounts import (
     Reading,
     Sums,
 )
-from indicators.contract import (
+from indicators.model.contract import (
     CHANNEL,
     CHANNEL_DAY,
     CHANNEL_MINUTE,
@@ -26,7 +26,7 @@ from indicators.contract import (
     TOTAL_DAY,
     TOTAL_HOUR,
 )
-from indicators.doubts import Witness
+from indicators.snapshot.doubts import Witness
 
 # In units of `stale_after`: how long a witness with no heartbeat is given to take a correction.
 _UNPROMISED_WAIT = 1.6

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from indicators.checks.accounts import ALL_CHANNELS, CORRECTION_SHARE, MINOR_SHARE, Account, Grain, Sums
 from indicators.checks.gaps import Gap
-from indicators.contract import RouteName
-from indicators.doubts import Check, Doubt, Loss, Outcome, Reason, Witness
+from indicators.model.contract import RouteName
+from indicators.snapshot.doubts import Check, Doubt, Loss, Outcome, Reason, Witness
 
 _FAR_SHARE = 0.1
 

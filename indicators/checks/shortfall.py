@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.catalog import Floats, Ints
-from indicators.contract import ORDERS, Indicator
-from indicators.sheet import Page, Sheet
+from indicators.ledger.catalog import Floats, Ints
+from indicators.ledger.indicator_day import Page, Sheet
+from indicators.model.contract import ORDERS, Indicator
 
 Pages = Mapping[int, Page]
 

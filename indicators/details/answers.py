@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from indicators.business import Baseline
 from indicators.details.members import Members
 from indicators.details.products import Products
 from indicators.details.sold import Sold
 from indicators.details.stock import Stock
-from indicators.dimensions import Dimensions, Scope
+from indicators.model.business import Baseline
+from indicators.model.dimensions import Dimensions, Scope
 
 DETAIL_PAGES = ("products", "stock", "members")
 # Details are read less often than sales, so they may be this old before they are shown as stale.

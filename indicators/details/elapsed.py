@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from indicators.calendar import Calendar
-from indicators.contract import CHANNEL, SALES
-from indicators.cut import Cut, sum_through
-from indicators.daybook import DayBook
-from indicators.roster import Roster
+from indicators.figures.cut import Cut, sum_through
+from indicators.figures.roster import Roster
+from indicators.ledger.daybook import DayBook
+from indicators.model.calendar import Calendar
+from indicators.model.contract import CHANNEL, SALES
 
 
 def shares_elapsed(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from indicators.calendar import ONE_DAY
+from indicators.model.calendar import ONE_DAY
 
 RETENTION_DAYS = (1, 2, 3, 4, 5, 6, 7, 14, 30)
 COHORT_DAYS = 45

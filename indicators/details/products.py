@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from indicators.comparison import growth
+from indicators.figures.comparison import growth
 
 LAUNCH_DAYS = 30
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from indicators.agreement import SETTLING_MILLISECONDS
-from indicators.calendar import Calendar
-from indicators.contract import Field
-from indicators.daybook import DayBook
+from indicators.ledger.daybook import DayBook
+from indicators.model.calendar import Calendar
+from indicators.model.contract import Field
+from indicators.snapshot.agreement import SETTLING_MILLISECONDS
 
 
 @dataclass(frozen=True)

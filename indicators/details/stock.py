@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from indicators.business import Business
-from indicators.money import SCALE
+from indicators.model.business import Business
+from indicators.model.money import SCALE
 
 KINDS = ("store", "regional", "ecommerce")
 IDLE_DAYS = 7

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from indicators.details.stock import Place, Position, Transfer
-from indicators.money import SCALE
+from indicators.model.money import SCALE
 
 
 def suggest_transfers(

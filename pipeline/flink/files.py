@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 from string import Template
 
-from indicators import money
-from indicators.calendar import ONE_DAY
+from indicators.model import money
+from indicators.model.calendar import ONE_DAY
 from pipeline.flink.connector import connector
 from pipeline.flink.plan import Plan, Shape
 from pipeline.flink.sinks import kafka_options, literal, table_sinks, topic_sinks

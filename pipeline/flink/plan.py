@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date
 
+from datasource.decode.naming import Naming
 from datasource.kafka.access import KafkaAccess
-from datasource.naming import Naming
 from datasource.sql.database import Database
-from indicators.business import Business
-from pipeline.provision_topics import Topic
+from indicators.model.business import Business
+from pipeline.schema.provision_topics import Topic
 
 _DAY_MILLISECONDS = 86_400_000
 

@@ -4,7 +4,7 @@ import asyncio
 
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, partitions_of
 from datasource.problem import Problem
-from indicators.calendar import ONE_DAY
+from indicators.model.calendar import ONE_DAY
 from pipeline.flink.plan import Plan
 
 

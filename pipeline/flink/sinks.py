@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from datasource.dimension_rows import JOINED_SPECS
-from datasource.layout import Layout
+from datasource.decode.dimension_rows import JOINED_SPECS
+from datasource.decode.layout import Layout
 from datasource.problem import Problem
-from indicators.contract import DETAILS, STREAMED, Indicator, Kind
+from indicators.model.contract import DETAILS, STREAMED, Indicator, Kind
 from pipeline.flink.clients import kafka_properties, mysql_properties
 from pipeline.flink.plan import Plan
 

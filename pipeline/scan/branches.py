@@ -12,9 +12,9 @@ from sqlalchemy.exc import DBAPIError
 
 from datasource.problem import Problem
 from datasource.sql.database import verbatim
-from pipeline.column_types import WALL_TIME
 from pipeline.scan import unions
 from pipeline.scan.order_system import OrderSystem
+from pipeline.schema.column_types import WALL_TIME
 
 _REQUIRED = ("paid_at", "store_id", "channel", "order_id", "amount")
 COLUMNS = (*_REQUIRED, "quantity", "discount", "member_id", "member_joined", "sku", "brand", "updated_at")

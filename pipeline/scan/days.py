@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
-from indicators.calendar import SLOTS
-from indicators.contract import BRAND_DAY, MEMBER, MEMBER_DAY, ORDERS, SKU_DAY, Indicator
-from pipeline.result_writer import Rows
+from indicators.model.calendar import SLOTS
+from indicators.model.contract import BRAND_DAY, MEMBER, MEMBER_DAY, ORDERS, SKU_DAY, Indicator
 from pipeline.scan.reader import Scan, add_row, line_id, order_id
+from pipeline.schema.result_writer import Rows
 
 BY_DAY = (BRAND_DAY, SKU_DAY, MEMBER_DAY)
 

@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 import numpy as np
 
-from indicators.calendar import ONE_DAY
-from indicators.catalog import Ints, Mask
+from indicators.ledger.catalog import Ints, Mask
+from indicators.model.calendar import ONE_DAY
 
 
 class FirstSales:

@@ -11,21 +11,21 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource import values
+from datasource.decode import values
 from datasource.problem import Problem
 from datasource.sql.cancellable import Cancellable
 from datasource.sql.database import verbatim
 from datasource.sql.drivers import session_offset, set_session_offset
-from indicators import money
-from indicators.business import Business
-from indicators.calendar import ONE_HOUR, Calendar
-from indicators.contract import CHANNEL_MINUTE, ORDERS, STORE_HOUR, Indicator, Kind
-from pipeline.result_writer import Results, Rows
+from indicators.model import money
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_HOUR, Calendar
+from indicators.model.contract import CHANNEL_MINUTE, ORDERS, STORE_HOUR, Indicator, Kind
 from pipeline.scan.branches import Branch, ColumnKind, find_branches
 from pipeline.scan.first_sales import FirstSales
 from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
 from pipeline.scan.statements import Statements
 from pipeline.scan.windows import Window, instant_windows, wall_windows
+from pipeline.schema.result_writer import Results, Rows
 
 _HOUR_SUMS = [each.name for each in STORE_HOUR.values if each.kind is not Kind.INSTANT]
 _MINUTE_SUMS = [each.name for each in CHANNEL_MINUTE.values]

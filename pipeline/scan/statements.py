@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from indicators import money
+from indicators.model import money
 from pipeline.scan.branches import Branch, ColumnKind
 from pipeline.scan.windows import Window
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource import values
-from indicators.calendar import ONE_DAY, Calendar
+from datasource.decode import values
+from indicators.model.calendar import ONE_DAY, Calendar
 from pipeline.scan.branches import Branch
 from pipeline.scan.reader import Scan
 

@@ -12,17 +12,17 @@ from threading import Event, Thread
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from datasource.clock import Clock
+from datasource.feed.clock import Clock
 from datasource.problem import Problem
 from datasource.sql.cancellable import Cancelled
 from datasource.sql.database import Database
-from indicators.business import Business
-from indicators.calendar import ONE_DAY
-from indicators.contract import STOCK, Indicator
-from pipeline.result_writer import Changes, ResultWriter, Rows, changes_between
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import STOCK, Indicator
 from pipeline.scan.days import BY_DAY, scan_day
 from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
 from pipeline.scan.reader import Scan
+from pipeline.schema.result_writer import Changes, ResultWriter, Rows, changes_between
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from datasource.health import Rules
-from indicators.sources import Switch
+from datasource.feed.health import Rules
+from indicators.snapshot.sources import Switch
 
 # The warm standby's figures beside the primary's.
 Merit = Literal["unknown", "worse", "equal", "better"]

@@ -10,7 +10,7 @@ from threading import Event, Thread
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
-from datasource.feed import Feed
+from datasource.feed.feed import Feed
 from datasource.problem import Problem
 from pipeline.scan.order_system import OrderSystem
 from pipeline.standby.duty import PrimaryView

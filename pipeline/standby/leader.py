@@ -8,17 +8,17 @@ from datetime import date
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
-from datasource.feed import Feed
+from datasource.feed.feed import Feed
+from datasource.feed.source import Source
 from datasource.problem import Problem
-from datasource.source import Source
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import SKIPPED_LINES, Change, Conflict, SwitchTable
-from indicators.contract import Link
-from indicators.sources import JobState, Switch
-from pipeline.result_writer import ResultWriter
+from indicators.model.contract import Link
+from indicators.snapshot.sources import JobState, Switch
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import describe_skipped
-from pipeline.schema import ResultSchema
+from pipeline.schema.result_writer import ResultWriter
+from pipeline.schema.tables import ResultSchema
 from pipeline.standby.details import DetailScanner
 from pipeline.standby.duty import Decision, Duty, PrimaryView
 from pipeline.standby.shift import Shift

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from threading import Event, Lock, Thread
 
-from datasource.clock import Clock
+from datasource.feed.clock import Clock
 from datasource.problem import Outage, Problem
 from datasource.sql.cancellable import Cancelled
-from indicators.business import Business
-from indicators.calendar import ONE_DAY, ONE_HOUR, SLOTS
-from indicators.contract import STORE_HOUR
-from indicators.daybook import Beat, Beats
-from pipeline.result_writer import Results
+from indicators.ledger.daybook import Beat, Beats
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY, ONE_HOUR, SLOTS
+from indicators.model.contract import STORE_HOUR
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import Scan, Skipped, merge
+from pipeline.schema.result_writer import Results
 from pipeline.standby.changes import Changes
 
 log = logging.getLogger(__name__)

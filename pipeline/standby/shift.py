@@ -6,14 +6,14 @@ from datetime import date, datetime
 
 import sqlalchemy as sa
 
-from datasource.clock import Clock
-from indicators.business import Business
-from indicators.calendar import ONE_DAY, ONE_HOUR, SLOTS
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR
-from indicators.daybook import Beat, Beats
-from pipeline.result_writer import Results, ResultWriter
+from datasource.feed.clock import Clock
+from indicators.ledger.daybook import Beat, Beats
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY, ONE_HOUR, SLOTS
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import Skipped, merge
+from pipeline.schema.result_writer import Results, ResultWriter
 from pipeline.standby.scanner import Harvest, Scanner
 
 # A step returns this often, so that a pin to the primary is obeyed in the middle of a full pass.

@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from datasource.feed import Feed
-from indicators import money
-from indicators.agreement import SETTLING_MILLISECONDS
-from indicators.calendar import ONE_DAY
-from indicators.contract import Link, RouteName
-from indicators.doubts import Trust, Verdict
+from datasource.feed.feed import Feed
+from indicators.model import money
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import Link, RouteName
+from indicators.snapshot.agreement import SETTLING_MILLISECONDS
+from indicators.snapshot.doubts import Trust, Verdict
 from pipeline.standby.duty import Merit, PrimaryView
 
 # In units of `stale_after`: how long the checks need both links, before their silence is agreement.

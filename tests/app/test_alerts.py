@@ -7,10 +7,10 @@ import pytest
 from app.alerts.alarms import Alarms
 from app.alerts.destination import Destination
 from app.alerts.outbox import Outbox
-from app.settings import AlertSettings
-from datasource.local_records import LocalRecords
-from indicators.snapshot import State
-from indicators.sources import Sources
+from app.settings.schema import AlertSettings
+from datasource.local.records import LocalRecords
+from indicators.snapshot.snapshot import State
+from indicators.snapshot.sources import Sources
 from tests.support.chains import Chain
 from tests.support.webhooks import Webhooks
 

@@ -15,7 +15,7 @@ from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.processes import salesdeck
 from tests.support.windows import choose, run_on_qt
-from themes.wording import Wording
+from widgets.content.wording import Wording
 
 SALES = {
     "=SUM(A1)": "5.5",

@@ -2,10 +2,10 @@ import threading
 
 from PySide6.QtCore import QProcess
 
-from app.files import FileRequest
+from app.boards.files import FileRequest
 from app.setup.run import Setup
-from datasource.sheets import text_table
-from pipeline.files.columns import ORDER_HEADERS
+from datasource.files.orders.columns import ORDER_HEADERS
+from datasource.files.tables import text_table
 from tests.support.books import Books
 from tests.support.desks import open_desk
 from tests.support.setups import Wizard, drop, pick

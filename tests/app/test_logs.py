@@ -6,7 +6,7 @@ import pytest
 
 _FLOOD = """
 import logging
-from app.logs import start_logging
+from app.host.logs import start_logging
 start_logging("board")
 for _ in range(8000):
     logging.getLogger("datasource").info("%s", "forged\\nline" + "x" * 1000)

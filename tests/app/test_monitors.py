@@ -9,12 +9,12 @@ SCRIPT = """
 import json, sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from app.screens import Screens
-from app.showing import Showing
-from app.window_options import WindowOptions
+from app.runtime.windows import Screens
+from app.runtime.session import Showing
+from app.runtime.window_options import WindowOptions
 from tests.support.books import Books
 from tests.support.desks import HeldBoard
-from widgets.plan import WallPlan
+from widgets.content.plan import WallPlan
 
 application, (records, options, plans) = QApplication([]), json.loads(sys.argv[1])
 plans = tuple(WallPlan((page,), monitor) for page, monitor in plans)

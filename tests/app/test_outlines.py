@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.outlines import read_outlines
+from app.settings.outlines import read_outlines
 from datasource.problem import Problem
 
 RING = [[120, 30, 5], [121, 30, 5], [121, 31, 5], [120, 30, 5]]

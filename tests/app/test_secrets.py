@@ -9,10 +9,10 @@ from threading import Event, Thread
 import keyring
 import pytest
 
-from app import passwords
-from app.logs import _OneLine
-from app.settings_file import parse_settings
-from app.wiring import order_systems_of, source_of
+from app.host.logs import _OneLine
+from app.settings import passwords
+from app.settings.file import parse_settings
+from app.settings.wiring import order_systems_of, source_of
 from datasource.problem import Problem
 from datasource.secret import Secret
 from tests.support.processes import eventually

@@ -2,13 +2,13 @@ from datetime import date, time
 
 import pytest
 
-from app.settings_file import load_settings
-from app.wiring import source_of
-from datasource.clock import Clock
-from datasource.opening import open_feed
+from app.settings.file import load_settings
+from app.settings.wiring import source_of
+from datasource.feed.clock import Clock
+from datasource.feed.opening import open_feed
 from datasource.problem import Problem
 from datasource.secret import Secret
-from indicators.dimensions import Channel, Group, Store, TargetKey
+from indicators.model.dimensions import Channel, Group, Store, TargetKey
 
 BUSINESS = '[business]\ntime_zone = "Asia/Shanghai"\n'
 KAFKA = '[kafka]\nbootstrap_servers = "127.0.0.1:9092"\n'

@@ -6,22 +6,22 @@ from zoneinfo import ZoneInfo
 import pytest
 from PySide6.QtGui import QImage
 
-from app.demo import demo_showing
-from app.files import FileRequest, file_showing
-from app.showing import Showing
-from datasource.board import Board
-from datasource.clock import ScriptedClock
-from datasource.health import Rules
-from datasource.opening import open_feed
-from datasource.source import Source
-from indicators.business import Business
-from indicators.calendar import Calendar
-from indicators.daybook import Beat
-from indicators.focus import Focus
-from pipeline.embedded import Embedded, results_database
-from pipeline.simulator.chain import build_chain
-from pipeline.simulator.demand import troubles
-from pipeline.simulator.process import SimulatorProcess
+from app.boards.demo import demo_showing
+from app.boards.files import FileRequest, file_showing
+from app.runtime.session import Showing
+from datasource.feed.board import Board
+from datasource.feed.clock import ScriptedClock
+from datasource.feed.health import Rules
+from datasource.feed.opening import open_feed
+from datasource.feed.source import Source
+from indicators.ledger.daybook import Beat
+from indicators.model.business import Business
+from indicators.model.calendar import Calendar
+from indicators.model.focus import Focus
+from pipeline.embedded.database import Embedded, results_database
+from pipeline.lab.simulator.chain import build_chain
+from pipeline.lab.simulator.demand import troubles
+from pipeline.lab.simulator.process import SimulatorProcess
 from tests.support.processes import salesdeck
 from tests.support.windows import Screen, run_on_qt
 

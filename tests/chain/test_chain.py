@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from app.wiring import shape_of
+from app.settings.wiring import shape_of
 from tests.support import awkward
 from tests.support.pos import SUMMED
 from tests.support.processes import Follower, eventually, net, report
@@ -181,7 +181,7 @@ def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path
     with running(tmp_path, monkeypatch, ("pos",), awkward.LONDON) as (stack, pos):
         # Settings allow no day to stay open for so long, and clocks do not change on request.
         monkeypatch.setattr(
-            "app.pipeline.shape_of", lambda settings: replace(shape_of(settings), open_days=400)
+            "app.operations.pipeline.shape_of", lambda settings: replace(shape_of(settings), open_days=400)
         )
         write_jobs(stack, time_zone="UTC")
         pos.sql("CALL add_heartbeat('store')")

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datasource.cache import formats
-from indicators.contract import STORE_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Store, TargetKey
+from datasource.local.cache import formats
+from indicators.model.contract import STORE_HOUR
+from indicators.model.dimensions import Channel, Dimensions, Group, Store, TargetKey
 from tests.support.books import DAY, Books
 
 

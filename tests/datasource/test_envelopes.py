@@ -7,12 +7,12 @@ from aiokafka import TopicPartition
 from hypothesis import given
 from hypothesis import strategies as st
 
+from datasource.decode.layout import Layout
+from datasource.decode.naming import Names, Naming
 from datasource.kafka.intake import Intake
 from datasource.kafka.joining import Joining
-from datasource.layout import Layout
-from datasource.naming import Names, Naming
-from indicators.catalog import MOST_SERIES
-from indicators.contract import HEARTBEAT, STORE_HOUR
+from indicators.ledger.catalog import MOST_SERIES
+from indicators.model.contract import HEARTBEAT, STORE_HOUR
 from tests.support import changelogs
 from tests.support.books import DAY, Books, Message
 from tests.support.changelogs import WRITERS, encoded

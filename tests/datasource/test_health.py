@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from datasource.clock import Clock
-from datasource.health import Look, RouteHealth, Rules
-from indicators.daybook import Beat
+from datasource.feed.clock import Clock
+from datasource.feed.health import Look, RouteHealth, Rules
+from indicators.ledger.daybook import Beat
 from tests.support.books import SHANGHAI, Books
 
 NOON = Books().instant("2026-11-11 12:00")

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from datasource.kafka.joining import plan_joining
 from datasource.kafka.subscription import Extent
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR
-from indicators.daybook import Beat
+from indicators.ledger.daybook import Beat
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR
 from tests.support.books import DAY, Books
 
 TOPICS = {"sales": [STORE_HOUR]}

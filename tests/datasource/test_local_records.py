@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from app.paths import default_settings, own_settings
-from datasource.local_records import LocalRecords
+from app.host.paths import default_settings, own_settings
+from datasource.local.records import LocalRecords
 
 
 @pytest.mark.parametrize("kept", [0, 100, 4200])

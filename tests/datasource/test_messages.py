@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from datasource.decode.layout import Layout
+from datasource.decode.naming import Names, Naming
+from datasource.decode.rows import Decoding
 from datasource.kafka.messages import BeatDecoder, SalesDecoder
 from datasource.kafka.plain import PlainReader
-from datasource.layout import Layout
-from datasource.naming import Names, Naming
-from datasource.rows import Decoding
-from indicators.contract import STORE_HOUR, TOTAL_DAY
-from indicators.daybook import Beat
+from indicators.ledger.daybook import Beat
+from indicators.model.contract import STORE_HOUR, TOTAL_DAY
 from tests.support.books import Books, Message, message
 
 GOOD = {"hour": "2026-11-11 20:00:00", "store_id": "S1", "channel": "store", "sales": 100.5}

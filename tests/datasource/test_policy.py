@@ -4,11 +4,11 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datasource.health import Rules
-from datasource.policy import Condition, Policy, effective_pin
-from indicators.contract import STORE_HOUR, Link, RouteName
-from indicators.doubts import Doubt, Reason, Verdict, Witness
-from indicators.sources import Switch
+from datasource.feed.health import Rules
+from datasource.feed.policy import Condition, Policy, effective_pin
+from indicators.model.contract import STORE_HOUR, Link, RouteName
+from indicators.snapshot.doubts import Doubt, Reason, Verdict, Witness
+from indicators.snapshot.sources import Switch
 
 ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
 FRESH, STALE = Condition(True, True), Condition(False, True)

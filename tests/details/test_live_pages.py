@@ -9,13 +9,13 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from app.live import live_showing
-from app.paths import cache_folder
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from app.host.paths import cache_folder
+from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 from tests.support.windows import Screen, run_on_qt
-from widgets.details.segment_dialog import SegmentDialog
+from widgets.pages.details.segment_dialog import SegmentDialog
 
 SECRET_MEMBER = "=m-secret"
 

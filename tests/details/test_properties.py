@@ -6,18 +6,18 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from datasource.clock import ScriptedClock
-from datasource.details.asker import Asker
+from datasource.decode.rows import Decoding
+from datasource.details.connection import Asker
 from datasource.details.products import read_products
 from datasource.details.tables import DetailTables
-from datasource.rows import Decoding
-from indicators.business import Business
+from datasource.feed.clock import ScriptedClock
 from indicators.details.answers import Ask
 from indicators.details.stock import Place, Position
 from indicators.details.transfers import suggest_transfers
-from indicators.dimensions import Dimensions, Scope, Store
-from pipeline.embedded import create_details, details_database
-from pipeline.schema import ResultSchema
+from indicators.model.business import Business
+from indicators.model.dimensions import Dimensions, Scope, Store
+from pipeline.embedded.database import create_details, details_database
+from pipeline.schema.tables import ResultSchema
 
 UNIT, DAY = 10_000, date(2026, 3, 14)
 PLACES = [Place(str(each), "", "store", "EW"[each % 2]) for each in range(6)]

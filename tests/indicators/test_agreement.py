@@ -1,10 +1,10 @@
 import pytest
 
-from indicators.agreement import Difference, compare_links
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
-from indicators.dimensions import Scope
-from indicators.ledger import Ledger
-from indicators.roster import Roster
+from indicators.figures.roster import Roster
+from indicators.ledger.ledger import Ledger
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
+from indicators.model.dimensions import Scope
+from indicators.snapshot.agreement import Difference, compare_links
 from tests.support.books import DAY, Books
 
 ORDERS = {

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from indicators.business import Business
-from indicators.calendar import Calendar
-from indicators.contract import STORE_HOUR
+from indicators.model.business import Business
+from indicators.model.calendar import Calendar
+from indicators.model.contract import STORE_HOUR
 from tests.support.books import Books
 
 LONDON = Business(Calendar(ZoneInfo("Europe/London")))

@@ -1,6 +1,6 @@
 from indicators.checks.accounts import Limits, Moment
 from indicators.checks.falls import Fall
-from indicators.contract import STORE_HOUR
+from indicators.model.contract import STORE_HOUR
 from tests.support.books import DAY, Books
 
 

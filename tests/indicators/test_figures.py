@@ -5,9 +5,16 @@ from datetime import date
 
 import pytest
 
-from indicators.business import Campaign
-from indicators.contract import CHANNEL_DAY, CHANNEL_MINUTE, STORE_DAY, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Store, TargetKey
+from indicators.model.business import Campaign
+from indicators.model.contract import (
+    CHANNEL_DAY,
+    CHANNEL_MINUTE,
+    STORE_DAY,
+    STORE_HOUR,
+    TOTAL_DAY,
+    TOTAL_HOUR,
+)
+from indicators.model.dimensions import Channel, Dimensions, Group, Store, TargetKey
 from tests.support.books import DAY, SHANGHAI, Books
 
 

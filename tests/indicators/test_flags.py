@@ -3,11 +3,11 @@ from datetime import date, time, timedelta
 
 import pytest
 
-from indicators.business import Campaign
-from indicators.contract import STORE_HOUR
-from indicators.dimensions import Scope, Store
-from indicators.judging.verdict import Standing
-from indicators.snapshot import State
+from indicators.anomalies.findings import Standing
+from indicators.model.business import Campaign
+from indicators.model.contract import STORE_HOUR
+from indicators.model.dimensions import Scope, Store
+from indicators.snapshot.snapshot import State
 from tests.support.books import DAY, SHANGHAI
 from tests.support.chains import ORDER_VALUE, Chain, number_of, steady
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.kafka.messages import SalesDecoder
-from indicators.contract import SALES, STORE_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Scope, Store
-from indicators.money import to_decimal
+from indicators.model.contract import SALES, STORE_HOUR
+from indicators.model.dimensions import Channel, Dimensions, Group, Scope, Store
+from indicators.model.money import to_decimal
 from tests.support.books import DAY, Books, Message, message
 
 DIMENSIONS = Dimensions(

@@ -6,13 +6,13 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
-from indicators.areas import areas
-from indicators.business import Campaign, Event
-from indicators.contract import CHANNEL_MINUTE, STORE_DAY, STORE_HOUR
-from indicators.dimensions import Dimensions, Scope, Store, TargetKey
-from indicators.follow_up import DeskState
-from indicators.projection import project
-from indicators.snapshot import State
+from indicators.anomalies.follow_up import DeskState
+from indicators.figures.areas import areas
+from indicators.figures.projection import project
+from indicators.model.business import Campaign, Event
+from indicators.model.contract import CHANNEL_MINUTE, STORE_DAY, STORE_HOUR
+from indicators.model.dimensions import Dimensions, Scope, Store, TargetKey
+from indicators.snapshot.snapshot import State
 from tests.support.books import DAY, SHANGHAI, Books
 
 UNIT = 10_000

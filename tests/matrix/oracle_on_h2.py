@@ -14,13 +14,13 @@ from sqlalchemy.dialects.oracle.base import OracleDialect
 
 from app.doctor.orders import check_order_system
 from datasource.sql.database import Database
-from indicators.business import Business
-from indicators.calendar import Calendar
-from indicators.contract import CHANNEL_MINUTE, MEMBER_DAY, STORE_HOUR
+from indicators.model.business import Business
+from indicators.model.calendar import Calendar
+from indicators.model.contract import CHANNEL_MINUTE, MEMBER_DAY, STORE_HOUR
+from pipeline.lab.servers.jars import fetch_jars
 from pipeline.scan.days import scan_day
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import Scan, merge
-from pipeline.servers.jars import fetch_jars
 from pipeline.standby.changes import Changes
 from tests.support import awkward
 

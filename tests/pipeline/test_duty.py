@@ -1,5 +1,5 @@
-from datasource.health import Rules
-from indicators.sources import Switch
+from datasource.feed.health import Rules
+from indicators.snapshot.sources import Switch
 from pipeline.standby.duty import Duty, PrimaryView
 
 FRESH, STALE = PrimaryView(True), PrimaryView(False)

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from datasource.decode.rejects import Rejects
+from datasource.files.orders.lines import wall_of
+from datasource.files.orders.order_file import read_order_files
+from datasource.files.tables import text_table
+from datasource.files.tables.options import FileOptions, Unclear
 from datasource.problem import Problem
-from datasource.rejects import Rejects
-from datasource.sheets import text_table
-from datasource.sheets.options import FileOptions, Unclear
-from indicators.money import to_decimal
-from pipeline.files.lines import wall_of
-from pipeline.files.order_file import read_order_files
+from indicators.model.money import to_decimal
 
 ROWS = [
     (datetime(2026, 3, 14, 9, 5), "007", "A1", Decimal("1234.5")),

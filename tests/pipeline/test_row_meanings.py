@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from datasource.decode.rejects import Rejects
+from datasource.files.orders.lines import wall_of
+from datasource.files.orders.order_file import read_order_files
+from datasource.files.tables.options import FileOptions, Unclear, Unsorted
 from datasource.problem import Problem
-from datasource.rejects import Rejects
-from datasource.sheets.options import FileOptions, Unclear, Unsorted
-from indicators.money import to_decimal
-from pipeline.files.lines import wall_of
-from pipeline.files.order_file import read_order_files
+from indicators.model.money import to_decimal
 
 
 @pytest.fixture(scope="module")

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.sql.database import Database
-from indicators.contract import CHANNEL_MINUTE, STORE_HOUR, Link
-from pipeline.embedded import ORDER_LINE
-from pipeline.result_writer import ResultWriter
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Link
+from pipeline.embedded.database import ORDER_LINE
 from pipeline.scan.first_sales import FirstSales
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import Scan
-from pipeline.schema import ResultSchema
+from pipeline.schema.result_writer import ResultWriter
+from pipeline.schema.tables import ResultSchema
 from tests.support.books import DAY, SHANGHAI
 
 

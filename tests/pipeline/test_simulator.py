@@ -4,12 +4,12 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from indicators.contract import STORE_HOUR
-from indicators.dimensions import Dimensions
-from pipeline.simulator.chain import BUSINESS, CHANNELS, OPENING_MOMENT, build_chain
-from pipeline.simulator.demand import troubles
-from pipeline.simulator.history import past_day
-from pipeline.simulator.orders import OrderStream
+from indicators.model.contract import STORE_HOUR
+from indicators.model.dimensions import Dimensions
+from pipeline.lab.simulator.chain import BUSINESS, CHANNELS, OPENING_MOMENT, build_chain
+from pipeline.lab.simulator.demand import troubles
+from pipeline.lab.simulator.history import past_day
+from pipeline.lab.simulator.orders import OrderStream
 from tests.support.books import DAY, Books
 
 HOUR = OPENING_MOMENT.replace(minute=0)

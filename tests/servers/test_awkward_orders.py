@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from app.scanning import DayRange, run_backfill
-from app.settings_file import load_settings
-from datasource.sheets.options import FileOptions
+from app.operations.scanning import DayRange, run_backfill
+from app.settings.file import load_settings
+from datasource.files.tables.options import FileOptions
 from pipeline.flink.files import orders_schema
 from pipeline.flink.plan import Shape
 from tests.support import awkward

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from app.live import live_showing
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from indicators.model.focus import Focus
 from tests.support import changelogs
 from tests.support.processes import Follower
 

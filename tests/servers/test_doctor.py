@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from app.doctor.connections import check_database
-from pipeline.servers.server import free_ports
+from pipeline.lab.servers.server import free_ports
 from tests.support.feeder import PRIMARY, Feeder
 from tests.support.laptop import command_with_clock
 from tests.support.processes import Job, eventually, report, salesdeck

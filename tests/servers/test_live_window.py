@@ -4,8 +4,8 @@ import asyncio
 import subprocess
 import time
 
-from app.live import live_showing
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from indicators.model.focus import Focus
 from tests.support.feeder import PRIMARY, CoarseFeeder, Feeder
 from tests.support.processes import COMMAND, eventually
 from tests.support.windows import Screen, run_on_qt

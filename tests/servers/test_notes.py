@@ -1,8 +1,8 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from app.live import live_showing
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from app.settings_file import load_settings
-from app.wiring import business_of, order_systems_of, shape_of
+from app.settings.file import load_settings
+from app.settings.wiring import business_of, order_systems_of, shape_of
 from datasource.problem import Outage
-from indicators.contract import STORE_HOUR
+from indicators.model.contract import STORE_HOUR
 from pipeline.flink.files import orders_schema
 from pipeline.scan import unions
 from pipeline.scan.reader import Scan

@@ -6,7 +6,7 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from datasource.kafka.access import KafkaAccess
 from datasource.problem import Problem
-from pipeline.provision_topics import Topic, create_topics
+from pipeline.schema.provision_topics import Topic, create_topics
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 

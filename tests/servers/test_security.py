@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from datasource.sql.region import region_view
-from pipeline.servers.mariadb import MariaDbServer
+from pipeline.lab.servers.mariadb import MariaDbServer
 from tests.support.feeder import Feeder
 from tests.support.processes import Job, eventually, net, report, salesdeck
 from tests.support.servers import KAFKA_PASSWORD, KAFKA_USER

@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from keyring.backend import KeyringBackend
 from PySide6.QtCore import Qt
 
-from app.live import live_showing
-from app.paths import default_settings, own_settings
+from app.boards.live import live_showing
+from app.host.paths import default_settings, own_settings
 from app.setup.run import Setup
-from indicators.focus import Focus
+from indicators.model.focus import Focus
 from tests.support.changelogs import encoded
 from tests.support.setups import Wizard, drop, pick
 from tests.support.windows import Screen, run_on_qt

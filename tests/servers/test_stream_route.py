@@ -6,8 +6,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-from app.live import live_showing
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import Follower, net, report, salesdeck
 

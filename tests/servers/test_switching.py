@@ -4,12 +4,12 @@ from threading import Barrier
 import pytest
 from PySide6.QtCore import Qt
 
-from app.live import live_showing
+from app.boards.live import live_showing
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
-from indicators.focus import Focus
-from indicators.snapshot import MASK
-from indicators.sources import Switch
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import MASK
+from indicators.snapshot.sources import Switch
 from tests.support.feeder import CoarseFeeder, Feeder
 from tests.support.processes import Follower, Job, salesdeck
 from tests.support.windows import Screen, run_on_qt

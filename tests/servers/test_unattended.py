@@ -5,13 +5,13 @@ import subprocess
 import time
 from pathlib import Path
 
-from app.live import live_showing
-from app.paths import remember_settings
-from app.reloading import Reloader
-from app.screens import Screens
-from app.supervisor import HANG_SECONDS
-from app.window_options import WindowOptions
-from indicators.focus import Focus
+from app.boards.live import live_showing
+from app.host.paths import remember_settings
+from app.runtime.reload import Reloader
+from app.runtime.supervisor import HANG_SECONDS
+from app.runtime.window_options import WindowOptions
+from app.runtime.windows import Screens
+from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import COMMAND, eventually
 from tests.support.site import toml

@@ -3,20 +3,20 @@
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
 
-from datasource.board import Board
-from datasource.cache.memory import Memory
-from datasource.clock import ScriptedClock
-from datasource.feed import Feed, Routes
-from datasource.health import RouteHealth
+from datasource.decode.layout import Layout
+from datasource.decode.naming import Names, Naming
+from datasource.decode.rows import Decoding
+from datasource.feed.board import Board
+from datasource.feed.clock import ScriptedClock
+from datasource.feed.feed import Feed, Routes
+from datasource.feed.health import RouteHealth
+from datasource.feed.source import Source
 from datasource.kafka.access import KafkaAccess
 from datasource.kafka.route import StreamRoute
-from datasource.layout import Layout
-from datasource.naming import Names, Naming
-from datasource.rows import Decoding
-from datasource.source import Source
+from datasource.local.cache.memory import Memory
 from datasource.sql.discovery import Discovery
 from datasource.sql.switch_table import Change, SwitchTable
-from indicators.business import Business
+from indicators.model.business import Business
 from pipeline.standby.duty import Duty
 from pipeline.standby.watch import PrimaryWatch
 from tests.simulation.shape import CHANNELS, RULES, STEP

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from indicators.snapshot import State
+from indicators.snapshot.snapshot import State
 from tests.simulation.shape import RULES, STEP
 from tests.simulation.world import day_of
 

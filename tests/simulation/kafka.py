@@ -10,7 +10,7 @@ from aiokafka import TopicPartition
 
 from datasource.kafka.subscription import Extent, HistoryLostError
 from datasource.problem import Outage
-from indicators.contract import INDICATORS
+from indicators.model.contract import INDICATORS
 from tests.simulation.shape import KEYS
 
 _PARTITIONS = 2

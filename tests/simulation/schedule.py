@@ -4,8 +4,8 @@ import asyncio
 import random
 from dataclasses import dataclass
 
-from indicators.doubts import Reason
-from indicators.snapshot import State
+from indicators.snapshot.doubts import Reason
+from indicators.snapshot.snapshot import State
 from tests.simulation import faults
 from tests.simulation.actors import Disk, Job, Screen
 from tests.simulation.invariant import Invariant

@@ -6,12 +6,12 @@ from functools import cache
 
 import sqlalchemy as sa
 
-from datasource.naming import Naming
+from datasource.decode.naming import Naming
 from datasource.problem import Outage
 from datasource.sql.database import Database
 from datasource.sql.routes import DatabaseRoutes
-from indicators.contract import Link
-from pipeline.schema import ResultSchema
+from indicators.model.contract import Link
+from pipeline.schema.tables import ResultSchema
 from tests.simulation.shape import KEYS
 
 DATABASE = Database(sa.URL.create("sqlite"), is_embedded=True)

@@ -54,6 +54,6 @@ def test_a_healthy_system_raises_no_doubt(seeds):
 
 
 def test_it_finds_a_board_that_takes_a_heartbeat_for_proof(monkeypatch):
-    monkeypatch.setattr("datasource.witnesses.Witnesses.weigh", lambda *_: None)
+    monkeypatch.setattr("datasource.feed.witnesses.Witnesses.weigh", lambda *_: None)
     found = next(filter(None, (Schedule(seed).run() for seed in range(100))))
     assert "Replay it: python -m tests.simulation --seed" in found

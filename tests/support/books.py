@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from datasource.clock import ScriptedClock
-from datasource.rows import Decoding, RowDecoder
-from indicators.business import Business
-from indicators.calendar import Calendar
-from indicators.contract import RouteName
-from indicators.daybook import Beat, DayBook
-from indicators.delays import channel_delays
-from indicators.dimensions import Dimensions, Scope
-from indicators.focus import Focus
-from indicators.ledger import Ledger
-from indicators.overview import Overview
-from indicators.snapshot import Snapshot, State, Status
+from datasource.decode.rows import Decoding, RowDecoder
+from datasource.feed.clock import ScriptedClock
+from indicators.figures.build import Overview
+from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.ledger import Ledger
+from indicators.model.business import Business
+from indicators.model.calendar import Calendar
+from indicators.model.contract import RouteName
+from indicators.model.dimensions import Dimensions, Scope
+from indicators.model.focus import Focus
+from indicators.snapshot.delays import channel_delays
+from indicators.snapshot.snapshot import Snapshot, State, Status
 
 SHANGHAI = Business(Calendar(ZoneInfo("Asia/Shanghai")), currency="CNY")
 DAY = date(2026, 11, 11)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import numpy as np
 
-from indicators.contract import STORE_DAY, STORE_HOUR
-from indicators.dimensions import Channel, Dimensions, Group, Store
+from indicators.model.contract import STORE_DAY, STORE_HOUR
+from indicators.model.dimensions import Channel, Dimensions, Group, Store
 from tests.support.books import DAY, SHANGHAI, Books
 
 ORDER_VALUE = 50

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from app.screens import Screens
-from app.showing import Showing
-from app.window_options import WindowOptions
-from datasource.naming import Naming
-from indicators.focus import Focus
+from app.runtime.session import Showing
+from app.runtime.window_options import WindowOptions
+from app.runtime.windows import Screens
+from datasource.decode.naming import Naming
+from indicators.model.focus import Focus
 from themes.appearance import Appearance
-from widgets.plan import WallPlan
+from widgets.content.plan import WallPlan
 
 
 class HeldBoard:

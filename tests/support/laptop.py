@@ -24,6 +24,6 @@ if __name__ == "__main__":
     time.time = lambda: wall() + LAYOUT.unpack(shared)[0]
     time.monotonic = lambda: monotonic() - LAYOUT.unpack(shared)[1]
 
-    from app.cli import main
+    from app.cli.main import main
 
     main()

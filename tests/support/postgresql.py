@@ -6,7 +6,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from pipeline.servers.server import LOOPBACK, MissingProgram, Server, free_ports, run_to_end
+from pipeline.lab.servers.server import LOOPBACK, MissingProgram, Server, free_ports, run_to_end
 
 PASSWORD = "pg-secret-9"
 

@@ -7,21 +7,29 @@ from functools import cache
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from indicators.agreement import compare_links
-from indicators.business import Campaign, Event
-from indicators.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
-from indicators.dimensions import Scope, Store, TargetKey
-from indicators.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
-from indicators.follow_up import CatchUp, DeskState
-from indicators.roster import Roster
-from indicators.snapshot import ChannelDelay, Pin, State, Step
-from indicators.sources import ChannelReport, JobState, JobStatus, LogEntry, RouteReport, Sources, Switch
+from indicators.anomalies.follow_up import CatchUp, DeskState
+from indicators.figures.roster import Roster
+from indicators.model.business import Campaign, Event
+from indicators.model.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
+from indicators.model.dimensions import Scope, Store, TargetKey
+from indicators.snapshot.agreement import compare_links
+from indicators.snapshot.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
+from indicators.snapshot.snapshot import ChannelDelay, Pin, State, Step
+from indicators.snapshot.sources import (
+    ChannelReport,
+    JobState,
+    JobStatus,
+    LogEntry,
+    RouteReport,
+    Sources,
+    Switch,
+)
 from tests.support.books import DAY, SHANGHAI, Books
 from tests.support.chains import CHANNELS, Chain
 from tests.support.detail_scenes import with_details
 from themes.locales import current_language
-from widgets.controls import Controls, DeskControls, DetailControls
-from widgets.window import BoardWindow
+from widgets.kit.controls import Controls, DeskControls, DetailControls
+from widgets.shell.window import BoardWindow
 
 LONG_NAME = "Grand 🎉 <b>Flagship</b> & Outlet 上海南京西路 Riverside Plaza 🛍 East"
 LARGEST = 9_999_999_999

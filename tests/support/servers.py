@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import trustme
 
-from pipeline.servers.kafka import KafkaServer, Listener
-from pipeline.servers.mariadb import MariaDbServer, MySqlServer
-from pipeline.servers.server import free_ports
+from pipeline.lab.servers.kafka import KafkaServer, Listener
+from pipeline.lab.servers.mariadb import MariaDbServer, MySqlServer
+from pipeline.lab.servers.server import free_ports
 
 KAFKA_USER, KAFKA_PASSWORD = "board", "kafka-secret-7"
 

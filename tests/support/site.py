@@ -14,8 +14,8 @@ import pymysql
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 
-from app.schema import apply_schema
-from app.settings_file import load_settings
+from app.operations.schema import apply_schema
+from app.settings.file import load_settings
 
 STREAMED = ("store_hour", "channel_minute", "brand_day", "heartbeat")
 STALE_AFTER, FAILBACK_AFTER, START_AFTER = 4, 2, 2

@@ -3,10 +3,10 @@
 import tomllib
 from contextlib import contextmanager
 
-from app.pipeline import write_pipeline
-from app.settings_file import parse_settings
+from app.operations.pipeline import write_pipeline
+from app.settings.file import parse_settings
 from app.stack.stack import Stack
-from pipeline.servers.server import MissingProgram
+from pipeline.lab.servers.server import MissingProgram
 from tests.support.pos import Pos, zone_at_noon
 from tests.support.servers import database_server, unavailable
 from tests.support.site import documented_grants, toml

@@ -5,10 +5,10 @@ import time
 
 from PySide6.QtCore import QEvent, QObject
 
-from app.screens import Screens
-from app.window import qasync
-from app.window_options import WindowOptions
-from indicators.money import to_decimal
+from app.runtime.run import qasync
+from app.runtime.window_options import WindowOptions
+from app.runtime.windows import Screens
+from indicators.model.money import to_decimal
 
 
 def run_on_qt(qapp, coroutine):

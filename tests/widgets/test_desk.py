@@ -5,16 +5,16 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QToolTip
 
 from app.export.saving import spreadsheet
-from indicators.contract import STORE_HOUR
+from indicators.model.contract import STORE_HOUR
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.windows import choose
 from themes.appearance import Appearance
 from themes.tokens import DARK
-from widgets.plan import PANELS
-from widgets.row_list import RowList
-from widgets.view import View
+from widgets.content.plan import PANELS
+from widgets.kit.row_list import RowList
+from widgets.kit.view import View
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

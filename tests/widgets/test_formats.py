@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indicators.business import Business
+from indicators.model.business import Business
 from themes import locales
 from themes.formats import Formats
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QPushButton
 
 from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes.appearance import Appearance
-from widgets.chart import Chart
-from widgets.plan import PANELS, WallPlan
-from widgets.row_list import RowList
-from widgets.view import View
+from widgets.content.plan import PANELS, WallPlan
+from widgets.kit.chart import Chart
+from widgets.kit.row_list import RowList
+from widgets.kit.view import View
 
 
 def texts(window):

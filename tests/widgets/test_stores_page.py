@@ -3,15 +3,15 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from indicators.contract import STORE_HOUR, RouteName
-from indicators.dimensions import Dimensions, Scope, Store
-from indicators.snapshot import State
+from indicators.model.contract import STORE_HOUR, RouteName
+from indicators.model.dimensions import Dimensions, Scope, Store
+from indicators.snapshot.snapshot import State
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.windows import choose
-from themes.wording import Wording
-from widgets.notifier import Notifier
+from widgets.content.wording import Wording
+from widgets.shell.notifier import Notifier
 
 
 def troubled(**more):

@@ -11,8 +11,8 @@ from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes import locales
 from themes.appearance import Appearance
 from themes.tokens import THEMES
-from widgets.plan import PANELS
-from widgets.view import View
+from widgets.content.plan import PANELS
+from widgets.kit.view import View
 
 TEXT_ON = {
     "panel": ("figure", "label", "accent", "rise", "fall", "healthy", "alarm", "caution", "notable"),

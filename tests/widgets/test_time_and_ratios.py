@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from indicators.contract import STORE_HOUR
-from indicators.focus import Focus
+from indicators.model.contract import STORE_HOUR
+from indicators.model.focus import Focus
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
 from tests.support.windows import choose
-from themes.wording import Wording
+from widgets.content.wording import Wording
 
 
 def books_with(now, *rows):

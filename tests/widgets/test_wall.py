@@ -6,18 +6,18 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QDialog
 
-from indicators.contract import STORE_HOUR
-from indicators.dimensions import Dimensions, Scope, TargetKey
+from indicators.model.contract import STORE_HOUR
+from indicators.model.dimensions import Dimensions, Scope, TargetKey
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.scenes import Stand
 from tests.support.windows import choose
 from themes.appearance import Appearance
-from widgets.overview.hours import HoursPanel
-from widgets.plan import PANELS, WallPlan
-from widgets.view import page_of
-from widgets.wall_keeper import WallKeeper
+from widgets.content.plan import PANELS, WallPlan
+from widgets.kit.view import page_of
+from widgets.pages.overview.hours import HoursPanel
+from widgets.shell.wall_keeper import WallKeeper
 
 
 class Time:

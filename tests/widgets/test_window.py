@@ -4,18 +4,18 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QColor, QFontMetricsF, QImage
 
-from app.controls import stale_on_fault
-from indicators.contract import STORE_HOUR, TOTAL_DAY, RouteName
-from indicators.dimensions import Channel, Dimensions, Group
-from indicators.doubts import Checked, Doubt, Reason, Witness
-from indicators.focus import Focus
-from indicators.snapshot import ChannelDelay, Snapshot, State, Status
+from app.runtime.controls import stale_on_fault
+from indicators.model.contract import STORE_HOUR, TOTAL_DAY, RouteName
+from indicators.model.dimensions import Channel, Dimensions, Group
+from indicators.model.focus import Focus
+from indicators.snapshot.doubts import Checked, Doubt, Reason, Witness
+from indicators.snapshot.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
 from themes.appearance import Appearance
 from themes.typeface import BOLD, font
-from widgets.controls import Controls
-from widgets.plan import WallPlan
-from widgets.window import BoardWindow
+from widgets.content.plan import WallPlan
+from widgets.kit.controls import Controls
+from widgets.shell.window import BoardWindow
 
 CHANNELS = {
     f"c{number}": Channel(f"c{number}", f"R&D <b>{number}</b>", Group.ONLINE if number < 6 else Group.OFFLINE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from widgets.controls import Refusal
+from widgets.kit.controls import Refusal
 
 Grain = Literal["day", "hour", "minute"]
 Meaning = Literal["sale", "refund", "neither"]

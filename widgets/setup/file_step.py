@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from indicators.language import _
-from widgets.controls import Refusal
-from widgets.forms import chooser, plain_label
+from widgets.kit.controls import Refusal
+from widgets.kit.forms import chooser, plain_label
 from widgets.setup.controls import FileImport, FileReading, Preview
 from widgets.setup.question_card import QuestionCard
 from widgets.setup.step import SampleTable, Step, card, offer_columns

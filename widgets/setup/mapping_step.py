@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.language import _
-from widgets.controls import Refusal
-from widgets.forms import chooser, plain_label
+from widgets.kit.controls import Refusal
+from widgets.kit.forms import chooser, plain_label
 from widgets.setup.controls import Found, Pick, Place, Sample, ServerSetup
 from widgets.setup.step import SampleTable, Step, card, offer_columns
 

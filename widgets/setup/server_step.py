@@ -4,8 +4,8 @@ from PySide6.QtCore import QLocale, Qt, QTimeZone, Signal
 from PySide6.QtWidgets import QCheckBox, QCompleter, QFormLayout, QGridLayout, QLineEdit
 
 from indicators.language import _
-from widgets.controls import Refusal
-from widgets.forms import plain_label
+from widgets.kit.controls import Refusal
+from widgets.kit.forms import plain_label
 from widgets.setup.controls import Logins, Servers, ServerSetup
 from widgets.setup.step import Step, card
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.language import _
-from widgets.forms import plain_label
+from widgets.kit.forms import plain_label
 from widgets.setup.controls import Preview, Sample
 
 _LONGEST_CELL = 60

@@ -12,9 +12,9 @@ from indicators.language import _
 from themes.stylesheet import setup_stylesheet
 from themes.tokens import Theme
 from themes.typeface import ICON, install_fonts
-from widgets.controls import Refusal
-from widgets.drops import FileDrops
-from widgets.forms import plain_label
+from widgets.kit.controls import Refusal
+from widgets.kit.drops import FileDrops
+from widgets.kit.forms import plain_label
 from widgets.setup.controls import Found, SetupControls
 from widgets.setup.file_step import FileStep
 from widgets.setup.mapping_step import MappingStep

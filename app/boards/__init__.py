@@ -1,0 +1,1 @@
+"""The three things that a board is opened on: the demo, order files, or servers."""

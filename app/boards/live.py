@@ -1,0 +1,65 @@
+"""The board on the servers named in settings."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from app.host.paths import cache_folder, default_settings, records_file
+from app.operations.accepting import OwnAcceptance
+from app.runtime.display import has_a_viewer
+from app.runtime.session import Showing
+from app.settings.file import parse_settings, read_settings
+from app.settings.last_good import keep_copy
+from app.settings.looks import appearance_of, plans_of
+from app.settings.outlines import read_outlines
+from app.settings.schema import Settings
+from app.settings.wiring import details_of, source_of
+from datasource.decode.rows import Decoding
+from datasource.feed.board import Board
+from datasource.feed.clock import Clock
+from datasource.feed.opening import open_feed
+from datasource.local.cache.folder import CacheFolder
+from datasource.local.cache.memory import Memory
+from datasource.problem import Problem
+from indicators.model.focus import Focus
+
+
+def live_board(settings: Settings, focus: Focus) -> Board:
+    source, clock = source_of(settings), Clock()
+    decoding = Decoding(source.business.calendar, clock, source.naming)
+    memory = Memory(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
+    feed = open_feed(source, clock, decoding, memory)
+    feed.own_acceptance = OwnAcceptance(source).read
+    return Board(feed, focus)
+
+
+def live_showing(config: Path | None, focus: Focus, last_good: str | None = None) -> Showing:
+    """Given `last_good` settings it starts on those, and takes the file as it would any change."""
+    if last_good is not None:
+        with suppress(Problem):
+            showing = _showing(last_good, config, focus)
+            showing.is_behind = True
+            with suppress(Problem):
+                showing.is_behind = read_settings(config) != last_good
+            return showing
+    text = read_settings(config)
+    showing = _showing(text, config, focus)
+    if has_a_viewer():
+        keep_copy(config, text, parse_settings(text, config))
+    return showing
+
+
+def _showing(text: str, config: Path | None, focus: Focus) -> Showing:
+    settings = parse_settings(text, config)
+    board, named = live_board(settings, focus), [settings.map.geojson, settings.display.logo]
+    named += [each.file for each in settings.dimensions.values()]
+    return Showing(
+        board,
+        records=records_file("desk", board.feed.source.place),
+        outlines=read_outlines(settings.map.geojson) if settings.map.geojson else (),
+        inputs=[config or default_settings(), *filter(None, named)],
+        appearance=appearance_of(settings),
+        plans=plans_of(settings),
+        reopen=lambda: live_showing(config, focus),
+        settings_text=text,
+        details=details_of(settings, board.feed.source),
+    )

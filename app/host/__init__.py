@@ -1,0 +1,1 @@
+"""This computer: folders, logs and standard error."""

@@ -1,0 +1,118 @@
+"""The two commands that scan orders: `standby` and `backfill`."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.settings.schema import Settings
+from app.settings.wiring import order_systems_of, source_of
+from datasource.feed.clock import Clock
+from datasource.feed.opening import open_feed
+from datasource.feed.source import Source
+from datasource.files.tables.options import FileOptions
+from datasource.problem import Problem
+from datasource.sql.database import Database, server_now
+from datasource.sql.switch_table import SWITCH_TABLE
+from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import Link
+from pipeline.scan.backfill import Backfill, days_for_baselines
+from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
+from pipeline.scan.reader import Scan
+from pipeline.schema.result_writer import ResultWriter
+from pipeline.schema.tables import ResultSchema
+from pipeline.standby.job import StandbyJob
+
+
+@dataclass(frozen=True)
+class DayRange:
+    first: date | None = None
+    last: date | None = None
+
+    def choose(self, usual: Sequence[date], today: date, *, fills_gaps: bool) -> list[date]:
+        if max(self.first or date.min, self.last or date.min) >= today:
+            raise Problem("Only past days can be backfilled: today belongs to the live job.")
+        last = self.last or today - ONE_DAY
+        if self.first and fills_gaps:
+            return [last - number * ONE_DAY for number in range((last - self.first).days + 1)]
+        return [day for day in usual if (self.first or day) <= day <= last]
+
+
+def run_standby(settings: Settings) -> None:
+    source, systems = source_of(settings), order_systems_of(settings)
+    _whole_database(source, "standby")
+    if not systems:
+        raise Problem("The standby job needs an [[orders]] section for each order system.")
+    if not source.is_switch_on_standby and source.standby_database:
+        raise Problem("The standby job writes the switch and its tables together: remove switch.server.")
+    if source.naming.query(SWITCH_TABLE):
+        raise Problem("The standby job cannot write a switch that is a query: give switch.table instead.")
+    with suppress(KeyboardInterrupt):
+        asyncio.run(StandbyJob(open_feed(source, Clock()), systems, settings.standby.scan_every).run())
+
+
+def run_backfill(
+    settings: Settings, files: Sequence[Path], options: FileOptions, days: DayRange, *, overwrite: bool
+) -> None:
+    source = source_of(settings)
+    database, business = _whole_database(source, "backfill"), source.business
+    if not files and not settings.orders:
+        raise Problem("Backfill needs order files, or an [[orders]] section for each order system.")
+    writer = ResultWriter(ResultSchema("mysql", source.naming, [Link.PRIMARY]), Link.PRIMARY)
+    with ExitStack() as stack:
+        engine = database.engine(business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=True)
+        stack.callback(engine.dispose)
+        try:
+            with engine.connect() as connection:
+                today = business.calendar.day_of(server_now(connection))
+            if files:
+                systems, usual, stores = _from_files(files, options, business, stack)
+            else:
+                systems, usual, stores = order_systems_of(settings), days_for_baselines(business, today), None
+            chosen = days.choose(usual, today, fills_gaps=not files)
+            if not chosen:
+                raise Problem("There is no past day to fill in that range.")
+            scans = [stack.enter_context(closing(Scan(each, business))) for each in systems]
+            for line in Backfill(scans, engine, writer, business, stores).run(chosen, overwrite=overwrite):
+                print(line, flush=True)
+        except SQLAlchemyError as error:
+            raise database.explain(error) from None
+
+
+def _from_files(
+    files: Sequence[Path], options: FileOptions, business: Business, stack: ExitStack
+) -> tuple[list[OrderSystem], list[date], Sequence[str] | None]:
+    """The files as an order system, with their days, newest first, and their stores."""
+    # These bring in pandas, which the standby job has no use for.
+    from app.boards.answers import AnswerBook
+    from app.boards.files import how_read
+    from app.host.notes import Notes
+    from datasource.files.tables.opening import files_in
+    from pipeline.embedded.file_orders import embed
+
+    options = replace(options, time_zone=options.time_zone or str(business.calendar.zone))
+    orders, rejects = AnswerBook().read(files_in(files), options, lambda _share: None)
+    lines = orders.lines
+    Notes().tell(how_read(orders), ())
+    if rejects.count:
+        Notes().tell((), rejects.samples())
+        raise Problem(
+            f"{rejects.count:,} of the rows cannot be read, and a stored day must be whole, "
+            "so nothing was written."
+        )
+    folder = Path(stack.enter_context(TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True)))
+    embedded = stack.enter_context(closing(embed(lines, folder, business)))
+    system = replace(embedded.system, names_members=lines.member is not None)
+    return [system], lines.days(business.calendar)[::-1], lines.store_ids
+
+
+def _whole_database(source: Source, command: str) -> Database:
+    if source.database is None or source.naming.region:
+        raise Problem(f"`salesdeck {command}` needs a [database] section, without a region.")
+    return source.database

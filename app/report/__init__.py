@@ -1,0 +1,1 @@
+"""`salesdeck report`: the figures with no window."""

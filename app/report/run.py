@@ -1,0 +1,105 @@
+"""Runs a board with no window, and prints or saves it."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from app.export.saving import PICTURES, SPREADSHEETS, spreadsheet, write_whole
+from app.host.notes import Notes, note
+from app.report.as_json import as_json
+from app.report.as_text import as_line, as_text
+from app.runtime.session import Showing
+from datasource.problem import Problem
+from indicators.model.contract import RouteName
+from indicators.snapshot.snapshot import Snapshot, State, Status
+from widgets.content.detail_wording import is_marked
+
+_EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
+_TICK_SECONDS = 0.05
+_PROGRESS_SECONDS = 5
+_COMPARISON_SECONDS = 30
+
+
+def exit_status(status: Status) -> int:
+    # Figures from the cache excuse a server that is away, but must not hide a wrong setting.
+    if status.is_remembered and status.is_misconfigured:
+        return 1
+    return _EXIT_STATUS[State.STALE if status.is_marked else status.state]
+
+
+def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
+    showing.check_page(page)
+    showing.show_page(None, page)
+    snapshot = showing.as_shown(asyncio.run(_settle(showing)))
+    Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
+    status = exit_status(snapshot.status)
+    if answer := snapshot.details.get(page):
+        if answer.problem:
+            raise Problem(answer.problem)
+        status = status or _EXIT_STATUS[State.STALE] * is_marked(answer, snapshot)
+    if status != 1:
+        data = _render(showing, snapshot, form, page)
+        if output:
+            write_whole(output, data)
+        else:
+            sys.stdout.buffer.write(data)
+            sys.stdout.flush()
+    return status
+
+
+def follow_report(showing: Showing, *, is_json: bool) -> None:
+    asyncio.run(_follow(showing, as_json if is_json else as_line))
+
+
+def _render(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes:
+    if form in SPREADSHEETS:
+        return spreadsheet(form, snapshot, page, showing.label)
+    if form in PICTURES:
+        from app.export.still import still_picture
+
+        return still_picture(showing, snapshot, form, page)
+    return f"{as_json(snapshot) if form == 'json' else as_text(snapshot, page)}\n".encode()
+
+
+async def _settle(showing: Showing) -> Snapshot:
+    loop = asyncio.get_running_loop()
+    async with showing.running():
+        noted = began = loop.time()
+        while not (snapshot := showing.snapshot()).status.is_settled or (
+            _awaits_comparison(snapshot) and loop.time() - began < _COMPARISON_SECONDS
+        ):
+            if loop.time() - noted > _PROGRESS_SECONDS:
+                noted = loop.time()
+                note(_progress(snapshot))
+            await asyncio.sleep(_TICK_SECONDS)
+        return snapshot
+
+
+def _awaits_comparison(snapshot: Snapshot) -> bool:
+    sources = snapshot.sources
+    if not sources or sources.has_compared or not (standby := sources.route(RouteName.STANDBY)):
+        return False
+    return standby.is_alive or standby.is_reachable is None
+
+
+async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> None:
+    loop, notes = asyncio.get_running_loop(), Notes()
+    async with showing.running():
+        due = loop.time()
+        while True:
+            snapshot = showing.snapshot()
+            if loop.time() >= due:
+                due = max(due + 1, loop.time() + 0.5)
+                notes.tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
+                print(render(showing.as_shown(snapshot)), flush=True)
+            await asyncio.sleep(min(0.2, max(due - loop.time(), 0)))
+
+
+def _progress(snapshot: Snapshot) -> str:
+    status = snapshot.status
+    if status.state is State.LOADING:
+        return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
+    if any(each.is_reading for each in snapshot.details.values()):
+        return "Reading the details…"
+    return "Loading history…" if status.is_loading_history else "Waiting for fresh data…"

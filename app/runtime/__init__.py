@@ -1,0 +1,1 @@
+"""A running board: its session, windows, reloading and supervisor."""

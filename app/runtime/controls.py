@@ -1,0 +1,138 @@
+"""Connects a window's controls to the board and the fleet's switch."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from PySide6.QtCore import QProcess
+
+from app.export.saving import export, write_whole
+from app.host.paths import own_command
+from app.operations.accepting import present_sales, record
+from app.runtime.segments import Segments
+from app.runtime.session import Showing
+from app.runtime.threads import aside
+from datasource.problem import Problem
+from datasource.sql.fleet import Fleet
+from indicators.language import _
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import Snapshot, State
+from widgets.kit.controls import Controls, DeskControls, DetailControls, Export, FleetControls, Refusal
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+
+def controls_of(showing: Showing) -> Controls:
+    board, feed, desk = showing.board, showing.board.feed, showing.desk
+
+    def set_focus(focus: Focus) -> None:
+        board.focus = focus
+        if showing.is_attended:
+            _refusable(desk.remember_scope)(board.focus.scope)
+
+    async def save(view: Export, name: str) -> Refusal | None:
+        path = Path(name)
+        try:
+            showing.guard_inputs(path)
+            write_whole(path, await export(path.suffix.lower().removeprefix("."), view, showing.label))
+        except Problem as problem:
+            return Refusal(str(problem))
+        return None
+
+    async def accept(reason: str) -> str | Refusal:
+        try:
+            return await aside(partial(record, feed, present_sales(feed, reason)))
+        except Problem as problem:
+            return Refusal(str(problem))
+
+    database = None if showing.is_file else feed.source.switch_database
+    return Controls(
+        snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
+        set_focus=set_focus,
+        pin=_refusable(feed.pin_screen),
+        show_page=partial(showing.show_page, object()),
+        lacking=showing.lacking,
+        details=DetailControls(showing.inquiries.read_again, showing.inquiries.cancel, Segments(showing)),
+        fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
+        accept=None if showing.is_file else accept,
+        label=showing.label,
+        demo_actions=showing.demo_actions,
+        desk=DeskControls(
+            _refusable(desk.watch),
+            _refusable(desk.snooze),
+            _refusable(desk.mark),
+            _refusable(desk.set_notifying),
+            desk.dismiss_catch_up,
+        ),
+        export=save,
+        open_files=_open_apart,
+        file_days=showing.file_days,
+        outlines=showing.outlines,
+    )
+
+
+def _open_apart(paths: Sequence[Path]) -> None:
+    program, *arguments = own_command()
+    QProcess.startDetached(program, [*arguments, "open", *(str(each.absolute()) for each in paths)])
+
+
+def _refusable(act: Callable[Arguments, None]) -> Callable[Arguments, Refusal | None]:
+    def attempt(*arguments: Arguments.args, **named: Arguments.kwargs) -> Refusal | None:
+        try:
+            act(*arguments, **named)
+        except Problem as problem:
+            return Refusal(str(problem))
+        return None
+
+    return attempt
+
+
+def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Callable[[], Snapshot]:
+    """A fault in working out the figures must not leave the last ones on screen as live."""
+    last: Snapshot | None = None
+    is_failing = False
+
+    def snapshot() -> Snapshot:
+        nonlocal last, is_failing
+        try:
+            last, is_failing = take(), False
+        except Exception:
+            if last is None:
+                raise
+            if not is_failing:
+                log.exception("The figures could not be worked out.")
+            state, is_failing = State.STALE if last.figures else State.LOADING, True
+            problems = (_("An internal fault stops the figures from updating. The log has the details."),)
+            figures = last.figures and replace(last.figures, projection=None)
+            return replace(
+                last,
+                figures=figures,
+                status=replace(last.status, state=state, now=now(), problems=problems, checked=None),
+                sources=None,
+            )
+        return last
+
+    return snapshot
+
+
+def _fleet_controls(fleet: Fleet) -> FleetControls:
+    return FleetControls(
+        check=lambda: _aside(fleet.check),
+        undo_target=lambda: _aside(fleet.undo_target),
+        order=lambda target, reason, expected: _aside(lambda: fleet.order(target, reason, expected)),
+        warm=lambda: _aside(fleet.keep_warm),
+        stop_warming=lambda: _aside(lambda: fleet.keep_warm(0)),
+    )
+
+
+async def _aside(job: Callable[[], Result]) -> Result | Refusal:
+    try:
+        return await aside(job)
+    except Problem as problem:
+        return Refusal(str(problem))

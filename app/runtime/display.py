@@ -1,0 +1,77 @@
+"""Starts Qt, or says in a sentence why it cannot. Left alone, Qt would abort the process."""
+
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+from app.host.notes import note
+from datasource.problem import Problem
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_ALTERNATIVE = "Add --screenshot FILE.png to save a picture instead, or use `salesdeck report`."
+
+
+def require_display(*, is_screenshot: bool) -> None:
+    """Checked before any slow work begins."""
+    if is_screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    elif sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise Problem(f"There is no display to open a window on. {_ALTERNATIVE}")
+
+
+def has_a_viewer() -> bool:
+    """Whether anyone could answer a window's question."""
+    if os.environ.get("QT_QPA_PLATFORM", "").startswith(("offscreen", "minimal")):
+        return False
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def is_without_terminal() -> bool:
+    """Whether a window is the only way to tell anyone, as when it was started from an icon or at login."""
+    return has_a_viewer() and not sys.stderr.isatty()
+
+
+def show_problem(text: str) -> None:
+    """It returns when the window is closed."""
+    application = start_qt()
+    from themes.appearance import Appearance
+    from widgets.shell.problem_window import ProblemWindow
+
+    appearance = Appearance()
+    appearance.activate()
+    window = ProblemWindow(text, appearance.tokens(is_wall=False))
+    window.show()
+    # Nothing is left to tidy up, and Python would not see a signal while Qt waits.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    application.setQuitOnLastWindowClosed(True)
+    application.exec()
+
+
+def start_qt() -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise Problem(
+            f"Qt needs a system library that is missing ({error}); `./dev demo` installs them."
+        ) from None
+
+    def explain_fatal(kind: QtMsgType, _context: object, _message: str) -> None:
+        if kind is QtMsgType.QtFatalMsg:
+            note(
+                "The display cannot be opened: it is not running, "
+                f"or Qt's X11 libraries are missing. {_ALTERNATIVE}"
+            )
+            os._exit(1)
+
+    previous = qInstallMessageHandler(explain_fatal)
+    running = QApplication.instance()
+    application = running if isinstance(running, QApplication) else QApplication(["salesdeck"])
+    qInstallMessageHandler(previous)
+    return application

@@ -1,0 +1,140 @@
+"""Runs a board in its windows until they are closed, or until a screenshot is saved."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
+
+from PySide6.QtWidgets import QApplication
+
+# isort: split
+# These two would pick PyQt, if it were installed and PySide6 not yet imported.
+import qasync
+from pyqtgraph.util.garbage_collector import GarbageCollector
+
+from app.host.notes import Notes
+from app.report.run import exit_status
+from app.runtime.reload import Reloader
+from app.runtime.session import Showing
+from app.runtime.supervisor import Sign
+from app.runtime.window_options import WindowOptions
+from app.runtime.windows import Screens
+from datasource.problem import Problem
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+_CHORE_SECONDS = 1
+
+
+def share_the_interpreter() -> object:
+    """Keeps the pollers' threads out of the window's way. Hold the result for as long as the window runs."""
+    # Each call from Qt into Python may wait this long for a busy thread.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
+    # Python's usual, now that the imports are over.
+    gc.set_threshold(700)
+    # Collecting a Qt object on another thread can crash, so collect only from a timer on this one.
+    return GarbageCollector(interval=1)
+
+
+def run_window(
+    application: QApplication,
+    showing: Showing,
+    options: WindowOptions,
+    send_sign: Callable[[Sign], None] | None = None,
+    last: Sign | None = None,
+) -> int:
+    """A supervised wall sends signs of life, and picks up from its predecessor's `last`."""
+    with _display_kept_awake() if options.is_wall and not options.screenshot else nullcontext():
+        return on_qt(application, _show(showing, options, send_sign, last))
+
+
+def on_qt(application: QApplication, job: Coroutine[Any, Any, Result]) -> Result:
+    # Quitting Qt first would stop the loop under the readers, before they had closed their connections.
+    application.setQuitOnLastWindowClosed(False)
+    _collector = share_the_interpreter()
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+        return runner.run(job)
+
+
+@contextmanager
+def _display_kept_awake() -> Iterator[None]:
+    from wakepy import keep
+
+    def give_up(_result: object) -> None:
+        log.warning("This desktop offers no way to keep the display awake: turn its screen saver off.")
+
+    with keep.presenting(on_fail=give_up):
+        yield
+
+
+async def _show(
+    showing: Showing, options: WindowOptions, send_sign: Callable[[Sign], None] | None, last: Sign | None
+) -> int:
+    stopped = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda _number, _frame: stopped.set())
+    async with Reloader(showing) as reloader:
+        screens = Screens(showing, options, last.looks if last else None)
+        if last:
+            showing.board.focus = last.focus
+            for window, page in zip(screens.windows, last.pages, strict=False):
+                window.resume_on(page)
+        notes = Notes()
+        chores = [
+            _keep_up(reloader, screens, notes, send_sign),
+            _save_picture(screens, options, notes) if options.screenshot else reloader.watch(screens.show),
+        ]
+        tasks = [asyncio.ensure_future(each) for each in (*chores, stopped.wait(), screens.closed.wait())]
+        try:
+            done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            result = done.pop().result()
+            return result if type(result) is int else 0
+        finally:
+            screens.close()
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+
+async def _keep_up(
+    reloader: Reloader, screens: Screens, notes: Notes, send_sign: Callable[[Sign], None] | None
+) -> None:
+    """Ends only if the supervisor has gone."""
+    while True:
+        showing = reloader.showing
+        screens.follow_monitors()
+        notes.tell(
+            [*screens.windows[0].snapshot.status.problems, *screens.missing_monitors()],
+            showing.board.feed.decoding.rejects.samples(),
+        )
+        try:
+            if send_sign:
+                send_sign(
+                    Sign(
+                        showing.settings_text,
+                        tuple(each.open_name for each in screens.windows),
+                        showing.board.focus,
+                        screens.windows[0].chosen,
+                    )
+                )
+        except OSError:
+            return
+        await asyncio.sleep(_CHORE_SECONDS)
+
+
+async def _save_picture(screens: Screens, options: WindowOptions, notes: Notes) -> int:
+    window = screens.windows[0]
+    while True:
+        await asyncio.sleep(0.1)
+        if (status := window.snapshot.status).is_settled:
+            notes.tell(status.problems, ())
+            if not window.grab().save(str(options.screenshot), "PNG"):
+                raise Problem(f"Cannot write {options.screenshot}.")
+            return int(exit_status(status) == 1)

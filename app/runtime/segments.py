@@ -1,0 +1,82 @@
+"""Counts, keeps and exports segments of members for a desk."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from app.export.saving import write_whole
+from app.export.spreadsheets import as_id_list
+from app.runtime.session import Showing
+from app.runtime.threads import aside
+from datasource.details.segments import ids_of, profile_of, record_export
+from datasource.details.tables import DetailTables
+from datasource.problem import Problem
+from indicators.details.members import Profile, Segment
+from indicators.language import _
+from indicators.snapshot.snapshot import Snapshot
+from widgets.kit.controls import Refusal
+
+Result = TypeVar("Result")
+
+
+class Segments:
+    def __init__(self, showing: Showing) -> None:
+        self._showing = showing
+
+    def saved(self) -> Mapping[str, Segment]:
+        return self._showing.desk.segments
+
+    def keep(self, name: str, segment: Segment | None) -> Refusal | None:
+        try:
+            self._showing.desk.keep_segment(name, segment)
+        except Problem as problem:
+            return Refusal(str(problem))
+        return None
+
+    async def count(
+        self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
+    ) -> Profile | Refusal:
+        return await self._ask(snapshot, lambda tables: profile_of(tables, segment, by_tier=by_tier))
+
+    async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
+        feed = self._showing.board.feed
+
+        def read(tables: DetailTables) -> list[str]:
+            self._showing.guard_inputs(Path(name))
+            # The demo's and a file's members are the user's own to take.
+            if (
+                database := feed.source.database or self._showing.details.database
+            ) and not database.is_embedded:
+                record_export(database, feed.decoding, segment)
+            return ids_of(tables, segment)
+
+        ids = await self._ask(snapshot, read)
+        if isinstance(ids, Refusal):
+            return ids
+        try:
+            write_whole(Path(name), await aside(lambda: as_id_list(ids)), is_private=True)
+        except Problem as problem:
+            return Refusal(str(problem))
+        return len(ids)
+
+    async def _ask(self, snapshot: Snapshot, job: Callable[[DetailTables], Result]) -> Result | Refusal:
+        inquiries = self._showing.inquiries
+        if (answer := snapshot.details.get("members")) is None:
+            return Refusal(_("No figures yet"))
+        try:
+            asker = inquiries.asker()
+        except Problem as problem:
+            return Refusal(str(problem))
+
+        def run() -> Result:
+            with inquiries.tables(asker, "members", answer.ask) as tables:
+                return job(tables)
+
+        try:
+            return await aside(run)
+        except Problem as problem:
+            return Refusal(str(problem))
+        except asyncio.CancelledError:
+            asker.cancel()
+            raise

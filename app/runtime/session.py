@@ -1,0 +1,114 @@
+"""What a window or a report is run on, whichever command made it."""
+
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from app.host.notes import note
+from datasource.details.loader import DetailSource, Inquiries
+from datasource.feed.board import Board
+from datasource.local.preferences import Desk
+from datasource.local.records import LocalRecords
+from datasource.problem import Problem
+from indicators.details.answers import DETAIL_PAGES
+from indicators.language import _
+from indicators.ledger.catalog import Floats
+from indicators.snapshot.snapshot import Snapshot
+from themes.appearance import Appearance
+from widgets.content.plan import WallPlan
+
+
+@dataclass
+class Showing:
+    board: Board
+    # Marks figures that are not real, or not now.
+    label: str = ""
+    demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    # The days that order files have. None for a live source.
+    file_days: Sequence[date] | None = None
+    restate: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
+    # Where this user's filters, watch list and notes are kept.
+    records: Path | None = None
+    outlines: Sequence[Floats] = ()
+    # Files that no export may replace.
+    inputs: Sequence[Path] = ()
+    # Only a desk that someone sits at recalls its filters and keeps track of what it has shown.
+    is_attended: bool = False
+    appearance: Appearance = field(default_factory=Appearance)
+    plans: tuple[WallPlan, ...] = (WallPlan(),)
+    # Makes it again from the settings as they now are.
+    reopen: Callable[[], "Showing"] | None = None
+    settings_text: str = field(default="", repr=False)
+    # The settings file has changed since that text.
+    is_behind: bool = False
+    # About the settings, shown with the feed's own problems.
+    notice: str = ""
+    details: DetailSource = field(default_factory=lambda: DetailSource(None))
+    # Why each page that it does not have is missing.
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    # The page that each window has open.
+    _open_pages: dict[object, str] = field(default_factory=dict, init=False)
+
+    @property
+    def is_file(self) -> bool:
+        return self.file_days is not None
+
+    @cached_property
+    def desk(self) -> Desk:
+        try:
+            records = LocalRecords(self.records)
+        except Problem as problem:
+            # A read-only home must not keep a board from starting. Whatever would be lost is then refused.
+            note(str(problem))
+            return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
+        if records.set_aside:
+            note(
+                _(
+                    "The watch list and notes were damaged, and were set aside as {path}.",
+                    path=records.set_aside,
+                )
+            )
+        return Desk(self.board.feed, records, shares_notes=not self.is_file)
+
+    @cached_property
+    def inquiries(self) -> Inquiries:
+        return Inquiries(self.board, self.details)
+
+    def check_page(self, page: str | None) -> None:
+        if page and page in self.lacking:
+            raise Problem(self.lacking[page])
+
+    def show_page(self, window: object, page: str) -> None:
+        """The costlier reading is done only for pages that are open."""
+        self._open_pages[window] = page
+        self.board.reports_sources = "sources" in self._open_pages.values()
+
+    def refuse_settings(self, why: Problem) -> None:
+        self.notice = _("The changed settings were refused, and the old ones kept. {why}", why=why)
+
+    def guard_inputs(self, output: Path) -> None:
+        if output.resolve() in [each.resolve() for each in self.inputs]:
+            raise Problem(_("Writing {output} would overwrite an input file.", output=output))
+
+    def as_shown(self, snapshot: Snapshot) -> Snapshot:
+        return snapshot.for_visitors() if self.appearance.visitor else snapshot
+
+    def snapshot(self) -> Snapshot:
+        snapshot = self.desk.join(self.restate(self.board.refresh()), is_attended=self.is_attended)
+        snapshot = self.inquiries.join(
+            snapshot, [each for each in DETAIL_PAGES if each in self._open_pages.values()]
+        )
+        if not self.notice:
+            return snapshot
+        return replace(
+            snapshot, status=replace(snapshot.status, problems=(*snapshot.status.problems, self.notice))
+        )
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with closing(self.desk), closing(self.inquiries):
+            async with self.board.feed.running():
+                yield

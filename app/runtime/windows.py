@@ -1,0 +1,158 @@
+"""One process's windows: a desk, or a wall on each of its monitors."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtGui import QGuiApplication, QScreen
+
+from app.runtime.controls import controls_of
+from app.runtime.session import Showing
+from app.runtime.window_options import WindowOptions
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.model.dimensions import Scope
+from themes.locales import LANGUAGES, current_language
+from widgets.shell.window import BoardWindow
+
+log = logging.getLogger(__name__)
+
+_WALL_SIZE = (1920, 1080)
+_DESK_SIZE = (1366, 768)
+
+
+class Screens:
+    def __init__(
+        self, showing: Showing, options: WindowOptions, chosen: Mapping[str, Any] | None = None
+    ) -> None:
+        """`chosen` is the looks that had been chosen on screen before a crash."""
+        self._options, self._translator, self._inherited = options, QTranslator(), chosen
+        self.windows: list[BoardWindow] = []
+        self.closed = asyncio.Event()
+        self._monitors: list[str | int | None] = []
+        showing.is_attended = not (options.is_wall or options.screenshot)
+        if showing.is_attended and showing.board.focus.scope == Scope():
+            showing.board.focus = replace(showing.board.focus, scope=showing.desk.remembered_scope)
+        showing.check_page(options.page)
+        self.show(showing)
+
+    def show(self, showing: Showing) -> None:
+        """Also for new settings, when the windows that are open take them over."""
+        self._showing, options = showing, self._options
+        appearance, plans = options.appearance(showing.appearance), options.plans(showing.plans)
+        appearance.activate()
+        self._translate_qt()
+        for spare in self.windows[len(plans) :]:
+            spare.deleteLater()
+        del self.windows[len(plans) :]
+        self._monitors = [plan.monitor if plan else options.monitor for plan in plans]
+        for number, plan in enumerate(plans):
+            if number < len(self.windows):
+                self.windows[number].rewire(controls_of(showing), appearance, plan)
+            else:
+                geometry, last_page = (
+                    showing.desk.remembered_window if showing.is_attended else (b"", "overview")
+                )
+                page = plan.pages[0] if plan else options.page or last_page
+                self.windows.append(
+                    BoardWindow(
+                        controls_of(showing),
+                        appearance,
+                        plan,
+                        page,
+                        is_still=bool(options.screenshot),
+                        chosen=self.windows[0].chosen if self.windows else self._inherited,
+                    )
+                )
+                self.windows[-1].closed.connect(self.closed.set)
+                self.windows[-1].restyled.connect(self._restyle_all)
+                self._open(self.windows[-1], geometry)
+        self.follow_monitors()
+
+    def follow_monitors(self) -> None:
+        """While its monitor is unplugged, the first wall borrows the primary one and any other waits
+        unseen.
+        """
+        if not self._is_full_screen:
+            return
+        wanted = [_find_monitor(each) for each in self._monitors]
+        primary = QGuiApplication.primaryScreen()
+        wanted[0] = wanted[0] or (None if primary in wanted else primary)
+        for window, screen in zip(self.windows, wanted, strict=True):
+            if screen is None:
+                window.hide()
+            elif (
+                not window.isVisible()
+                or window.screen() is not screen
+                or window.geometry() != screen.geometry()
+            ):
+                window.setScreen(screen)
+                window.setGeometry(screen.geometry())
+                window.showFullScreen()
+
+    def missing_monitors(self) -> list[str]:
+        names = ", ".join(f"{number} ({each.name()})" for number, each in _numbered_monitors())
+        missing = [each for each in self._monitors if not _find_monitor(each)]
+        return [
+            _("There is no monitor {monitor}; there are {names}.", monitor=each, names=names)
+            for each in missing
+        ]
+
+    def close(self) -> None:
+        window = self.windows[0]
+        if self._showing.is_attended:
+            try:
+                self._showing.desk.remember_window(bytes(window.saveGeometry().data()), window.open_name)
+            except Problem as problem:
+                log.warning("%s", problem)
+        for each in self.windows:
+            each.close()
+
+    @property
+    def _is_full_screen(self) -> bool:
+        return self._options.is_wall and not self._options.size and not self._options.screenshot
+
+    def _restyle_all(self, chosen: Mapping[str, Any]) -> None:
+        for window in self.windows:
+            window.choose(chosen)
+
+    def _open(self, window: BoardWindow, geometry: bytes) -> None:
+        options = self._options
+        window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
+        if self._is_full_screen:
+            return
+        if options.monitor and (screen := _find_monitor(options.monitor)):
+            window.move(screen.availableGeometry().topLeft())
+        elif geometry and not options.size:
+            # Qt brings a window back from a monitor that is gone.
+            window.restoreGeometry(geometry)
+        window.show()
+
+    def _translate_qt(self) -> None:
+        """Qt's own words, as in its file dialog and calendar."""
+        locale = QLocale(LANGUAGES[current_language()])
+        QLocale.setDefault(locale)
+        QGuiApplication.removeTranslator(self._translator)
+        if self._translator.load(
+            locale, "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
+            QGuiApplication.installTranslator(self._translator)
+
+
+def _numbered_monitors() -> Iterator[tuple[int, QScreen]]:
+    """From the left, since the system's own order changes as they are plugged in."""
+    return enumerate(
+        sorted(QGuiApplication.screens(), key=lambda each: (each.geometry().x(), each.geometry().y())), 1
+    )
+
+
+def _find_monitor(wanted: str | int | None) -> QScreen | None:
+    if wanted is None:
+        return QGuiApplication.primaryScreen()
+    return next(
+        (each for number, each in _numbered_monitors() if str(wanted) in (str(number), each.name())),
+        None,
+    )

@@ -1,0 +1,191 @@
+"""Turns settings into the source that a feed reads."""
+
+from dataclasses import replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from app.settings.addresses import Address
+from app.settings.passwords import find_password
+from app.settings.schema import (
+    AlertSettings,
+    DetailsSettings,
+    DimensionSettings,
+    KafkaSettings,
+    OrdersSettings,
+    PipelineSettings,
+    ServerSettings,
+    Settings,
+    TlsSettings,
+)
+from datasource.decode.dimension_rows import DIMENSION_SPECS, DimensionRows
+from datasource.decode.layout import Layout
+from datasource.decode.naming import Names, Naming
+from datasource.details.loader import DetailSource
+from datasource.feed.health import Rules
+from datasource.feed.source import Source
+from datasource.files.tables.options import FileOptions, Unclear
+from datasource.kafka.access import KafkaAccess
+from datasource.problem import Problem
+from datasource.secret import Secret
+from datasource.sql.database import Database
+from datasource.sql.region import regional_naming
+from datasource.sql.switch_table import SWITCH_TABLE
+from datasource.tls import Tls
+from indicators.model.business import Business, Campaign, Event
+from indicators.model.calendar import Calendar
+from indicators.model.contract import WITH_DETAILS, RouteName
+from pipeline.flink.plan import Shape
+from pipeline.scan.order_system import OrderSystem
+
+
+def source_of(settings: Settings) -> Source:
+    naming, database = naming_of(settings), settings.database
+    rules = Rules(**settings.failover.model_dump())
+    return Source(
+        business=business_of(settings),
+        kafka=kafka_of(settings.kafka) if settings.kafka else None,
+        database=database_of(database, "database") if database else None,
+        naming=regional_naming(naming, database.region) if database and database.region else naming,
+        tolerance=settings.standby.tolerance,
+        rules=rules,
+        poll_every=(database and database.poll_every) or min(Source.poll_every, rules.stale_after / 6),
+        dimension_files=_dimension_files(settings),
+        standby_database=database_of(settings.standby_database, "standby_database")
+        if settings.standby_database
+        else None,
+        is_switch_on_standby=settings.switch.server == "standby_database",
+    )
+
+
+def details_of(settings: Settings, source: Source) -> DetailSource:
+    given = settings.details
+    return DetailSource(database_of(given, "details") if given.url else source.database, given.time_limit)
+
+
+def order_systems_of(settings: Settings) -> list[OrderSystem]:
+    sections = {"database": settings.database, "standby_database": settings.standby_database}
+    results, systems = [database_of(each, name) for name, each in sections.items() if each], []
+    for each in settings.orders:
+        database = database_of(each, f"orders.{each.name}" if each.name else "orders")
+        # One account on one server has one password.
+        for other in results:
+            if database.password is None and other.url.set(database="") == database.url.set(database=""):
+                database = replace(database, password=other.password)
+        systems.append(
+            OrderSystem(
+                each.name or "orders",
+                database,
+                each.query or OrderSystem.query,
+                each.mark_query,
+                each.channels,
+                each.stock_query,
+                _other_zone(each.time_zone, settings),
+            )
+        )
+    return systems
+
+
+def business_of(settings: Settings) -> Business:
+    own = settings.business
+    campaigns = tuple(Campaign(**each.model_dump()) for each in settings.campaigns)
+    calendar = Calendar(ZoneInfo(own.time_zone), own.cutoff_hour)
+    events = tuple(Event(each.name, calendar.wall(calendar.instant(each.at))) for each in settings.events)
+    return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours, events)
+
+
+def shape_of(settings: Settings) -> Shape:
+    return Shape(**(settings.pipeline or PipelineSettings()).model_dump())
+
+
+def naming_of(settings: Settings) -> Naming:
+    renamed = {name: each.names(WITH_DETAILS[name]) for name, each in settings.indicators.items()}
+    tables = {**settings.dimensions, SWITCH_TABLE: settings.switch}
+    renamed |= {
+        name: Names(table=each.table, query=each.query, layout=Layout(each.fields, where=each.where))
+        for name, each in tables.items()
+    }
+    servers = {
+        RouteName.STREAM: settings.kafka,
+        RouteName.TABLES: settings.database,
+        RouteName.STANDBY: settings.standby_database or settings.database,
+    }
+    zones = {
+        route: zone
+        for route, each in servers.items()
+        if each and (zone := _other_zone(each.time_zone, settings))
+    }
+    return Naming(renamed, zones=zones)
+
+
+def kafka_of(settings: KafkaSettings) -> KafkaAccess:
+    access = KafkaAccess(
+        settings.bootstrap_servers, settings.username, None, settings.sasl_mechanism, _tls(settings)
+    )
+    if not settings.username:
+        return access
+    return replace(access, password=find_password(access.password_variable, access.account))
+
+
+def database_of(settings: ServerSettings | OrdersSettings | DetailsSettings, section: str) -> Database:
+    given = settings.url
+    assert given is not None
+    database = Database(given.url, None, _tls(settings), section)
+    password = find_password(database.password_variable, database.account) or given.password
+    return replace(database, password=password)
+
+
+def alert_url_variable(settings: AlertSettings) -> str:
+    return f"SALESDECK_ALERTS__{settings.name.upper().replace('-', '_')}__URL"
+
+
+def alert_url_of(settings: AlertSettings) -> Secret | None:
+    return find_password(alert_url_variable(settings), f"alerts.{settings.name}") or settings.url
+
+
+def look_up_secrets(settings: Settings) -> None:
+    """Of every section, in use or not, so that text can be scrubbed of them."""
+    for name, value in settings:
+        for section in value if isinstance(value, list) else [value]:
+            if isinstance(section, AlertSettings):
+                alert_url_of(section)
+            elif isinstance(section, KafkaSettings):
+                kafka_of(section)
+            elif isinstance(getattr(section, "url", None), Address):
+                database_of(section, ".".join(filter(None, [name, getattr(section, "name", None)])))
+
+
+def _other_zone(name: str | None, settings: Settings) -> ZoneInfo | None:
+    return ZoneInfo(name) if name and name != settings.business.time_zone else None
+
+
+def _tls(settings: TlsSettings) -> Tls:
+    return Tls(settings.tls, settings.ca_file, settings.cert_file, settings.key_file, settings.verify_name)
+
+
+def _dimension_files(settings: Settings) -> dict[str, DimensionRows]:
+    return {
+        name: _dimension_file(name, each, each.file)
+        for name, each in settings.dimensions.items()
+        if each.file
+    }
+
+
+def _dimension_file(name: str, given: DimensionSettings, path: Path) -> DimensionRows:
+    # pandas costs a second and 50 MB, which a board with no files need not pay.
+    from datasource.files.tables.dimension_file import read_dimension_file
+
+    options = FileOptions(
+        given.fields, **given.model_dump(include={"encoding", "date_order", "decimal", "sheet"})
+    )
+    try:
+        return read_dimension_file(path, DIMENSION_SPECS[name], options)
+    except Unclear as unclear:
+        answers = [
+            f'{key} = "{value}"'
+            for each in unclear.choices
+            for key, value in {
+                **each.options,
+                **{f"fields.{field}": column for field, column in each.columns.items()},
+            }.items()
+        ]
+        raise Problem(f"{unclear.question} In [dimensions.{name}], set {' or '.join(answers)}.") from None

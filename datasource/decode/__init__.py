@@ -1,0 +1,1 @@
+"""From raw rows, of Kafka or SQL alike, to ledger batches."""

@@ -1,0 +1,144 @@
+"""The store, channel and target dimensions, from rows of a table or a file."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from datasource.decode import values
+from datasource.decode.rows import Decoding
+from indicators.model.calendar import Calendar
+from indicators.model.dimensions import Channel, Dimensions, Group, Store, TargetKey
+
+Record = Mapping[str, Any]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class DimensionSpec:
+    name: str
+    fields: tuple[str, ...]
+    required: tuple[str, ...]
+
+
+_STORE_DETAILS: dict[str, Callable[[Any], object]] = {
+    "city": str,
+    "latitude": partial(values.degrees, most=90),
+    "longitude": partial(values.degrees, most=180),
+    "opens_at": values.time_of_day,
+    "closes_at": values.time_of_day,
+    "manager": str,
+    "phone": values.identifier,
+}
+# A campaign's name may be a number too, such as 618.
+_DAY_LIKE = re.compile(r"\d{8,}|\d+[-/.]\d+[-/.]\d.*")
+
+STORE_SPEC = DimensionSpec(
+    "store", ("id", "name", "region", "opened_on", "closed_on", *_STORE_DETAILS), ("id",)
+)
+CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds"), ("id",))
+TARGET_SPEC = DimensionSpec("target", ("period", "scope", "scope_id", "amount"), ("period", "amount"))
+DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC)}
+PRODUCT_SPEC = DimensionSpec("product", ("sku", "name", "brand", "category", "launched_on"), ("sku",))
+# These are too large to hold, and are joined in the database.
+JOINED_SPECS = {
+    "product": PRODUCT_SPEC,
+    "member": DimensionSpec("member", ("id", "joined_on", "tier", "channel"), ("id",)),
+    "warehouse": DimensionSpec("warehouse", ("id", "name", "kind", "region"), ("id",)),
+}
+
+
+@dataclass(frozen=True)
+class DimensionRows:
+    source: str
+    records: tuple[Record, ...]
+    # Money as integers of 1/10,000.
+    scaled: bool = False
+
+
+def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> Dimensions:
+    def reject(spec: DimensionSpec, record: Record, error: ValueError) -> None:
+        # A manager's name and phone stay out of the logs.
+        sample = ", ".join(
+            str(value)
+            for name, value in record.items()
+            if value is not None and name not in ("manager", "phone")
+        )
+        decoding.rejects.add(found[spec.name].source, str(error), sample, sample)
+
+    def items(spec: DimensionSpec, make: Callable[[Record], Item]) -> Iterable[Item]:
+        for record in found[spec.name].records if spec.name in found else ():
+            try:
+                yield make(record)
+            except ValueError as error:
+                reject(spec, record, error)
+
+    scaled, calendar = TARGET_SPEC.name in found and found[TARGET_SPEC.name].scaled, decoding.calendar
+    stores = items(STORE_SPEC, lambda record: _store(record, calendar, partial(reject, STORE_SPEC, record)))
+    return Dimensions(
+        {store.id: store for store in stores},
+        {channel.id: channel for channel in items(CHANNEL_SPEC, _channel)},
+        dict(items(TARGET_SPEC, lambda record: _target(record, calendar, scaled))),
+    )
+
+
+def _get(record: Record, field: str, convert: Callable[[Any], Item], *, required: bool = False) -> Any:
+    raw = record.get(field)
+    if raw in (None, "") and not required:
+        return None
+    try:
+        return convert(raw)
+    except ValueError as error:
+        raise ValueError(f"{field} {error}") from None
+
+
+def _store(record: Record, calendar: Calendar, reject: Callable[[ValueError], None]) -> Store:
+    """A bad detail is left out alone: losing the whole row would take the store out of its region's total."""
+    store_id, details = _get(record, "id", values.identifier, required=True), {}
+    day = partial(values.day, calendar=calendar)
+    converters: dict[str, Callable[[Any], object]] = {"region": _region, "opened_on": day, "closed_on": day}
+    for field, convert in (converters | _STORE_DETAILS).items():
+        try:
+            details[field] = _get(record, field, convert)
+        except ValueError as error:
+            reject(error)
+    return Store(store_id, _get(record, "name", str) or store_id, **details)
+
+
+def _region(raw: object) -> str | None:
+    return str(raw).strip() or None
+
+
+def _channel(record: Record) -> Channel:
+    channel_id = _get(record, "id", values.identifier, required=True)
+    group = _get(record, "channel_group", _group) or Group.OTHER
+    return Channel(
+        channel_id,
+        _get(record, "name", str) or channel_id,
+        group,
+        _get(record, "delay_seconds", values.count) or 0,
+    )
+
+
+def _group(raw: object) -> Group:
+    if (name := str(raw).strip().lower()) not in list(Group):
+        raise ValueError("is neither online nor offline")
+    return Group(name)
+
+
+def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey, int]:
+    level: Any = str(record.get("scope") or ("" if record.get("scope_id") else "chain")).lower()
+    scope_id = "" if level == "chain" else _get(record, "scope_id", values.identifier)
+    if level not in ("chain", "region", "channel", "store") or scope_id is None:
+        raise ValueError("scope is not chain, or a region, channel or store with its scope_id")
+    is_day = _DAY_LIKE.fullmatch(str(record["period"]))
+    period = _get(
+        record,
+        "period",
+        partial(values.day, calendar=calendar) if is_day else values.identifier,
+        required=True,
+    )
+    return TargetKey(period, level, scope_id), _get(
+        record, "amount", int if scaled else values.amount, required=True
+    )

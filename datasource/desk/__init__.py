@@ -1,1 +1,0 @@
-"""What one person keeps between runs: filters, a watch list, snoozes and notes."""

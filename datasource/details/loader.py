@@ -1,0 +1,196 @@
+"""Adds to a board's snapshots the details of the pages that are open, each read on a thread of its own."""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from threading import Thread
+
+from datasource.details.connection import Asker
+from datasource.details.members import read_members
+from datasource.details.products import read_products
+from datasource.details.stock import read_stock
+from datasource.details.tables import DetailTables
+from datasource.details.witness import standing_of
+from datasource.feed.board import Board
+from datasource.problem import Problem
+from datasource.sql.database import Database
+from indicators.details.answers import Answer, Ask, Result
+from indicators.language import _
+from indicators.model.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, RouteName
+from indicators.model.dimensions import Scope
+from indicators.snapshot.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+_READERS: dict[str, Callable[[DetailTables], Iterator[Result]]] = {
+    "products": read_products,
+    "stock": read_stock,
+    "members": read_members,
+}
+_LEAST_PAUSE_SECONDS = 15
+# The share of its time in which an open page keeps the server busy.
+_DUTY = 0.05
+# A wall that comes round to the members again within this time shows what it has.
+_MEMBERS_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class DetailSource:
+    database: Database | None
+    time_limit: float = 60
+    # Fills an embedded database for a page, or raises why it cannot. It is given a check for being cancelled.
+    prepare: Callable[[str, Callable[[], bool]], None] = lambda _page, _is_cancelled: None
+
+
+@dataclass
+class _Inquiry:
+    answer: Answer
+    asker: Asker | None = None
+    began: float = field(default_factory=time.monotonic)
+    due: float = float("inf")
+
+
+class Inquiries:
+    def __init__(self, board: Board, source: DetailSource) -> None:
+        self._board, self._source = board, source
+        self._inquiries: dict[str, _Inquiry] = {}
+        self._open: Collection[str] = ()
+
+    def join(self, snapshot: Snapshot, pages: Collection[str]) -> Snapshot:
+        opened, self._open = set(pages).difference(self._open), pages
+        for page in self._inquiries.keys() - set(pages):
+            if self._inquiries[page].answer.is_reading:
+                self.cancel(page)
+                del self._inquiries[page]
+        if snapshot.figures is None:
+            return snapshot
+        for page in pages:
+            ask, held = self._ask(snapshot, page), self._inquiries.get(page)
+            is_old = (
+                held
+                and page in opened
+                and (page != "members" or time.monotonic() - held.began > _MEMBERS_SECONDS)
+            )
+            if (
+                held is None
+                or held.answer.ask != ask
+                or (not held.answer.is_reading and (is_old or time.monotonic() >= held.due))
+            ):
+                self._begin(page, ask)
+        answers = {page: self._inquiries[page].answer for page in pages}
+        is_settled = snapshot.status.is_settled and not any(each.is_reading for each in answers.values())
+        return (
+            replace(snapshot, details=answers, status=replace(snapshot.status, is_settled=is_settled))
+            if answers
+            else snapshot
+        )
+
+    def read_again(self, page: str) -> None:
+        if held := self._inquiries.get(page):
+            held.due = 0
+
+    def cancel(self, page: str) -> None:
+        if (held := self._inquiries.get(page)) and held.asker:
+            held.asker.cancel()
+
+    def close(self) -> None:
+        for page in self._inquiries:
+            self.cancel(page)
+
+    def asker(self) -> Asker:
+        if self._source.database is None:
+            raise Problem(
+                _("Products, stock and members are read from a database, and these settings have none.")
+            )
+        return Asker(self._source.database, self._board.feed.decoding.calendar.zone, self._source.time_limit)
+
+    @contextmanager
+    def tables(self, asker: Asker, page: str, ask: Ask) -> Iterator[DetailTables]:
+        feed = self._board.feed
+        self._source.prepare(page, lambda: asker.is_cancelled)
+        with asker.connected() as connection:
+            yield DetailTables(connection, asker.database, feed.decoding, feed.source.business, ask)
+
+    def _ask(self, snapshot: Snapshot, page: str) -> Ask:
+        figures, status, day = snapshot.figures, snapshot.status, snapshot.day
+        assert figures is not None
+        ask = Ask(
+            snapshot.scope,
+            day,
+            day,
+            figures.is_provisional,
+            None,
+            status.route is RouteName.STANDBY,
+            status.now,
+            self._board.feed.dimensions,
+        )
+        if page == "stock":
+            # There is no stock but today's, and every channel draws on it.
+            today = snapshot.business.calendar.day_of(status.now)
+            return replace(ask, scope=Scope(snapshot.scope.region), first=today, last=today, is_open=True)
+        campaign = snapshot.business.campaign_on(day) if snapshot.focus.is_campaign else None
+        has_baseline = page == "products" and figures.change and figures.change.reason is None
+        return replace(
+            ask,
+            first=campaign.first_day if campaign else day,
+            baseline=figures.change.baseline if has_baseline and figures.change else None,
+        )
+
+    def _begin(self, page: str, ask: Ask) -> None:
+        """What was read for the same days and filter stays on screen meanwhile."""
+        self.cancel(page)
+        before = self._inquiries.get(page)
+        is_alike = before and (
+            before.answer.ask.scope,
+            before.answer.ask.first,
+            before.answer.ask.last,
+            before.answer.ask.baseline,
+        ) == (ask.scope, ask.first, ask.last, ask.baseline)
+        ask = replace(
+            ask,
+            elapsed=self._board.shares_elapsed(ask.baseline.day) if ask.baseline and ask.is_open else None,
+            sold=self._board.sold(SALES, ask.last),
+            members_sold=self._board.sold(MEMBER_SALES, ask.last),
+        )
+        inquiry = self._inquiries[page] = _Inquiry(
+            replace(before.answer, ask=ask, is_reading=True)
+            if before and is_alike
+            else Answer(ask, is_reading=True)
+        )
+        try:
+            inquiry.asker = self.asker()
+        except Problem as problem:
+            inquiry.answer = Answer(ask, problem=str(problem))
+            return
+        Thread(target=self._read, args=(page, inquiry, inquiry.asker), name="details", daemon=True).start()
+
+    def _read(self, page: str, inquiry: _Inquiry, asker: Asker) -> None:
+        ask, is_first = inquiry.answer.ask, inquiry.answer.result is None
+        answer = replace(inquiry.answer, problem="")
+        try:
+            with self.tables(asker, page, ask) as tables:
+                standing = standing_of(
+                    tables, MEMBER_DAY if page == "members" else SKU_DAY if tables.has(SKU_DAY) else BRAND_DAY
+                )
+                for result in _READERS[page](tables):
+                    latest = Answer(ask, result, standing.as_of, is_reading=True, lacking=standing.lacking)
+                    # A page that has figures keeps them until the new ones are whole.
+                    if is_first:
+                        inquiry.answer = answer = latest
+                answer = latest
+        except Exception as error:
+            if not isinstance(error, Problem):
+                log.exception("The %s could not be read.", page)
+            answer = replace(
+                answer,
+                problem=str(error)
+                if isinstance(error, Problem)
+                else _("This panel has a fault. The log has the details."),
+            )
+        if page != "members" and not asker.is_cancelled and (ask.is_open or answer.problem):
+            inquiry.due = time.monotonic() + max(
+                _LEAST_PAUSE_SECONDS, (time.monotonic() - inquiry.began) / _DUTY
+            )
+        inquiry.answer = replace(answer, is_reading=False)

@@ -1,0 +1,1 @@
+"""One source's routes: their health, their checks, and which is shown."""

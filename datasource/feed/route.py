@@ -1,0 +1,53 @@
+"""What the feed needs of any route."""
+
+from datetime import date
+from typing import Protocol
+
+from datasource.decode.rows import Decoding
+from datasource.feed.health import RouteHealth
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.daybook import DayBook
+from indicators.model.contract import RouteName
+
+_CONVINCING_REJECTS = 20
+
+
+class Route(Protocol):
+    name: RouteName
+    health: RouteHealth
+    # Whether a heartbeat topic or table exists, even an empty one.
+    offers_heartbeat: bool
+    # Faults that leave the route working.
+    notices: tuple[str, ...]
+    # Its topics or tables of sales, as `Rejects` knows them, best first.
+    sources: tuple[str, ...]
+
+    @property
+    def records_read(self) -> int: ...
+
+    def book(self, day: date) -> DayBook | None:
+        """None unless the route holds the whole of that day so far."""
+
+
+class RecordedRoute(Route, Protocol):
+    """One that is already in memory."""
+
+    def take_in(self) -> None: ...
+
+
+def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
+    """When not one record can be read, a healthy heartbeat must not vouch for a total of zero."""
+    for source in route.sources[:1]:
+        tally = decoding.rejects.tally(source)
+        if tally.rejected and not tally.accepted:
+            book = route.book(decoding.today())
+            if tally.rejected >= _CONVINCING_REJECTS or not (book and book.sheets):
+                return Problem(
+                    _(
+                        "Every record in {source} was skipped: {last_reason}.",
+                        source=source,
+                        last_reason=tally.last_reason,
+                    )
+                )
+    return None

@@ -1,0 +1,1 @@
+"""CSV, Excel and Parquet files, and the order exports in them."""

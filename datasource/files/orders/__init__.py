@@ -1,0 +1,1 @@
+"""Order exports: from a file as someone saved it to order lines."""

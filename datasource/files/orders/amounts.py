@@ -1,0 +1,145 @@
+"""What each order line paid, exactly."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from datasource.files.orders.columns import MONEY_FIELDS
+from datasource.files.orders.rows import OrderRows
+from datasource.files.tables.numbers import in_whole_units, read_numbers
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.catalog import Ints
+from indicators.model import money
+
+_BAD = int(np.iinfo(np.int64).min)
+_LARGEST_SUM = 4 * 10**18
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """For each row, in units of 1/10,000."""
+
+    paid: Ints
+    quantity: Ints | None
+    refund: Ints | None
+    # Quantity times price, where the files give that as well as an amount.
+    priced: Ints | None
+    # Of rows that were left out too, as far as those can be read.
+    written: Ints
+
+
+def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
+    """It rejects the rows whose amounts cannot be read."""
+    cells = rows.cells
+    needed = {"amount", "refund", "discount", "discount_rate"} if "amount" in rows else set(MONEY_FIELDS)
+    numbers = _numbers(rows, needed)
+    units = {name: _units(each)[rows[name].codes] for name, each in numbers.items()}
+    priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
+    if "amount" in units and "refund" in units:
+        # A row may be all refund.
+        units["amount"][rows["amount"].is_blank & (units["refund"] != _BAD)] = 0
+    if "amount" in units and orders is not None and rows["amount"].is_blank.any():
+        # Some exports give an order's total on its first line only.
+        units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != _BAD])] = 0
+    for name in sorted(needed & units.keys()):
+        if name in ("refund", "discount", "discount_rate"):
+            units[name][rows[name].is_blank] = 0
+        rows.reject(units[name] == _BAD, name, _("is not a number below {limit:,}", limit=money.LARGEST_LINE))
+    paid = units.get("amount", priced)
+    assert paid is not None
+    rows.reject(paid == _BAD, "price", _("makes an amount of {limit:,} or more", limit=money.LARGEST_LINE))
+    clean = {
+        name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
+    }
+    if "discount_rate" in clean:
+        rates = clean.pop("discount_rate")
+        is_percentage = rates.max(initial=0) > money.SCALE or rows["discount_rate"].where("%").any()
+        whole = money.SCALE * (100 if is_percentage else 1)
+        rows.reject((rates < 0) | (rates > whole), "discount_rate", _("is not a share from nothing to all"))
+        kept = (2 * np.abs(clean["paid"]).astype(object) * (whole - np.clip(rates, 0, whole)) + whole) // (
+            2 * whole
+        )
+        clean["paid"] = kept.astype(np.int64) * np.sign(clean["paid"])
+    if "discount" in clean:
+        clean["paid"] = clean["paid"] - np.abs(clean["discount"]) * np.sign(clean["paid"])
+    if any(
+        np.abs(each).sum(dtype=float) > _LARGEST_SUM
+        for name, each in clean.items()
+        if name in ("paid", "refund", "quantity")
+    ):
+        raise Problem(
+            _(
+                "The amounts in {files} add up to more than the limit of {limit:,}.",
+                files=cells.names,
+                limit=_LARGEST_SUM // money.SCALE,
+            )
+        )
+    return Amounts(
+        clean["paid"],
+        clean.get("quantity"),
+        np.abs(clean["refund"]) if "refund" in clean else None,
+        priced if "amount" in units and priced is not None and (priced[rows.kept] != _BAD).all() else None,
+        np.where(paid == _BAD, 0, paid),
+    )
+
+
+def order_counts(rows: OrderRows) -> Ints | None:
+    """Where each row is a total, and says of how many orders."""
+    if "orders" not in rows:
+        return None
+    column, cells = rows["orders"], rows.cells
+    numbers = read_numbers(
+        column,
+        rows.kept,
+        cells.column_name("orders"),
+        rows.options.decimal,
+        favours_point=cells.favours_point,
+    )
+    counts = _units(numbers)[column.codes]
+    counts[column.is_blank] = 0
+    rows.reject((counts < 0) | (counts % money.SCALE != 0), "orders", _("is not a whole number"))
+    return counts // money.SCALE
+
+
+def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, list[Decimal | None]]:
+    cells = rows.cells
+    numbers: dict[str, list[Decimal | None]] = {}
+    for name in (each for each in MONEY_FIELDS if each in rows):
+        try:
+            numbers[name] = read_numbers(
+                rows[name].without("%") if name == "discount_rate" else rows[name],
+                rows.kept,
+                cells.column_name(name),
+                rows.options.decimal,
+                favours_point=cells.favours_point,
+            )
+        except Problem:
+            # No figure of money rests on the others, so they are not worth a question.
+            if name in needed:
+                raise
+    for name in numbers.keys() - {"quantity", "discount_rate"}:
+        numbers[name] = in_whole_units(numbers[name], cells, name)
+    return numbers
+
+
+def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints:
+    quantities, prices = numbers["quantity"], numbers["price"]
+    codes, pairs = pd.factorize(rows["quantity"].codes.astype(np.int64) * len(prices) + rows["price"].codes)
+    factors = ((quantities[pair // len(prices)], prices[pair % len(prices)]) for pair in pairs.tolist())
+    return _units(
+        [None if quantity is None or price is None else quantity * price for quantity, price in factors]
+    )[codes]
+
+
+def _units(amounts: list[Decimal | None]) -> Ints:
+    largest = money.LARGEST_LINE
+    return np.array(
+        [
+            money.from_decimal(each) if each is not None and -largest < each < largest else _BAD
+            for each in amounts
+        ],
+        np.int64,
+    )

@@ -1,0 +1,62 @@
+"""How much time a file's rows cover: whole days or weeks, and perhaps only the start of its last day."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from datasource.files.orders.lines import Lines
+from datasource.files.orders.repeats import combined
+from datasource.files.orders.rows import OrderRows
+from datasource.files.tables.times import DAY_SECONDS
+from indicators.ledger.catalog import Ints
+
+# Fewer could be single orders that happen to fall on different days.
+_LEAST_TOTALS = 7
+_DAYS_COMPARED = 28
+# A day that lacks the usual part of its trade, and so many lines, has not merely been quiet.
+_LEAST_SHARE_MISSING, _LEAST_LINES_MISSING = 0.1, 4
+_STUB_SHARE = 0.1
+
+
+def are_totals(rows: OrderRows, paid_at: Ints, *keys: Ints) -> bool:
+    """`keys` are each row's store and channel."""
+    if "orders" in rows:
+        return True
+    at = np.flatnonzero(rows.kept)
+    if (
+        any(each in rows for each in ("order", "sku", "product", "member"))
+        or (paid_at[at] % DAY_SECONDS).any()
+    ):
+        return False
+    return len(at) >= _LEAST_TOTALS and combined(*(each[at] for each in (paid_at, *keys))).max() + 1 == len(
+        at
+    )
+
+
+def is_weekly(lines: Lines) -> bool:
+    days = np.unique(lines.paid_at // DAY_SECONDS).tolist() if lines.are_totals else []
+    return len(days) > 1 and len({each % 7 for each in days}) == 1
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How the last day compares with those before it."""
+
+    # The time of the last line, if earlier days went on well beyond it.
+    cut_at: int | None = None
+    # It has only stragglers, as when a month's orders are exported and a few were paid after it.
+    is_stub: bool = False
+
+
+def ending_of(lines: Lines) -> Ending:
+    last = int(lines.paid_at.max())
+    start = last - last % DAY_SECONDS
+    earlier = lines.paid_at[(lines.paid_at < start) & (lines.paid_at >= start - _DAYS_COMPARED * DAY_SECONDS)]
+    if not len(earlier):
+        return Ending()
+    days_back, is_later = (start - 1 - earlier) // DAY_SECONDS, earlier % DAY_SECONDS > last - start
+    traded = np.flatnonzero(np.bincount(days_back))
+    is_cut = is_later.sum() >= max(_LEAST_SHARE_MISSING * len(earlier), _LEAST_LINES_MISSING * len(traded))
+    usual = np.median(np.bincount(days_back, ~is_later)[traded])
+    is_stub = _STUB_SHARE * usual > max(int((lines.paid_at >= start).sum()), _LEAST_LINES_MISSING)
+    return Ending(last if is_cut else None, bool(is_stub))

@@ -1,0 +1,158 @@
+"""The columns of an order file that name or describe: stores, orders, members, status and currency."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+
+from datasource.decode.values import LONGEST_ID
+from datasource.files.orders.rows import OrderRows
+from datasource.files.tables.column import Column, matches
+from datasource.files.tables.numbers import mixed_currencies
+from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.table import plain_name
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.catalog import Ints, Mask
+
+SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
+_A_MEMBER = r"^(?:member|yes|y|true|1|是|会员)$"
+_NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非会员|散客)$"
+_FEW_LABELS = 8
+
+
+def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> Column:
+    """A store's or a channel's id in each row."""
+    if name not in rows:
+        return Column(pa.array([if_absent]), np.zeros(len(rows.kept), np.int32))
+    rows.reject(
+        rows[name].where(f"^.{{{LONGEST_ID + 1}}}"),
+        name,
+        _("is longer than {limit} characters", limit=LONGEST_ID),
+    )
+    column = rows[name].as_ids()
+    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
+        raise Problem(_spoilt(rows, name, spoilt) + " " + _("Export it again as text."))
+    column = column.renamed(
+        pa.array(
+            [unicodedata.normalize("NFC", each) or if_blank for each in column.texts.to_pylist()], pa.string()
+        )
+    )
+    return _with_or_without_zeros(rows, name, column)
+
+
+def order_numbers(rows: OrderRows, stores: Column) -> Ints | None:
+    """A number for each store's order. A line with no id is an order of its own."""
+    if "order" not in rows:
+        return None
+    column = rows["order"].as_ids()
+    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
+        raise Unclear(
+            _spoilt(rows, "order", spoilt), [Choice(_("count each line as an order"), columns={"order": ""})]
+        )
+    numbers = column.codes.astype(np.int64) * len(stores.texts) + stores.codes
+    if "till" in rows:
+        numbers = numbers * len(rows["till"].texts) + rows["till"].codes
+    return np.where(column.is_blank, -1 - np.arange(len(numbers)), numbers)
+
+
+def members(rows: OrderRows) -> Mask | None:
+    wanted = rows.options.member_value
+    if "member" not in rows:
+        if wanted is not None:
+            raise Problem(_("--member-value needs a member column: name it with --map member=COLUMN."))
+        return None
+    column, where = rows["member"].as_ids(), rows.cells.column_name("member")
+    labels = column.among(rows.kept & ~column.is_blank)
+    if wanted is not None:
+        is_wanted = np.array(
+            [each.casefold() == wanted.strip().casefold() for each in column.texts.to_pylist()], np.bool_
+        )
+        if not is_wanted.any():
+            raise Problem(
+                _(
+                    "Column {column} never holds {value!r}; it has {values}.",
+                    column=where,
+                    value=wanted,
+                    values=", ".join(map(repr, labels[:5].to_pylist())),
+                )
+            )
+        return is_wanted[column.codes]
+    is_plain = matches(labels, _A_MEMBER) | matches(labels, _NOT_A_MEMBER)
+    is_a_kind = plain_name(rows.cells.header("member")).endswith(("type", "类型"))
+    if is_a_kind and not is_plain.all():
+        choices = [Choice(each, {"member_value": each}) for each in labels[:_FEW_LABELS].to_pylist()]
+        raise Unclear(
+            _("Which value in column {column} means a member?", column=where),
+            [*choices, Choice(_("none of them"), columns={"member": ""})],
+        )
+    # Among ids, a 0 stands for a guest.
+    return ~column.is_blank & ~column.where(_NOT_A_MEMBER)
+
+
+def member_ids(rows: OrderRows, is_member: Mask | None) -> Column | None:
+    """None where the column only says who is a member, or of what kind."""
+    if is_member is None or rows.options.member_value is not None:
+        return None
+    column = rows["member"].as_ids()
+    labels, header = column.among(rows.kept & is_member), plain_name(rows.cells.header("member"))
+    is_named_so = header.endswith(("id", "no", "number", "号")) and not matches(labels, _A_MEMBER).all()
+    if not is_named_so and len(labels) <= _FEW_LABELS:
+        return None
+    if matches(labels, SPOILT_ID).any():
+        rows.remark(_("Buyers are not counted: a spreadsheet has rounded their ids."))
+        return None
+    return column
+
+
+def currency_of(rows: OrderRows) -> str | None:
+    if "currency" not in rows:
+        return None
+    codes = sorted(
+        {each.upper() for each in rows["currency"].among(rows.kept & ~rows["currency"].is_blank).to_pylist()}
+    )
+    if len(codes) > 1:
+        raise mixed_currencies(rows.cells.column_name("currency"), codes)
+    return codes[0] if codes else None
+
+
+def _spoilt(rows: OrderRows, name: str, spoilt: Mask) -> str:
+    return _(
+        "Column {column} has ids such as {id}, which a spreadsheet has rounded.",
+        column=rows.cells.column_name(name),
+        id=rows[name].at(np.argmax(spoilt)),
+    )
+
+
+def _with_or_without_zeros(rows: OrderRows, name: str, column: Column) -> Column:
+    """A spreadsheet turns 007 into 7, so files that went through one may spell a store in two ways."""
+    used = sorted(column.among(rows.kept).to_pylist(), key=len)
+    longest = {each.lstrip("0"): each for each in used if each.isdecimal()}
+    shorter = [each for each in used if each.isdecimal() and longest[each.lstrip("0")] != each]
+    if (
+        not shorter
+        or rows.options.leading_zeros == "keep"
+        or (len(rows.cells.sources) == 1 and not rows.options.leading_zeros)
+    ):
+        return column
+    if rows.options.leading_zeros is None:
+        raise Unclear(
+            _(
+                "Column {column} has both {one} and {other}.",
+                column=rows.cells.column_name(name),
+                one=shorter[0],
+                other=longest[shorter[0].lstrip("0")],
+            ),
+            [
+                Choice(_("they are the same"), {"leading_zeros": "ignore"}),
+                Choice(_("they are different"), {"leading_zeros": "keep"}),
+            ],
+        )
+    return column.renamed(
+        pa.array(
+            [
+                longest.get(each.lstrip("0"), each) if each.isdecimal() else each
+                for each in column.texts.to_pylist()
+            ]
+        )
+    )

@@ -1,0 +1,177 @@
+"""Reads order exports as order lines, and accounts for every row."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from datasource.decode.dimension_rows import Record
+from datasource.decode.rejects import Rejects
+from datasource.files.orders import labels
+from datasource.files.orders.amounts import read_amounts
+from datasource.files.orders.blanks import fill_blanks
+from datasource.files.orders.booking import book_lines
+from datasource.files.orders.columns import (
+    MONEY_FIELDS,
+    is_known_header,
+    map_columns,
+    money_columns,
+    with_profile,
+)
+from datasource.files.orders.lines import Lines
+from datasource.files.orders.profiles import Profile, profile_of
+from datasource.files.orders.repeats import in_an_earlier_file
+from datasource.files.orders.rows import OrderRows, Reason
+from datasource.files.orders.sorting import Sorter
+from datasource.files.orders.sorting_columns import SortingColumn, sorting_columns, with_columns
+from datasource.files.orders.timing import times_paid
+from datasource.files.orders.total_rows import leave_out_totals
+from datasource.files.orders.whole_orders import carry_down, leave_out_order_rows
+from datasource.files.tables.cells import Cells, Mapped
+from datasource.files.tables.column import Column
+from datasource.files.tables.opening import open_tables
+from datasource.files.tables.options import FileOptions, Label, Meaning, Progress, argument, describe_rows
+from datasource.files.tables.table import Table
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.catalog import Ints
+from indicators.snapshot.row_count import RowCount
+
+SOLE_STORE, SOLE_CHANNEL = "All stores", "All channels"
+
+Answers = Mapping[Label, Meaning]
+
+
+@dataclass(frozen=True)
+class OrderFiles:
+    lines: Lines
+    # What the files say of each store, by its number in `lines`.
+    stores: Mapping[int, Record]
+    products: Sequence[Record]
+    mapping: Mapping[str, str]
+    remarks: Sequence[str]
+    currency: str | None
+    # Its header and first rows. It no longer holds the file.
+    first: Table
+    profile: str | None
+    rows: RowCount
+    # What the options said of values that would otherwise have been asked about.
+    answers: Answers
+
+
+def read_order_files(
+    paths: Sequence[Path],
+    options: FileOptions,
+    rejects: Rejects,
+    progress: Progress = lambda _share: None,
+    recall: Callable[[Sequence[str]], Answers] = lambda _headers: {},
+) -> OrderFiles:
+    """The files are read as one, so that a date in any of them can settle the order of day and month.
+
+    `recall` gives the earlier answers about files with these headers.
+    """
+    tables = _open(paths, options, progress)
+    earlier, profile = recall(tables[0].headers), profile_of(tables[0])
+    sources = _map(tables, options, profile)
+    columns = sorting_columns(sources, options, profile)
+    cells = Cells(
+        [with_columns(each, columns) for each in sources],
+        MONEY_FIELDS,
+        lambda share: progress(0.1 + 0.5 * share),
+    )
+    rows = OrderRows(cells, profile.completed(options) if profile else options, rejects, profile)
+    carry_down(rows, [each.name for each in columns if each.kind in ("status", "flag")])
+    fill_blanks(rows)
+    sorter = Sorter(rows, columns, earlier)
+    sorter.leave_out_known()
+    paid_at = times_paid(rows, sorter.rows_that_are("paid", "undone"))
+    progress(0.75)
+    stores = labels.names_in(rows, "store", SOLE_STORE, "(no store)")
+    channels = labels.names_in(rows, "channel", SOLE_CHANNEL, "(no channel)")
+    orders = labels.order_numbers(rows, stores)
+    amounts = read_amounts(rows, orders)
+    progress(0.9)
+    leave_out_totals(rows, amounts.paid, paid_at, stores)
+    _leave_out_copies(rows, orders, paid_at, amounts.paid, stores)
+    leave_out_order_rows(rows, amounts.paid, orders)
+    answers = sorter.ask_about_the_rest(amounts.paid, orders)
+    if not rows.kept.any():
+        raise Problem(_nothing_counts(rows, amounts.written, rejects))
+    if "refund" not in {*options.columns, *sources[0].places} and not profile:
+        for header in money_columns(tables[0], "refund", sources[0].places.values()):
+            text = _(
+                "{column} is not subtracted. If the amount is not net of it, add {option}.",
+                column=header,
+                option=argument("map", f"refund={header}"),
+            )
+            rows.remark(text)
+    lines, products = book_lines(rows, sorter, amounts, paid_at, stores, channels, orders)
+    return OrderFiles(
+        lines,
+        rows.last_said(stores, "id", {"name": "store_name", "region": "region"}) if "store" in rows else {},
+        products,
+        sources[0].headers | (_as_fields(columns) if profile else {}),
+        rows.remarks,
+        labels.currency_of(rows),
+        replace(tables[0], read=lambda _places, _amounts: iter(())),
+        profile.name if profile else None,
+        RowCount(int(rows.kept.sum()), int(lines.amount.sum()), rows.left_out(amounts.written)),
+        answers,
+    )
+
+
+def _as_fields(columns: Sequence[SortingColumn]) -> dict[str, str]:
+    return {each.kind: each.header for each in reversed(columns) if each.kind in ("status", "type")}
+
+
+def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> list[Table]:
+    tables: list[Table] = []
+    for number, path in enumerate(paths):
+        progress(0.1 * number / len(paths))
+        tables += open_tables(path, options, is_known_header)
+    return tables
+
+
+def _map(tables: Sequence[Table], options: FileOptions, profile: Profile | None) -> list[Mapped]:
+    """A profile's rules for rows hold for all the files, so they must all be that export."""
+    for table in (each for each in tables if profile_of(each) is not profile):
+        raise Problem(
+            _(
+                "{one} and {other} are different kinds of export: open them apart.",
+                one=tables[0].name,
+                other=table.name,
+            )
+        )
+    sources = [map_columns(each, with_profile(each, options.columns, profile)) for each in tables]
+    for each in sources:
+        if differing := each.places.keys() ^ sources[0].places.keys():
+            raise Problem(
+                _(
+                    "Only one of {one} and {other} has a column for the {field}: "
+                    "mend it, or leave that out with --map {field}=",
+                    one=sources[0].table.name,
+                    other=each.table.name,
+                    field=min(differing),
+                )
+            )
+    return sources
+
+
+def _leave_out_copies(
+    rows: OrderRows, orders: Ints | None, paid_at: Ints, paid: Ints, stores: Column
+) -> None:
+    copies = in_an_earlier_file(rows, orders, paid_at, paid, stores.codes.astype(np.int64))
+    rows.leave_out(copies, Reason("in_two_files", _("also in an earlier file")))
+
+
+def _nothing_counts(rows: OrderRows, amounts: Ints, rejects: Rejects) -> str:
+    reasons = [
+        f"{each.words} ({describe_rows(each.rows, each.amount or None)})" for each in rows.left_out(amounts)
+    ]
+    text = _(
+        "No paid order line could be read from {files}: {why}.",
+        files=rows.cells.names,
+        why="; ".join([*reasons, *map(str, rejects.samples()[:1])]) or _("it has no rows under its header"),
+    )
+    return text + rows.cells.sources[0].table.encoding_advice if rejects.count else text

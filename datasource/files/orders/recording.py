@@ -1,0 +1,120 @@
+"""Order lines as a route: each day whole, or as far as a clock has come."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+
+from datasource.decode.rows import Decoding
+from datasource.feed.health import Look, RouteHealth, Rules
+from datasource.files.orders.lines import Lines, seconds_of
+from datasource.files.orders.repeats import combined, is_first
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.catalog import Ints
+from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.ledger import Batch, Ledger, Sheets, page_number
+from indicators.model import contract
+from indicators.model.business import Business
+from indicators.model.calendar import SLOTS
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
+
+NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
+
+
+class Recording:
+    """Its calendar is in UTC, so that a file's times stay as they were written."""
+
+    name = RouteName.FILE
+    offers_heartbeat = True
+    notices: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    records_read = 0
+
+    def __init__(self, lines: Lines, business: Business, decoding: Decoding) -> None:
+        self._lines, self._calendar, self._decoding = lines, business.calendar, decoding
+        self._day_numbers = lines.day_numbers(business.calendar)
+        self.health = RouteHealth(NEVER_STALE, business)
+        self._days: dict[date, Lines] = {}
+        # With how many lines they hold.
+        self._sheets: dict[date, tuple[int, Sheets]] = {}
+        self._channels = [
+            lines.channel_ids[each] for each in np.flatnonzero(np.bincount(lines.channel)).tolist()
+        ]
+
+    def take_in(self) -> None:
+        clock, now = self._decoding.clock, self._decoding.clock.now()
+        self.health.observe(
+            Look(clock.elapsed(), now, dict.fromkeys(self._channels, Beat(now, now))), clock.elapsed()
+        )
+
+    def book(self, day: date) -> DayBook | None:
+        if (look := self.health.last_look) is None:
+            return None
+        lines = self.lines_on(day)
+        count = int(np.searchsorted(lines.paid_at, look.now // 1000))
+        if day not in self._sheets or self._sheets[day][0] != count:
+            self._sheets[day] = count, self._sum(lines.take(np.arange(count)), day)
+        return DayBook(day, self.name, self._sheets[day][1], look.beats, look.now)
+
+    def lines_on(self, day: date) -> Lines:
+        """In order of time."""
+        if day not in self._days:
+            rows = np.flatnonzero(self._day_numbers == day.toordinal())
+            self._days[day] = self._lines.take(rows[np.argsort(self._lines.paid_at[rows], kind="stable")])
+        return self._days[day]
+
+    def _sum(self, lines: Lines, day: date) -> Sheets:
+        is_sale, ledger = lines.amount > 0, Ledger()
+        values = {
+            contract.SALES: lines.amount * is_sale,
+            contract.REFUNDS: -lines.amount * ~is_sale,
+        }
+        if (orders := lines.orders_opened(self._calendar)) is not None:
+            values[contract.ORDERS] = orders
+        if self._lines.has_times:
+            values[contract.LAST_ORDER_AT] = lines.paid_at * 1000 * is_sale
+        if lines.quantity is not None:
+            values[contract.UNITS] = lines.quantity * is_sale
+        if lines.is_member is not None:
+            values[contract.MEMBER_SALES] = values[contract.SALES] * lines.is_member
+        slots, minutes = np.divmod((lines.paid_at - seconds_of(self._calendar.slot_start(day, 0))) // 60, 60)
+        if not self._lines.has_times:
+            # As if sold at the day's end, or the hours after would pass for a silence.
+            slots, minutes = slots + SLOTS - 1, minutes + 59
+        pages = page_number(day, 0) + slots
+        ledger.apply(self._batch(STORE_HOUR, lines, pages, minutes * 0, values))
+        ledger.apply(self._batch(CHANNEL_MINUTE, lines, pages, minutes, values))
+        return ledger.sheets(day)
+
+    def _batch(
+        self, indicator: Indicator, lines: Lines, pages: Ints, minutes: Ints, values: Mapping[Field, Ints]
+    ) -> Batch:
+        has_stores = contract.STORE in indicator.ids
+        own = combined(lines.store if has_stores else minutes, lines.channel)
+        keys = [
+            (0, lines.store_ids[lines.store[row]], lines.channel_ids[lines.channel[row]])
+            if has_stores
+            else (int(minutes[row]), lines.channel_ids[lines.channel[row]])
+            for row in np.flatnonzero(is_first(own)).tolist()
+        ]
+        try:
+            series = np.array([self._decoding.catalog.add_series(indicator, key) for key in keys], np.int64)[
+                own
+            ]
+        except ValueError as error:
+            raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None
+        groups = combined(own, pages)
+        first = is_first(groups)
+        sums, present = (
+            np.zeros((len(indicator.values), int(first.sum())), np.int64),
+            np.zeros(int(first.sum()), np.uint8),
+        )
+        for place, each in enumerate(indicator.values):
+            if each is contract.LAST_ORDER_AT and each in values:
+                np.maximum.at(sums[place], groups, values[each])
+                present |= (sums[place] > 0).astype(np.uint8) << place
+            elif each in values:
+                np.add.at(sums[place], groups, values[each])
+                present |= 1 << place
+        return Batch(indicator, pages[first], series[first], sums, present)

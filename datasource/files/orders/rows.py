@@ -1,0 +1,101 @@
+"""The rows of order files while they are being read: which still count, and why others do not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from datasource.decode.rejects import Rejects
+from datasource.files.orders.profiles import Profile
+from datasource.files.tables.cells import Cells
+from datasource.files.tables.column import Column
+from datasource.files.tables.options import FileOptions
+from indicators.language import _
+from indicators.ledger.catalog import Ints, Mask
+from indicators.snapshot.row_count import LeftOut
+
+_SAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Reason:
+    key: str
+    words: str
+
+
+class OrderRows:
+    def __init__(self, cells: Cells, options: FileOptions, rejects: Rejects, profile: Profile | None) -> None:
+        self.cells, self.options, self._rejects, self.profile = cells, options, rejects, profile
+        # What the user should know of how the files were read.
+        self.remarks: list[str] = []
+        self._left_out: dict[Reason, list[Ints]] = {}
+        is_overlong = np.zeros(cells.count, np.bool_)
+        for row, text in cells.overlong.items():
+            rejects.add(cells.place(row), _("it has more cells than the header"), text, row)
+            is_overlong[row] = True
+        self.kept = ~cells.is_empty() | is_overlong
+        self.leave_out(is_overlong, _unreadable())
+        self.leave_out(cells.is_header(), Reason("header", _("repeated headers")))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.cells.columns
+
+    def __getitem__(self, name: str) -> Column:
+        return self.cells.columns[name]
+
+    @property
+    def amounts(self) -> Column:
+        """The column in which a row that holds money has some."""
+        return self["amount" if "amount" in self else "price"]
+
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+    def leave_out(self, rows: Mask, reason: Reason) -> None:
+        """It is the only way in which a row stops counting, so every row is accounted for."""
+        if len(gone := np.flatnonzero(self.kept & rows)):
+            self._left_out.setdefault(reason, []).append(gone)
+            self.kept = self.kept & ~rows
+
+    def left_out(self, amounts: Ints | None) -> list[LeftOut]:
+        """The most rows first."""
+        gone = {reason: np.concatenate(rows) for reason, rows in self._left_out.items()}
+        return [
+            LeftOut(
+                reason.key, reason.words, len(rows), 0 if amounts is None else sum(amounts[rows].tolist())
+            )
+            for reason, rows in sorted(gone.items(), key=lambda each: -len(each[1]))
+        ]
+
+    def last_said(self, keys: Column, key_field: str, names: Mapping[str, str]) -> dict[int, dict[str, str]]:
+        """For each key's number, a record of the last text in each column. `names` gives a field's column."""
+        records: dict[int, dict[str, str]] = {}
+        for field, name in names.items():
+            if name in self:
+                said, last = np.flatnonzero(self.kept & ~self[name].is_blank), np.full(len(keys.texts), -1)
+                np.maximum.at(last, keys.codes[said], said)
+                for number in np.flatnonzero(last >= 0).tolist():
+                    records.setdefault(number, {key_field: str(keys.texts[number])})[field] = self[name].at(
+                        last[number]
+                    )
+        return records
+
+    def reject(self, rows: Mask, name: str, reason: str) -> None:
+        """A total's row is passed over, whatever is wrong with it."""
+        bad = np.flatnonzero(rows & self.kept & ~self.cells.is_labelled_total)
+        for row in bad[:_SAMPLES].tolist():
+            self._rejects.add(
+                self.cells.place(row), f"{self.cells.header(name)} {reason}", self[name].at(row), row
+            )
+        self._rejects.add_unsampled(self.cells.names, len(bad[_SAMPLES:]))
+        self.leave_out(rows & self.cells.is_labelled_total, totals())
+        self.leave_out(rows, _unreadable())
+
+
+def totals() -> Reason:
+    return Reason("total", _("totals"))
+
+
+def _unreadable() -> Reason:
+    return Reason("unreadable", _("unreadable"))

@@ -1,0 +1,78 @@
+"""When each row was paid, and which rows have no such time."""
+
+import re
+import time
+
+import numpy as np
+
+from datasource.files.orders.rows import OrderRows, Reason, totals
+from datasource.files.orders.zones import on_business_clock
+from datasource.files.tables.times import ABSENT, DAY_SECONDS, UNREADABLE, Times, read_times
+from indicators.language import _
+from indicators.ledger.catalog import Ints, Mask
+
+_IN_UTC = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+]\d)", re.IGNORECASE)
+
+
+def times_paid(rows: OrderRows, is_paid: Mask) -> Ints:
+    """Seconds since 1970 on the wall clock. `is_paid` are rows that another column says were paid."""
+    when = "time" if "time" in rows else "date"
+    is_blank = rows[when].is_blank & rows.kept
+    rows.leave_out(is_blank & rows.cells.is_labelled_total, totals())
+    _leave_out_notes(rows, is_blank)
+    rows.leave_out(is_blank & ~is_paid, Reason("unpaid", _("unpaid, having no time")))
+    is_blank &= rows.kept
+    seconds = _read(rows, when, rows.kept & ~is_blank)
+    if is_blank.any() and "created" in rows:
+        seconds = np.where(is_blank, _read(rows, "created", is_blank), seconds)
+        rows.remark(
+            _(
+                "Paid rows with no {time} are taken at their {created}: {count}.",
+                time=rows.cells.header(when),
+                created=rows.cells.header("created"),
+                count=format(int(is_blank.sum()), ","),
+            )
+        )
+    else:
+        rows.reject(is_blank, when, _("is blank, though the row was paid: add --map created=COLUMN"))
+    return seconds
+
+
+def times_refunded(rows: OrderRows, paid_at: Ints, is_refunded: Mask) -> Ints:
+    """A refund with no time of its own is taken at its sale's."""
+    if "refund_time" not in rows:
+        return paid_at
+    has_own = is_refunded & rows.kept & ~rows["refund_time"].is_blank
+    return np.where(has_own, _read(rows, "refund_time", has_own), paid_at)
+
+
+def _leave_out_notes(rows: OrderRows, has_no_time: Mask) -> None:
+    """With neither a time nor a number, a row is a footer or the like."""
+    if has_no_time.any():
+        rows.leave_out(has_no_time & ~rows.amounts.where(r"\d"), Reason("note", _("notes and footers")))
+
+
+def _read(rows: OrderRows, name: str, among: Mask) -> Ints:
+    """A time that has its own date keeps it."""
+
+    def read(name: str, among: Mask) -> Times:
+        return read_times(rows[name], among, rows.cells.column_name(name), rows.options.date_order)
+
+    own = read(name, among)
+    day, clock = own.day, own.clock
+    if name == "time" and "date" in rows:
+        dated = read("date", among & (day == ABSENT))
+        is_undated = among & (day == ABSENT) & (dated.day < 0)
+        _leave_out_notes(rows, is_undated)
+        rows.reject(is_undated, "date", _("is not a date"))
+        day = np.where(day == ABSENT, dated.day, day)
+    is_bad = among & ((day < 0) | (clock == UNREADABLE))
+    _leave_out_notes(rows, is_bad)
+    has_dates = "date" in rows or (day >= 0).any() or (clock < 0).all()
+    rows.reject(is_bad, name, _("is not a time") if has_dates else _("has no date: add --map date=COLUMN"))
+    rows.reject(among & (day >= time.time() + 1.5 * DAY_SECONDS), name, _("is later than tomorrow"))
+    walls = np.maximum(day, 0) + np.maximum(clock, 0)
+    offsets = own.offset
+    if offsets is None and _IN_UTC.search(rows.cells.header(name)):
+        offsets = np.zeros(len(walls), np.int64)
+    return on_business_clock(rows, name, walls, offsets, among & rows.kept)

@@ -1,0 +1,131 @@
+"""Reads a column of numbers. The decimal mark is decided from the whole column, never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import compress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from datasource.files.tables.cells import Cells
+from datasource.files.tables.column import Column, matches
+from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.table import unit_of
+from datasource.problem import Problem
+from indicators.language import _
+from indicators.ledger.catalog import Mask
+
+_PLAIN = r"^-?[\d.,]*$"
+_CURRENCY = re.compile(r"^([-+(]?)([A-Z]{1,3}|Rs\.?|kr\.?)(?=[-+(\d.])|(?<=[\d)])([A-Z]{3}|元|円|kr\.?|zł)$")
+_SPELLINGS = {
+    "元": "¥",
+    "円": "¥",
+    "RMB": "¥",
+    "CNY": "¥",
+    "JPY": "¥",
+    "EUR": "€",
+    "GBP": "£",
+    "USD": "$",
+    "INR": "₹",
+}
+_PATTERNS = {
+    mark: rf"^-?(?:(?:[1-9]\d{{0,2}}(?:[{other}]\d{{2,3}})*[{other}]\d{{3}}|\d{{1,40}})"
+    rf"(?:[{mark}]\d{{0,40}})?|[{mark}]\d{{1,40}})(?:e[-+]?\d{{1,2}})?$"
+    for mark, other in (".,", ",.")
+}
+
+
+def read_numbers(
+    column: Column, rows: Mask, where: str, mark: str | None, *, favours_point: bool
+) -> list[Decimal | None]:
+    """The value of each of the column's texts, or None. Only those in `rows` decide how."""
+    is_used, texts = column.are_used(rows), column.texts
+    is_dressed = ~matches(texts, _PLAIN)
+    if is_dressed.any():
+        stripped = [_strip(text) for text in texts.filter(is_dressed).to_pylist()]
+        texts = pc.replace_with_mask(
+            texts, pa.array(is_dressed), pa.array([bare for bare, _sign in stripped])
+        )
+        signs = sorted(
+            {
+                sign
+                for bare, sign in compress(stripped, is_used[is_dressed])
+                if sign and re.fullmatch(r"-?[\d.,]+", bare)
+            }
+        )
+        if len(signs) > 1:
+            raise mixed_currencies(where, signs)
+    fits = {each: matches(texts, pattern) for each, pattern in _PATTERNS.items()}
+    mark = mark or _decimal_mark(texts, {each: fits[each] & is_used for each in fits}, where, favours_point)
+    plain = pc.replace_substring(pc.replace_substring(texts, "," if mark == "." else ".", ""), ",", ".")
+    return [
+        Decimal(text) if is_number else None
+        for text, is_number in zip(plain.to_pylist(), fits[mark].tolist(), strict=True)
+    ]
+
+
+def mixed_currencies(where: str, names: Sequence[str]) -> Problem:
+    text = _(" and ").join(names[:4])
+    return Problem(
+        _("Column {column} mixes currencies ({names}), which cannot be added up.", column=where, names=text)
+    )
+
+
+def in_whole_units(amounts: list[Decimal | None], cells: Cells, name: str) -> list[Decimal | None]:
+    """A header may say that its amounts are in cents, or in 万."""
+    unit, *others = {unit_of(each.headers[name]) for each in cells.sources}
+    if others:
+        raise Problem(_("The files give column {column} in different units.", column=cells.column_name(name)))
+    return amounts if unit == 1 else [each and each * unit for each in amounts]
+
+
+def _strip(text: str) -> tuple[str, str]:
+    """A number's sign, digits and marks, and then its currency."""
+    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)).replace("−", "-").replace("–", "-")
+    sign = "".join(each for each in text if unicodedata.category(each) == "Sc")
+    text = text.replace(sign, "")
+    if word := _CURRENCY.search(text):
+        name = word[2] or word[3]
+        # US$ and HK$ are told apart, but US$ and $ are one.
+        sign = _SPELLINGS.get(name, sign if name in ("US", "CN") else name + sign)
+        text = _CURRENCY.sub(lambda found: found[1] or "", text)
+    if negative := re.fullmatch(r"-(.*)|\((.*)\)|(.*)-", text):
+        text = "-" + next(group for group in negative.groups() if group is not None)
+    # An accounting format writes zero as a currency sign and a dash.
+    return "0" if sign and text == "-" else text.removeprefix("+"), sign
+
+
+def _decimal_mark(texts: pa.Array, fits: dict[str, Mask], where: str, favours_point: bool) -> str:
+    def first(among: Mask) -> str:
+        return str(texts[int(np.argmax(among))])
+
+    only_point, only_comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
+    choices = [
+        Choice(_("1,234.5: a point"), {"decimal": "."}),
+        Choice(_("1.234,5: a comma"), {"decimal": ","}),
+    ]
+    if only_point.any() and only_comma.any():
+        raise Unclear(
+            _(
+                "Column {column} has both {one} and {other}. Which is the decimal mark?",
+                column=where,
+                one=first(only_point),
+                other=first(only_comma),
+            ),
+            choices,
+        )
+    if only_point.any() or only_comma.any():
+        return "." if only_point.any() else ","
+    if (unclear := fits["."] & matches(texts, "," if favours_point else "[.,]")).any():
+        raise Unclear(
+            _(
+                "Column {column} has {number}. Which is the decimal mark?",
+                column=where,
+                number=first(unclear),
+            ),
+            choices,
+        )
+    return "."

@@ -1,0 +1,174 @@
+"""CSV and its kin."""
+
+import codecs
+import csv
+import io
+import locale
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from datasource.files.tables.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+from datasource.problem import Problem
+from indicators.language import _
+
+# Left to weigh every code page, the detector often misreads a file that is mostly digits.
+# With ASCII among them, it takes any plausible UTF-8 for that at once.
+_LIKELY_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
+_SEPARATORS = ",;\t|"
+_BLOCK_BYTES = 8 << 20
+_LONGEST_LINE_BYTES = 1 << 20
+
+
+def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
+    data, encoding = _as_utf8(path, encoding)
+
+    def top_rows(separator: str) -> list[tuple[list[str], int]]:
+        """Each with where it ends."""
+        source, rows = io.BytesIO(data), []
+        with suppress(csv.Error):
+            for row in islice(_rows(source, separator, path, strict=False), ROWS_SAMPLED):
+                rows.append((row, source.tell()))
+        return rows
+
+    def fit(separator: str) -> tuple[int, ...]:
+        rows = [row for row, _end in top_rows(separator) if len(row) > 1]
+        names = max((sum(map(is_known, row)) for row in rows), default=0)
+        return (
+            names * (names > 1),
+            *max(((count, width) for width, count in Counter(map(len, rows)).items()), default=(0, 0)),
+        )
+
+    separator = max(_SEPARATORS, key=fit)
+    top = top_rows(separator)
+    place = header_place([row for row, _end in top], is_known, path)
+    headers, start = tidy_headers(top[place][0]), top[place][1]
+    read = partial(_Body(path, data, separator, headers, place + 2).read, start)
+    # Semicolons and tabs are what spreadsheets use where the comma is the decimal mark.
+    sample = [row for row, _end in top[place + 1 :]]
+    return Table(path, headers, sample, place + 2, read, separator == ",", encoding=encoding)
+
+
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
+    """With the name of the encoding that it was in."""
+    data = path.read_bytes()
+    if encoding is None:
+        # A spreadsheet saves in the computer's own code page.
+        found = from_bytes(data, cp_isolation=[*_LIKELY_ENCODINGS, locale.getencoding()], threshold=1).best()
+        if found is None:
+            raise Problem(
+                _("{path} is not text in a common encoding: name its own with --encoding.", path=path)
+            )
+        encoding = found.encoding
+    try:
+        encoding = codecs.lookup(encoding).name
+        data = data.decode(encoding).encode()
+    except (UnicodeError, LookupError):
+        raise Problem(
+            _("{path} is not in the encoding {encoding!r}.", path=path, encoding=encoding)
+        ) from None
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    has_bare_returns = re.search(rb"\r(?!\n)", data[:_LONGEST_LINE_BYTES] + b"\n")
+    return re.sub(rb"\r\r?\n?", b"\n", data) if has_bare_returns else data, encoding
+
+
+def _rows(source: io.BytesIO, separator: str, path: Path, *, strict: bool) -> Iterator[list[str]]:
+    def lines() -> Iterator[str]:
+        while line := source.readline(_LONGEST_LINE_BYTES):
+            if len(line) == _LONGEST_LINE_BYTES:
+                raise Problem(
+                    _(
+                        "{path} has a line longer than the limit of {size} MB.",
+                        path=path,
+                        size=_LONGEST_LINE_BYTES >> 20,
+                    )
+                )
+            # Padding after a closing quote is harmless, but a strict reader would refuse it.
+            yield padding.sub('"', line.decode()) if b'" ' in line or b'"\t' in line else line.decode()
+
+    padding = re.compile(rf'"[ {"" if separator == chr(9) else chr(9)}]+(?={re.escape(separator)}|\r?$)')
+    return csv.reader(lines(), delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
+
+
+class _Body:
+    """Arrow reads a block in which every line is one whole row.
+
+    Any other block needs the csv module's care.
+    """
+
+    def __init__(
+        self, path: Path, data: bytes, separator: str, headers: Sequence[str], first_row: int
+    ) -> None:
+        self._path, self._data, self._separator, self._first_row = path, data, separator, first_row
+        self._width, self._named = len(headers), max(place for place, name in enumerate(headers) if name) + 1
+
+    def read(self, start: int, places: Sequence[int], _amounts: object) -> Iterator[Piece]:
+        data, row = self._data, self._first_row
+        while start < len(data):
+            end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+            piece = self._regular(start, end, places)
+            if piece is None:
+                piece, end = self._irregular(start, end, places, row)
+            yield piece
+            start, row = end, row + len(piece.columns[0])
+
+    def _regular(self, start: int, end: int, places: Sequence[int]) -> Piece | None:
+        if end - start > _BLOCK_BYTES + _LONGEST_LINE_BYTES:
+            return None
+        block, names = self._data[start:end], [str(each) for each in range(self._width)]
+        if b'"' in block and (block.count(b'"') % 2 or f'{self._separator} "'.encode() in block):
+            return None
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._separator, ignore_empty_lines=False, newlines_in_values=b'"' in block
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=[names[each] for each in places],
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if len(table) != block.count(b"\n") + (not block.endswith(b"\n")):
+            return None
+        return Piece([each.combine_chunks() for each in table.columns], end / len(self._data))
+
+    def _irregular(self, start: int, end: int, places: Sequence[int], first_row: int) -> tuple[Piece, int]:
+        source, overlong = io.BytesIO(self._data), {}
+        rows: list[list[str]] = []
+        source.seek(start)
+        try:
+            # Read leniently, a quote that is never closed would swallow every row after it.
+            for row in _rows(source, self._separator, self._path, strict=True):
+                if len(row) > self._width and "".join(row[self._named :]).strip():
+                    overlong[len(rows)], row = self._separator.join(row), []
+                rows.append([row[place] if place < len(row) else "" for place in places])
+                if source.tell() >= end:
+                    break
+        except csv.Error as error:
+            fault = _("a quotation mark that is not closed properly")
+            if "limit" in str(error):
+                fault = _("a quotation mark that is not closed properly, or a very long cell")
+            elif "new-line" in str(error):
+                fault = _("a stray line break")
+            raise Problem(
+                _(
+                    "In {path}, row {number} has {fault}.",
+                    path=self._path,
+                    number=first_row + len(rows),
+                    fault=fault,
+                )
+            ) from None
+        columns = [pa.array(each, pa.string()) for each in zip(*rows, strict=True)]
+        return Piece(columns, source.tell() / len(self._data), overlong), source.tell()

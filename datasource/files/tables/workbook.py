@@ -1,0 +1,147 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from datasource.files.tables.options import ALL_SHEETS, Choice, Unclear
+from datasource.files.tables.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+from datasource.problem import Problem
+from indicators.language import _
+
+_LARGEST_UNPACKED_BYTES = 1 << 30
+_MOST_CELLS = 30_000_000
+_ROWS_A_PIECE = 20_000
+_FAR_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{2,3})\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb'.*<(?:\w+:)?c r="[A-Z]+(\d+)"[^>/]*>', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Repeated:
+    value: Any
+
+
+def open_workbook(path: Path, wanted: str | None, is_known: IsKnown) -> list[Table]:
+    try:
+        if zipfile.is_zipfile(path):
+            _check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+            if wanted not in (None, ALL_SHEETS, *book.sheet_names):
+                raise Problem(
+                    _(
+                        "{path} has no sheet {name!r}; it has {sheets}.",
+                        path=path,
+                        name=wanted,
+                        sheets=", ".join(book.sheet_names),
+                    )
+                )
+            grids = {
+                name: _grid(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
+                for name in (shown if wanted in (None, ALL_SHEETS) else [str(wanted)])
+            }
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise Problem(_("Cannot read {path} as a workbook: {why}.", path=path, why=error)) from None
+    tables = [
+        _table(path, name * (len(shown) > 1), grid, is_known)
+        for name, grid in grids.items()
+        if any(map(any, grid[:ROWS_SAMPLED]))
+    ]
+    if not tables:
+        raise Problem(_("{path} is empty.", path=path))
+    # A sheet of notes, or an empty one, is no rival.
+    tables = [each for each in tables if sum(map(is_known, each.headers)) >= 2] or tables
+    if len(tables) > 1 and wanted is None:
+        choices = [Choice(each.sheet, {"sheet": each.sheet}) for each in tables[:12]]
+        raise Unclear(
+            _("{file} has several sheets. Which should be read?", file=path.name),
+            [*choices, Choice(_("all of them"), {"sheet": ALL_SHEETS})],
+        )
+    return tables
+
+
+def _check_size(path: Path) -> None:
+    """The reader lays out a sheet's whole rectangle, so one far-off cell could take all the memory there
+    is.
+    """
+    with zipfile.ZipFile(path) as archive:
+        if sum(each.file_size for each in archive.infolist()) > _LARGEST_UNPACKED_BYTES:
+            raise Problem(
+                _(
+                    "{path} unpacks to more than the limit of {size} GB: save it as CSV.",
+                    path=path,
+                    size=_LARGEST_UNPACKED_BYTES >> 30,
+                )
+            )
+        for name in (each for each in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", each)):
+            rows, columns = 0, 26
+            with archive.open(name) as sheet:
+                while block := sheet.read(4 << 20):
+                    rows = max(rows, int(last[1])) if (last := _FILLED_ROW.match(block)) else rows
+                    columns = max([columns, *map(_column_number, set(_FAR_CELL.findall(block)))])
+            if rows * columns > _MOST_CELLS:
+                raise Problem(
+                    _(
+                        "A sheet of {path} spans more than the limit of {cells:,} cells: save it as CSV.",
+                        path=path,
+                        cells=_MOST_CELLS,
+                    )
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged down several rows holds for each of them."""
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _right) in sheet.merged_cell_ranges or ():
+        if top < len(grid) and left < len(grid[top]):
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = _Repeated(grid[top][left])
+    return grid
+
+
+def _table(path: Path, sheet: str, grid: list[list[Any]], is_known: IsKnown) -> Table:
+    top = [list(map(_text, row)) for row in grid[:ROWS_SAMPLED]]
+    place = header_place(top, is_known, path)
+    return Table(
+        path,
+        tidy_headers(top[place]),
+        top[place + 1 :],
+        place + 2,
+        partial(_read, grid[place + 1 :]),
+        sheet=sheet,
+    )
+
+
+def _read(rows: list[list[Any]], places: Sequence[int], amounts: Collection[int]) -> Iterator[Piece]:
+    def cell(value: Any, place: int) -> str:
+        # A merged amount is there once.
+        return "0" if place in amounts and isinstance(value, _Repeated) else _text(value)
+
+    for start in range(0, len(rows), _ROWS_A_PIECE):
+        some = rows[start : start + _ROWS_A_PIECE]
+        yield Piece(
+            [pa.array([cell(row[place], place) for row in some], pa.string()) for place in places],
+            (start + len(some)) / len(rows),
+        )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, _Repeated):
+        return _text(value.value)
+    if isinstance(value, float):
+        # A spreadsheet keeps 15 digits. Those beyond are noise, or an id that it has spoilt.
+        return f"{value:.15g}"
+    return str(value % timedelta(days=1) if isinstance(value, timedelta) else value)

@@ -1,0 +1,72 @@
+"""One source's cache folder: private to the user, and never left with half a file."""
+
+import hashlib
+import logging
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from datasource.feed.source import Source
+from datasource.local.cache.formats import VERSION
+
+log = logging.getLogger(__name__)
+
+_KEEP_UNUSED_SECONDS = 15 * 86_400
+Item = TypeVar("Item")
+
+
+class CacheFolder:
+    """A cache that cannot be read or written costs only speed, so faults are logged and passed over."""
+
+    def __init__(self, root: Path, source: Source) -> None:
+        kafka, database, calendar = source.kafka, source.database, source.business.calendar
+        # The account is part of it, since grants decide what was read.
+        identity = (
+            VERSION,
+            kafka and (kafka.bootstrap_servers, kafka.username),
+            database and (database.address, database.url.username),
+        )
+        names = sorted((name, repr(each)) for name, each in source.naming.renamed.items())
+        self.path = (
+            root
+            / hashlib.sha256(
+                repr(
+                    (identity, names, source.naming.zones, str(calendar.zone), calendar.cutoff_hour)
+                ).encode()
+            ).hexdigest()[:16]
+        )
+
+    def read(self, name: str, parse: Callable[[bytes], Item]) -> Item | None:
+        path = self.path / name
+        try:
+            item = parse(path.read_bytes())
+            os.utime(path)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            log.warning("The cached %s cannot be read (%s), and will be rebuilt.", name, error)
+            return None
+        return item
+
+    def write(self, name: str, data: bytes) -> None:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.mkdir(mode=0o700, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self.path, suffix=".part", delete=False) as part:
+                part.write(data)
+                part.flush()
+                os.fsync(part.fileno())
+            Path(part.name).replace(self.path / name)
+        except OSError as error:
+            log.warning("The cache cannot be written: %s", error)
+
+    def prune(self) -> None:
+        with suppress(OSError):
+            for path in self.path.iterdir():
+                unused = time.time() - path.stat().st_mtime
+                if unused > (3600 if path.suffix == ".part" else _KEEP_UNUSED_SECONDS):
+                    path.unlink()

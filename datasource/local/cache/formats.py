@@ -1,0 +1,100 @@
+"""Days and dimensions as bytes. Any damage raises ValueError."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from indicators.ledger.catalog import Catalog
+from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.indicator_day import Page, Sheet
+from indicators.model.contract import INDICATORS, RouteName
+from indicators.model.dimensions import Channel, Dimensions, Store, TargetKey
+
+# Part of the folder's name, so that a new format starts an empty cache.
+VERSION = 2
+_SEAL_BYTES = 32
+
+
+@dataclass(frozen=True)
+class _Heading:
+    day: date
+    route: RouteName
+    beats: dict[str, tuple[int, int | None]]
+    read_at: int
+    # Each indicator's series, as their offsets and ids. Numbers are only good within one run.
+    series: dict[str, list[tuple[int, list[str]]]]
+
+
+_DimensionLists = tuple[list[Store], list[Channel], list[tuple[date | None, str, Any, str, int]]]
+
+
+def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
+    arrays, series = {}, {}
+    for indicator, sheet in book.sheets.items():
+        keys = catalog.keys(indicator)
+        used = np.flatnonzero(sheet.carries(indicator.values[0], len(keys)))
+        series[indicator.name] = [(keys[number][0], list(keys[number][1:])) for number in used.tolist()]
+        for slot, page in sheet.pages.items():
+            held = used[used < page.width]
+            arrays[f"{indicator.name}.{slot}"] = np.vstack([page.values[:, held], page.present[held]])
+    heading = _Heading(
+        book.day, book.route, {name: beat[:2] for name, beat in book.beats.items()}, book.read_at, series
+    )
+    output = io.BytesIO()
+    np.savez_compressed(
+        output, heading=np.frombuffer(msgspec.json.encode(heading), np.uint8), allow_pickle=False, **arrays
+    )
+    return _seal(output.getvalue())
+
+
+def book_from_bytes(data: bytes, catalog: Catalog) -> DayBook:
+    with np.load(io.BytesIO(_unseal(data)), allow_pickle=False) as archive:
+        arrays = dict(archive.items())
+    heading = msgspec.json.decode(arrays.pop("heading").tobytes(), type=_Heading)
+    sheets = {}
+    for name, keys in heading.series.items():
+        indicator, pages = INDICATORS[name], {}
+        numbers = np.array([catalog.add_series(indicator, (offset, *ids)) for offset, ids in keys], np.int64)
+        for member, packed in arrays.items():
+            if member.startswith(f"{name}."):
+                spread = np.zeros((len(indicator.values) + 1, numbers.max() + 1), np.int64)
+                spread[:, numbers[: packed.shape[1]]] = packed
+                page = pages[int(member.partition(".")[2])] = Page(
+                    spread[:-1].copy(), spread[-1].astype(np.uint8)
+                )
+                page.values.flags.writeable = page.present.flags.writeable = False
+        sheets[indicator] = Sheet(indicator, pages)
+    beats = {name: Beat(*beat) for name, beat in heading.beats.items()}
+    return DayBook(heading.day, heading.route, sheets, beats, heading.read_at, is_remembered=True)
+
+
+def dimensions_to_bytes(dimensions: Dimensions) -> bytes:
+    targets = [
+        (key.period if isinstance(key.period, date) else None, str(key.period), key.level, key.id, amount)
+        for key, amount in dimensions.targets.items()
+    ]
+    lists: _DimensionLists = (list(dimensions.stores.values()), list(dimensions.channels.values()), targets)
+    return _seal(msgspec.json.encode(lists))
+
+
+def dimensions_from_bytes(data: bytes) -> Dimensions:
+    stores, channels, targets = msgspec.json.decode(_unseal(data), type=_DimensionLists)
+    keyed = {
+        TargetKey(day or name, level, scope_id): amount for day, name, level, scope_id, amount in targets
+    }
+    return Dimensions({each.id: each for each in stores}, {each.id: each for each in channels}, keyed)
+
+
+def _seal(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest() + data
+
+
+def _unseal(sealed: bytes) -> bytes:
+    if _seal(data := sealed[_SEAL_BYTES:]) != sealed:
+        raise ValueError("its checksum is wrong")
+    return data

@@ -1,0 +1,142 @@
+"""Adds one person's watch list, snoozes, notes and catch-up to a board's snapshots."""
+
+from dataclasses import replace
+
+from datasource.feed.feed import Feed
+from datasource.local.notebook import Notebook
+from datasource.local.records import LocalRecords
+from datasource.problem import Problem
+from indicators.anomalies.follow_up import CatchUp, DeskState, Sighting, catch_up
+from indicators.details.members import Segment
+from indicators.model.contract import RouteName
+from indicators.model.dimensions import Scope
+from indicators.snapshot.snapshot import Snapshot, State
+
+SNOOZE_MILLISECONDS = 3_600_000
+_OFFLINE_MILLISECONDS = 120_000
+_SAVE_MILLISECONDS = 60_000
+_ONLY = ""
+
+
+class Desk:
+    def __init__(
+        self, feed: Feed, records: LocalRecords, *, shares_notes: bool = True, fault: Problem | None = None
+    ) -> None:
+        """A `fault` says why the records will not be kept."""
+        self._feed, self._records, self._fault = feed, records, fault
+        self._notebook = Notebook(records, feed.sql.notes if feed.sql and shares_notes else None)
+        self._watched, self._snoozes = frozenset(records.all("watch", bool)), records.all("snooze", int)
+        self._notifies = records.all("notifies", bool).get(_ONLY, True)
+        self._sighting = records.all("sighting", Sighting).get(_ONLY)
+        self._saved_at = 0
+        self._catch_up: CatchUp | None = None
+
+    @property
+    def remembered_scope(self) -> Scope:
+        return self._records.all("scope", Scope).get(_ONLY, Scope())
+
+    @property
+    def remembered_window(self) -> tuple[bytes, str]:
+        """Its geometry, as Qt saved it, and its page."""
+        return self._records.all("window", tuple[bytes, str]).get(_ONLY, (b"", "overview"))
+
+    @property
+    def segments(self) -> dict[str, Segment]:
+        return self._records.all("segment", Segment)
+
+    def keep_segment(self, name: str, segment: Segment | None) -> None:
+        if self._fault:
+            raise self._fault
+        if segment:
+            self._records.put("segment", name, segment)
+        else:
+            self._records.drop("segment", name)
+
+    def remember_window(self, geometry: bytes, page: str) -> None:
+        self._records.put("window", _ONLY, (geometry, page))
+
+    def remember_scope(self, scope: Scope) -> None:
+        self._catch_up = None
+        self._records.put("scope", _ONLY, scope)
+
+    def watch(self, store_id: str, is_watched: bool) -> None:
+        if is_watched:
+            self._records.put("watch", store_id, True)
+        else:
+            self._records.drop("watch", store_id)
+        self._watched = frozenset(self._records.all("watch", bool))
+
+    def snooze(self, store_id: str, is_snoozed: bool) -> None:
+        if is_snoozed:
+            self._records.put("snooze", store_id, self._feed.clock.now() + SNOOZE_MILLISECONDS)
+        else:
+            self._records.drop("snooze", store_id)
+        self._snoozes = self._records.all("snooze", int)
+
+    def set_notifying(self, notifies: bool) -> None:
+        self._records.put("notifies", _ONLY, notifies)
+        self._notifies = notifies
+
+    def mark(self, snapshot: Snapshot, store_id: str, text: str, is_handled: bool) -> None:
+        if self._fault and not self._notebook.can_share:
+            raise self._fault
+        kind = _flags(snapshot).get(store_id, "")
+        self._notebook.write(
+            snapshot.day, store_id, kind, text, self._feed.clock.now(), is_handled=is_handled
+        )
+
+    def dismiss_catch_up(self) -> None:
+        self._catch_up = None
+
+    def join(self, snapshot: Snapshot, *, is_attended: bool) -> Snapshot:
+        status, sql = snapshot.status, self._feed.sql
+        try:
+            if snapshot.figures:
+                self._notebook.exchange(snapshot.day)
+            is_awaited = bool(snapshot.figures and sql and sql.reference and not sql.tables.health.problem)
+            if is_awaited and not self._notebook.has_answered:
+                status = replace(status, is_settled=False)
+            elif is_attended and status.state in (State.LIVE, State.CLOSED):
+                self._sight(snapshot)
+        except Problem as problem:
+            status = replace(status, problems=(*status.problems, str(problem)))
+        state = DeskState(
+            self._watched,
+            {
+                store: until
+                for store, until in self._snoozes.items()
+                if until > status.now and (snapshot.is_today or status.route is RouteName.FILE)
+            },
+            self._notebook.latest(snapshot.day),
+            self._notebook.can_share,
+            self._catch_up if snapshot.is_today else None,
+            self._notifies,
+        )
+        return replace(snapshot, status=status, desk=state)
+
+    def close(self) -> None:
+        self._records.close()
+
+    def _sight(self, snapshot: Snapshot) -> None:
+        figures, scope, now, before = snapshot.figures, snapshot.scope, snapshot.status.now, self._sighting
+        if not snapshot.is_today or snapshot.focus.is_campaign:
+            # Looking at another period is not being offline.
+            self._sighting = None
+            return
+        if not (figures and figures.headline and figures.stores) or figures.stores.unjudged == "loading":
+            return
+        self._sighting = Sighting(
+            now, snapshot.day, scope.region, scope.channel, figures.headline.amount, _flags(snapshot)
+        )
+        if before and before.day != snapshot.day:
+            self._catch_up = None
+        elif before and now - before.at >= _OFFLINE_MILLISECONDS:
+            self._catch_up = catch_up(before, self._sighting, self._notebook.latest(snapshot.day))
+        if now - self._saved_at >= _SAVE_MILLISECONDS or not before or before.flags != self._sighting.flags:
+            self._saved_at = now
+            self._records.put("sighting", _ONLY, self._sighting)
+
+
+def _flags(snapshot: Snapshot) -> dict[str, str]:
+    stores = snapshot.figures.stores if snapshot.figures else None
+    return {stores.roster[number].id: flag.kind for number, flag in stores.flags.items()} if stores else {}

@@ -1,0 +1,87 @@
+"""What is judged: each store in each channel, or each whole store when some day is not split by channel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from indicators.figures.roster import Roster
+from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.ledger.indicator_day import Sheet
+from indicators.model.calendar import MINUTES, SLOTS, Calendar
+from indicators.model.contract import CHANNEL, LAST_ORDER_AT, ORDERS, SALES, Field
+from indicators.model.dimensions import Group
+
+SLOT_STARTS = np.c_[:SLOTS] * 60
+
+
+class Lanes:
+    def __init__(self, today: Sheet, past: Sequence[Sheet], roster: Roster) -> None:
+        self.roster = roster
+        axes = roster.axes[today.indicator]
+        self.has_channels = CHANNEL in today.indicator.ids
+        self.are_series = self.has_channels and all(each.indicator is today.indicator for each in past)
+        self.store: Ints = axes.store if self.are_series else np.arange(len(roster.stores))
+        self.channel: Ints = axes.channel if self.are_series else self._main_channels(today)
+
+    def __len__(self) -> int:
+        return len(self.store)
+
+    def hours(self, sheet: Sheet, field: Field) -> Floats:
+        """Slots × lanes. An indicator without hours has everything in slot 0."""
+        axes = self.roster.axes[sheet.indicator]
+        grid = np.maximum(sheet.grid(field, len(axes)), 0, dtype=np.float64)
+        return grid if self.are_series else sum_columns(grid, axes.store, len(self))
+
+    def totals(self, sheet: Sheet, field: Field) -> Floats:
+        axes = self.roster.axes[sheet.indicator]
+        sums = np.maximum(sheet.by_series(field, len(axes)), 0, dtype=np.float64)
+        return sums if self.are_series else sum_columns(sums, axes.store, len(self))
+
+    def count_orders(self, sheet: Sheet) -> Mask:
+        axes = self.roster.axes[sheet.indicator]
+        if sheet.pages and not sheet.carries(ORDERS, len(axes)).any():
+            return np.zeros(len(self), np.bool_)
+        lacking = sheet.lacks(ORDERS, len(axes))
+        return ~lacking if self.are_series else np.bincount(axes.store, lacking, len(self)) == 0
+
+    def last_orders(self, sheet: Sheet) -> Ints:
+        """The instant of each lane's newest order, or 0 if the feed does not say."""
+        axes, found = self.roster.axes[sheet.indicator], np.zeros(len(self), np.int64)
+        newest = sheet.grid(LAST_ORDER_AT, len(axes)).max(axis=0)
+        np.maximum.at(found, np.arange(len(axes)) if self.are_series else axes.store, newest)
+        return found
+
+    def by_store(self, values: Floats | Mask) -> Floats:
+        return sum_columns(values, self.store, len(self.roster.stores))
+
+    def open_minutes(self, until: Ints, calendar: Calendar) -> Floats:
+        """Slots × lanes: the minutes of each hour, before `until`, in which the store was open."""
+        opens, closes = (self.roster.opening_minutes[:, self.store] - calendar.cutoff_hour * 60) % MINUTES
+        is_online = np.array([each.group is Group.ONLINE for each in self.roster.channels] or [False])
+        keeps_hours = (opens != closes) & ~(self.has_channels & is_online[self.channel])
+        opens, closes = opens * keeps_hours, np.where(keeps_hours, closes, MINUTES)
+        ends = np.clip(until, SLOT_STARTS, SLOT_STARTS + 60)
+        between = np.clip(ends, np.minimum(opens, closes), np.maximum(opens, closes)) - np.clip(
+            SLOT_STARTS, np.minimum(opens, closes), np.maximum(opens, closes)
+        )
+        # Hours that run past the cut-off leave the store shut between its two times.
+        return np.asarray(np.where(opens < closes, between, ends - SLOT_STARTS - between), np.float64)
+
+    def _main_channels(self, today: Sheet) -> Ints:
+        """Where each store sells most. One that has sold nothing joins the channel with the most stores."""
+        axes, count = self.roster.axes[today.indicator], len(self.roster.stores)
+        if not self.has_channels or not len(axes):
+            return np.zeros(count, np.int64)
+        main = np.full(count, np.bincount(axes.channel).argmax())
+        best_first = np.argsort(-today.by_series(SALES, len(axes)), kind="stable")
+        stores, first = np.unique(axes.store[best_first], return_index=True)
+        main[stores] = axes.channel[best_first[first]]
+        return main
+
+
+def sum_columns(values: Floats | Mask, groups: Ints, count: int) -> Floats:
+    """Adds up the last axis by group."""
+    rows = int(np.prod(values.shape[:-1]))
+    cells = (np.c_[:rows] * count + groups).ravel()
+    sums = np.bincount(cells, values.ravel(), rows * count).astype(np.float64, copy=False)
+    return sums.reshape(*values.shape[:-1], count)

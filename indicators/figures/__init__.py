@@ -1,0 +1,1 @@
+"""From a day and its history to the figures on a page."""

@@ -1,0 +1,160 @@
+"""Turns a day and its history into figures, redoing only what has changed."""
+
+from dataclasses import replace
+
+from indicators.figures.breakdowns import Panels
+from indicators.figures.campaign import campaign_hours, campaign_progress
+from indicators.figures.cut import Cut
+from indicators.figures.figures import Figures
+from indicators.figures.history import Hindsight, Historian, History
+from indicators.figures.projection import Projection
+from indicators.figures.pulse import pulse
+from indicators.figures.ranking import Ranker
+from indicators.figures.roster import Roster
+from indicators.figures.targets import progress
+from indicators.ledger.catalog import Catalog
+from indicators.ledger.daybook import DayBook
+from indicators.ledger.folding import join
+from indicators.model.business import Business
+from indicators.model.calendar import MINUTES, ONE_DAY
+from indicators.model.contract import CHANNEL, STORE
+from indicators.model.dimensions import Dimensions
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import Status
+
+# Sums follow every message. What leans on history is costlier, and moves slowly anyway.
+REJUDGE_MILLISECONDS = 3000
+
+
+class Overview:
+    def __init__(self, catalog: Catalog, business: Business) -> None:
+        self._catalog, self._business, self._historian = catalog, business, Historian(business)
+        self._roster: Roster | None = None
+        self._hindsight: Hindsight | None = None
+        self._hindsight_basis: object = None
+        self._judged_sheets: object = None
+        self._judged_past: object = None
+        self._judged_at = 0
+        self._figures: Figures | None = None
+        self._figures_basis: object = None
+
+    def figures(
+        self, book: DayBook, history: History, dimensions: Dimensions, focus: Focus, status: Status
+    ) -> Figures:
+        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, focus.scope)):
+            self._roster = Roster(self._catalog, dimensions, book.day, focus.scope)
+        roster, calendar = self._roster, self._business.calendar
+        cut = Cut.of(book, roster, calendar)
+        past = [(each.sheets, each.is_closed(calendar, dimensions)) for each in history.values()]
+        late = [each.channel for each in status.delays if each.is_overdue]
+        basis = (
+            roster,
+            focus,
+            book.route,
+            cut,
+            list(book.sheets),
+            late,
+            status.state,
+            status.is_marked,
+            status.is_loading_history,
+        )
+        pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
+        is_due = abs(status.now - self._judged_at) >= pause and not status.is_catching_up
+        if (
+            self._hindsight is None
+            or basis != self._hindsight_basis
+            or (past != self._judged_past and (is_due or not status.is_loading_history))
+            or (book.sheets != self._judged_sheets and is_due)
+        ):
+            self._hindsight = self._historian.look_back(book, history, cut, roster, focus, status)
+            self._hindsight_basis, self._judged_at = basis, status.now
+            self._judged_sheets, self._judged_past = book.sheets, past
+        figures_basis = (self._hindsight, book.sheets, book.read_at // 60_000)
+        if self._figures is None or figures_basis != self._figures_basis:
+            self._figures, self._figures_basis = (
+                self._assemble(book, cut, roster, self._hindsight, projects=not status.is_marked),
+                figures_basis,
+            )
+        return self._figures
+
+    def _assemble(
+        self, book: DayBook, cut: Cut, roster: Roster, hindsight: Hindsight, *, projects: bool
+    ) -> Figures:
+        business, outlook, settled = self._business, hindsight.outlook, cut.settled(roster)
+        today = Panels(book, roster, business)
+        headline = today.headline()
+        amount = headline.amount if headline else None
+        change = hindsight.comparison.change if hindsight.comparison else None
+        baseline = change.baseline if change else None
+        past = hindsight.panels.get(baseline.day) if baseline else None
+        by_store = today.by_store()
+        figures = Figures(
+            day=book.day,
+            is_campaign=False,
+            is_provisional=settled < MINUTES,
+            headline=headline,
+            changes=hindsight.changes,
+            change=change,
+            target=progress(
+                hindsight.targets.of(book.day, roster.scope),
+                amount,
+                outlook.share_done() if outlook else None,
+            ),
+            projection=_at_least(outlook.projection, amount)
+            if projects and outlook and outlook.projection and amount
+            else None,
+            shaped_by=outlook.days if outlook else (),
+            pulse=pulse(book, past.book if past else None, settled, roster, business),
+            campaign=campaign_progress(amount, hindsight, roster, business, is_over=cut.is_whole_day),
+            yesterday=hindsight.past_days.get(book.day - ONE_DAY),
+            channels=today.channels(amount or 0),
+            stores=Ranker(by_store, by_store, roster, business, cut, hindsight).stores(amount or 0)
+            if by_store and not hindsight.campaign
+            else None,
+            hours=today.hours(amount or 0, cut, baseline, past),
+            members=today.members(),
+            region_choices=roster.dimensions.regions if by_store or any(book.sheets_with(STORE)) else (),
+            channel_choices=tuple(roster.channels) if any(book.sheets_with(CHANNEL)) else (),
+        )
+        return self._whole_campaign(figures, today, cut, roster, hindsight) if hindsight.campaign else figures
+
+    def _whole_campaign(
+        self, day: Figures, today: Panels, cut: Cut, roster: Roster, hindsight: Hindsight
+    ) -> Figures:
+        """Until every earlier day is known there is no total: a part would pass for the whole."""
+        business, campaign, book = self._business, day.campaign, today.book
+        assert campaign is not None
+        if campaign.day_number > 1:
+            is_known = hindsight.earlier is not None and campaign.amount is not None
+            book = (
+                join(hindsight.earlier, book)
+                if hindsight.earlier and is_known
+                else replace(book, sheets={}, beats={})
+            )
+        panels = Panels(book, roster, business)
+        headline, by_store = panels.headline(), panels.by_store()
+        total, projection = headline.amount if headline else 0, None
+        if day.projection and day.headline and headline and campaign.day_number == campaign.length:
+            before, close = total - day.headline.amount, day.projection
+            projection = Projection(close.low + before, close.mid + before, close.high + before)
+        return replace(
+            day,
+            is_campaign=True,
+            is_provisional=day.is_provisional or not campaign.is_complete,
+            headline=headline,
+            target=campaign.target,
+            projection=projection,
+            channels=panels.channels(total),
+            stores=(
+                Ranker(by_store, today.by_store(), roster, business, cut, hindsight).stores(total)
+                if by_store
+                else None
+            ),
+            hours=day.hours and campaign_hours(day.hours, total, hindsight, roster, business),
+            members=panels.members(),
+        )
+
+
+def _at_least(projection: Projection, amount: int) -> Projection:
+    """The projection is a few seconds older than the total."""
+    return Projection(max(projection.low, amount), max(projection.mid, amount), max(projection.high, amount))

@@ -1,0 +1,156 @@
+"""Ranks stores: all of them together, and the leaders of each channel group."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from indicators.anomalies.findings import Flag
+from indicators.figures.comparison import Comparison
+from indicators.figures.cut import Cut
+from indicators.figures.figures import Ranking, StoreLine, Stores
+from indicators.figures.history import Hindsight
+from indicators.figures.rollup import Rollup, sum_by
+from indicators.figures.roster import Roster
+from indicators.figures.store_detail import StoreDetails
+from indicators.figures.targets import TargetProgress, progress
+from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.model.business import Business, Campaign
+from indicators.model.contract import ORDERS, REFUNDS, SALES, STORE
+from indicators.model.dimensions import Group, Scope
+
+LEADERS = 30
+# Movement is counted from the last whole hour that is at least this far back.
+_LEAST_MINUTES_OF_MOVEMENT = 30
+
+
+def rank(amounts: Ints, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
+    """Store numbers, best first, and their ranks. Equal amounts share a rank: 3, 3, 5."""
+    stores = np.flatnonzero(listed)
+    order = stores[np.lexsort((id_order[stores], -amounts[stores]))]
+    descending = -amounts[order]
+    return order, np.searchsorted(descending, descending) + 1
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """`rollup` covers the period, and `today` its latest day."""
+
+    rollup: Rollup
+    today: Rollup | None
+    roster: Roster
+    business: Business
+    cut: Cut
+    hindsight: Hindsight
+
+    def stores(self, total: int) -> Stores:
+        rollup, roster, hindsight, verdict = self.rollup, self.roster, self.hindsight, self.hindsight.verdict
+        listed, amounts, scope = self._listed(), self._amounts(True), roster.scope
+        flags = {flag.store: flag for flag in verdict.flags if listed[flag.store]}
+        order, ranks = rank(amounts, listed, roster.id_order)
+        groups = {group: roster.in_group(rollup.sheet.indicator, group) for group in Group}
+        counts_orders = bool(rollup.sheet.carries(ORDERS, len(rollup.axes)).any()) or not rollup.sheet.pages
+        sides = hindsight.comparison.stores if hindsight.comparison else None
+        nothing: Floats = np.full(len(listed), np.nan)
+        gained, since = self._movement(listed, order, ranks)
+        return Stores(
+            roster=roster.stores,
+            order=order,
+            rank=ranks,
+            amount=amounts,
+            net=rollup.by_store(SALES) - rollup.by_store(REFUNDS),
+            orders=rollup.by_store(ORDERS),
+            has_orders=counts_orders & ~rollup.stores_among(rollup.lacks_orders & rollup.chosen),
+            expected=nothing if hindsight.campaign else hindsight.expected,
+            change=np.divide(sides.ours, sides.theirs, out=nothing.copy(), where=sides.theirs > 0) - 1
+            if sides
+            else nothing,
+            target=hindsight.targets.by_store(hindsight.campaign or roster.day) * (scope.channel is None),
+            places_gained=gained,
+            ranked_since=since,
+            standings=verdict.standings,
+            flags=flags,
+            incidents=tuple(
+                each
+                for each in verdict.incidents
+                if (scope.region is None or scope.region in each.regions)
+                and (each.level != "channel" or scope.channel in (None, each.id))
+            ),
+            details=(
+                StoreDetails(
+                    self.today, roster, verdict.expected, self.cut.settled(roster) // 60, net=self._is_net
+                )
+                if self.today
+                else None
+            ),
+            unjudged=verdict.unjudged,
+            yardstick=verdict.yardstick,
+            sides=sides,
+            region_target=self._region_target,
+            rankings=tuple(
+                self._leaders(each, within, flags, hindsight.comparison)
+                for each, within in groups.items()
+                if (within & rollup.has_rows).any()
+            ),
+            gap=total - int(amounts.sum()),
+        )
+
+    @property
+    def _is_net(self) -> bool:
+        return self.business.headline == "net"
+
+    def _amounts(self, within: Mask | bool) -> Ints:
+        return self.rollup.by_store(SALES, within) - self._is_net * self.rollup.by_store(REFUNDS, within)
+
+    def _listed(self) -> Mask:
+        """A store that sent nothing is the one most worth seeing."""
+        rollup, roster = self.rollup, self.roster
+        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.channel else roster.in_region
+        flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.hindsight.verdict.flags])
+        is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed | flagged
+        return rollup.stores_among(rollup.has_rows) | (in_scope & is_owed)
+
+    def _leaders(
+        self, group: Group, within: Mask, flags: dict[int, Flag], comparison: Comparison | None
+    ) -> Ranking:
+        rollup, own = self.rollup, self._amounts(within)
+        order, ranks = rank(own, rollup.stores_among(within & rollup.has_rows), self.roster.id_order)
+        leaders = tuple(
+            StoreLine(
+                place,
+                self.roster.stores[store],
+                int(own[store]),
+                comparison.change_within(rollup.sheet.indicator, within & (rollup.axes.store == store))
+                if comparison
+                else None,
+                flags.get(store),
+            )
+            for store, place in zip(order[:LEADERS].tolist(), ranks[:LEADERS].tolist(), strict=True)
+        )
+        return Ranking(group, leaders, len(order))
+
+    def _movement(self, listed: Mask, order: Ints, ranks: Ints) -> tuple[Ints, int | None]:
+        rollup, gained = self.rollup, np.zeros(len(listed), np.int64)
+        slot = (self.cut.settled(self.roster) - _LEAST_MINUTES_OF_MOVEMENT) // 60
+        if self.cut.is_whole_day or slot < 1 or not rollup.sheet.indicator.has_hours:
+            return gained, None
+        by_series, refunds = (
+            np.zeros(len(rollup.axes), np.int64),
+            rollup.sheet.indicator.values.index(REFUNDS),
+        )
+        for page in (page for place, page in rollup.sheet.pages.items() if place < slot):
+            by_series[: page.width] += (page.values[0] - self._is_net * page.values[refunds])[
+                : len(by_series)
+            ]
+        before = sum_by(rollup.axes.store, by_series * rollup.chosen, len(listed))
+        gained[order] = np.searchsorted(np.sort(-before[order]), -before[order]) + 1 - ranks
+        # A store that had sold nothing had no rank to move from.
+        return gained * (before != 0), self.business.calendar.hour_of(slot)
+
+    def _region_target(self, region: str, amount: int) -> TargetProgress | None:
+        roster, hindsight, due = self.roster, self.hindsight, None
+        period: date | Campaign = hindsight.campaign or roster.day
+        if (outlook := hindsight.outlook) and not hindsight.campaign and STORE in outlook.indicator.ids:
+            regions = roster.region_numbers[roster.axes[outlook.indicator].store]
+            due = outlook.share_done(regions == roster.dimensions.regions.index(region))
+        return progress(hindsight.targets.of(period, Scope(region, roster.scope.channel)), amount, due)

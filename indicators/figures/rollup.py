@@ -1,0 +1,86 @@
+"""Exact sums of one sheet within a scope: in total, and by channel, store and hour."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from indicators.figures.roster import Roster
+from indicators.ledger.catalog import Ints, Mask
+from indicators.ledger.indicator_day import Sheet
+from indicators.model.contract import MEMBER_SALES, NEW_MEMBER_SALES, ORDERS, REFUNDS, SALES, Field
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A figure that the feed lacks is None."""
+
+    sales: int
+    refunds: int | None = None
+    orders: int | None = None
+    member_sales: int | None = None
+    new_member_sales: int | None = None
+
+    @property
+    def net(self) -> int:
+        return self.sales - (self.refunds or 0)
+
+
+def sum_by(groups: Ints, values: Ints, count: int) -> Ints:
+    # `bincount` would add in floating point.
+    sums = np.zeros(count, np.result_type(values, np.int64))
+    np.add.at(sums, groups, values)
+    return sums
+
+
+class Rollup:
+    def __init__(self, sheet: Sheet, roster: Roster) -> None:
+        self.sheet, self._roster = sheet, roster
+        self.axes = roster.axes[sheet.indicator]
+        self.chosen = roster.in_scope(sheet.indicator)
+
+    @cached_property
+    def totals(self) -> Totals:
+        # Rows that send no count would understate the orders and inflate the average order.
+        counts_all = not (self.lacks_orders & self.chosen).any()
+        return Totals(
+            sales=sum(self.by_series(SALES).tolist()),
+            refunds=self._total(REFUNDS),
+            orders=self._total(ORDERS) if counts_all else None,
+            member_sales=self._total(MEMBER_SALES),
+            new_member_sales=self._total(NEW_MEMBER_SALES),
+        )
+
+    @cached_property
+    def has_rows(self) -> Mask:
+        return self.sheet.carries(SALES, len(self.axes)) & self.chosen
+
+    @cached_property
+    def lacks_orders(self) -> Mask:
+        return self.sheet.lacks(ORDERS, len(self.axes))
+
+    def by_series(self, field: Field) -> Ints:
+        return self.sheet.by_series(field, len(self.axes)) * self.chosen
+
+    def by_channel(self, field: Field) -> Ints:
+        return sum_by(self.axes.channel, self._summable(self.by_series(field)), len(self._roster.channels))
+
+    def by_store(self, field: Field, within: Mask | bool = True) -> Ints:
+        return sum_by(self.axes.store, self.by_series(field) * within, len(self._roster.stores))
+
+    def by_slot(self, field: Field) -> Ints:
+        grid = self._summable(self.sheet.grid(field, len(self.axes)))
+        sums: Ints = grid.sum(axis=1, where=self.chosen, initial=0)
+        return sums
+
+    def stores_among(self, series: Mask) -> Mask:
+        return np.bincount(self.axes.store[series], minlength=len(self._roster.stores)) > 0
+
+    def _summable(self, values: Ints) -> Ints:
+        """As Python's integers, where 64 bits could overflow."""
+        return values.astype(object) if self.sheet.is_huge else values
+
+    def _total(self, field: Field) -> int | None:
+        if not self.sheet.carries(field, len(self.axes)).any():
+            return None
+        return sum(self.by_series(field).tolist())

@@ -1,0 +1,97 @@
+"""The dimensions laid out as arrays in the catalog's order, for one day and scope."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from indicators.ledger.catalog import Axes, Catalog, Ints, Mask
+from indicators.model.contract import CHANNEL, STORE, Field, Indicator
+from indicators.model.dimensions import Dimensions, Group, Scope
+
+RECENT = timedelta(weeks=4)
+
+
+class Roster:
+    def __init__(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> None:
+        catalog.add_ids(list(dimensions.stores), list(dimensions.channels))
+        self._frozen = catalog.freeze()
+        axes, store_count, channel_count = self._frozen
+        self.axes: Mapping[Indicator, Axes] = axes
+        self.dimensions, self.day, self.scope = dimensions, day, scope
+        self.stores = [dimensions.store(each) for each in catalog.stores.ids[:store_count]]
+        self.channels = [dimensions.channel(each) for each in catalog.channels.ids[:channel_count]]
+        self.in_region = _mask([scope.region in (None, store.region) for store in self.stores])
+        self.in_channel = _mask([scope.channel in (None, channel.id) for channel in self.channels])
+        self._was_open: dict[date, Mask] = {}
+        self.is_open = self.was_open_on(day)
+        self.is_listed = _mask([store.id in dimensions.stores for store in self.stores])
+        # Each store's place among the ids, which orders equal sales the same way on every screen.
+        self.id_order: Ints = np.argsort(np.argsort([store.id for store in self.stores]))
+
+    def is_current(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> bool:
+        return (self._frozen, self.dimensions, self.day, self.scope) == (
+            catalog.freeze(),
+            dimensions,
+            day,
+            scope,
+        )
+
+    @cached_property
+    def region_numbers(self) -> Ints:
+        """Each store's place in `dimensions.regions`, or −1."""
+        places: dict[str | None, int] = {name: place for place, name in enumerate(self.dimensions.regions)}
+        return np.array([places.get(store.region, -1) for store in self.stores], np.int64)
+
+    @cached_property
+    def is_new(self) -> Mask:
+        return _mask([_is_recent(store.opened_on, self.day) for store in self.stores])
+
+    @cached_property
+    def has_just_closed(self) -> Mask:
+        return _mask([_is_recent(store.closed_on, self.day) for store in self.stores])
+
+    @cached_property
+    def opening_minutes(self) -> Ints:
+        """When each store opens and closes, in minutes after midnight. Both are 0 if that is not known."""
+        hours = [
+            [each.hour * 60 + each.minute for each in (store.opens_at, store.closes_at)]
+            if store.opens_at and store.closes_at
+            else [0, 0]
+            for store in self.stores
+        ]
+        return np.array(hours, np.int64).reshape(-1, 2).T
+
+    def was_open_on(self, day: date) -> Mask:
+        if day not in self._was_open:
+            self._was_open[day] = _mask([store.is_open_on(day) for store in self.stores])
+        return self._was_open[day]
+
+    @property
+    def filtered_ids(self) -> tuple[Field, ...]:
+        """What an indicator must be keyed by to answer within the scope."""
+        return ((STORE,) if self.scope.region else ()) + ((CHANNEL,) if self.scope.channel else ())
+
+    def in_scope(self, indicator: Indicator) -> Mask:
+        axes = self.axes[indicator]
+        chosen = np.ones(len(axes), np.bool_)
+        if self.scope.region:
+            chosen &= self.in_region[axes.store]
+        if self.scope.channel:
+            chosen &= self.in_channel[axes.channel]
+        return chosen
+
+    def in_group(self, indicator: Indicator, group: Group) -> Mask:
+        axes = self.axes[indicator]
+        if CHANNEL not in indicator.ids:
+            return np.full(len(axes), group is Group.OTHER)
+        return _mask([channel.group is group for channel in self.channels])[axes.channel]
+
+
+def _is_recent(event: date | None, day: date) -> bool:
+    return event is not None and day - RECENT < event <= day
+
+
+def _mask(values: list[bool]) -> Mask:
+    return np.array(values, np.bool_)

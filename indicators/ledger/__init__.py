@@ -1,0 +1,1 @@
+"""The last value of every key, by day and hour."""

@@ -1,0 +1,101 @@
+"""One link's account of one day: its sheets, and the heartbeats that say how far they reach."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.ledger import Sheets
+from indicators.model.calendar import Calendar
+from indicators.model.contract import PREFERENCE, Field, Indicator, RouteName
+from indicators.model.dimensions import Dimensions
+from indicators.snapshot.doubts import Loss, Reason
+
+
+class Beat(NamedTuple):
+    beat_at: int
+    complete_through: int | None = None
+    # A control total: the channel's paid sales so far in the day that the beat is in through.
+    day_sales: int | None = None
+
+    def dated(self, latest: int) -> "Beat":
+        """A clock that runs fast dates its beats ahead, but they cannot be from after they arrived."""
+        if self.beat_at <= latest:
+            return self
+        through = self.complete_through and self.complete_through - (self.beat_at - latest)
+        return Beat(latest, through, self.day_sales)
+
+
+Beats = Mapping[str, Beat]
+
+
+def newest_beat(beats: Beats) -> int | None:
+    return max((beat.beat_at for beat in beats.values()), default=None)
+
+
+def complete_through(channel: str, beat: Beat, dimensions: Dimensions) -> int:
+    if beat.complete_through is not None:
+        return beat.complete_through
+    return beat.beat_at - dimensions.channel(channel).delay_seconds * 1000
+
+
+@dataclass(frozen=True)
+class DayBook:
+    day: date
+    route: RouteName
+    sheets: Sheets
+    beats: Beats
+    # The newest beat; with no heartbeat, when the sheets were last known to match their source.
+    read_at: int
+    # From the cache on disk, and not yet checked against its source.
+    is_remembered: bool = False
+    # Only each store's total, shown while its hours load.
+    is_summary: bool = False
+    # The indicators that the route carries, best first, whether or not they have rows.
+    indicators: tuple[Indicator, ...] = ()
+    # When each last changed, where that is known.
+    changed_at: Mapping[Indicator, int] = field(default_factory=dict)
+    losses: tuple[Loss, ...] = ()
+    # The stream started from the tables, and has not itself carried all of these rows.
+    is_borrowed: bool = False
+    # For a past day in tables, where deletes are looked for in turn: when all of it had last been compared.
+    whole_at: int | None = field(default=None, compare=False)
+    # Every snapshot asks this of every past day, several times.
+    _is_closed: dict[Dimensions, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def paid(self) -> int:
+        sheet = next(self.sheets_with(), None)
+        return sheet.paid if sheet else 0
+
+    @property
+    def is_huge(self) -> bool:
+        return any(each.is_huge for each in self.sheets.values())
+
+    @property
+    def can_be_summed(self) -> bool:
+        """If not, it is no baseline for another day."""
+        return not self.is_huge and all(each.reason is not Reason.EXPIRED for each in self.losses)
+
+    def through(self, channel: str, dimensions: Dimensions) -> int:
+        """The instant through which a channel's orders are in."""
+        return complete_through(channel, self.beats.get(channel, Beat(self.read_at)), dimensions)
+
+    def all_through(self, dimensions: Dimensions) -> int:
+        return min((self.through(channel, dimensions) for channel in self.beats), default=self.read_at)
+
+    def is_closed(self, calendar: Calendar, dimensions: Dimensions) -> bool:
+        if (is_closed := self._is_closed.get(dimensions)) is None:
+            self._is_closed.clear()
+            is_closed = self._is_closed[dimensions] = self.all_through(dimensions) >= calendar.day_end(
+                self.day
+            )
+        return is_closed
+
+    def sheets_with(self, *ids: Field, hours: bool = False) -> Iterator[Sheet]:
+        """The sheets that can be cut by these ids, in order of preference."""
+        for indicator in PREFERENCE:
+            fits = set(ids) <= set(indicator.ids) and (indicator.has_hours or not hours)
+            if fits and indicator in self.sheets:
+                yield self.sheets[indicator]

@@ -1,0 +1,220 @@
+"""The last value of every key, in NumPy pages of one hour each.
+
+Handing out a sheet freezes its pages, and the next write copies only the page that it touches. So a
+last good reading costs almost nothing to keep, and ledgers can share the hours they agree on.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indicators.ledger.catalog import Ints, Mask, SeriesKey
+from indicators.ledger.indicator_day import Page, Sheet
+from indicators.model.calendar import SLOTS
+from indicators.model.contract import Indicator
+
+Sheets = Mapping[Indicator, Sheet]
+Stamps = TypeVar("Stamps", int, Ints)
+
+_WIDTH_STEP = 64
+_PARTITION_BITS = 16
+
+
+def page_number(day: date, slot: int) -> int:
+    return day.toordinal() * SLOTS + slot
+
+
+def stamp(timestamps: Stamps, partition: int) -> Stamps:
+    """Where and when Kafka messages were written, as one comparable number each."""
+    return timestamps << _PARTITION_BITS | partition
+
+
+def is_later(stamps: Any, held: Any) -> Any:
+    """Offsets order a key within a partition. When added partitions move it, only time can."""
+    return (partition_of(stamps) == partition_of(held)) | (stamps >= held)
+
+
+def day_of_page(number: int) -> date:
+    return date.fromordinal(number // SLOTS)
+
+
+def time_of(stamps: Stamps) -> Stamps:
+    return stamps >> _PARTITION_BITS
+
+
+def partition_of(stamps: Ints) -> Ints:
+    return stamps % (1 << _PARTITION_BITS)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Rows of one indicator, oldest first. A row whose `present` is 0 deletes its key."""
+
+    indicator: Indicator
+    pages: Ints
+    series: Ints
+    values: Ints
+    present: NDArray[np.uint8]
+    stamps: Ints | None = None
+    # Deletes whose row has gone to another key.
+    moved: Mask | None = None
+    # The page, key and stamp of each row that was rejected, and not followed here by a good one.
+    rejected: Sequence[tuple[int, SeriesKey, int]] = ()
+    # When the table was truncated, before these rows were written.
+    truncated_at: int | None = None
+
+    def only(self, rows: Mask) -> "Batch":
+        stamps = None if self.stamps is None else self.stamps[rows]
+        return Batch(
+            self.indicator,
+            self.pages[rows],
+            self.series[rows],
+            self.values[:, rows],
+            self.present[rows],
+            stamps,
+        )
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._pages: dict[date, dict[Indicator, dict[int, Page]]] = {}
+        self._stamps: dict[tuple[date, Indicator, int], Ints] = {}
+        self._sheets: dict[date, dict[Indicator, Sheet]] = {}
+
+    def apply(self, batch: Batch, accepts: Callable[[date], bool] = lambda day: True) -> bool:
+        """Store the last row of each key on the accepted days. Returns whether any value changed."""
+        changed = False
+        for number in np.unique(batch.pages).tolist():
+            day, slot = day_of_page(number), number % SLOTS
+            if accepts(day):
+                rows = _last_of_each(batch.series, np.flatnonzero(batch.pages == number))
+                if batch.stamps is not None:
+                    place = (day, batch.indicator, slot)
+                    rows = rows[self._are_newer(place, batch.series[rows], batch.stamps[rows])]
+                changed |= self._write(batch, rows, day, slot)
+        return changed
+
+    def replace(self, batch: Batch, day: date, slots: range) -> bool:
+        """Make these slots hold the batch's rows and nothing else. Returns whether any value changed."""
+        changed = False
+        for slot in slots:
+            rows = _last_of_each(batch.series, np.flatnonzero(batch.pages == page_number(day, slot)))
+            changed |= self._write(batch, rows, day, slot)
+            if page := self._pages.get(day, {}).get(batch.indicator, {}).get(slot):
+                gone = np.setdiff1d(np.flatnonzero(page.present), batch.series[rows], assume_unique=True)
+                if len(gone):
+                    page = self._writable(batch.indicator, day, slot, 0)
+                    page.values[:, gone], page.present[gone] = 0, 0
+                    changed = True
+        return changed
+
+    def adopt(self, day: date, sheets: Sheets) -> None:
+        """Start a day from another ledger's sheets."""
+        self._pages[day] = {indicator: dict(sheet.pages) for indicator, sheet in sheets.items()}
+        self._sheets[day] = dict(sheets)
+
+    def keep(self, accepts: Callable[[date], bool]) -> None:
+        for day in [day for day in self._pages if not accepts(day)]:
+            del self._pages[day]
+            self._sheets.pop(day, None)
+        self._stamps = {place: stamps for place, stamps in self._stamps.items() if accepts(place[0])}
+
+    def clear(self, indicator: Indicator, until: int) -> bool:
+        """Delete the keys whose last message is from that instant or before. Returns whether any were."""
+        changed = False
+        for day, held in self._pages.items():
+            for slot, page in list(held.get(indicator, {}).items()):
+                gone = (page.present != 0) & (time_of(self._stamps_of(day, indicator, slot, page)) <= until)
+                if gone.any():
+                    page, changed = self._writable(indicator, day, slot, 0), True
+                    page.values[:, gone], page.present[gone] = 0, 0
+        return changed
+
+    def written(self, indicator: Indicator, number: int) -> Ints:
+        """The stamp of each series in a page: 0 if no message brought its value, and -1 if it has none."""
+        day, slot = day_of_page(number), number % SLOTS
+        if (page := self._pages.get(day, {}).get(indicator, {}).get(slot)) is None:
+            return np.zeros(0, np.int64)
+        return np.where(page.present != 0, self._stamps_of(day, indicator, slot, page), -1)
+
+    def has_adopted_rows(self, day: date) -> bool:
+        """Whether any key holds a value that no message brought."""
+        return any(
+            page.present[self._stamps_of(day, indicator, slot, page) == 0].any()
+            for indicator, pages in self._pages.get(day, {}).items()
+            for slot, page in pages.items()
+        )
+
+    def days(self) -> Iterable[date]:
+        return self._pages.keys()
+
+    def sheets(self, day: date) -> Sheets:
+        """The day's indicators that have rows. An unchanged one is the same object as last time."""
+        frozen = self._sheets.setdefault(day, {}) if day in self._pages else {}
+        for indicator, pages in self._pages.get(day, {}).items():
+            if indicator not in frozen:
+                for page in pages.values():
+                    page.values.flags.writeable = page.present.flags.writeable = False
+                filled = {slot: page for slot, page in pages.items() if page.present.any()}
+                frozen[indicator] = Sheet(indicator, filled)
+        return {indicator: sheet for indicator, sheet in frozen.items() if sheet.pages}
+
+    def _write(self, batch: Batch, rows: Ints, day: date, slot: int) -> bool:
+        if not len(rows):
+            return False
+        series, values, present = batch.series[rows], batch.values[:, rows], batch.present[rows]
+        width = int(series.max()) + 1
+        page = self._pages.get(day, {}).get(batch.indicator, {}).get(slot)
+        fits = page is not None and width <= page.width
+        if (
+            page
+            and fits
+            and (page.present[series] == present).all()
+            and (page.values[:, series] == values).all()
+        ):
+            return False
+        page = self._writable(batch.indicator, day, slot, width)
+        page.values[:, series], page.present[series] = values, present
+        return True
+
+    def _writable(self, indicator: Indicator, day: date, slot: int, width: int) -> Page:
+        self._sheets.get(day, {}).pop(indicator, None)
+        pages = self._pages.setdefault(day, {}).setdefault(indicator, {})
+        old = pages.get(slot)
+        if old and width <= old.width and old.values.flags.writeable:
+            return old
+        width = max(_round_up(width), old.width if old else 0)
+        pages[slot] = new = Page(
+            np.zeros((len(indicator.values), width), np.int64), np.zeros(width, np.uint8)
+        )
+        if old:
+            new.values[:, : old.width], new.present[: old.width] = old.values, old.present
+        return new
+
+    def _stamps_of(self, day: date, indicator: Indicator, slot: int, page: Page) -> Ints:
+        stamps, known = np.zeros(page.width, np.int64), self._stamps.get((day, indicator, slot))
+        if known is not None:
+            stamps[: len(known)] = known[: page.width]
+        return stamps
+
+    def _are_newer(self, place: tuple[date, Indicator, int], series: Ints, stamps: Ints) -> Mask:
+        held = self._stamps.get(place, np.zeros(0, np.int64))
+        if series.max() >= len(held):
+            held = self._stamps[place] = np.pad(held, (0, _round_up(int(series.max()) + 1) - len(held)))
+        newer: Mask = is_later(stamps, held[series])
+        held[series[newer]] = stamps[newer]
+        return newer
+
+
+def _last_of_each(series: Ints, rows: Ints) -> Ints:
+    # NumPy does not promise which value wins when an index repeats in an assignment.
+    newest_first = rows[::-1]
+    return newest_first[np.unique(series[newest_first], return_index=True)[1]]
+
+
+def _round_up(width: int) -> int:
+    return -(-width // _WIDTH_STEP) * _WIDTH_STEP

@@ -1,0 +1,1 @@
+"""What things mean: the contract, money, the calendar and dimensions."""

@@ -1,0 +1,1 @@
+"""All that a screen is given, and how far it can be trusted."""

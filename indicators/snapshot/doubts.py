@@ -1,0 +1,162 @@
+"""What the checks say of a route's figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+
+from indicators.model.contract import Indicator, RouteName
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One route's copy of one indicator."""
+
+    route: RouteName
+    indicator: Indicator
+
+
+class Reason(StrEnum):
+    # A witness holds more, or less.
+    SHORT = "short"
+    OVER = "over"
+    # It stands still while a witness keeps selling.
+    STALLED = "stalled"
+    FELL = "fell"
+    # Records of known keys were rejected, or most recent records were.
+    REJECTED = "rejected"
+    UNREADABLE = "unreadable"
+    # Retention has removed the start of the day.
+    EXPIRED = "expired"
+    TOO_LARGE = "too_large"
+    # The standby job last found the primary short.
+    DISPUTED = "disputed"
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Rows that a route is known to lack."""
+
+    reason: Reason
+    indicator: Indicator
+    since: int
+    latest: int
+    count: int = 0
+    # The hours of those rows, or none if they may be of any.
+    slots: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: Reason
+    since: int
+    # None when nobody knows how much is at stake.
+    amount: int | None = None
+    witness: Witness | None = None
+    # Known to be too small to mark the figure.
+    is_minor: bool = False
+    # It makes the figures old, as of `since`, where the others make them uncertain.
+    makes_stale: bool = False
+    count: int = 0
+
+    @property
+    def marks(self) -> bool:
+        return not (self.is_minor or self.makes_stale)
+
+    @property
+    def can_be_accepted(self) -> bool:
+        return not self.is_minor and self.reason not in (Reason.STALLED, Reason.TOO_LARGE, Reason.DISPUTED)
+
+
+@dataclass(frozen=True)
+class Checked:
+    against: Witness
+    at: int
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """Support's word that the day's paid sales really were `sales` at that instant."""
+
+    at: int
+    sales: int
+    by: str = ""
+    reason: str = ""
+
+
+class Outcome(StrEnum):
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    # It differs, and there is reason to think that the witness is the one that is wrong.
+    OVERRULED = "overruled"
+    WAITING = "waiting"
+    # One of them is behind or out of reach, which is no evidence.
+    BEHIND = "behind"
+    # Coarse indicators need not be equal, so only their movement is compared.
+    MOVES = "moves"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One comparison, with each side's paid sales."""
+
+    subject: Witness
+    against: Witness
+    outcome: Outcome
+    ours: int
+    theirs: int
+
+
+class Trust(IntEnum):
+    STALE = 0
+    DOUBTED = 1
+    # A witness holds less, and sales are far more often lost than made up.
+    CONTESTED = 2
+    SOUND = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # The gravest first.
+    doubts: tuple[Doubt, ...] = ()
+    checked: Checked | None = None
+    checks: tuple[Check, ...] = ()
+    # The route's other indicators that stand still, each with its last change.
+    stalled_parts: Mapping[Indicator, int] = field(default_factory=dict)
+    # Set when the silence since then is unusual at the present rate.
+    last_sale_at: int | None = None
+    # Paid sales and refunds that the standby has and this route lacks, by slot, however small.
+    short_of_standby: Mapping[int, int] = field(default_factory=dict)
+    # Without the standby's support it would be in doubt.
+    leans_on_standby: bool = False
+
+    @property
+    def stale_since(self) -> int | None:
+        return min((each.since for each in self.doubts if each.makes_stale), default=None)
+
+    @property
+    def trust(self) -> Trust:
+        if self.stale_since is not None:
+            return Trust.STALE
+        reasons = {each.reason for each in self.doubts if each.marks}
+        return Trust.DOUBTED if reasons - {Reason.OVER} else Trust.CONTESTED if reasons else Trust.SOUND
+
+    @property
+    def is_doubted_by_own_link(self) -> bool:
+        return any(
+            not each.is_minor and not (each.witness and each.witness.route is RouteName.STANDBY)
+            for each in self.doubts
+        )
+
+    @property
+    def is_waiting(self) -> bool:
+        """A witness differs, and it is too soon to tell whether that is only timing."""
+        return any(each.outcome is Outcome.WAITING for each in self.checks)
+
+    @property
+    def is_short_so_far(self) -> bool:
+        return any(each.outcome is Outcome.WAITING and each.ours < each.theirs for each in self.checks)
+
+    @property
+    def wants_witnesses(self) -> bool:
+        is_split = any(each.outcome in (Outcome.DIFFERS, Outcome.OVERRULED) for each in self.checks)
+        return is_split or any(not each.is_minor or each.amount is None for each in self.doubts)

@@ -1,0 +1,150 @@
+"""All that a screen or a report is given: the figures, and how far they can be trusted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import StrEnum
+from typing import Literal
+
+from indicators.anomalies.follow_up import DeskState
+from indicators.details.answers import Answer
+from indicators.figures.figures import Figures
+from indicators.model.business import Business
+from indicators.model.contract import Link, RouteName
+from indicators.model.dimensions import Channel, Scope
+from indicators.model.focus import Focus
+from indicators.snapshot.doubts import Checked, Doubt
+from indicators.snapshot.row_count import RowCount
+from indicators.snapshot.sources import Sources
+
+MASK = "•••"
+
+
+class State(StrEnum):
+    LOADING = "loading"
+    LIVE = "live"
+    STALE = "stale"
+    CLOSED = "closed"
+
+
+class Part(StrEnum):
+    CHANNELS = "channels"
+    STORES = "stores"
+    HOURS = "hours"
+    MINUTES = "minutes"
+
+
+@dataclass(frozen=True)
+class Pin:
+    link: Link
+    by: Literal["screen", "fleet"]
+
+
+@dataclass(frozen=True)
+class ChannelDelay:
+    """A channel whose orders are in only through `through`. Overdue, it makes the total partial."""
+
+    channel: Channel
+    through: int
+    is_overdue: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """How far the headline moved when the board changed to `link`."""
+
+    at: int
+    link: Link
+    amount: int
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """A closed day changed. Its total moved by `amount`, which is 0 if sales only moved within it."""
+
+    day: date
+    amount: int
+    noticed_at: int
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    now: int
+    route: RouteName | None = None
+    as_of: int | None = None
+    has_heartbeat: bool = True
+    pin: Pin | None = None
+    has_standby: bool = False
+    is_standby_starting: bool = False
+    # The figures are from the cache, not from a route.
+    is_remembered: bool = False
+    # The gravest first.
+    doubts: tuple[Doubt, ...] = ()
+    checked: Checked | None = None
+    # Panels whose own indicator stands still while the total rises, each with its last change.
+    stale_parts: Mapping[Part, int] = field(default_factory=dict)
+    # Set when nothing checks the total, and the silence since then is unusual.
+    last_sale_at: int | None = None
+    step: Step | None = None
+    restatements: tuple[Restatement, ...] = ()
+    # Set when past days are so large that a row deleted from them since then may not have been noticed.
+    history_as_of: int | None = None
+    delays: tuple[ChannelDelay, ...] = ()
+    rejected: int = 0
+    # Whole sentences, each naming what is wrong.
+    problems: tuple[str, ...] = ()
+    # At least one of them is more than a server being away.
+    is_misconfigured: bool = False
+    progress: float | None = None
+    # How files were read.
+    remarks: tuple[str, ...] = ()
+    rows: RowCount | None = None
+    is_loading_history: bool = False
+    # Many messages are waiting, so reading them comes before motion and before judging stores again.
+    is_catching_up: bool = False
+    # Nothing more is awaited: the best route has had its chance, and history is in.
+    is_settled: bool = False
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """The gravest of those that mark the figure."""
+        return next((each for each in self.doubts if each.marks), None)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.state is State.STALE or self.doubt is not None
+
+    @property
+    def age_seconds(self) -> float | None:
+        return None if self.as_of is None else max(0, self.now - self.as_of) / 1000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    business: Business
+    day: date
+    focus: Focus
+    status: Status
+    figures: Figures | None = None
+    # Only while someone is looking at them.
+    sources: Sources | None = None
+    desk: DeskState = field(default_factory=DeskState)
+    # For visitors: no amount may be shown.
+    is_masked: bool = False
+    # By page, and only for those that are open.
+    details: Mapping[str, Answer] = field(default_factory=dict)
+
+    def for_visitors(self) -> "Snapshot":
+        """What colleagues wrote goes too: it may spell out an amount in words."""
+        notes = {store: replace(note, text="", by=MASK) for store, note in self.desk.notes.items()}
+        return replace(self, is_masked=True, desk=replace(self.desk, notes=notes))
+
+    @property
+    def scope(self) -> Scope:
+        return self.focus.scope
+
+    @property
+    def is_today(self) -> bool:
+        is_live_source = self.status.route is not RouteName.FILE
+        return is_live_source and self.day == self.business.calendar.day_of(self.status.now)

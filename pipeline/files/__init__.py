@@ -1,1 +1,0 @@
-"""Order exports: from a file as someone saved it to result tables."""

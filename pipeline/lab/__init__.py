@@ -1,0 +1,1 @@
+"""A simulated chain and local servers, for the demo, drills and tests."""

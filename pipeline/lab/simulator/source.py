@@ -1,0 +1,23 @@
+"""The simulated chain as a source, for the demo's board and for its standby job."""
+
+import time
+from pathlib import Path
+
+from datasource.feed.clock import ScriptedClock
+from datasource.feed.feed import Feed
+from datasource.feed.health import Rules
+from datasource.feed.opening import open_feed
+from datasource.feed.source import Source
+from pipeline.embedded.database import results_database
+from pipeline.lab.simulator.chain import BUSINESS, OPENING_MOMENT
+
+# Quicker than the defaults, so that nobody waits a minute to watch a failover.
+_RULES = Rules(stale_after=6, failback_after=6, start_after=1)
+
+
+def simulated_feed(folder: Path, started: float, poll_every: float) -> Feed:
+    opening = BUSINESS.calendar.instant(OPENING_MOMENT)
+    clock = ScriptedClock(lambda: opening + round((time.time() - started) * 1000))
+    return open_feed(
+        Source(BUSINESS, database=results_database(folder), rules=_RULES, poll_every=poll_every), clock
+    )

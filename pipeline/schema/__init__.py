@@ -1,0 +1,1 @@
+"""The result tables and topics: their shape, creation, writing and pruning."""

@@ -1,0 +1,1 @@
+"""Each page's sentences and tables. No Qt."""

@@ -1,0 +1,72 @@
+"""How old a page of details is, and what its figures rest on."""
+
+from indicators.details.answers import FRESH_MILLISECONDS, Answer
+from indicators.details.members import MONTH_DAYS, Members
+from indicators.details.products import Products
+from indicators.details.stock import Stock
+from indicators.language import _, dotted
+from indicators.model.calendar import ONE_DAY
+from indicators.snapshot.snapshot import Snapshot, State
+from widgets.content.wording import Wording
+
+
+def is_whole(answer: Answer, snapshot: Snapshot) -> bool:
+    return not answer.ask.is_open and (answer.as_of or 0) >= snapshot.business.calendar.day_end(
+        answer.ask.last
+    )
+
+
+def is_stale(answer: Answer, snapshot: Snapshot) -> bool:
+    is_old = answer.as_of is None or snapshot.status.now - answer.as_of > FRESH_MILLISECONDS
+    is_replay = snapshot.status.state is State.CLOSED and answer.ask.is_open
+    return answer.result is not None and is_old and not is_whole(answer, snapshot) and not is_replay
+
+
+def is_marked(answer: Answer, snapshot: Snapshot) -> bool:
+    return answer.lacking > 0 or is_stale(answer, snapshot)
+
+
+def age_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
+    amount = wording.formats.short_money(answer.lacking)
+    doubt = _("in doubt: they are {amount} short of the day's sales", amount=amount) if answer.lacking else ""
+    return dotted(_age(answer, snapshot, wording), doubt)
+
+
+def _age(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
+    if is_whole(answer, snapshot):
+        return _("These are whole days")
+    when = (
+        _("These figures are of unknown age")
+        if answer.as_of is None
+        else _("These figures are as of {time}", time=wording.time(answer.as_of))
+    )
+    if isinstance(stock := answer.result, Stock):
+        return dotted(
+            when,
+            _("stock counted {time}", time=wording.time(stock.counted_at))
+            if stock.counted_at
+            else _("stock of unknown age"),
+        )
+    return when
+
+
+def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
+    ask, result = answer.ask, answer.result
+    if (
+        isinstance(result, Products)
+        and ask.baseline
+        and any(each.baseline is not None for each in result.brands)
+    ):
+        name = wording.baseline(ask.baseline)
+        return (
+            _("changes are on {baseline}, estimated to this time", baseline=name)
+            if ask.is_open
+            else _("changes are on {baseline}", baseline=name)
+        )
+    if isinstance(result, Products) and not answer.is_reading:
+        return _("no earlier day to compare with")
+    if isinstance(result, Stock):
+        return _("all channels") * bool(snapshot.scope.channel)
+    if isinstance(result, Members) and result.since > ask.last - MONTH_DAYS * 3 * ONE_DAY:
+        return _("records begin on {day}", day=wording.formats.day_of_month(result.since))
+    return ""

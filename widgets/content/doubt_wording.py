@@ -1,0 +1,117 @@
+"""Why a figure is in doubt, and what was compared with what."""
+
+from indicators.language import _, ngettext
+from indicators.model.contract import (
+    CHANNEL_DAY,
+    CHANNEL_MINUTE,
+    HEARTBEAT,
+    STORE_DAY,
+    STORE_HOUR,
+    TOTAL_DAY,
+    TOTAL_HOUR,
+    RouteName,
+)
+from indicators.snapshot.doubts import Doubt, Outcome, Reason, Witness
+from indicators.snapshot.snapshot import Part
+from widgets.content.wording import Wording, route_name
+
+
+def copy_name(witness: Witness) -> str:
+    """For support, who know the indicators by name."""
+    indicator = "day_sales" if witness.indicator is HEARTBEAT else witness.indicator.name
+    return f"{route_name(witness.route)} {indicator}"
+
+
+def outcome_name(outcome: Outcome) -> str:
+    return {
+        Outcome.AGREES: _("agrees"),
+        Outcome.DIFFERS: _("differs"),
+        Outcome.OVERRULED: _("overruled"),
+        Outcome.WAITING: _("comparing…"),
+        Outcome.BEHIND: _("behind"),
+        Outcome.MOVES: _("moves with it"),
+    }[outcome]
+
+
+class DoubtWording(Wording):
+    def why_marked(self) -> str:
+        """One sentence, or none if no doubt marks the figure or makes it stale."""
+        gravest = next((each for each in self._status.doubts if not each.is_minor), None)
+        return self.why(gravest, self._status.route) if gravest else ""
+
+    def why(self, doubt: Doubt, route: RouteName | None) -> str:
+        amount, time = self.formats.short_money(doubt.amount or 0), self.time(doubt.since)
+        witness = _witness_name(doubt.witness, route) if doubt.witness else ""
+        if doubt.reason is Reason.STALLED and doubt.amount:
+            return _(
+                "This total has stood still since {time}, and is {amount} short of {witness}.",
+                time=time,
+                amount=amount,
+                witness=witness,
+            )
+        if doubt.reason is Reason.FELL and doubt.makes_stale:
+            return _(
+                "Sales fell by {amount} at the source, so these are the figures from before.", amount=amount
+            )
+        return {
+            Reason.SHORT: _("This total is {amount} short of {witness}.", amount=amount, witness=witness),
+            Reason.OVER: _(
+                "This total is {amount} above {witness}, and one of them is wrong.",
+                amount=amount,
+                witness=witness,
+            ),
+            Reason.STALLED: _(
+                "This total has stood still since {time}, while sales go on in {witness}.",
+                time=time,
+                witness=witness,
+            ),
+            Reason.FELL: _(
+                "Sales fell by {amount} at {time}, and nothing has confirmed it.", amount=amount, time=time
+            ),
+            Reason.REJECTED: ngettext(
+                "{count} record since {time} could not be read, so its sales may be missing.",
+                "{count} records since {time} could not be read, so their sales may be missing.",
+                doubt.count,
+                time=time,
+            ),
+            Reason.UNREADABLE: _("Most records since {time} could not be read.", time=time),
+            Reason.EXPIRED: _("Kafka no longer holds the start of the day, so its sales may be missing."),
+            Reason.TOO_LARGE: _("Some amounts are far too large to be sales."),
+            Reason.DISPUTED: _("The standby job last found the primary short."),
+        }[doubt.reason]
+
+    def stale_parts(self) -> list[str]:
+        sentences = []
+        for part, since in self._status.stale_parts.items():
+            time = self.time(since)
+            sentences.append(
+                {
+                    Part.CHANNELS: _(
+                        "The channels' figures are as of {time}: their feed stands still.", time=time
+                    ),
+                    Part.STORES: _(
+                        "The stores' figures are as of {time}: their feed stands still.", time=time
+                    ),
+                    Part.HOURS: _("Sales by hour are as of {time}: their feed stands still.", time=time),
+                    Part.MINUTES: _("Sales by minute are as of {time}: their feed stands still.", time=time),
+                }[part]
+            )
+        return sentences
+
+    def cautions(self) -> list[str]:
+        return [*filter(None, [self.why_marked()]), *self.stale_parts()]
+
+
+def _witness_name(witness: Witness, route: RouteName | None) -> str:
+    if witness.route is not route:
+        names = {RouteName.TABLES: _("the database"), RouteName.STANDBY: _("the standby")}
+        return names.get(witness.route, route_name(witness.route))
+    return {
+        HEARTBEAT: _("the pipeline's control total"),
+        CHANNEL_MINUTE: _("the totals by minute"),
+        TOTAL_HOUR: _("the totals by hour"),
+        CHANNEL_DAY: _("the totals by channel"),
+        STORE_DAY: _("the totals by store"),
+        STORE_HOUR: _("the totals by store"),
+        TOTAL_DAY: _("the day's total"),
+    }.get(witness.indicator, _("the totals by brand"))

@@ -1,0 +1,97 @@
+"""A panel that holds a chart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from indicators.model.money import SCALE
+from indicators.snapshot.snapshot import Snapshot
+from widgets.content.plot import Plot
+from widgets.content.wording import Wording
+from widgets.kit.canvas import RIGHT, Box, Canvas, Style
+from widgets.kit.chart import Chart
+from widgets.kit.view import PADDING, TITLE_HEIGHT, Content, View, card
+
+Legend = tuple[tuple[Literal["baseline", "band", "open"], str], ...]
+
+
+class ChartHolder(View[Content], Generic[Content]):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._chart: Chart | None = None
+        self._y_label: Callable[[int], str] = str
+        self._drawn: object = None
+
+    def plot_in(self, box: Box, content: Content) -> tuple[Plot | None, Box]:
+        """The plot, and its part of the panel's box."""
+        raise NotImplementedError
+
+    def axis_label(self, wording: Wording) -> Callable[[int], str]:
+        return wording.formats.axis_money
+
+    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        super().present(snapshot, wording, style)
+        self._y_label = self.axis_label(wording)
+        self._redraw()
+
+    def tip_at(self, point: QPointF) -> str:
+        plot = self.plot_in(self.box, self.content)[0] if self.content else None
+        if plot and self._chart and self._chart.widget.geometry().contains(point.toPoint()):
+            return plot.tip(self._chart.x_at(point - self._chart.widget.pos().toPointF()))
+        return super().tip_at(point)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self.content is None or self.look is None:
+            return
+        plot, box = self.plot_in(self.box, self.content)
+        if (plot, box, self.look, self._y_label(SCALE)) == self._drawn:
+            return
+        self._drawn = plot, box, self.look, self._y_label(SCALE)
+        if plot:
+            self._chart = self._chart or Chart(self)
+            self._chart.widget.setGeometry(box.scaled(self.look.scale).toRect())
+            self._chart.draw(self.look, plot, self._y_label)
+        if self._chart:
+            self._chart.widget.setVisible(plot is not None)
+
+
+@dataclass(frozen=True)
+class ChartContent:
+    title: str
+    plot: Plot
+    legend: Legend = ()
+    warning: str = ""
+
+
+class ChartView(ChartHolder[ChartContent]):
+    def plot_in(self, box: Box, content: ChartContent) -> tuple[Plot, Box]:
+        return content.plot, box.inset(PADDING, TITLE_HEIGHT, PADDING / 2, PADDING / 2)
+
+    def draw(self, canvas: Canvas, box: Box, content: ChartContent) -> None:
+        card(canvas, box, content.title, content.warning, is_warning=True)
+        if not content.warning:
+            line = box.inset(PADDING + canvas.measure(content.title) * 1.15 + 20, right=PADDING).strip(18, 40)
+            draw_legend(canvas, line, content.legend)
+
+
+def draw_legend(canvas: Canvas, line: Box, legend: Legend) -> None:
+    """From the right, as far as it fits."""
+    theme = canvas.theme
+    for swatch, text in legend:
+        if canvas.measure(text) + 56 > line.width:
+            return
+        start = line.right - canvas.text(line.inset(56), text, theme.label, align=RIGHT) - 52
+        if swatch == "baseline":
+            for dash in range(3):
+                canvas.fill(Box(start + dash * 15, line.y, 10, line.height).centred(3), theme.baseline, 1)
+        else:
+            colour = theme.band if swatch == "band" else theme.faded_accent
+            canvas.fill(Box(start + 18, line.y, 22, line.height).centred(18), colour, 4)
+        line = line.inset(right=line.right - start + 24)

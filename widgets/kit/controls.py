@@ -1,0 +1,106 @@
+"""What a window may ask of the application."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtGui import QImage
+
+from indicators.details.members import Profile, Segment
+from indicators.ledger.catalog import Floats
+from indicators.model.contract import Link
+from indicators.model.focus import Focus
+from indicators.snapshot.snapshot import Snapshot
+from indicators.snapshot.sources import Switch
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+
+
+@dataclass(frozen=True)
+class FleetControls:
+    # The switch as it is, if this account may change it.
+    check: Callable[[], Awaitable[Switch | Refusal]]
+    undo_target: Callable[[], Awaitable[Switch | Refusal]]
+    # The position wanted, the reason, and the position it was decided on. Gives the row as read back.
+    order: Callable[[Switch, str, Switch], Awaitable[Switch | Refusal]]
+    warm: Callable[[], Awaitable[Refusal | None]]
+    stop_warming: Callable[[], Awaitable[Refusal | None]]
+
+
+@dataclass(frozen=True)
+class DeskControls:
+    """Stores are named by id. The last argument turns a thing on or off."""
+
+    watch: Callable[[str, bool], Refusal | None]
+    snooze: Callable[[str, bool], Refusal | None]
+    # What was on screen, the store, and the note.
+    mark: Callable[[Snapshot, str, str, bool], Refusal | None]
+    set_notifying: Callable[[bool], Refusal | None]
+    dismiss_catch_up: Callable[[], None]
+
+
+class SegmentControls(Protocol):
+    def saved(self) -> Mapping[str, Segment]: ...
+
+    def keep(self, name: str, segment: Segment | None) -> Refusal | None:
+        """None deletes it."""
+
+    async def count(
+        self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
+    ) -> Profile | Refusal: ...
+
+    async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
+        """Gives the number of ids that it saved."""
+
+
+@dataclass(frozen=True)
+class DetailControls:
+    # These two take a page's name.
+    read_again: Callable[[str], None]
+    cancel: Callable[[str], None]
+    segments: SegmentControls
+
+
+@dataclass(frozen=True)
+class Export:
+    """A page as it is on screen."""
+
+    page: str
+    snapshot: Snapshot
+    picture: QImage
+    # The Stores list's rows in their order, and the words for how they were narrowed down.
+    rows: Sequence[int] | None = None
+    narrowed: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Controls:
+    snapshot: Callable[[], Snapshot]
+    set_focus: Callable[[Focus], None]
+    # None releases the pin.
+    pin: Callable[[Link | None], Refusal | None]
+    # Says which page is open, since some need reading of their own.
+    show_page: Callable[[str], None] = lambda _page: None
+    # Pages that this source does not have.
+    lacking: Collection[str] = ()
+    details: DetailControls | None = None
+    fleet: FleetControls | None = None
+    # Takes the reason, and gives a sentence that says for whom the correction was accepted.
+    accept: Callable[[str], Awaitable[str | Refusal]] | None = None
+    # Marks figures that are not real, or not now.
+    label: str = ""
+    demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    desk: DeskControls | None = None
+    # Saves to a path whose suffix names the format.
+    export: Callable[[Export, str], Awaitable[Refusal | None]] | None = None
+    # Opens files that were dropped on a desk, in a window of their own.
+    open_files: Callable[[Sequence[Path]], None] | None = None
+    # The days that order files have. None for a live source.
+    file_days: Sequence[date] | None = None
+    # The user's own map, as lines of (longitude, latitude).
+    outlines: Sequence[Floats] = ()

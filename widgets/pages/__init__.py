@@ -1,0 +1,1 @@
+"""The pages, and the registry that names them."""

@@ -1,0 +1,72 @@
+"""What a manager does about a store: note that it is handled, snooze it, or watch it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from indicators.anomalies.follow_up import LONGEST_NOTE
+from indicators.language import _
+from indicators.snapshot.snapshot import Snapshot
+from widgets.kit.buttons import add_button
+from widgets.kit.controls import DeskControls, Refusal
+
+
+class StoreActions(QWidget):
+    def __init__(self, parent: QWidget, desk: DeskControls, done: Callable[[Refusal | None], None]) -> None:
+        super().__init__(parent)
+        self._desk, self._done = desk, done
+        self._store_id, self._is_handled = "", False
+        self._snapshot: Snapshot | None = None
+        # A half-written note stays with its store.
+        self._drafts: dict[str, str] = {}
+        layout, buttons = QVBoxLayout(self), QHBoxLayout()
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.note = QLineEdit(self, maxLength=LONGEST_NOTE)
+        self.note.setAccessibleName(_("Note"))
+        layout.addWidget(self.note)
+        layout.addLayout(buttons)
+        self.handle = add_button(buttons, "")
+        self.handle.setObjectName("confirm")
+        self.snooze, self.watch = (
+            add_button(buttons, text, is_toggle=True) for text in (_("Snooze 1 h"), _("Watch"))
+        )
+        self.note.textEdited.connect(self._keep_draft)
+        self.note.returnPressed.connect(lambda: self._mark(is_handled=True))
+        self.handle.clicked.connect(
+            lambda: self._mark(is_handled=not self._is_handled or bool(self.note.text()))
+        )
+        self.snooze.clicked.connect(lambda is_on: done(desk.snooze(self._store_id, is_on)))
+        self.watch.clicked.connect(lambda is_on: done(desk.watch(self._store_id, is_on)))
+
+    def present(self, snapshot: Snapshot, number: int) -> None:
+        assert snapshot.figures and snapshot.figures.stores
+        stores, desk, self._snapshot = snapshot.figures.stores, snapshot.desk, snapshot
+        store_id, flag = stores.roster[number].id, stores.flags.get(number)
+        if store_id != self._store_id:
+            self._store_id = store_id
+            self.note.setText(self._drafts.get(store_id, ""))
+        self._is_handled = desk.handling(store_id, flag) is not None
+        self.note.setPlaceholderText(
+            _("A note for your colleagues") if desk.can_share else _("A note, kept on this computer")
+        )
+        self.handle.setText(
+            _("Mark as handled")
+            if not self._is_handled
+            else _("Save note")
+            if self.note.text()
+            else _("Reopen")
+        )
+        self.snooze.setEnabled(flag is not None)
+        self.snooze.setChecked(store_id in desk.snoozed_until)
+        self.watch.setChecked(store_id in desk.watched)
+
+    def _keep_draft(self, text: str) -> None:
+        self._drafts[self._store_id] = text
+
+    def _mark(self, *, is_handled: bool) -> None:
+        assert self._snapshot is not None
+        refusal = self._desk.mark(self._snapshot, self._store_id, self.note.text(), is_handled)
+        if refusal is None:
+            self.note.clear()
+            self._drafts.pop(self._store_id, None)
+        self._done(refusal)

@@ -1,0 +1,144 @@
+"""The row of key figures above a page, each with what it is measured against."""
+
+from dataclasses import dataclass
+
+from indicators.figures.figures import Figures, Headline
+from indicators.language import _
+from indicators.snapshot.snapshot import Snapshot
+from themes.formats import DASH
+from themes.tokens import Size
+from themes.typeface import BOLD, MEDIUM
+from widgets.content.wording import Wording
+from widgets.kit.canvas import Box, Canvas
+from widgets.kit.tiling import GAP
+from widgets.kit.view import PADDING, View, card
+
+_HEIGHT = 156
+_TWO_ROWS_BELOW = 1400
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    context: str
+    # Beside the label.
+    warning: str = ""
+    # Beside the value.
+    change: str = ""
+
+
+class TilesPanel(View[tuple[Tile, ...]]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
+        if (figures := snapshot.figures) is None:
+            return None
+        if figures.headline is None:
+            return (Tile(wording.headline_label(), DASH, wording.no_headline()),)
+        tiles = [_sales(figures, figures.headline, wording), _pace(figures, wording)]
+        formats, change, totals = wording.formats, figures.change, figures.headline.totals
+        versus = _("vs {baseline}", baseline=wording.baseline(change.baseline)) if change else ""
+
+        def context(text: str) -> str:
+            return wording.against(change) if not change or change.reason else f"{text} {versus}"
+
+        if totals.orders is not None:
+            tiles += [
+                Tile(
+                    _("Orders"),
+                    formats.count(totals.orders),
+                    context(formats.change((change.orders if change else None), 1)),
+                ),
+                Tile(
+                    _("Average paid"),
+                    formats.money(figures.headline.average_order),
+                    context(formats.change((change.average_order if change else None), 1)),
+                ),
+            ]
+        if figures.members:
+            tiles.append(
+                Tile(
+                    _("Member sales"),
+                    formats.percent(figures.members.member),
+                    context(formats.points(change.member_points if change else None)),
+                )
+            )
+        return tuple(filter(None, tiles))
+
+    def wanted_height(self, width: float) -> float:
+        return (_HEIGHT + GAP) * max(len(self._rows(width)), 1) - GAP
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[Tile, ...]) -> None:
+        theme, rows = canvas.theme, self._rows(box.width)
+        height = (box.height + GAP) / len(rows) - GAP
+        for number, tiles in enumerate(rows):
+            x, spare = box.x, (box.width - GAP * (len(tiles) - 1) - sum(map(self._needs, tiles))) / len(tiles)
+            for tile in tiles:
+                own = Box(x, box.y + number * (height + GAP), self._needs(tile) + spare, height)
+                card(canvas, own)
+                body, x = own.inset(PADDING, right=PADDING).centred(132), own.right + GAP
+                taken = canvas.text(body.strip(0, 38), tile.label, theme.label, weight=MEDIUM)
+                canvas.text(
+                    body.strip(0, 38).inset(taken + 8),
+                    tile.warning and f"· {tile.warning}",
+                    theme.caution,
+                    weight=MEDIUM,
+                )
+                taken = canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
+                colour = theme.of_change(tile.change)
+                canvas.text(body.strip(46, 54).inset(taken + 14), tile.change, colour, weight=MEDIUM)
+                line, (arrow, _space, rest) = body.strip(94, 38), tile.context.partition(" ")
+                if arrow in ("▲", "▼"):
+                    line = line.inset(
+                        canvas.text(line, f"{arrow} ", theme.rise if arrow == "▲" else theme.fall)
+                    )
+                canvas.text(line, rest if arrow in ("▲", "▼") else tile.context, theme.label)
+
+    def _rows(self, width: float) -> list[list[Tile]]:
+        """The last tiles give way, unless the panel is so narrow that they deserve a second row."""
+        rows: list[list[Tile]] = []
+        for tile in self.content or ():
+            if rows and sum(self._needs(each) + GAP for each in rows[-1]) + self._needs(tile) <= width:
+                rows[-1].append(tile)
+            elif not rows or (len(rows) == 1 and width < _TWO_ROWS_BELOW):
+                rows.append([tile])
+            else:
+                break
+        return rows
+
+    def _needs(self, tile: Tile) -> float:
+        assert self.look is not None
+        measure, zeros = self.look.measure, "".join("0" if each.isdigit() else each for each in tile.value)
+        widest = max(
+            measure(f"{tile.label} · {tile.warning}", weight=MEDIUM),
+            measure(zeros, Size.FIGURE, BOLD) + measure(f"  {tile.change}", weight=MEDIUM),
+            measure(tile.context),
+        )
+        # In steps, so that a tile does not shift with every digit.
+        return (widest // 20 + 1) * 20 + 2 * PADDING
+
+
+def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
+    change, (caveat, is_warning) = figures.change, wording.caveat()
+    alike = change.like_for_like if change else None
+    return Tile(
+        wording.headline_label(),
+        wording.formats.money(headline.amount),
+        wording.like_for_like(alike) if alike else wording.against(change),
+        caveat * is_warning,
+        wording.formats.change(change.ratio, 1) if change and change.ratio is not None else "",
+    )
+
+
+def _pace(figures: Figures, wording: Wording) -> Tile | None:
+    target, formats = figures.target, wording.formats
+    if target and target.pace is not None:
+        return Tile(_("Pace to target"), formats.percent(target.pace), wording.heading_for())
+    if target:
+        return Tile(
+            _("Target reached"),
+            wording.attained(target),
+            _("of {target}", target=formats.round_money(target.target)),
+        )
+    if figures.projection:
+        return Tile(_("Projected close"), formats.rough_money(figures.projection.mid), wording.heading_for())
+    return None

@@ -1,0 +1,133 @@
+"""The top line: what is shown, from which route, and how old it is."""
+
+import re
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from indicators.language import _
+from indicators.model.business import Business
+from indicators.model.contract import RouteName
+from indicators.snapshot.snapshot import Snapshot, State
+from themes.tokens import Size
+from themes.typeface import BOLD, MEDIUM
+from widgets.content.wording import Wording
+from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
+from widgets.kit.view import View
+
+_LINE, _NEXT_LINE = 84, 60
+_LOGO = (240, 52)
+_LONGEST_TITLE = 420
+
+
+@dataclass(frozen=True)
+class HeaderContent:
+    title: str
+    subtitle: str
+    freshness: str
+    state: State
+    is_marked: bool
+    is_standby: bool
+    pin: str
+    # They mark figures that are not real, not now, or not all shown.
+    labels: tuple[str, ...]
+    clock: str
+
+
+class Header(View[HeaderContent]):
+    def __init__(self, parent: QWidget, label: str, logo: QImage | None) -> None:
+        super().__init__(parent)
+        self._label, self._logo = label, logo
+        self._scaled_logo: tuple[float, QImage] | None = None
+        self.setAccessibleName(_("Status"))
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> HeaderContent:
+        status = snapshot.status
+        return HeaderContent(
+            _("Sales") if snapshot.business.name == Business.name else snapshot.business.name,
+            wording.period_and_scope(),
+            wording.freshness(),
+            status.state,
+            status.is_marked,
+            status.route is RouteName.STANDBY,
+            wording.pin(),
+            tuple(filter(None, [_("Visitor mode") * snapshot.is_masked, self._label])),
+            "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True),
+        )
+
+    def wanted_height(self, width: float) -> float:
+        """The state of the feed takes a line of its own rather than crowd out what is being shown."""
+        return _LINE + _NEXT_LINE * (self._needs() > width)
+
+    def draw(self, canvas: Canvas, box: Box, content: HeaderContent) -> None:
+        theme, line = canvas.theme, box.strip(0, _LINE)
+        line = line.inset(
+            right=canvas.text(line, content.clock, theme.figure, Size.HEADING, BOLD, RIGHT)
+            + 32 * bool(content.clock)
+        )
+        is_stacked = box.height > _LINE + _NEXT_LINE / 2
+        state = _draw_state(canvas, box.strip(_LINE - 14, _NEXT_LINE) if is_stacked else line, content)
+        line = line if is_stacked else state
+        for label in content.labels:
+            if is_stacked and canvas.measure(label, weight=MEDIUM) + 40 <= state.width:
+                state = _chip(canvas, state, label, theme.notable, theme.notable_tint)
+            else:
+                line = _chip(canvas, line, label, theme.notable, theme.notable_tint)
+        line = line.inset(self._draw_logo(canvas, line))
+        subtitle = min(canvas.measure(content.subtitle), line.width * 0.7)
+        taken = canvas.text(line.inset(right=subtitle + 22), content.title, theme.figure, Size.HEADING, BOLD)
+        canvas.text(line.inset(taken + 22, top=8), content.subtitle, theme.label)
+
+    def _needs(self) -> float:
+        if (content := self.content) is None or self.look is None:
+            return 0
+        measure = self.look.measure
+        title = min(measure(content.title, Size.HEADING, BOLD), _LONGEST_TITLE) + (
+            _LOGO[0] / 2 if self._logo else 0
+        )
+        chips = sum(measure(each, weight=MEDIUM) + 58 for each in (content.pin, *content.labels) if each)
+        # A live age is measured as if it were long, so that the line does not come and go as it counts.
+        state = measure(re.sub(r"\d+", "88", content.freshness), weight=MEDIUM) + 90
+        return title + measure(content.subtitle) + 40 + chips + state + (210 if content.clock else 0)
+
+    def _draw_logo(self, canvas: Canvas, line: Box) -> float:
+        if self._logo is None or self._logo.isNull() or self.look is None:
+            return 0
+        scale = self.look.scale * self.devicePixelRatio()
+        if self._scaled_logo is None or self._scaled_logo[0] != scale:
+            size, smooth = (
+                Box(0, 0, *_LOGO).scaled(scale).size().toSize(),
+                Qt.TransformationMode.SmoothTransformation,
+            )
+            self._scaled_logo = scale, self._logo.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+        image = self._scaled_logo[1]
+        place = Box(line.x, line.y, image.width() / scale, line.height).centred(image.height() / scale)
+        canvas.painter.drawImage(place.scaled(self.look.scale), image)
+        return place.width + 22
+
+
+def _draw_state(canvas: Canvas, box: Box, content: HeaderContent) -> Box:
+    """Draws at the right end, and returns what is left."""
+    theme = canvas.theme
+    if content.is_marked:
+        box = _chip(canvas, box, content.freshness, theme.on_banner, theme.banner)
+    elif content.is_standby:
+        box = _chip(canvas, box, f"◆ {content.freshness}", theme.caution, theme.caution_tint)
+    else:
+        box = box.inset(right=canvas.text(box, content.freshness, theme.label, align=RIGHT) + 12)
+        if content.state is State.LIVE:
+            canvas.fill(Box(box.right - 18, box.y, 18, box.height).centred(18), theme.healthy, 9)
+        box = box.inset(right=44 if content.state is State.LIVE else 12)
+    return _chip(canvas, box, content.pin, theme.caution, theme.caution_tint)
+
+
+def _chip(canvas: Canvas, box: Box, text: str, colour: str, background: str) -> Box:
+    if not text:
+        return box
+    width = min(canvas.measure(text, weight=MEDIUM) + 40, box.width)
+    chip = Box(box.right - width, box.y, width, box.height).centred(48)
+    canvas.fill(chip, background, 10)
+    canvas.text(chip.inset(8, right=8), text, colour, weight=MEDIUM, align=CENTRE)
+    return box.inset(right=width + 18)

@@ -1,0 +1,98 @@
+"""Says what is wrong: in a strip under the figures, or in their place when there are none."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from indicators.language import _, dotted
+from indicators.snapshot.snapshot import Snapshot, State
+from themes.tokens import Size
+from themes.typeface import BOLD
+from widgets.content.doubt_wording import DoubtWording
+from widgets.content.wording import Wording
+from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
+from widgets.kit.view import View, card
+
+_ONE_LINE, _TWO_LINES = 50, 80
+
+
+class NoticeStrip(View[tuple[str, str]]):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._is_warning, self.says_why_in_doubt = False, True
+        self.setAccessibleName(_("Notices"))
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
+        doubts = DoubtWording(snapshot)
+        problems = (
+            (
+                *(doubts.cautions() if self.says_why_in_doubt else doubts.stale_parts()),
+                *map(wording.free_text, snapshot.status.problems),
+                *wording.restatements(),
+            )
+            if snapshot.figures or snapshot.sources
+            else ()
+        )
+        self._is_warning, problems = (
+            bool(problems),
+            problems
+            or tuple(
+                filter(
+                    None, [dotted(*map(wording.free_text, snapshot.status.remarks), wording.history_age())]
+                )
+            ),
+        )
+        if not problems and not snapshot.status.rejected:
+            return None
+        return (problems[self.turn % len(problems)] if problems else ""), wording.skipped()
+
+    def wanted_height(self, width: float) -> float:
+        is_long = self.content and self.look and sum(map(self.look.measure, self.content)) + 32 > width
+        return _TWO_LINES if is_long else _ONE_LINE
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[str, str]) -> None:
+        problem, skipped = content
+        taken = canvas.text(box, skipped, canvas.theme.caution, align=RIGHT)
+        write = canvas.paragraph if box.height > _TWO_LINES - 10 else canvas.text
+        write(
+            box.inset(right=taken + 32),
+            problem,
+            canvas.theme.caution if self._is_warning else canvas.theme.label,
+        )
+
+
+def loading(progress: float | None = None) -> tuple[str, str, float | None]:
+    return _("Loading"), _("Figures appear once they are complete."), progress
+
+
+class Placeholder(View[tuple[str, str, float | None]]):
+    def __init__(self, parent: QWidget, has_panels: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._has_panels = has_panels
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
+        status = snapshot.status
+        if snapshot.figures and self._has_panels():
+            return None
+        if snapshot.figures:
+            return (
+                _("Nothing to show here"),
+                _("This source has no figures for the panels of this page."),
+                None,
+            )
+        if status.problems:
+            return _("No figures yet"), "\n\n".join([*status.problems, _("Salesdeck keeps trying.")]), None
+        assert status.state is State.LOADING
+        progress = None if status.progress is None else round(status.progress, 2)
+        return loading(progress)
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[str, str, float | None]) -> None:
+        title, advice, progress = content
+        theme = canvas.theme
+        body = card(canvas, box).inset(box.width * 0.16, box.height * 0.27, box.width * 0.16)
+        canvas.text(body.strip(0, 70), title, theme.figure, Size.FIGURE, BOLD, CENTRE)
+        canvas.paragraph(body.inset(top=90), advice, theme.label, Size.STRONG, CENTRE)
+        if progress is not None:
+            bar = body.inset(body.width / 4, right=body.width / 4).strip(180, 14)
+            canvas.meter(bar, 1, theme.track)
+            canvas.meter(bar, progress, theme.accent)

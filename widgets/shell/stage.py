@@ -1,0 +1,111 @@
+"""Everything inside a window: the desk's bar, the header, the open page and the notices."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from indicators.snapshot.snapshot import Snapshot, State
+from themes.stylesheet import control_pixels, stylesheet
+from widgets.content.wording import Wording
+from widgets.kit.canvas import Box, Style
+from widgets.kit.controls import Export
+from widgets.kit.page import Host, Page
+from widgets.pages.registry import PAGES, page_titles
+from widgets.pages.stores.page import StoresPage
+from widgets.shell import desk_bar
+from widgets.shell.actions import Errands
+from widgets.shell.header import Header
+from widgets.shell.menus import Menus
+from widgets.shell.notices import NoticeStrip
+
+MARGIN = 30
+_TURN_SECONDS = 8
+
+
+class Stage(QWidget):
+    def __init__(
+        self, window: QWidget, host: Host, logo: QImage | None, panels: Mapping[str, tuple[str, ...]]
+    ) -> None:
+        super().__init__(window)
+        self._host, self._panels, controls = host, panels, host.controls
+        self.titles = {name: title for name, title in page_titles().items() if name not in controls.lacking}
+        self._pages: dict[str, Page] = {}
+        self._open, self._opened_at = "", 0.0
+        self._styled: object = None
+        self._presented: object = None
+        self.menus, self.errands = Menus(self, host), Errands(self, host, self.capture)
+        self.header, self.notices = Header(self, controls.label, logo), NoticeStrip(self)
+        self.bar = (
+            None if host.is_wall else desk_bar.DeskBar(self, self.menus, self.errands, self.titles, host)
+        )
+
+    def page(self, name: str) -> Page:
+        """Each is built when it is first needed, since charts are slow to make."""
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self, self._host)
+            self._pages[name].keep_only(self._panels.get(name))
+        return self._pages[name]
+
+    def invalidate(self) -> None:
+        self._presented = None
+
+    def capture(self) -> Export:
+        page, top, snapshot = self.page(self._open), self.bar.height() if self.bar else 0, self._host.latest()
+        page.come_to_rest()
+        # The window paints the background.
+        picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
+        if isinstance(page, StoresPage):
+            return Export(self._open, snapshot, picture, page.listed, page.narrowing())
+        return Export(self._open, snapshot, picture)
+
+    def present(self, snapshot: Snapshot, name: str, style: Style, *, turns: bool) -> None:
+        if is_new := name != self._open:
+            self._open, self._opened_at = name, time.monotonic()
+        style = replace(style, turn=int((time.monotonic() - self._opened_at) // _TURN_SECONDS) * turns)
+        wording, scale, status, page = Wording(snapshot), style.scale, snapshot.status, self.page(name)
+        # On a quiet feed only the header's clock and age move, and the rest can be left alone.
+        steady = replace(
+            status,
+            now=status.now // (1000 if status.state is State.STALE else 60_000),
+            as_of=None,
+            delays=(),
+            checked=None,
+        )
+        basis = (
+            replace(snapshot, status=steady),
+            wording.caveat(),
+            name,
+            style,
+            style.turn,
+            self.size(),
+            snapshot.sources and status.now,
+        )
+        self.header.attend(snapshot, wording, style)
+        if basis == self._presented and not page.is_restless:
+            return
+        self._presented = basis
+        box = Box(0, 0, self.width() / scale, self.height() / scale).inset(MARGIN, right=MARGIN)
+        pixels = control_pixels(scale, self.width())
+        if (style.theme, pixels) != self._styled:
+            self._styled = style.theme, pixels
+            self.setStyleSheet(stylesheet(style.theme, pixels))
+        if self.bar:
+            self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
+            self.bar.present(snapshot, wording, name)
+            box = box.inset(top=self.bar.height() / scale)
+        self.notices.says_why_in_doubt = not page.says_why_in_doubt
+        self.notices.attend(snapshot, wording, style)
+        top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)
+        self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())
+        self.notices.setGeometry(box.strip(box.height - bottom, bottom).scaled(scale).toRect())
+        page.setGeometry(
+            box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else bottom).scaled(scale).toRect()
+        )
+        page.present(snapshot, wording, style)
+        self.errands.present(snapshot)
+        if is_new:
+            for each in self._pages.values():
+                each.setVisible(each is page)
