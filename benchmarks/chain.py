@@ -31,7 +31,7 @@ def watch(config, pipe):
     from app.runtime.display import start_qt
 
     application = start_qt()
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
     from app.runtime.run import on_qt
     from indicators.model.focus import Focus
     from tests.support.windows import Screen
@@ -47,9 +47,9 @@ def watch(config, pipe):
             return False
 
     async def run():
-        showing = live_showing(config, Focus())
-        async with showing.running():
-            screen = Timed(showing, is_wall=True, size=(1920, 1080), looks={"motion": False})
+        session = live_session(config, Focus())
+        async with session.running():
+            screen = Timed(session, is_wall=True, size=(1920, 1080), looks={"motion": False})
             while True:
                 await asyncio.sleep(0.1)
                 if pipe.poll() and pipe.recv():

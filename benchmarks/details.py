@@ -63,19 +63,19 @@ def fill(site):
 async def measure(site):
     from PySide6.QtCore import Qt, QTimer
 
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
     from app.runtime.segments import Segments
     from indicators.details.members import Segment
     from indicators.model.focus import Focus
     from tests.support.windows import Screen
 
-    showing, ticks = live_showing(site.config(), Focus()), []
+    session, ticks = live_session(site.config(), Focus()), []
     timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
 
     async def opening(page):
         # A fresh start, so that nothing is shown from an earlier round.
-        showing.inquiries._inquiries.clear()
+        session.detail_loader._detail_loader.clear()
         began = time.monotonic()
         window.open_page(page)
         await screen.until(lambda: not window.page(page).placeholder.isVisible())
@@ -86,7 +86,7 @@ async def measure(site):
 
     async def counting(segment):
         began = time.monotonic()
-        assert (await Segments(showing).count(window.snapshot, segment)).buyers.count
+        assert (await Segments(session).count(window.snapshot, segment)).buyers.count
         return (time.monotonic() - began,) * 2
 
     async def row(name, act):
@@ -95,8 +95,8 @@ async def measure(site):
         p99, worst = np.percentile(np.diff(ticks) * 1000 - TICK_MILLISECONDS, [99, 100])
         print(f"{name:<44}{median(firsts):>7.2f}{median(wholes):>9.2f}{p99:>9.1f}{worst:>9.1f}", flush=True)
 
-    async with showing.running():
-        screen = Screen(showing)
+    async with session.running():
+        screen = Screen(session)
         window = screen.window
         await screen.until(lambda: screen.status.is_settled)
         timer.start()

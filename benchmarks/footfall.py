@@ -22,7 +22,7 @@ from indicators.figures.outlook import outlook
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Page, Sheet
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import ORDERS, SALES, STORE_HOUR, RouteName
 from indicators.model.dimensions import Dimensions, Scope
@@ -67,9 +67,11 @@ class Chain:
         values[:, STORE_HOUR.values.index(SALES)] = worth * ORDER_VALUE
         values[:, STORE_HOUR.values.index(ORDERS)] = orders
         sent = np.uint8(sum(1 << STORE_HOUR.values.index(each) for each in (SALES, ORDERS)))
-        pages = {slot: Page(values[slot], (orders[slot] > 0) * sent) for slot in range(len(orders))}
+        blocks = {slot: HourBlock(values[slot], (orders[slot] > 0) * sent) for slot in range(len(orders))}
         read_at = BUSINESS.calendar.instant(BUSINESS.calendar.slot_start(self.day(number), len(orders)))
-        return DayBook(self.day(number), RouteName.FILE, {STORE_HOUR: Sheet(STORE_HOUR, pages)}, {}, read_at)
+        return DayBook(
+            self.day(number), RouteName.FILE, {STORE_HOUR: IndicatorDay(STORE_HOUR, blocks)}, {}, read_at
+        )
 
     def score(self, number):
         day, tally = self.day(number), Counter()
@@ -116,13 +118,14 @@ class Chain:
 
     def score_projection(self, number, hour, history, roster):
         def sales(book):
-            return book.sheets[STORE_HOUR].grid(SALES, self.orders.shape[2]).sum(axis=1)
+            return book.indicator_days[STORE_HOUR].grid(SALES, self.orders.shape[2]).sum(axis=1)
 
         whole = self.books[self.day(number)]
-        sheet = Sheet(
-            STORE_HOUR, {slot: page for slot, page in whole.sheets[STORE_HOUR].pages.items() if slot < hour}
+        indicator_day = IndicatorDay(
+            STORE_HOUR,
+            {slot: block for slot, block in whole.indicator_days[STORE_HOUR].blocks.items() if slot < hour},
         )
-        book = DayBook(whole.day, whole.route, {STORE_HOUR: sheet}, {}, 0)
+        book = DayBook(whole.day, whole.route, {STORE_HOUR: indicator_day}, {}, 0)
         close, so_far = sales(whole).sum(), int(sales(book).sum())
         ours = outlook(book, history, Cut((hour * 60,), hour * 60), roster, BUSINESS).projection
         profile = sum(sales(history[each]) for each in BUSINESS.usual_days(whole.day))

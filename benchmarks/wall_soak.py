@@ -77,7 +77,7 @@ async def watch(folder, began):
     from PySide6.QtCore import QObject, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from app.runtime.session import Showing
+    from app.runtime.session import Session
     from app.runtime.window_options import WindowOptions
     from app.runtime.windows import Screens
     from datasource.feed.board import Board
@@ -92,13 +92,13 @@ async def watch(folder, began):
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
     source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
     feed = open_feed(source, ScriptedClock(lambda: now_since(began)))
-    showing, moves, route = (
-        Showing(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),)),
+    session, moves, route = (
+        Session(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),)),
         Counter(),
         None,
     )
-    async with showing.running():
-        window = Screens(showing, WindowOptions(is_wall=True)).windows[0]
+    async with session.running():
+        window = Screens(session, WindowOptions(is_wall=True)).windows[0]
         print("day         MB  objects  timers  failovers")
         for day in DAYS:
             while now_since(began) < CALENDAR.day_end(day) - timedelta(hours=2).seconds * 1000:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from datasource.details.loader import DetailSource
 from datasource.feed.board import Board
 from indicators.language import _
@@ -12,13 +12,13 @@ from pipeline.lab.simulator.process import SimulatorProcess
 from pipeline.lab.simulator.source import simulated_feed
 
 
-def demo_showing(simulator: SimulatorProcess, folder: Path, focus: Focus) -> Showing:
+def demo_session(simulator: SimulatorProcess, folder: Path, focus: Focus) -> Session:
     simulator.wait_for_first_figures()
     feed = simulated_feed(folder, simulator.started, poll_every=0.3)
     board = Board(feed, focus)
     feed.has_history = lambda: simulator.has_history(whole_campaign=board.focus.is_campaign)
     actions = {_("Break the primary"): simulator.break_primary, _("Mend the primary"): simulator.mend_primary}
-    return Showing(
+    return Session(
         board,
         _("Simulated"),
         actions,

@@ -15,7 +15,7 @@ from babel.numbers import is_currency
 from app.boards.answers import AnswerBook
 from app.host.notes import note
 from app.host.paths import records_file
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.decode.rows import Decoding
 from datasource.details.loader import DetailSource
@@ -102,7 +102,7 @@ def how_read(orders: OrderFiles) -> list[str]:
 
 def read_files(
     request: FileRequest, answers: AnswerBook, progress: Progress = lambda _share: None
-) -> tuple[Showing, OrderFiles]:
+) -> tuple[Session, OrderFiles]:
     files, others = request.sorted_out()
     # A question about the orders' layout is not one about these.
     general = FileOptions(
@@ -165,7 +165,7 @@ def read_files(
     details = FileDetails(
         recording, [each for each in days if each <= day], products, lambda: feed.dimensions, decoding
     )
-    showing = Showing(
+    session = Session(
         board,
         _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
         file_days=[each for each in days if each <= day],
@@ -182,15 +182,15 @@ def read_files(
         lacking=_lacking(orders),
     )
     player.restart()
-    return showing, orders
+    return session, orders
 
 
-def file_showing(request: FileRequest, progress: Progress = lambda _share: None) -> Showing:
-    showing, orders = read_files(request, answers := AnswerBook(), progress)
+def file_session(request: FileRequest, progress: Progress = lambda _share: None) -> Session:
+    session, orders = read_files(request, answers := AnswerBook(), progress)
     answers.keep(orders.answers)
-    for remark in showing.snapshot().status.remarks:
+    for remark in session.snapshot().status.remarks:
         note(remark)
-    return showing
+    return session
 
 
 def _about(ending: Ending, day: date) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from app.host.paths import cache_folder, default_settings, records_file
 from app.operations.accepting import OwnAcceptance
 from app.runtime.display import has_a_viewer
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.settings.file import parse_settings, read_settings
 from app.settings.last_good import keep_copy
 from app.settings.looks import appearance_of, plans_of
@@ -32,34 +32,34 @@ def live_board(settings: Settings, focus: Focus) -> Board:
     return Board(feed, focus)
 
 
-def live_showing(config: Path | None, focus: Focus, last_good: str | None = None) -> Showing:
+def live_session(config: Path | None, focus: Focus, last_good: str | None = None) -> Session:
     """Given `last_good` settings it starts on those, and takes the file as it would any change."""
     if last_good is not None:
         with suppress(Problem):
-            showing = _showing(last_good, config, focus)
-            showing.is_behind = True
+            session = _session(last_good, config, focus)
+            session.is_behind = True
             with suppress(Problem):
-                showing.is_behind = read_settings(config) != last_good
-            return showing
+                session.is_behind = read_settings(config) != last_good
+            return session
     text = read_settings(config)
-    showing = _showing(text, config, focus)
+    session = _session(text, config, focus)
     if has_a_viewer():
         keep_copy(config, text, parse_settings(text, config))
-    return showing
+    return session
 
 
-def _showing(text: str, config: Path | None, focus: Focus) -> Showing:
+def _session(text: str, config: Path | None, focus: Focus) -> Session:
     settings = parse_settings(text, config)
     board, named = live_board(settings, focus), [settings.map.geojson, settings.display.logo]
     named += [each.file for each in settings.dimensions.values()]
-    return Showing(
+    return Session(
         board,
         records=records_file("desk", board.feed.source.place),
         outlines=read_outlines(settings.map.geojson) if settings.map.geojson else (),
         inputs=[config or default_settings(), *filter(None, named)],
         appearance=appearance_of(settings),
         plans=plans_of(settings),
-        reopen=lambda: live_showing(config, focus),
+        reopen=lambda: live_session(config, focus),
         settings_text=text,
         details=details_of(settings, board.feed.source),
     )

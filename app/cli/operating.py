@@ -13,7 +13,7 @@ from app.host.logs import start_logging
 commands = typer.Typer()
 
 
-class Position(StrEnum):
+class SwitchOrder(StrEnum):
     PRIMARY = "primary"
     STANDBY = "standby"
     AUTO = "auto"
@@ -44,7 +44,7 @@ def schema(
 @commands.command()
 def switch(
     to: Annotated[
-        Position,
+        SwitchOrder,
         typer.Argument(
             help="A link to pin to; auto to release; undo; or warm, to start the standby without switching."
         ),
@@ -57,7 +57,7 @@ def switch(
     from app.operations.switch import run_switch
     from app.settings.file import load_settings
 
-    if to is not Position.WARM and not reason.strip():
+    if to is not SwitchOrder.WARM and not reason.strip():
         raise typer.BadParameter("a switch needs a reason.", param_hint="--reason")
     start_logging("switch")
     run_switch(load_settings(config), to.value, reason, lambda: yes or typer.confirm("Go ahead?"))

@@ -19,7 +19,7 @@ from indicators.model.focus import Focus
 
 if TYPE_CHECKING:
     from app.boards.files import FileRequest
-    from app.runtime.session import Showing
+    from app.runtime.session import Session
     from app.runtime.window_options import WindowOptions
 
 commands = typer.Typer()
@@ -91,10 +91,10 @@ def show(
 
         start_logging("supervisor", also_to_terminal=True)
         raise typer.Exit(supervise(config, focus, options, last_good))
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
 
     start_logging("board")
-    _run_window(lambda: live_showing(config, focus, last_good), options)
+    _run_window(lambda: live_session(config, focus, last_good), options)
 
 
 @commands.command("open")
@@ -141,12 +141,12 @@ def open_files(
     currency: opt.Currency = None,
 ) -> None:
     """Show the board on your own order exports."""
-    from app.boards.files import file_showing
+    from app.boards.files import file_session
 
     request, options = _file_request(files, context.params), _window_options(context.params)
     is_asking = has_a_viewer() and not wall and all(each.exists() for each in files)
     _run_window(
-        lambda: _set_up(options, None, request) if is_asking else file_showing(request, progress_notes()),
+        lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),
         options,
     )
 
@@ -218,25 +218,25 @@ def report(
     if follow and output:
         raise typer.BadParameter("--follow prints to standard output, and takes no --output.")
     if files:
-        from app.boards.files import file_showing
+        from app.boards.files import file_session
 
         Appearance(**opt.looks_of(context.params)).activate()
-        showing = file_showing(_file_request(files, context.params), progress_notes())
+        session = file_session(_file_request(files, context.params), progress_notes())
     else:
-        from app.boards.live import live_showing
+        from app.boards.live import live_session
 
         start_logging("report")
-        showing = live_showing(config, opt.focus_of(context.params))
-    showing.appearance = replace(showing.appearance, **opt.looks_of(context.params))
-    showing.appearance.activate()
+        session = live_session(config, opt.focus_of(context.params))
+    session.appearance = replace(session.appearance, **opt.looks_of(context.params))
+    session.appearance.activate()
     try:
         if output:
-            showing.guard_inputs(output)
+            session.guard_inputs(output)
     except Problem as problem:
         raise typer.BadParameter(str(problem), param_hint="--output") from None
     if follow:
-        follow_report(showing, is_json=chosen == "json")
-    raise typer.Exit(run_report(showing, chosen, page.value, output))
+        follow_report(session, is_json=chosen == "json")
+    raise typer.Exit(run_report(session, chosen, page.value, output))
 
 
 def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
@@ -260,14 +260,14 @@ def _run_demo(seed: int, focus: Focus, options: "WindowOptions") -> None:
         TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
         SimulatorProcess(Path(folder), seed) as simulator,
     ):
-        from app.boards.demo import demo_showing
+        from app.boards.demo import demo_session
 
-        _run_window(lambda: demo_showing(simulator, Path(folder), focus), options)
+        _run_window(lambda: demo_session(simulator, Path(folder), focus), options)
 
 
-def _set_up(options: "WindowOptions", config: Path | None, request: "FileRequest | None") -> "Showing":
+def _set_up(options: "WindowOptions", config: Path | None, request: "FileRequest | None") -> "Session":
     """It starts on the files that were asked for, else on the passwords of settings that exist."""
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
     from app.setup.run import Setup, run_setup
     from themes.appearance import Appearance
 
@@ -276,11 +276,11 @@ def _set_up(options: "WindowOptions", config: Path | None, request: "FileRequest
     if outcome == "demo":
         _run_demo(_USUAL_SEED, Focus(), options)
     if outcome == "servers":
-        return live_showing(None, Focus())
+        return live_session(None, Focus())
     if not outcome:
         raise typer.Exit(int(request is not None))
-    Notes().tell(chosen.showing.snapshot().status.remarks, ())
-    return chosen.showing
+    Notes().tell(chosen.session.snapshot().status.remarks, ())
+    return chosen.session
 
 
 def _file_request(files: list[Path], given: dict[str, Any]) -> "FileRequest":
@@ -319,11 +319,11 @@ def _window_options(given: dict[str, Any]) -> "WindowOptions":
     )
 
 
-def _run_window(opening: Callable[[], "Showing"], options: "WindowOptions") -> None:
+def _run_window(opening: Callable[[], "Session"], options: "WindowOptions") -> None:
     application = start_qt()
     from app.runtime.run import run_window
     from themes.appearance import Appearance
 
-    # Some of a showing's words are made as it opens.
+    # Some of a session's words are made as it opens.
     options.appearance(Appearance()).activate()
     raise typer.Exit(run_window(application, opening(), options))

@@ -30,8 +30,12 @@ def rehearse(scans: Sequence[Scan], feed: Feed | None, newest: int | None, now: 
     marks = [mark for scan in scans for mark in scan.marks(now).values()]
     through = min([book.all_through(feed.dimensions) if feed and book else now, *marks])
     settled = calendar.wall(through - _SETTLING_MILLISECONDS).replace(tzinfo=None, fold=0)
-    sheet = next(book.sheets_with(hours=True), None) if book else None
-    hours = [calendar.slot_start(book.day, slot) for slot in sheet.pages] if book and sheet else []
+    indicator_day = next(book.indicator_days_with(hours=True), None) if book else None
+    hours = (
+        [calendar.slot_start(book.day, slot) for slot in indicator_day.blocks]
+        if book and indicator_day
+        else []
+    )
     hour = max(
         (each for each in hours if each <= settled),
         key=lambda each: (each < settled.replace(minute=0, second=0, microsecond=0), each),
@@ -42,7 +46,9 @@ def rehearse(scans: Sequence[Scan], feed: Feed | None, newest: int | None, now: 
         yield Finding("note", "standby", "rehearsal", skipped)
     net = money.to_text(sum(sales - refunds for sales, refunds, *_more in rows.values()))
     found = f"For the hour from {hour:%Y-%m-%d %H:%M}, the scan finds net sales of {net}."
-    if not (feed and book and calendar.locate(hour)[0] == book.day and (sheet or not book.sheets)):
+    if not (
+        feed and book and calendar.locate(hour)[0] == book.day and (indicator_day or not book.indicator_days)
+    ):
         yield Finding("note", "standby", "rehearsal", f"{found} The primary has no such hour to compare.")
         return
     is_settled = hour < settled.replace(minute=0, second=0, microsecond=0)
@@ -67,21 +73,25 @@ def _primary_book(feed: Feed) -> DayBook | None:
     """One that has never had a row or a beat is not running yet."""
     routes = [route for name, route in feed.routes.items() if name.link is Link.PRIMARY]
     books = [
-        book for each in routes if (book := each.book(feed.decoding.today())) and (book.sheets or book.beats)
+        book
+        for each in routes
+        if (book := each.book(feed.decoding.today())) and (book.indicator_days or book.beats)
     ]
     return max(books, key=lambda each: (feed.conditions[each.route].is_fresh, each.paid), default=None)
 
 
 def _disagreement(feed: Feed, book: DayBook, hour: datetime, least: Rows, most: Rows) -> str | None:
     """The primary must lie between the scan of what has settled and the scan of it all."""
-    sheet, catalog = next(book.sheets_with(hours=True), None), feed.decoding.catalog
-    indicator, theirs = sheet.indicator if sheet else STORE_HOUR, Sums()
+    indicator_day, catalog = next(book.indicator_days_with(hours=True), None), feed.decoding.catalog
+    indicator, theirs = indicator_day.indicator if indicator_day else STORE_HOUR, Sums()
     keys, slot = catalog.keys(indicator), feed.decoding.calendar.locate(hour)[1]
-    fields = [each for each in (SALES, REFUNDS) if not sheet or sheet.carries(each, len(keys)).any()]
-    for field in fields if sheet and slot in sheet.pages else ():
-        assert sheet is not None
+    fields = [
+        each for each in (SALES, REFUNDS) if not indicator_day or indicator_day.carries(each, len(keys)).any()
+    ]
+    for field in fields if indicator_day and slot in indicator_day.blocks else ():
+        assert indicator_day is not None
         for key, amount in zip(
-            keys, sheet.pages[slot].values[indicator.values.index(field)].tolist(), strict=False
+            keys, indicator_day.blocks[slot].values[indicator.values.index(field)].tolist(), strict=False
         ):
             ids = dict(zip(indicator.ids, key[1:], strict=True))
             theirs[str(ids.get(STORE, "")), str(ids.get(CHANNEL, "")), field] += amount

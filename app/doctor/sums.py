@@ -37,9 +37,13 @@ def check_sums(feed: Feed) -> Iterator[Finding]:
 def _emptied(feed: Feed, route: RouteName) -> Iterator[Finding]:
     """The total is then summed from a lesser indicator. A coarse feed may leave `store_hour` unused."""
     book = feed.routes[route].book(feed.decoding.today())
-    if not (book and book.paid and (sheet := next(book.sheets_with())).indicator in book.indicators):
+    if not (
+        book
+        and book.paid
+        and (indicator_day := next(book.indicator_days_with())).indicator in book.indicators
+    ):
         return
-    for each in book.indicators[: book.indicators.index(sheet.indicator)]:
-        if each is not STORE_HOUR or sheet.indicator is CHANNEL_MINUTE:
-            empty, full = copy_name(Witness(route, each)), sheet.indicator.name
+    for each in book.indicators[: book.indicators.index(indicator_day.indicator)]:
+        if each is not STORE_HOUR or indicator_day.indicator is CHANNEL_MINUTE:
+            empty, full = copy_name(Witness(route, each)), indicator_day.indicator.name
             yield Finding("FAIL", route, "sums", f"{empty} has no rows for today, though {full} has sales.")

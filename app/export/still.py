@@ -3,13 +3,13 @@
 import asyncio
 
 from app.runtime.display import require_display, start_qt
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from indicators.snapshot.snapshot import Snapshot
 
 _SIZE = (1600, 900)
 
 
-def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes:
+def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes:
     require_display(is_screenshot=True)
     application = start_qt()
     from app.export.saving import export
@@ -20,14 +20,14 @@ def still_picture(showing: Showing, snapshot: Snapshot, form: str, page: str) ->
         lambda: snapshot,
         lambda _focus: None,
         lambda _link: None,
-        label=showing.label,
-        outlines=showing.outlines,
+        label=session.label,
+        outlines=session.outlines,
     )
-    window = BoardWindow(controls, showing.appearance, page=page, is_still=True)
+    window = BoardWindow(controls, session.appearance, page=page, is_still=True)
     window.resize(*_SIZE)
     window.show()
     application.processEvents()
     window.refresh()
     view = window.stage.capture()
     window.close()
-    return asyncio.run(export(form, view, showing.label))
+    return asyncio.run(export(form, view, session.label))

@@ -9,7 +9,7 @@ from app.export.saving import PICTURES, SPREADSHEETS, spreadsheet, write_whole
 from app.host.notes import Notes, note
 from app.report.as_json import as_json
 from app.report.as_text import as_line, as_text
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from datasource.problem import Problem
 from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State, Status
@@ -28,18 +28,18 @@ def exit_status(status: Status) -> int:
     return _EXIT_STATUS[State.STALE if status.is_marked else status.state]
 
 
-def run_report(showing: Showing, form: str, page: str, output: Path | None) -> int:
-    showing.check_page(page)
-    showing.show_page(None, page)
-    snapshot = showing.as_shown(asyncio.run(_settle(showing)))
-    Notes().tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
+def run_report(session: Session, form: str, page: str, output: Path | None) -> int:
+    session.check_page(page)
+    session.show_page(None, page)
+    snapshot = session.as_shown(asyncio.run(_settle(session)))
+    Notes().tell(snapshot.status.problems, session.board.feed.decoding.rejects.samples())
     status = exit_status(snapshot.status)
     if answer := snapshot.details.get(page):
         if answer.problem:
             raise Problem(answer.problem)
         status = status or _EXIT_STATUS[State.STALE] * is_marked(answer, snapshot)
     if status != 1:
-        data = _render(showing, snapshot, form, page)
+        data = _render(session, snapshot, form, page)
         if output:
             write_whole(output, data)
         else:
@@ -48,25 +48,25 @@ def run_report(showing: Showing, form: str, page: str, output: Path | None) -> i
     return status
 
 
-def follow_report(showing: Showing, *, is_json: bool) -> None:
-    asyncio.run(_follow(showing, as_json if is_json else as_line))
+def follow_report(session: Session, *, is_json: bool) -> None:
+    asyncio.run(_follow(session, as_json if is_json else as_line))
 
 
-def _render(showing: Showing, snapshot: Snapshot, form: str, page: str) -> bytes:
+def _render(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes:
     if form in SPREADSHEETS:
-        return spreadsheet(form, snapshot, page, showing.label)
+        return spreadsheet(form, snapshot, page, session.label)
     if form in PICTURES:
         from app.export.still import still_picture
 
-        return still_picture(showing, snapshot, form, page)
+        return still_picture(session, snapshot, form, page)
     return f"{as_json(snapshot) if form == 'json' else as_text(snapshot, page)}\n".encode()
 
 
-async def _settle(showing: Showing) -> Snapshot:
+async def _settle(session: Session) -> Snapshot:
     loop = asyncio.get_running_loop()
-    async with showing.running():
+    async with session.running():
         noted = began = loop.time()
-        while not (snapshot := showing.snapshot()).status.is_settled or (
+        while not (snapshot := session.snapshot()).status.is_settled or (
             _awaits_comparison(snapshot) and loop.time() - began < _COMPARISON_SECONDS
         ):
             if loop.time() - noted > _PROGRESS_SECONDS:
@@ -83,16 +83,16 @@ def _awaits_comparison(snapshot: Snapshot) -> bool:
     return standby.is_alive or standby.is_reachable is None
 
 
-async def _follow(showing: Showing, render: Callable[[Snapshot], str]) -> None:
+async def _follow(session: Session, render: Callable[[Snapshot], str]) -> None:
     loop, notes = asyncio.get_running_loop(), Notes()
-    async with showing.running():
+    async with session.running():
         due = loop.time()
         while True:
-            snapshot = showing.snapshot()
+            snapshot = session.snapshot()
             if loop.time() >= due:
                 due = max(due + 1, loop.time() + 0.5)
-                notes.tell(snapshot.status.problems, showing.board.feed.decoding.rejects.samples())
-                print(render(showing.as_shown(snapshot)), flush=True)
+                notes.tell(snapshot.status.problems, session.board.feed.decoding.rejects.samples())
+                print(render(session.as_shown(snapshot)), flush=True)
             await asyncio.sleep(min(0.2, max(due - loop.time(), 0)))
 
 

@@ -13,8 +13,8 @@ from app.export.saving import export, write_whole
 from app.host.paths import own_command
 from app.operations.accepting import present_sales, record
 from app.runtime.segments import Segments
-from app.runtime.session import Showing
-from app.runtime.threads import aside
+from app.runtime.session import Session
+from app.runtime.threads import in_thread
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.language import _
@@ -28,41 +28,43 @@ Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
 
-def controls_of(showing: Showing) -> Controls:
-    board, feed, desk = showing.board, showing.board.feed, showing.desk
+def controls_of(session: Session) -> Controls:
+    board, feed, desk = session.board, session.board.feed, session.desk
 
     def set_focus(focus: Focus) -> None:
         board.focus = focus
-        if showing.is_attended:
+        if session.is_attended:
             _refusable(desk.remember_scope)(board.focus.scope)
 
     async def save(view: Export, name: str) -> Refusal | None:
         path = Path(name)
         try:
-            showing.guard_inputs(path)
-            write_whole(path, await export(path.suffix.lower().removeprefix("."), view, showing.label))
+            session.guard_inputs(path)
+            write_whole(path, await export(path.suffix.lower().removeprefix("."), view, session.label))
         except Problem as problem:
             return Refusal(str(problem))
         return None
 
     async def accept(reason: str) -> str | Refusal:
         try:
-            return await aside(partial(record, feed, present_sales(feed, reason)))
+            return await in_thread(partial(record, feed, present_sales(feed, reason)))
         except Problem as problem:
             return Refusal(str(problem))
 
-    database = None if showing.is_file else feed.source.switch_database
+    database = None if session.is_file else feed.source.switch_database
     return Controls(
-        snapshot=stale_on_fault(showing.snapshot, feed.clock.now),
+        snapshot=stale_on_fault(session.snapshot, feed.clock.now),
         set_focus=set_focus,
         pin=_refusable(feed.pin_screen),
-        show_page=partial(showing.show_page, object()),
-        lacking=showing.lacking,
-        details=DetailControls(showing.inquiries.read_again, showing.inquiries.cancel, Segments(showing)),
+        show_page=partial(session.show_page, object()),
+        lacking=session.lacking,
+        details=DetailControls(
+            session.detail_loader.read_again, session.detail_loader.cancel, Segments(session)
+        ),
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
-        accept=None if showing.is_file else accept,
-        label=showing.label,
-        demo_actions=showing.demo_actions,
+        accept=None if session.is_file else accept,
+        label=session.label,
+        demo_actions=session.demo_actions,
         desk=DeskControls(
             _refusable(desk.watch),
             _refusable(desk.snooze),
@@ -72,8 +74,8 @@ def controls_of(showing: Showing) -> Controls:
         ),
         export=save,
         open_files=_open_apart,
-        file_days=showing.file_days,
-        outlines=showing.outlines,
+        file_days=session.file_days,
+        outlines=session.outlines,
     )
 
 
@@ -133,6 +135,6 @@ def _fleet_controls(fleet: Fleet) -> FleetControls:
 
 async def _aside(job: Callable[[], Result]) -> Result | Refusal:
     try:
-        return await aside(job)
+        return await in_thread(job)
     except Problem as problem:
         return Refusal(str(problem))

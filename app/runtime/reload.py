@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from app.runtime.session import Showing
-from app.runtime.threads import aside
+from app.runtime.session import Session
+from app.runtime.threads import in_thread
 from app.settings.passwords import late_answers
 from datasource.problem import Problem
 from indicators.language import _
@@ -19,55 +19,55 @@ _LOOK_SECONDS = 1
 
 
 class Reloader:
-    """It runs the showing's feed, and every later one that takes its place."""
+    """It runs the session's feed, and every later one that takes its place."""
 
-    def __init__(self, showing: Showing) -> None:
-        self.showing = showing
+    def __init__(self, session: Session) -> None:
+        self.session = session
         self._running = AsyncExitStack()
         self._retired = AsyncExitStack()
 
     async def __aenter__(self) -> "Reloader":
-        await self._running.enter_async_context(self.showing.running())
+        await self._running.enter_async_context(self.session.running())
         return self
 
     async def __aexit__(self, *_failure: object) -> None:
         await self._retired.aclose()
         await self._running.aclose()
 
-    async def watch(self, apply: Callable[[Showing], None]) -> None:
+    async def watch(self, apply: Callable[[Session], None]) -> None:
         """It never returns."""
-        tried = None if self.showing.is_behind else _stamps(self.showing.inputs)
+        tried = None if self.session.is_behind else _stamps(self.session.inputs)
         while True:
-            seen = _stamps(self.showing.inputs)
+            seen = _stamps(self.session.inputs)
             await asyncio.sleep(_LOOK_SECONDS)
             # An editor may save in several steps, so a change must stand for one look. A refusal is tried
             # again only after another change.
             if (
-                (reopen := self.showing.reopen) is None
+                (reopen := self.session.reopen) is None
                 or seen == tried
-                or seen != _stamps(self.showing.inputs)
+                or seen != _stamps(self.session.inputs)
             ):
                 continue
             tried = seen
             try:
-                if await self._take_over(await aside(reopen), tried):
+                if await self._take_over(await in_thread(reopen), tried):
                     log.info("The changed settings were applied.")
-                    self.showing.notice, tried = "", _stamps(self.showing.inputs)
-                    apply(self.showing)
+                    self.session.notice, tried = "", _stamps(self.session.inputs)
+                    apply(self.session)
                     await self._retired.aclose()
             except Problem as problem:
                 log.warning("The changed settings were refused: %s", problem)
-                self.showing.refuse_settings(problem)
+                self.session.refuse_settings(problem)
 
-    async def _take_over(self, new: Showing, tried: object) -> bool:
+    async def _take_over(self, new: Session, tried: object) -> bool:
         """False if the files changed again meanwhile."""
-        old = self.showing
+        old = self.session
         if (
             new.board.feed.source == old.board.feed.source
             and new.board.feed.memory.is_kept == old.board.feed.memory.is_kept
         ):
             new.board, new.desk, new.is_attended = old.board, old.desk, old.is_attended
-            self.showing = new
+            self.session = new
             return True
         new.is_attended, new.board.focus = old.is_attended, old.board.focus
         async with AsyncExitStack() as trial:
@@ -76,14 +76,14 @@ class Reloader:
                 await asyncio.sleep(0.2)
                 if _stamps(old.inputs) != tried:
                     return False
-            self.showing, self._retired, self._running = new, self._running, trial.pop_all()
+            self.session, self._retired, self._running = new, self._running, trial.pop_all()
         return True
 
-    def _is_ready(self, new: Showing) -> bool:
+    def _is_ready(self, new: Session) -> bool:
         """A working board is given up only for another that works."""
         status, is_old_working = (
             new.snapshot().status,
-            self.showing.snapshot().status.state is not State.LOADING,
+            self.session.snapshot().status.state is not State.LOADING,
         )
         if status.state in (State.LIVE, State.CLOSED) or (status.is_settled and not is_old_working):
             return True
@@ -91,7 +91,7 @@ class Reloader:
             raise Problem(status.problems[0])
         if status.is_settled:
             why = status.problems[0] if status.problems else ""
-            self.showing.notice = _(
+            self.session.notice = _(
                 "The changed settings will apply once their source is live. {why}", why=why
             )
         return False

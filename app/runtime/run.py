@@ -19,7 +19,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from app.host.notes import Notes
 from app.report.run import exit_status
 from app.runtime.reload import Reloader
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.runtime.supervisor import Sign
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
@@ -45,14 +45,14 @@ def share_the_interpreter() -> object:
 
 def run_window(
     application: QApplication,
-    showing: Showing,
+    session: Session,
     options: WindowOptions,
     send_sign: Callable[[Sign], None] | None = None,
     last: Sign | None = None,
 ) -> int:
     """A supervised wall sends signs of life, and picks up from its predecessor's `last`."""
     with _display_kept_awake() if options.is_wall and not options.screenshot else nullcontext():
-        return on_qt(application, _show(showing, options, send_sign, last))
+        return on_qt(application, _show(session, options, send_sign, last))
 
 
 def on_qt(application: QApplication, job: Coroutine[Any, Any, Result]) -> Result:
@@ -75,15 +75,15 @@ def _display_kept_awake() -> Iterator[None]:
 
 
 async def _show(
-    showing: Showing, options: WindowOptions, send_sign: Callable[[Sign], None] | None, last: Sign | None
+    session: Session, options: WindowOptions, send_sign: Callable[[Sign], None] | None, last: Sign | None
 ) -> int:
     stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda _number, _frame: stopped.set())
-    async with Reloader(showing) as reloader:
-        screens = Screens(showing, options, last.looks if last else None)
+    async with Reloader(session) as reloader:
+        screens = Screens(session, options, last.looks if last else None)
         if last:
-            showing.board.focus = last.focus
+            session.board.focus = last.focus
             for window, page in zip(screens.windows, last.pages, strict=False):
                 window.resume_on(page)
         notes = Notes()
@@ -108,19 +108,19 @@ async def _keep_up(
 ) -> None:
     """Ends only if the supervisor has gone."""
     while True:
-        showing = reloader.showing
+        session = reloader.session
         screens.follow_monitors()
         notes.tell(
             [*screens.windows[0].snapshot.status.problems, *screens.missing_monitors()],
-            showing.board.feed.decoding.rejects.samples(),
+            session.board.feed.decoding.rejects.samples(),
         )
         try:
             if send_sign:
                 send_sign(
                     Sign(
-                        showing.settings_text,
+                        session.settings_text,
                         tuple(each.open_name for each in screens.windows),
-                        showing.board.focus,
+                        session.board.focus,
                         screens.windows[0].chosen,
                     )
                 )

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from app.export.saving import write_whole
 from app.export.spreadsheets import as_id_list
-from app.runtime.session import Showing
-from app.runtime.threads import aside
+from app.runtime.session import Session
+from app.runtime.threads import in_thread
 from datasource.details.segments import ids_of, profile_of, record_export
 from datasource.details.tables import DetailTables
 from datasource.problem import Problem
-from indicators.details.members import Profile, Segment
+from indicators.details.members import MemberProfile, Segment
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.kit.controls import Refusal
@@ -21,32 +21,32 @@ Result = TypeVar("Result")
 
 
 class Segments:
-    def __init__(self, showing: Showing) -> None:
-        self._showing = showing
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def saved(self) -> Mapping[str, Segment]:
-        return self._showing.desk.segments
+        return self._session.desk.segments
 
     def keep(self, name: str, segment: Segment | None) -> Refusal | None:
         try:
-            self._showing.desk.keep_segment(name, segment)
+            self._session.desk.keep_segment(name, segment)
         except Problem as problem:
             return Refusal(str(problem))
         return None
 
     async def count(
         self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
-    ) -> Profile | Refusal:
+    ) -> MemberProfile | Refusal:
         return await self._ask(snapshot, lambda tables: profile_of(tables, segment, by_tier=by_tier))
 
     async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
-        feed = self._showing.board.feed
+        feed = self._session.board.feed
 
         def read(tables: DetailTables) -> list[str]:
-            self._showing.guard_inputs(Path(name))
+            self._session.guard_inputs(Path(name))
             # The demo's and a file's members are the user's own to take.
             if (
-                database := feed.source.database or self._showing.details.database
+                database := feed.source.database or self._session.details.database
             ) and not database.is_embedded:
                 record_export(database, feed.decoding, segment)
             return ids_of(tables, segment)
@@ -55,28 +55,28 @@ class Segments:
         if isinstance(ids, Refusal):
             return ids
         try:
-            write_whole(Path(name), await aside(lambda: as_id_list(ids)), is_private=True)
+            write_whole(Path(name), await in_thread(lambda: as_id_list(ids)), is_private=True)
         except Problem as problem:
             return Refusal(str(problem))
         return len(ids)
 
     async def _ask(self, snapshot: Snapshot, job: Callable[[DetailTables], Result]) -> Result | Refusal:
-        inquiries = self._showing.inquiries
+        detail_loader = self._session.detail_loader
         if (answer := snapshot.details.get("members")) is None:
             return Refusal(_("No figures yet"))
         try:
-            asker = inquiries.asker()
+            detail_connection = detail_loader.detail_connection()
         except Problem as problem:
             return Refusal(str(problem))
 
         def run() -> Result:
-            with inquiries.tables(asker, "members", answer.ask) as tables:
+            with detail_loader.tables(detail_connection, "members", answer.ask) as tables:
                 return job(tables)
 
         try:
-            return await aside(run)
+            return await in_thread(run)
         except Problem as problem:
             return Refusal(str(problem))
         except asyncio.CancelledError:
-            asker.cancel()
+            detail_connection.cancel()
             raise

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from app.host.notes import note
-from datasource.details.loader import DetailSource, Inquiries
+from datasource.details.loader import DetailLoader, DetailSource
 from datasource.feed.board import Board
-from datasource.local.preferences import Desk
+from datasource.local.preferences import Preferences
 from datasource.local.records import LocalRecords
 from datasource.problem import Problem
 from indicators.details.answers import DETAIL_PAGES
@@ -22,7 +22,7 @@ from widgets.content.plan import WallPlan
 
 
 @dataclass
-class Showing:
+class Session:
     board: Board
     # Marks figures that are not real, or not now.
     label: str = ""
@@ -40,7 +40,7 @@ class Showing:
     appearance: Appearance = field(default_factory=Appearance)
     plans: tuple[WallPlan, ...] = (WallPlan(),)
     # Makes it again from the settings as they now are.
-    reopen: Callable[[], "Showing"] | None = None
+    reopen: Callable[[], "Session"] | None = None
     settings_text: str = field(default="", repr=False)
     # The settings file has changed since that text.
     is_behind: bool = False
@@ -57,13 +57,15 @@ class Showing:
         return self.file_days is not None
 
     @cached_property
-    def desk(self) -> Desk:
+    def desk(self) -> Preferences:
         try:
             records = LocalRecords(self.records)
         except Problem as problem:
             # A read-only home must not keep a board from starting. Whatever would be lost is then refused.
             note(str(problem))
-            return Desk(self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem)
+            return Preferences(
+                self.board.feed, LocalRecords(None), shares_notes=not self.is_file, fault=problem
+            )
         if records.set_aside:
             note(
                 _(
@@ -71,11 +73,11 @@ class Showing:
                     path=records.set_aside,
                 )
             )
-        return Desk(self.board.feed, records, shares_notes=not self.is_file)
+        return Preferences(self.board.feed, records, shares_notes=not self.is_file)
 
     @cached_property
-    def inquiries(self) -> Inquiries:
-        return Inquiries(self.board, self.details)
+    def detail_loader(self) -> DetailLoader:
+        return DetailLoader(self.board, self.details)
 
     def check_page(self, page: str | None) -> None:
         if page and page in self.lacking:
@@ -98,7 +100,7 @@ class Showing:
 
     def snapshot(self) -> Snapshot:
         snapshot = self.desk.join(self.restate(self.board.refresh()), is_attended=self.is_attended)
-        snapshot = self.inquiries.join(
+        snapshot = self.detail_loader.join(
             snapshot, [each for each in DETAIL_PAGES if each in self._open_pages.values()]
         )
         if not self.notice:
@@ -109,6 +111,6 @@ class Showing:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with closing(self.desk), closing(self.inquiries):
+        with closing(self.desk), closing(self.detail_loader):
             async with self.board.feed.running():
                 yield

@@ -97,7 +97,7 @@ def _run_wall(
 ) -> None:
     import faulthandler
 
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
     from app.cli.main import run_guarded
     from app.host.logs import start_logging
     from app.runtime.display import start_qt
@@ -107,7 +107,7 @@ def _run_wall(
         start_logging("board")
         faulthandler.enable()
         application = start_qt()
-        showing = live_showing(config, focus, last.settings_text if last else last_good)
-        sys.exit(run_window(application, showing, options, signs.send, last))
+        session = live_session(config, focus, last.settings_text if last else last_good)
+        sys.exit(run_window(application, session, options, signs.send, last))
 
     run_guarded(run)

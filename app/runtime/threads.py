@@ -9,7 +9,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
-async def aside(job: Callable[[], Result]) -> Result:
+async def in_thread(job: Callable[[], Result]) -> Result:
     """On a daemon thread: an executor's would hold up quitting while a server is frozen."""
     outcome: Future[Result] = Future()
     outcome.set_running_or_notify_cancel()
@@ -20,5 +20,5 @@ async def aside(job: Callable[[], Result]) -> Result:
         except Exception as error:
             outcome.set_exception(error)
 
-    Thread(target=run, name="aside", daemon=True).start()
+    Thread(target=run, name="in_thread", daemon=True).start()
     return await asyncio.wrap_future(outcome)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
 
 from app.runtime.controls import controls_of
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
 from indicators.language import _
@@ -26,23 +26,23 @@ _DESK_SIZE = (1366, 768)
 
 class Screens:
     def __init__(
-        self, showing: Showing, options: WindowOptions, chosen: Mapping[str, Any] | None = None
+        self, session: Session, options: WindowOptions, chosen: Mapping[str, Any] | None = None
     ) -> None:
         """`chosen` is the looks that had been chosen on screen before a crash."""
         self._options, self._translator, self._inherited = options, QTranslator(), chosen
         self.windows: list[BoardWindow] = []
         self.closed = asyncio.Event()
         self._monitors: list[str | int | None] = []
-        showing.is_attended = not (options.is_wall or options.screenshot)
-        if showing.is_attended and showing.board.focus.scope == Scope():
-            showing.board.focus = replace(showing.board.focus, scope=showing.desk.remembered_scope)
-        showing.check_page(options.page)
-        self.show(showing)
+        session.is_attended = not (options.is_wall or options.screenshot)
+        if session.is_attended and session.board.focus.scope == Scope():
+            session.board.focus = replace(session.board.focus, scope=session.desk.remembered_scope)
+        session.check_page(options.page)
+        self.show(session)
 
-    def show(self, showing: Showing) -> None:
+    def show(self, session: Session) -> None:
         """Also for new settings, when the windows that are open take them over."""
-        self._showing, options = showing, self._options
-        appearance, plans = options.appearance(showing.appearance), options.plans(showing.plans)
+        self._session, options = session, self._options
+        appearance, plans = options.appearance(session.appearance), options.plans(session.plans)
         appearance.activate()
         self._translate_qt()
         for spare in self.windows[len(plans) :]:
@@ -51,15 +51,15 @@ class Screens:
         self._monitors = [plan.monitor if plan else options.monitor for plan in plans]
         for number, plan in enumerate(plans):
             if number < len(self.windows):
-                self.windows[number].rewire(controls_of(showing), appearance, plan)
+                self.windows[number].rewire(controls_of(session), appearance, plan)
             else:
                 geometry, last_page = (
-                    showing.desk.remembered_window if showing.is_attended else (b"", "overview")
+                    session.desk.remembered_window if session.is_attended else (b"", "overview")
                 )
                 page = plan.pages[0] if plan else options.page or last_page
                 self.windows.append(
                     BoardWindow(
-                        controls_of(showing),
+                        controls_of(session),
                         appearance,
                         plan,
                         page,
@@ -103,9 +103,9 @@ class Screens:
 
     def close(self) -> None:
         window = self.windows[0]
-        if self._showing.is_attended:
+        if self._session.is_attended:
             try:
-                self._showing.desk.remember_window(bytes(window.saveGeometry().data()), window.open_name)
+                self._session.desk.remember_window(bytes(window.saveGeometry().data()), window.open_name)
             except Problem as problem:
                 log.warning("%s", problem)
         for each in self.windows:

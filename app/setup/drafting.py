@@ -11,7 +11,7 @@ from datasource.browsing import Sampled
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.contract import INDICATORS, Indicator
-from widgets.setup.controls import Pick, Place, Servers
+from widgets.setup.controls import Origin, Pick, Servers
 
 _AMOUNTS: dict[str, dict[str, float]] = {
     "units": {},
@@ -48,7 +48,7 @@ _CLOSING = (
 )
 
 
-def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Place, Sampled]) -> str:
+def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Origin, Sampled]) -> str:
     security = ({"tls": False} if servers.allows_plain_text else {}) | {"ca_file": servers.ca_file or None}
     sections: dict[str, dict[str, Any]] = {
         "business": {
@@ -119,7 +119,7 @@ def _url(servers: Servers) -> str:
     ).render_as_string()
 
 
-def _indicators(picks: Sequence[Pick], samples: Mapping[Place, Sampled]) -> dict[str, dict[str, Any]]:
+def _indicators(picks: Sequence[Pick], samples: Mapping[Origin, Sampled]) -> dict[str, dict[str, Any]]:
     """A topic and a table of the same grain are two routes to one indicator."""
     found: dict[str, dict[str, Any]] = {}
     for pick in sorted(picks, key=lambda each: each.place.kind != "topic"):

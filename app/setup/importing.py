@@ -8,8 +8,8 @@ from threading import Event
 from app.boards.answers import AnswerBook
 from app.boards.files import FileRequest, read_files
 from app.host.notes import note
-from app.runtime.session import Showing
-from app.runtime.threads import aside
+from app.runtime.session import Session
+from app.runtime.threads import in_thread
 from app.setup.previews import preview_of
 from datasource.files.orders.columns import (
     MONEY_FIELDS,
@@ -31,12 +31,12 @@ from datasource.files.tables.options import (
     describe_rows,
     plain_amount,
 )
-from datasource.files.tables.table import Table
+from datasource.files.tables.table import FileTable
 from datasource.problem import Problem
 from indicators.language import _
 from widgets.content.wording import Wording
 from widgets.kit.controls import Refusal
-from widgets.setup.controls import FileReading, Preview, Question, RowValue, Sample, Sorting
+from widgets.setup.controls import FileReading, Preview, Question, RowValue, SampleRows, Sorting
 
 _ROWS_SHOWN, _VALUES_SHOWN = 30, 40
 
@@ -49,7 +49,7 @@ class Importer:
     def __init__(self, request: FileRequest) -> None:
         self._request, self._as_given, self.share_done = request, request, 0.0
         self.title = ", ".join(each.name for each in request.paths[:3]) + "…" * (len(request.paths) > 3)
-        self.showing: Showing | None = None
+        self.session: Session | None = None
         self._cancelled, self._book = Event(), AnswerBook()
         self._offered, self._chosen = list[Choice](), list[Choice]()
         self._labels: dict[Label, Meaning] = {}
@@ -57,7 +57,7 @@ class Importer:
         self._mapping: Mapping[str, str] = {}
 
     async def read(self) -> FileReading:
-        request, cancelled, self.share_done, self.showing = self._request, Event(), 0, None
+        request, cancelled, self.share_done, self.session = self._request, Event(), 0, None
         self._cancelled = cancelled
 
         def progress(share: float) -> None:
@@ -67,17 +67,17 @@ class Importer:
 
         outcome: Preview | Question | Sorting | Refusal
         try:
-            self.showing, orders = await aside(lambda: read_files(request, self._book, progress))
+            self.session, orders = await in_thread(lambda: read_files(request, self._book, progress))
         except Problem as problem:
             note(str(problem))
-            table, self._mapping = await aside(lambda: _peek(request))
+            table, self._mapping = await in_thread(lambda: _peek(request))
             outcome = self._asked(problem)
         else:
             table, self._mapping, self._answers = orders.first, orders.mapping, orders.answers
-            outcome = _preview(self.showing, orders)
+            outcome = _preview(self.session, orders)
         return FileReading(
             outcome,
-            Sample(table.headers, table.sample[:_ROWS_SHOWN]) if table else Sample(),
+            SampleRows(table.headers, table.sample[:_ROWS_SHOWN]) if table else SampleRows(),
             self._mapping,
             table.encoding_name if table else "",
             self._book.has_answers or bool(self._chosen or self._labels),
@@ -141,8 +141,8 @@ class Importer:
         self._cancelled.set()
 
 
-def _preview(showing: Showing, orders: OrderFiles) -> Preview:
-    snapshot = showing.snapshot()
+def _preview(session: Session, orders: OrderFiles) -> Preview:
+    snapshot = session.snapshot()
     days, formats = orders.lines.days(snapshot.business.calendar), Wording(snapshot).formats
     whole = _(
         "All days, {days}: {amount}",
@@ -152,10 +152,10 @@ def _preview(showing: Showing, orders: OrderFiles) -> Preview:
     # The form shows the columns, which the first remark lists.
     details = [*[whole] * (len(days) > 1), *snapshot.status.remarks[1:]]
     details += [_("Profile: {name}", name=orders.profile)] if orders.profile else []
-    return preview_of(snapshot, showing.board.feed.decoding.rejects, details)
+    return preview_of(snapshot, session.board.feed.decoding.rejects, details)
 
 
-def _peek(request: FileRequest) -> tuple[Table | None, dict[str, str]]:
+def _peek(request: FileRequest) -> tuple[FileTable | None, dict[str, str]]:
     with suppress(Problem):
         table = open_tables(request.sorted_out()[0][0], request.options, is_known_header)[0]
         return table, likely_columns(table, with_profile(table, request.options.columns, profile_of(table)))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from app.boards.files import FileRequest
 from app.host.paths import default_settings
 from app.runtime.run import on_qt
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.setup.importing import Importer
 from app.setup.servers import LoginSetter, ServerSetter
 from datasource.problem import Problem
@@ -28,10 +28,10 @@ class Setup:
         self._importer: Importer | None = None
 
     @property
-    def showing(self) -> Showing:
+    def session(self) -> Session:
         """Of the files that were last read."""
-        assert self._importer is not None and self._importer.showing is not None
-        return self._importer.showing
+        assert self._importer is not None and self._importer.session is not None
+        return self._importer.session
 
     def begin(self, window: SetupWindow) -> None:
         if self._request:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from app.export.saving import write_whole
 from app.host.paths import own_settings, remember_settings
-from app.runtime.threads import aside
+from app.runtime.threads import in_thread
 from app.settings.file import load_settings, parse_settings
 from app.settings.passwords import keep_password
 from app.settings.wiring import source_of
@@ -27,7 +27,7 @@ from datasource.sql.database import Database
 from indicators.language import _, dotted
 from indicators.model.contract import HEARTBEAT, INDICATORS, Link
 from widgets.kit.controls import Refusal
-from widgets.setup.controls import Found, Pick, Place, Preview, Sample, Servers
+from widgets.setup.controls import Found, Origin, Pick, Preview, SampleRows, Servers
 
 Result = TypeVar("Result")
 
@@ -36,7 +36,7 @@ _ROWS_SHOWN = 30
 
 async def _attempt(job: Callable[[], Result]) -> Result | Refusal:
     try:
-        return await aside(job)
+        return await in_thread(job)
     except Problem as problem:
         # The usual advice, to set a variable or run the set-up, is no help inside it.
         return Refusal(
@@ -49,9 +49,9 @@ async def _attempt(job: Callable[[], Result]) -> Result | Refusal:
 class ServerSetter:
     def __init__(self, path: Path | None) -> None:
         self.path = path or own_settings()
-        self._known: list[Place] = []
+        self._known: list[Origin] = []
         self._servers = Servers()
-        self._samples: dict[Place, browsing.Sampled] = {}
+        self._samples: dict[Origin, browsing.Sampled] = {}
 
     async def connect(self, servers: Servers) -> Found | Refusal:
         self._servers, self._samples = servers, {}
@@ -59,8 +59,8 @@ class ServerSetter:
             return Refusal(_("Give the database's address, or Kafka's."))
         return await _attempt(self._list)
 
-    async def sample(self, place: Place) -> tuple[Sample, Pick] | Refusal:
-        def read() -> tuple[Sample, Pick]:
+    async def sample(self, place: Origin) -> tuple[SampleRows, Pick] | Refusal:
+        def read() -> tuple[SampleRows, Pick]:
             source = self._source()
             if source.kafka and place.kind == "topic":
                 sampled = asyncio.run(browsing.sample_topic(source.kafka, place.name))
@@ -72,7 +72,7 @@ class ServerSetter:
                 ["" if row.get(each) is None else str(row[each]) for each in sampled.columns]
                 for row in sampled.rows[:_ROWS_SHOWN]
             ]
-            return Sample(sampled.columns, rows), suggest(place, sampled)
+            return SampleRows(sampled.columns, rows), suggest(place, sampled)
 
         return await _attempt(read)
 
@@ -158,16 +158,16 @@ class ServerSetter:
         self._known = []
         source, naming = self._source(), Naming()
         places = [
-            Place("table", each)
+            Origin("table", each)
             for each in (browsing.list_tables(source.database) if source.database else ())
         ]
         places += [
-            Place("topic", each)
+            Origin("topic", each)
             for each in (asyncio.run(browsing.list_topics(source.kafka)) if source.kafka else ())
         ]
         sales = [name for name in INDICATORS if name != HEARTBEAT.name]
-        ours = {Place("topic", naming.topic(name)) for name in sales} | {
-            Place("table", naming.table(name, link)) for name in sales for link in Link
+        ours = {Origin("topic", naming.topic(name)) for name in sales} | {
+            Origin("table", naming.table(name, link)) for name in sales for link in Link
         }
         if not places:
             raise Problem(_("The connection works, but this account sees no topic or table."))

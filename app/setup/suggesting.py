@@ -12,7 +12,7 @@ from datasource.decode.layout import Layout
 from datasource.kafka.extraction import debezium_time
 from indicators.model.calendar import Calendar
 from indicators.model.contract import Kind
-from widgets.setup.controls import Amounts, Grain, Pick, Place
+from widgets.setup.controls import Amounts, Grain, Origin, Pick
 
 _UPDATED = r"update|modif|changed|更新|修改"
 _NOT_THE_PERIOD = rf"{_UPDATED}|creat|etl|load|proc|last|end|^__|(?:^|_)id$"
@@ -47,7 +47,7 @@ _NAMES = {
 }
 
 
-def suggest(place: Place, sampled: Sampled) -> Pick:
+def suggest(place: Origin, sampled: Sampled) -> Pick:
     fields: dict[str, str] = {}
     for field, (*wanted, barred) in _NAMES.items():
         free = [

@@ -20,7 +20,7 @@ def _watch(config, pipe):
     application = start_qt()
     from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-    from app.boards.live import live_showing
+    from app.boards.live import live_session
     from app.runtime.run import on_qt
     from app.runtime.window_options import WindowOptions
     from app.runtime.windows import Screens
@@ -41,7 +41,7 @@ def _watch(config, pipe):
             return False
 
     async def run():
-        showing, watcher = live_showing(config, Focus()), Watcher()
+        session, watcher = live_session(config, Focus()), Watcher()
         timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: ticks.append(time.time()))
         answers = {
@@ -59,8 +59,8 @@ def _watch(config, pipe):
             timer.start()
             return (time.process_time() - cpu) / seconds
 
-        async with showing.running():
-            window = Screens(showing, WindowOptions(is_wall=True, size=(1920, 1080))).windows[0]
+        async with session.running():
+            window = Screens(session, WindowOptions(is_wall=True, size=(1920, 1080))).windows[0]
             window.page("overview").total.installEventFilter(watcher)
             timer.start()
             while True:

@@ -46,12 +46,12 @@ class Ours:
     def roll_up(self, stores):
         """As the board does, it redoes only the days that changed."""
         ledger = self._books.ledger
-        sheets = [ledger.sheets(day)[self._indicator] for day in ledger.days()]
+        indicator_days = [ledger.indicator_days(day)[self._indicator] for day in ledger.days()]
         self._hours = {
             each: self._hours[each] if each in self._hours else each.grid(self._field, stores).sum(axis=1)
-            for each in sheets
+            for each in indicator_days
         }
-        by_store = sum(each.by_series(self._field, stores) for each in sheets)
+        by_store = sum(each.by_series(self._field, stores) for each in indicator_days)
         return by_store / 10_000, np.concatenate(list(self._hours.values())) / 10_000
 
 

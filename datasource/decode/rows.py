@@ -17,7 +17,7 @@ from datasource.decode.spellings import ExtraSpellings, Spellings
 from datasource.feed.clock import Clock
 from indicators.ledger.catalog import MOST_SERIES, SPARE_SERIES, Catalog, Ints, Mask, SeriesKey
 from indicators.ledger.daybook import Beat
-from indicators.ledger.ledger import Batch, day_of_page, page_number
+from indicators.ledger.ledger import Batch, block_number, day_of_block
 from indicators.model import money
 from indicators.model.calendar import ONE_DAY, Calendar
 from indicators.model.contract import (
@@ -38,7 +38,7 @@ Faults = dict[int, str]
 Value = TypeVar("Value")
 
 ABSENT = int(np.iinfo(np.int64).min)
-# Room for any offset within a page, so that a list of periods is one of plain numbers.
+# Room for any offset within a block, so that a list of periods is one of plain numbers.
 _OFFSETS = 1 << 16
 _CACHED_KEYS = 1 << 18
 
@@ -103,8 +103,8 @@ class RowDecoder:
         named |= {name: (value,) * count for name, value in self._layout.constants.items()}
         columns = [named[each.name] for each in indicator.fields]
         moments = list(zip(named[DATE], columns[0], strict=True)) if DATE in named else columns[0]
-        pages, offsets = np.divmod(self._periods(moments, faults), _OFFSETS)
-        for index in np.flatnonzero(pages >= page_number(self._decoding.today() + 2 * ONE_DAY, 0)).tolist():
+        blocks, offsets = np.divmod(self._periods(moments, faults), _OFFSETS)
+        for index in np.flatnonzero(blocks >= block_number(self._decoding.today() + 2 * ONE_DAY, 0)).tolist():
             faults.setdefault(index, f"{self._layout.field(indicator.key[0].name)} is later than tomorrow")
         raw_values = zip(indicator.values, columns[len(indicator.key) :], strict=True)
         numbers = np.array([self._numbers(each, column, faults) for each, column in raw_values], np.int64)
@@ -118,7 +118,7 @@ class RowDecoder:
             faults.setdefault(index, f"{self._layout.field(indicator.values[0].name)} is missing")
         # Ids come last, so that a bad row adds no store to the catalog.
         keys = list(zip(offsets.tolist(), *columns[1 : len(indicator.key)], strict=True))
-        series, is_held = self._number_keys(keys, pages, faults)
+        series, is_held = self._number_keys(keys, blocks, faults)
         good: slice | Mask = slice(None)
         if faults or not is_held.all():
             good = is_held.copy()
@@ -126,31 +126,36 @@ class RowDecoder:
         present = np.packbits(sent, axis=0, bitorder="little")[0]
         kept_stamps = None if stamps is None else stamps[good]
         batch = Batch(
-            indicator, pages[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
+            indicator, blocks[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps
         )
         if isinstance(good, slice) or not faults:
             return batch, faults
-        last_good = {(pages[each], series[each]): each for each in np.flatnonzero(good).tolist()}
+        last_good = {(blocks[each], series[each]): each for each in np.flatnonzero(good).tolist()}
         known = self._decoding.catalog.series[indicator]
         rejected = [
-            (int(pages[index]), key, 0 if stamps is None else int(stamps[index]))
+            (int(blocks[index]), key, 0 if stamps is None else int(stamps[index]))
             for index in sorted(faults)
             if is_held[index] and (key := self._readable_key(keys[index]))
-            if last_good.get((pages[index], known.get(key)), -1) < index
+            if last_good.get((blocks[index], known.get(key)), -1) < index
         ]
         return replace(batch, rejected=rejected), faults
 
-    def _number_keys(self, keys: Sequence[tuple[Any, ...]], pages: Ints, faults: Faults) -> tuple[Ints, Mask]:
+    def _number_keys(
+        self, keys: Sequence[tuple[Any, ...]], blocks: Ints, faults: Faults
+    ) -> tuple[Ints, Mask]:
         """Each row's series, and whether its day is held."""
-        today, distinct = self._decoding.today(), np.unique(pages).tolist()
-        first_open, end = page_number(today, 0), page_number(today + 2 * ONE_DAY, 0)
-        held = [each for each in distinct if 0 < each < end and self.holds(day_of_page(each))]
+        today, distinct = self._decoding.today(), np.unique(blocks).tolist()
+        first_open, end = block_number(today, 0), block_number(today + 2 * ONE_DAY, 0)
+        held = [each for each in distinct if 0 < each < end and self.holds(day_of_block(each))]
         if held == distinct and min(held, default=end) >= first_open:
             return np.array(self._convert(None, self._series, keys, faults, 0), np.int64), np.ones(
                 len(keys), bool
             )
-        is_held, series = np.isin(pages, held), np.zeros(len(keys), np.int64)
-        for number, wanted in ((self._series, pages >= first_open), (self._past_series, pages < first_open)):
+        is_held, series = np.isin(blocks, held), np.zeros(len(keys), np.int64)
+        for number, wanted in (
+            (self._series, blocks >= first_open),
+            (self._past_series, blocks < first_open),
+        ):
             rows = [each for each in np.flatnonzero(wanted & is_held).tolist() if each not in faults]
             more = Faults()
             series[rows] = self._convert(None, number, [keys[each] for each in rows], more, 0)
@@ -171,8 +176,8 @@ class RowDecoder:
         return np.array(self._convert(None, self._period, moments, faults, 0), np.int64)
 
     def _locate_as_number(self, raw: Any) -> int:
-        page, offset = self._locate(raw)
-        return page * _OFFSETS + offset
+        block, offset = self._locate(raw)
+        return block * _OFFSETS + offset
 
     def _locate(self, raw: Any) -> tuple[int, int]:
         layout, calendar, period = self._layout, self._decoding.calendar, self._indicator.key[0]
@@ -181,7 +186,7 @@ class RowDecoder:
             day = _named(layout.field(DATE), partial(self._day, DATE), raw[0])
             moment = datetime.combine(day, time(_named(name, values.hour_number, raw[1])))
         elif period.kind is Kind.DAY:
-            return page_number(_named(name, partial(self._day, period.name), raw), 0), 0
+            return block_number(_named(name, partial(self._day, period.name), raw), 0), 0
         else:
             moment = _named(name, lambda each: values.moment(layout.respell_time(each), calendar), raw)
         if moment.tzinfo is None:

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 
-from indicators.ledger.ledger import page_number
+from indicators.ledger.ledger import block_number
 from indicators.model import money
 from indicators.model.calendar import Calendar
 from indicators.model.contract import Kind
@@ -110,9 +110,9 @@ def day(raw: object, calendar: Calendar) -> date:
 
 
 def period(wall: datetime, kind: Kind, calendar: Calendar) -> tuple[int, int]:
-    """The ledger page of an hour or minute, and its offset in the series key."""
+    """The ledger block of an hour or minute, and its offset in the series key."""
     if wall.tzinfo:
         wall = wall.astimezone(calendar.zone)
     if wall.second or wall.microsecond or (kind is Kind.HOUR and wall.minute):
         raise ValueError(f"is not the start of {'an hour' if kind is Kind.HOUR else 'a minute'}")
-    return page_number(*calendar.locate(wall)), wall.minute + 60 * wall.fold
+    return block_number(*calendar.locate(wall)), wall.minute + 60 * wall.fold

@@ -14,7 +14,7 @@ from datasource.sql.drivers import TIMEOUT_SECONDS
 from indicators.language import _
 
 
-class Asker:
+class DetailConnection:
     def __init__(self, database: Database, zone: tzinfo, time_limit: float) -> None:
         self.database, self._zone, self._time_limit = database, zone, time_limit
         self.is_cancelled = False

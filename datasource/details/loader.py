@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Thread
 
-from datasource.details.connection import Asker
+from datasource.details.connection import DetailConnection
 from datasource.details.members import read_members
 from datasource.details.products import read_products
 from datasource.details.stock import read_stock
@@ -45,29 +45,29 @@ class DetailSource:
 
 
 @dataclass
-class _Inquiry:
+class _Load:
     answer: Answer
-    asker: Asker | None = None
+    detail_connection: DetailConnection | None = None
     began: float = field(default_factory=time.monotonic)
     due: float = float("inf")
 
 
-class Inquiries:
+class DetailLoader:
     def __init__(self, board: Board, source: DetailSource) -> None:
         self._board, self._source = board, source
-        self._inquiries: dict[str, _Inquiry] = {}
+        self._detail_loader: dict[str, _Load] = {}
         self._open: Collection[str] = ()
 
     def join(self, snapshot: Snapshot, pages: Collection[str]) -> Snapshot:
         opened, self._open = set(pages).difference(self._open), pages
-        for page in self._inquiries.keys() - set(pages):
-            if self._inquiries[page].answer.is_reading:
+        for page in self._detail_loader.keys() - set(pages):
+            if self._detail_loader[page].answer.is_reading:
                 self.cancel(page)
-                del self._inquiries[page]
+                del self._detail_loader[page]
         if snapshot.figures is None:
             return snapshot
         for page in pages:
-            ask, held = self._ask(snapshot, page), self._inquiries.get(page)
+            ask, held = self._ask(snapshot, page), self._detail_loader.get(page)
             is_old = (
                 held
                 and page in opened
@@ -79,7 +79,7 @@ class Inquiries:
                 or (not held.answer.is_reading and (is_old or time.monotonic() >= held.due))
             ):
                 self._begin(page, ask)
-        answers = {page: self._inquiries[page].answer for page in pages}
+        answers = {page: self._detail_loader[page].answer for page in pages}
         is_settled = snapshot.status.is_settled and not any(each.is_reading for each in answers.values())
         return (
             replace(snapshot, details=answers, status=replace(snapshot.status, is_settled=is_settled))
@@ -88,30 +88,34 @@ class Inquiries:
         )
 
     def read_again(self, page: str) -> None:
-        if held := self._inquiries.get(page):
+        if held := self._detail_loader.get(page):
             held.due = 0
 
     def cancel(self, page: str) -> None:
-        if (held := self._inquiries.get(page)) and held.asker:
-            held.asker.cancel()
+        if (held := self._detail_loader.get(page)) and held.detail_connection:
+            held.detail_connection.cancel()
 
     def close(self) -> None:
-        for page in self._inquiries:
+        for page in self._detail_loader:
             self.cancel(page)
 
-    def asker(self) -> Asker:
+    def detail_connection(self) -> DetailConnection:
         if self._source.database is None:
             raise Problem(
                 _("Products, stock and members are read from a database, and these settings have none.")
             )
-        return Asker(self._source.database, self._board.feed.decoding.calendar.zone, self._source.time_limit)
+        return DetailConnection(
+            self._source.database, self._board.feed.decoding.calendar.zone, self._source.time_limit
+        )
 
     @contextmanager
-    def tables(self, asker: Asker, page: str, ask: Ask) -> Iterator[DetailTables]:
+    def tables(self, detail_connection: DetailConnection, page: str, ask: Ask) -> Iterator[DetailTables]:
         feed = self._board.feed
-        self._source.prepare(page, lambda: asker.is_cancelled)
-        with asker.connected() as connection:
-            yield DetailTables(connection, asker.database, feed.decoding, feed.source.business, ask)
+        self._source.prepare(page, lambda: detail_connection.is_cancelled)
+        with detail_connection.connected() as connection:
+            yield DetailTables(
+                connection, detail_connection.database, feed.decoding, feed.source.business, ask
+            )
 
     def _ask(self, snapshot: Snapshot, page: str) -> Ask:
         figures, status, day = snapshot.figures, snapshot.status, snapshot.day
@@ -141,7 +145,7 @@ class Inquiries:
     def _begin(self, page: str, ask: Ask) -> None:
         """What was read for the same days and filter stays on screen meanwhile."""
         self.cancel(page)
-        before = self._inquiries.get(page)
+        before = self._detail_loader.get(page)
         is_alike = before and (
             before.answer.ask.scope,
             before.answer.ask.first,
@@ -154,23 +158,25 @@ class Inquiries:
             sold=self._board.sold(SALES, ask.last),
             members_sold=self._board.sold(MEMBER_SALES, ask.last),
         )
-        inquiry = self._inquiries[page] = _Inquiry(
+        load = self._detail_loader[page] = _Load(
             replace(before.answer, ask=ask, is_reading=True)
             if before and is_alike
             else Answer(ask, is_reading=True)
         )
         try:
-            inquiry.asker = self.asker()
+            load.detail_connection = self.detail_connection()
         except Problem as problem:
-            inquiry.answer = Answer(ask, problem=str(problem))
+            load.answer = Answer(ask, problem=str(problem))
             return
-        Thread(target=self._read, args=(page, inquiry, inquiry.asker), name="details", daemon=True).start()
+        Thread(
+            target=self._read, args=(page, load, load.detail_connection), name="details", daemon=True
+        ).start()
 
-    def _read(self, page: str, inquiry: _Inquiry, asker: Asker) -> None:
-        ask, is_first = inquiry.answer.ask, inquiry.answer.result is None
-        answer = replace(inquiry.answer, problem="")
+    def _read(self, page: str, load: _Load, detail_connection: DetailConnection) -> None:
+        ask, is_first = load.answer.ask, load.answer.result is None
+        answer = replace(load.answer, problem="")
         try:
-            with self.tables(asker, page, ask) as tables:
+            with self.tables(detail_connection, page, ask) as tables:
                 standing = standing_of(
                     tables, MEMBER_DAY if page == "members" else SKU_DAY if tables.has(SKU_DAY) else BRAND_DAY
                 )
@@ -178,7 +184,7 @@ class Inquiries:
                     latest = Answer(ask, result, standing.as_of, is_reading=True, lacking=standing.lacking)
                     # A page that has figures keeps them until the new ones are whole.
                     if is_first:
-                        inquiry.answer = answer = latest
+                        load.answer = answer = latest
                 answer = latest
         except Exception as error:
             if not isinstance(error, Problem):
@@ -189,8 +195,6 @@ class Inquiries:
                 if isinstance(error, Problem)
                 else _("This panel has a fault. The log has the details."),
             )
-        if page != "members" and not asker.is_cancelled and (ask.is_open or answer.problem):
-            inquiry.due = time.monotonic() + max(
-                _LEAST_PAUSE_SECONDS, (time.monotonic() - inquiry.began) / _DUTY
-            )
-        inquiry.answer = replace(answer, is_reading=False)
+        if page != "members" and not detail_connection.is_cancelled and (ask.is_open or answer.problem):
+            load.due = time.monotonic() + max(_LEAST_PAUSE_SECONDS, (time.monotonic() - load.began) / _DUTY)
+        load.answer = replace(answer, is_reading=False)

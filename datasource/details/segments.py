@@ -14,7 +14,7 @@ from datasource.details.members import largest_first
 from datasource.details.tables import DetailTables
 from datasource.problem import Problem
 from datasource.sql.database import Database, is_missing_table, is_not_granted
-from indicators.details.members import Buyers, Profile, Segment
+from indicators.details.members import Buyers, MemberProfile, Segment
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY
@@ -23,7 +23,7 @@ from indicators.model.dimensions import Scope
 EXPORT_TABLE = "member_export"
 
 
-def profile_of(tables: DetailTables, segment: Segment, *, by_tier: bool) -> Profile:
+def profile_of(tables: DetailTables, segment: Segment, *, by_tier: bool) -> MemberProfile:
     """Looking up every member's tier takes as long again as counting them."""
     each = _members(tables, segment, with_tier=by_tier).subquery()
     keys = [each.c.tier] if by_tier else []
@@ -36,7 +36,7 @@ def profile_of(tables: DetailTables, segment: Segment, *, by_tier: bool) -> Prof
         (*tier, None)[0]: Buyers(count, 0, tables.units(amount)) for count, amount, _orders, *tier in groups
     }
     orders = sum(int(each[2] or 0) for each in groups) if tables.has(MEMBER_DAY, "orders") else None
-    return Profile(sum(buyers.values(), Buyers()), orders, largest_first(buyers))
+    return MemberProfile(sum(buyers.values(), Buyers()), orders, largest_first(buyers))
 
 
 def ids_of(tables: DetailTables, segment: Segment) -> list[str]:

@@ -15,22 +15,22 @@ _UNITEMISED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Standing:
+class DetailAge:
     as_of: int | None
     lacking: int = 0
 
 
-def standing_of(tables: DetailTables, indicator: Indicator) -> Standing:
+def standing_of(tables: DetailTables, indicator: Indicator) -> DetailAge:
     """Call it before reading the rows."""
     ask, as_of = tables.ask, tables.as_of(indicator)
     sold = ask.members_sold if indicator is MEMBER_DAY else ask.sold
     if not (sold and sold.so_far and tables.has(indicator)):
-        return Standing(as_of)
+        return DetailAge(as_of)
     rows = tables.rows(indicator, ask.last, ask.last)
     held = tables.units(tables.all(sa.select(sa.func.sum(rows.c.sales)))[0][0])
     if sold.so_far - held <= MINOR_SHARE * sold.so_far:
-        return Standing(as_of)
+        return DetailAge(as_of)
     written = None if tables.is_from_standby(indicator) else tables.last_written(indicator)
     if written is not None and written < sold.last_at - _LATE_MILLISECONDS:
         as_of = min(as_of or written, written)
-    return Standing(as_of, sold.so_far - held if held < (1 - _UNITEMISED_SHARE) * sold.settled else 0)
+    return DetailAge(as_of, sold.so_far - held if held < (1 - _UNITEMISED_SHARE) * sold.settled else 0)

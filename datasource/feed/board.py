@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from datasource.feed.feed import Feed
-from datasource.feed.last_good import Holder
+from datasource.feed.last_good import LastGood
 from datasource.feed.marking import with_doubts
 from datasource.feed.route import unreadable_source
 from datasource.feed.source_report import SourceReporter
-from datasource.feed.status import Patience, can_load_history
+from datasource.feed.status import Settling, can_load_history
 from datasource.problem import Outage
 from indicators.details.elapsed import shares_elapsed
 from indicators.details.sold import Sold
-from indicators.figures.build import Overview
+from indicators.figures.build import FigureBuilder
 from indicators.figures.figures import Figures
 from indicators.figures.history import History
 from indicators.figures.roster import Roster
@@ -50,8 +50,11 @@ class Board:
         # One of which so little is known that any comparison would mislead.
         self.uncompared_day: date | None = None
         self._business = feed.source.business
-        self._overview, self._reporter = Overview(feed.decoding.catalog, self._business), SourceReporter(feed)
-        self._holder, self._patience = Holder(feed), Patience(feed)
+        self._overview, self._reporter = (
+            FigureBuilder(feed.decoding.catalog, self._business),
+            SourceReporter(feed),
+        )
+        self._last_good, self._settling = LastGood(feed), Settling(feed)
         today = feed.decoding.today()
         self._view = _View(self._day(today), today, self.focus, None, {}, lacks_history=True)
         self._last: Snapshot | None = None
@@ -89,13 +92,13 @@ class Board:
         ]
         feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
         feed.tick()
-        book = (self._recall(day) or feed.memory.book(day)) if day < today else self._holder.book(day)
+        book = (self._recall(day) or feed.memory.book(day)) if day < today else self._last_good.book(day)
         history = {each: past for each in wanted if (past := self._recall(each))}
         feed.memory.forget_all_but([day, *wanted])
         lacks_history = sum(not past.is_remembered for past in history.values()) < len(wanted)
         usable = {each: past for each, past in history.items() if past.can_be_summed}
         self._view = _View(day, today, focus, book, usable, lacks_history)
-        self._patience.note(book)
+        self._settling.note(book)
 
     def status(self) -> Status:
         """As of the last tick."""
@@ -135,7 +138,7 @@ class Board:
         if book:
             earlier = [past for day, past in view.history.items() if day in feed.watched_days]
             status = with_doubts(status, feed, book, earlier, view.focus.scope)
-        return self._patience.settle(status, book, is_past=is_past)
+        return self._settling.settle(status, book, is_past=is_past)
 
     def snapshot(self) -> Snapshot:
         """As of the last tick. It changes nothing in the feed."""
@@ -245,7 +248,7 @@ class Board:
     def _unanswerable(self, book: DayBook) -> str | None:
         feed, scope = self.feed, self.focus.scope
         route, regions = feed.routes.get(book.route), feed.dimensions.regions
-        if route and not book.sheets and (problem := unreadable_source(route, feed.decoding)):
+        if route and not book.indicator_days and (problem := unreadable_source(route, feed.decoding)):
             return str(problem)
         if scope.region and scope.region not in regions:
             known = (
@@ -262,7 +265,7 @@ class Board:
                 else _("this feed has no channels")
             )
             return _("There is no channel {channel!r}: {known}.", channel=scope.channel, known=known)
-        if book.sheets and not any(book.sheets_with(*scope.fields)):
+        if book.indicator_days and not any(book.indicator_days_with(*scope.fields)):
             keys = " and ".join(field.name for field in scope.fields)
             return _(
                 "This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys

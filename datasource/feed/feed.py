@@ -188,7 +188,7 @@ class Feed:
                 closed,
                 key=lambda book: (
                     self.witnesses.verdict(day, book.route).trust,
-                    bool(book.sheets),
+                    bool(book.indicator_days),
                     not book.losses,
                     book.route is RouteName.TABLES,
                 ),
@@ -225,7 +225,7 @@ class Feed:
             book
             for book in books
             if isinstance(book, DayBook)
-            and (book.sheets or is_scanned or book.route is not RouteName.STANDBY)
+            and (book.indicator_days or is_scanned or book.route is not RouteName.STANDBY)
         ]
 
     def _assess(self, elapsed: float) -> None:
@@ -236,7 +236,7 @@ class Feed:
             health, book = route.health, route.book(today)
             health.awaits_heartbeat = primary_beats and route.offers_heartbeat
             # With no heartbeat, a route that has never carried a row has shown no sign of life.
-            is_vacant = book is not None and not (book.sheets or health.has_heartbeat or health.as_of)
+            is_vacant = book is not None and not (book.indicator_days or health.has_heartbeat or health.as_of)
             self.conditions[name] = Condition(
                 is_alive=health.is_alive(elapsed, now)
                 and not is_vacant
@@ -261,7 +261,7 @@ class Feed:
                     witness, witness.sampled and books.get(witness.sampled.route), at
                 )
         days = {day: self._past_books(day) for day in {today - ONE_DAY, *self.watched_days}}
-        yesterday = next((each for each in days[today - ONE_DAY] if each.sheets), None)
+        yesterday = next((each for each in days[today - ONE_DAY] if each.indicator_days), None)
         if yesterday is None and today - ONE_DAY in self.history_days:
             yesterday = self.memory.book_at_hand(today - ONE_DAY)
         known = Evidence(

@@ -10,7 +10,7 @@ from indicators.model.calendar import ONE_DAY
 from indicators.snapshot.doubts import Trust
 
 
-class Holder:
+class LastGood:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self._held: DayBook | None = None
@@ -27,7 +27,7 @@ class Holder:
             self._held = before_fall
             return before_fall
         if held and held.day != day:
-            held = replace(held, day=day, sheets={}) if held.day < day else None
+            held = replace(held, day=day, indicator_days={}) if held.day < day else None
         if (
             book
             and (feed.conditions[book.route].is_alive or _supersedes(book, held))
@@ -61,12 +61,12 @@ class Holder:
         if self._feed.policy.shown or not has_no_route_left(self._feed):
             return None
         yesterday = self._feed.memory.book(day - ONE_DAY)
-        return yesterday and replace(yesterday, day=day, sheets={}, beats={})
+        return yesterday and replace(yesterday, day=day, indicator_days={}, beats={})
 
 
 def _supersedes(stale: DayBook, held: DayBook | None) -> bool:
     """Whether a stale route's day is a better thing to show than the one held."""
-    if held is None or held.is_summary or not held.sheets:
+    if held is None or held.is_summary or not held.indicator_days:
         return True
     if held.is_remembered:
         return stale.read_at >= held.read_at or stale.route.link is held.route.link

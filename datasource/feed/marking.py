@@ -50,8 +50,11 @@ def with_doubts(
 
 def _scoped_stall(book: DayBook, verdict: Verdict, scope: Scope) -> list[Doubt]:
     """In a coarse feed, a region's or a channel's total is summed from another indicator than the chain's."""
-    sheet, whole = next(book.sheets_with(*scope.fields), None), next(book.sheets_with(), None)
-    if not (sheet and whole) or (since := verdict.stalled_parts.get(sheet.indicator)) is None:
+    indicator_day, whole = (
+        next(book.indicator_days_with(*scope.fields), None),
+        next(book.indicator_days_with(), None),
+    )
+    if not (indicator_day and whole) or (since := verdict.stalled_parts.get(indicator_day.indicator)) is None:
         return []
     return [Doubt(Reason.STALLED, since, None, Witness(book.route, whole.indicator), makes_stale=True)]
 
@@ -59,14 +62,14 @@ def _scoped_stall(book: DayBook, verdict: Verdict, scope: Scope) -> list[Doubt]:
 def _stale_parts(book: DayBook, verdict: Verdict, scope: Scope) -> dict[Part, int]:
     if not verdict.stalled_parts:
         return {}
-    sheets = {
-        Part.CHANNELS: next(book.sheets_with(CHANNEL, *scope.fields), None),
-        Part.STORES: next(book.sheets_with(STORE, *scope.fields), None),
-        Part.HOURS: next(book.sheets_with(*scope.fields, hours=True), None),
-        Part.MINUTES: None if scope.region else book.sheets.get(CHANNEL_MINUTE),
+    indicator_days = {
+        Part.CHANNELS: next(book.indicator_days_with(CHANNEL, *scope.fields), None),
+        Part.STORES: next(book.indicator_days_with(STORE, *scope.fields), None),
+        Part.HOURS: next(book.indicator_days_with(*scope.fields, hours=True), None),
+        Part.MINUTES: None if scope.region else book.indicator_days.get(CHANNEL_MINUTE),
     }
     return {
-        part: verdict.stalled_parts[sheet.indicator]
-        for part, sheet in sheets.items()
-        if sheet and sheet.indicator in verdict.stalled_parts
+        part: verdict.stalled_parts[indicator_day.indicator]
+        for part, indicator_day in indicator_days.items()
+        if indicator_day and indicator_day.indicator in verdict.stalled_parts
     }

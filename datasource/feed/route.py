@@ -42,7 +42,7 @@ def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
         tally = decoding.rejects.tally(source)
         if tally.rejected and not tally.accepted:
             book = route.book(decoding.today())
-            if tally.rejected >= _CONVINCING_REJECTS or not (book and book.sheets):
+            if tally.rejected >= _CONVINCING_REJECTS or not (book and book.indicator_days):
                 return Problem(
                     _(
                         "Every record in {source} was skipped: {last_reason}.",

@@ -24,7 +24,7 @@ def has_no_route_left(feed: Feed) -> bool:
     return is_silent and not (is_usable or (standby and standby.is_pending))
 
 
-class Patience:
+class Settling:
     def __init__(self, feed: Feed) -> None:
         self._feed, self._limit = feed, feed.source.rules.stale_after
         self._started: float | None = None

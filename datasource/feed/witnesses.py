@@ -87,7 +87,7 @@ class Witnesses:
             and not any(each.began for each in checks.watch.falls.values())
             and checks.watch.has_recalled(book.route)
         ):
-            self._memory.keep_floor(replace(book, sheets={}))
+            self._memory.keep_floor(replace(book, indicator_days={}))
             self._floor_saved, self._has_floor = NEVER, False
 
     def _begin(self, day: date) -> DayChecks:

@@ -36,7 +36,7 @@ _DTS_REMOVES = {
 
 
 @dataclass(frozen=True)
-class Change:
+class RowChange:
     """A row as it was and as it is. None is no row, or none that the message tells of."""
 
     before: Record | None
@@ -45,7 +45,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Opened:
-    changes: list[Change]
+    changes: list[RowChange]
     # The message without Connect's wrapping, and then with it.
     outer: tuple[Record, ...]
     kind: str = "plain"
@@ -100,7 +100,7 @@ def _open(document: dict[str, Any]) -> Opened:
         schema = document["schema"]
         payload = _typed(document["payload"], schema) if schema else document["payload"]
         if payload is None:
-            return Opened([Change({}, None)], (), "connect", has_schema=True)
+            return Opened([RowChange({}, None)], (), "connect", has_schema=True)
     outer, kind, data = (payload, {"payload": payload}), payload.get("type"), payload.get("data")
     if payload.get("op") in ("c", "r", "u", "d", "t") and (
         payload["op"] == "t" or payload.keys() & {"before", "after"}
@@ -109,7 +109,7 @@ def _open(document: dict[str, Any]) -> Opened:
         if payload["op"] == "t":
             return Opened([], outer, "debezium", table, is_truncation=True)
         before, after = _record(payload.get("before")), _record(payload.get("after"))
-        change = Change(before or {}, None) if payload["op"] == "d" else Change(before, after or {})
+        change = RowChange(before or {}, None) if payload["op"] == "d" else RowChange(before, after or {})
         return Opened([change], outer, "debezium", table, bool(schema))
     if "isDdl" in payload or (isinstance(data, list) and kind in ("INSERT", "UPDATE", "DELETE")):
         # Some writers of Canal's format put a deleted row in `old` alone.
@@ -146,13 +146,13 @@ def _open_dts(payload: Record, meta: Record, outer: tuple[Record, ...]) -> Opene
     old = payload.get("key") or {}
     # Settings may name a field by its path in the message.
     before, row = ({**each, "data": each} for each in (old, old | payload["data"]))
-    change = Change(row, None) if _DTS_REMOVES[operation] else Change(before if old else None, row)
+    change = RowChange(row, None) if _DTS_REMOVES[operation] else RowChange(before if old else None, row)
     return Opened([change], outer, "dts", table)
 
 
-def _changed(row: Any, old: Any, is_delete: bool) -> Change:
+def _changed(row: Any, old: Any, is_delete: bool) -> RowChange:
     """`old` has only the fields that changed."""
-    return Change({**row}, None) if is_delete else Change({**row, **old} if old else None, {**row})
+    return RowChange({**row}, None) if is_delete else RowChange({**row, **old} if old else None, {**row})
 
 
 def _record(row: Any) -> Record | None:

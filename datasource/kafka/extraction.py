@@ -11,7 +11,7 @@ from typing import Any
 
 from datasource.decode.layout import DATE, EPOCH, Layout
 from datasource.decode.rows import Row
-from datasource.kafka.envelopes import Change, Opened, Record, base64_decimal, open_message
+from datasource.kafka.envelopes import Opened, Record, RowChange, base64_decimal, open_message
 from indicators.model.contract import Indicator, Kind
 
 _MISSING: Any = object()
@@ -52,7 +52,7 @@ class Extractor:
 
     def extract(self, key: bytes | None, value: bytes | None) -> list[Extracted]:
         """A ValueError's text says why the message cannot be read."""
-        opened = Opened([Change({}, None)], (), self._envelope) if value is None else open_message(value)
+        opened = Opened([RowChange({}, None)], (), self._envelope) if value is None else open_message(value)
         self._envelope, self.has_read = opened.kind if opened.outer else self._envelope, True
         keyed = key_record(key)
         if opened.is_truncation:

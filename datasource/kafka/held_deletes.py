@@ -12,7 +12,7 @@ HOLD_SECONDS = 1.5
 
 class HeldDeletes:
     def __init__(self) -> None:
-        # By page, series and partition: when the delete came, and its stamp.
+        # By block, series and partition: when the delete came, and its stamp.
         self._held: dict[Indicator, dict[tuple[int, int, int], tuple[float, int]]] = {}
 
     def __bool__(self) -> bool:
@@ -26,7 +26,7 @@ class HeldDeletes:
             return batch
         assert batch.stamps is not None
         keys = zip(
-            batch.pages.tolist(), batch.series.tolist(), partition_of(batch.stamps).tolist(), strict=True
+            batch.blocks.tolist(), batch.series.tolist(), partition_of(batch.stamps).tolist(), strict=True
         )
         for key, is_waiting, stamp in zip(keys, waits.tolist(), batch.stamps.tolist(), strict=True):
             if is_waiting:
@@ -39,7 +39,7 @@ class HeldDeletes:
         for indicator, held in self._held.items():
             due = [key for key, (came, _stamp) in held.items() if came <= came_before]
             if due:
-                pages, series, _partitions = np.array(due, np.int64).T
+                blocks, series, _partitions = np.array(due, np.int64).T
                 stamps = np.array([held.pop(key)[1] for key in due], np.int64)
                 blank = np.zeros((len(indicator.values), len(due)), np.int64)
-                yield Batch(indicator, pages, series, blank, np.zeros(len(due), np.uint8), stamps)
+                yield Batch(indicator, blocks, series, blank, np.zeros(len(due), np.uint8), stamps)

@@ -14,7 +14,7 @@ from datasource.kafka.messages import BeatDecoder, Message, SalesDecoder
 from datasource.kafka.subscription import Bookmark, Topics
 from indicators.ledger.catalog import SeriesKey
 from indicators.ledger.daybook import Beat, Beats
-from indicators.ledger.ledger import Batch, Ledger, is_later, page_number, stamp, time_of
+from indicators.ledger.ledger import Batch, Ledger, block_number, is_later, stamp, time_of
 from indicators.model.contract import HEARTBEAT, TOTAL_DAY, Indicator
 from indicators.snapshot.doubts import Loss, Reason
 
@@ -38,8 +38,8 @@ class Intake:
         self._decoding, self.joining, self._on_rewind = decoding, joining, on_rewind
         self.first_day, self.earlier_days = first_day, set(earlier_days)
         self.ledger, self._losses = Ledger(), Losses(decoding.catalog)
-        for day, sheets in joining.sheets.items():
-            self.ledger.adopt(day, sheets)
+        for day, indicator_days in joining.indicator_days.items():
+            self.ledger.adopt(day, indicator_days)
         self.beats: dict[str, Beat] = dict(joining.beats)
         self.bookmarks: dict[TopicPartition, Bookmark] = {}
         self.changed_at: dict[Indicator, int] = {}
@@ -65,7 +65,7 @@ class Intake:
         self._adopted_losses = {day: each for day, each in self._adopted_losses.items() if self.holds(day)}
 
     def adopt(self, day: date, replay: "Intake") -> None:
-        self.ledger.adopt(day, replay.ledger.sheets(day))
+        self.ledger.adopt(day, replay.ledger.indicator_days(day))
         self._adopted_losses[day] = replay.losses(day)
         self.earlier_days.add(day)
 
@@ -79,7 +79,7 @@ class Intake:
                 found.append(Loss(Reason.UNREADABLE, indicator, *spell))
             cut = self.joining.lost_until(indicator, day, calendar)
             # A day's one total is whole in any of its messages.
-            if cut and not (indicator is TOTAL_DAY and indicator in self.ledger.sheets(day)):
+            if cut and not (indicator is TOTAL_DAY and indicator in self.ledger.indicator_days(day)):
                 found.append(Loss(Reason.EXPIRED, indicator, calendar.day_start(day), cut))
         return tuple(found)
 
@@ -137,9 +137,9 @@ class Intake:
             at = max(min(written_at, clock.now()), self.changed_at.get(indicator, 0))
             self.changed_at = self.changed_at | {indicator: at}
 
-    def _is_newest(self, indicator: Indicator, page: int, key: SeriesKey, written: int) -> bool:
+    def _is_newest(self, indicator: Indicator, block: int, key: SeriesKey, written: int) -> bool:
         stamps, series = (
-            self.ledger.written(indicator, page),
+            self.ledger.written(indicator, block),
             self._decoding.catalog.series[indicator].get(key),
         )
         return series is None or series >= len(stamps) or bool(is_later(written, stamps[series]))
@@ -148,11 +148,13 @@ class Intake:
         """Nobody knows which keys the unreadable messages had, so any key of their hours may be short."""
         calendar, catalog = self._decoding.calendar, self._decoding.catalog
         places = {calendar.locate(calendar.wall(at)) for at in (*range(*spell, _HOUR_MILLISECONDS), spell[1])}
-        for page in {page_number(day, slot * indicator.has_hours) for day, slot in places if self.holds(day)}:
-            stamps = self.ledger.written(indicator, page)
+        for block in {
+            block_number(day, slot * indicator.has_hours) for day, slot in places if self.holds(day)
+        }:
+            stamps = self.ledger.written(indicator, block)
             older = np.flatnonzero((stamps >= 0) & (time_of(stamps) < spell[1])).tolist()
             self._losses.add(
-                indicator, [(page, catalog.key(indicator, each), stamp(spell[1], 0)) for each in older]
+                indicator, [(block, catalog.key(indicator, each), stamp(spell[1], 0)) for each in older]
             )
 
     def _take_beat(self, channel: str, beat: Beat | None, message: Message) -> None:

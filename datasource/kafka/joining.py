@@ -7,8 +7,8 @@ from datetime import date
 from datasource.kafka.subscription import Extent, Topics
 from indicators.checks.accounts import MINOR_SHARE
 from indicators.ledger.daybook import Beats, DayBook
-from indicators.ledger.indicator_day import Sheet
-from indicators.ledger.ledger import Sheets
+from indicators.ledger.indicator_day import IndicatorDay
+from indicators.ledger.ledger import IndicatorDays
 from indicators.model.calendar import ONE_DAY, Calendar
 from indicators.model.contract import HEARTBEAT, Indicator
 
@@ -25,11 +25,11 @@ _DAY_MILLISECONDS = 86_400_000
 class Joining:
     # By topic. One that is missing is read from its start.
     since: Mapping[str, int] = field(default_factory=dict)
-    sheets: Mapping[date, Sheets] = field(default_factory=dict)
+    indicator_days: Mapping[date, IndicatorDays] = field(default_factory=dict)
     beats: Beats = field(default_factory=dict)
     # For each indicator, the instant before which retention has removed messages, and its oldest message.
     expired: Mapping[Indicator, tuple[int, int]] = field(default_factory=dict)
-    # Days on which the adopted sheets make up for that.
+    # Days on which the adopted indicator days make up for that.
     covered: frozenset[tuple[Indicator, date]] = frozenset()
     is_late: bool = False
     # The day of which the stream will not itself carry every row, so that it rests on the tables' word.
@@ -47,17 +47,18 @@ class Joining:
 def instants_to_count(calendar: Calendar, now: int, seeds: Sequence[DayBook]) -> tuple[int, ...]:
     """The start of the day, the end of its first hour, and the start of the seeds' first hour."""
     day = calendar.day_of(now)
-    sheet = next(seeds[0].sheets_with(hours=True), None) if seeds else None
-    first = min(sheet.pages) if sheet else 0
+    indicator_day = next(seeds[0].indicator_days_with(hours=True), None) if seeds else None
+    first = min(indicator_day.blocks) if indicator_day else 0
     return tuple(calendar.instant(calendar.slot_start(day, slot)) for slot in (0, 1, max(first, 1)))
 
 
 def _can_join_late(extents: Sequence[Extent], seeds: Sequence[DayBook]) -> bool:
     """Only if a second indicator bears the seeds out, and they lack no hour that the topics have."""
     today, since_first_hour, since_seeds = map(sum, zip(*(each.counts for each in extents), strict=True))
-    is_whole = set(seeds[0].indicators[:1]) <= seeds[0].sheets.keys()
+    is_whole = set(seeds[0].indicators[:1]) <= seeds[0].indicator_days.keys()
     agreeing = sum(
-        abs(each.paid - seeds[0].paid) <= MINOR_SHARE * seeds[0].paid for each in seeds[0].sheets.values()
+        abs(each.paid - seeds[0].paid) <= MINOR_SHARE * seeds[0].paid
+        for each in seeds[0].indicator_days.values()
     )
     is_borne_out = is_whole and agreeing > 1 and since_first_hour - since_seeds < _STRAY_SHARE * today
     return today > _SHORT_REPLAY and is_borne_out
@@ -81,27 +82,31 @@ def plan_joining(
     }
     if not seeds:
         books = [saved] if saved else []
-        sheets = {
-            book.day: {each: sheet for each, sheet in book.sheets.items() if each in expired}
+        indicator_days = {
+            book.day: {
+                each: indicator_day for each, indicator_day in book.indicator_days.items() if each in expired
+            }
             for book in books
         }
-        return Joining({}, sheets, {}, expired, _covered(books, expired))
+        return Joining({}, indicator_days, {}, expired, _covered(books, expired))
     day_start = calendar.day_start(min(book.day for book in seeds))
     # A channel's writer may be far behind the others, and its rows are then only in the stream.
     marks = [beat.beat_at for beat in seeds[0].beats.values()] or [seeds[0].read_at]
     late = max(min(marks), day_start) - _OVERLAP_MILLISECONDS
     is_late = not is_thorough and _can_join_late([extents[each] for each in set(carriers.values())], seeds)
     start = late if is_late else day_start - _OVERLAP_MILLISECONDS
-    seeded = {each for book in seeds for each in book.sheets} or carriers.keys()
+    seeded = {each for book in seeds for each in book.indicator_days} or carriers.keys()
     since = {
         topic: start
         for topic, carried in topics.items()
         if all(each is HEARTBEAT or each in seeded for each in carried)
     }
-    sheets = {
+    indicator_days = {
         book.day: {
-            each: sheet if is_late else _before(sheet, book.day, extents[carriers[each]], calendar)
-            for each, sheet in book.sheets.items()
+            each: indicator_day
+            if is_late
+            else _before(indicator_day, book.day, extents[carriers[each]], calendar)
+            for each, indicator_day in book.indicator_days.items()
             if each in carriers
         }
         for book in seeds
@@ -112,7 +117,7 @@ def plan_joining(
     since |= {topic: live_from for topic, carried in topics.items() if carried == [HEARTBEAT]}
     is_borrowed = is_late or any(cut > calendar.day_start(seeds[0].day) for cut, _oldest in expired.values())
     borrowed_day = seeds[0].day if is_borrowed else None
-    return Joining(since, sheets, beats, expired, _covered(seeds, expired), is_late, borrowed_day)
+    return Joining(since, indicator_days, beats, expired, _covered(seeds, expired), is_late, borrowed_day)
 
 
 def _covered(
@@ -122,18 +127,19 @@ def _covered(
         (each, day)
         for book in books
         for each, (cut, _oldest) in expired.items()
-        if (each in book.sheets or each in book.indicators) and book.read_at + _OVERLAP_MILLISECONDS >= cut
+        if (each in book.indicator_days or each in book.indicators)
+        and book.read_at + _OVERLAP_MILLISECONDS >= cut
         for day in (book.day, book.day + ONE_DAY)
     )
 
 
-def _before(sheet: Sheet, day: date, extent: Extent, calendar: Calendar) -> Sheet:
+def _before(indicator_day: IndicatorDay, day: date, extent: Extent, calendar: Calendar) -> IndicatorDay:
     """The hours that began before the topic's messages do."""
     is_trimmed = extent.cut and extent.oldest > calendar.day_start(day) - _DAY_MILLISECONDS
     whole_from = extent.cut if is_trimmed else extent.oldest
-    pages = {
-        slot: page
-        for slot, page in sheet.pages.items()
+    blocks = {
+        slot: block
+        for slot, block in indicator_day.blocks.items()
         if calendar.instant(calendar.slot_start(day, slot)) <= whole_from
     }
-    return Sheet(sheet.indicator, pages)
+    return IndicatorDay(indicator_day.indicator, blocks)

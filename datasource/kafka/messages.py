@@ -158,7 +158,7 @@ class SalesDecoder(_TopicDecoder):
         for index, reason in faults.items():
             self._reject(parsed.messages[index], parsed.unread.get(index, reason))
         self._note_legibility(messages, parsed)
-        rejected = [(page, key, int(stamps[row])) for page, key, row in batch.rejected if row >= first]
+        rejected = [(block, key, int(stamps[row])) for block, key, row in batch.rejected if row >= first]
         assert batch.stamps is not None
         batch = batch.only(batch.stamps >= first) if first else batch
         assert batch.stamps is not None

@@ -95,12 +95,12 @@ class StreamRoute:
         intake, look = self._intake, self.health.last_look
         if not (intake and look and self.health.is_ready and intake.holds(day)):
             return None
-        sheets, known = intake.ledger.sheets(day), self._books.get(day)
-        if not (known and known.beats is look.beats and known.sheets == sheets):
+        indicator_days, known = intake.ledger.indicator_days(day), self._books.get(day)
+        if not (known and known.beats is look.beats and known.indicator_days == indicator_days):
             known = self._books[day] = DayBook(
                 day,
                 self.name,
-                sheets,
+                indicator_days,
                 look.beats,
                 newest_beat(look.beats) or look.now,
                 indicators=self.indicators,
@@ -170,7 +170,7 @@ class StreamRoute:
         is_mending, today = self._mend_from is not None, self._decoding.today()
         seeds = self._mend_from or (await self.seeder() if self.offers_heartbeat else ())
         joining = await self._plan(subscription, seeds, self.saved(today), is_thorough=is_mending)
-        self._mend_from, self._is_borrowed = None, any(joining.sheets.values())
+        self._mend_from, self._is_borrowed = None, any(joining.indicator_days.values())
         first_day = min((book.day for book in seeds), default=today - ONE_DAY)
         return Intake(
             self._decoding, joining, first_day, () if seeds else self.history_days, self.health.note_rewind

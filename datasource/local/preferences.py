@@ -18,7 +18,7 @@ _SAVE_MILLISECONDS = 60_000
 _ONLY = ""
 
 
-class Desk:
+class Preferences:
     def __init__(
         self, feed: Feed, records: LocalRecords, *, shares_notes: bool = True, fault: Problem | None = None
     ) -> None:

@@ -11,7 +11,7 @@ from datasource.decode.rows import Decoding
 from datasource.problem import Problem
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import LONGEST_REASON, Change, SwitchTable
+from datasource.sql.switch_table import LONGEST_REASON, SwitchChange, SwitchTable
 from indicators.language import _
 from indicators.snapshot.doubts import Acceptance
 from indicators.snapshot.sources import Switch
@@ -58,8 +58,8 @@ class Fleet:
                 table.accept(connection, acceptance)
             return bool(table and table.can_accept)
 
-    def _change(self, is_master: bool, pinned: bool, reason: str) -> Change:
-        return Change(is_master, pinned, operator(), checked_reason(reason), self._decoding.clock.now())
+    def _change(self, is_master: bool, pinned: bool, reason: str) -> SwitchChange:
+        return SwitchChange(is_master, pinned, operator(), checked_reason(reason), self._decoding.clock.now())
 
     @contextmanager
     def _table(self) -> Iterator[tuple[sa.Connection, SwitchTable]]:

@@ -16,7 +16,7 @@ from datasource.sql.discovery import FoundTable
 from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
 from indicators.language import _
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.ledger.ledger import Batch
 from indicators.model import money
 from indicators.model.calendar import ONE_DAY, SLOTS, Calendar
@@ -26,7 +26,7 @@ UPDATED_AT = "updated_at"
 MOST_CHANGED_ROWS = 60_000
 _SMALL_DAY_ROWS = 20_000
 _FUTURE_MILLISECONDS = 600_000
-_ROWS_SHOWING_ZONE = 9
+_ROWS_SESSION_ZONE = 9
 
 # A row count, then the sum of each field that can be added up.
 Checksum = tuple[int, ...]
@@ -86,7 +86,7 @@ class IndicatorTable:
         batch = self._decode(
             connection.execute(self._select(self._fields, len(slots)), self._bounds(day, slots)).all()
         )
-        if len(np.unique(batch.pages << 32 | batch.series)) < len(batch.series):
+        if len(np.unique(batch.blocks << 32 | batch.series)) < len(batch.series):
             raise Problem(
                 _(
                     "There are several rows for one {key} in {source}: map every column of "
@@ -119,11 +119,13 @@ class IndicatorTable:
         exact = (round(values.number(total) * scale) for total, scale in zip(totals, scales, strict=True))
         return (rows, *exact), self._updated.instant(newest) if self._updated else None
 
-    def checksum_of(self, sheet: Sheet | None, slots: range) -> Checksum:
-        pages = [page for slot, page in sheet.pages.items() if slot in slots] if sheet else []
+    def checksum_of(self, indicator_day: IndicatorDay | None, slots: range) -> Checksum:
+        blocks = (
+            [block for slot, block in indicator_day.blocks.items() if slot in slots] if indicator_day else []
+        )
         rows = [self.indicator.values.index(each) for each in self._summed]
-        count = sum(page.rows for page in pages)
-        return (count, *(sum(page.total(row) for page in pages) for row in rows))
+        count = sum(block.rows for block in blocks)
+        return (count, *(sum(block.total(row) for block in blocks) for row in rows))
 
     def last_update(self, connection: sa.Connection, now: int) -> int | None:
         assert self._updated is not None
@@ -133,7 +135,7 @@ class IndicatorTable:
             latest_rows = self._found.over_rows(updated.column).order_by(self._period.time.column.desc())
             times = [
                 updated.instant(each) or 0
-                for each in connection.scalars(latest_rows.limit(_ROWS_SHOWING_ZONE))
+                for each in connection.scalars(latest_rows.limit(_ROWS_SESSION_ZONE))
             ]
             if 2 * sum(each > limit for each in times) > len(times):
                 # Not the server's time, then, but the job's own.

@@ -122,7 +122,7 @@ class LinkReader:
                 day: replace(
                     blank,
                     day=day,
-                    sheets=self._ledger.sheets(day),
+                    indicator_days=self._ledger.indicator_days(day),
                     changed_at=self._changes,
                     losses=self._losses.of(day),
                     whole_at=min(filter(None, (each.whole_at(day) for each in self._mirrors)), default=None)
@@ -153,7 +153,7 @@ class LinkReader:
             return {}
         self._has_summarised, day, ledger = True, demand.days[0], Ledger()
         ledger.apply(table.summary(connection, day))
-        return {day: replace(blank, day=day, sheets=ledger.sheets(day), is_summary=True)}
+        return {day: replace(blank, day=day, indicator_days=ledger.indicator_days(day), is_summary=True)}
 
     def _sync(self, connection: sa.Connection, demand: Demand, database_now: int, now: int) -> None:
         self._days &= set(demand.days)
@@ -186,7 +186,11 @@ class LinkReader:
     def _end_of_rows(self, now: int) -> int | None:
         """With no `updated_at`, hours that stop short of now are the only sign that a feed has stopped."""
         calendar, today = self._decoding.calendar, self._decoding.today()
-        slots = [max(sheet.pages) for each, sheet in self._ledger.sheets(today).items() if each.has_hours]
+        slots = [
+            max(indicator_day.blocks)
+            for each, indicator_day in self._ledger.indicator_days(today).items()
+            if each.has_hours
+        ]
         end = calendar.instant(calendar.slot_start(today, max(slots) + 1)) if slots else now
         return end if end < now and not self._beats else None
 
@@ -209,12 +213,17 @@ class LinkReader:
         self._days |= {book.day for book in books}
         self._needs_audit, self._synced_at = False, min(book.read_at for book in books)
         for mirror in self._mirrors:
-            is_streamed = any(mirror.table.indicator in book.sheets for book in books)
+            is_streamed = any(mirror.table.indicator in book.indicator_days for book in books)
             mirror.resume_from(self._synced_at if is_streamed else None)
 
     def _adopt(self, book: DayBook) -> None:
         self._ledger.adopt(
-            book.day, {each: sheet for each, sheet in book.sheets.items() if each in self._tables.sales}
+            book.day,
+            {
+                each: indicator_day
+                for each, indicator_day in book.indicator_days.items()
+                if each in self._tables.sales
+            },
         )
 
     def _refresh(

@@ -12,7 +12,7 @@ from datasource.decode.losses import Losses
 from datasource.decode.rows import Decoding
 from datasource.sql.indicator_table import Checksum, IndicatorTable
 from datasource.sql.rounds import SMALL_DAY_ROWS, Rounds, Span, spans_of
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.ledger.ledger import Ledger
 from indicators.model.calendar import SLOTS
 
@@ -131,19 +131,19 @@ class Mirror:
         return [
             span
             for day in sorted(days, reverse=True)
-            for span in spans_of(self.table, day, self._sheet(day), self._current_slot(day))
+            for span in spans_of(self.table, day, self._indicator_day(day), self._current_slot(day))
         ]
 
     def _row_counts(self, days: Collection[date]) -> dict[tuple[date, int], int]:
         return {
-            (day, slot): page.rows
+            (day, slot): block.rows
             for day in days
-            if (sheet := self._sheet(day))
-            for slot, page in sheet.pages.items()
+            if (indicator_day := self._indicator_day(day))
+            for slot, block in indicator_day.blocks.items()
         }
 
-    def _sheet(self, day: date) -> Sheet | None:
-        return self._ledger.sheets(day).get(self.table.indicator)
+    def _indicator_day(self, day: date) -> IndicatorDay | None:
+        return self._ledger.indicator_days(day).get(self.table.indicator)
 
     def _current_slot(self, day: date) -> int:
         return current_slot(self._decoding, day)
@@ -151,7 +151,7 @@ class Mirror:
     def _audit(self, connection: sa.Connection, day: date, slots: range, right_at: int | None = None) -> bool:
         theirs, written = self.table.checksum(connection, day, slots)
         self._note_compared(day, slots)
-        ours = self.table.checksum_of(self._sheet(day), slots)
+        ours = self.table.checksum_of(self._indicator_day(day), slots)
         is_rewritten = right_at is not None and written is not None and written >= right_at - self._overlap
         # Equal sums may hide that a rejected row has gone.
         was_excused = self._excused.get((day, slots))
@@ -159,7 +159,7 @@ class Mirror:
             return False
         changed = self._reload(connection, day, slots)
         self._excused.pop((day, slots), None)
-        if theirs != (ours := self.table.checksum_of(self._sheet(day), slots)):
+        if theirs != (ours := self.table.checksum_of(self._indicator_day(day), slots)):
             self._excused[day, slots] = (theirs, ours)
         return changed
 

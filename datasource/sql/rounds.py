@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from datasource.sql.indicator_table import IndicatorTable
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 
 # A day of no more rows is one statement.
 SMALL_DAY_ROWS = 2000
@@ -19,15 +19,19 @@ class Span(NamedTuple):
     rows: int
 
 
-def spans_of(table: IndicatorTable, day: date, sheet: Sheet | None, current_slot: int) -> list[Span]:
+def spans_of(
+    table: IndicatorTable, day: date, indicator_day: IndicatorDay | None, current_slot: int
+) -> list[Span]:
     """The newest first."""
-    if sheet is None or sheet.rows <= SMALL_DAY_ROWS:
-        return [Span(day, table.whole_day, max(sheet.rows if sheet else 0, _LEAST_ROWS))]
+    if indicator_day is None or indicator_day.rows <= SMALL_DAY_ROWS:
+        return [Span(day, table.whole_day, max(indicator_day.rows if indicator_day else 0, _LEAST_ROWS))]
     return [
         Span(
             day,
             slots,
-            max(sum(page.rows for slot, page in sheet.pages.items() if slot in slots), _LEAST_ROWS),
+            max(
+                sum(block.rows for slot, block in indicator_day.blocks.items() if slot in slots), _LEAST_ROWS
+            ),
         )
         for slots in reversed(table.hours(current_slot))
     ]

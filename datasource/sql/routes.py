@@ -136,7 +136,10 @@ class DatabaseRoutes:
             return source.poll_every
         if any(not book.is_closed(calendar, dimensions) for book in books):
             return 3 * source.poll_every
-        is_large = sum(sheet.rows for book in books for sheet in book.sheets.values()) > _LARGE_HISTORY_ROWS
+        is_large = (
+            sum(indicator_day.rows for book in books for indicator_day in book.indicator_days.values())
+            > _LARGE_HISTORY_ROWS
+        )
         return (
             _LARGE_HISTORY_POLL_SECONDS
             if is_large

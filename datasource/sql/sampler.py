@@ -11,7 +11,7 @@ from datasource.sql.mirror import current_slot
 from datasource.sql.rounds import Rounds, spans_of
 from indicators.checks.samples import Sample
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.ledger import day_of_page
+from indicators.ledger.ledger import day_of_block
 from indicators.model.calendar import SLOTS
 
 # With its history's checks, a board then makes the database examine under 250 rows a second.
@@ -35,16 +35,16 @@ class Sampler:
     ) -> list[Sample]:
         """The newest rows show a feed that has stopped, and the hours' sums one that has lost rows."""
         indicator, day = table.indicator, book.day
-        spans = spans_of(table, day, book.sheets.get(indicator), current_slot(self._decoding, day))
+        spans = spans_of(table, day, book.indicator_days.get(indicator), current_slot(self._decoding, day))
         samples = [
             Sample(indicator, day, each.slots, None, table.checksum(connection, day, each.slots)[0][1])
             for each in self._rounds.take(spans, _ROWS_A_SECOND * seconds)
         ]
         if not any(each.slots == table.whole_day for each in samples):
             newest = table.newest_rows(connection, database_now - _NEWEST_MILLISECONDS, _NEWEST_ROWS)
-            for page in np.unique(newest.pages).tolist():
-                rows, slot = newest.pages == page, page % SLOTS
-                if day_of_page(page) == day:
+            for block in np.unique(newest.blocks).tolist():
+                rows, slot = newest.blocks == block, block % SLOTS
+                if day_of_block(block) == day:
                     sales = sum(newest.values[0, rows].tolist())
                     samples.append(Sample(indicator, day, range(slot, slot + 1), newest.series[rows], sales))
         return samples

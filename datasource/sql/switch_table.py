@@ -64,7 +64,7 @@ class Conflict(Problem):
 
 
 @dataclass(frozen=True)
-class Change:
+class SwitchChange:
     is_master: bool
     pinned: bool
     by: str
@@ -155,7 +155,7 @@ class SwitchTable:
     def can_undo(self) -> bool:
         return self.log is not None and {"version", "was_master"} <= self.log.columns.keys()
 
-    def change(self, connection: sa.Connection, expected: Switch, change: Change) -> Switch:
+    def change(self, connection: sa.Connection, expected: Switch, change: SwitchChange) -> Switch:
         """Commits, and returns the row as read back afterwards."""
         self.check_permission(connection)
         current = self.read(connection, lock=True)

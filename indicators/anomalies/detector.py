@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.anomalies.findings import Expected, Flag, FlagKind, Standing, Verdict
+from indicators.anomalies.findings import Anomalies, Expected, Flag, FlagKind, Standing
 from indicators.anomalies.gaps import Gaps
 from indicators.anomalies.incidents import Outages
-from indicators.anomalies.observed import Trade
+from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
 from indicators.anomalies.silence import HOURLY_DISPERSION, silent_stores
 from indicators.ledger.catalog import Floats, Ints, Mask
@@ -18,7 +18,7 @@ from indicators.ledger.catalog import Floats, Ints, Mask
 class Held:
     """The last verdict on this day, whose findings are slower to fall than they were to rise."""
 
-    verdict: Verdict | None
+    verdict: Anomalies | None
     store_count: int
 
     def stores(self, *kinds: FlagKind) -> Mask:
@@ -26,20 +26,20 @@ class Held:
         return np.isin(np.arange(self.store_count), flagged)
 
 
-class Hearing:
-    def __init__(self, trade: Trade, late: Collection[str], held: Held, *, net: bool) -> None:
+class Detector:
+    def __init__(self, observed: Observed, late: Collection[str], held: Held, *, net: bool) -> None:
         """`late` holds the ids of overdue channels."""
-        self._trade, self._held, self._net = trade, held, net
-        lanes, roster = trade.lanes, trade.lanes.roster
+        self._observed, self._held, self._net = observed, held, net
+        lanes, roster = observed.lanes, observed.lanes.roster
         overdue = [
             number for number, each in enumerate(roster.channels) if each.id in late and lanes.has_channels
         ]
         self.is_late = np.isin(lanes.channel, overdue)
-        self._is_sound = trade.norm.is_known & ~self.is_late & ~roster.is_new[lanes.store]
-        self._is_sound &= ~trade.norm.has_lapsed | (trade.last_sale >= 0)
-        self._pacing = Pacing(trade, ~self._is_sound, net=net)
+        self._is_sound = observed.norm.is_known & ~self.is_late & ~roster.is_new[lanes.store]
+        self._is_sound &= ~observed.norm.has_lapsed | (observed.last_sale >= 0)
+        self._pacing = Pacing(observed, ~self._is_sound, net=net)
         self._outages = Outages(
-            trade, self._is_sound, self._pacing, held.verdict.incidents if held.verdict else ()
+            observed, self._is_sound, self._pacing, held.verdict.incidents if held.verdict else ()
         )
         self.is_down = self._outages.lanes
         self._weigh(self.is_down)
@@ -49,7 +49,7 @@ class Hearing:
         gathered = self._outages.gather(self.silent)
         self.incidents = [*(each.incident for each in self._outages.found), *(each for each, _ in gathered)]
         self.is_down = np.logical_or.reduce([self.is_down, *(members for _, members in gathered)])
-        self.is_judged: Mask = lanes.by_store(self._is_sound & trade.norm.has_peers & ~self.is_down) > 0
+        self.is_judged: Mask = lanes.by_store(self._is_sound & observed.norm.has_peers & ~self.is_down) > 0
 
     def off_pace(self) -> dict[int, Flag]:
         gaps = self._gaps
@@ -60,7 +60,7 @@ class Hearing:
         }
 
     def expected(self, fallen: Collection[Flag]) -> Expected:
-        lanes, norm, pacing = self._trade.lanes, self._trade.norm, self._pacing
+        lanes, norm, pacing = self._observed.lanes, self._observed.norm, self._pacing
         factor: Floats = np.ones(len(lanes))
         # A fallen store is shown against its paired day, since its recent weeks would make it look healthy.
         for flag in (each for each in fallen if each.ratio < 1):
@@ -79,16 +79,16 @@ class Hearing:
         )
 
     def standings(self) -> Ints:
-        trade, by_store = self._trade, self._trade.lanes.by_store
-        is_active = trade.norm.is_known | (trade.last_sale >= 0)
-        slots = len(trade.opening)
-        is_open_now = (trade.cut >= slots * 60) | (
-            trade.opening[trade.cut // 60 % slots, np.arange(len(trade.cut))] > 0
+        observed, by_store = self._observed, self._observed.lanes.by_store
+        is_active = observed.norm.is_known | (observed.last_sale >= 0)
+        slots = len(observed.opening)
+        is_open_now = (observed.cut >= slots * 60) | (
+            observed.opening[observed.cut // 60 % slots, np.arange(len(observed.cut))] > 0
         )
         reasons = {
             Standing.IN_INCIDENT: by_store(self.is_down) > 0,
             Standing.LATE_CHANNEL: by_store(self.is_late & is_active) > 0,
-            Standing.NEW: (by_store(trade.norm.is_known) == 0) & (by_store(is_active) > 0),
+            Standing.NEW: (by_store(observed.norm.is_known) == 0) & (by_store(is_active) > 0),
             Standing.OUT_OF_HOURS: (by_store(is_open_now & is_active) == 0) & (by_store(is_active) > 0),
             Standing.NOT_JUDGED: ~self.is_judged,
             Standing.TOO_SMALL: ~self._gaps.is_sizeable,
@@ -96,13 +96,13 @@ class Hearing:
         return np.select(list(reasons.values()), list(reasons), Standing.NORMAL)
 
     def _weigh(self, sets_no_pace: Mask) -> None:
-        trade = self._trade
+        observed = self._observed
         if sets_no_pace.any():
-            self._pacing = Pacing(trade, ~self._is_sound | sets_no_pace, net=self._net)
+            self._pacing = Pacing(observed, ~self._is_sound | sets_no_pace, net=self._net)
         for outage in self._outages.found:
             self._pacing.expected[:, outage.lanes] = outage.expected
-        judged = self._is_sound & trade.norm.has_peers & ~self._outages.lanes
-        self._gaps = Gaps(trade, self._pacing, judged)
+        judged = self._is_sound & observed.norm.has_peers & ~self._outages.lanes
+        self._gaps = Gaps(observed, self._pacing, judged)
         self.silent = silent_stores(
-            trade, self._pacing, judged, self._gaps.dispersion, self._held.stores("silent")
+            observed, self._pacing, judged, self._gaps.dispersion, self._held.stores("silent")
         )

@@ -95,7 +95,7 @@ class Expected:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Anomalies:
     """Flags and incidents run from the most money missed. `standings` is indexed by store number."""
 
     standings: Ints

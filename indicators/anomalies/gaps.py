@@ -4,7 +4,7 @@ import numpy as np
 
 from indicators.anomalies import statistics
 from indicators.anomalies.findings import Flag, FlagKind
-from indicators.anomalies.observed import Trade
+from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
 from indicators.anomalies.statistics import ratio
 from indicators.ledger.catalog import Floats, Ints, Mask
@@ -24,12 +24,12 @@ _LOCAL_LEEWAY = 0.1
 class Gaps:
     """Arrays are by store, and cover its judged lanes in the hours that count."""
 
-    def __init__(self, trade: Trade, pacing: Pacing, judged: Mask) -> None:
-        lanes, norm, counted = trade.lanes, trade.norm, trade.is_counted & judged
+    def __init__(self, observed: Observed, pacing: Pacing, judged: Mask) -> None:
+        lanes, norm, counted = observed.lanes, observed.norm, observed.is_counted & judged
         by_store, expected = lanes.by_store, pacing.expected.sum(axis=0, where=counted)
-        self.orders, self.expected = by_store(trade.orders.sum(axis=0, where=counted)), by_store(expected)
+        self.orders, self.expected = by_store(observed.orders.sum(axis=0, where=counted)), by_store(expected)
         sales, expected_sales = (
-            by_store(trade.sales.sum(axis=0, where=counted)),
+            by_store(observed.sales.sum(axis=0, where=counted)),
             by_store(expected * pacing.ticket),
         )
         self.is_sizeable: Mask = self.expected >= LEAST_EXPECTED_ORDERS
@@ -45,7 +45,7 @@ class Gaps:
         np.maximum.at(peers, lanes.store[judged], norm.peers[judged])
         noise = (statistics.CLUMPING + by_store(expected * pacing.doubt)) / np.maximum(self.expected, 1)
         self.dispersion = np.maximum(
-            trade.dispersion, statistics.dispersion_today(self.orders, self.expected, peers)
+            observed.dispersion, statistics.dispersion_today(self.orders, self.expected, peers)
         )
         # Sales vary as orders do, and then by their values: today's, and those that set the usual order.
         spread = ratio(by_store(expected * norm.order_spread), self.expected)

@@ -9,7 +9,7 @@ import numpy as np
 from indicators.anomalies.findings import Flag, Incident, Level
 from indicators.anomalies.gaps import LEAST_EXPECTED_ORDERS, LOW, RECOVERED_FROM_LOW
 from indicators.anomalies.lanes import SLOT_STARTS, sum_columns
-from indicators.anomalies.observed import Trade
+from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import THIN_HOUR, Pacing
 from indicators.anomalies.silence import LEAST_MINUTES, share_after
 from indicators.anomalies.statistics import ratio
@@ -24,7 +24,7 @@ _MANY_STORES, _MANY_STORES_SHARE = 5, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class Cluster:
     """The lanes of one channel or region."""
 
     level: Level
@@ -34,31 +34,31 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False)
-class Outage:
+class Slump:
     incident: Incident
     lanes: Mask
     # Slots × those lanes. Their own peers cannot say what they should have sold.
     expected: Floats
 
 
-def blocks(trade: Trade) -> Iterator[Block]:
+def blocks(observed: Observed) -> Iterator[Cluster]:
     """Channels come first: an outage that is both is named by its channel."""
-    lanes, roster = trade.lanes, trade.lanes.roster
+    lanes, roster = observed.lanes, observed.lanes.roster
     for number, channel in enumerate(roster.channels if lanes.has_channels else ()):
-        yield Block("channel", channel.id, channel.name, lanes.channel == number)
+        yield Cluster("channel", channel.id, channel.name, lanes.channel == number)
     for number, region in enumerate(roster.dimensions.regions):
-        yield Block("region", region, region, roster.region_numbers[lanes.store] == number)
+        yield Cluster("region", region, region, roster.region_numbers[lanes.store] == number)
 
 
 class Outages:
-    def __init__(self, trade: Trade, judged: Mask, pacing: Pacing, held: Collection[Incident]) -> None:
-        self._trade, self._chain_pace, self._worth = trade, pacing.overall, pacing.worth
+    def __init__(self, observed: Observed, judged: Mask, pacing: Pacing, held: Collection[Incident]) -> None:
+        self._observed, self._chain_pace, self._worth = observed, pacing.overall, pacing.worth
         self._held = {(each.level, each.id): each.kind for each in held}
-        self._counted = trade.is_under_way if trade.norm.has_hours else trade.is_counted
-        self._orders, self._due = trade.orders * self._counted, trade.due * self._counted
+        self._counted = observed.is_under_way if observed.norm.has_hours else observed.is_counted
+        self._orders, self._due = observed.orders * self._counted, observed.due * self._counted
         self._set_sound(judged)
-        found: dict[Block, Outage] = {}
-        for block in (Block("chain", "", "", judged), *blocks(trade)):
+        found: dict[Cluster, Slump] = {}
+        for block in (Cluster("chain", "", "", judged), *blocks(observed)):
             if outage := self._examine(block, block.lanes & self._sound):
                 found[block] = outage
                 self._set_sound(self._sound & ~outage.lanes)
@@ -73,10 +73,10 @@ class Outages:
 
     def gather(self, silent: Mapping[int, Flag]) -> list[tuple[Incident, Mask]]:
         """Incidents made of many silent stores, each with those stores."""
-        trade, store = self._trade, self._trade.lanes.store
+        observed, store = self._observed, self._observed.lanes.store
         is_silent, size = np.isin(store, list(silent)) & self._sound, self._due.sum(axis=0) * self._sound
 
-        def weight(block: Block) -> float:
+        def weight(block: Cluster) -> float:
             """Many silent stores that are a large share of their block make it the likeliest cause."""
             members = block.lanes & is_silent
             share = float(size[members].sum()) / max(float(size[block.lanes].sum()), 1e-9)
@@ -85,7 +85,7 @@ class Outages:
 
         found = []
         while is_silent.sum() >= _MANY_STORES:
-            block = max(blocks(trade), key=weight, default=None)
+            block = max(blocks(observed), key=weight, default=None)
             if block is None or not weight(block):
                 break
             members = block.lanes & is_silent
@@ -102,25 +102,28 @@ class Outages:
 
     def _by_peers(self, lanes: Mask) -> Floats:
         """Orders and orders due: 2 × slots × peer groups."""
-        peers = self._trade.norm.peers
+        peers = self._observed.norm.peers
         return sum_columns(
             np.array([self._orders[:, lanes], self._due[:, lanes]]), peers[lanes], int(peers.max()) + 1
         )
 
-    def _examine(self, block: Block, lanes: Mask) -> Outage | None:
+    def _examine(self, block: Cluster, lanes: Mask) -> Slump | None:
         if block.level == "chain":
             return self._standstill(block)
-        trade, others = self._trade, self._sound & ~lanes
-        stores = len(np.unique(trade.lanes.store[lanes]))
+        observed, others = self._observed, self._sound & ~lanes
+        stores = len(np.unique(observed.lanes.store[lanes]))
         if stores < (_LEAST_STORES_IN_A_REGION if block.level == "region" else 1) or not others.any():
             return None
         expected, has_peers = self._expected(lanes)
         orders, held = self._orders[:, lanes], self._held.get((block.level, block.id))
-        last_sale, last_other = float(trade.last_sale[lanes].max()), float(trade.last_sale[others].max())
+        last_sale, last_other = (
+            float(observed.last_sale[lanes].max()),
+            float(observed.last_sale[others].max()),
+        )
         kind: Literal["down", "low"] = "down"
         if (
-            min(last_other, trade.cut[lanes].max()) - last_sale >= LEAST_MINUTES
-            and ((window := share_after(trade, last_sale, last_other)[:, lanes]) * expected).sum()
+            min(last_other, observed.cut[lanes].max()) - last_sale >= LEAST_MINUTES
+            and ((window := share_after(observed, last_sale, last_other)[:, lanes]) * expected).sum()
             >= LEAST_EXPECTED_ORDERS
         ):
             since, seen = last_sale, np.zeros(orders.shape)
@@ -143,24 +146,24 @@ class Outages:
         members = lanes.copy()
         members[lanes] = own <= owed * 0.9
         money = round(float((own - owed) @ self._worth[lanes]))
-        began = trade.instant(since) if since >= 0 and trade.has_hours else None
+        began = observed.instant(since) if since >= 0 and observed.has_hours else None
         incident = self._incident(block, kind, members, money, float(own.sum() / owed.sum()), began)
-        return Outage(incident, members, expected[:, members[lanes]])
+        return Slump(incident, members, expected[:, members[lanes]])
 
-    def _standstill(self, block: Block) -> Outage | None:
+    def _standstill(self, block: Cluster) -> Slump | None:
         """With nobody selling there are no peers to go by, and no flag must not pass for all being well."""
-        trade, lanes = self._trade, block.lanes
-        last, until = float(trade.last_sale.max()), float(trade.cut[lanes].min(initial=MINUTES))
-        if not trade.norm.has_hours or last < 0 or until - last < LEAST_MINUTES:
+        observed, lanes = self._observed, block.lanes
+        last, until = float(observed.last_sale.max()), float(observed.cut[lanes].min(initial=MINUTES))
+        if not observed.norm.has_hours or last < 0 or until - last < LEAST_MINUTES:
             return None
         expected = self._due[:, lanes] * self._pace_before(last)
-        missed = (expected * share_after(trade, last, until)[:, lanes]).sum(axis=0)
+        missed = (expected * share_after(observed, last, until)[:, lanes]).sum(axis=0)
         if missed.sum() < LEAST_EXPECTED_ORDERS:
             return None
         incident = self._incident(
-            block, "down", lanes, -round(float(missed @ self._worth[lanes])), 0, trade.instant(last)
+            block, "down", lanes, -round(float(missed @ self._worth[lanes])), 0, observed.instant(last)
         )
-        return Outage(incident, lanes, expected)
+        return Slump(incident, lanes, expected)
 
     def _pace_before(self, minute: float) -> float:
         hours = slice(int(minute // 60))
@@ -176,9 +179,9 @@ class Outages:
         elsewhere = np.where(
             all_due > THIN_HOUR, np.minimum(ratio(orders.sum(axis=1, keepdims=True), all_due), 1), 1
         )
-        pace = ((orders + THIN_HOUR * elsewhere) / (due + THIN_HOUR))[:, self._trade.norm.peers[lanes]]
+        pace = ((orders + THIN_HOUR * elsewhere) / (due + THIN_HOUR))[:, self._observed.norm.peers[lanes]]
         has_peers = due[:, own[1].any(axis=0)].sum() >= own[1].sum() / 4
-        if self._trade.norm.has_hours:
+        if self._observed.norm.has_hours:
             pace = np.minimum(pace, np.maximum(self._chain_pace[lanes], 1) * 1.25)
         elif not has_peers:
             # Daily totals do not say in which hours a channel trades.
@@ -189,7 +192,7 @@ class Outages:
         """The slot from which the block has sold next to nothing, judged on its latest hours."""
         seen, due = orders.sum(axis=1), expected.sum(axis=1)
         is_enough = due[::-1].cumsum()[::-1] >= LEAST_EXPECTED_ORDERS
-        is_enough &= self._trade.cut[lanes].max() - np.arange(SLOTS) * 60 >= LEAST_MINUTES
+        is_enough &= self._observed.cut[lanes].max() - np.arange(SLOTS) * 60 >= LEAST_MINUTES
         if not is_enough.any():
             return None
         slot = int(np.flatnonzero(is_enough)[-1])
@@ -200,14 +203,14 @@ class Outages:
 
     def _incident(
         self,
-        block: Block,
+        block: Cluster,
         kind: Literal["down", "low"],
         lanes: Mask,
         money: int,
         share: float,
         since: int | None,
     ) -> Incident:
-        stores, roster = np.unique(self._trade.lanes.store[lanes]).tolist(), self._trade.lanes.roster
+        stores, roster = np.unique(self._observed.lanes.store[lanes]).tolist(), self._observed.lanes.roster
         regions = frozenset(filter(None, (roster.stores[each].region for each in stores)))
         # A file with no channel column has one channel, which is the whole chain.
         is_all = block.level == "channel" and len(roster.channels) == 1

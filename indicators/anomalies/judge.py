@@ -6,27 +6,27 @@ from datetime import date
 
 import numpy as np
 
-from indicators.anomalies.detector import Hearing, Held
+from indicators.anomalies.detector import Detector, Held
 from indicators.anomalies.fallen import fallen_stores
 from indicators.anomalies.findings import (
+    Anomalies,
     Flag,
     Standing,
     Unjudged,
-    Verdict,
     Yardstick,
     YardstickKind,
 )
 from indicators.anomalies.gaps import Gaps
 from indicators.anomalies.lanes import Lanes
-from indicators.anomalies.observed import Trade
+from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
-from indicators.anomalies.usual import Norm
+from indicators.anomalies.usual import Usual
 from indicators.figures.cut import Cut
 from indicators.figures.rollup import sum_by
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Ints, Mask
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import REFUNDS, SALES, STORE
 
@@ -40,79 +40,90 @@ class Case:
     cut: Cut
     roster: Roster
     late: Collection[str] = ()
-    previous: Verdict | None = None
+    previous: Anomalies | None = None
 
 
-def unjudged(roster: Roster, reason: Unjudged) -> Verdict:
-    return Verdict(_by_the_roster(roster, np.full(len(roster.stores), Standing.NOT_JUDGED)), reason)
+def unjudged(roster: Roster, reason: Unjudged) -> Anomalies:
+    return Anomalies(_by_the_roster(roster, np.full(len(roster.stores), Standing.NOT_JUDGED)), reason)
 
 
 class Judge:
     def __init__(self, business: Business) -> None:
         self._business, self._is_net = business, business.headline == "net"
-        self._norms: dict[str, tuple[object, Norm]] = {}
+        self._norms: dict[str, tuple[object, Usual]] = {}
 
-    def verdict(self, case: Case) -> Verdict:
-        today = next(case.book.sheets_with(STORE), None)
+    def verdict(self, case: Case) -> Anomalies:
+        today = next(case.book.indicator_days_with(STORE), None)
         if today is None or not len(case.roster.axes[today.indicator]):
             return unjudged(case.roster, "no_stores")
         past = {
-            day: sheet for day, book in case.history.items() if (sheet := next(book.sheets_with(STORE), None))
+            day: indicator_day
+            for day, book in case.history.items()
+            if (indicator_day := next(book.indicator_days_with(STORE), None))
         }
         kind, days = self._yardstick(case.book.day, past)
         if not days:
             return unjudged(case.roster, "no_history")
-        sheets = [past[day] for day in days]
+        indicator_days = [past[day] for day in days]
         trend = [past.get(day) for day in self._business.trend_days(case.book.day)]
-        is_alike = all(each and each.indicator is sheets[0].indicator for each in trend)
-        trade = self._trade(
-            "usual", today, sheets, list(filter(None, trend)) if is_alike and kind == "weeks" else [], case
+        is_alike = all(each and each.indicator is indicator_days[0].indicator for each in trend)
+        observed = self._observed(
+            "usual",
+            today,
+            indicator_days,
+            list(filter(None, trend)) if is_alike and kind == "weeks" else [],
+            case,
         )
-        norm = trade.norm
+        norm = observed.norm
         if not (norm.is_known & norm.has_peers).any():
             return unjudged(case.roster, "few_peers")
-        if trade.is_too_early:
+        if observed.is_too_early:
             return unjudged(case.roster, "too_early")
         yardstick = Yardstick(kind, tuple(days), norm.has_hours, bool(norm.has_orders.any()))
         paired = past.get(self._business.paired_day(case.book.day) or date.min)
-        return self._weigh(case, trade, yardstick, today, paired)
+        return self._weigh(case, observed, yardstick, today, paired)
 
     def _weigh(
-        self, case: Case, trade: Trade, yardstick: Yardstick, today: Sheet, paired: Sheet | None
-    ) -> Verdict:
+        self,
+        case: Case,
+        observed: Observed,
+        yardstick: Yardstick,
+        today: IndicatorDay,
+        paired: IndicatorDay | None,
+    ) -> Anomalies:
         held = Held(case.previous, len(case.roster.stores))
-        hearing = Hearing(trade, case.late, held, net=self._is_net)
-        is_excused = trade.lanes.by_store(hearing.is_late | hearing.is_down) > 0
+        detector = Detector(observed, case.late, held, net=self._is_net)
+        is_excused = observed.lanes.by_store(detector.is_late | detector.is_down) > 0
         fallen = self._fallen(case, today, paired, is_excused, held.stores("fallen")) if paired else {}
         flags = [
             each
-            for each in (hearing.off_pace() | fallen | hearing.silent).values()
-            if hearing.is_judged[each.store]
+            for each in (detector.off_pace() | fallen | detector.silent).values()
+            if detector.is_judged[each.store]
         ]
-        return Verdict(
-            _by_the_roster(case.roster, hearing.standings()),
+        return Anomalies(
+            _by_the_roster(case.roster, detector.standings()),
             flags=tuple(sorted(flags, key=_most_missed)),
-            incidents=tuple(sorted(hearing.incidents, key=lambda each: each.money)),
+            incidents=tuple(sorted(detector.incidents, key=lambda each: each.money)),
             yardstick=yardstick,
-            expected=hearing.expected([each for each in flags if each.kind == "fallen"]),
+            expected=detector.expected([each for each in flags if each.kind == "fallen"]),
         )
 
     def _fallen(
-        self, case: Case, today: Sheet, paired: Sheet, is_excused: Mask, held: Mask
+        self, case: Case, today: IndicatorDay, paired: IndicatorDay, is_excused: Mask, held: Mask
     ) -> dict[int, Flag]:
-        trade = self._trade("paired", today, [paired], [], case)
-        if trade.is_too_early:
+        observed = self._observed("paired", today, [paired], [], case)
+        if observed.is_too_early:
             return {}
-        left_out = is_excused[trade.lanes.store]
+        left_out = is_excused[observed.lanes.store]
         gaps = Gaps(
-            trade,
-            Pacing(trade, left_out, net=self._is_net),
-            trade.norm.is_known & trade.norm.has_peers & ~left_out,
+            observed,
+            Pacing(observed, left_out, net=self._is_net),
+            observed.norm.is_known & observed.norm.has_peers & ~left_out,
         )
         then, now = (self._amounts(each, case.roster) for each in (paired, today))
         return fallen_stores(gaps, then, now, held)
 
-    def _yardstick(self, day: date, past: Mapping[date, Sheet]) -> tuple[YardstickKind, list[date]]:
+    def _yardstick(self, day: date, past: Mapping[date, IndicatorDay]) -> tuple[YardstickKind, list[date]]:
         """The same weekday in earlier weeks; failing that, the best single day, preferring one with hours."""
         weeks = [each for each in self._business.usual_days(day) if each in past]
         if weeks:
@@ -121,20 +132,27 @@ class Judge:
         best = max(known, key=lambda each: past[each.day].indicator.has_hours, default=None)
         return (best.kind, [best.day]) if best else ("weeks", [])
 
-    def _trade(
-        self, name: str, today: Sheet, days: Sequence[Sheet], trend: Sequence[Sheet], case: Case
-    ) -> Trade:
+    def _observed(
+        self,
+        name: str,
+        today: IndicatorDay,
+        days: Sequence[IndicatorDay],
+        trend: Sequence[IndicatorDay],
+        case: Case,
+    ) -> Observed:
         lanes = Lanes(today, days, case.roster)
         has_orders = lanes.count_orders(today)
         basis = (case.roster, today.indicator, days, trend, lanes.channel.tobytes(), has_orders.tobytes())
         if name not in self._norms or self._norms[name][0] != basis:
             has_hours = today.indicator.has_hours and days[0].indicator.has_hours
-            self._norms[name] = basis, Norm(lanes, days, trend, has_orders, has_hours=has_hours)
-        return Trade(today, self._norms[name][1], case.cut, self._business.calendar)
+            self._norms[name] = basis, Usual(lanes, days, trend, has_orders, has_hours=has_hours)
+        return Observed(today, self._norms[name][1], case.cut, self._business.calendar)
 
-    def _amounts(self, sheet: Sheet, roster: Roster) -> Ints:
-        axes = roster.axes[sheet.indicator]
-        amounts = sheet.by_series(SALES, len(axes)) - self._is_net * sheet.by_series(REFUNDS, len(axes))
+    def _amounts(self, indicator_day: IndicatorDay, roster: Roster) -> Ints:
+        axes = roster.axes[indicator_day.indicator]
+        amounts = indicator_day.by_series(SALES, len(axes)) - self._is_net * indicator_day.by_series(
+            REFUNDS, len(axes)
+        )
         return sum_by(axes.store, amounts, len(roster.stores))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import CHANNEL, LAST_ORDER_AT, ORDERS, SALES, Field
 from indicators.model.dimensions import Group
@@ -15,7 +15,7 @@ SLOT_STARTS = np.c_[:SLOTS] * 60
 
 
 class Lanes:
-    def __init__(self, today: Sheet, past: Sequence[Sheet], roster: Roster) -> None:
+    def __init__(self, today: IndicatorDay, past: Sequence[IndicatorDay], roster: Roster) -> None:
         self.roster = roster
         axes = roster.axes[today.indicator]
         self.has_channels = CHANNEL in today.indicator.ids
@@ -26,28 +26,28 @@ class Lanes:
     def __len__(self) -> int:
         return len(self.store)
 
-    def hours(self, sheet: Sheet, field: Field) -> Floats:
+    def hours(self, indicator_day: IndicatorDay, field: Field) -> Floats:
         """Slots × lanes. An indicator without hours has everything in slot 0."""
-        axes = self.roster.axes[sheet.indicator]
-        grid = np.maximum(sheet.grid(field, len(axes)), 0, dtype=np.float64)
+        axes = self.roster.axes[indicator_day.indicator]
+        grid = np.maximum(indicator_day.grid(field, len(axes)), 0, dtype=np.float64)
         return grid if self.are_series else sum_columns(grid, axes.store, len(self))
 
-    def totals(self, sheet: Sheet, field: Field) -> Floats:
-        axes = self.roster.axes[sheet.indicator]
-        sums = np.maximum(sheet.by_series(field, len(axes)), 0, dtype=np.float64)
+    def totals(self, indicator_day: IndicatorDay, field: Field) -> Floats:
+        axes = self.roster.axes[indicator_day.indicator]
+        sums = np.maximum(indicator_day.by_series(field, len(axes)), 0, dtype=np.float64)
         return sums if self.are_series else sum_columns(sums, axes.store, len(self))
 
-    def count_orders(self, sheet: Sheet) -> Mask:
-        axes = self.roster.axes[sheet.indicator]
-        if sheet.pages and not sheet.carries(ORDERS, len(axes)).any():
+    def count_orders(self, indicator_day: IndicatorDay) -> Mask:
+        axes = self.roster.axes[indicator_day.indicator]
+        if indicator_day.blocks and not indicator_day.carries(ORDERS, len(axes)).any():
             return np.zeros(len(self), np.bool_)
-        lacking = sheet.lacks(ORDERS, len(axes))
+        lacking = indicator_day.lacks(ORDERS, len(axes))
         return ~lacking if self.are_series else np.bincount(axes.store, lacking, len(self)) == 0
 
-    def last_orders(self, sheet: Sheet) -> Ints:
+    def last_orders(self, indicator_day: IndicatorDay) -> Ints:
         """The instant of each lane's newest order, or 0 if the feed does not say."""
-        axes, found = self.roster.axes[sheet.indicator], np.zeros(len(self), np.int64)
-        newest = sheet.grid(LAST_ORDER_AT, len(axes)).max(axis=0)
+        axes, found = self.roster.axes[indicator_day.indicator], np.zeros(len(self), np.int64)
+        newest = indicator_day.grid(LAST_ORDER_AT, len(axes)).max(axis=0)
         np.maximum.at(found, np.arange(len(axes)) if self.are_series else axes.store, newest)
         return found
 
@@ -67,7 +67,7 @@ class Lanes:
         # Hours that run past the cut-off leave the store shut between its two times.
         return np.asarray(np.where(opens < closes, between, ends - SLOT_STARTS - between), np.float64)
 
-    def _main_channels(self, today: Sheet) -> Ints:
+    def _main_channels(self, today: IndicatorDay) -> Ints:
         """Where each store sells most. One that has sold nothing joins the channel with the most stores."""
         axes, count = self.roster.axes[today.indicator], len(self.roster.stores)
         if not self.has_channels or not len(axes):

@@ -5,10 +5,10 @@ import numpy as np
 from indicators.anomalies import statistics
 from indicators.anomalies.lanes import SLOT_STARTS
 from indicators.anomalies.statistics import ratio
-from indicators.anomalies.usual import POOLED, Norm
+from indicators.anomalies.usual import POOLED, Usual
 from indicators.figures.cut import Cut
 from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import ORDERS, REFUNDS, SALES
 
@@ -18,15 +18,15 @@ _QUIET_NEIGHBOUR = 0.2
 _LEAST_OF_A_DAY = 1 / 3
 
 
-class Trade:
+class Observed:
     """Arrays of two dimensions are slots × lanes, and count orders."""
 
-    def __init__(self, sheet: Sheet, norm: Norm, cut: Cut, calendar: Calendar) -> None:
+    def __init__(self, indicator_day: IndicatorDay, norm: Usual, cut: Cut, calendar: Calendar) -> None:
         lanes = norm.lanes
         self.norm, self.lanes, self.has_hours, self._calendar = (
             norm,
             lanes,
-            sheet.indicator.has_hours,
+            indicator_day.indicator.has_hours,
             calendar,
         )
         self.cut: Ints = (
@@ -38,9 +38,11 @@ class Trade:
         self.elapsed = ratio(lanes.open_minutes(self.cut, calendar), self.opening)
         if not self.has_hours:
             self.elapsed = (SLOT_STARTS == 0) * np.ones(len(lanes))
-        self.sales, self.refunds = lanes.hours(sheet, SALES), lanes.totals(sheet, REFUNDS)
-        self.orders = np.where(norm.has_orders, lanes.hours(sheet, ORDERS), ratio(self.sales, norm.ticket))
-        self.last_orders = lanes.last_orders(sheet)
+        self.sales, self.refunds = lanes.hours(indicator_day, SALES), lanes.totals(indicator_day, REFUNDS)
+        self.orders = np.where(
+            norm.has_orders, lanes.hours(indicator_day, ORDERS), ratio(self.sales, norm.ticket)
+        )
+        self.last_orders = lanes.last_orders(indicator_day)
         self.last_sale = self._last_sales()
         self.goes_on, began_earlier = self._neighbours()
         # Part of an hour is no evidence if the store may not have opened yet, or its peers are cut elsewhere.

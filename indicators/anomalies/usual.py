@@ -7,7 +7,7 @@ import numpy as np
 from indicators.anomalies.lanes import Lanes, sum_columns
 from indicators.anomalies.statistics import ratio, usual_totals
 from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.contract import ORDERS, SALES
 
 LEAST_FOR_OWN_GROUP = 5
@@ -23,12 +23,12 @@ _NOTIONAL_ORDERS, _MOST_NOTIONAL_ORDERS = 100, 1000
 _UNKNOWN_ORDER_SPREAD = 1.0
 
 
-class Norm:
+class Usual:
     def __init__(
         self,
         lanes: Lanes,
-        days: Sequence[Sheet],
-        trend: Sequence[Sheet],
+        days: Sequence[IndicatorDay],
+        trend: Sequence[IndicatorDay],
         has_orders: Mask,
         *,
         has_hours: bool,
@@ -97,7 +97,7 @@ class Norm:
         variance = ratio(((sales - fitted) ** 2).sum(axis=(0, 1)), fitted.sum(axis=(0, 1)))
         return np.maximum(self.peer_medians(variance, self.is_known, 1), daily / _MOST_NOTIONAL_ORDERS)
 
-    def _trend(self, days: Sequence[Sheet], totals: Floats) -> tuple[Floats, Floats]:
+    def _trend(self, days: Sequence[IndicatorDay], totals: Floats) -> tuple[Floats, Floats]:
         """A factor on each lane's usual level, and the squared doubt that an unusual yesterday adds."""
         if not days:
             return np.ones(len(self.lanes)), np.zeros(len(self.lanes))

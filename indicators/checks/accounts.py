@@ -10,7 +10,7 @@ import numpy as np
 from indicators.figures.rollup import sum_by
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Page, Sheet
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import CHANNEL, REFUNDS, SALES
 from indicators.model.dimensions import Dimensions
 from indicators.snapshot.doubts import Witness
@@ -112,7 +112,7 @@ class Account:
         self.has_risen = False
         self._first_read_at = 0
         self._peak: dict[Cell, int] = {}
-        self._pages: dict[int, tuple[Page, Sums]] = {}
+        self._blocks: dict[int, tuple[HourBlock, Sums]] = {}
 
     @property
     def latest(self) -> Reading:
@@ -131,19 +131,19 @@ class Account:
     def last_slot(self) -> int:
         return max((cell.slot for cell, amount in self.latest.sums.items() if amount), default=-1)
 
-    def sum_sheet(self, sheet: Sheet | None, catalog: Catalog) -> Sums:
+    def sum_indicator_day(self, indicator_day: IndicatorDay | None, catalog: Catalog) -> Sums:
         """Only the hours that have changed are summed again."""
-        pages = sheet.pages if sheet else {}
-        if pages.keys() == self._pages.keys() and self.readings:  # noqa: SIM102
-            if all(page is self._pages[slot][0] for slot, page in pages.items()):
+        blocks = indicator_day.blocks if indicator_day else {}
+        if blocks.keys() == self._blocks.keys() and self.readings:  # noqa: SIM102
+            if all(block is self._blocks[slot][0] for slot, block in blocks.items()):
                 return self.latest.sums
-        self._pages = {
+        self._blocks = {
             slot: kept
-            if (kept := self._pages.get(slot)) and kept[0] is page
-            else (page, self._sum_page(slot, page, catalog))
-            for slot, page in pages.items()
+            if (kept := self._blocks.get(slot)) and kept[0] is block
+            else (block, self._sum_block(slot, block, catalog))
+            for slot, block in blocks.items()
         }
-        return {cell: amount for _page, sums in self._pages.values() for cell, amount in sums.items()}
+        return {cell: amount for _block, sums in self._blocks.values() for cell, amount in sums.items()}
 
     def read(self, reading: Reading, changed_at: int | None) -> None:
         readings, before = self.readings, self.paid
@@ -192,15 +192,15 @@ class Account:
             each.folded(grain).get(cell, 0) for each in self.readings if each.at.elapsed >= since.at.elapsed
         )
 
-    def _sum_page(self, slot: int, page: Page, catalog: Catalog) -> Sums:
+    def _sum_block(self, slot: int, block: HourBlock, catalog: Catalog) -> Sums:
         indicator, sums = self.witness.indicator, {}
         channels = catalog.channels.ids if CHANNEL in indicator.ids else [ALL_CHANNELS]
-        groups = catalog.axes(indicator).channel[: page.width]
+        groups = catalog.axes(indicator).channel[: block.width]
         for each in (SALES, REFUNDS):
             row = indicator.values.index(each)
-            self.has_refunds |= each is REFUNDS and bool((page.present & 1 << row).any())
-            values = page.values[row, : len(groups)]
-            totals = sum_by(groups, values.astype(object) if page.is_huge else values, len(channels))
+            self.has_refunds |= each is REFUNDS and bool((block.present & 1 << row).any())
+            values = block.values[row, : len(groups)]
+            totals = sum_by(groups, values.astype(object) if block.is_huge else values, len(channels))
             for number in np.flatnonzero(totals).tolist():
                 sums[Cell(slot, channels[number], each is REFUNDS)] = int(totals[number])
         return sums

@@ -8,7 +8,7 @@ from indicators.checks.evidence import Evidence
 from indicators.checks.fall_watch import FallWatch, Saved
 from indicators.checks.falls import Fall
 from indicators.checks.gaps import Gap, should_be_equal
-from indicators.checks.judgement import Circumstances, Comparison, Judgement
+from indicators.checks.judgement import Circumstances, CrossCheck, Judgement
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import Calendar
@@ -57,12 +57,21 @@ class DayChecks:
         for name, book in evidence.books.items():
             reach, totals = Reach.of(book, evidence.dimensions), self._control_totals(book)
             known = [each.indicator for each in self._accounts if each.route is name]
-            wanted = [self._falls[name].indicator, *book.sheets, *known, *([HEARTBEAT] if totals else [])]
+            wanted = [
+                self._falls[name].indicator,
+                *book.indicator_days,
+                *known,
+                *([HEARTBEAT] if totals else []),
+            ]
             for indicator in dict.fromkeys(wanted):
                 if (account := self._accounts.get(witness := Witness(name, indicator))) is None:
                     account = self._accounts[witness] = Account(witness, self._limits)
                 is_control = indicator is HEARTBEAT
-                sums = totals if is_control else account.sum_sheet(book.sheets.get(indicator), self._catalog)
+                sums = (
+                    totals
+                    if is_control
+                    else account.sum_indicator_day(book.indicator_days.get(indicator), self._catalog)
+                )
                 reading = Reading.taken(evidence.at, reach, sums, self._limits)
                 account.read(reading, book.changed_at.get(indicator))
                 read.add(witness)
@@ -80,10 +89,10 @@ class DayChecks:
             and self._calendar.day_of(beat.complete_through or beat.beat_at) == self._day
         }
 
-    def _compare(self, route: RouteName, at: Moment) -> list[Comparison]:
+    def _compare(self, route: RouteName, at: Moment) -> list[CrossCheck]:
         own = Witness(route, self._falls[route].indicator)
         return [
-            Comparison(self._gap(own, each, at), self._gap(each, own, at))
+            CrossCheck(self._gap(own, each, at), self._gap(each, own, at))
             for each in self._accounts
             if each != own
             and (
@@ -100,7 +109,7 @@ class DayChecks:
             gap.measure(at)
         return gap
 
-    def _judge(self, book: DayBook, comparisons: Sequence[Comparison], evidence: Evidence) -> Verdict:
+    def _judge(self, book: DayBook, comparisons: Sequence[CrossCheck], evidence: Evidence) -> Verdict:
         route, at, fall = book.route, evidence.at, self._falls[book.route]
         own = self._accounts[Witness(route, fall.indicator)]
         judgement = Judgement(own, comparisons, self._circumstances(book, evidence))

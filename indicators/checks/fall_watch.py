@@ -82,17 +82,19 @@ class FallWatch:
         earlier = [
             each for each in (evidence.yesterday, saved) if each and each.route.link is book.route.link
         ]
-        known = {*book.sheets, *([fall.indicator] if fall else [])}
-        known |= {each for other in earlier for each in other.sheets if each in book.indicators}
+        known = {*book.indicator_days, *([fall.indicator] if fall else [])}
+        known |= {each for other in earlier for each in other.indicator_days if each in book.indicators}
         headline = next((each for each in PREFERENCE if each in known), (*book.indicators, PREFERENCE[0])[0])
         if fall is None or fall.indicator is not headline:
             fall = self.falls[book.route] = Fall(headline, self._limits)
         open_slot = self._calendar.minute_of_day(self._day, book.read_at) // 60 if headline.has_hours else 0
         fall.follow(book, at, open_slot, evidence.scale)
-        if saved and book.route not in self._recalled and headline in saved.sheets:  # noqa: SIM102
+        if saved and book.route not in self._recalled and headline in saved.indicator_days:  # noqa: SIM102
             if _has_passed(book, floor or saved, evidence):
                 self._recalled.add(book.route)
-                fall.recall(saved, floor if floor and headline in floor.sheets else None, at, evidence.scale)
+                fall.recall(
+                    saved, floor if floor and headline in floor.indicator_days else None, at, evidence.scale
+                )
 
     def _inherit(self, book: DayBook, evidence: Evidence) -> None:
         """A route that is loaded only after another has fallen or died has seen no fall of its own."""

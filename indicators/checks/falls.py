@@ -47,7 +47,9 @@ class Fall:
         """The least that the route should now hold, while it has fallen."""
         if not (self.began and self._book):
             return None
-        return replace(self._book, sheets={self.indicator: self._lost.restored(self._pages(self._book))})
+        return replace(
+            self._book, indicator_days={self.indicator: self._lost.restored(self._blocks(self._book))}
+        )
 
     def follow(self, book: DayBook, at: Moment, open_slot: int, scale: int) -> None:
         """`scale` is the least that counts as a day's sales, so that its first orders may be voided."""
@@ -57,8 +59,10 @@ class Fall:
         before, self._book = self._book, book
         if before and book.read_at - before.read_at >= self._limits.stale_after * 1000:
             self._paused = at.elapsed
-        if before and before.sheets.get(self.indicator) is not book.sheets.get(self.indicator):
-            self._lost.step(self._pages(before), self._pages(book), at.elapsed, open_slot)
+        if before and before.indicator_days.get(self.indicator) is not book.indicator_days.get(
+            self.indicator
+        ):
+            self._lost.step(self._blocks(before), self._blocks(book), at.elapsed, open_slot)
             if self._lost.hours or self.amount:
                 self._judge(at, scale)
         if self.began and scale > 2 * self._scale:
@@ -88,28 +92,28 @@ class Fall:
         self._lost.hours, self.began, self.amount, self._most = {}, None, 0, 0
         self.last_good = self._book
 
-    def _pages(self, book: DayBook) -> Pages:
-        return sheet.pages if (sheet := book.sheets.get(self.indicator)) else {}
+    def _blocks(self, book: DayBook) -> Pages:
+        return indicator_day.blocks if (indicator_day := book.indicator_days.get(self.indicator)) else {}
 
     def _compare_with(self, least: DayBook, good: DayBook, at: Moment, scale: int) -> None:
         assert self._book is not None
         was_suspect, self._lost.hours = self.began is not None, {}
-        self._lost.step(self._pages(least), self._pages(self._book), at.elapsed, 0)
+        self._lost.step(self._blocks(least), self._blocks(self._book), at.elapsed, 0)
         self._judge(at, scale)
         if self.began and not was_suspect:
             self.last_good, self.follows_pause = good, False
 
     def _judge(self, at: Moment, scale: int) -> None:
         assert self._book is not None
-        pages, hours = self._pages(self._book), self._lost.hours
+        blocks, hours = self._blocks(self._book), self._lost.hours
         self.amount = sum(sum(hour.owed[hour.owed > 0].tolist()) for hour in hours.values())
         self.keys = sum(int(np.count_nonzero(hour.owed)) for hour in hours.values())
         self._scale = scale
         scale = scale if STORE in self.indicator.ids else round(_COARSE_SCALE * scale)
-        day = max(self.amount + sum(page.values[0].sum(dtype=float) for page in pages.values()), scale)
+        day = max(self.amount + sum(block.values[0].sum(dtype=float) for block in blocks.values()), scale)
         collapsed, is_widespread = 0.0, False
         for slot, hour in hours.items():
-            left = row_of(pages.get(slot), 0, len(hour.owed))
+            left = row_of(blocks.get(slot), 0, len(hour.owed))
             is_collapsed = hour.owed > np.maximum(left, 0)
             collapsed += hour.owed.sum(where=is_collapsed, dtype=float)
             keys = np.count_nonzero(left | hour.owed)

@@ -12,7 +12,7 @@ _FAR_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CrossCheck:
     """The headline beside one witness, both ways."""
 
     short: Gap
@@ -44,7 +44,7 @@ class Circumstances:
 
 
 class Judgement:
-    def __init__(self, own: Account, comparisons: Sequence[Comparison], known: Circumstances) -> None:
+    def __init__(self, own: Account, comparisons: Sequence[CrossCheck], known: Circumstances) -> None:
         self._own, self._known = own, known
         self._comparisons = [
             each
@@ -122,7 +122,7 @@ class Judgement:
             max(amount, gap.amount * (reason is Reason.SHORT)) < self._minor,
         )
 
-    def _excess(self, comparison: Comparison) -> Sums:
+    def _excess(self, comparison: CrossCheck) -> Sums:
         """Another indicator speaks only for the channels and hours that it covers from their start."""
         cells, theirs = comparison.over.cells, comparison.account
         if not cells or theirs.witness.indicator is self._own.witness.indicator or self._is_across(theirs):
@@ -136,15 +136,15 @@ class Judgement:
             if cell in held and not (began_late and cell.slot == first)
         }
 
-    def _is_far_ahead(self, comparison: Comparison) -> bool:
+    def _is_far_ahead(self, comparison: CrossCheck) -> bool:
         theirs = comparison.account
         is_unproved = comparison.short.is_exact and theirs.is_current and not self._short[theirs.witness]
         return is_unproved and theirs.paid - self._own.paid > _FAR_SHARE * theirs.paid
 
-    def _could_contest(self, comparison: Comparison) -> bool:
+    def _could_contest(self, comparison: CrossCheck) -> bool:
         return comparison.over.is_exact and comparison.account.paid > 0
 
-    def _agrees(self, comparison: Comparison) -> bool:
+    def _agrees(self, comparison: CrossCheck) -> bool:
         gaps = comparison.short, comparison.over
         return (
             comparison.short.is_exact
@@ -157,7 +157,7 @@ class Judgement:
     def _is_across(self, account: Account) -> bool:
         return account.witness.route.link is not self._own.witness.route.link
 
-    def _prevails(self, comparison: Comparison, side: Mapping[Witness, int], with_standby: bool) -> bool:
+    def _prevails(self, comparison: CrossCheck, side: Mapping[Witness, int], with_standby: bool) -> bool:
         """By more support than the witness has. Two copies of one indicator are one calculation."""
         if not comparison.short.is_exact or (side is self._short and self._cannot_deny(comparison)):
             return False
@@ -180,7 +180,7 @@ class Judgement:
             return len(our_links) > len(their_links)
         return len(ours - theirs) > len(theirs - ours) or self._is_restated(comparison, len(ours) - 1, side)
 
-    def _sides_with_us(self, witness: Account, comparison: Comparison) -> bool:
+    def _sides_with_us(self, witness: Account, comparison: CrossCheck) -> bool:
         """One that is behind may agree only because it has not yet come to where the two parted."""
         now = witness.latest
         ours, theirs = (
@@ -191,7 +191,7 @@ class Judgement:
             theirs = comparison.account.latest
         return bool(ours and theirs and now.distance(ours) < now.distance(theirs))
 
-    def _cannot_deny(self, comparison: Comparison) -> bool:
+    def _cannot_deny(self, comparison: CrossCheck) -> bool:
         """Sales are more often lost than made up, and one fault may lose them from several indicators."""
         known, is_tables = self._known, comparison.witness.route is RouteName.TABLES
         return (
@@ -200,14 +200,14 @@ class Judgement:
             or (known.is_borrowed and is_tables)
         )
 
-    def _is_restated(self, comparison: Comparison, supporters: int, side: Mapping[Witness, int]) -> bool:
+    def _is_restated(self, comparison: CrossCheck, supporters: int, side: Mapping[Witness, int]) -> bool:
         """A closed day is mended in the tables, and the stream never hears of it."""
         routes = self._own.witness.route, comparison.witness.route
         if not self._known.is_day_closed or routes != (RouteName.TABLES, RouteName.STREAM):
             return False
         return side is self._over or supporters > 0
 
-    def _is_explained(self, comparison: Comparison) -> bool:
+    def _is_explained(self, comparison: CrossCheck) -> bool:
         """Whether there is a reason for the witness to hold less."""
         known, theirs = self._known, comparison.account
         # Standing still explains nothing in hours that it had finished.

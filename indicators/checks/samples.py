@@ -26,11 +26,15 @@ class Sample:
     sales: int
 
     def sales_in(self, book: DayBook) -> int:
-        sheet, series = book.sheets.get(self.indicator), self.series
-        pages = [page for slot, page in sheet.pages.items() if slot in self.slots] if sheet else []
+        indicator_day, series = book.indicator_days.get(self.indicator), self.series
+        blocks = (
+            [block for slot, block in indicator_day.blocks.items() if slot in self.slots]
+            if indicator_day
+            else []
+        )
         if series is None:
-            return sum(page.total(0) for page in pages)
-        return sum(sum(page.values[0, series[series < page.width]].tolist()) for page in pages)
+            return sum(block.total(0) for block in blocks)
+        return sum(sum(block.values[0, series[series < block.width]].tolist()) for block in blocks)
 
 
 class _Waiting(NamedTuple):

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from indicators.ledger.catalog import Floats, Ints
-from indicators.ledger.indicator_day import Page, Sheet
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import ORDERS, Indicator
 
-Pages = Mapping[int, Page]
+Pages = Mapping[int, HourBlock]
 
 # One step of this share of what a key owes is its return, less any order voided meanwhile.
 _LEAP = 0.75
 
 
 @dataclass
-class Hour:
+class OwedHour:
     owed: Ints
     # When each key last fell, or took a large step back up.
     moved: Floats
@@ -25,15 +25,15 @@ class Hour:
     orders: Ints
     order_size: Ints
 
-    def widened(self, width: int) -> "Hour":
-        return Hour(*(np.pad(each, (0, width - len(each))) for each in vars(self).values()))
+    def widened(self, width: int) -> "OwedHour":
+        return OwedHour(*(np.pad(each, (0, width - len(each))) for each in vars(self).values()))
 
 
 class Shortfall:
     def __init__(self, indicator: Indicator, stale_after: float) -> None:
         self._indicator, self._stale_after = indicator, stale_after
         self._orders_row = indicator.values.index(ORDERS) if ORDERS in indicator.values else None
-        self.hours: dict[int, Hour] = {}
+        self.hours: dict[int, OwedHour] = {}
         self.since, self.lost_orders = 0.0, 0
         self._rises: deque[tuple[float, Ints]] = deque()
 
@@ -60,24 +60,24 @@ class Shortfall:
         for hour in self.hours.values():
             hour.moved[:] = -np.inf
 
-    def restored(self, pages: Pages) -> Sheet:
-        """These pages with what was lost put back."""
-        whole = dict(pages)
+    def restored(self, blocks: Pages) -> IndicatorDay:
+        """These blocks with what was lost put back."""
+        whole = dict(blocks)
         for slot, hour in self.hours.items():
-            page, count = pages.get(slot), len(self._indicator.values)
-            hour = hour.widened(width := max(len(hour.owed), page.width if page else 0))
-            values = np.array([row_of(page, row, width) for row in range(count)])
+            block, count = blocks.get(slot), len(self._indicator.values)
+            hour = hour.widened(width := max(len(hour.owed), block.width if block else 0))
+            values = np.array([row_of(block, row, width) for row in range(count)])
             values[0] += hour.owed
             if self._orders_row is not None:
                 values[self._orders_row] = np.maximum(values[self._orders_row], hour.orders * (hour.owed > 0))
-            whole[slot] = Page(values, (values[0] != 0).astype(np.uint8))
-        return Sheet(self._indicator, whole)
+            whole[slot] = HourBlock(values, (values[0] != 0).astype(np.uint8))
+        return IndicatorDay(self._indicator, whole)
 
     def _book(
         self,
         slot: int,
         change: Ints,
-        pages: tuple[Page | None, Page | None],
+        blocks: tuple[HourBlock | None, HourBlock | None],
         elapsed: float,
         *,
         is_open: bool,
@@ -86,11 +86,11 @@ class Shortfall:
         if not self.hours:
             self.since, self.lost_orders = elapsed, 0
         none, width = np.zeros(0, np.int64), len(change)
-        hour = self.hours[slot] = self.hours.get(slot, Hour(none, np.zeros(0), none, none)).widened(width)
-        had, has = (row_of(each, self._orders_row, width) for each in pages)
+        hour = self.hours[slot] = self.hours.get(slot, OwedHour(none, np.zeros(0), none, none)).widened(width)
+        had, has = (row_of(each, self._orders_row, width) for each in blocks)
         is_new = (change < 0) & (hour.owed == 0)
         hour.orders[is_new] = had[is_new]
-        hour.order_size[is_new] = row_of(pages[0], 0, width)[is_new] // np.maximum(had[is_new], 1)
+        hour.order_size[is_new] = row_of(blocks[0], 0, width)[is_new] // np.maximum(had[is_new], 1)
         self.lost_orders += int(np.maximum(had - has, 0).sum(where=change < 0))
         # In an open hour, a slow climb is new sales on top of too little. So is one of too few orders.
         is_recent = elapsed - hour.moved < 2 * self._stale_after
@@ -100,12 +100,12 @@ class Shortfall:
         hour.owed += np.maximum(-change, 0) - repaid
         return np.asarray(repaid)
 
-    def _forgive_moves(self, pages: Pages) -> None:
+    def _forgive_moves(self, blocks: Pages) -> None:
         """A key that was emptied as its amount came to another has been renamed."""
         risen = np.concatenate([amounts for _at, amounts in self._rises])
         spare: Counter[int] | None = None
         for slot, hour in self.hours.items():
-            emptied = np.flatnonzero((hour.owed > 0) & (row_of(pages.get(slot), 0, len(hour.owed)) == 0))
+            emptied = np.flatnonzero((hour.owed > 0) & (row_of(blocks.get(slot), 0, len(hour.owed)) == 0))
             for key in emptied[np.isin(hour.owed[emptied], risen)].tolist():
                 spare = Counter(risen.tolist()) if spare is None else spare
                 if spare[amount := int(hour.owed[key])] > 0:
@@ -115,8 +115,8 @@ class Shortfall:
             self._rises = deque([(self._rises[-1][0], np.array(list(spare.elements()), np.int64))])
 
 
-def row_of(page: Page | None, row: int | None, width: int) -> Ints:
-    if page is None or row is None:
+def row_of(block: HourBlock | None, row: int | None, width: int) -> Ints:
+    if block is None or row is None:
         return np.zeros(width, np.int64)
-    values = page.values[row, :width]
-    return np.asarray(values if page.width >= width else np.pad(values, (0, width - page.width)))
+    values = block.values[row, :width]
+    return np.asarray(values if block.width >= width else np.pad(values, (0, width - block.width)))

@@ -12,13 +12,13 @@ from indicators.model.contract import CHANNEL, SALES
 def shares_elapsed(
     today: DayBook, baseline: DayBook, roster: Roster, calendar: Calendar
 ) -> dict[str, float] | None:
-    if (sheet := next(baseline.sheets_with(CHANNEL, hours=True), None)) is None:
+    if (indicator_day := next(baseline.indicator_days_with(CHANNEL, hours=True), None)) is None:
         return None
-    axes, chosen = roster.axes[sheet.indicator], roster.in_scope(sheet.indicator)
-    so_far = sum_through(baseline, sheet, SALES, Cut.of(today, roster, calendar), roster)
+    axes, chosen = roster.axes[indicator_day.indicator], roster.in_scope(indicator_day.indicator)
+    so_far = sum_through(baseline, indicator_day, SALES, Cut.of(today, roster, calendar), roster)
     parts, wholes = (
         np.bincount(axes.channel, each * chosen, len(roster.channels))
-        for each in (so_far, sheet.by_series(SALES, len(axes)))
+        for each in (so_far, indicator_day.by_series(SALES, len(axes)))
     )
     return {
         channel.id: float(part / whole)

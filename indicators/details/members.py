@@ -67,7 +67,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Profile:
+class MemberProfile:
     buyers: Buyers
     orders: int | None
     by_tier: Mapping[str | None, Buyers]

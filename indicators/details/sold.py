@@ -18,16 +18,16 @@ class Sold:
 
     @classmethod
     def of(cls, book: DayBook, wanted: Field, calendar: Calendar) -> "Sold | None":
-        sheet = next(book.sheets_with(), None)
-        if sheet is None or wanted not in sheet.indicator.values:
+        indicator_day = next(book.indicator_days_with(), None)
+        if indicator_day is None or wanted not in indicator_day.indicator.values:
             return None
-        row = sheet.indicator.values.index(wanted)
-        slots = {slot: total for slot, page in sheet.pages.items() if (total := page.total(row))}
+        row = indicator_day.indicator.values.index(wanted)
+        slots = {slot: total for slot, block in indicator_day.blocks.items() if (total := block.total(row))}
         now = calendar.minute_of_day(book.day, book.read_at - SETTLING_MILLISECONDS) // 60
         last_hour = calendar.instant(calendar.slot_start(book.day, max(slots, default=0)))
         is_open = book.read_at < calendar.day_end(book.day)
         return cls(
             sum(slots.values()),
             sum(total for slot, total in slots.items() if slot < now),
-            max(last_hour, book.changed_at.get(sheet.indicator, 0) if is_open else 0),
+            max(last_hour, book.changed_at.get(indicator_day.indicator, 0) if is_open else 0),
         )

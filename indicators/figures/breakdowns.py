@@ -1,4 +1,4 @@
-"""Works out each panel's figures from the best sheet that can answer it. Grains are never added."""
+"""Works out each panel's figures from the best indicator day that can answer it. Grains are never added."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ from indicators.figures.figures import (
 from indicators.figures.rollup import Rollup, Totals
 from indicators.figures.roster import Roster
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Baseline, Business
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import CHANNEL, REFUNDS, SALES, STORE, STORE_HOUR, Field
@@ -25,19 +25,19 @@ from indicators.model.dimensions import Group
 class Panels:
     def __init__(self, book: DayBook, roster: Roster, business: Business) -> None:
         self.book, self.roster, self._business = book, roster, business
-        self._rollups: dict[Sheet, Rollup] = {}
+        self._rollups: dict[IndicatorDay, Rollup] = {}
         self.net = business.headline == "net"
 
     def rollups(self, *ids: Field, hours: bool = False) -> Iterator[Rollup]:
-        for sheet in self.book.sheets_with(*ids, *self.roster.filtered_ids, hours=hours):
-            if sheet not in self._rollups:
-                self._rollups[sheet] = Rollup(sheet, self.roster)
-            yield self._rollups[sheet]
+        for indicator_day in self.book.indicator_days_with(*ids, *self.roster.filtered_ids, hours=hours):
+            if indicator_day not in self._rollups:
+                self._rollups[indicator_day] = Rollup(indicator_day, self.roster)
+            yield self._rollups[indicator_day]
 
     def by_store(self) -> Rollup | None:
         """Before the day's first sale it is empty, so that the roster can still be listed."""
         if self.roster.dimensions.stores and self._before_first_sale():
-            return Rollup(Sheet(STORE_HOUR, {}), self.roster)
+            return Rollup(IndicatorDay(STORE_HOUR, {}), self.roster)
         return next(self.rollups(STORE), None)
 
     def headline(self) -> Headline | None:
@@ -73,7 +73,7 @@ class Panels:
     def hours(self, total: int, cut: Cut, baseline: Baseline | None, past: "Panels | None") -> Hours | None:
         rollup = next(self.rollups(hours=True), None)
         theirs = past.hourly_amounts() if past else ()
-        if rollup is None and (self.book.sheets or not theirs):
+        if rollup is None and (self.book.indicator_days or not theirs):
             return None
         calendar, day = self._business.calendar, self.book.day
         amounts = self.hourly_amounts() or (0,) * SLOTS
@@ -82,7 +82,7 @@ class Panels:
         if self.book.read_at <= calendar.day_start(day):
             reached = -1
         passed = calendar.minute_of_day(day, self.book.read_at) / 60
-        last = max([min(reached, SLOTS - 1), *(rollup.sheet.pages if rollup else ())])
+        last = max([min(reached, SLOTS - 1), *(rollup.indicator_day.blocks if rollup else ())])
         settled = cut.settled(self.roster)
         elapsed = tuple(
             Hour(day, slot, calendar.hour_of(slot), amounts[slot], nets[slot], (slot + 1) * 60 > settled)
@@ -108,6 +108,6 @@ class Panels:
         """Zero is a fact only while a heartbeat from this day, or the moment before it, vouches for it."""
         book, calendar = self.book, self._business.calendar
         is_that_day = calendar.day_start(book.day) - 60_000 <= book.read_at < calendar.day_end(book.day)
-        if book.sheets or not book.beats or not is_that_day:
+        if book.indicator_days or not book.beats or not is_that_day:
             return None
         return Headline(0, self._business.headline, Totals(0, 0, 0), None)

@@ -6,7 +6,7 @@ from indicators.figures.breakdowns import Panels
 from indicators.figures.campaign import campaign_hours, campaign_progress
 from indicators.figures.cut import Cut
 from indicators.figures.figures import Figures
-from indicators.figures.history import Hindsight, Historian, History
+from indicators.figures.history import FromHistory, History, HistoryBuilder
 from indicators.figures.projection import Projection
 from indicators.figures.pulse import pulse
 from indicators.figures.ranking import Ranker
@@ -26,13 +26,13 @@ from indicators.snapshot.snapshot import Status
 REJUDGE_MILLISECONDS = 3000
 
 
-class Overview:
+class FigureBuilder:
     def __init__(self, catalog: Catalog, business: Business) -> None:
-        self._catalog, self._business, self._historian = catalog, business, Historian(business)
+        self._catalog, self._business, self._history_builder = catalog, business, HistoryBuilder(business)
         self._roster: Roster | None = None
-        self._hindsight: Hindsight | None = None
-        self._hindsight_basis: object = None
-        self._judged_sheets: object = None
+        self._from_history: FromHistory | None = None
+        self._from_history_basis: object = None
+        self._judged_indicator_days: object = None
         self._judged_past: object = None
         self._judged_at = 0
         self._figures: Figures | None = None
@@ -45,14 +45,14 @@ class Overview:
             self._roster = Roster(self._catalog, dimensions, book.day, focus.scope)
         roster, calendar = self._roster, self._business.calendar
         cut = Cut.of(book, roster, calendar)
-        past = [(each.sheets, each.is_closed(calendar, dimensions)) for each in history.values()]
+        past = [(each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.values()]
         late = [each.channel for each in status.delays if each.is_overdue]
         basis = (
             roster,
             focus,
             book.route,
             cut,
-            list(book.sheets),
+            list(book.indicator_days),
             late,
             status.state,
             status.is_marked,
@@ -61,42 +61,42 @@ class Overview:
         pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
         is_due = abs(status.now - self._judged_at) >= pause and not status.is_catching_up
         if (
-            self._hindsight is None
-            or basis != self._hindsight_basis
+            self._from_history is None
+            or basis != self._from_history_basis
             or (past != self._judged_past and (is_due or not status.is_loading_history))
-            or (book.sheets != self._judged_sheets and is_due)
+            or (book.indicator_days != self._judged_indicator_days and is_due)
         ):
-            self._hindsight = self._historian.look_back(book, history, cut, roster, focus, status)
-            self._hindsight_basis, self._judged_at = basis, status.now
-            self._judged_sheets, self._judged_past = book.sheets, past
-        figures_basis = (self._hindsight, book.sheets, book.read_at // 60_000)
+            self._from_history = self._history_builder.look_back(book, history, cut, roster, focus, status)
+            self._from_history_basis, self._judged_at = basis, status.now
+            self._judged_indicator_days, self._judged_past = book.indicator_days, past
+        figures_basis = (self._from_history, book.indicator_days, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
             self._figures, self._figures_basis = (
-                self._assemble(book, cut, roster, self._hindsight, projects=not status.is_marked),
+                self._assemble(book, cut, roster, self._from_history, projects=not status.is_marked),
                 figures_basis,
             )
         return self._figures
 
     def _assemble(
-        self, book: DayBook, cut: Cut, roster: Roster, hindsight: Hindsight, *, projects: bool
+        self, book: DayBook, cut: Cut, roster: Roster, from_history: FromHistory, *, projects: bool
     ) -> Figures:
-        business, outlook, settled = self._business, hindsight.outlook, cut.settled(roster)
+        business, outlook, settled = self._business, from_history.outlook, cut.settled(roster)
         today = Panels(book, roster, business)
         headline = today.headline()
         amount = headline.amount if headline else None
-        change = hindsight.comparison.change if hindsight.comparison else None
+        change = from_history.comparison.change if from_history.comparison else None
         baseline = change.baseline if change else None
-        past = hindsight.panels.get(baseline.day) if baseline else None
+        past = from_history.panels.get(baseline.day) if baseline else None
         by_store = today.by_store()
         figures = Figures(
             day=book.day,
             is_campaign=False,
             is_provisional=settled < MINUTES,
             headline=headline,
-            changes=hindsight.changes,
+            changes=from_history.changes,
             change=change,
             target=progress(
-                hindsight.targets.of(book.day, roster.scope),
+                from_history.targets.of(book.day, roster.scope),
                 amount,
                 outlook.share_done() if outlook else None,
             ),
@@ -105,31 +105,37 @@ class Overview:
             else None,
             shaped_by=outlook.days if outlook else (),
             pulse=pulse(book, past.book if past else None, settled, roster, business),
-            campaign=campaign_progress(amount, hindsight, roster, business, is_over=cut.is_whole_day),
-            yesterday=hindsight.past_days.get(book.day - ONE_DAY),
+            campaign=campaign_progress(amount, from_history, roster, business, is_over=cut.is_whole_day),
+            yesterday=from_history.past_days.get(book.day - ONE_DAY),
             channels=today.channels(amount or 0),
-            stores=Ranker(by_store, by_store, roster, business, cut, hindsight).stores(amount or 0)
-            if by_store and not hindsight.campaign
+            stores=Ranker(by_store, by_store, roster, business, cut, from_history).stores(amount or 0)
+            if by_store and not from_history.campaign
             else None,
             hours=today.hours(amount or 0, cut, baseline, past),
             members=today.members(),
-            region_choices=roster.dimensions.regions if by_store or any(book.sheets_with(STORE)) else (),
-            channel_choices=tuple(roster.channels) if any(book.sheets_with(CHANNEL)) else (),
+            region_choices=roster.dimensions.regions
+            if by_store or any(book.indicator_days_with(STORE))
+            else (),
+            channel_choices=tuple(roster.channels) if any(book.indicator_days_with(CHANNEL)) else (),
         )
-        return self._whole_campaign(figures, today, cut, roster, hindsight) if hindsight.campaign else figures
+        return (
+            self._whole_campaign(figures, today, cut, roster, from_history)
+            if from_history.campaign
+            else figures
+        )
 
     def _whole_campaign(
-        self, day: Figures, today: Panels, cut: Cut, roster: Roster, hindsight: Hindsight
+        self, day: Figures, today: Panels, cut: Cut, roster: Roster, from_history: FromHistory
     ) -> Figures:
         """Until every earlier day is known there is no total: a part would pass for the whole."""
         business, campaign, book = self._business, day.campaign, today.book
         assert campaign is not None
         if campaign.day_number > 1:
-            is_known = hindsight.earlier is not None and campaign.amount is not None
+            is_known = from_history.earlier is not None and campaign.amount is not None
             book = (
-                join(hindsight.earlier, book)
-                if hindsight.earlier and is_known
-                else replace(book, sheets={}, beats={})
+                join(from_history.earlier, book)
+                if from_history.earlier and is_known
+                else replace(book, indicator_days={}, beats={})
             )
         panels = Panels(book, roster, business)
         headline, by_store = panels.headline(), panels.by_store()
@@ -146,11 +152,11 @@ class Overview:
             projection=projection,
             channels=panels.channels(total),
             stores=(
-                Ranker(by_store, today.by_store(), roster, business, cut, hindsight).stores(total)
+                Ranker(by_store, today.by_store(), roster, business, cut, from_history).stores(total)
                 if by_store
                 else None
             ),
-            hours=day.hours and campaign_hours(day.hours, total, hindsight, roster, business),
+            hours=day.hours and campaign_hours(day.hours, total, from_history, roster, business),
             members=panels.members(),
         )
 

@@ -9,7 +9,7 @@ from indicators.figures.cut import Cut, can_cut_inside_hours, sum_through
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Floats, Mask
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Baseline
 from indicators.model.calendar import MINUTES
 from indicators.model.contract import MEMBER_SALES, ORDERS, REFUNDS, SALES, STORE, Field, Indicator
@@ -108,15 +108,15 @@ class Period:
 class Comparer:
     def __init__(self, ours: Period, cut: Cut, roster: Roster, *, net: bool) -> None:
         self._ours, self._cut, self._roster, self._net = ours, cut, roster, net
-        self._sides: dict[tuple[Sheet, Cut], Side] = {}
+        self._sides: dict[tuple[IndicatorDay, Cut], Side] = {}
 
     def compare(self, baseline: Baseline, theirs: Period | None) -> Comparison:
         is_whole_day = self._cut.is_whole_day
-        if theirs is None or not any(theirs.book.sheets_with(*self._roster.filtered_ids)):
+        if theirs is None or not any(theirs.book.indicator_days_with(*self._roster.filtered_ids)):
             return Comparison(Change(baseline, is_whole_day, reason="no_figures"))
         pair = self._pair(theirs)
         if pair is None:
-            reason: NoChange = "whole_days_only" if self._ours.book.sheets else "nothing_sold"
+            reason: NoChange = "whole_days_only" if self._ours.book.indicator_days else "nothing_sold"
             return Comparison(Change(baseline, is_whole_day, reason=reason))
         now, then, cut = pair
         by_store = self._pair(theirs, STORE)
@@ -145,7 +145,7 @@ class Comparer:
         """None when the two cannot be cut alike."""
         cut, periods = self._cut, (self._ours, theirs)
         ours, others = (
-            list(each.book.sheets_with(*ids, *self._roster.filtered_ids, hours=not cut.is_whole_day))
+            list(each.book.indicator_days_with(*ids, *self._roster.filtered_ids, hours=not cut.is_whole_day))
             for each in periods
         )
         pairs = [(one, other) for one in ours for other in others if one.indicator is other.indicator]
@@ -155,44 +155,47 @@ class Comparer:
         if not pairs:
             return None
         if not all(
-            can_cut_inside_hours(each.book, sheet.indicator)
-            for each, sheet in zip(periods, pairs[0], strict=True)
+            can_cut_inside_hours(each.book, indicator_day.indicator)
+            for each, indicator_day in zip(periods, pairs[0], strict=True)
         ):
             cut = cut.to_whole_hours()
-        now, then = (self._whole(each, sheet, cut) for each, sheet in zip(periods, pairs[0], strict=True))
+        now, then = (
+            self._whole(each, indicator_day, cut)
+            for each, indicator_day in zip(periods, pairs[0], strict=True)
+        )
         return (now, then, cut) if now and then else None
 
-    def _whole(self, period: Period, sheet: Sheet, cut: Cut) -> Side | None:
-        side = self._side(period.book, sheet, cut)
+    def _whole(self, period: Period, indicator_day: IndicatorDay, cut: Cut) -> Side | None:
+        side = self._side(period.book, indicator_day, cut)
         if period.earlier is None:
             return side
-        earlier = period.earlier.sheets.get(sheet.indicator)
+        earlier = period.earlier.indicator_days.get(indicator_day.indicator)
         return (
             side + self._side(period.earlier, earlier, Cut((MINUTES,) * len(cut.by_channel), MINUTES))
             if earlier
             else None
         )
 
-    def _side(self, book: DayBook, sheet: Sheet, cut: Cut) -> Side:
-        if (sheet, cut) not in self._sides:
-            chosen = self._roster.in_scope(sheet.indicator)
+    def _side(self, book: DayBook, indicator_day: IndicatorDay, cut: Cut) -> Side:
+        if (indicator_day, cut) not in self._sides:
+            chosen = self._roster.in_scope(indicator_day.indicator)
 
             def so_far(field: Field) -> Floats:
-                return sum_through(book, sheet, field, cut, self._roster) * chosen
+                return sum_through(book, indicator_day, field, cut, self._roster) * chosen
 
             def total(field: Field) -> float | None:
-                return float(so_far(field).sum()) if sheet.carries(field, len(chosen)).any() else None
+                return float(so_far(field).sum()) if indicator_day.carries(field, len(chosen)).any() else None
 
             sales = so_far(SALES)
-            self._sides[sheet, cut] = Side(
-                sheet.indicator,
+            self._sides[indicator_day, cut] = Side(
+                indicator_day.indicator,
                 sales - so_far(REFUNDS) if self._net else sales,
-                (sheet.by_series(SALES, len(chosen)) > 0) & chosen,
+                (indicator_day.by_series(SALES, len(chosen)) > 0) & chosen,
                 float(sales.sum()),
-                None if (sheet.lacks(ORDERS, len(chosen)) & chosen).any() else total(ORDERS),
+                None if (indicator_day.lacks(ORDERS, len(chosen)) & chosen).any() else total(ORDERS),
                 total(MEMBER_SALES),
             )
-        return self._sides[sheet, cut]
+        return self._sides[indicator_day, cut]
 
     def _by_store(self, baseline: Baseline, now: Side, then: Side) -> StoreSides:
         """A listed store that sold nothing today still counts: that is a loss, not a closure."""

@@ -7,7 +7,7 @@ import numpy as np
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Floats, Ints
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import CHANNEL, CHANNEL_MINUTE, SALES, Field, Indicator
 
@@ -50,7 +50,7 @@ class Cut:
 
 
 def can_cut_inside_hours(book: DayBook, indicator: Indicator) -> bool:
-    return CHANNEL in indicator.ids and CHANNEL_MINUTE in book.sheets
+    return CHANNEL in indicator.ids and CHANNEL_MINUTE in book.indicator_days
 
 
 def share_before(book: DayBook, indicator: Indicator, field: Field, cut: Cut, roster: Roster) -> Floats:
@@ -61,23 +61,23 @@ def share_before(book: DayBook, indicator: Indicator, field: Field, cut: Cut, ro
     slot, minute = np.divmod(cut.minutes(indicator, roster), 60)
     inside = minute / 60
     if can_cut_inside_hours(book, indicator):
-        inside = _share_of_hour(book.sheets[CHANNEL_MINUTE], field, cut, roster)[
+        inside = _share_of_hour(book.indicator_days[CHANNEL_MINUTE], field, cut, roster)[
             roster.axes[indicator].channel
         ]
     return np.where(np.c_[:SLOTS] == slot, inside, np.c_[:SLOTS] < slot)
 
 
-def sum_through(book: DayBook, sheet: Sheet, field: Field, cut: Cut, roster: Roster) -> Floats:
+def sum_through(book: DayBook, indicator_day: IndicatorDay, field: Field, cut: Cut, roster: Roster) -> Floats:
     """Each series' sum up to the cut."""
-    width = len(roster.axes[sheet.indicator])
+    width = len(roster.axes[indicator_day.indicator])
     if cut.is_whole_day:
-        return sheet.by_series(field, width).astype(np.float64)
-    share = share_before(book, sheet.indicator, field, cut, roster)
-    sums: Floats = np.einsum("sl,sl->l", sheet.grid(field, width), share)
+        return indicator_day.by_series(field, width).astype(np.float64)
+    share = share_before(book, indicator_day.indicator, field, cut, roster)
+    sums: Floats = np.einsum("sl,sl->l", indicator_day.grid(field, width), share)
     return sums
 
 
-def _share_of_hour(minutes: Sheet, field: Field, cut: Cut, roster: Roster) -> Floats:
+def _share_of_hour(minutes: IndicatorDay, field: Field, cut: Cut, roster: Roster) -> Floats:
     """For each channel, how much of the cut's hour came before the cut."""
     axes = roster.axes[CHANNEL_MINUTE]
     if not minutes.carries(field, len(axes)).any():

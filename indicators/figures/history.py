@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from indicators.anomalies.findings import Verdict
+from indicators.anomalies.findings import Anomalies
 from indicators.anomalies.judge import Case, Judge, unjudged
 from indicators.figures.breakdowns import Panels
 from indicators.figures.comparison import Change, Comparer, Comparison, Period
@@ -28,7 +28,7 @@ _DAYS_OF_VERDICTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Hindsight:
+class FromHistory:
     # The panels of each earlier day that has figures.
     panels: Mapping[date, Panels]
     past_days: Mapping[date, PastDay]
@@ -39,23 +39,23 @@ class Hindsight:
     changes: tuple[Change, ...]
     comparison: Comparison | None
     outlook: Outlook | None
-    verdict: Verdict
+    verdict: Anomalies
     expected: Floats
     targets: Targets
 
 
-class Historian:
+class HistoryBuilder:
     def __init__(self, business: Business) -> None:
         self._business, self._judge = business, Judge(business)
-        self._verdicts: dict[date, Verdict] = {}
+        self._verdicts: dict[date, Anomalies] = {}
         self._folds: dict[date, tuple[object, DayBook]] = {}
         self._panels: dict[date, Panels] = {}
         self._targets: tuple[Roster, Targets] | None = None
 
     def look_back(
         self, book: DayBook, history: History, cut: Cut, roster: Roster, focus: Focus, status: Status
-    ) -> Hindsight:
-        business, filled = self._business, {day: past for day, past in history.items() if past.sheets}
+    ) -> FromHistory:
+        business, filled = self._business, {day: past for day, past in history.items() if past.indicator_days}
         panels = self._panels = {day: self._panels_of(past, roster) for day, past in filled.items()}
         own = business.campaign_on(book.day)
         campaign = own if focus.is_campaign else None
@@ -71,7 +71,7 @@ class Historian:
         verdict = self._verdict(Case(book, filled, cut, roster), status, is_waiting=is_waiting)
         if not self._targets or self._targets[0] is not roster:
             self._targets = roster, Targets(roster)
-        return Hindsight(
+        return FromHistory(
             panels,
             {
                 day: PastDay(past.amount, filled[day].is_closed(business.calendar, roster.dimensions))
@@ -94,7 +94,7 @@ class Historian:
     def _panels_of(self, book: DayBook, roster: Roster) -> Panels:
         """A past day's sums are kept from one look back to the next."""
         kept = self._panels.get(book.day)
-        if kept and kept.roster is roster and kept.book.sheets == book.sheets:
+        if kept and kept.roster is roster and kept.book.indicator_days == book.indicator_days:
             kept.book = book
             return kept
         return Panels(book, roster, self._business)
@@ -119,13 +119,13 @@ class Historian:
     def _fold(self, days: Sequence[date], filled: History) -> DayBook | None:
         if not days or not all(day in filled for day in days):
             return None
-        basis = [filled[day].sheets for day in days]
+        basis = [filled[day].indicator_days for day in days]
         if days[0] not in self._folds or self._folds[days[0]][0] != basis:
             self._folds = {day: each for day, each in self._folds.items() if day in filled}
             self._folds[days[0]] = basis, fold([filled[day] for day in days])
         return self._folds[days[0]][1]
 
-    def _verdict(self, case: Case, status: Status, *, is_waiting: bool) -> Verdict:
+    def _verdict(self, case: Case, status: Status, *, is_waiting: bool) -> Anomalies:
         previous = self._verdicts.pop(case.book.day, None)
         if is_waiting and previous is None:
             return unjudged(case.roster, "loading")

@@ -11,7 +11,7 @@ from indicators.figures.projection import Projection, project
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Floats, Mask
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import REFUNDS, SALES, Indicator
 
@@ -36,11 +36,11 @@ def outlook(
     book: DayBook, history: Mapping[date, DayBook], cut: Cut, roster: Roster, business: Business
 ) -> Outlook | None:
     """None once the day is over, and when no earlier day has the hours to go by."""
-    sheet = next(book.sheets_with(*roster.filtered_ids, hours=True), None)
-    if sheet is None or cut.is_whole_day:
+    indicator_day = next(book.indicator_days_with(*roster.filtered_ids, hours=True), None)
+    if indicator_day is None or cut.is_whole_day:
         return None
-    indicator = sheet.indicator
-    known = {day: past for day, past in history.items() if indicator in past.sheets}
+    indicator = indicator_day.indicator
+    known = {day: past for day, past in history.items() if indicator in past.indicator_days}
     days = _days_of_like_shape(book.day, known, business)
     if not days:
         return None
@@ -48,12 +48,12 @@ def outlook(
     in_channel = (axes.channel[:, None] == np.arange(axes.channel.max() + 1)) * chosen[:, None] * 1.0
     net = business.headline == "net"
 
-    def amounts(of: Sheet) -> Floats:
+    def amounts(of: IndicatorDay) -> Floats:
         return (of.grid(SALES, len(axes)) - net * of.grid(REFUNDS, len(axes))).astype(np.float64)
 
     done, close, before, after = np.zeros(len(axes)), np.zeros(len(axes)), [], []
     for day in days:
-        whole = amounts(known[day].sheets[indicator])
+        whole = amounts(known[day].indicator_days[indicator])
         part = whole * share_before(known[day], indicator, SALES, cut, roster)
         done, close = done + part.sum(axis=0) * chosen, close + whole.sum(axis=0) * chosen
         before.append(part @ in_channel)
@@ -61,7 +61,7 @@ def outlook(
     # With no minutes to say otherwise, all of today's open hour came before the cut.
     has_minutes = can_cut_inside_hours(book, indicator)
     share = share_before(book, indicator, SALES, cut, roster)
-    today = (amounts(sheet) * (share if has_minutes else share > 0)) @ in_channel
+    today = (amounts(indicator_day) * (share if has_minutes else share > 0)) @ in_channel
     projection = project(today, np.array(before), np.array(after))
     return Outlook(indicator, tuple(days), done, close, projection)
 

@@ -25,7 +25,7 @@ def pulse(
     book: DayBook, past: DayBook | None, settled: int, roster: Roster, business: Business
 ) -> Pulse | None:
     """Minutes are not kept by store, so a region has none."""
-    if roster.scope.region or CHANNEL_MINUTE not in book.sheets:
+    if roster.scope.region or CHANNEL_MINUTE not in book.indicator_days:
         return None
     calendar = business.calendar
     events = tuple(
@@ -34,13 +34,15 @@ def pulse(
         if calendar.locate(each.at)[0] == book.day
     )
     begun = min(calendar.minute_of_day(book.day, book.read_at - 1) + 1, MINUTES)
-    theirs = _minutes(past, roster, business) if past and CHANNEL_MINUTE in past.sheets else ()
+    theirs = _minutes(past, roster, business) if past and CHANNEL_MINUTE in past.indicator_days else ()
     return Pulse(_minutes(book, roster, business)[:begun], settled, theirs, events)
 
 
 def _minutes(book: DayBook, roster: Roster, business: Business) -> tuple[int, ...]:
-    sheet, axes = book.sheets[CHANNEL_MINUTE], roster.axes[CHANNEL_MINUTE]
-    grid = sheet.grid(SALES, len(axes)) - (business.headline == "net") * sheet.grid(REFUNDS, len(axes))
+    indicator_day, axes = book.indicator_days[CHANNEL_MINUTE], roster.axes[CHANNEL_MINUTE]
+    grid = indicator_day.grid(SALES, len(axes)) - (business.headline == "net") * indicator_day.grid(
+        REFUNDS, len(axes)
+    )
     sums = np.zeros((60, SLOTS), np.int64)
     np.add.at(sums, axes.minute, (grid * roster.in_scope(CHANNEL_MINUTE)).T)
     return tuple(sums.T.ravel().tolist())

@@ -9,7 +9,7 @@ from indicators.anomalies.findings import Flag
 from indicators.figures.comparison import Comparison
 from indicators.figures.cut import Cut
 from indicators.figures.figures import Ranking, StoreLine, Stores
-from indicators.figures.history import Hindsight
+from indicators.figures.history import FromHistory
 from indicators.figures.rollup import Rollup, sum_by
 from indicators.figures.roster import Roster
 from indicators.figures.store_detail import StoreDetails
@@ -41,16 +41,24 @@ class Ranker:
     roster: Roster
     business: Business
     cut: Cut
-    hindsight: Hindsight
+    from_history: FromHistory
 
     def stores(self, total: int) -> Stores:
-        rollup, roster, hindsight, verdict = self.rollup, self.roster, self.hindsight, self.hindsight.verdict
+        rollup, roster, from_history, verdict = (
+            self.rollup,
+            self.roster,
+            self.from_history,
+            self.from_history.verdict,
+        )
         listed, amounts, scope = self._listed(), self._amounts(True), roster.scope
         flags = {flag.store: flag for flag in verdict.flags if listed[flag.store]}
         order, ranks = rank(amounts, listed, roster.id_order)
-        groups = {group: roster.in_group(rollup.sheet.indicator, group) for group in Group}
-        counts_orders = bool(rollup.sheet.carries(ORDERS, len(rollup.axes)).any()) or not rollup.sheet.pages
-        sides = hindsight.comparison.stores if hindsight.comparison else None
+        groups = {group: roster.in_group(rollup.indicator_day.indicator, group) for group in Group}
+        counts_orders = (
+            bool(rollup.indicator_day.carries(ORDERS, len(rollup.axes)).any())
+            or not rollup.indicator_day.blocks
+        )
+        sides = from_history.comparison.stores if from_history.comparison else None
         nothing: Floats = np.full(len(listed), np.nan)
         gained, since = self._movement(listed, order, ranks)
         return Stores(
@@ -61,11 +69,12 @@ class Ranker:
             net=rollup.by_store(SALES) - rollup.by_store(REFUNDS),
             orders=rollup.by_store(ORDERS),
             has_orders=counts_orders & ~rollup.stores_among(rollup.lacks_orders & rollup.chosen),
-            expected=nothing if hindsight.campaign else hindsight.expected,
+            expected=nothing if from_history.campaign else from_history.expected,
             change=np.divide(sides.ours, sides.theirs, out=nothing.copy(), where=sides.theirs > 0) - 1
             if sides
             else nothing,
-            target=hindsight.targets.by_store(hindsight.campaign or roster.day) * (scope.channel is None),
+            target=from_history.targets.by_store(from_history.campaign or roster.day)
+            * (scope.channel is None),
             places_gained=gained,
             ranked_since=since,
             standings=verdict.standings,
@@ -88,7 +97,7 @@ class Ranker:
             sides=sides,
             region_target=self._region_target,
             rankings=tuple(
-                self._leaders(each, within, flags, hindsight.comparison)
+                self._leaders(each, within, flags, from_history.comparison)
                 for each, within in groups.items()
                 if (within & rollup.has_rows).any()
             ),
@@ -106,7 +115,7 @@ class Ranker:
         """A store that sent nothing is the one most worth seeing."""
         rollup, roster = self.rollup, self.roster
         in_scope = rollup.stores_among(rollup.chosen) if roster.scope.channel else roster.in_region
-        flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.hindsight.verdict.flags])
+        flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.from_history.verdict.flags])
         is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed | flagged
         return rollup.stores_among(rollup.has_rows) | (in_scope & is_owed)
 
@@ -120,7 +129,9 @@ class Ranker:
                 place,
                 self.roster.stores[store],
                 int(own[store]),
-                comparison.change_within(rollup.sheet.indicator, within & (rollup.axes.store == store))
+                comparison.change_within(
+                    rollup.indicator_day.indicator, within & (rollup.axes.store == store)
+                )
                 if comparison
                 else None,
                 flags.get(store),
@@ -132,14 +143,14 @@ class Ranker:
     def _movement(self, listed: Mask, order: Ints, ranks: Ints) -> tuple[Ints, int | None]:
         rollup, gained = self.rollup, np.zeros(len(listed), np.int64)
         slot = (self.cut.settled(self.roster) - _LEAST_MINUTES_OF_MOVEMENT) // 60
-        if self.cut.is_whole_day or slot < 1 or not rollup.sheet.indicator.has_hours:
+        if self.cut.is_whole_day or slot < 1 or not rollup.indicator_day.indicator.has_hours:
             return gained, None
         by_series, refunds = (
             np.zeros(len(rollup.axes), np.int64),
-            rollup.sheet.indicator.values.index(REFUNDS),
+            rollup.indicator_day.indicator.values.index(REFUNDS),
         )
-        for page in (page for place, page in rollup.sheet.pages.items() if place < slot):
-            by_series[: page.width] += (page.values[0] - self._is_net * page.values[refunds])[
+        for block in (block for place, block in rollup.indicator_day.blocks.items() if place < slot):
+            by_series[: block.width] += (block.values[0] - self._is_net * block.values[refunds])[
                 : len(by_series)
             ]
         before = sum_by(rollup.axes.store, by_series * rollup.chosen, len(listed))
@@ -148,9 +159,9 @@ class Ranker:
         return gained * (before != 0), self.business.calendar.hour_of(slot)
 
     def _region_target(self, region: str, amount: int) -> TargetProgress | None:
-        roster, hindsight, due = self.roster, self.hindsight, None
-        period: date | Campaign = hindsight.campaign or roster.day
-        if (outlook := hindsight.outlook) and not hindsight.campaign and STORE in outlook.indicator.ids:
+        roster, from_history, due = self.roster, self.from_history, None
+        period: date | Campaign = from_history.campaign or roster.day
+        if (outlook := from_history.outlook) and not from_history.campaign and STORE in outlook.indicator.ids:
             regions = roster.region_numbers[roster.axes[outlook.indicator].store]
             due = outlook.share_done(regions == roster.dimensions.regions.index(region))
-        return progress(hindsight.targets.of(period, Scope(region, roster.scope.channel)), amount, due)
+        return progress(from_history.targets.of(period, Scope(region, roster.scope.channel)), amount, due)

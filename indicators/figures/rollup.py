@@ -1,4 +1,4 @@
-"""Exact sums of one sheet within a scope: in total, and by channel, store and hour."""
+"""Exact sums of one indicator day within a scope: in total, and by channel, store and hour."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Ints, Mask
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.contract import MEMBER_SALES, NEW_MEMBER_SALES, ORDERS, REFUNDS, SALES, Field
 
 
@@ -34,10 +34,10 @@ def sum_by(groups: Ints, values: Ints, count: int) -> Ints:
 
 
 class Rollup:
-    def __init__(self, sheet: Sheet, roster: Roster) -> None:
-        self.sheet, self._roster = sheet, roster
-        self.axes = roster.axes[sheet.indicator]
-        self.chosen = roster.in_scope(sheet.indicator)
+    def __init__(self, indicator_day: IndicatorDay, roster: Roster) -> None:
+        self.indicator_day, self._roster = indicator_day, roster
+        self.axes = roster.axes[indicator_day.indicator]
+        self.chosen = roster.in_scope(indicator_day.indicator)
 
     @cached_property
     def totals(self) -> Totals:
@@ -53,14 +53,14 @@ class Rollup:
 
     @cached_property
     def has_rows(self) -> Mask:
-        return self.sheet.carries(SALES, len(self.axes)) & self.chosen
+        return self.indicator_day.carries(SALES, len(self.axes)) & self.chosen
 
     @cached_property
     def lacks_orders(self) -> Mask:
-        return self.sheet.lacks(ORDERS, len(self.axes))
+        return self.indicator_day.lacks(ORDERS, len(self.axes))
 
     def by_series(self, field: Field) -> Ints:
-        return self.sheet.by_series(field, len(self.axes)) * self.chosen
+        return self.indicator_day.by_series(field, len(self.axes)) * self.chosen
 
     def by_channel(self, field: Field) -> Ints:
         return sum_by(self.axes.channel, self._summable(self.by_series(field)), len(self._roster.channels))
@@ -69,7 +69,7 @@ class Rollup:
         return sum_by(self.axes.store, self.by_series(field) * within, len(self._roster.stores))
 
     def by_slot(self, field: Field) -> Ints:
-        grid = self._summable(self.sheet.grid(field, len(self.axes)))
+        grid = self._summable(self.indicator_day.grid(field, len(self.axes)))
         sums: Ints = grid.sum(axis=1, where=self.chosen, initial=0)
         return sums
 
@@ -78,9 +78,9 @@ class Rollup:
 
     def _summable(self, values: Ints) -> Ints:
         """As Python's integers, where 64 bits could overflow."""
-        return values.astype(object) if self.sheet.is_huge else values
+        return values.astype(object) if self.indicator_day.is_huge else values
 
     def _total(self, field: Field) -> int | None:
-        if not self.sheet.carries(field, len(self.axes)).any():
+        if not self.indicator_day.carries(field, len(self.axes)).any():
             return None
         return sum(self.by_series(field).tolist())

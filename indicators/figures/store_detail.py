@@ -19,7 +19,7 @@ _BAND_REACH = 1.28
 
 
 @dataclass(frozen=True)
-class Gap:
+class GapParts:
     """Above (+) or below (−) what was expected. The two parts add up to `amount`, and need order counts."""
 
     amount: int
@@ -32,7 +32,7 @@ class StoreDetail:
     hours: tuple[int, ...]
     # Low and high for each whole hour of the day. Empty when nothing is expected.
     band: tuple[tuple[float, float], ...]
-    gap: Gap | None
+    gap: GapParts | None
     refund_rate: float | None
     channels: tuple[Channel, ...]
 
@@ -53,19 +53,19 @@ class StoreDetails:
     @cached_property
     def trading_slots(self) -> range:
         """From the first hour with a sale in the scope to the last that is settled."""
-        selling = [slot for slot, page in self._rollup.sheet.pages.items() if page.values[0].any()]
+        selling = [slot for slot, block in self._rollup.indicator_day.blocks.items() if block.values[0].any()]
         return range(min(selling, default=0), min(self.settled, max(selling, default=0) + 1))
 
     def hours(self, store: int) -> tuple[int, ...]:
         """By slot. Empty when the feed has no hours."""
-        sheet, sums = self._rollup.sheet, [0] * SLOTS
-        if not sheet.indicator.has_hours:
+        indicator_day, sums = self._rollup.indicator_day, [0] * SLOTS
+        if not indicator_day.indicator.has_hours:
             return ()
-        sales, refunds = (sheet.indicator.values.index(each) for each in (SALES, REFUNDS))
+        sales, refunds = (indicator_day.indicator.values.index(each) for each in (SALES, REFUNDS))
         for series in np.flatnonzero(self._series(store)).tolist():
-            for slot, page in sheet.pages.items():
-                if series < page.width:
-                    sums[slot] += int(page.values[sales, series] - self._net * page.values[refunds, series])
+            for slot, block in indicator_day.blocks.items():
+                if series < block.width:
+                    sums[slot] += int(block.values[sales, series] - self._net * block.values[refunds, series])
         return tuple(sums)
 
     def of(self, store: int) -> StoreDetail:
@@ -74,11 +74,13 @@ class StoreDetails:
         def total(field: Field) -> int:
             return int(rollup.by_series(field)[series].sum())
 
-        has_refunds = rollup.sheet.carries(REFUNDS, len(series)).any() and total(SALES) > 0
-        channels = rollup.axes.channel[series].tolist() if CHANNEL in rollup.sheet.indicator.ids else []
+        has_refunds = rollup.indicator_day.carries(REFUNDS, len(series)).any() and total(SALES) > 0
+        channels = (
+            rollup.axes.channel[series].tolist() if CHANNEL in rollup.indicator_day.indicator.ids else []
+        )
         return StoreDetail(
             self.hours(store),
-            self._band(store) if rollup.sheet.indicator.has_hours else (),
+            self._band(store) if rollup.indicator_day.indicator.has_hours else (),
             self._gap(store, total(SALES) - self._net * total(REFUNDS), total(ORDERS)),
             total(REFUNDS) / total(SALES) if has_refunds else None,
             tuple(self._roster.channels[each] for each in dict.fromkeys(channels)),
@@ -105,17 +107,17 @@ class StoreDetails:
         reach = _BAND_REACH * middle * np.sqrt(1 / np.maximum(orders, 1) + expected.dispersion[store])
         return tuple(zip(np.maximum(middle - reach, 0).tolist(), (middle + reach).tolist(), strict=True))
 
-    def _gap(self, store: int, amount: int, orders: int) -> Gap | None:
+    def _gap(self, store: int, amount: int, orders: int) -> GapParts | None:
         expected, lanes = self._expected, self._lanes(store)
         if expected is None or lanes is None:
             return None
         due = expected.so_far[:, lanes].sum(axis=0)
         owed = round(float(due @ expected.worth[lanes]))
         if not expected.has_orders[lanes].all() or not due.any():
-            return Gap(amount - owed, None, None)
+            return GapParts(amount - owed, None, None)
         # In whole units, so that the parts still add up once they are rounded for display.
         from_count = round((orders / float(due.sum()) - 1) * owed / SCALE) * SCALE
-        return Gap(amount - owed, from_count, amount - owed - from_count)
+        return GapParts(amount - owed, from_count, amount - owed - from_count)
 
 
 def lanes_in_scope(expected: Expected, roster: Roster) -> Mask:

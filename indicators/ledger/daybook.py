@@ -1,12 +1,12 @@
-"""One link's account of one day: its sheets, and the heartbeats that say how far they reach."""
+"""One link's account of one day: its indicator days, and the heartbeats that say how far they reach."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from indicators.ledger.indicator_day import Sheet
-from indicators.ledger.ledger import Sheets
+from indicators.ledger.indicator_day import IndicatorDay
+from indicators.ledger.ledger import IndicatorDays
 from indicators.model.calendar import Calendar
 from indicators.model.contract import PREFERENCE, Field, Indicator, RouteName
 from indicators.model.dimensions import Dimensions
@@ -44,9 +44,9 @@ def complete_through(channel: str, beat: Beat, dimensions: Dimensions) -> int:
 class DayBook:
     day: date
     route: RouteName
-    sheets: Sheets
+    indicator_days: IndicatorDays
     beats: Beats
-    # The newest beat; with no heartbeat, when the sheets were last known to match their source.
+    # The newest beat; with no heartbeat, when the indicator days were last known to match their source.
     read_at: int
     # From the cache on disk, and not yet checked against its source.
     is_remembered: bool = False
@@ -66,12 +66,12 @@ class DayBook:
 
     @property
     def paid(self) -> int:
-        sheet = next(self.sheets_with(), None)
-        return sheet.paid if sheet else 0
+        indicator_day = next(self.indicator_days_with(), None)
+        return indicator_day.paid if indicator_day else 0
 
     @property
     def is_huge(self) -> bool:
-        return any(each.is_huge for each in self.sheets.values())
+        return any(each.is_huge for each in self.indicator_days.values())
 
     @property
     def can_be_summed(self) -> bool:
@@ -93,9 +93,9 @@ class DayBook:
             )
         return is_closed
 
-    def sheets_with(self, *ids: Field, hours: bool = False) -> Iterator[Sheet]:
-        """The sheets that can be cut by these ids, in order of preference."""
+    def indicator_days_with(self, *ids: Field, hours: bool = False) -> Iterator[IndicatorDay]:
+        """The indicator days that can be cut by these ids, in order of preference."""
         for indicator in PREFERENCE:
             fits = set(ids) <= set(indicator.ids) and (indicator.has_hours or not hours)
-            if fits and indicator in self.sheets:
-                yield self.sheets[indicator]
+            if fits and indicator in self.indicator_days:
+                yield self.indicator_days[indicator]

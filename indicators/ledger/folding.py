@@ -6,41 +6,49 @@ from dataclasses import replace
 import numpy as np
 
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Page, Sheet
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import ORDERS
 
 
 def fold(books: Sequence[DayBook]) -> DayBook:
     """The sums of the indicators that all the days have. It has no hours: everything is in slot 0."""
-    shared = [each for each in books[0].sheets if all(each in book.sheets for book in books)]
+    shared = [each for each in books[0].indicator_days if all(each in book.indicator_days for book in books)]
     return replace(
         books[-1],
-        sheets={each: Sheet(each, {0: _sum([book.sheets[each] for book in books])}) for each in shared},
+        indicator_days={
+            each: IndicatorDay(each, {0: _sum([book.indicator_days[each] for book in books])})
+            for each in shared
+        },
     )
 
 
 def join(earlier: DayBook, book: DayBook) -> DayBook:
     """For totals only: the folded days sit in a slot before the first."""
-    if not book.sheets:
-        return replace(book, sheets=earlier.sheets)
+    if not book.indicator_days:
+        return replace(book, indicator_days=earlier.indicator_days)
     return replace(
         book,
-        sheets={
-            each: Sheet(each, {-1: earlier.sheets[each].pages[0], **sheet.pages})
-            for each, sheet in book.sheets.items()
-            if each in earlier.sheets
+        indicator_days={
+            each: IndicatorDay(each, {-1: earlier.indicator_days[each].blocks[0], **indicator_day.blocks})
+            for each, indicator_day in book.indicator_days.items()
+            if each in earlier.indicator_days
         },
     )
 
 
-def _sum(sheets: Sequence[Sheet]) -> Page:
-    pages, fields = [page for sheet in sheets for page in sheet.pages.values()], sheets[0].indicator.values
-    width = max(page.width for page in pages)
-    total = Page(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint8))
-    for page in pages:
-        total.values[:, : page.width] += page.values
-        total.present[: page.width] |= page.present
+def _sum(indicator_days: Sequence[IndicatorDay]) -> HourBlock:
+    blocks, fields = (
+        [block for indicator_day in indicator_days for block in indicator_day.blocks.values()],
+        indicator_days[0].indicator.values,
+    )
+    width = max(block.width for block in blocks)
+    total = HourBlock(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint8))
+    for block in blocks:
+        total.values[:, : block.width] += block.values
+        total.present[: block.width] |= block.present
     if ORDERS in fields:
-        lacking = np.logical_or.reduce([sheet.lacks(ORDERS, width) for sheet in sheets])
+        lacking = np.logical_or.reduce(
+            [indicator_day.lacks(ORDERS, width) for indicator_day in indicator_days]
+        )
         total.present[lacking] &= ~np.uint8(1 << fields.index(ORDERS))
     return total

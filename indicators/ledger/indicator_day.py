@@ -16,7 +16,7 @@ _HUGE = 2.0**57
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
+class HourBlock:
     """One slot. `values` is fields × series. Bit n of `present` says that field n was sent."""
 
     values: Ints
@@ -44,32 +44,32 @@ class Page:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """Every array is padded to `width` series, since the catalog grows after a page is written."""
+class IndicatorDay:
+    """Every array is padded to `width` series, since the catalog grows after a block is written."""
 
     indicator: Indicator
-    pages: Mapping[int, Page]
+    blocks: Mapping[int, HourBlock]
     _sums: dict[Field, Ints] = field(default_factory=dict, repr=False)
 
     @cached_property
     def is_huge(self) -> bool:
-        return sum(page.magnitude for page in self.pages.values()) >= _HUGE
+        return sum(block.magnitude for block in self.blocks.values()) >= _HUGE
 
     @cached_property
     def paid(self) -> int:
-        return sum(page.total(0) for page in self.pages.values())
+        return sum(block.total(0) for block in self.blocks.values())
 
     @cached_property
     def rows(self) -> int:
-        return sum(page.rows for page in self.pages.values())
+        return sum(block.rows for block in self.blocks.values())
 
     def grid(self, wanted: Field, width: int) -> Ints:
         """Slots × series. An indicator without hours has everything in slot 0."""
         grid = np.zeros((SLOTS, width), np.int64)
         if wanted in self.indicator.values:
             row = self.indicator.values.index(wanted)
-            for slot, page in self.pages.items():
-                grid[slot, : page.width] = page.values[row, :width]
+            for slot, block in self.blocks.items():
+                grid[slot, : block.width] = block.values[row, :width]
         return grid
 
     def by_series(self, wanted: Field, width: int) -> Ints:
@@ -77,24 +77,24 @@ class Sheet:
             sums = np.zeros(width, np.int64)
             if wanted in self.indicator.values:
                 row = self.indicator.values.index(wanted)
-                for page in self.pages.values():
-                    sums[: page.width] += page.values[row, :width]
+                for block in self.blocks.values():
+                    sums[: block.width] += block.values[row, :width]
             self._sums[wanted] = sums
         return self._sums[wanted]
 
     def carries(self, wanted: Field, width: int) -> Mask:
         """Series with at least one row that has the field."""
         sent = np.zeros(width, np.uint8)
-        for page in self.pages.values():
-            sent[: page.width] |= page.present[:width]
+        for block in self.blocks.values():
+            sent[: block.width] |= block.present[:width]
         return (sent & self._bit(wanted)).astype(np.bool_)
 
     def lacks(self, wanted: Field, width: int) -> Mask:
         """Series with at least one row that has sales but not the field."""
         lacking = np.zeros(width, np.bool_)
-        for page in self.pages.values():
-            unsent = (page.present[:width] & self._bit(wanted)) == 0
-            lacking[: page.width] |= unsent & (page.values[0, :width] != 0)
+        for block in self.blocks.values():
+            unsent = (block.present[:width] & self._bit(wanted)) == 0
+            lacking[: block.width] |= unsent & (block.values[0, :width] != 0)
         return lacking
 
     def _bit(self, wanted: Field) -> int:

@@ -14,7 +14,7 @@ from indicators.figures.roster import Roster
 from indicators.language import _
 from indicators.ledger.catalog import Ints
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import Sheet
+from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import CHANNEL, CHANNEL_MINUTE, REFUNDS, SALES, STORE, Field
 
@@ -100,7 +100,7 @@ class _Comparer:
         # In a coarse feed the total has a job of its own, which may have died while its parts go on.
         totals = [int(self._grid(book, None, hours=False).sum()) for book in self._books]
         total = Difference(_("Total"), totals[0], totals[1], int(gaps.sum()))
-        headline = next(self._books[0].sheets_with(), None)
+        headline = next(self._books[0].indicator_days_with(), None)
         shortfall = self._shortfall(by_channel, has_hours, is_settled)
         if has_hours and headline and not headline.indicator.has_hours:
             shortfall = max(shortfall, self._shortfall(None, False, self._settled_slots(None, False)))
@@ -116,7 +116,7 @@ class _Comparer:
     def _shortfall(self, by: Field | None, has_hours: bool, is_settled: Ints) -> int:
         """A job that lost its state in this very hour has right settled hours, and too little since."""
         primary, standby = self._books
-        if (minutes := standby.sheets.get(CHANNEL_MINUTE)) is None:
+        if (minutes := standby.indicator_days.get(CHANNEL_MINUTE)) is None:
             return 0
         axes = self._roster.axes[CHANNEL_MINUTE]
         cuts = self._cut.minutes(CHANNEL_MINUTE, self._roster) if by else self._cut.overall
@@ -148,7 +148,10 @@ class _Comparer:
         return [Difference(*each) for each in sums if each[1] or each[2]]
 
     def _both_have(self, *ids: Field, hours: bool = False) -> bool:
-        return all(not book.sheets or any(book.sheets_with(*ids, hours=hours)) for book in self._books)
+        return all(
+            not book.indicator_days or any(book.indicator_days_with(*ids, hours=hours))
+            for book in self._books
+        )
 
     def _settled_slots(self, by: Field | None, has_hours: bool) -> Ints:
         cuts = np.array(self._cut.by_channel if by else [self._cut.overall], np.int64)
@@ -159,25 +162,27 @@ class _Comparer:
         self, book: DayBook, by: Field | None, *, hours: bool, net: bool = True, only_settled: bool = False
     ) -> Ints:
         """Slots × stores or channels. Without `hours`, the whole day is in slot 0."""
-        sheet = next(book.sheets_with(*([by] if by else []), hours=hours), None)
-        if sheet is None:
+        indicator_day = next(book.indicator_days_with(*([by] if by else []), hours=hours), None)
+        if indicator_day is None:
             return np.zeros((SLOTS, self._count(by)), np.int64)
-        width = len(self._roster.axes[sheet.indicator])
+        width = len(self._roster.axes[indicator_day.indicator])
         # Refunds count only if both links report them.
         is_net = net and all(self._has_refunds(each) for each in self._books)
-        grid = sheet.grid(SALES, width) - is_net * sheet.grid(REFUNDS, width)
+        grid = indicator_day.grid(SALES, width) - is_net * indicator_day.grid(REFUNDS, width)
         if only_settled:
             ends = (np.c_[:SLOTS] + 1) * 60 if hours else MINUTES
-            grid = grid * (ends <= self._cut.minutes(sheet.indicator, self._roster))
-        folded = self._fold(grid, sheet, by)
+            grid = grid * (ends <= self._cut.minutes(indicator_day.indicator, self._roster))
+        folded = self._fold(grid, indicator_day, by)
         return folded if hours else np.vstack([folded.sum(axis=0), np.zeros_like(folded[1:])])
 
     def _has_refunds(self, book: DayBook) -> bool:
-        sheet = next(book.sheets_with(), None)
-        return sheet is None or bool(sheet.carries(REFUNDS, len(self._roster.axes[sheet.indicator])).any())
+        indicator_day = next(book.indicator_days_with(), None)
+        return indicator_day is None or bool(
+            indicator_day.carries(REFUNDS, len(self._roster.axes[indicator_day.indicator])).any()
+        )
 
-    def _fold(self, grid: Ints, sheet: Sheet, by: Field | None) -> Ints:
-        axes = self._roster.axes[sheet.indicator]
+    def _fold(self, grid: Ints, indicator_day: IndicatorDay, by: Field | None) -> Ints:
+        axes = self._roster.axes[indicator_day.indicator]
         groups = np.zeros(len(axes), np.int64) if by is None else axes.store if by is STORE else axes.channel
         return np.array([sum_by(groups, row, self._count(by)) for row in grid])
 

@@ -12,7 +12,7 @@ from datasource.feed.feed import Feed
 from datasource.feed.source import Source
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import SKIPPED_LINES, Change, Conflict, SwitchTable
+from datasource.sql.switch_table import SKIPPED_LINES, Conflict, SwitchChange, SwitchTable
 from indicators.model.contract import Link
 from indicators.snapshot.sources import JobState, Switch
 from pipeline.scan.order_system import OrderSystem
@@ -123,7 +123,7 @@ class Leader:
             self._write_fault = f"The standby's tables cannot be written. {self._database.explain(error)}"
 
     def _set_master(self, is_master: bool, reason: str, switch: Switch) -> None:
-        change = Change(
+        change = SwitchChange(
             is_master, False, f"standby job on {socket.gethostname()}", reason, self._feed.clock.now()
         )
         try:

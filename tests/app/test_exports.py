@@ -112,7 +112,7 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
             dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
             dialog.fileSelected.emit(str(tmp_path / f"out.{suffix}"))
             dialog.reject()
-            await asyncio.gather(*window.stage.errands._running)
+            await asyncio.gather(*window.stage.desk_actions._running)
 
     run_on_qt(qapp, save())
     assert [(tmp_path / f"out.{each}").read_bytes()[:4] for each in ("xlsx", "png", "pdf")] == [

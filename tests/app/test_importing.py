@@ -31,7 +31,7 @@ def test_a_dropped_file_is_mapped_asked_about_and_opened(qapp, tmp_path):
             assert await wizard.total() == "Sun 1 Feb 2026 · 7.00 · 1 order · 1 store"
             await wizard.go_on()
             assert wizard.outcomes == ["files"]
-        screen = Screen(setup.showing)
+        screen = Screen(setup.session)
         assert screen.window.stage.notices.content[0].startswith(
             "Columns: time=When, store=Where, amount=Took · Encoding: utf-8 · Rows read: 2."
         )
@@ -111,7 +111,7 @@ def test_a_clear_file_goes_straight_through_and_a_long_one_can_be_cancelled(qapp
             assert wizard.step.back.text() == "Cancel"
             wizard.step.back.click()
             gate.release(100)
-            await wizard.until(lambda: all(each.name != "aside" for each in threading.enumerate()))
+            await wizard.until(lambda: all(each.name != "in_thread" for each in threading.enumerate()))
             assert (len(blocks), wizard.outcomes, wizard.step.heading.text()) == (
                 51,
                 [],

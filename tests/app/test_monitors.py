@@ -10,7 +10,7 @@ import json, sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from app.runtime.windows import Screens
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from tests.support.books import Books
 from tests.support.desks import HeldBoard
@@ -18,7 +18,7 @@ from widgets.content.plan import WallPlan
 
 application, (records, options, plans) = QApplication([]), json.loads(sys.argv[1])
 plans = tuple(WallPlan((page,), monitor) for page, monitor in plans)
-screens = Screens(Showing(HeldBoard(Books()), records=Path(records), plans=plans), WindowOptions(**options))
+screens = Screens(Session(HeldBoard(Books()), records=Path(records), plans=plans), WindowOptions(**options))
 application.processEvents()
 shown = [each for each in screens.windows if each.isVisible()]
 places = [application.screenAt(each.geometry().center()) for each in shown]

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from PySide6.QtGui import QImage
 
-from app.boards.demo import demo_showing
-from app.boards.files import FileRequest, file_showing
-from app.runtime.session import Showing
+from app.boards.demo import demo_session
+from app.boards.files import FileRequest, file_session
+from app.runtime.session import Session
 from datasource.feed.board import Board
 from datasource.feed.clock import ScriptedClock
 from datasource.feed.health import Rules
@@ -56,24 +56,24 @@ def test_a_screenshot_needs_no_display(orders, tmp_path):
 
 
 def test_a_replay_climbs_to_the_days_total(qapp, orders):
-    async def run(showing):
-        async with showing.running():
-            screen = Screen(showing)
+    async def run(session):
+        async with session.running():
+            screen = Screen(session)
             await screen.until(lambda: screen.frames[-1:] == ["248.00"])
             screen.window.close()
         totals = [float(frame) for frame in screen.frames if frame]
         assert totals == sorted(totals)
         assert len(set(totals)) > 4
 
-    run_on_qt(qapp, run(file_showing(FileRequest([orders], speed=15_000))))
+    run_on_qt(qapp, run(file_session(FileRequest([orders], speed=15_000))))
 
 
 def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, tmp_path):
     chain = build_chain(11)
 
-    async def run(showing):
-        async with showing.running():
-            screen = Screen(showing)
+    async def run(session):
+        async with session.running():
+            screen = Screen(session)
             await screen.until(
                 lambda: screen.status.is_settled and screen.window.snapshot.figures.campaign.amount
             )
@@ -94,7 +94,7 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
         screen.assert_no_frame_was_blank_or_zero()
 
     with SimulatorProcess(tmp_path, 11) as simulator:
-        run_on_qt(qapp, run(demo_showing(simulator, tmp_path, Focus())))
+        run_on_qt(qapp, run(demo_session(simulator, tmp_path, Focus())))
 
 
 def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qapp, tmp_path):
@@ -116,9 +116,9 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
         embedded.beat({"c": Beat(now[0])})
     source = Source(business, database=results_database(tmp_path), poll_every=0.1, rules=Rules(stale_after=1))
 
-    async def run(showing):
-        async with showing.running():
-            screen = Screen(showing, is_wall=True)
+    async def run(session):
+        async with session.running():
+            screen = Screen(session, is_wall=True)
             total = screen.window.page("overview").total
             await screen.until(lambda: screen.headline == "¥7.00")
             now[0] += 61_000
@@ -134,4 +134,4 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
             assert screen.window.isFullScreen()
             screen.window.close()
 
-    run_on_qt(qapp, run(Showing(Board(open_feed(source, ScriptedClock(lambda: now[0]))))))
+    run_on_qt(qapp, run(Session(Board(open_feed(source, ScriptedClock(lambda: now[0]))))))

@@ -45,7 +45,7 @@ def restored(data):
         ],
     )
     book = formats.book_from_bytes(data, books.decoding.catalog)
-    books.ledger.adopt(DAY, book.sheets)
+    books.ledger.adopt(DAY, book.indicator_days)
     return books, book
 
 
@@ -53,7 +53,9 @@ def test_a_day_comes_back_whole():
     original, data = a_day()
     books, book = restored(data)
     assert stores_of(books) == stores_of(original)
-    assert replace(book, sheets={}, is_remembered=False) == replace(original.book(DAY), sheets={})
+    assert replace(book, indicator_days={}, is_remembered=False) == replace(
+        original.book(DAY), indicator_days={}
+    )
 
 
 @given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from app.host.paths import cache_folder
 from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
@@ -220,9 +220,9 @@ def test_a_replica_that_is_behind_says_so_and_a_missing_table_is_named(shop):
 
 def on_a_desk(qapp, config, play):
     async def run():
-        showing = live_showing(config, Focus())
-        async with showing.running():
-            screen = Screen(showing)
+        session = live_session(config, Focus())
+        async with session.running():
+            screen = Screen(session)
             try:
                 await screen.until(lambda: screen.status.state == "live")
                 await play(screen)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from datasource.decode.rows import Decoding
-from datasource.details.connection import Asker
+from datasource.details.connection import DetailConnection
 from datasource.details.products import read_products
 from datasource.details.tables import DetailTables
 from datasource.feed.clock import ScriptedClock
@@ -89,7 +89,7 @@ def test_changing_a_dimension_regroups_history_with_totals_unchanged(facts, vers
                         "INSERT INTO product (sku, brand, category) VALUES (?, ?, ?)", (sku, *groups)
                     )
             stores = Dimensions({each: Store(each, each, region) for each, region in regions.items()})
-            with Asker(database, business.calendar.zone, 60).connected() as connection:
+            with DetailConnection(database, business.calendar.zone, 60).connected() as connection:
                 decoding = Decoding(business.calendar, ScriptedClock(lambda: 0))
                 *_, got = read_products(
                     DetailTables(

@@ -60,7 +60,7 @@ def deliver(history, random):
         books.ledger.apply(decoder.decode(messages[:size]))
         messages = messages[size:]
         if random.random() < 0.5:
-            books.ledger.sheets(DAY)
+            books.ledger.indicator_days(DAY)
     assert books.decoding.rejects.count == 0
     return books
 
@@ -69,13 +69,13 @@ def contents(books):
     series = {number: key[1:] for key, number in books.decoding.catalog.series[STORE_HOUR].items()}
     found = {}
     for day in list(books.ledger.days()):
-        for sheet in books.ledger.sheets(day).values():
-            for slot, page in sheet.pages.items():
-                for number in np.flatnonzero(page.present):
+        for indicator_day in books.ledger.indicator_days(day).values():
+            for slot, block in indicator_day.blocks.items():
+                for number in np.flatnonzero(block.present):
                     sent = [
-                        (field.name, page.values[bit, number])
+                        (field.name, block.values[bit, number])
                         for bit, field in enumerate(STORE_HOUR.values)
-                        if page.present[number] >> bit & 1
+                        if block.present[number] >> bit & 1
                     ]
                     found[day, slot, *series[number]] = {
                         name: value if name == "orders" else to_decimal(value) for name, value in sent
@@ -118,17 +118,17 @@ def test_total_equals_channels_equals_stores_equals_hours(history, random, scope
             assert Counter({part: to_decimal(net) for part, net in parts.items()}) == expected
 
 
-def test_a_sheet_does_not_change_under_its_reader():
+def test_a_indicator_day_does_not_change_under_its_reader():
     books = Books()
     row = {"hour": "2026-11-11 10:00:00", "store_id": "S1", "channel": "store"}
     books.add(STORE_HOUR, [row | {"sales": 1}, row | {"hour": "2026-11-11 09:00:00", "sales": 4}])
-    before = books.ledger.sheets(DAY)[STORE_HOUR]
+    before = books.ledger.indicator_days(DAY)[STORE_HOUR]
     books.add(STORE_HOUR, [row | {"sales": 1}])
-    assert books.ledger.sheets(DAY)[STORE_HOUR] is before
+    assert books.ledger.indicator_days(DAY)[STORE_HOUR] is before
     books.add(STORE_HOUR, [row | {"sales": 2}])
-    after = books.ledger.sheets(DAY)[STORE_HOUR]
+    after = books.ledger.indicator_days(DAY)[STORE_HOUR]
     assert (before.by_series(SALES, 1)[0], after.by_series(SALES, 1)[0]) == (50_000, 60_000)
-    assert after.pages[9] is before.pages[9]
+    assert after.blocks[9] is before.blocks[9]
 
 
 def test_a_key_that_moved_partition_keeps_its_newest_value():

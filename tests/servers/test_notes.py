@@ -1,16 +1,16 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 
 
-async def until(showing, condition):
+async def until(session, condition):
     async with asyncio.timeout(40):
         while True:
-            if (snapshot := showing.snapshot()).figures and condition(snapshot):
+            if (snapshot := session.snapshot()).figures and condition(snapshot):
                 return snapshot
             await asyncio.sleep(0.05)
 
@@ -26,7 +26,7 @@ def test_notes_are_shared_by_their_own_grant_and_stay_local_without_it(database_
 
     def laptop(account, **more):
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / account))
-        return live_showing(
+        return live_session(
             site.config({"database": {"url": site.url(site.documented_account(account)), **more}}), Focus()
         )
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from keyring.backend import KeyringBackend
 from PySide6.QtCore import Qt
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from app.host.paths import default_settings, own_settings
 from app.setup.run import Setup
 from indicators.model.focus import Focus
@@ -65,9 +65,9 @@ def tick(step, name):
 
 
 async def board_shows(route, total):
-    showing = live_showing(None, Focus())
-    async with showing.running():
-        screen = Screen(showing)
+    session = live_session(None, Focus())
+    async with session.running():
+        screen = Screen(session)
         await screen.shows(route, total)
         screen.window.close()
 

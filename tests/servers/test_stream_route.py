@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from indicators.model.focus import Focus
 from tests.support.feeder import Feeder
 from tests.support.processes import Follower, net, report, salesdeck
@@ -75,7 +75,7 @@ def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
     feeder.put(["stream"], "A", "10")
     feeder.put(["stream"], "A", "3", day=long_ago)
     feeder.flush()
-    board = live_showing(site.config(), Focus()).board
+    board = live_session(site.config(), Focus()).board
 
     async def amount_on(day):
         board.focus = Focus(day=day)
@@ -99,7 +99,7 @@ def test_a_board_knows_while_it_works_through_a_backlog(kafka_site):
     (feeder := Feeder(site)).put(["stream"], "A", "10")
     feeder.flush()
     board, key = (
-        live_showing(site.config(), Focus()).board,
+        live_session(site.config(), Focus()).board,
         {"hour": site.hour(9), "store_id": "B", "channel": "store"},
     )
     backlog = [

@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 from PySide6.QtCore import Qt
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.model.focus import Focus
@@ -72,7 +72,7 @@ def test_a_read_only_account_gets_a_plain_refusal(site):
 
 
 def test_of_two_operators_at_once_exactly_one_wins(site):
-    feed = live_showing(site.config(), Focus()).board.feed
+    feed = live_session(site.config(), Focus()).board.feed
     fleet, together = Fleet(feed.source.database, feed.decoding), Barrier(2)
 
     def operate(is_master):
@@ -110,9 +110,9 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
         assert button.isVisible()
         qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
-    async def run(showing):
-        async with showing.running():
-            screen = Screen(showing)
+    async def run(session):
+        async with session.running():
+            screen = Screen(session)
             window, page = screen.window, screen.window.page("sources")
             await screen.shows("tables", 100)
             click(window.stage.bar.tabs["sources"])
@@ -125,7 +125,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             assert (page.comparison.content.stores[0].cells[0], screen.status.route) == ("A", "tables")
 
             click(window.stage.bar.fleet)
-            dialog = window.stage.errands.switch_dialog
+            dialog = window.stage.desk_actions.switch_dialog
             await screen.until(dialog.reason.isEnabled)
             click(dialog.choices["standby"])
             assert "+¥20" in dialog.preview.text()
@@ -146,7 +146,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             window.close()
 
     with Job(site.config()):
-        run_on_qt(qapp, run(live_showing(site.config(), Focus())))
+        run_on_qt(qapp, run(live_session(site.config(), Focus())))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from app.boards.live import live_showing
+from app.boards.live import live_session
 from app.host.paths import remember_settings
 from app.runtime.reload import Reloader
 from app.runtime.supervisor import HANG_SECONDS
@@ -38,17 +38,17 @@ def test_changed_settings_apply_without_a_restart_and_bad_ones_are_refused(qapp,
         config.write_text(toml(site.sections | changes), encoding="utf-8")
 
     async def run():
-        async with Reloader(live_showing(config, Focus())) as reloader:
-            screens = Screens(reloader.showing, WindowOptions(is_wall=True, size=(1280, 720)))
+        async with Reloader(live_session(config, Focus())) as reloader:
+            screens = Screens(reloader.session, WindowOptions(is_wall=True, size=(1280, 720)))
             screen, watching = (
                 Screen(window=screens.windows[0]),
                 asyncio.ensure_future(reloader.watch(screens.show)),
             )
             await screen.until(lambda: screen.headline == "¥10.00")
-            feed = reloader.showing.board.feed
+            feed = reloader.session.board.feed
             save(display={"language": "zh", "theme": "contrast"})
             await screen.until(lambda: screen.window.stage.header.content.freshness.startswith("实时"))
-            assert reloader.showing.board.feed is feed
+            assert reloader.session.board.feed is feed
             for bad, named in (
                 ({"display": {"them": "dark"}}, "did you mean theme?"),
                 ({"indicators.store_hour": {"table": "absent"}}, "absent"),

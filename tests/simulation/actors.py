@@ -15,7 +15,7 @@ from datasource.kafka.access import KafkaAccess
 from datasource.kafka.route import StreamRoute
 from datasource.local.cache.memory import Memory
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import Change, SwitchTable
+from datasource.sql.switch_table import SwitchChange, SwitchTable
 from indicators.model.business import Business
 from pipeline.standby.duty import Duty
 from pipeline.standby.watch import PrimaryWatch
@@ -128,7 +128,7 @@ class Job(Watcher):
         )
         if decision.is_master is not None:
             self._switch.change(
-                connection, switch, Change(decision.is_master, False, "job", decision.reason, now)
+                connection, switch, SwitchChange(decision.is_master, False, "job", decision.reason, now)
             )
         elif (
             not switch.is_master

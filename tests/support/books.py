@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.feed.clock import ScriptedClock
-from indicators.figures.build import Overview
+from indicators.figures.build import FigureBuilder
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.ledger import Ledger
 from indicators.model.business import Business
@@ -41,7 +41,7 @@ class Books:
         self.business, self.dimensions = business, dimensions or Dimensions()
         self.now = self.instant(now)
         self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
-        self.ledger, self.overview = Ledger(), Overview(self.decoding.catalog, business)
+        self.ledger, self.overview = Ledger(), FigureBuilder(self.decoding.catalog, business)
 
     def instant(self, text):
         moment = datetime.fromisoformat(text)
@@ -61,7 +61,7 @@ class Books:
         beats = {"any": Beat(self.now)} | {
             channel: Beat(self.now, self.instant(at)) for channel, at in (through or {}).items()
         }
-        return DayBook(day, RouteName.STREAM, self.ledger.sheets(day), beats, self.now)
+        return DayBook(day, RouteName.STREAM, self.ledger.indicator_days(day), beats, self.now)
 
     def snapshot(self, day=DAY, scope=None, through=None, state=State.LIVE, **chosen):
         """As one board would see it, so that what it remembers carries from call to call."""
@@ -78,5 +78,5 @@ class Books:
         )
 
     def figures(self, *arguments, **named):
-        self.overview = Overview(self.decoding.catalog, self.business)
+        self.overview = FigureBuilder(self.decoding.catalog, self.business)
         return self.snapshot(*arguments, **named).figures

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from app.runtime.session import Showing
+from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
 from datasource.decode.naming import Naming
@@ -35,12 +35,12 @@ class HeldBoard:
 
 
 def open_desk(qtbot, books, records=None, page="stores", plan=None, appearance=None, **options):
-    showing = Showing(
+    session = Session(
         HeldBoard(books), records=records, plans=(plan or WallPlan(),), appearance=appearance or Appearance()
     )
-    window = Screens(showing, WindowOptions(page=page, **options)).windows[0]
-    qtbot.addWidget(window, before_close_func=lambda _window: showing.desk.close())
+    window = Screens(session, WindowOptions(page=page, **options)).windows[0]
+    qtbot.addWidget(window, before_close_func=lambda _window: session.desk.close())
     qtbot.waitUntil(lambda: window.windowHandle().isExposed())
     window.refresh()
-    window.board = showing.board
+    window.board = session.board
     return window

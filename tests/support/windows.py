@@ -23,9 +23,9 @@ def choose(menu, text):
 
 
 class Screen(QObject):
-    def __init__(self, showing=None, window=None, **options):
+    def __init__(self, session=None, window=None, **options):
         super().__init__()
-        self.window = window or Screens(showing, WindowOptions(**options)).windows[0]
+        self.window = window or Screens(session, WindowOptions(**options)).windows[0]
         self.frames = []
         for view in (
             self.window.page("overview").total,

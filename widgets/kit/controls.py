@@ -8,7 +8,7 @@ from typing import Protocol
 
 from PySide6.QtGui import QImage
 
-from indicators.details.members import Profile, Segment
+from indicators.details.members import MemberProfile, Segment
 from indicators.ledger.catalog import Floats
 from indicators.model.contract import Link
 from indicators.model.focus import Focus
@@ -52,7 +52,7 @@ class SegmentControls(Protocol):
 
     async def count(
         self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
-    ) -> Profile | Refusal: ...
+    ) -> MemberProfile | Refusal: ...
 
     async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
         """Gives the number of ids that it saved."""

@@ -13,7 +13,7 @@ Amounts = Literal["units", "cents", "ten_thousands", "base64_2", "base64_4"]
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleRows:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
 
@@ -51,7 +51,7 @@ class Sorting:
 @dataclass(frozen=True)
 class FileReading:
     outcome: Preview | Question | Sorting | Refusal
-    sample: Sample
+    sample: SampleRows
     # Each field's column.
     mapping: Mapping[str, str]
     # Blank unless the file is text.
@@ -90,7 +90,7 @@ class Servers:
 
 
 @dataclass(frozen=True)
-class Place:
+class Origin:
     kind: Literal["topic", "table"]
     name: str
 
@@ -102,7 +102,7 @@ class Pick:
     `fields` has `time`, `hour_number` and the contract's other names.
     """
 
-    place: Place
+    place: Origin
     grain: Grain = "day"
     fields: Mapping[str, str] = field(default_factory=dict)
     amounts: Amounts = "units"
@@ -112,14 +112,14 @@ class Pick:
 
 @dataclass(frozen=True)
 class Found:
-    places: Sequence[Place]
+    places: Sequence[Origin]
     # Those that follow the contract, and so need no mapping.
-    known: Sequence[Place]
+    known: Sequence[Origin]
 
 
 class ServerSetup(Protocol):
     async def connect(self, servers: Servers) -> Found | Refusal: ...
-    async def sample(self, place: Place) -> tuple[Sample, Pick] | Refusal: ...
+    async def sample(self, place: Origin) -> tuple[SampleRows, Pick] | Refusal: ...
     async def preview(self, picks: Sequence[Pick]) -> Preview | Refusal: ...
     async def save(self, picks: Sequence[Pick]) -> str | Refusal:
         """Says what was saved, and where."""

@@ -11,7 +11,7 @@ from widgets.kit.controls import Refusal
 from widgets.kit.forms import chooser, plain_label
 from widgets.setup.controls import FileImport, FileReading, Preview
 from widgets.setup.question_card import QuestionCard
-from widgets.setup.step import SampleTable, Step, card, offer_columns
+from widgets.setup.step import SampleTable, SetupStep, card, offer_columns
 
 _FIELDS_A_ROW = 7
 _ROWS_AT_FIRST = 2
@@ -26,7 +26,7 @@ _ENCODINGS = (
 )
 
 
-class FileStep(Step):
+class FileStep(SetupStep):
     def __init__(self, files: FileImport, *, skips_review: bool) -> None:
         """With `skips_review`, files that read cleanly at the first try go straight to the board."""
         super().__init__(

@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
 from indicators.language import _
 from widgets.kit.controls import Refusal
 from widgets.kit.forms import chooser, plain_label
-from widgets.setup.controls import Found, Pick, Place, Sample, ServerSetup
-from widgets.setup.step import SampleTable, Step, card, offer_columns
+from widgets.setup.controls import Found, Origin, Pick, SampleRows, ServerSetup
+from widgets.setup.step import SampleTable, SetupStep, card, offer_columns
 
 _FIELDS_A_ROW = 4
 
 
-class MappingStep(Step):
+class MappingStep(SetupStep):
     saved = Signal(str)
 
     def __init__(self, setup: ServerSetup, found: Found) -> None:
@@ -41,7 +41,7 @@ class MappingStep(Step):
         super().__init__(_("Choose what to show"), advice, _("Save"))
         self._setup, self._has_known = setup, bool(found.known)
         self._others = [each for each in found.places if each not in found.known]
-        self._seen: dict[Place, tuple[Sample, Pick]] = {}
+        self._seen: dict[Origin, tuple[SampleRows, Pick]] = {}
         self.search, self.places, self.sample = (
             QLineEdit(placeholderText=_("Search")),
             QListWidget(),
@@ -106,11 +106,11 @@ class MappingStep(Step):
         self.body.addLayout(columns)
 
     @property
-    def _current(self) -> Place | None:
+    def _current(self) -> Origin | None:
         return self._others[row] if (row := self.places.currentRow()) >= 0 else None
 
     @property
-    def _chosen(self) -> list[Place]:
+    def _chosen(self) -> list[Origin]:
         return [
             place
             for row, place in enumerate(self._others)
@@ -151,7 +151,7 @@ class MappingStep(Step):
         self.tell(_("Reading…"))
         current, refusal = self._current, None
         if current not in self._seen:
-            self._present(Sample(), None)
+            self._present(SampleRows(), None)
         for place in dict.fromkeys(filter(None, (current, *self._chosen))):
             found = self._seen.get(place) or await self._setup.sample(place)
             if isinstance(found, Refusal):
@@ -172,10 +172,10 @@ class MappingStep(Step):
             )
             self.onward.setEnabled(True)
 
-    def _present(self, sample: Sample, pick: Pick | None) -> None:
+    def _present(self, sample: SampleRows, pick: Pick | None) -> None:
         self.sample.present(sample)
         self._form.setEnabled(pick is not None)
-        pick = pick or Pick(Place("table", ""))
+        pick = pick or Pick(Origin("table", ""))
         for name, box in self.columns.items():
             offer_columns(box, sample.columns, pick.fields.get(name, ""))
         offer_columns(self.only, sample.columns, pick.only[0])

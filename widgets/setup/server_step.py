@@ -7,10 +7,10 @@ from indicators.language import _
 from widgets.kit.controls import Refusal
 from widgets.kit.forms import plain_label
 from widgets.setup.controls import Logins, Servers, ServerSetup
-from widgets.setup.step import Step, card
+from widgets.setup.step import SetupStep, card
 
 
-class ServerStep(Step):
+class ServerStep(SetupStep):
     connected = Signal(object)
 
     def __init__(self, setup: ServerSetup) -> None:
@@ -75,7 +75,7 @@ class ServerStep(Step):
             self.connected.emit(found)
 
 
-class LoginStep(Step):
+class LoginStep(SetupStep):
     saved = Signal(str)
 
     def __init__(self, logins: Logins) -> None:

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
 
 from indicators.language import _
 from widgets.kit.forms import plain_label
-from widgets.setup.controls import Preview, Sample
+from widgets.setup.controls import Preview, SampleRows
 
 _LONGEST_CELL = 60
 
 
-class Step(QWidget):
+class SetupStep(QWidget):
     went_back = Signal()
     done = Signal()
 
@@ -87,7 +87,7 @@ class SampleTable(QTableWidget):
         self.verticalHeader().hide()
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
-    def present(self, sample: Sample) -> None:
+    def present(self, sample: SampleRows) -> None:
         self.clear()
         self.setColumnCount(len(sample.columns))
         self.setRowCount(len(sample.rows))

@@ -19,7 +19,7 @@ from widgets.setup.controls import Found, SetupControls
 from widgets.setup.file_step import FileStep
 from widgets.setup.mapping_step import MappingStep
 from widgets.setup.server_step import LoginStep, ServerStep
-from widgets.setup.step import Step
+from widgets.setup.step import SetupStep
 
 
 class SetupWindow(QStackedWidget):
@@ -40,9 +40,9 @@ class SetupWindow(QStackedWidget):
         self._enter(self._welcome())
 
     @property
-    def step(self) -> Step:
+    def step(self) -> SetupStep:
         step = self.currentWidget()
-        assert isinstance(step, Step)
+        assert isinstance(step, SetupStep)
         return step
 
     def open_files(self, paths: Sequence[Path], *, skips_review: bool = False) -> None:
@@ -67,8 +67,8 @@ class SetupWindow(QStackedWidget):
         self.step.stop()
         self.finished.emit("")
 
-    def _welcome(self) -> Step:
-        step = Step(
+    def _welcome(self) -> SetupStep:
+        step = SetupStep(
             _("Welcome to Salesdeck"),
             _("What would you like to see? You can also drop files or a folder here."),
             "",
@@ -134,13 +134,13 @@ class SetupWindow(QStackedWidget):
         self._enter(step)
 
     def _saved(self, text: str) -> None:
-        step = Step(_("Ready"), text, _("Open the board"))
+        step = SetupStep(_("Ready"), text, _("Open the board"))
         step.onward.clicked.connect(partial(self.finished.emit, "servers"))
         step.body.addStretch()
         step.setFocusProxy(step.onward)
         self._enter(step)
 
-    def _enter(self, step: Step) -> None:
+    def _enter(self, step: SetupStep) -> None:
         step.went_back.connect(self._go_back)
         self.setCurrentIndex(self.addWidget(step))
         step.setFocus()

@@ -17,7 +17,7 @@ from widgets.pages.sources.switch_dialog import SwitchDialog
 _FORMATS = {"Excel (*.xlsx)": "xlsx", "CSV (*.csv)": "csv", "PNG (*.png)": "png", "PDF (*.pdf)": "pdf"}
 
 
-class Errands:
+class DeskActions:
     def __init__(self, window: QWidget, host: Host, capture: Callable[[], Export]) -> None:
         self._window, self._host, self._capture = window, host, capture
         self.switch_dialog: SwitchDialog | None = None
@@ -85,8 +85,8 @@ class Errands:
             refusal = await save(view, path)
             self._host.tell(refusal.reason if refusal else _("Saved {path}", path=path))
 
-    def _start(self, errand: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.ensure_future(errand)
+    def _start(self, action: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(action)
         self._running.add(task)
         task.add_done_callback(self._running.discard)
 

@@ -10,7 +10,7 @@ from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button, add_menu_button
 from widgets.kit.page import Host
-from widgets.shell.actions import Errands
+from widgets.shell.actions import DeskActions
 from widgets.shell.menus import Menus, literal
 
 # In multiples of the controls' text size.
@@ -19,7 +19,7 @@ HEIGHT, _LONGEST_CHOICE = 3.4, 9
 
 class DeskBar(QFrame):
     def __init__(
-        self, parent: QWidget, menus: Menus, errands: Errands, titles: Mapping[str, str], host: Host
+        self, parent: QWidget, menus: Menus, desk_actions: DeskActions, titles: Mapping[str, str], host: Host
     ) -> None:
         controls = host.controls
         super().__init__(parent)
@@ -43,10 +43,10 @@ class DeskBar(QFrame):
         add_menu_button(layout, menus.screen)
         self.export = add_button(layout, _("Export…"))
         self.demo = add_menu_button(layout, menus.demo)
-        self.accept.clicked.connect(errands.accept_correction)
-        self.fleet.clicked.connect(errands.switch_fleet)
-        self.warm.clicked.connect(errands.toggle_warming)
-        self.export.clicked.connect(errands.export)
+        self.accept.clicked.connect(desk_actions.accept_correction)
+        self.fleet.clicked.connect(desk_actions.switch_fleet)
+        self.warm.clicked.connect(desk_actions.toggle_warming)
+        self.export.clicked.connect(desk_actions.export)
         self.export.setVisible(controls.export is not None)
         self.demo.setVisible(bool(controls.demo_actions))
 

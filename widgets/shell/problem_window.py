@@ -7,10 +7,10 @@ from themes.stylesheet import setup_stylesheet
 from themes.tokens import Theme
 from themes.typeface import ICON, install_fonts
 from widgets.kit.forms import plain_label
-from widgets.setup.step import Step
+from widgets.setup.step import SetupStep
 
 
-class ProblemWindow(Step):
+class ProblemWindow(SetupStep):
     def __init__(self, problem: str, theme: Theme) -> None:
         install_fonts()
         super().__init__(

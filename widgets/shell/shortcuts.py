@@ -75,7 +75,7 @@ def _desk_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
         _("Watch the store, or stop watching"),
         on_stores(lambda page: page.follow_up.watch.click() if page.follow_up else None),
     )
-    yield "Ctrl+E", _("Export this page"), stage.errands.export
+    yield "Ctrl+E", _("Export this page"), stage.desk_actions.export
     yield "Ctrl+Shift+V", _("Visitor mode"), toggle_visitor
     yield (
         "F11",

@@ -16,7 +16,7 @@ from widgets.kit.page import Host, Page
 from widgets.pages.registry import PAGES, page_titles
 from widgets.pages.stores.page import StoresPage
 from widgets.shell import desk_bar
-from widgets.shell.actions import Errands
+from widgets.shell.actions import DeskActions
 from widgets.shell.header import Header
 from widgets.shell.menus import Menus
 from widgets.shell.notices import NoticeStrip
@@ -36,10 +36,10 @@ class Stage(QWidget):
         self._open, self._opened_at = "", 0.0
         self._styled: object = None
         self._presented: object = None
-        self.menus, self.errands = Menus(self, host), Errands(self, host, self.capture)
+        self.menus, self.desk_actions = Menus(self, host), DeskActions(self, host, self.capture)
         self.header, self.notices = Header(self, controls.label, logo), NoticeStrip(self)
         self.bar = (
-            None if host.is_wall else desk_bar.DeskBar(self, self.menus, self.errands, self.titles, host)
+            None if host.is_wall else desk_bar.DeskBar(self, self.menus, self.desk_actions, self.titles, host)
         )
 
     def page(self, name: str) -> Page:
@@ -105,7 +105,7 @@ class Stage(QWidget):
             box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else bottom).scaled(scale).toRect()
         )
         page.present(snapshot, wording, style)
-        self.errands.present(snapshot)
+        self.desk_actions.present(snapshot)
         if is_new:
             for each in self._pages.values():
                 each.setVisible(each is page)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import Choice, Unclear
 from indicators.language import _
 from indicators.ledger.catalog import Mask
@@ -42,7 +42,7 @@ def fill_blanks(rows: OrderRows) -> None:
             )
 
 
-def _looks_grouped(column: Column, lines: Mask, blank: Mask) -> bool:
+def _looks_grouped(column: TextColumn, lines: Mask, blank: Mask) -> bool:
     if not blank.any() or blank.sum() < _OFTEN * lines.sum() or blank[np.argmax(lines)]:
         return False
     repeats = (np.diff(column.codes[lines]) == 0) & ~column.is_blank[lines][1:]

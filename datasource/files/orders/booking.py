@@ -17,7 +17,7 @@ from datasource.files.orders.rows import OrderRows
 from datasource.files.orders.sorting import Sorter
 from datasource.files.orders.timing import times_refunded
 from datasource.files.orders.whole_orders import shared_out
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.times import DAY_SECONDS
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
@@ -30,8 +30,8 @@ def book_lines(
     sorter: Sorter,
     amounts: Amounts,
     paid_at: Ints,
-    stores: Column,
-    channels: Column,
+    stores: TextColumn,
+    channels: TextColumn,
     orders: Ints | None,
 ) -> tuple[Lines, list[Record]]:
     """With what the files say of each product."""

@@ -20,7 +20,7 @@ from datasource.files.tables.dimension_file import (
 )
 from datasource.files.tables.headers import Vocabulary
 from datasource.files.tables.options import Choice, Unclear
-from datasource.files.tables.table import Table, plain_name
+from datasource.files.tables.table import FileTable, plain_name
 from datasource.files.tables.times import has_date
 from datasource.problem import Problem
 from indicators.language import _
@@ -91,7 +91,7 @@ class MissingColumn(Problem):
     pass
 
 
-def likely_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
+def likely_columns(table: FileTable, given: Mapping[str, str]) -> dict[str, str]:
     """As far as they go, for a form in which the user chooses the rest."""
     found = {name: header for name, header in given.items() if header}
     for name in [each for each in ORDER_HEADERS.fields if each not in given]:
@@ -113,7 +113,7 @@ def _profiles_headers() -> frozenset[str]:
     return frozenset(plain_name(header) for each in profiles() for header in each.headers)
 
 
-def with_profile(table: Table, given: Mapping[str, str], profile: Profile | None) -> Mapping[str, str]:
+def with_profile(table: FileTable, given: Mapping[str, str], profile: Profile | None) -> Mapping[str, str]:
     """What the user maps stands. What a profile subtracts belongs to its own amount, and goes with that."""
     if profile is None:
         return given
@@ -130,7 +130,7 @@ def with_profile(table: Table, given: Mapping[str, str], profile: Profile | None
     return dict.fromkeys(("status", "type", "cancelled"), "") | kept | dict(given)
 
 
-def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
+def map_columns(table: FileTable, given: Mapping[str, str]) -> Mapped:
     """Each field's column: as given, else by its header where only one reading is possible."""
     places = ORDER_HEADERS.given(table, given)
     for name in ORDER_HEADERS.fields:
@@ -154,12 +154,12 @@ def map_columns(table: Table, given: Mapping[str, str]) -> Mapped:
     return Mapped(table, {name: places[name] for name in ORDER_HEADERS.fields if name in places})
 
 
-def _has_dates(table: Table, place: int | None) -> bool:
+def _has_dates(table: FileTable, place: int | None) -> bool:
     times = [] if place is None else [each for each in table.sampled(place) if ":" in each]
     return bool(times) and all(has_date(each) and not each.startswith(("1899", "1900")) for each in times)
 
 
-def money_columns(table: Table, name: str, taken: Collection[int]) -> list[str]:
+def money_columns(table: FileTable, name: str, taken: Collection[int]) -> list[str]:
     """Paid and Refunded may hold a yes or a no, and # Refunds is a count."""
     return [
         table.headers[place]
@@ -168,7 +168,7 @@ def money_columns(table: Table, name: str, taken: Collection[int]) -> list[str]:
     ]
 
 
-def _holds_yes_or_no(table: Table, place: int, name: str) -> bool:
+def _holds_yes_or_no(table: FileTable, place: int, name: str) -> bool:
     values = set(filter(None, table.sampled(place)))
     if names_a_flag(table.headers[place]) and values and all(map(str.isalpha, values)):
         return True
@@ -176,7 +176,7 @@ def _holds_yes_or_no(table: Table, place: int, name: str) -> bool:
     return name == "amount" and is_flag(table.headers[place], values)
 
 
-def _recognise_money(table: Table, places: dict[str, int]) -> None:
+def _recognise_money(table: FileTable, places: dict[str, int]) -> None:
     """Naming any money column stops this, so one question settles them all."""
 
     def headers(name: str) -> list[str]:
@@ -211,7 +211,7 @@ def _recognise_money(table: Table, places: dict[str, int]) -> None:
                 places.setdefault(name, found[0])
 
 
-def _holds_rates(table: Table, header: str) -> bool:
+def _holds_rates(table: FileTable, header: str) -> bool:
     values = table.sampled(table.headers.index(header))
     return "%" in header or all(re.fullmatch(r"0?(?:[.,]\d+)?|.*%", each) for each in values)
 

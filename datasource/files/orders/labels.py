@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from datasource.decode.values import LONGEST_ID
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.column import Column, matches
+from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.numbers import mixed_currencies
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import plain_name
@@ -21,10 +21,10 @@ _NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非
 _FEW_LABELS = 8
 
 
-def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> Column:
+def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> TextColumn:
     """A store's or a channel's id in each row."""
     if name not in rows:
-        return Column(pa.array([if_absent]), np.zeros(len(rows.kept), np.int32))
+        return TextColumn(pa.array([if_absent]), np.zeros(len(rows.kept), np.int32))
     rows.reject(
         rows[name].where(f"^.{{{LONGEST_ID + 1}}}"),
         name,
@@ -41,7 +41,7 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> Colum
     return _with_or_without_zeros(rows, name, column)
 
 
-def order_numbers(rows: OrderRows, stores: Column) -> Ints | None:
+def order_numbers(rows: OrderRows, stores: TextColumn) -> Ints | None:
     """A number for each store's order. A line with no id is an order of its own."""
     if "order" not in rows:
         return None
@@ -90,7 +90,7 @@ def members(rows: OrderRows) -> Mask | None:
     return ~column.is_blank & ~column.where(_NOT_A_MEMBER)
 
 
-def member_ids(rows: OrderRows, is_member: Mask | None) -> Column | None:
+def member_ids(rows: OrderRows, is_member: Mask | None) -> TextColumn | None:
     """None where the column only says who is a member, or of what kind."""
     if is_member is None or rows.options.member_value is not None:
         return None
@@ -124,7 +124,7 @@ def _spoilt(rows: OrderRows, name: str, spoilt: Mask) -> str:
     )
 
 
-def _with_or_without_zeros(rows: OrderRows, name: str, column: Column) -> Column:
+def _with_or_without_zeros(rows: OrderRows, name: str, column: TextColumn) -> TextColumn:
     """A spreadsheet turns 007 into 7, so files that went through one may spell a store in two ways."""
     used = sorted(column.among(rows.kept).to_pylist(), key=len)
     longest = {each.lstrip("0"): each for each in used if each.isdecimal()}

@@ -22,17 +22,17 @@ from datasource.files.orders.columns import (
 from datasource.files.orders.lines import Lines
 from datasource.files.orders.profiles import Profile, profile_of
 from datasource.files.orders.repeats import in_an_earlier_file
-from datasource.files.orders.rows import OrderRows, Reason
+from datasource.files.orders.rows import Exclusion, OrderRows
 from datasource.files.orders.sorting import Sorter
 from datasource.files.orders.sorting_columns import SortingColumn, sorting_columns, with_columns
 from datasource.files.orders.timing import times_paid
 from datasource.files.orders.total_rows import leave_out_totals
 from datasource.files.orders.whole_orders import carry_down, leave_out_order_rows
 from datasource.files.tables.cells import Cells, Mapped
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.opening import open_tables
 from datasource.files.tables.options import FileOptions, Label, Meaning, Progress, argument, describe_rows
-from datasource.files.tables.table import Table
+from datasource.files.tables.table import FileTable
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints
@@ -53,7 +53,7 @@ class OrderFiles:
     remarks: Sequence[str]
     currency: str | None
     # Its header and first rows. It no longer holds the file.
-    first: Table
+    first: FileTable
     profile: str | None
     rows: RowCount
     # What the options said of values that would otherwise have been asked about.
@@ -125,15 +125,15 @@ def _as_fields(columns: Sequence[SortingColumn]) -> dict[str, str]:
     return {each.kind: each.header for each in reversed(columns) if each.kind in ("status", "type")}
 
 
-def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> list[Table]:
-    tables: list[Table] = []
+def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> list[FileTable]:
+    tables: list[FileTable] = []
     for number, path in enumerate(paths):
         progress(0.1 * number / len(paths))
         tables += open_tables(path, options, is_known_header)
     return tables
 
 
-def _map(tables: Sequence[Table], options: FileOptions, profile: Profile | None) -> list[Mapped]:
+def _map(tables: Sequence[FileTable], options: FileOptions, profile: Profile | None) -> list[Mapped]:
     """A profile's rules for rows hold for all the files, so they must all be that export."""
     for table in (each for each in tables if profile_of(each) is not profile):
         raise Problem(
@@ -159,10 +159,10 @@ def _map(tables: Sequence[Table], options: FileOptions, profile: Profile | None)
 
 
 def _leave_out_copies(
-    rows: OrderRows, orders: Ints | None, paid_at: Ints, paid: Ints, stores: Column
+    rows: OrderRows, orders: Ints | None, paid_at: Ints, paid: Ints, stores: TextColumn
 ) -> None:
     copies = in_an_earlier_file(rows, orders, paid_at, paid, stores.codes.astype(np.int64))
-    rows.leave_out(copies, Reason("in_two_files", _("also in an earlier file")))
+    rows.leave_out(copies, Exclusion("in_two_files", _("also in an earlier file")))
 
 
 def _nothing_counts(rows: OrderRows, amounts: Ints, rejects: Rejects) -> str:

@@ -11,12 +11,12 @@ from datasource.decode.values import LONGEST_ID
 from datasource.files.orders.labels import SPOILT_ID
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from indicators.language import _
 from indicators.ledger.catalog import Mask
 
 
-def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> Column | None:
+def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> TextColumn | None:
     """A product's name stands for it where it has no code. None if the amounts are not each product's own."""
     columns = [rows[name].as_ids() for name in ("sku", "product") if name in rows]
     column = next((each for each in columns if not (each.where(SPOILT_ID) & rows.kept).any()), None)
@@ -31,7 +31,7 @@ def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> Column | None:
     return _told_apart(rows, column, ~column.is_blank & is_coded)
 
 
-def _told_apart(rows: OrderRows, column: Column, has_code: Mask) -> Column:
+def _told_apart(rows: OrderRows, column: TextColumn, has_code: Mask) -> TextColumn:
     """Lines with no code are one product only if their name, brand and category are all the same."""
     parts, uncoded = (
         [rows[name] for name in ("product", "brand", "category") if name in rows],
@@ -52,10 +52,10 @@ def _told_apart(rows: OrderRows, column: Column, has_code: Mask) -> Column:
     codes = column.codes.copy()
     codes[uncoded] = len(column.texts) + kinds
     texts = pa.array([each[:LONGEST_ID] for each in (*column.texts.to_pylist(), *labels)], pa.string())
-    return Column(texts, codes).renamed(texts)
+    return TextColumn(texts, codes).renamed(texts)
 
 
-def product_records(rows: OrderRows, skus: Column) -> list[Record]:
+def product_records(rows: OrderRows, skus: TextColumn) -> list[Record]:
     return list(
         rows.last_said(skus, "sku", {"name": "product", "brand": "brand", "category": "category"}).values()
     )

@@ -9,7 +9,7 @@ import msgspec
 
 from datasource.files.orders.row_words import Sense
 from datasource.files.tables.options import FileOptions
-from datasource.files.tables.table import Table, plain_name
+from datasource.files.tables.table import FileTable, plain_name
 
 
 class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +29,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         defaults = {name: value for name, value in self.options.items() if getattr(given, name) is None}
         return replace(given, **defaults)  # type: ignore[arg-type]
 
-    def columns_in(self, table: Table) -> dict[str, str]:
+    def columns_in(self, table: FileTable) -> dict[str, str]:
         """A field whose column this file lacks is left to be recognised as in any other."""
         found = {}
         for name, given in self.columns.items():
@@ -46,6 +46,6 @@ def profiles() -> list[Profile]:
     return [msgspec.convert({"name": name, **each}, Profile) for name, each in document.items()]
 
 
-def profile_of(table: Table) -> Profile | None:
+def profile_of(table: FileTable) -> Profile | None:
     present = set(map(plain_name, table.headers))
     return next((each for each in profiles() if present >= set(map(plain_name, each.headers))), None)

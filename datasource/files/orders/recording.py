@@ -13,7 +13,7 @@ from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints
 from indicators.ledger.daybook import Beat, DayBook
-from indicators.ledger.ledger import Batch, Ledger, Sheets, page_number
+from indicators.ledger.ledger import Batch, IndicatorDays, Ledger, block_number
 from indicators.model import contract
 from indicators.model.business import Business
 from indicators.model.calendar import SLOTS
@@ -37,7 +37,7 @@ class Recording:
         self.health = RouteHealth(NEVER_STALE, business)
         self._days: dict[date, Lines] = {}
         # With how many lines they hold.
-        self._sheets: dict[date, tuple[int, Sheets]] = {}
+        self._indicator_days: dict[date, tuple[int, IndicatorDays]] = {}
         self._channels = [
             lines.channel_ids[each] for each in np.flatnonzero(np.bincount(lines.channel)).tolist()
         ]
@@ -53,9 +53,9 @@ class Recording:
             return None
         lines = self.lines_on(day)
         count = int(np.searchsorted(lines.paid_at, look.now // 1000))
-        if day not in self._sheets or self._sheets[day][0] != count:
-            self._sheets[day] = count, self._sum(lines.take(np.arange(count)), day)
-        return DayBook(day, self.name, self._sheets[day][1], look.beats, look.now)
+        if day not in self._indicator_days or self._indicator_days[day][0] != count:
+            self._indicator_days[day] = count, self._sum(lines.take(np.arange(count)), day)
+        return DayBook(day, self.name, self._indicator_days[day][1], look.beats, look.now)
 
     def lines_on(self, day: date) -> Lines:
         """In order of time."""
@@ -64,7 +64,7 @@ class Recording:
             self._days[day] = self._lines.take(rows[np.argsort(self._lines.paid_at[rows], kind="stable")])
         return self._days[day]
 
-    def _sum(self, lines: Lines, day: date) -> Sheets:
+    def _sum(self, lines: Lines, day: date) -> IndicatorDays:
         is_sale, ledger = lines.amount > 0, Ledger()
         values = {
             contract.SALES: lines.amount * is_sale,
@@ -82,13 +82,13 @@ class Recording:
         if not self._lines.has_times:
             # As if sold at the day's end, or the hours after would pass for a silence.
             slots, minutes = slots + SLOTS - 1, minutes + 59
-        pages = page_number(day, 0) + slots
-        ledger.apply(self._batch(STORE_HOUR, lines, pages, minutes * 0, values))
-        ledger.apply(self._batch(CHANNEL_MINUTE, lines, pages, minutes, values))
-        return ledger.sheets(day)
+        blocks = block_number(day, 0) + slots
+        ledger.apply(self._batch(STORE_HOUR, lines, blocks, minutes * 0, values))
+        ledger.apply(self._batch(CHANNEL_MINUTE, lines, blocks, minutes, values))
+        return ledger.indicator_days(day)
 
     def _batch(
-        self, indicator: Indicator, lines: Lines, pages: Ints, minutes: Ints, values: Mapping[Field, Ints]
+        self, indicator: Indicator, lines: Lines, blocks: Ints, minutes: Ints, values: Mapping[Field, Ints]
     ) -> Batch:
         has_stores = contract.STORE in indicator.ids
         own = combined(lines.store if has_stores else minutes, lines.channel)
@@ -104,7 +104,7 @@ class Recording:
             ]
         except ValueError as error:
             raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None
-        groups = combined(own, pages)
+        groups = combined(own, blocks)
         first = is_first(groups)
         sums, present = (
             np.zeros((len(indicator.values), int(first.sum())), np.int64),
@@ -117,4 +117,4 @@ class Recording:
             elif each in values:
                 np.add.at(sums[place], groups, values[each])
                 present |= 1 << place
-        return Batch(indicator, pages[first], series[first], sums, present)
+        return Batch(indicator, blocks[first], series[first], sums, present)

@@ -8,7 +8,7 @@ import numpy as np
 from datasource.decode.rejects import Rejects
 from datasource.files.orders.profiles import Profile
 from datasource.files.tables.cells import Cells
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import FileOptions
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
@@ -18,7 +18,7 @@ _SAMPLES = 20
 
 
 @dataclass(frozen=True)
-class Reason:
+class Exclusion:
     key: str
     words: str
 
@@ -28,23 +28,23 @@ class OrderRows:
         self.cells, self.options, self._rejects, self.profile = cells, options, rejects, profile
         # What the user should know of how the files were read.
         self.remarks: list[str] = []
-        self._left_out: dict[Reason, list[Ints]] = {}
+        self._left_out: dict[Exclusion, list[Ints]] = {}
         is_overlong = np.zeros(cells.count, np.bool_)
         for row, text in cells.overlong.items():
             rejects.add(cells.place(row), _("it has more cells than the header"), text, row)
             is_overlong[row] = True
         self.kept = ~cells.is_empty() | is_overlong
         self.leave_out(is_overlong, _unreadable())
-        self.leave_out(cells.is_header(), Reason("header", _("repeated headers")))
+        self.leave_out(cells.is_header(), Exclusion("header", _("repeated headers")))
 
     def __contains__(self, name: str) -> bool:
         return name in self.cells.columns
 
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str) -> TextColumn:
         return self.cells.columns[name]
 
     @property
-    def amounts(self) -> Column:
+    def amounts(self) -> TextColumn:
         """The column in which a row that holds money has some."""
         return self["amount" if "amount" in self else "price"]
 
@@ -52,7 +52,7 @@ class OrderRows:
         if text not in self.remarks:
             self.remarks.append(text)
 
-    def leave_out(self, rows: Mask, reason: Reason) -> None:
+    def leave_out(self, rows: Mask, reason: Exclusion) -> None:
         """It is the only way in which a row stops counting, so every row is accounted for."""
         if len(gone := np.flatnonzero(self.kept & rows)):
             self._left_out.setdefault(reason, []).append(gone)
@@ -68,7 +68,9 @@ class OrderRows:
             for reason, rows in sorted(gone.items(), key=lambda each: -len(each[1]))
         ]
 
-    def last_said(self, keys: Column, key_field: str, names: Mapping[str, str]) -> dict[int, dict[str, str]]:
+    def last_said(
+        self, keys: TextColumn, key_field: str, names: Mapping[str, str]
+    ) -> dict[int, dict[str, str]]:
         """For each key's number, a record of the last text in each column. `names` gives a field's column."""
         records: dict[int, dict[str, str]] = {}
         for field, name in names.items():
@@ -93,9 +95,9 @@ class OrderRows:
         self.leave_out(rows, _unreadable())
 
 
-def totals() -> Reason:
-    return Reason("total", _("totals"))
+def totals() -> Exclusion:
+    return Exclusion("total", _("totals"))
 
 
-def _unreadable() -> Reason:
-    return Reason("unreadable", _("unreadable"))
+def _unreadable() -> Exclusion:
+    return Exclusion("unreadable", _("unreadable"))

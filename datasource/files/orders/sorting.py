@@ -11,7 +11,7 @@ import numpy as np
 
 from datasource.files.orders import row_words
 from datasource.files.orders.row_words import Sense
-from datasource.files.orders.rows import OrderRows, Reason
+from datasource.files.orders.rows import Exclusion, OrderRows
 from datasource.files.orders.sorting_columns import (
     FEW_VALUES,
     SortingColumn,
@@ -53,7 +53,7 @@ class Sorter:
             for code in (code for code, sense in each.senses.items() if sense == "neither"):
                 value = each.values[code]
                 words = f"{each.header} = {value or _('(blank)')}"
-                self._rows.leave_out(each.column.codes == code, Reason(f"{each.header}={value}", words))
+                self._rows.leave_out(each.column.codes == code, Exclusion(f"{each.header}={value}", words))
 
     def ask_about_the_rest(self, paid: Ints, orders: Ints | None) -> dict[Label, Meaning]:
         """Returns the user's answers that would otherwise have been asked for."""
@@ -61,7 +61,8 @@ class Sorter:
         if rows.profile and rows.profile.has_own_spending:
             is_refund = self.rows_that_are("refund")
             rows.leave_out(
-                (paid != 0) & (is_refund == (paid > 0)), Reason("spending", _("the account's own spending"))
+                (paid != 0) & (is_refund == (paid > 0)),
+                Exclusion("spending", _("the account's own spending")),
             )
         # Once a column has explained the negative rows, others that go with them need not.
         weighs_signs = not any(

@@ -12,9 +12,9 @@ from datasource.files.orders.repeats import combined
 from datasource.files.orders.row_words import ColumnKind
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.cells import Mapped
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import FileOptions
-from datasource.files.tables.table import Table
+from datasource.files.tables.table import FileTable
 from indicators.ledger.catalog import Ints, Mask
 
 FEW_VALUES = 12
@@ -87,7 +87,7 @@ def with_columns(source: Mapped, columns: Sequence[SortingColumn]) -> Mapped:
     return Mapped(source.table, fields | {each.name: source.table.require(each.header) for each in columns})
 
 
-def _likely_kind(table: Table, place: int) -> ColumnKind | None:
+def _likely_kind(table: FileTable, place: int) -> ColumnKind | None:
     header, values = table.headers[place], set(filter(None, table.sampled(place)))
     if row_words.is_flag(header, values):
         return "flag"
@@ -104,7 +104,7 @@ def _likely_kind(table: Table, place: int) -> ColumnKind | None:
 
 
 def marked_by_shape(
-    rows: OrderRows, column: Column, paid: Ints, orders: Ints | None, *, weighs_signs: bool
+    rows: OrderRows, column: TextColumn, paid: Ints, orders: Ints | None, *, weighs_signs: bool
 ) -> set[int]:
     """The codes of values that go with negative amounts, with blanks, or with money that is there twice."""
     at = np.flatnonzero(rows.kept & (paid != 0))
@@ -141,7 +141,7 @@ def _repeating(codes: np.ndarray, size: int, paid: Ints, orders: Ints) -> set[in
     return found
 
 
-def labels_of(labels: Sequence[tuple[str, str]], table: Table, header: str) -> Mapping[str, str]:
+def labels_of(labels: Sequence[tuple[str, str]], table: FileTable, header: str) -> Mapping[str, str]:
     """The values that an option gives for this column, by their plain spelling."""
     return {
         plain_value(value): value for given, value in labels if table.headers[table.require(given)] == header

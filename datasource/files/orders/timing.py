@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from datasource.files.orders.rows import OrderRows, Reason, totals
+from datasource.files.orders.rows import Exclusion, OrderRows, totals
 from datasource.files.orders.zones import on_business_clock
 from datasource.files.tables.times import ABSENT, DAY_SECONDS, UNREADABLE, Times, read_times
 from indicators.language import _
@@ -20,7 +20,7 @@ def times_paid(rows: OrderRows, is_paid: Mask) -> Ints:
     is_blank = rows[when].is_blank & rows.kept
     rows.leave_out(is_blank & rows.cells.is_labelled_total, totals())
     _leave_out_notes(rows, is_blank)
-    rows.leave_out(is_blank & ~is_paid, Reason("unpaid", _("unpaid, having no time")))
+    rows.leave_out(is_blank & ~is_paid, Exclusion("unpaid", _("unpaid, having no time")))
     is_blank &= rows.kept
     seconds = _read(rows, when, rows.kept & ~is_blank)
     if is_blank.any() and "created" in rows:
@@ -49,7 +49,7 @@ def times_refunded(rows: OrderRows, paid_at: Ints, is_refunded: Mask) -> Ints:
 def _leave_out_notes(rows: OrderRows, has_no_time: Mask) -> None:
     """With neither a time nor a number, a row is a footer or the like."""
     if has_no_time.any():
-        rows.leave_out(has_no_time & ~rows.amounts.where(r"\d"), Reason("note", _("notes and footers")))
+        rows.leave_out(has_no_time & ~rows.amounts.where(r"\d"), Exclusion("note", _("notes and footers")))
 
 
 def _read(rows: OrderRows, name: str, among: Mask) -> Ints:

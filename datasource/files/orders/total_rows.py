@@ -4,14 +4,14 @@ import numpy as np
 
 from datasource.files.orders.repeats import combined
 from datasource.files.orders.rows import OrderRows, totals
-from datasource.files.tables.column import Column
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.times import DAY_SECONDS
 from indicators.ledger.catalog import Ints
 
 _ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
 
 
-def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: Column) -> None:
+def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: TextColumn) -> None:
     """A store may really be called Total, so a labelled row must also equal its block, day, time, store
     or file.
     """

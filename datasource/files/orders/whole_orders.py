@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from datasource.files.orders.repeats import combined, is_first
-from datasource.files.orders.rows import OrderRows, Reason
+from datasource.files.orders.rows import Exclusion, OrderRows
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
 
@@ -49,7 +49,7 @@ def leave_out_order_rows(rows: OrderRows, paid: Ints, orders: Ints | None) -> No
     repeats = is_bare & (np.abs(lines - paid) <= 100)
     # A free-typed item may cost what its neighbour does, but not in nearly every order.
     if repeats.sum() >= max(_NEARLY_ALL * np.count_nonzero(np.bincount(groups, rows.kept & ~is_bare)), 2):
-        rows.leave_out(repeats, Reason("order_total", _("orders' totals beside their lines")))
+        rows.leave_out(repeats, Exclusion("order_total", _("orders' totals beside their lines")))
 
 
 def shared_out(totals: Ints, priced: Ints, orders: Ints) -> tuple[Ints, Ints]:

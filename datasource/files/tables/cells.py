@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from datasource.files.tables.column import Column, matches
+from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Progress
-from datasource.files.tables.table import MOST_ROWS, Table
+from datasource.files.tables.table import MOST_ROWS, FileTable
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
@@ -23,7 +23,7 @@ _THREADS = 4
 
 @dataclass(frozen=True)
 class Mapped:
-    table: Table
+    table: FileTable
     # By field.
     places: Mapping[str, int]
 
@@ -64,7 +64,7 @@ class Cells:
                     )
                 progress(0.5 * (number + piece.share_done) / len(sources))
         self._starts = np.array(starts)
-        self.columns: dict[str, Column] = {}
+        self.columns: dict[str, TextColumn] = {}
         self.count = count
         self.is_labelled_total: Mask = np.concatenate(labels)
         # Arrow works without the interpreter's lock.
@@ -98,7 +98,7 @@ class Cells:
             )
         )
 
-    def _in_every_column(self, holds: Callable[[str, Column], Mask]) -> Mask:
+    def _in_every_column(self, holds: Callable[[str, TextColumn], Mask]) -> Mask:
         found = np.ones(self.count, np.bool_)
         for name, column in self.columns.items():
             if found.any():
@@ -117,6 +117,6 @@ class Cells:
         return _("{file} row {number}", file=table.name, number=table.first_row + row - self._starts[number])
 
 
-def _column(pieces: Sequence[pa.Array]) -> tuple[Column, Mask]:
-    column = Column.of(pieces)
+def _column(pieces: Sequence[pa.Array]) -> tuple[TextColumn, Mask]:
+    column = TextColumn.of(pieces)
     return column, column.where(TOTAL_LABEL)

@@ -25,14 +25,14 @@ _TIDYING = (
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TextColumn:
     """Row n holds `texts[codes[n]]`."""
 
     texts: pa.Array
     codes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, pieces: Sequence[pa.Array]) -> "Column":
+    def of(cls, pieces: Sequence[pa.Array]) -> "TextColumn":
         """Padding and no-break spaces must not make one store into two."""
         encoded = pa.chunked_array(pieces, pa.string()).dictionary_encode().combine_chunks()
         column = cls(encoded.dictionary, encoded.indices.to_numpy())
@@ -41,20 +41,20 @@ class Column:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def rewritten(self, *changes: tuple[str, str]) -> "Column":
+    def rewritten(self, *changes: tuple[str, str]) -> "TextColumn":
         """By regular expressions. Texts that become equal are one value."""
         texts = self.texts
         for pattern, replacement in changes:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
         return self.renamed(texts)
 
-    def without(self, sign: str) -> "Column":
+    def without(self, sign: str) -> "TextColumn":
         """Its codes stay the same."""
-        return Column(pc.replace_substring(self.texts, sign, ""), self.codes)
+        return TextColumn(pc.replace_substring(self.texts, sign, ""), self.codes)
 
-    def renamed(self, texts: pa.Array) -> "Column":
+    def renamed(self, texts: pa.Array) -> "TextColumn":
         encoded = texts.dictionary_encode()
-        return Column(encoded.dictionary, encoded.indices.to_numpy()[self.codes])
+        return TextColumn(encoded.dictionary, encoded.indices.to_numpy()[self.codes])
 
     def where(self, pattern: str) -> Mask:
         """The rows that match, in any case."""
@@ -69,8 +69,8 @@ class Column:
     def blank_texts(self) -> Mask:
         return matches(self.texts, _BLANK)
 
-    def at_rows(self, rows: NDArray[np.int64]) -> "Column":
-        return Column(self.texts, self.codes[rows])
+    def at_rows(self, rows: NDArray[np.int64]) -> "TextColumn":
+        return TextColumn(self.texts, self.codes[rows])
 
     def among(self, rows: Mask) -> pa.Array:
         """The distinct texts of these rows."""
@@ -84,7 +84,7 @@ class Column:
     def at(self, row: Any) -> str:
         return str(self.texts[self.codes[row]])
 
-    def as_ids(self) -> "Column":
+    def as_ids(self) -> "TextColumn":
         """A column with gaps is often saved as floats, which spell 17850 as 17850.0."""
         return self.rewritten((r"^(\d+)\.0$", r"\1")) if matches(self.texts, r"^\d+\.0$").any() else self
 

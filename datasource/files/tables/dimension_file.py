@@ -21,7 +21,7 @@ from datasource.files.tables.headers import Vocabulary
 from datasource.files.tables.numbers import in_whole_units, read_numbers
 from datasource.files.tables.opening import open_tables
 from datasource.files.tables.options import FileOptions
-from datasource.files.tables.table import Table
+from datasource.files.tables.table import FileTable
 from datasource.files.tables.times import DAY_SECONDS, read_times
 from datasource.problem import Problem
 from indicators.language import _
@@ -129,7 +129,7 @@ def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -
     return DimensionRows(f"file {path.name}", tuple(records))
 
 
-def _map(table: Table, spec: DimensionSpec, options: FileOptions) -> Mapped:
+def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
     vocabulary = _VOCABULARIES[spec]
     places = vocabulary.given(table, options.columns)
     for name in vocabulary.fields:

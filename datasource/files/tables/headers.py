@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from datasource.files.tables.options import Choice, Unclear
-from datasource.files.tables.table import Table, plain_name
+from datasource.files.tables.table import FileTable, plain_name
 from datasource.problem import Problem
 from indicators.language import _
 
@@ -28,7 +28,7 @@ class Vocabulary:
     def is_known(self, header: str) -> bool:
         return len(header) < 80 and plain_name(header) in self._known
 
-    def given(self, table: Table, columns: Mapping[str, str]) -> dict[str, int]:
+    def given(self, table: FileTable, columns: Mapping[str, str]) -> dict[str, int]:
         places = {}
         for name, header in columns.items():
             if name not in self._tiers:
@@ -43,7 +43,7 @@ class Vocabulary:
                 places[name] = table.require(header)
         return places
 
-    def candidates(self, table: Table, name: str, taken: Collection[int]) -> list[int]:
+    def candidates(self, table: FileTable, name: str, taken: Collection[int]) -> list[int]:
         plain = {
             place: plain_name(each) for place, each in enumerate(table.headers) if each and place not in taken
         }
@@ -54,7 +54,7 @@ class Vocabulary:
                 return found
         return []
 
-    def recognise(self, table: Table, name: str, places: dict[str, int]) -> None:
+    def recognise(self, table: FileTable, name: str, places: dict[str, int]) -> None:
         """Adds the field's column to `places`, if it has one."""
         found = self.candidates(table, name, places.values())
         if len(found) > 1:

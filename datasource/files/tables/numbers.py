@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from datasource.files.tables.cells import Cells
-from datasource.files.tables.column import Column, matches
+from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import unit_of
 from datasource.problem import Problem
@@ -39,7 +39,7 @@ _PATTERNS = {
 
 
 def read_numbers(
-    column: Column, rows: Mask, where: str, mark: str | None, *, favours_point: bool
+    column: TextColumn, rows: Mask, where: str, mark: str | None, *, favours_point: bool
 ) -> list[Decimal | None]:
     """The value of each of the column's texts, or None. Only those in `rows` decide how."""
     is_used, texts = column.are_used(rows), column.texts

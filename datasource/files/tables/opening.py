@@ -5,7 +5,7 @@ from pathlib import Path
 
 from datasource.files.tables.options import FileOptions
 from datasource.files.tables.parquet import open_parquet
-from datasource.files.tables.table import IsKnown, Table
+from datasource.files.tables.table import FileTable, IsKnown
 from datasource.files.tables.text_table import open_text
 from datasource.files.tables.workbook import open_workbook
 from datasource.problem import Problem
@@ -32,7 +32,7 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     return list({each.resolve(): each for each in found}.values())
 
 
-def open_tables(path: Path, options: FileOptions, is_known: IsKnown) -> list[Table]:
+def open_tables(path: Path, options: FileOptions, is_known: IsKnown) -> list[FileTable]:
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise Problem(

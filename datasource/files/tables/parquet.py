@@ -7,14 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from datasource.files.tables.table import MOST_COLUMNS, MOST_ROWS, ROWS_SAMPLED, Piece, Table, tidy_headers
+from datasource.files.tables.table import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    ROWS_SAMPLED,
+    FileTable,
+    Piece,
+    tidy_headers,
+)
 from datasource.problem import Problem
 from indicators.language import _
 
 _ROWS_A_PIECE = 200_000
 
 
-def open_parquet(path: Path) -> Table:
+def open_parquet(path: Path) -> FileTable:
     def batches(size: int, names: Sequence[str]) -> Iterator[list[pa.Array]]:
         try:
             with pyarrow.parquet.ParquetFile(path) as file:
@@ -47,7 +54,7 @@ def open_parquet(path: Path) -> Table:
             )
         )
     sample = zip(*(each.to_pylist() for each in next(batches(ROWS_SAMPLED, names), [])), strict=True)
-    return Table(path, tidy_headers(names), list(sample), 1, read)
+    return FileTable(path, tidy_headers(names), list(sample), 1, read)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -43,7 +43,7 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FileTable:
     path: Path
     headers: Sequence[str]
     sample: Sequence[Sequence[str]]

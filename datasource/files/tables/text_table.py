@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
-from datasource.files.tables.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+from datasource.files.tables.table import ROWS_SAMPLED, FileTable, IsKnown, Piece, header_place, tidy_headers
 from datasource.problem import Problem
 from indicators.language import _
 
@@ -28,7 +28,7 @@ _BLOCK_BYTES = 8 << 20
 _LONGEST_LINE_BYTES = 1 << 20
 
 
-def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
+def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> FileTable:
     data, encoding = _as_utf8(path, encoding)
 
     def top_rows(separator: str) -> list[tuple[list[str], int]]:
@@ -54,7 +54,7 @@ def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> Table:
     read = partial(_Body(path, data, separator, headers, place + 2).read, start)
     # Semicolons and tabs are what spreadsheets use where the comma is the decimal mark.
     sample = [row for row, _end in top[place + 1 :]]
-    return Table(path, headers, sample, place + 2, read, separator == ",", encoding=encoding)
+    return FileTable(path, headers, sample, place + 2, read, separator == ",", encoding=encoding)
 
 
 def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from datasource.files.tables.column import Column, matches
+from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Choice, DateOrder, Unclear
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
@@ -58,7 +58,7 @@ class Times:
     offset: Ints | None
 
 
-def read_times(column: Column, rows: Mask, where: str, order: DateOrder | None) -> Times:
+def read_times(column: TextColumn, rows: Mask, where: str, order: DateOrder | None) -> Times:
     texts, is_used = column.texts, column.are_used(rows)
     day, clock = np.empty((2, len(texts)), np.int64)
     is_iso, offset = matches(texts, _ISO), np.full(len(texts), NO_OFFSET)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from datasource.files.tables.options import ALL_SHEETS, Choice, Unclear
-from datasource.files.tables.table import ROWS_SAMPLED, IsKnown, Piece, Table, header_place, tidy_headers
+from datasource.files.tables.table import ROWS_SAMPLED, FileTable, IsKnown, Piece, header_place, tidy_headers
 from datasource.problem import Problem
 from indicators.language import _
 
@@ -30,7 +30,7 @@ class _Repeated:
     value: Any
 
 
-def open_workbook(path: Path, wanted: str | None, is_known: IsKnown) -> list[Table]:
+def open_workbook(path: Path, wanted: str | None, is_known: IsKnown) -> list[FileTable]:
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
@@ -112,10 +112,10 @@ def _grid(sheet: CalamineSheet) -> list[list[Any]]:
     return grid
 
 
-def _table(path: Path, sheet: str, grid: list[list[Any]], is_known: IsKnown) -> Table:
+def _table(path: Path, sheet: str, grid: list[list[Any]], is_known: IsKnown) -> FileTable:
     top = [list(map(_text, row)) for row in grid[:ROWS_SAMPLED]]
     place = header_place(top, is_known, path)
-    return Table(
+    return FileTable(
         path,
         tidy_headers(top[place]),
         top[place + 1 :],

@@ -11,7 +11,7 @@ import numpy as np
 
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import Beat, DayBook
-from indicators.ledger.indicator_day import Page, Sheet
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import INDICATORS, RouteName
 from indicators.model.dimensions import Channel, Dimensions, Store, TargetKey
 
@@ -35,13 +35,13 @@ _DimensionLists = tuple[list[Store], list[Channel], list[tuple[date | None, str,
 
 def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
     arrays, series = {}, {}
-    for indicator, sheet in book.sheets.items():
+    for indicator, indicator_day in book.indicator_days.items():
         keys = catalog.keys(indicator)
-        used = np.flatnonzero(sheet.carries(indicator.values[0], len(keys)))
+        used = np.flatnonzero(indicator_day.carries(indicator.values[0], len(keys)))
         series[indicator.name] = [(keys[number][0], list(keys[number][1:])) for number in used.tolist()]
-        for slot, page in sheet.pages.items():
-            held = used[used < page.width]
-            arrays[f"{indicator.name}.{slot}"] = np.vstack([page.values[:, held], page.present[held]])
+        for slot, block in indicator_day.blocks.items():
+            held = used[used < block.width]
+            arrays[f"{indicator.name}.{slot}"] = np.vstack([block.values[:, held], block.present[held]])
     heading = _Heading(
         book.day, book.route, {name: beat[:2] for name, beat in book.beats.items()}, book.read_at, series
     )
@@ -56,21 +56,21 @@ def book_from_bytes(data: bytes, catalog: Catalog) -> DayBook:
     with np.load(io.BytesIO(_unseal(data)), allow_pickle=False) as archive:
         arrays = dict(archive.items())
     heading = msgspec.json.decode(arrays.pop("heading").tobytes(), type=_Heading)
-    sheets = {}
+    indicator_days = {}
     for name, keys in heading.series.items():
-        indicator, pages = INDICATORS[name], {}
+        indicator, blocks = INDICATORS[name], {}
         numbers = np.array([catalog.add_series(indicator, (offset, *ids)) for offset, ids in keys], np.int64)
         for member, packed in arrays.items():
             if member.startswith(f"{name}."):
                 spread = np.zeros((len(indicator.values) + 1, numbers.max() + 1), np.int64)
                 spread[:, numbers[: packed.shape[1]]] = packed
-                page = pages[int(member.partition(".")[2])] = Page(
+                block = blocks[int(member.partition(".")[2])] = HourBlock(
                     spread[:-1].copy(), spread[-1].astype(np.uint8)
                 )
-                page.values.flags.writeable = page.present.flags.writeable = False
-        sheets[indicator] = Sheet(indicator, pages)
+                block.values.flags.writeable = block.present.flags.writeable = False
+        indicator_days[indicator] = IndicatorDay(indicator, blocks)
     beats = {name: Beat(*beat) for name, beat in heading.beats.items()}
-    return DayBook(heading.day, heading.route, sheets, beats, heading.read_at, is_remembered=True)
+    return DayBook(heading.day, heading.route, indicator_days, beats, heading.read_at, is_remembered=True)
 
 
 def dimensions_to_bytes(dimensions: Dimensions) -> bytes:

@@ -70,11 +70,11 @@ class Memory:
             return
         with self._lock:
             before, self._books[book.day] = self._books.get(book.day), book
-        if before and before.sheets != book.sheets:
+        if before and before.indicator_days != book.indicator_days:
             self._notice_restatement(before, book)
         saved = self._saved.setdefault(book.day, _Saved(None, float("-inf")))
         has_closed = self._is_closed(book) and not (saved.book and self._is_closed(saved.book))
-        has_changed = not saved.book or saved.book.sheets != book.sheets
+        has_changed = not saved.book or saved.book.indicator_days != book.indicator_days
         if has_closed or (has_changed and self._decoding.clock.elapsed() - saved.at >= _SAVE_EVERY_SECONDS):
             self._save(book)
 
@@ -86,10 +86,10 @@ class Memory:
             if self._folder
             else None
         )
-        return found if found and found.sheets else None
+        return found if found and found.indicator_days else None
 
     def keep_floor(self, floor: DayBook) -> None:
-        """One with no sheets says that the doubt is over. The last good figures are saved with it."""
+        """One with no indicator days says that the doubt is over. The last good figures are saved with it."""
         if book := self._books.get(floor.day):
             self._save(book)
         if folder := self._folder:
@@ -123,10 +123,12 @@ class Memory:
         saved, folder = self._saved.setdefault(book.day, _Saved(None, 0)), self._folder
         last, saved.at = saved.book, self._decoding.clock.elapsed()
         is_same = (
-            last and last.sheets == book.sheets and (self._is_closed(last) or last.read_at == book.read_at)
+            last
+            and last.indicator_days == book.indicator_days
+            and (self._is_closed(last) or last.read_at == book.read_at)
         )
         saved.book = book
-        if folder and not is_same and (book.sheets or last):
+        if folder and not is_same and (book.indicator_days or last):
             self._disk.submit(
                 lambda: folder.write(f"{book.day}.npz", formats.book_to_bytes(book, self._decoding.catalog))
             )
@@ -136,13 +138,16 @@ class Memory:
         return book.is_closed(self._decoding.calendar, self.dimensions or Dimensions())
 
     def _notice_restatement(self, before: DayBook, after: DayBook) -> None:
-        if not (before.sheets and self._is_closed(before) and self._is_closed(after)):
+        if not (before.indicator_days and self._is_closed(before) and self._is_closed(after)):
             return
-        old = next(before.sheets_with())
-        if (new := after.sheets.get(old.indicator)) is None:
+        old = next(before.indicator_days_with())
+        if (new := after.indicator_days.get(old.indicator)) is None:
             return
         width = len(self._decoding.catalog.series[old.indicator])
-        was, now = (sheet.by_series(SALES, width) - sheet.by_series(REFUNDS, width) for sheet in (old, new))
+        was, now = (
+            indicator_day.by_series(SALES, width) - indicator_day.by_series(REFUNDS, width)
+            for indicator_day in (old, new)
+        )
         if not np.array_equal(was, now):
             log.info("The closed day %s was restated.", after.day)
             self.restatements.append(

@@ -45,7 +45,7 @@ def troubles(chain: Chain) -> tuple[Trouble, ...]:
     return tuple(each for each in planted if each.store < len(chain.stores))
 
 
-class Demand:
+class Footfall:
     def __init__(self, chain: Chain, seed: int) -> None:
         self._chain, self._seed = chain, seed
         self.is_online = np.arange(len(chain.stores)) < chain.first_shop

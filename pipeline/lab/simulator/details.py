@@ -16,7 +16,7 @@ from indicators.model.contract import MEMBER_DAY, SKU_DAY, STOCK, Link
 from indicators.model.money import SCALE
 from pipeline.embedded.database import bulk_insert, create_details, details_database
 from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, OPENING_MOMENT, build_chain
-from pipeline.lab.simulator.demand import Demand
+from pipeline.lab.simulator.demand import Footfall
 from pipeline.lab.simulator.members import draw_members, member_rows
 from pipeline.lab.simulator.merchandise import build_merchandise, opening_stock, warehouse_of, warehouses
 from pipeline.schema.tables import ResultSchema
@@ -45,7 +45,7 @@ class DemoDetails:
         self._channels = np.array([each.id for each in CHANNELS], object)[chain.channel]
         self._skus = np.array([each["sku"] for each in self._merchandise.products], object)
         self._stock = opening_stock(
-            self._merchandise, Demand(chain, seed).hourly_orders(_DAY).sum(axis=0), seed
+            self._merchandise, Footfall(chain, seed).hourly_orders(_DAY).sum(axis=0), seed
         )
         self._has_members = False
         with self._engine.begin() as connection:
@@ -138,7 +138,7 @@ class DemoDetails:
         them apart.
         """
         merchandise, random = self._merchandise, np.random.default_rng([self._seed, 10, day.toordinal()])
-        orders = Demand(self._chain, self._seed).hourly_orders(day).sum(axis=0)
+        orders = Footfall(self._chain, self._seed).hourly_orders(day).sum(axis=0)
         kinds = merchandise.market * len(CHANNELS) + self._chain.channel
         columns: dict[str, list[Any]] = {
             name: []
@@ -176,7 +176,7 @@ class DemoDetails:
     def _past_members(self, connection: sa.Connection, table: sa.Table, day: date) -> Ints:
         random, orders = (
             np.random.default_rng([self._seed, 11, day.toordinal()]),
-            Demand(self._chain, self._seed).hourly_orders(day).sum(axis=0),
+            Footfall(self._chain, self._seed).hourly_orders(day).sum(axis=0),
         )
         stores = np.repeat(np.arange(len(orders)), random.poisson(orders))
         members = draw_members(

@@ -11,7 +11,7 @@ from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Indicator
 from indicators.model.dimensions import Group
 from indicators.model.money import SCALE
 from pipeline.lab.simulator.chain import BUSINESS, CHANNELS, Chain
-from pipeline.lab.simulator.demand import Demand
+from pipeline.lab.simulator.demand import Footfall
 from pipeline.lab.simulator.members import MEMBER_SHARE
 from pipeline.lab.simulator.orders import REFUNDS_PER_ORDER
 
@@ -26,7 +26,7 @@ def history_days(day: date, *, whole_campaign: bool) -> list[date]:
 
 def past_day(chain: Chain, seed: int, day: date, *, with_minutes: bool) -> dict[Indicator, Columns]:
     random = np.random.default_rng([seed, 3, day.toordinal()])
-    orders = random.poisson(Demand(chain, seed).hourly_orders(day))
+    orders = random.poisson(Footfall(chain, seed).hourly_orders(day))
 
     def worth(count: Ints) -> Ints:
         return np.rint(random.gamma(3 * count, chain.average_order / 3) * 10).astype(np.int64) * (SCALE // 10)
@@ -62,7 +62,7 @@ def _minutes(chain: Chain, day: date, sums: dict[str, Ints]) -> Columns:
         totals = {name: values[:, chain.channel == number].sum(axis=1) for name, values in sums.items()}
         for hour in np.flatnonzero(totals["orders"]).tolist():
             reached = np.append(
-                Demand.minute_shape(day, hour, channel.group is Group.ONLINE).cumsum()[:-1], 1
+                Footfall.minute_shape(day, hour, channel.group is Group.ONLINE).cumsum()[:-1], 1
             )
             columns["minute"] += [f"{day} {hour:02}:{minute:02}:00" for minute in range(60)]
             columns["channel"] += [channel.id] * 60

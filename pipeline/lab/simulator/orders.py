@@ -11,7 +11,7 @@ from indicators.ledger.catalog import Ints
 from indicators.model.calendar import ONE_HOUR
 from indicators.model.money import SCALE
 from pipeline.lab.simulator.chain import CAMPAIGN, CHANNELS, Chain
-from pipeline.lab.simulator.demand import Demand, troubles
+from pipeline.lab.simulator.demand import Footfall, troubles
 from pipeline.lab.simulator.members import draw_members, joined_on
 from pipeline.lab.simulator.merchandise import build_merchandise
 
@@ -34,7 +34,7 @@ class _HourOfLines:
 class OrderStream:
     def __init__(self, chain: Chain, seed: int, today: date = CAMPAIGN.last_day) -> None:
         self.merchandise = build_merchandise(chain, seed, today)
-        self._chain, self._seed, self._demand = chain, seed, Demand(chain, seed)
+        self._chain, self._seed, self._demand = chain, seed, Footfall(chain, seed)
         self._delay = np.array([channel.delay_seconds for channel in CHANNELS])[chain.channel]
         self._store_ids = np.array([store.id for store in chain.stores], object)
         self._channel_ids = np.array([channel.id for channel in CHANNELS], object)[chain.channel]
@@ -95,7 +95,7 @@ class OrderStream:
         store = np.repeat(np.arange(len(expected)), random.poisson(expected))
         count = len(store)
         online, shop = (
-            random.choice(60, count, p=Demand.minute_shape(day, hour.hour, each)) for each in (True, False)
+            random.choice(60, count, p=Footfall.minute_shape(day, hour.hour, each)) for each in (True, False)
         )
         second = np.where(self._demand.is_online[store], online, shop) * 60 + random.integers(0, 60, count)
         kept = np.ones(count, np.bool_)

@@ -11,7 +11,7 @@ from indicators.model.contract import Link
 from indicators.model.money import SCALE
 from pipeline.embedded.database import ORDER_LINE, Embedded, bulk_insert
 from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, OPENING_MOMENT, build_chain
-from pipeline.lab.simulator.demand import Demand
+from pipeline.lab.simulator.demand import Footfall
 from pipeline.lab.simulator.history import history_days, past_day
 from pipeline.lab.simulator.orders import OrderStream
 
@@ -71,7 +71,7 @@ class World:
             connection.execute(schema.target.insert(), list(self._targets()))
 
     def _targets(self) -> Iterator[dict[str, object]]:
-        chain, demand = self._chain, Demand(self._chain, self._seed)
+        chain, demand = self._chain, Footfall(self._chain, self._seed)
         days = {day: demand.hourly_orders(day).sum(axis=0) * chain.average_order for day in CAMPAIGN.days}
         regions, ambition = (
             np.array([each.region for each in chain.stores]),

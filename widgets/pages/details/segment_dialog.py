@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from indicators.details.members import Profile, Segment
+from indicators.details.members import MemberProfile, Segment
 from indicators.language import _, dotted, ngettext
 from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot
@@ -171,12 +171,12 @@ class SegmentDialog(QDialog):
 
     async def _count(self) -> None:
         found = await self._controls.count(self._snapshot, self.segment)
-        if isinstance(found, Profile) and found.buyers.count and not self.segment.tier:
+        if isinstance(found, MemberProfile) and found.buyers.count and not self.segment.tier:
             self.profile.setText(self._describe(found))
             found = await self._controls.count(self._snapshot, self.segment, by_tier=True)
         self._finish(found.reason if isinstance(found, Refusal) else self._describe(found))
 
-    def _describe(self, profile: Profile) -> str:
+    def _describe(self, profile: MemberProfile) -> str:
         buyers, formats = profile.buyers, self._formats
         self.total.setText(ngettext("{count} member", "{count} members", buyers.count))
         if not buyers.count:

@@ -16,14 +16,14 @@ _COMPARISON_HEIGHT = 118
 
 
 @dataclass(frozen=True)
-class ListContent:
+class FactList:
     title: str
     note: str
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
 
 
-class ListPanel(View[ListContent]):
+class FactPanel(View[FactList]):
     """When the rows do not all fit, the last ones are shown."""
 
     @property
@@ -34,13 +34,13 @@ class ListPanel(View[ListContent]):
             + ROW_HEIGHT * (len(self.content.rows) + any(self.content.headings) if self.content else 0)
         )
 
-    def draw(self, canvas: Canvas, box: Box, content: ListContent) -> None:
+    def draw(self, canvas: Canvas, box: Box, content: FactList) -> None:
         body = card(canvas, box, content.title, content.note)
         draw_table(canvas, body, content.headings, content.rows[-rows_that_fit(body, content.headings) :])
 
 
-class TargetPanel(ListPanel):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ListContent | None:
+class TargetPanel(FactPanel):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> FactList | None:
         if (figures := snapshot.figures) is None or figures.headline is None:
             return None
         short, target, close, rows = wording.formats.short_money, figures.target, figures.projection, []
@@ -68,14 +68,14 @@ class TargetPanel(ListPanel):
         elif wording.heading_for():
             rows.append(Row((wording.heading_for(), "")))
         return (
-            ListContent(_("Outlook"), _shape(figures, snapshot, wording), ("", ""), tuple(rows))
+            FactList(_("Outlook"), _shape(figures, snapshot, wording), ("", ""), tuple(rows))
             if rows
             else None
         )
 
 
-class DaysPanel(ListPanel):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ListContent | None:
+class DaysPanel(FactPanel):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> FactList | None:
         if (figures := snapshot.figures) is None or not figures.campaign or not figures.campaign.days:
             return None
         formats = wording.formats
@@ -86,7 +86,7 @@ class DaysPanel(ListPanel):
             )
             for each in figures.campaign.days
         )
-        return ListContent(
+        return FactList(
             _("Latest days"), _("vs {baseline}", baseline=wording.last_campaign()), ("", "", ""), rows
         )
 

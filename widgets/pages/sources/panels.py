@@ -216,23 +216,23 @@ class OutlookPanel(SourceView[OutlookContent]):
 
 
 @dataclass(frozen=True)
-class ListContent:
+class LogContent:
     title: str
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
     wide: int = 0
 
 
-class ListPanel(TableView[ListContent]):
-    def draw(self, canvas: Canvas, box: Box, content: ListContent) -> None:
+class LogList(TableView[LogContent]):
+    def draw(self, canvas: Canvas, box: Box, content: LogContent) -> None:
         body = box.inset(PADDING, TITLE_HEIGHT, PADDING, 14)
         rows, place = self.in_view(content.rows, rows_that_fit(body, content.headings))
         card(canvas, box, content.title, place)
         draw_table(canvas, body, content.headings, rows, wide=content.wide)
 
 
-class ChecksPanel(ListPanel):
-    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+class ChecksPanel(LogList):
+    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
         money, rows, agrees = wording.formats.money, [], outcome_name(Outcome.AGREES)
         for subject, checks in groupby(sources.checks, lambda each: (each.subject, each.ours)):
             rows.append(Row((copy_name(subject[0]), money(subject[1]), ""), is_strong=True))
@@ -247,11 +247,11 @@ class ChecksPanel(ListPanel):
             Row((_("A sample of {witness}", witness=copy_name(each.against)), "", agrees))
             for each in sources.spot_checks
         ]
-        return ListContent(_("What was compared: paid sales"), ("", "", ""), tuple(rows)) if rows else None
+        return LogContent(_("What was compared: paid sales"), ("", "", ""), tuple(rows)) if rows else None
 
 
-class DelaysPanel(ListPanel):
-    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+class DelaysPanel(LogList):
+    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
         rows = tuple(
             Row(
                 (
@@ -265,7 +265,7 @@ class DelaysPanel(ListPanel):
             for each in sources.channels
         )
         return (
-            ListContent(
+            LogContent(
                 _("How far behind each channel is"), ("", _("Usual"), _("Primary"), _("Standby")), rows
             )
             if rows
@@ -273,8 +273,8 @@ class DelaysPanel(ListPanel):
         )
 
 
-class LogPanel(ListPanel):
-    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+class LogPanel(LogList):
+    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
         rows = tuple(
             Row(
                 (
@@ -284,13 +284,13 @@ class LogPanel(ListPanel):
             )
             for each in sources.log
         )
-        return ListContent(_("Switches"), ("", ""), rows, wide=1) if rows else None
+        return LogContent(_("Switches"), ("", ""), rows, wide=1) if rows else None
 
 
-class SamplesPanel(ListPanel):
-    def report(self, sources: Sources, wording: SourceWording) -> ListContent | None:
+class SamplesPanel(LogList):
+    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
         return (
-            ListContent(
+            LogContent(
                 _("Rejected records"),
                 ("",),
                 tuple(Row((wording.free_text(each),)) for each in sources.samples),
