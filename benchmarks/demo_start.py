@@ -12,7 +12,7 @@ _TAPPED = """
 import sys
 from app.cli import main as cli
 from app.runtime import display
-from app.cli import viewing
+from app.cli import windows
 
 def start_qt():
     application = display.start_qt()
@@ -21,7 +21,7 @@ def start_qt():
     TotalPanel.draw = lambda *arguments: (draw(*arguments), print(arguments[-1].amount, flush=True))
     return application
 
-viewing.start_qt, sys.argv = start_qt, ["salesdeck", "demo"]
+windows.start_qt, sys.argv = start_qt, ["salesdeck", "demo"]
 cli.main()
 """
 

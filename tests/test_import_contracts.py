@@ -4,7 +4,10 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import grimp
 
 ROOT = Path(__file__).parent.parent
 PLANTED = {
@@ -24,3 +27,10 @@ def test_a_planted_import_breaks_every_contract(tmp_path):
     program = shutil.which("lint-imports", path=Path(sys.executable).parent)
     done = subprocess.run([program, "--no-cache"], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert f"0 kept, {len(linter['contracts'])} broken" in done.stdout
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    linter = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
+    graph = grimp.build_graph(*linter["root_packages"], cache_dir=None)
+    imports = {each: graph.find_modules_directly_imported_by(each) for each in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 400

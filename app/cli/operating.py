@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli import options as opt
+from app.cli.file_options import ReadingGroup
+from app.cli.options import DAY, Config
 from app.host.logs import start_logging
-
-commands = typer.Typer()
 
 
 class SwitchOrder(StrEnum):
@@ -21,13 +20,8 @@ class SwitchOrder(StrEnum):
     WARM = "warm"
 
 
-def _day_option(name: str, text: str) -> object:
-    return typer.Option(name, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=text)
-
-
-@commands.command()
 def schema(
-    config: opt.Config = None,
+    config: Config = None,
     only_print: Annotated[bool, typer.Option("--print", help="Print them and change nothing.")] = False,
     regions: Annotated[
         list[str] | None, typer.Option("--region", help="Also make this region's views.")
@@ -41,7 +35,6 @@ def schema(
         print(line)
 
 
-@commands.command()
 def switch(
     to: Annotated[
         SwitchOrder,
@@ -49,7 +42,7 @@ def switch(
             help="A link to pin to; auto to release; undo; or warm, to start the standby without switching."
         ),
     ],
-    config: opt.Config = None,
+    config: Config = None,
     reason: Annotated[str, typer.Option(help="Why. It is logged, and is required except for warm.")] = "",
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
@@ -63,10 +56,9 @@ def switch(
     run_switch(load_settings(config), to.value, reason, lambda: yes or typer.confirm("Go ahead?"))
 
 
-@commands.command()
 def accept(
     reason: Annotated[str, typer.Option(help="Why. Sources shows it.")],
-    config: opt.Config = None,
+    config: Config = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Accept a fall in today's sales as a real correction, so that screens stop doubting it."""
@@ -79,8 +71,7 @@ def accept(
     run_accept(load_settings(config), reason, lambda: yes or typer.confirm("Go ahead?"))
 
 
-@commands.command()
-def standby(config: opt.Config = None) -> None:
+def standby(config: Config = None) -> None:
     """Run the standby job, which scans the orders only while the primary is down or in doubt."""
     from app.operations.scanning import run_standby
     from app.settings.file import load_settings
@@ -90,35 +81,22 @@ def standby(config: opt.Config = None) -> None:
     run_standby(settings)
 
 
-@commands.command()
 def backfill(
-    context: typer.Context,
+    reading: ReadingGroup,
     files: Annotated[
         list[Path] | None, typer.Argument(help="Order exports, in place of the order systems.")
     ] = None,
-    config: opt.Config = None,
+    config: Config = None,
     first: Annotated[
-        datetime | None, _day_option("--from", "The first day. By default, all that baselines need.")
+        datetime | None,
+        typer.Option("--from", **DAY, help="The first day. By default, all that baselines need."),
     ] = None,
-    last: Annotated[datetime | None, _day_option("--to", "The last day. By default, yesterday.")] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", **DAY, help="The last day. By default, yesterday.")
+    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace days that already have rows.")
     ] = False,
-    columns: opt.Map = None,
-    member_value: opt.MemberValue = None,
-    encoding: opt.Encoding = None,
-    date_order: opt.DateOrder = None,
-    decimal: opt.Decimal = None,
-    sheet: opt.Sheet = None,
-    amount_is: opt.AmountIs = None,
-    overlap: opt.Overlap = None,
-    refund_rows: opt.RefundRows = None,
-    blanks: opt.Blanks = None,
-    leading_zeros: opt.LeadingZeros = None,
-    only: opt.Only = None,
-    skip: opt.Skip = None,
-    refund: opt.Refund = None,
-    time_zone: opt.TimeZone = None,
 ) -> None:
     """Fill past days of the result tables, so that day one has baselines."""
     from app.operations.scanning import DayRange, run_backfill
@@ -127,19 +105,17 @@ def backfill(
     if first and last and first > last:
         raise typer.BadParameter("it is after --to.", param_hint="--from")
     days = DayRange(first.date() if first else None, last.date() if last else None)
-    run_backfill(
-        load_settings(config), files or [], opt.file_options(context.params), days, overwrite=overwrite
-    )
+    run_backfill(load_settings(config), files or [], reading.options, days, overwrite=overwrite)
 
 
-@commands.command()
 def pipeline(
-    config: opt.Config = None,
+    config: Config = None,
     output: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write them.")] = Path(
         "salesdeck-pipeline"
     ),
     first: Annotated[
-        datetime | None, _day_option("--from", "The first day to replay, if later than the first open one.")
+        datetime | None,
+        typer.Option("--from", **DAY, help="The first day to replay, if later than the first open one."),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that differ.")] = False,
 ) -> None:
@@ -156,7 +132,6 @@ def pipeline(
         print(line)
 
 
-@commands.command()
 def stack() -> None:
     """Run the real pipeline on this machine, fed by the simulator. It needs Java, Maven and MariaDB."""
     from app.stack.run import run_stack
@@ -164,9 +139,8 @@ def stack() -> None:
     run_stack()
 
 
-@commands.command()
 def prune(
-    config: opt.Config = None,
+    config: Config = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and remove nothing.")] = False,
 ) -> None:
     """Remove old days from the result tables and topics, keeping what baselines need."""
@@ -177,9 +151,8 @@ def prune(
         print(line, flush=True)
 
 
-@commands.command()
 def doctor(
-    config: opt.Config = None,
+    config: Config = None,
     bundle: Annotated[
         Path | None, typer.Option(metavar="FILE.zip", help="Also write a support bundle, with no secrets.")
     ] = None,
@@ -190,9 +163,8 @@ def doctor(
     raise typer.Exit(run_doctor(config, bundle))
 
 
-@commands.command()
 def alert(
-    config: opt.Config = None,
+    config: Config = None,
     test: Annotated[
         bool, typer.Option("--test", help="Send every destination one test message, and exit.")
     ] = False,

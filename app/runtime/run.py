@@ -20,7 +20,7 @@ from app.host.notes import Notes
 from app.report.run import exit_status
 from app.runtime.reload import Reloader
 from app.runtime.session import Session
-from app.runtime.supervisor import Sign
+from app.runtime.sign import Sign
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
 from datasource.problem import Problem

@@ -4,13 +4,12 @@ import logging
 import multiprocessing
 import sys
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
 
+from app.runtime.guard import run_guarded
+from app.runtime.sign import Sign
 from app.runtime.window_options import WindowOptions
 from indicators.model.focus import Focus
 
@@ -21,16 +20,6 @@ HANG_SECONDS = 30
 _START_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 30
 _STEADY_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Sign:
-    """A wall's sign of life, with what its successor should pick up. The settings are held only in memory."""
-
-    settings_text: str
-    pages: tuple[str, ...]
-    focus: Focus
-    looks: Mapping[str, Any]
 
 
 def supervise(config: Path | None, focus: Focus, options: WindowOptions, last_good: str | None = None) -> int:
@@ -98,7 +87,6 @@ def _run_wall(
     import faulthandler
 
     from app.boards.live import live_session
-    from app.cli.main import run_guarded
     from app.host.logs import start_logging
     from app.runtime.display import start_qt
     from app.runtime.run import run_window

@@ -9,7 +9,7 @@ TICK_MILLISECONDS = 16
 
 
 def _launch(config, pipe):
-    from app.cli.main import run_guarded
+    from app.runtime.guard import run_guarded
 
     run_guarded(lambda: _watch(config, pipe))
 

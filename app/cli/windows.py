@@ -1,0 +1,135 @@
+"""The commands that open a window."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.file_options import FileBoardGroup
+from app.cli.options import Config, LookGroup, ViewGroup, WindowGroup
+from app.host.logs import start_logging
+from app.host.notes import Notes, progress_notes
+from app.runtime.display import has_a_viewer, is_without_terminal, start_qt
+from app.runtime.window_options import WindowOptions
+from datasource.problem import Problem
+from indicators.model.focus import Focus
+from themes.appearance import Appearance
+
+if TYPE_CHECKING:
+    from app.boards.files import FileRequest
+    from app.runtime.session import Session
+
+_USUAL_SEED = 11
+
+
+def demo(
+    view: ViewGroup,
+    window: WindowGroup,
+    looks: LookGroup,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = _USUAL_SEED,
+) -> None:
+    """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
+    _run_demo(seed, view.focus, window.options(looks))
+
+
+def setup(looks: LookGroup, config: Config = None) -> None:
+    """Choose the demo, a file or your servers in a window.
+
+    For settings that exist, it asks for the passwords.
+    """
+    options = WindowGroup().options(looks)
+    start_logging("board")
+    _run_window(lambda: _set_up(options, config, None), options)
+
+
+def show(view: ViewGroup, window: WindowGroup, looks: LookGroup, config: Config = None) -> None:
+    """Show the live board."""
+    last_good = _check_settings(config, is_screenshot=window.screenshot is not None)
+    options = window.options(looks)
+    if window.wall and not window.screenshot:
+        from app.runtime.supervisor import supervise
+
+        start_logging("supervisor", also_to_terminal=True)
+        raise typer.Exit(supervise(config, view.focus, options, last_good))
+    from app.boards.live import live_session
+
+    start_logging("board")
+    _run_window(lambda: live_session(config, view.focus, last_good), options)
+
+
+def open_files(
+    files: Annotated[
+        list[Path], typer.Argument(help="Order exports: CSV, Excel or Parquet files, or folders of them.")
+    ],
+    view: ViewGroup,
+    window: WindowGroup,
+    looks: LookGroup,
+    reading: FileBoardGroup,
+    play: Annotated[
+        float | None,
+        typer.Option(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster."),
+    ] = None,
+) -> None:
+    """Show the board on your own order exports."""
+    from app.boards.files import file_session
+
+    request, options = reading.request(files, view.focus, play), window.options(looks)
+    is_asking = has_a_viewer() and not window.wall and all(each.exists() for each in files)
+    _run_window(
+        lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),
+        options,
+    )
+
+
+def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
+    """If they are wrong and no terminal would say so, returns the last good ones to open on."""
+    from app.settings.file import load_settings
+    from app.settings.last_good import read_copy
+
+    try:
+        load_settings(config)
+    except Problem:
+        if is_screenshot or not is_without_terminal() or (last_good := read_copy(config)) is None:
+            raise
+        return last_good
+    return None
+
+
+def _run_demo(seed: int, focus: Focus, options: WindowOptions) -> None:
+    from pipeline.lab.simulator.process import SimulatorProcess
+
+    with (
+        TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
+        SimulatorProcess(Path(folder), seed) as simulator,
+    ):
+        from app.boards.demo import demo_session
+
+        _run_window(lambda: demo_session(simulator, Path(folder), focus), options)
+
+
+def _set_up(options: WindowOptions, config: Path | None, request: "FileRequest | None") -> "Session":
+    """It starts on the files that were asked for, else on the passwords of settings that exist."""
+    from app.boards.live import live_session
+    from app.setup.run import Setup, run_setup
+
+    chosen = Setup(config, request)
+    outcome = run_setup(start_qt(), chosen, options.appearance(Appearance()))
+    if outcome == "demo":
+        _run_demo(_USUAL_SEED, Focus(), options)
+    if outcome == "servers":
+        return live_session(None, Focus())
+    if not outcome:
+        raise typer.Exit(int(request is not None))
+    Notes().tell(chosen.session.snapshot().status.remarks, ())
+    return chosen.session
+
+
+def _run_window(opening: Callable[[], "Session"], options: WindowOptions) -> None:
+    application = start_qt()
+    from app.runtime.run import run_window
+
+    # Some of a session's words are made as it opens.
+    options.appearance(Appearance()).activate()
+    raise typer.Exit(run_window(application, opening(), options))
