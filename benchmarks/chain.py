@@ -160,7 +160,7 @@ def main():
         for job in ("topics", "tables"):
             state = size(stack.flink.last_checkpoint(stack.files / f"{job}.sql").parent.iterdir())
             print(f"State of the {job} job: {state / lines:,.0f} bytes a line, of {lines:,}")
-        for topic in ("orders", "store_hour", "brand_day"):
+        for topic in ("orders", "store_hour"):
             stored = size((stack.kafka.folder / "data").glob(f"salesdeck_{topic}-*/*.log"))
             print(f"Topic {topic}: {stored / lines:,.0f} bytes a line")
 

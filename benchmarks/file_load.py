@@ -48,7 +48,11 @@ def with_salesdeck(path):
     from app.boards.answers import AnswerBook
     from app.boards.files import FileRequest, read_files
 
-    totals = read_files(FileRequest([path]), AnswerBook())[0].board.refresh().figures.headline.totals
+    totals = (
+        read_files(request := FileRequest([path]), AnswerBook(request.declared.measures))[0]
+        .board.refresh()
+        .figures.headline.totals
+    )
     return totals.sales / 10_000, totals.orders
 
 

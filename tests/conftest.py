@@ -20,8 +20,21 @@ settings.load_profile("seeded")
 FIRST = ("test_chain.py", "tests/widgets", "tests/app", "test_faults.py", "tests/servers")
 
 
-def pytest_collection_modifyitems(items):
+SERVERS = {"kafka_server", "database_server", "postgresql"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run only the tests that need no server.")
+
+
+def pytest_collection_modifyitems(config, items):
     """Slow ones go early, so that the workers finish together. Those with deadlines keep clear of Flink."""
+    if config.getoption("--quick"):
+        items[:] = [
+            each
+            for each in items
+            if SERVERS.isdisjoint(each.fixturenames) and not each.get_closest_marker("chain")
+        ]
     items.sort(key=lambda item: [each not in item.nodeid for each in FIRST])
 
 

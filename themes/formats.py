@@ -9,7 +9,8 @@ from babel.dates import format_date
 
 from indicators.language import Rounded, _, fill
 from indicators.model.business import Business
-from indicators.model.money import to_decimal
+from indicators.model.measures import MeasureKind
+from indicators.model.money import SCALE, to_decimal
 from indicators.snapshot.snapshot import MASK
 from themes.locales import current_language, number_locale
 from themes.numerals import MINUS, Numerals, numerals, rounded
@@ -72,6 +73,19 @@ class Formats:
     @staticmethod
     def weekday(day: date) -> str:
         return _date(day, "EEEE", current_language())
+
+    def measure(
+        self, kind: MeasureKind, value: Decimal | None, *, short: bool = False, cents: bool = False
+    ) -> str:
+        if value is None:
+            return DASH
+        if kind == "money":
+            units = int(rounded(value * SCALE, 0))
+            return self.short_money(units, symbol=False) if short else self.money(units, cents=cents)
+        if kind == "share":
+            return self.percent(float(value), 1)
+        is_whole = kind == "count" or abs(value) >= _WHOLE_UNITS_FROM or value == int(value)
+        return _number(self._numerals, float(value), 0 if is_whole else 2)
 
     def count(self, number: int | None) -> str:
         return DASH if number is None else _number(self._numerals, number, 0)

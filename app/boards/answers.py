@@ -15,6 +15,7 @@ from datasource.files.tables.options import Choice, FileOptions, Meaning, Progre
 from datasource.files.tables.table import plain_name
 from datasource.problem import Problem
 from indicators.language import _
+from indicators.model.measures import Measures
 
 # These are about one set of files, and may not hold for the next.
 _NOT_KEPT = {"overlap", "sheet"}
@@ -30,7 +31,8 @@ class _Kept(msgspec.Struct):
 class AnswerBook:
     """An answer is used only where its question would be asked again."""
 
-    def __init__(self) -> None:
+    def __init__(self, measures: Measures) -> None:
+        self._measures = measures
         self._path: Path | None = None
         self._kept = _Kept()
 
@@ -40,7 +42,9 @@ class AnswerBook:
         used: list[str] = []
         while True:
             try:
-                orders = read_order_files(paths, options, rejects := Rejects(), progress, self._recall)
+                orders = read_order_files(
+                    paths, options, rejects := Rejects(), progress, self._recall, self._measures
+                )
             except Unclear as unclear:
                 known = (
                     each for each in unclear.choices if each.arguments in {*self._kept.choices} - {*used}

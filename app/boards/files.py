@@ -58,6 +58,8 @@ class FileRequest:
     dimensions: Mapping[str, Path] = field(default_factory=dict)
     at: time_of_day | None = None
     speed: float | None = None
+    # Only its measures and hierarchy are used.
+    declared: Business = field(default_factory=Business)
 
     def sorted_out(self) -> tuple[list[Path], dict[str, Path]]:
         """The order files, and the others."""
@@ -118,7 +120,10 @@ def read_files(
     orders, rejects = answers.read(files, request.options, progress)
     currency = request.currency or (orders.currency if is_currency(orders.currency or "") else None)
     business = Business(
-        name=files[0].stem if len(files) == 1 else files[0].resolve().parent.name, currency=currency
+        name=files[0].stem if len(files) == 1 else files[0].resolve().parent.name,
+        currency=currency,
+        measures=request.declared.measures,
+        hierarchy=request.declared.hierarchy,
     )
     days = orders.lines.days(business.calendar)
     day = request.focus.day or days[-1]
@@ -186,7 +191,7 @@ def read_files(
 
 
 def file_session(request: FileRequest, progress: Progress = lambda _share: None) -> Session:
-    session, orders = read_files(request, answers := AnswerBook(), progress)
+    session, orders = read_files(request, answers := AnswerBook(request.declared.measures), progress)
     answers.keep(orders.answers)
     for remark in session.snapshot().status.remarks:
         note(remark)

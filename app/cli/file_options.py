@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
+from app.cli.options import pairs
 from datasource.files.tables.options import FileOptions
+from indicators.model.business import Business
 from indicators.model.focus import Focus
 
 if TYPE_CHECKING:
@@ -71,10 +73,10 @@ class ReadingGroup:
     @property
     def options(self) -> FileOptions:
         labels = {
-            name: _pairs(getattr(self, name), f"--{name}", "COLUMN=VALUE")
+            name: pairs(getattr(self, name), f"--{name}", "COLUMN=VALUE")
             for name in ("only", "skip", "refund")
         }
-        columns = {field.lower(): column for field, column in _pairs(self.columns, "--map", "FIELD=COLUMN")}
+        columns = {field.lower(): column for field, column in pairs(self.columns, "--map", "FIELD=COLUMN")}
         plain: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(FileOptions)}
         plain.update(labels, columns=columns)
         return FileOptions(**plain)
@@ -91,9 +93,13 @@ class FileBoardGroup(ReadingGroup):
     targets: Annotated[Path | None, _file(help="A list of targets.")] = None
     currency: Annotated[str | None, _option(metavar="CODE", help="The files' currency, such as GBP.")] = None
 
-    def request(self, files: list[Path], focus: Focus, speed: float | None = None) -> "FileRequest":
+    def request(
+        self, files: list[Path], focus: Focus, config: Path | None, speed: float | None = None
+    ) -> "FileRequest":
         from app.boards.files import FileRequest
+        from app.settings.file import load_for_files
         from app.settings.schema import known_currency
+        from app.settings.wiring import business_of
 
         try:
             currency = self.currency and known_currency(self.currency)
@@ -102,11 +108,12 @@ class FileBoardGroup(ReadingGroup):
         lists = {"store": self.stores, "product": self.products, "target": self.targets}
         given = {name: path for name, path in lists.items() if path}
         return FileRequest(
-            files, self.options, focus, currency, given, self.at.time() if self.at else None, speed
+            files,
+            self.options,
+            focus,
+            currency,
+            given,
+            self.at.time() if self.at else None,
+            speed,
+            business_of(load_for_files(config)) if config else Business(),
         )
-
-
-def _pairs(given: list[str] | None, option: str, form: str) -> tuple[tuple[str, str], ...]:
-    if any("=" not in each for each in given or ()):
-        raise BadParameter(f"it must look like {form}.", param_hint=option)
-    return tuple((name.strip(), value) for name, _, value in (each.partition("=") for each in given or ()))

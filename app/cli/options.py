@@ -11,7 +11,7 @@ from typer import BadParameter, Option
 
 from app.runtime.display import require_display
 from app.runtime.window_options import WindowOptions
-from indicators.model.dimensions import Scope
+from indicators.model.dimensions import Scope, attribute_name
 from indicators.model.focus import Focus
 
 _view, _window, _look = (partial(Option, rich_help_panel=each) for each in ("View", "Window", "Look"))
@@ -30,18 +30,34 @@ DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
 class ViewGroup:
     region: Annotated[str | None, _view(help="Show one region.")] = None
     channel: Annotated[str | None, _view(help="Show one channel, by its id.")] = None
+    store: Annotated[list[str] | None, _view(metavar="ID", help="Show these stores.")] = None
+    where: Annotated[
+        list[str] | None, _view(metavar="ATTRIBUTE=VALUE", help="Show the stores whose list says so.")
+    ] = None
     day: Annotated[datetime | None, _view(**DAY, help="Show this day, not today or a file's last.")] = None
     campaign: Annotated[bool, _view("--campaign", help="Show the campaign so far, not one day.")] = False
     compare: Annotated[
         Literal["yesterday", "last-week", "last-year"] | None,
         _view(help="The day to compare with. In a campaign, last-year is its paired day."),
     ] = None
+    measure: Annotated[
+        str | None, _view(metavar="NAME", help="Chart and rank this measure, such as units.")
+    ] = None
 
     @property
     def focus(self) -> Focus:
         baseline: Any = self.compare and self.compare.replace("-", "_")
+        where = [
+            (attribute_name(name), value.strip())
+            for name, value in pairs(self.where, "--where", "ATTRIBUTE=VALUE")
+        ]
+        where += [("id", each.strip()) for each in self.store or ()]
         return Focus(
-            Scope(self.region, self.channel), self.day.date() if self.day else None, self.campaign, baseline
+            Scope(self.region, self.channel, tuple(dict.fromkeys(where))),
+            self.day.date() if self.day else None,
+            self.campaign,
+            baseline,
+            self.measure,
         )
 
 
@@ -87,3 +103,9 @@ def _parse_size(text: str) -> tuple[int, int]:
             "it must look like 1920x1080, from 960x540 or 540x960 to 16384 a side.", param_hint="--size"
         )
     return int(found[1]), int(found[2])
+
+
+def pairs(given: list[str] | None, option: str, form: str) -> tuple[tuple[str, str], ...]:
+    if any("=" not in each for each in given or ()):
+        raise BadParameter(f"it must look like {form}.", param_hint=option)
+    return tuple((name.strip(), value) for name, _, value in (each.partition("=") for each in given or ()))

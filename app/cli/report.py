@@ -45,8 +45,6 @@ def report(
         raise typer.BadParameter(f"{chosen} needs --output FILE.{chosen}.", param_hint="--format")
     if follow and chosen not in ("text", "json"):
         raise typer.BadParameter("--follow prints text or json.")
-    if files and config:
-        raise typer.BadParameter("give either order files or --config, not both.")
     if not files and reading != FileBoardGroup():
         raise typer.BadParameter("the options for order files need a file.")
     if follow and output:
@@ -55,7 +53,7 @@ def report(
         from app.boards.files import file_session
 
         Appearance(**looks.chosen).activate()
-        session = file_session(reading.request(files, view.focus), progress_notes())
+        session = file_session(reading.request(files, view.focus, config), progress_notes())
     else:
         from app.boards.live import live_session
 

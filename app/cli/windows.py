@@ -67,6 +67,9 @@ def open_files(
     window: WindowGroup,
     looks: LookGroup,
     reading: FileBoardGroup,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings whose measures and hierarchy to use.")
+    ] = None,
     play: Annotated[
         float | None,
         typer.Option(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster."),
@@ -75,7 +78,7 @@ def open_files(
     """Show the board on your own order exports."""
     from app.boards.files import file_session
 
-    request, options = reading.request(files, view.focus, play), window.options(looks)
+    request, options = reading.request(files, view.focus, config, play), window.options(looks)
     is_asking = has_a_viewer() and not window.wall and all(each.exists() for each in files)
     _run_window(
         lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),

@@ -35,7 +35,11 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
     name, calendar = scan.system.name, scan.business.calendar
     with scan.connected() as connection:
         branches = scan.branches(connection)
-        yield _fields(name, list(branches[0].columns))
+        yield _fields(
+            name,
+            list(branches[0].columns),
+            {*COLUMNS, *(each.name for each in scan.business.measures.summed)},
+        )
         yield check_order_indexes(connection, name, branches)
         clock = Calendar(scan.use_offset_of(connection, now))
         wall = clock.wall(now).replace(tzinfo=None)
@@ -83,13 +87,13 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
     return newest
 
 
-def _fields(place: str, names: list[str]) -> Finding:
-    used, others = ([each for each in names if (each in COLUMNS) == is_known] for is_known in (True, False))
+def _fields(place: str, names: list[str], known: set[str]) -> Finding:
+    used, others = ([each for each in names if (each in known) == is_known] for is_known in (True, False))
     text = f"The query gives {', '.join(used)}."
     misspelt = [
         f"{each} (for {near[0]}?)"
         for each in others
-        if (near := get_close_matches(each, {*COLUMNS} - {*used}, cutoff=0.5))
+        if (near := get_close_matches(each, known - {*used}, cutoff=0.5))
     ]
     if misspelt:
         return Finding("note", place, "field", f"{text} Not used: {', '.join(misspelt)}.")

@@ -44,6 +44,6 @@ def _emptied(feed: Feed, route: RouteName) -> Iterator[Finding]:
     ):
         return
     for each in book.indicators[: book.indicators.index(indicator_day.indicator)]:
-        if each is not STORE_HOUR or indicator_day.indicator is CHANNEL_MINUTE:
+        if each != STORE_HOUR or indicator_day.indicator is CHANNEL_MINUTE:
             empty, full = copy_name(Witness(route, each)), indicator_day.indicator.name
             yield Finding("FAIL", route, "sums", f"{empty} has no rows for today, though {full} has sales.")

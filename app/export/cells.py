@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from indicators.model.money import from_decimal, to_text
+from indicators.model.measures import Measure
+from indicators.model.money import from_decimal, rounded, to_text
 from themes.formats import Formats
 
 
-class Measure(float):
+class Quantity(float):
     """Units or hours."""
 
 
@@ -33,9 +34,17 @@ def spell_cell(cell: Cell, formats: Formats) -> str:
     if isinstance(cell, Decimal):
         return formats.money(from_decimal(cell), cents=True)
     if isinstance(cell, float):
-        return formats.decimal(cell) if isinstance(cell, Measure) else formats.percent(cell, 1)
+        return formats.decimal(cell) if isinstance(cell, Quantity) else formats.percent(cell, 1)
     return formats.count(cell) if isinstance(cell, int) else cell or ""
 
 
 def money_cell(units: int | None) -> Decimal | None:
     return None if units is None else Decimal(to_text(units))
+
+
+def measure_cell(measure: Measure, value: Decimal | None) -> Cell:
+    if value is None or measure.kind == "money":
+        return None if value is None else money_cell(rounded(value))
+    if measure.kind == "count" and value == int(value):
+        return int(value)
+    return float(value) if measure.kind == "share" else Quantity(value)

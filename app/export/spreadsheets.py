@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from rich.cells import cell_len
 
-from app.export.cells import Cell, Measure, Table
+from app.export.cells import Cell, Quantity, Table
 from indicators.language import _
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
@@ -48,7 +48,7 @@ def as_xlsx(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
     import xlsxwriter
 
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        shapes = {Decimal: "#,##0.00", float: "0.0%", Measure: "#,##0.0#", int: "#,##0"}
+        shapes = {Decimal: "#,##0.00", float: "0.0%", Quantity: "#,##0.0#", int: "#,##0"}
         numbers = {kind: book.add_format({"num_format": shape}) for kind, shape in shapes.items()}
         heading, quiet = (
             book.add_format({"bold": True, "bottom": 1}),

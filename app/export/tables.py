@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from app.export.cells import Cell, Measure, Record, Table, money_cell
+from app.export.cells import Cell, Quantity, Record, Table, measure_cell, money_cell
 from app.export.source_tables import source_tables
 from app.report.details import grids_in
 from indicators.anomalies.findings import Standing
@@ -17,7 +17,7 @@ from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import MASK, Snapshot
 from widgets.content.grids import CellKind, Grid
 from widgets.content.store_wording import StoreWording, flag_word, standing_words
-from widgets.content.wording import Wording
+from widgets.content.wording import Wording, level_words
 
 
 class Tables:
@@ -84,6 +84,10 @@ class Tables:
             _("Refunds"): money_cell(totals.refunds),
             _("Orders"): totals.orders,
             _("Member sales"): money_cell(totals.member_sales),
+            **{
+                each.title: measure_cell(each, figures.measured.total(each))
+                for each in figures.measured.shown
+            },
             _("Change"): figures.change.ratio if figures.change else None,
             _("Target"): money_cell(target.target if target else None),
             _("Share due by now"): target.due if target else None,
@@ -139,6 +143,10 @@ class Tables:
                     _("Region"): store.region,
                     _("City"): store.city,
                     self._amount: money_cell(int(stores.amount[number])),
+                    **{
+                        each.title: measure_cell(each, stores.measured.of_store(number, each))
+                        for each in stores.measured.shown
+                    },
                     _("Expected"): _estimate(float(stores.expected[number])),
                     _("Change"): None if math.isnan(change) else change,
                     _("Target"): money_cell(int(stores.target[number]) or None),
@@ -156,9 +164,8 @@ class Tables:
         return Table(_("Stores"), records)
 
     def _areas(self, stores: Stores) -> Table:
-        by_city = self._snapshot.scope.region is not None
         return Table(
-            _("Cities") if by_city else _("Regions"),
+            level_words(self._snapshot.level).plural,
             [
                 {
                     _("Rank"): each.rank,
@@ -172,7 +179,7 @@ class Tables:
                     _("To call"): each.to_call,
                     _("Reason"): (self._words.incident_reason(each.incident) if each.incident else None),
                 }
-                for each in areas(stores, self._snapshot.desk, by_city=by_city)
+                for each in areas(stores, self._snapshot.desk, self._snapshot.level)
             ],
         )
 
@@ -239,8 +246,8 @@ def _of_grid(grid: Grid) -> Table:
         if value is None or kind == "money":
             return money_cell(value)
         if kind == "units":
-            return Measure(value / SCALE) if value % SCALE else int(value // SCALE)
-        return Measure(value) if kind == "hours" else str(value) if kind in ("text", "day") else value
+            return Quantity(value / SCALE) if value % SCALE else int(value // SCALE)
+        return Quantity(value) if kind == "hours" else str(value) if kind in ("text", "day") else value
 
     titles = [
         _("{title} (hours)", title=each.title) if each.kind == "hours" else each.title

@@ -97,7 +97,7 @@ def _from_files(
     from pipeline.embedded.file_orders import embed
 
     options = replace(options, time_zone=options.time_zone or str(business.calendar.zone))
-    orders, rejects = AnswerBook().read(files_in(files), options, lambda _share: None)
+    orders, rejects = AnswerBook(business.measures).read(files_in(files), options, lambda _share: None)
     lines = orders.lines
     Notes().tell(how_read(orders), ())
     if rejects.count:

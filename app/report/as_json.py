@@ -2,13 +2,18 @@
 
 import json
 import math
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from app.report.details import details_as_json
 from indicators.anomalies.findings import Standing
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures, Stores
+from indicators.figures.measured import Measured
 from indicators.figures.targets import TargetProgress
+from indicators.model.measures import Measure
 from indicators.model.money import to_text
 from indicators.snapshot.doubts import Witness
 from indicators.snapshot.snapshot import Snapshot
@@ -76,7 +81,7 @@ def as_json(snapshot: Snapshot) -> str:
         "step": {"at": _time(snapshot, step.at), "to": step.link, "amount": to_text(step.amount)}
         if (step := status.step)
         else None,
-        "total": _total(figures) if figures else None,
+        "total": _total(figures, snapshot) if figures else None,
         "channels": _channels(figures) if figures else [],
         "stores": _stores(figures.stores, snapshot) if figures and figures.stores else [],
         "hours": [
@@ -102,7 +107,8 @@ def as_json(snapshot: Snapshot) -> str:
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {
-            name: None if name in _HIDDEN_FROM_VISITORS else _masked(each) for name, each in value.items()
+            name: None if name in _HIDDEN_FROM_VISITORS else each if name == "measures" else _masked(each)
+            for name, each in value.items()
         }
     return [_masked(each) for each in value] if isinstance(value, list) else value
 
@@ -119,7 +125,7 @@ def _money(units: int | None) -> str | None:
     return None if units is None else to_text(units)
 
 
-def _total(figures: Figures) -> dict[str, Any] | None:
+def _total(figures: Figures, snapshot: Snapshot) -> dict[str, Any] | None:
     if figures.headline is None:
         return None
     totals = figures.headline.totals
@@ -130,7 +136,22 @@ def _total(figures: Figures) -> dict[str, Any] | None:
         "orders": totals.orders,
         "member_sales": _money(totals.member_sales),
         "new_member_sales": _money(totals.new_member_sales),
+        **_measures(figures.measured, figures.measured.total, snapshot),
     }
+
+
+def _measures(
+    measured: Measured, find: Callable[[Measure], Decimal | None], snapshot: Snapshot
+) -> dict[str, Any]:
+    values = {
+        each.name: None if snapshot.is_masked and each.kind == "money" else find(each)
+        for each in measured.shown
+    }
+    return (
+        {"measures": {name: None if each is None else f"{each:f}" for name, each in values.items()}}
+        if values
+        else {}
+    )
 
 
 def _channels(figures: Figures) -> list[dict[str, Any]]:
@@ -163,6 +184,7 @@ def _stores(stores: Stores, snapshot: Snapshot) -> list[dict[str, Any]]:
                 "expected": None if math.isnan(expected) else _estimate(expected),
                 "standing": None if flag else Standing(stores.standings[number]).name.lower(),
                 "handled": note and {"by": note.by, "at": _time(snapshot, note.at), "note": note.text},
+                **_measures(stores.measured, partial(stores.measured.of_store, number), snapshot),
             }
         )
     return lines

@@ -11,7 +11,7 @@ from app.report.details import details_as_text
 from app.report.text_table import table_lines
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures, Headline, Stores
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.model.dimensions import Group
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.doubt_wording import DoubtWording
@@ -125,6 +125,10 @@ def _total(figures: Figures, headline: Headline, wording: Wording) -> list[Seque
         (_("Orders"), formats.count(totals.orders)),
         (_("Average paid"), formats.money(headline.average_order, cents=True)),
     ]
+    rows += [
+        (each.title, formats.measure(each.kind, figures.measured.total(each), cents=True))
+        for each in figures.measured.shown
+    ]
     if members:
         new = "" if members.new is None else _("{new} from new members", new=formats.percent(members.new, 1))
         rows.append((_("Member share"), formats.percent(members.member, 1), new))
@@ -156,11 +160,19 @@ def _stores(stores: Stores, wording: Wording) -> Iterator[Section]:
     formats = wording.formats
     for ranking in stores.rankings:
         title = ranking_title(ranking.group, is_alone=len(stores.rankings) == 1)
-        leaders = ranking.leaders[:_LEADERS]
+        leaders, chosen = ranking.leaders[:_LEADERS], stores.measured.chosen
         yield (
-            _("{title}, of {count}", title=title, count=formats.count(ranking.count)),
+            dotted(
+                _("{title}, of {count}", title=title, count=formats.count(ranking.count)),
+                chosen.title if chosen else None,
+            ),
             [
-                (f"{line.rank:>2}  {line.store.name}", formats.money(line.amount, cents=True))
+                (
+                    f"{line.rank:>2}  {line.store.name}",
+                    formats.measure(chosen.kind, line.value, cents=True)
+                    if chosen
+                    else formats.money(line.amount, cents=True),
+                )
                 for line in leaders
             ],
         )

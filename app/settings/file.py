@@ -11,8 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from app.host.paths import default_settings
 from app.settings.mapping import IndicatorSettings
+from app.settings.measures import measures_of
 from app.settings.schema import Settings
-from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
+from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS, STORE_SPEC
 from datasource.decode.layout import MEMBER_RATIO, stand_ins
 from datasource.decode.naming import Naming
 from datasource.problem import Problem
@@ -28,6 +29,11 @@ def load_settings(path: Path | None) -> Settings:
     return parse_settings(read_settings(path), path)
 
 
+def load_for_files(path: Path) -> Settings:
+    """Order files need no source and no zone, so settings for them may be only their measures."""
+    return parse_settings(read_settings(path), path, is_for_files=True)
+
+
 def read_settings(path: Path | None) -> str:
     path = path or default_settings()
     try:
@@ -38,12 +44,13 @@ def read_settings(path: Path | None) -> str:
         raise Problem(f"{path} must be saved as UTF-8.") from None
 
 
-def parse_settings(text: str, path: Path | None) -> Settings:
+def parse_settings(text: str, path: Path | None, *, is_for_files: bool = False) -> Settings:
     path = path or default_settings()
     try:
-        document = tomllib.loads(text)
+        document = ({"business": {"time_zone": "UTC"}} if is_for_files else {}) | tomllib.loads(text)
         settings = Settings.model_validate(document, context={"folder": path.parent})
-        _check_sources(settings)
+        if not is_for_files:
+            _check_sources(settings)
         _check_names(settings)
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{path} is not valid TOML: {error}.") from None
@@ -115,20 +122,27 @@ def _check_sources(settings: Settings) -> None:
             )
 
 
-def _check_names(settings: Settings) -> None:
-    _check_keys("indicators", settings.indicators, WITH_DETAILS)
+def _check_dimensions(settings: Settings) -> None:
     _check_keys("dimensions", settings.dimensions, DIMENSION_SPECS | JOINED_SPECS)
-    _check_keys("switch.fields", settings.switch.fields, SWITCH_FIELDS)
     for name, dimension in settings.dimensions.items():
         _check_keys(
             f"dimensions.{name}.fields", dimension.fields, (DIMENSION_SPECS | JOINED_SPECS)[name].fields
         )
+        if "hierarchy" in dimension.model_fields_set and name != STORE_SPEC.name:
+            raise Problem(f"dimensions.{name} takes no hierarchy: only stores have one.")
         if dimension.file and name in JOINED_SPECS:
             raise Problem(
                 f"dimensions.{name} is joined in the database, so it takes a table or a query and no file."
             )
+
+
+def _check_names(settings: Settings) -> None:
+    _check_keys("indicators", settings.indicators, WITH_DETAILS)
+    _check_dimensions(settings)
+    _check_keys("switch.fields", settings.switch.fields, SWITCH_FIELDS)
+    summed = measures_of(settings.measures).summed
     for name, indicator in settings.indicators.items():
-        _check_indicator(WITH_DETAILS[name], indicator)
+        _check_indicator(WITH_DETAILS[name].with_sums(summed), indicator)
         if name not in INDICATORS and (other := indicator.model_fields_set - _DETAIL_SETTINGS):
             raise Problem(
                 f"indicators.{name} takes no {min(other)}: give it a query that has the contract's shape."

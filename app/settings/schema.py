@@ -12,7 +12,10 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from app.settings.addresses import AnyUrl, MysqlUrl, SecretText
 from app.settings.mapping import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
+from app.settings.measures import MeasureSettings
 from datasource.feed.health import Rules
+from indicators.model.business import Business
+from indicators.model.dimensions import attribute_name
 from themes.tokens import ThemeName
 from widgets.content.plan import PANELS, WallPlan
 
@@ -78,6 +81,7 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
 Pages = Annotated[tuple[str, ...], AfterValidator(_known_pages)]
 Monitor = Annotated[int, Field(ge=1)] | str
+Attribute = Annotated[str, AfterValidator(attribute_name)]
 Hour = Annotated[int, Field(ge=0, le=24)]
 
 
@@ -247,6 +251,7 @@ class DimensionSettings(TableSettings):
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
     sheet: str | None = None
+    hierarchy: Annotated[tuple[Attribute, ...], Field(min_length=1)] = Business.hierarchy
 
 
 class Settings(Section):
@@ -264,6 +269,7 @@ class Settings(Section):
     cache: CacheSettings = CacheSettings()
     failover: FailoverSettings = FailoverSettings()
     indicators: dict[str, IndicatorSettings] = {}
+    measures: dict[str, MeasureSettings] = {}
     dimensions: dict[str, DimensionSettings] = {}
     switch: SwitchSettings = SwitchSettings()
     display: DisplaySettings = DisplaySettings()

@@ -5,6 +5,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from app.settings.addresses import Address
+from app.settings.measures import measures_of
 from app.settings.passwords import find_password
 from app.settings.schema import (
     AlertSettings,
@@ -90,7 +91,17 @@ def business_of(settings: Settings) -> Business:
     campaigns = tuple(Campaign(**each.model_dump()) for each in settings.campaigns)
     calendar = Calendar(ZoneInfo(own.time_zone), own.cutoff_hour)
     events = tuple(Event(each.name, calendar.wall(calendar.instant(each.at))) for each in settings.events)
-    return Business(calendar, own.name, own.currency, own.headline, campaigns, own.trading_hours, events)
+    return Business(
+        calendar,
+        own.name,
+        own.currency,
+        own.headline,
+        campaigns,
+        own.trading_hours,
+        events,
+        settings.dimensions.get("store", DimensionSettings()).hierarchy,
+        measures_of(settings.measures),
+    )
 
 
 def shape_of(settings: Settings) -> Shape:
@@ -98,7 +109,10 @@ def shape_of(settings: Settings) -> Shape:
 
 
 def naming_of(settings: Settings) -> Naming:
-    renamed = {name: each.names(WITH_DETAILS[name]) for name, each in settings.indicators.items()}
+    summed = measures_of(settings.measures).summed
+    renamed = {
+        name: each.names(WITH_DETAILS[name].with_sums(summed)) for name, each in settings.indicators.items()
+    }
     tables = {**settings.dimensions, SWITCH_TABLE: settings.switch}
     renamed |= {
         name: Names(table=each.table, query=each.query, layout=Layout(each.fields, where=each.where))
@@ -114,7 +128,7 @@ def naming_of(settings: Settings) -> Naming:
         for route, each in servers.items()
         if each and (zone := _other_zone(each.time_zone, settings))
     }
-    return Naming(renamed, zones=zones)
+    return Naming(renamed, zones=zones, summed=summed)
 
 
 def kafka_of(settings: KafkaSettings) -> KafkaAccess:

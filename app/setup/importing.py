@@ -50,7 +50,7 @@ class Importer:
         self._request, self._as_given, self.share_done = request, request, 0.0
         self.title = ", ".join(each.name for each in request.paths[:3]) + "…" * (len(request.paths) > 3)
         self.session: Session | None = None
-        self._cancelled, self._book = Event(), AnswerBook()
+        self._cancelled, self._book = Event(), AnswerBook(request.declared.measures)
         self._offered, self._chosen = list[Choice](), list[Choice]()
         self._labels: dict[Label, Meaning] = {}
         self._answers: Answers = {}

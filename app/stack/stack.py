@@ -17,7 +17,7 @@ from app.operations.pipeline import write_pipeline
 from app.operations.schema import apply_schema
 from app.settings.file import load_settings
 from app.settings.schema import Settings
-from app.settings.wiring import shape_of
+from app.settings.wiring import naming_of, shape_of
 from datasource.problem import Problem
 from pipeline.flink.files import orders_schema
 from pipeline.lab.servers.connect import CONNECT_POM, ConnectServer
@@ -165,7 +165,10 @@ class Stack:
         for name in self._systems:
             with self.engine(name).begin() as connection:
                 for statement in filter(
-                    str.strip, re.split(r"(?m);$", orders_schema(shape_of(self.settings)))
+                    str.strip,
+                    re.split(
+                        r"(?m);$", orders_schema(shape_of(self.settings), naming_of(self.settings).summed)
+                    ),
                 ):
                     connection.exec_driver_sql(statement)
         with self._own_passwords():

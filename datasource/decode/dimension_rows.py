@@ -63,7 +63,7 @@ def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> 
         sample = ", ".join(
             str(value)
             for name, value in record.items()
-            if value is not None and name not in ("manager", "phone")
+            if value is not None and name in spec.fields and name not in ("manager", "phone")
         )
         decoding.rejects.add(found[spec.name].source, str(error), sample, sample)
 
@@ -103,7 +103,14 @@ def _store(record: Record, calendar: Calendar, reject: Callable[[ValueError], No
             details[field] = _get(record, field, convert)
         except ValueError as error:
             reject(error)
-    return Store(store_id, _get(record, "name", str) or store_id, **details)
+    others = {
+        name: text
+        for name, raw in record.items()
+        if name not in STORE_SPEC.fields
+        and isinstance(raw, str | int)
+        and 0 < len(text := str(raw).strip()) <= values.LONGEST_ID
+    }
+    return Store(store_id, _get(record, "name", str) or store_id, **details, others=others)
 
 
 def _region(raw: object) -> str | None:

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from datasource.decode.layout import Layout
-from indicators.model.contract import BRAND_DAY, HEARTBEAT, INDICATORS, PREFERENCE, Indicator, Link, RouteName
+from indicators.model.contract import (
+    BRAND_DAY,
+    HEARTBEAT,
+    INDICATORS,
+    PREFERENCE,
+    Field,
+    Indicator,
+    Link,
+    RouteName,
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Naming:
     # Set when the tables named are one region's views.
     region: str | None = None
     zones: Mapping[RouteName, tzinfo] = field(default_factory=dict)
+    # The site's own measures, which its sales indicators may carry.
+    summed: tuple[Field, ...] = ()
 
     def of(self, name: str) -> Names:
         return self.renamed.get(name) or Names()
@@ -94,9 +105,9 @@ class Naming:
         )
 
 
-def worth_reading(found: Iterable[Indicator]) -> list[Indicator]:
+def worth_reading(found: Iterable[Indicator], naming: Naming) -> list[Indicator]:
     """`brand_day` is large, and only needed here when it is the feed's sole account of sales."""
     present = set(found)
     if present - {BRAND_DAY, HEARTBEAT}:
         present.discard(BRAND_DAY)
-    return [indicator for indicator in (*PREFERENCE, HEARTBEAT) if indicator in present]
+    return [each.with_sums(naming.summed) for each in (*PREFERENCE, HEARTBEAT) if each in present]

@@ -41,6 +41,7 @@ ABSENT = int(np.iinfo(np.int64).min)
 # Room for any offset within a block, so that a list of periods is one of plain numbers.
 _OFFSETS = 1 << 16
 _CACHED_KEYS = 1 << 18
+_BITS = np.uint32(1) << np.arange(32, dtype=np.uint32)
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class RowDecoder:
         if faults or not is_held.all():
             good = is_held.copy()
             good[list(faults)] = False
-        present = np.packbits(sent, axis=0, bitorder="little")[0]
+        present = _BITS[: len(sent)] @ sent
         kept_stamps = None if stamps is None else stamps[good]
         batch = Batch(
             indicator, blocks[good], series[good], (numbers * sent)[:, good], present[good], kept_stamps

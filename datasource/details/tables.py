@@ -146,13 +146,13 @@ class DetailTables:
 
     def in_scope(self, row: Any, scope: Scope) -> list[sa.ColumnElement[bool]]:
         return [
-            *([self._is_in(row.store_id, scope.region)] if scope.region else []),
+            *([self._is_in(row.store_id, scope)] if scope.wanted else []),
             *([row.channel == scope.channel] if scope.channel else []),
         ]
 
     def by_region(self, store: sa.ColumnElement[Any], results: Mapping[str, str]) -> sa.ColumnElement[Any]:
         """The result for the store's region, if it has one."""
-        cases = [(self._is_in(store, region), result) for region, result in results.items()]
+        cases = [(self._is_in(store, Scope(region)), result) for region, result in results.items()]
         return sa.case(*cases) if cases else sa.null()
 
     def region_of(self, store: sa.ColumnElement[Any]) -> sa.Label[Any]:
@@ -160,9 +160,9 @@ class DetailTables:
             "region_name"
         )
 
-    def _is_in(self, store: sa.ColumnElement[Any], region: str) -> sa.ColumnElement[bool]:
-        """A region's stores are the board's own, from a table or a file, so that all pages agree."""
-        ids = [each.id for each in self.ask.dimensions.stores.values() if each.region == region]
+    def _is_in(self, store: sa.ColumnElement[Any], scope: Scope) -> sa.ColumnElement[bool]:
+        """A scope's stores are the board's own, from a table or a file, so that all pages agree."""
+        ids = [each.id for each in self.ask.dimensions.stores.values() if scope.covers(each)]
         return store.in_(sa.bindparam(None, ids, sa.String, expanding=True, literal_execute=True))
 
     def first_day(self, indicator: Indicator) -> date | None:

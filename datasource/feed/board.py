@@ -50,7 +50,7 @@ class Board:
         # One of which so little is known that any comparison would mislead.
         self.uncompared_day: date | None = None
         self._business = feed.source.business
-        self._overview, self._reporter = (
+        self._builder, self._reporter = (
             FigureBuilder(feed.decoding.catalog, self._business),
             SourceReporter(feed),
         )
@@ -145,7 +145,7 @@ class Board:
         view, feed, status = self._view, self.feed, self.status()
         day, today, focus, book, history = view.day, view.today, view.focus, view.book, view.history
         figures: Figures | None = None
-        if reason := self._wrong_period(day, today) or (book and self._unanswerable(book)):
+        if reason := self._wrong_focus(day, today) or (book and self._unanswerable(book)):
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
             problems = (reason, *status.problems) if is_final else status.problems
             status = replace(
@@ -159,7 +159,7 @@ class Board:
                 is_settled=is_final,
             )
         elif book:
-            figures = self._overview.figures(book, history, feed.dimensions, focus, status)
+            figures = self._builder.figures(book, history, feed.dimensions, focus, status)
         snapshot = Snapshot(
             self._business,
             day,
@@ -189,11 +189,13 @@ class Board:
         begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
         return self.focus.day or (min(max(begun), today) if self.focus.is_campaign and begun else today)
 
-    def _wrong_period(self, day: date, today: date) -> str | None:
+    def _wrong_focus(self, day: date, today: date) -> str | None:
         if day > today:
             return _("{day} has not begun.", day=day)
         if self.focus.is_campaign and not self._business.campaign_on(day):
             return _("No campaign in the settings covers {day}.", day=day)
+        if (measure := self.focus.measure) and measure not in (known := self._business.measures.by_name):
+            return _("There is no measure {name!r}: there are {known}.", name=measure, known=", ".join(known))
         return None
 
     def _recall(self, day: date) -> DayBook | None:
@@ -257,6 +259,8 @@ class Board:
                 else _("no store has a region")
             )
             return _("There is no region {region!r}: {known}.", region=scope.region, known=known)
+        if unknown := next(filter(None, (_unknown_place(feed, *each) for each in scope.where)), None):
+            return unknown
         channels = sorted({*feed.decoding.catalog.channels.ids, *feed.dimensions.channels, *book.beats})
         if scope.channel and scope.channel not in channels:
             known = (
@@ -271,3 +275,19 @@ class Board:
                 "This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys
             )
         return None
+
+
+def _unknown_place(feed: Feed, attribute: str, value: str) -> str | None:
+    """A mistyped filter would otherwise look like a day with no sales."""
+    known = feed.dimensions.attributes
+    if value in known.get(attribute, ()) or (
+        attribute == "id" and value in feed.decoding.catalog.stores.numbers
+    ):
+        return None
+    if attribute != "id" and attribute not in known:
+        return _(
+            "Stores have no attribute {name!r}: they have {known}.",
+            name=attribute,
+            known=", ".join(known) or "id",
+        )
+    return _("No store's {name} is {value!r}.", name=attribute, value=value)

@@ -66,7 +66,7 @@ def _stale_parts(book: DayBook, verdict: Verdict, scope: Scope) -> dict[Part, in
         Part.CHANNELS: next(book.indicator_days_with(CHANNEL, *scope.fields), None),
         Part.STORES: next(book.indicator_days_with(STORE, *scope.fields), None),
         Part.HOURS: next(book.indicator_days_with(*scope.fields, hours=True), None),
-        Part.MINUTES: None if scope.region else book.indicator_days.get(CHANNEL_MINUTE),
+        Part.MINUTES: None if scope.wanted else book.indicator_days.get(CHANNEL_MINUTE),
     }
     return {
         part: verdict.stalled_parts[indicator_day.indicator]

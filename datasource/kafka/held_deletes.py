@@ -42,4 +42,4 @@ class HeldDeletes:
                 blocks, series, _partitions = np.array(due, np.int64).T
                 stamps = np.array([held.pop(key)[1] for key in due], np.int64)
                 blank = np.zeros((len(indicator.values), len(due)), np.int64)
-                yield Batch(indicator, blocks, series, blank, np.zeros(len(due), np.uint8), stamps)
+                yield Batch(indicator, blocks, series, blank, np.zeros(len(due), np.uint32), stamps)

@@ -79,7 +79,7 @@ class Intake:
                 found.append(Loss(Reason.UNREADABLE, indicator, *spell))
             cut = self.joining.lost_until(indicator, day, calendar)
             # A day's one total is whole in any of its messages.
-            if cut and not (indicator is TOTAL_DAY and indicator in self.ledger.indicator_days(day)):
+            if cut and not (indicator == TOTAL_DAY and indicator in self.ledger.indicator_days(day)):
                 found.append(Loss(Reason.EXPIRED, indicator, calendar.day_start(day), cut))
         return tuple(found)
 

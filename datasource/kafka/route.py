@@ -154,7 +154,8 @@ class StreamRoute:
         ):
             self._forget()
         carried = worth_reading(
-            each for indicators in subscription.indicators.values() for each in indicators
+            (each for indicators in subscription.indicators.values() for each in indicators),
+            self._decoding.naming,
         )
         self.offers_heartbeat = HEARTBEAT in carried
         self.indicators = tuple(each for each in carried if each is not HEARTBEAT)

@@ -214,7 +214,9 @@ class Subscription:
                     ),
                     "topic",
                 )
-        found = worth_reading(each for name, each in INDICATORS.items() if naming.topic(name) in existing)
+        found = worth_reading(
+            (each for name, each in INDICATORS.items() if naming.topic(name) in existing), naming
+        )
         if not set(found) - {HEARTBEAT}:
             raise Problem(
                 _(

@@ -16,9 +16,12 @@ from datasource.problem import Outage, Problem
 from datasource.sql.database import Database, is_missing_table, is_not_granted, verbatim
 from indicators.language import _
 from indicators.model.contract import Link
+from indicators.model.dimensions import attribute_name
 
 _EXACT_KINDS = (FIELD_TYPE.NEWDECIMAL, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 _TEXT_KINDS = (FIELD_TYPE.STRING, FIELD_TYPE.VAR_STRING, FIELD_TYPE.BLOB)
+# SQLite tells no kinds.
+_ATTRIBUTE_KINDS = (*_TEXT_KINDS, *_EXACT_KINDS[1:], FIELD_TYPE.TINY, FIELD_TYPE.SHORT, None)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class FoundTable:
     exact: frozenset[str] = frozenset()
     # And those whose columns are text or an ENUM.
     textual: frozenset[str] = frozenset()
+    # The text and whole-number columns that no field has.
+    others: Mapping[str, sa.ColumnClause[Any]] = dataclasses.field(default_factory=dict)
     # Expressions that can be selected as if they were fields.
     derived: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict, init=False)
@@ -62,7 +67,7 @@ class FoundTable:
     def select(self, fields: Sequence[str]) -> sa.Select[Any]:
         """A field with no column reads as NULL."""
         if tuple(fields) not in self._selects:
-            known = {**self.columns, **self.derived}
+            known = {**self.others, **self.columns, **self.derived}
             chosen = [known.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(fields)]
             self._selects[tuple(fields)] = self.over_rows(*chosen)
         return self._selects[tuple(fields)]
@@ -122,6 +127,11 @@ class Discovery:
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
             frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
             frozenset(field for field, each in columns.items() if kinds[each.name] in _TEXT_KINDS),
+            {
+                attribute_name(name): column(name)
+                for name in kinds.keys() - {each.name for each in columns.values()} - {"updated_at"}
+                if kinds[name] in _ATTRIBUTE_KINDS and attribute_name(name) not in fields
+            },
         )
         self._check_filter(found)
         return found

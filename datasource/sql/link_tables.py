@@ -22,9 +22,8 @@ class LinkTables:
     @classmethod
     def find(cls, discovery: Discovery, link: Link) -> "LinkTables":
         found: dict[Indicator, FoundTable] = {}
-        for indicator in worth_reading(
-            each for name, each in INDICATORS.items() if discovery.exists(name, link)
-        ):
+        existing = [each for name, each in INDICATORS.items() if discovery.exists(name, link)]
+        for indicator in worth_reading(existing, discovery.naming):
             fields = [*discovery.naming.table_layout(indicator.name, link).row_fields(indicator), UPDATED_AT]
             if table := discovery.find(
                 indicator.name, fields, [each.name for each in indicator.required], link

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from datasource.decode.dimension_rows import DIMENSION_SPECS, DimensionRows, build_dimensions
+from datasource.decode.dimension_rows import DIMENSION_SPECS, STORE_SPEC, DimensionRows, build_dimensions
 from datasource.decode.rows import Decoding
 from datasource.problem import Problem
 from datasource.sql.database import Database
@@ -88,8 +88,9 @@ class ReferenceReader:
         for spec in DIMENSION_SPECS.values():
             try:
                 if spec.name not in rows and (table := discovery.find(spec.name, spec.fields, spec.required)):
-                    found = connection.execute(table.select(spec.fields))
-                    records = tuple(dict(zip(spec.fields, row, strict=True)) for row in found)
+                    names = [*spec.fields, *(sorted(table.others) if spec is STORE_SPEC else ())]
+                    found = connection.execute(table.select(names))
+                    records = tuple(dict(zip(names, row, strict=True)) for row in found)
                     rows[spec.name] = DimensionRows(table.source, records, self._database.is_embedded)
             except Problem as problem:
                 self._notices.append(str(problem))

@@ -70,7 +70,7 @@ class Shortfall:
             values[0] += hour.owed
             if self._orders_row is not None:
                 values[self._orders_row] = np.maximum(values[self._orders_row], hour.orders * (hour.owed > 0))
-            whole[slot] = HourBlock(values, (values[0] != 0).astype(np.uint8))
+            whole[slot] = HourBlock(values, (values[0] != 0).astype(np.uint32))
         return IndicatorDay(self._indicator, whole)
 
     def _book(

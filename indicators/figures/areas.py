@@ -1,4 +1,4 @@
-"""Stores summed by region or, inside one region, by city."""
+"""Stores summed by one of their attributes, such as region or city."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from indicators.figures.targets import TargetProgress
 
 @dataclass(frozen=True)
 class Area:
-    """`name` is None for the stores that have no region, or no city."""
+    """`name` is None for the stores that lack the attribute."""
 
     rank: int
     name: str | None
@@ -25,19 +25,19 @@ class Area:
     incident: Incident | None
 
 
-def areas(stores: Stores, desk: DeskState, *, by_city: bool) -> tuple[Area, ...]:
+def areas(stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
     """Best first. They add up to the sum of the stores."""
     members: dict[str | None, list[int]] = {}
     for number in stores.order.tolist():
         store = stores.roster[number]
-        members.setdefault(store.city if by_city else store.region, []).append(number)
+        members.setdefault(store.attribute(level), []).append(number)
     amounts = {name: sum(stores.amount[numbers].tolist()) for name, numbers in members.items()}
     waiting = {
         number
         for number, flag in stores.flags.items()
         if flag.kind != "high" and desk.needs_call(stores.roster[number].id, flag)
     }
-    incidents = {} if by_city else {each.id: each for each in stores.incidents if each.level == "region"}
+    incidents = {each.id: each for each in stores.incidents if each.level == level}
     return tuple(
         Area(
             1 + sum(other > amounts[name] for other in amounts.values()),
@@ -46,7 +46,7 @@ def areas(stores: Stores, desk: DeskState, *, by_city: bool) -> tuple[Area, ...]
             len(members[name]),
             len(waiting.intersection(members[name])),
             _like_for_like(stores.sides, members[name]),
-            None if by_city or name is None else stores.region_target(name, amounts[name]),
+            None if level != "region" or name is None else stores.region_target(name, amounts[name]),
             incidents.get(name or ""),
         )
         for name in sorted(members, key=lambda name: (-amounts[name], name or ""))

@@ -12,6 +12,7 @@ from indicators.figures.figures import (
     Hours,
     MemberShares,
 )
+from indicators.figures.measured import Measured
 from indicators.figures.rollup import Rollup, Totals
 from indicators.figures.roster import Roster
 from indicators.ledger.daybook import DayBook
@@ -29,10 +30,13 @@ class Panels:
         self.net = business.headline == "net"
 
     def rollups(self, *ids: Field, hours: bool = False) -> Iterator[Rollup]:
-        for indicator_day in self.book.indicator_days_with(*ids, *self.roster.filtered_ids, hours=hours):
+        for indicator_day in self.book.indicator_days_with(*ids, *self.roster.scope.fields, hours=hours):
             if indicator_day not in self._rollups:
                 self._rollups[indicator_day] = Rollup(indicator_day, self.roster)
             yield self._rollups[indicator_day]
+
+    def measured(self, chosen: str | None) -> Measured:
+        return Measured(self._business.measures, chosen, self.rollups, len(self.roster.stores))
 
     def by_store(self) -> Rollup | None:
         """Before the day's first sale it is empty, so that the roster can still be listed."""
@@ -55,7 +59,7 @@ class Panels:
             return None
         sales, refunds = rollup.by_channel(SALES).tolist(), rollup.by_channel(REFUNDS).tolist()
         selling = set(rollup.axes.channel[rollup.has_rows].tolist())
-        lists_idle = not self.roster.filtered_ids
+        lists_idle = not self.roster.scope.fields
         lines = [
             ChannelLine(channel, sales[number] - self.net * refunds[number], sales[number] - refunds[number])
             for number, channel in enumerate(self.roster.channels)

@@ -72,13 +72,20 @@ class FigureBuilder:
         figures_basis = (self._from_history, book.indicator_days, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
             self._figures, self._figures_basis = (
-                self._assemble(book, cut, roster, self._from_history, projects=not status.is_marked),
+                self._assemble(book, cut, roster, self._from_history, focus, projects=not status.is_marked),
                 figures_basis,
             )
         return self._figures
 
     def _assemble(
-        self, book: DayBook, cut: Cut, roster: Roster, from_history: FromHistory, *, projects: bool
+        self,
+        book: DayBook,
+        cut: Cut,
+        roster: Roster,
+        from_history: FromHistory,
+        focus: Focus,
+        *,
+        projects: bool,
     ) -> Figures:
         business, outlook, settled = self._business, from_history.outlook, cut.settled(roster)
         today = Panels(book, roster, business)
@@ -87,7 +94,7 @@ class FigureBuilder:
         change = from_history.comparison.change if from_history.comparison else None
         baseline = change.baseline if change else None
         past = from_history.panels.get(baseline.day) if baseline else None
-        by_store = today.by_store()
+        by_store, measured = today.by_store(), today.measured(focus.measure)
         figures = Figures(
             day=book.day,
             is_campaign=False,
@@ -108,11 +115,15 @@ class FigureBuilder:
             campaign=campaign_progress(amount, from_history, roster, business, is_over=cut.is_whole_day),
             yesterday=from_history.past_days.get(book.day - ONE_DAY),
             channels=today.channels(amount or 0),
-            stores=Ranker(by_store, by_store, roster, business, cut, from_history).stores(amount or 0)
+            stores=Ranker(by_store, by_store, roster, business, cut, from_history, measured).stores(
+                amount or 0
+            )
             if by_store and not from_history.campaign
             else None,
             hours=today.hours(amount or 0, cut, baseline, past),
             members=today.members(),
+            measured=measured,
+            measured_before=past.measured(focus.measure) if past else None,
             region_choices=roster.dimensions.regions
             if by_store or any(book.indicator_days_with(STORE))
             else (),
@@ -139,6 +150,7 @@ class FigureBuilder:
             )
         panels = Panels(book, roster, business)
         headline, by_store = panels.headline(), panels.by_store()
+        measured = panels.measured(day.measured.chosen.name if day.measured.chosen else None)
         total, projection = headline.amount if headline else 0, None
         if day.projection and day.headline and headline and campaign.day_number == campaign.length:
             before, close = total - day.headline.amount, day.projection
@@ -152,12 +164,15 @@ class FigureBuilder:
             projection=projection,
             channels=panels.channels(total),
             stores=(
-                Ranker(by_store, today.by_store(), roster, business, cut, from_history).stores(total)
+                Ranker(by_store, today.by_store(), roster, business, cut, from_history, measured).stores(
+                    total
+                )
                 if by_store
                 else None
             ),
             hours=day.hours and campaign_hours(day.hours, total, from_history, roster, business),
             members=panels.members(),
+            measured=measured,
         )
 
 

@@ -112,7 +112,7 @@ class Comparer:
 
     def compare(self, baseline: Baseline, theirs: Period | None) -> Comparison:
         is_whole_day = self._cut.is_whole_day
-        if theirs is None or not any(theirs.book.indicator_days_with(*self._roster.filtered_ids)):
+        if theirs is None or not any(theirs.book.indicator_days_with(*self._roster.scope.fields)):
             return Comparison(Change(baseline, is_whole_day, reason="no_figures"))
         pair = self._pair(theirs)
         if pair is None:
@@ -145,7 +145,7 @@ class Comparer:
         """None when the two cannot be cut alike."""
         cut, periods = self._cut, (self._ours, theirs)
         ours, others = (
-            list(each.book.indicator_days_with(*ids, *self._roster.filtered_ids, hours=not cut.is_whole_day))
+            list(each.book.indicator_days_with(*ids, *self._roster.scope.fields, hours=not cut.is_whole_day))
             for each in periods
         )
         pairs = [(one, other) for one in ours for other in others if one.indicator is other.indicator]

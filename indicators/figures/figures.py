@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from typing import Literal
 
 from indicators.anomalies.findings import Flag, Incident, Unjudged, Yardstick
 from indicators.figures.comparison import Change, StoreSides
+from indicators.figures.measured import Measured
 from indicators.figures.projection import Projection
 from indicators.figures.pulse import Pulse
 from indicators.figures.rollup import Totals
@@ -84,6 +86,8 @@ class StoreLine:
     amount: int
     change: float | None
     flag: Flag | None
+    # Of the measure that is ranked, if that is not the headline.
+    value: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,7 @@ class Stores:
     # Given a region and its amount.
     region_target: Callable[[str, int], TargetProgress | None]
     rankings: tuple[Ranking, ...]
+    measured: Measured
     gap: int
 
 
@@ -182,6 +187,9 @@ class Figures:
     stores: Stores | None
     hours: Hours | None
     members: MemberShares | None
+    measured: Measured
+    # Of the whole baseline day.
+    measured_before: Measured | None
     # What the feed can be filtered by; empty when it cannot.
     region_choices: tuple[str, ...]
     channel_choices: tuple[Channel, ...]

@@ -36,7 +36,7 @@ def outlook(
     book: DayBook, history: Mapping[date, DayBook], cut: Cut, roster: Roster, business: Business
 ) -> Outlook | None:
     """None once the day is over, and when no earlier day has the hours to go by."""
-    indicator_day = next(book.indicator_days_with(*roster.filtered_ids, hours=True), None)
+    indicator_day = next(book.indicator_days_with(*roster.scope.fields, hours=True), None)
     if indicator_day is None or cut.is_whole_day:
         return None
     indicator = indicator_day.indicator

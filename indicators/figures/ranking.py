@@ -10,6 +10,7 @@ from indicators.figures.comparison import Comparison
 from indicators.figures.cut import Cut
 from indicators.figures.figures import Ranking, StoreLine, Stores
 from indicators.figures.history import FromHistory
+from indicators.figures.measured import Measured
 from indicators.figures.rollup import Rollup, sum_by
 from indicators.figures.roster import Roster
 from indicators.figures.store_detail import StoreDetails
@@ -17,15 +18,15 @@ from indicators.figures.targets import TargetProgress, progress
 from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.business import Business, Campaign
 from indicators.model.contract import ORDERS, REFUNDS, SALES, STORE
-from indicators.model.dimensions import Group, Scope
+from indicators.model.dimensions import Group
 
 LEADERS = 30
 # Movement is counted from the last whole hour that is at least this far back.
 _LEAST_MINUTES_OF_MOVEMENT = 30
 
 
-def rank(amounts: Ints, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
-    """Store numbers, best first, and their ranks. Equal amounts share a rank: 3, 3, 5."""
+def rank(amounts: Ints | Floats, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
+    """Store numbers, best first, and their ranks. Equal amounts share a rank: 3, 3, 5. NaN comes last."""
     stores = np.flatnonzero(listed)
     order = stores[np.lexsort((id_order[stores], -amounts[stores]))]
     descending = -amounts[order]
@@ -42,6 +43,7 @@ class Ranker:
     business: Business
     cut: Cut
     from_history: FromHistory
+    measured: Measured
 
     def stores(self, total: int) -> Stores:
         rollup, roster, from_history, verdict = (
@@ -52,14 +54,15 @@ class Ranker:
         )
         listed, amounts, scope = self._listed(), self._amounts(True), roster.scope
         flags = {flag.store: flag for flag in verdict.flags if listed[flag.store]}
-        order, ranks = rank(amounts, listed, roster.id_order)
-        groups = {group: roster.in_group(rollup.indicator_day.indicator, group) for group in Group}
-        counts_orders = (
-            bool(rollup.indicator_day.carries(ORDERS, len(rollup.axes)).any())
-            or not rollup.indicator_day.blocks
+        chosen = self.measured.chosen
+        order, ranks = rank(
+            self.measured.by_store(chosen).floats if chosen else amounts, listed, roster.id_order
         )
+        groups = {group: roster.in_group(rollup.indicator_day.indicator, group) for group in Group}
+        counts_orders = rollup.carries(ORDERS) or not rollup.indicator_day.blocks
         sides = from_history.comparison.stores if from_history.comparison else None
         nothing: Floats = np.full(len(listed), np.nan)
+        regions = {roster.stores[each].region for each in order.tolist()} if scope.where else {scope.region}
         gained, since = self._movement(listed, order, ranks)
         return Stores(
             roster=roster.stores,
@@ -82,7 +85,7 @@ class Ranker:
             incidents=tuple(
                 each
                 for each in verdict.incidents
-                if (scope.region is None or scope.region in each.regions)
+                if (not scope.wanted or not regions.isdisjoint(each.regions))
                 and (each.level != "channel" or scope.channel in (None, each.id))
             ),
             details=(
@@ -101,6 +104,7 @@ class Ranker:
                 for each, within in groups.items()
                 if (within & rollup.has_rows).any()
             ),
+            measured=self.measured,
             gap=total - int(amounts.sum()),
         )
 
@@ -114,7 +118,7 @@ class Ranker:
     def _listed(self) -> Mask:
         """A store that sent nothing is the one most worth seeing."""
         rollup, roster = self.rollup, self.roster
-        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.channel else roster.in_region
+        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.channel else roster.is_covered
         flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.from_history.verdict.flags])
         is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed | flagged
         return rollup.stores_among(rollup.has_rows) | (in_scope & is_owed)
@@ -123,7 +127,13 @@ class Ranker:
         self, group: Group, within: Mask, flags: dict[int, Flag], comparison: Comparison | None
     ) -> Ranking:
         rollup, own = self.rollup, self._amounts(within)
-        order, ranks = rank(own, rollup.stores_among(within & rollup.has_rows), self.roster.id_order)
+        chosen = self.measured.chosen
+        values = self.measured.within(chosen, iter([rollup]), within) if chosen else None
+        order, ranks = rank(
+            values.floats if values else own,
+            rollup.stores_among(within & rollup.has_rows),
+            self.roster.id_order,
+        )
         leaders = tuple(
             StoreLine(
                 place,
@@ -132,9 +142,10 @@ class Ranker:
                 comparison.change_within(
                     rollup.indicator_day.indicator, within & (rollup.axes.store == store)
                 )
-                if comparison
+                if comparison and not chosen
                 else None,
                 flags.get(store),
+                values.at(store) if values else None,
             )
             for store, place in zip(order[:LEADERS].tolist(), ranks[:LEADERS].tolist(), strict=True)
         )
@@ -143,7 +154,8 @@ class Ranker:
     def _movement(self, listed: Mask, order: Ints, ranks: Ints) -> tuple[Ints, int | None]:
         rollup, gained = self.rollup, np.zeros(len(listed), np.int64)
         slot = (self.cut.settled(self.roster) - _LEAST_MINUTES_OF_MOVEMENT) // 60
-        if self.cut.is_whole_day or slot < 1 or not rollup.indicator_day.indicator.has_hours:
+        has_hours = rollup.indicator_day.indicator.has_hours
+        if self.cut.is_whole_day or slot < 1 or not has_hours or self.measured.chosen:
             return gained, None
         by_series, refunds = (
             np.zeros(len(rollup.axes), np.int64),
@@ -164,4 +176,4 @@ class Ranker:
         if (outlook := from_history.outlook) and not from_history.campaign and STORE in outlook.indicator.ids:
             regions = roster.region_numbers[roster.axes[outlook.indicator].store]
             due = outlook.share_done(regions == roster.dimensions.regions.index(region))
-        return progress(from_history.targets.of(period, Scope(region, roster.scope.channel)), amount, due)
+        return progress(from_history.targets.of(period, roster.scope.at("region", region)), amount, due)

@@ -59,28 +59,35 @@ class Rollup:
     def lacks_orders(self) -> Mask:
         return self.indicator_day.lacks(ORDERS, len(self.axes))
 
+    def carries(self, field: Field) -> bool:
+        return bool(self.indicator_day.carries(field, len(self.axes)).any())
+
+    def of_slot(self, slot: int) -> "Rollup":
+        day = self.indicator_day
+        return Rollup(
+            IndicatorDay(day.indicator, {slot: day.blocks[slot]} if slot in day.blocks else {}), self._roster
+        )
+
     def by_series(self, field: Field) -> Ints:
         return self.indicator_day.by_series(field, len(self.axes)) * self.chosen
 
     def by_channel(self, field: Field) -> Ints:
-        return sum_by(self.axes.channel, self._summable(self.by_series(field)), len(self._roster.channels))
+        return sum_by(self.axes.channel, self.summable(self.by_series(field)), len(self._roster.channels))
 
     def by_store(self, field: Field, within: Mask | bool = True) -> Ints:
         return sum_by(self.axes.store, self.by_series(field) * within, len(self._roster.stores))
 
     def by_slot(self, field: Field) -> Ints:
-        grid = self._summable(self.indicator_day.grid(field, len(self.axes)))
+        grid = self.summable(self.indicator_day.grid(field, len(self.axes)))
         sums: Ints = grid.sum(axis=1, where=self.chosen, initial=0)
         return sums
 
     def stores_among(self, series: Mask) -> Mask:
         return np.bincount(self.axes.store[series], minlength=len(self._roster.stores)) > 0
 
-    def _summable(self, values: Ints) -> Ints:
+    def summable(self, values: Ints) -> Ints:
         """As Python's integers, where 64 bits could overflow."""
         return values.astype(object) if self.indicator_day.is_huge else values
 
     def _total(self, field: Field) -> int | None:
-        if not self.indicator_day.carries(field, len(self.axes)).any():
-            return None
-        return sum(self.by_series(field).tolist())
+        return sum(self.by_series(field).tolist()) if self.carries(field) else None

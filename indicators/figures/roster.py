@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from indicators.ledger.catalog import Axes, Catalog, Ints, Mask
-from indicators.model.contract import CHANNEL, STORE, Field, Indicator
+from indicators.model.contract import CHANNEL, Indicator
 from indicators.model.dimensions import Dimensions, Group, Scope
 
 RECENT = timedelta(weeks=4)
@@ -22,7 +22,9 @@ class Roster:
         self.dimensions, self.day, self.scope = dimensions, day, scope
         self.stores = [dimensions.store(each) for each in catalog.stores.ids[:store_count]]
         self.channels = [dimensions.channel(each) for each in catalog.channels.ids[:channel_count]]
-        self.in_region = _mask([scope.region in (None, store.region) for store in self.stores])
+        self.is_covered = _mask(
+            list(map(scope.covers, self.stores)) if scope.wanted else [True] * store_count
+        )
         self.in_channel = _mask([scope.channel in (None, channel.id) for channel in self.channels])
         self._was_open: dict[date, Mask] = {}
         self.is_open = self.was_open_on(day)
@@ -68,16 +70,11 @@ class Roster:
             self._was_open[day] = _mask([store.is_open_on(day) for store in self.stores])
         return self._was_open[day]
 
-    @property
-    def filtered_ids(self) -> tuple[Field, ...]:
-        """What an indicator must be keyed by to answer within the scope."""
-        return ((STORE,) if self.scope.region else ()) + ((CHANNEL,) if self.scope.channel else ())
-
     def in_scope(self, indicator: Indicator) -> Mask:
         axes = self.axes[indicator]
         chosen = np.ones(len(axes), np.bool_)
-        if self.scope.region:
-            chosen &= self.in_region[axes.store]
+        if self.scope.wanted:
+            chosen &= self.is_covered[axes.store]
         if self.scope.channel:
             chosen &= self.in_channel[axes.channel]
         return chosen

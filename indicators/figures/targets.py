@@ -37,14 +37,16 @@ class Targets:
 
     def of(self, period: date | Campaign, scope: Scope) -> int | None:
         name = period.name if isinstance(period, Campaign) else period
-        if scope.channel:
+        if scope.where:
+            own = None
+        elif scope.channel:
             own = None if scope.region else self._set.get(TargetKey(name, "channel", scope.channel))
         else:
             own = self._set.get(TargetKey(name, "region", scope.region) if scope.region else TargetKey(name))
         if not own and isinstance(period, Campaign):
             days = [self.of(day, scope) for day in period.days]
             own = sum(filter(None, days)) if all(days) else None
-        return own or (None if scope.channel else self._of_stores(period, scope.region))
+        return own or (None if scope.channel else self._of_stores(period, scope))
 
     def by_store(self, period: date | Campaign) -> Ints:
         """0 for a store with none."""
@@ -64,10 +66,12 @@ class Targets:
             self._by_store[period] = amounts
         return self._by_store[period]
 
-    def _of_stores(self, period: date | Campaign, region: str | None) -> int | None:
+    def _of_stores(self, period: date | Campaign, scope: Scope) -> int | None:
+        """`scope` is the roster's, or one region of it."""
         roster, regions = self._roster, self._roster.dimensions.regions
-        if region and region not in regions:
+        if scope.region and scope.region not in regions:
             return None
-        within = roster.is_open & (roster.region_numbers == regions.index(region) if region else True)
+        within = roster.is_open & (roster.is_covered if scope.where else True)
+        within &= roster.region_numbers == regions.index(scope.region) if scope.region else True
         amounts = self.by_store(period)[within]
         return int(amounts.sum()) if len(amounts) and amounts.all() else None

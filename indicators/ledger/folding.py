@@ -7,7 +7,7 @@ import numpy as np
 
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
-from indicators.model.contract import ORDERS
+from indicators.model.contract import ABSENT_MEANS_NONE
 
 
 def fold(books: Sequence[DayBook]) -> DayBook:
@@ -42,13 +42,12 @@ def _sum(indicator_days: Sequence[IndicatorDay]) -> HourBlock:
         indicator_days[0].indicator.values,
     )
     width = max(block.width for block in blocks)
-    total = HourBlock(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint8))
+    total = HourBlock(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint32))
     for block in blocks:
         total.values[:, : block.width] += block.values
         total.present[: block.width] |= block.present
-    if ORDERS in fields:
-        lacking = np.logical_or.reduce(
-            [indicator_day.lacks(ORDERS, width) for indicator_day in indicator_days]
-        )
-        total.present[lacking] &= ~np.uint8(1 << fields.index(ORDERS))
+    for place, field in enumerate(fields):
+        if field not in ABSENT_MEANS_NONE:
+            lacking = np.logical_or.reduce([each.lacks(field, width) for each in indicator_days])
+            total.present[lacking] &= ~np.uint32(1 << place)
     return total

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from indicators.ledger.catalog import Ints, Mask
 from indicators.model.calendar import SLOTS
-from indicators.model.contract import Field, Indicator
+from indicators.model.contract import SALES_VALUES, Field, Indicator
 
 # No day's sales come near it, and a campaign of days that are below it can be added up in 64 bits.
 _HUGE = 2.0**57
@@ -20,7 +20,7 @@ class HourBlock:
     """One slot. `values` is fields × series. Bit n of `present` says that field n was sent."""
 
     values: Ints
-    present: NDArray[np.uint8]
+    present: NDArray[np.uint32]
 
     @property
     def width(self) -> int:
@@ -84,17 +84,19 @@ class IndicatorDay:
 
     def carries(self, wanted: Field, width: int) -> Mask:
         """Series with at least one row that has the field."""
-        sent = np.zeros(width, np.uint8)
+        sent = np.zeros(width, np.uint32)
         for block in self.blocks.values():
             sent[: block.width] |= block.present[:width]
         return (sent & self._bit(wanted)).astype(np.bool_)
 
     def lacks(self, wanted: Field, width: int) -> Mask:
-        """Series with at least one row that has sales but not the field."""
+        """Series with a row that lacks the field. With no sales, one has no orders or units to lack."""
         lacking = np.zeros(width, np.bool_)
         for block in self.blocks.values():
             unsent = (block.present[:width] & self._bit(wanted)) == 0
-            lacking[: block.width] |= unsent & (block.values[0, :width] != 0)
+            lacking[: block.width] |= unsent & (
+                (block.values[0] if wanted in SALES_VALUES else block.present)[:width] != 0
+            )
         return lacking
 
     def _bit(self, wanted: Field) -> int:

@@ -58,7 +58,7 @@ class Batch:
     blocks: Ints
     series: Ints
     values: Ints
-    present: NDArray[np.uint8]
+    present: NDArray[np.uint32]
     stamps: Ints | None = None
     # Deletes whose row has gone to another key.
     moved: Mask | None = None
@@ -193,7 +193,7 @@ class Ledger:
             return old
         width = max(_round_up(width), old.width if old else 0)
         blocks[slot] = new = HourBlock(
-            np.zeros((len(indicator.values), width), np.int64), np.zeros(width, np.uint8)
+            np.zeros((len(indicator.values), width), np.int64), np.zeros(width, np.uint32)
         )
         if old:
             new.values[:, : old.width], new.present[: old.width] = old.values, old.present

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.measures import Measures
 
 USUAL_WEEKS = 8
 ONE_WEEK = timedelta(weeks=1)
@@ -57,6 +58,9 @@ class Business:
     campaigns: tuple[Campaign, ...] = ()
     trading_hours: tuple[int, int] = (0, 24)
     events: tuple[Event, ...] = ()
+    # Attributes of stores, from the widest.
+    hierarchy: tuple[str, ...] = ("region", "city")
+    measures: Measures = field(default_factory=Measures)
 
     def campaign_on(self, day: date) -> Campaign | None:
         return next((each for each in self.campaigns if each.first_day <= day <= each.last_day), None)

@@ -1,6 +1,6 @@
 """Every indicator, declared once. Decoders, tables and the reference page derive from this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 
 
@@ -38,14 +38,18 @@ class Field:
     meaning: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Indicator:
     """A keyed, absolute value. The first of `values` is required and the rest are optional."""
 
     name: str
-    period: Field | None
-    ids: tuple[Field, ...]
-    values: tuple[Field, ...]
+    period: Field | None = field(compare=False)
+    ids: tuple[Field, ...] = field(compare=False)
+    values: tuple[Field, ...] = field(compare=False)
+
+    def with_sums(self, summed: tuple[Field, ...]) -> "Indicator":
+        """A site's own fields follow the contract's, in the indicators that have all of those."""
+        return replace(self, values=self.values + summed) if summed and self.values == SALES_VALUES else self
 
     @property
     def key(self) -> tuple[Field, ...]:
@@ -94,16 +98,18 @@ COMPLETE_THROUGH = Field("complete_through", Kind.INSTANT, "Through what time th
 ON_HAND = Field("on_hand", Kind.QUANTITY, "Units that are there to sell.")
 COUNTED_AT = Field("counted_at", Kind.INSTANT, "When that was last known to be so.")
 
-_SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT)
+SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT)
+# A row that leaves one of these out had none. Without any other, a sum is unknown.
+ABSENT_MEANS_NONE = (REFUNDS, MEMBER_SALES, NEW_MEMBER_SALES)
 
-STORE_HOUR = Indicator("store_hour", HOUR, (STORE, CHANNEL), _SALES_VALUES)
+STORE_HOUR = Indicator("store_hour", HOUR, (STORE, CHANNEL), SALES_VALUES)
 CHANNEL_MINUTE = Indicator("channel_minute", MINUTE, (CHANNEL,), (SALES, REFUNDS, ORDERS))
 BRAND_DAY = Indicator("brand_day", DAY, (STORE, CHANNEL, BRAND), (SALES, REFUNDS, UNITS))
 HEARTBEAT = Indicator("heartbeat", None, (CHANNEL,), (BEAT_AT, COMPLETE_THROUGH))
-TOTAL_DAY = Indicator("total_day", DAY, (), _SALES_VALUES)
-CHANNEL_DAY = Indicator("channel_day", DAY, (CHANNEL,), _SALES_VALUES)
-STORE_DAY = Indicator("store_day", DAY, (STORE,), _SALES_VALUES)
-TOTAL_HOUR = Indicator("total_hour", HOUR, (), _SALES_VALUES)
+TOTAL_DAY = Indicator("total_day", DAY, (), SALES_VALUES)
+CHANNEL_DAY = Indicator("channel_day", DAY, (CHANNEL,), SALES_VALUES)
+STORE_DAY = Indicator("store_day", DAY, (STORE,), SALES_VALUES)
+TOTAL_HOUR = Indicator("total_hour", HOUR, (), SALES_VALUES)
 SKU_DAY = Indicator("sku_day", DAY, (SKU, STORE, CHANNEL), (SALES, REFUNDS, UNITS, DISCOUNT))
 MEMBER_DAY = Indicator("member_day", DAY, (MEMBER, STORE, CHANNEL), (SALES, REFUNDS, ORDERS))
 STOCK = Indicator("stock", None, (SKU, WAREHOUSE), (ON_HAND, COUNTED_AT))

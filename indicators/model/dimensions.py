@@ -1,7 +1,7 @@
 """Stores, channels and targets. They are joined when figures are shown, never stored with them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 from enum import StrEnum
 from functools import cached_property
@@ -14,6 +14,13 @@ class Group(StrEnum):
     ONLINE = "online"
     OFFLINE = "offline"
     OTHER = "other"
+
+
+_OWN_ATTRIBUTES = ("id", "name", "region", "city", "manager")
+
+
+def attribute_name(header: str) -> str:
+    return "_".join(header.casefold().split())
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,12 @@ class Store:
     closes_at: time | None = None
     manager: str | None = None
     phone: str | None = None
+    # The list's other columns, by `attribute_name`.
+    others: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    def attribute(self, name: str) -> str | None:
+        found: str | None = getattr(self, name) if name in _OWN_ATTRIBUTES else self.others.get(name)
+        return found
 
     def is_open_on(self, day: date) -> bool:
         return (self.opened_on or day) <= day < (self.closed_on or date.max)
@@ -49,11 +62,36 @@ class Scope:
 
     region: str | None = None
     channel: str | None = None
+    # Attributes of stores, each with a value. A store needs one of the values of each.
+    where: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def wanted(self) -> Mapping[str, list[str]]:
+        """By attribute, the region among them."""
+        wanted: dict[str, list[str]] = {"region": [self.region]} if self.region else {}
+        for name, value in self.where:
+            wanted.setdefault(name, []).append(value)
+        return wanted
 
     @property
     def fields(self) -> tuple[Field, ...]:
         """The ids that an indicator needs, to be cut this way."""
-        return tuple(each for each, chosen in ((STORE, self.region), (CHANNEL, self.channel)) if chosen)
+        return tuple(each for each, chosen in ((STORE, self.wanted), (CHANNEL, self.channel)) if chosen)
+
+    def covers(self, store: Store) -> bool:
+        return all(store.attribute(name) in values for name, values in self.wanted.items())
+
+    def at(self, attribute: str, value: str | None) -> "Scope":
+        """None lifts that attribute's filter."""
+        others = tuple(each for each in self.where if each[0] != attribute)
+        if attribute == "region":
+            return replace(self, region=value, where=others)
+        return replace(self, where=others if value is None else (*others, (attribute, value)))
+
+    def level_in(self, hierarchy: Sequence[str]) -> str:
+        """The attribute to group by: the one under the deepest that has been narrowed to one value."""
+        fixed = [place for place, name in enumerate(hierarchy) if len(self.wanted.get(name, ())) == 1]
+        return hierarchy[min(max(fixed, default=-1) + 1, len(hierarchy) - 1)]
 
 
 @dataclass(frozen=True)
@@ -79,3 +117,11 @@ class Dimensions:
     @cached_property
     def regions(self) -> tuple[str, ...]:
         return tuple(sorted({store.region for store in self.stores.values() if store.region}))
+
+    @cached_property
+    def attributes(self) -> Mapping[str, frozenset[str]]:
+        """The values of each that some store has."""
+        stores = self.stores.values()
+        names = dict.fromkeys([*_OWN_ATTRIBUTES, *(name for each in stores for name in each.others)])
+        found = {name: frozenset(filter(None, (each.attribute(name) for each in stores))) for name in names}
+        return {name: values for name, values in found.items() if values}

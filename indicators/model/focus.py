@@ -16,3 +16,5 @@ class Focus:
     is_campaign: bool = False
     # None takes the best baseline that has figures.
     baseline: BaselineKind | None = None
+    # What is charted and ranked. None is the headline.
+    measure: str | None = None

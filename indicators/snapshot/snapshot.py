@@ -145,6 +145,11 @@ class Snapshot:
         return self.focus.scope
 
     @property
+    def level(self) -> str:
+        """The attribute that stores are grouped by."""
+        return self.scope.level_in(self.business.hierarchy)
+
+    @property
     def is_today(self) -> bool:
         is_live_source = self.status.route is not RouteName.FILE
         return is_live_source and self.day == self.business.calendar.day_of(self.status.now)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from datasource.decode.naming import Naming
 from datasource.sql.database import Database
 from indicators.ledger.daybook import Beats
 from indicators.model.business import Business
@@ -46,7 +47,11 @@ def bulk_insert(connection: sa.Connection, table: sa.Table, columns: Mapping[str
     """Columns already in SQLite's own spelling. It is several times quicker than binding through types."""
     if rows := list(zip(*columns.values(), strict=True)):
         marks = ", ".join("?" * len(columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks})", rows)
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({_quoted(columns)}) VALUES ({marks})", rows)
+
+
+def _quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{each}"' for each in columns)
 
 
 def details_database(folder: Path) -> Database:
@@ -72,11 +77,11 @@ class Embedded:
         Figures that need another are left absent.
         """
         zone, orders = business.calendar.zone, Database.embedded(folder / "orders.sqlite")
-        self.schema = ResultSchema("sqlite")
+        self.schema = ResultSchema("sqlite", Naming(summed=business.measures.summed))
         self.system = OrderSystem(
             "orders",
             orders,
-            f"SELECT {', '.join(columns)} FROM order_line",
+            f"SELECT {_quoted(columns)} FROM order_line",
             has_simple_orders=True,
             slice_length=ONE_HOUR,
         )
@@ -89,6 +94,8 @@ class Embedded:
             create_embedded(self.schema, connection)
         with self._orders.begin() as connection:
             ORDER_LINE.create(connection)
+            for each in business.measures.summed:
+                connection.exec_driver_sql(f"ALTER TABLE order_line ADD {_quoted([each.name])} BIGINT")
 
     def add_orders(self, columns: Mapping[str, Sequence[Any]]) -> None:
         with self._orders.begin() as connection:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from datasource.decode.rows import ABSENT
 from datasource.files.orders.lines import Lines
 from indicators.model.business import Business
 from pipeline.embedded.database import Embedded
@@ -36,6 +37,9 @@ def embed(lines: Lines, folder: Path, business: Business) -> Embedded:
             )
         elif some.is_member is not None:
             columns["member_id"] = np.array([None, "member"], object)[some.is_member.astype(int)]
+        if some.own is not None:
+            own = np.ma.masked_equal(some.own.T, ABSENT)
+            columns.update(zip((each.name for each in business.measures.summed), own, strict=True))
         embedded = embedded or Embedded(folder, business, columns)
         embedded.add_orders({name: each.tolist() for name, each in columns.items()})
     assert embedded is not None

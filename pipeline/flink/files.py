@@ -8,7 +8,9 @@ from string import Template
 
 from indicators.model import money
 from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import Field
 from pipeline.flink.connector import connector
+from pipeline.flink.measures import measure_sql
 from pipeline.flink.plan import Plan, Shape
 from pipeline.flink.sinks import kafka_options, literal, table_sinks, topic_sinks
 from pipeline.scan.order_system import OrderSystem
@@ -20,7 +22,7 @@ _EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
 _ORDER_ROW = """ROW<
     id BIGINT, order_id STRING, store_id STRING, channel STRING, member_id STRING, sku STRING,
     quantity DECIMAL(20, 4), amount DECIMAL(20, 4), discount DECIMAL(20, 4),
-    paid_at BIGINT, refunded_at BIGINT, lane INT, beat_at BIGINT, complete_through BIGINT>"""
+    paid_at BIGINT, refunded_at BIGINT, lane INT, beat_at BIGINT, complete_through BIGINT$own_row>"""
 _REFERENCE_ROW = """ROW<
     id STRING, name STRING, region STRING, city STRING, channel_group STRING, delay_seconds INT, kind STRING,
     sku STRING, brand STRING, category STRING, launched_on INT, joined_on INT, tier STRING, channel STRING,
@@ -29,7 +31,7 @@ _REFERENCE_ROW = """ROW<
 
 def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]:
     """Topics and tables have a job each, so that a database that is down does not stop the stream."""
-    files = {"orders.sql": orders_schema(plan.shape)}
+    files = {"orders.sql": orders_schema(plan.shape, plan.naming.summed)}
     files |= {
         f"connector-{each.name}.json": json.dumps(connector(plan, each), indent=2, ensure_ascii=False) + "\n"
         for each in systems
@@ -40,9 +42,11 @@ def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]
     return files | {LAUNCHER.name: LAUNCHER.read_text(encoding="utf-8")}
 
 
-def orders_schema(shape: Shape) -> str:
+def orders_schema(shape: Shape, summed: Sequence[Field] = ()) -> str:
     lanes = ", ".join(f"(name, {lane})" for lane in range(shape.partitions))
-    return Template((_SQL / "orders.sql").read_text(encoding="utf-8")).substitute(lane_rows=lanes)
+    return Template((_SQL / "orders.sql").read_text(encoding="utf-8")).substitute(
+        measure_sql(summed), lane_rows=lanes
+    )
 
 
 def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
@@ -52,7 +56,9 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         f"THEN {_number(each.first_day)}"
         for each in plan.business.campaigns
     )
+    own = measure_sql(plan.naming.summed)
     values = {
+        **own,
         "job": job,
         "parallelism": shape.parallelism,
         "time_zone": str(calendar.zone),
@@ -61,7 +67,7 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         "orders_topic": literal(shape.orders_topic),
         "reference_topic": literal(shape.reference_topic),
         "kafka": kafka_options(plan),
-        "order_row": _ORDER_ROW,
+        "order_row": Template(_ORDER_ROW).substitute(own),
         "reference_row": _REFERENCE_ROW,
         "epoch": _EPOCH,
         "first_midnight": f"TIMESTAMP '1970-01-01 {calendar.cutoff_hour:02}:00:00'",

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from datasource.decode.dimension_rows import JOINED_SPECS
 from datasource.decode.layout import Layout
+from datasource.decode.naming import worth_reading
 from datasource.problem import Problem
 from indicators.model.contract import DETAILS, STREAMED, Indicator, Kind
 from pipeline.flink.clients import kafka_properties, mysql_properties
@@ -48,7 +49,13 @@ def kafka_options(plan: Plan) -> str:
 
 def topic_sinks(plan: Plan) -> str:
     sinks = []
-    for rows in map(_indicator_rows, STREAMED):
+    has_topic = [each for each in STREAMED if plan.naming.topic(each.name)]
+    # One that no board would read is written only if settings name its topic, for some other reader.
+    wanted = {
+        *worth_reading(has_topic, plan.naming),
+        *(each for each in STREAMED if plan.naming.of(each.name).topic),
+    }
+    for rows in (_indicator_rows(each, plan) for each in STREAMED if each in wanted):
         if topic := plan.naming.topic(rows.name):
             options = {
                 "connector": "upsert-kafka",
@@ -70,7 +77,10 @@ def table_sinks(plan: Plan) -> str:
     assert database is not None
     properties = urlencode(mysql_properties(database) | {"rewriteBatchedStatements": "true"})
     url = f"jdbc:mysql://{database.address}?{properties}"
-    for rows in (*map(_indicator_rows, (*STREAMED, *DETAILS)), *map(_dimension_rows, _DIMENSIONS)):
+    for rows in (
+        *(_indicator_rows(each, plan) for each in (*STREAMED, *DETAILS)),
+        *map(_dimension_rows, _DIMENSIONS),
+    ):
         # A dimension that the site has mapped is its own, and is not written over.
         is_theirs = rows.name in _DIMENSIONS and rows.name in plan.naming.renamed
         if (table := plan.naming.table(rows.name)) and not is_theirs:
@@ -86,7 +96,8 @@ def table_sinks(plan: Plan) -> str:
     return _job("the result tables", sinks)
 
 
-def _indicator_rows(indicator: Indicator) -> _Rows:
+def _indicator_rows(indicator: Indicator, plan: Plan) -> _Rows:
+    indicator = indicator.with_sums(plan.naming.summed)
     fields = {each.name: (_TYPES.get(each.kind, "STRING"), f"`{each.name}`") for each in indicator.fields}
     return _Rows(indicator.name, fields, [each.name for each in indicator.key], indicator.name)
 

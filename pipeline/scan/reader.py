@@ -53,6 +53,7 @@ class Scan:
         # Some lines have no `updated_at`, so new ones cannot be found by it.
         self.has_unstamped_lines = False
         self._branches: list[Branch] | None = None
+        self._counts = {each.name for each in (ORDERS, *business.measures.summed) if each.kind is Kind.COUNT}
 
     def connected(self) -> AbstractContextManager[sa.Connection]:
         return self.line.connected()
@@ -129,7 +130,7 @@ class Scan:
 
     def sums(self, names: Sequence[str], raw: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(
-            int(each) if name == ORDERS.name and each is not None else self.units(each)
+            int(each) if name in self._counts and each is not None else self.units(each)
             for name, each in zip(names, raw, strict=True)
         )
 
@@ -178,13 +179,18 @@ class Scan:
         self, connection: sa.Connection, asked: Statements, start: datetime, results: Results, orders: _Orders
     ) -> None:
         hour, window, clock = start.replace(minute=0), asked.window, Calendar(asked.window.zone)
+        own, count = [each.name for each in self.business.measures.summed], len(_HOUR_SUMS)
         found: Sequence[Any] = connection.execute(
-            asked.by_store(_HOUR_SUMS, self._new_from(asked, hour))
+            asked.by_store(_HOUR_SUMS, self._new_from(asked, hour), own)
         ).all()
         if not found:
             return
         for store, channel, *sums, last, skipped, largest, unstamped in found:
-            row = (*self.sums(_HOUR_SUMS, sums), last and values.instant(last, clock))
+            row = (
+                *self.sums(_HOUR_SUMS, sums[:count]),
+                last and values.instant(last, clock),
+                *self.sums(own, sums[count:]),
+            )
             add_row(results[STORE_HOUR], STORE_HOUR, (hour, line_id(store), line_id(channel)), row)
             self.has_unstamped_lines |= bool(unstamped)
             if skipped:
@@ -226,10 +232,15 @@ def merge(parts: Iterable[Results]) -> Results:
 
 
 def add_row(rows: Rows, indicator: Indicator, key: tuple[Any, ...], row: tuple[Any, ...]) -> None:
-    if key in rows:
-        row = tuple(
-            b if a is None else a if b is None else max(a, b) if field.kind is Kind.INSTANT else a + b
-            for field, a, b in zip(indicator.values, rows[key], row, strict=True)
+    if held := rows.get(key):
+        length = len(indicator.values)
+        row = (
+            *(
+                b if a is None else a if b is None else max(a, b) if field.kind is Kind.INSTANT else a + b
+                for field, a, b in zip(indicator.values, held, row, strict=False)
+            ),
+            # A site's own measure is unknown if either part lacks it.
+            *(None if None in pair else sum(pair) for pair in zip(held[length:], row[length:], strict=True)),
         )
     rows[key] = row
 

@@ -24,13 +24,14 @@ class Statements:
         self._is_sale = (line["amount"] > _ZERO) & (line["amount"] < self._largest)
         self._minute = sa.extract("minute", branch.on_session_clock("paid_at"))
 
-    def by_store(self, names: Sequence[str], new_from: date) -> sa.Select[Any]:
+    def by_store(self, names: Sequence[str], new_from: date, own: Sequence[str]) -> sa.Select[Any]:
         """After the sums: the last sale's time, lines skipped, one of those, and lines with no stamp."""
         line, amount = self._line, self._line["amount"]
         is_absurd = (amount >= self._largest) | (amount <= -self._largest)
         return self._grouped(
             ("store_id", "channel"),
             *self._sums(names, new_from),
+            *map(self._own_sum, own),
             sa.func.max(sa.case((self._is_sale, self.branch.on_session_clock("paid_at")))),
             sa.func.count(sa.case((is_absurd, _ZERO))),
             sa.func.max(sa.case((is_absurd, amount))),
@@ -84,6 +85,16 @@ class Statements:
                 is_new = line["member_joined"] >= sa.literal(new_from)
                 sums["new_member_sales"] = _sum(is_sale & self._is_member() & is_new, amount)
         return [sums.get(name, sa.null()).label(f"{name}_sum") for name in names]
+
+    def _own_sum(self, name: str) -> Column:
+        """A site's measure is summed as written, and is unknown if any sale lacks it."""
+        if (value := self._line.get(name)) is None:
+            return sa.null().label(f"{name}_sum")
+        amount = self._line["amount"]
+        counts = (value < self._largest) & (value > -self._largest)
+        lacking = sa.func.count(sa.case((counts, sa.null()), (self._is_sale, _ZERO)))
+        total = _sum(counts & (amount < self._largest) & (amount > -self._largest), value)
+        return sa.case((lacking == _ZERO, total)).label(f"{name}_sum")
 
     def _is_member(self) -> sa.ColumnElement[bool]:
         """A blank id is a guest's."""

@@ -1,6 +1,6 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -32,6 +32,9 @@ class ResultWriter:
 
     def __init__(self, schema: ResultSchema, link: Link) -> None:
         self._tables = {indicator: table for (indicator, own), table in schema.results.items() if own is link}
+        # The columns that are read and written. A site's own measures come last in a scan's rows.
+        self._names = {each: [column.key for column in table.c][:-1] for each, table in self._tables.items()}
+        self._places: Sequence[int] | None = None
         if STORE_HOUR not in self._tables:
             raise Problem(
                 f"A scan fills store_hour, and these settings give the {link} no such table "
@@ -49,6 +52,8 @@ class ResultWriter:
         for indicator, rows in results.items():
             if indicator in self._tables:
                 within = self._between(indicator, hour, hour + ONE_HOUR)
+                if indicator == STORE_HOUR and (places := self._places):
+                    rows = {key: tuple(row[each] for each in places) for key, row in rows.items()}
                 if channels is not None:
                     within &= self._of_channels(indicator, channels)
                 self._replace(connection, indicator, rows, within)
@@ -66,12 +71,20 @@ class ResultWriter:
             or indicator is HEARTBEAT
             or table.name in inspector.get_table_names(table.schema)
         }
+        # A measure that `schema` has yet to add must not stop a failover.
+        table, names = self._tables[STORE_HOUR], self._names[STORE_HOUR]
+        if (own := names[len(STORE_HOUR.fields) :]) and self._places is None:
+            existing = {each["name"] for each in inspector.get_columns(table.name, table.schema)}
+            kept = [each for each in names if each not in own or table.c[each].name in existing]
+            self._names[STORE_HOUR] = kept
+            self._places = [names.index(each) - len(STORE_HOUR.key) for each in kept[len(STORE_HOUR.key) :]]
 
     def check_permission(self, connection: sa.Connection) -> None:
         """By statements that touch no row."""
-        for table in self._tables.values():
+        for indicator, table in self._tables.items():
+            columns = self._columns(indicator)
             connection.execute(table.delete().where(sa.false()))
-            connection.execute(table.insert().from_select(list(table.c), sa.select(table).where(sa.false())))
+            connection.execute(table.insert().from_select(columns, sa.select(*columns).where(sa.false())))
 
     def days_held(self, connection: sa.Connection, indicator: Indicator) -> list[date]:
         return list(connection.scalars(sa.select(self._period(indicator)).distinct()))
@@ -107,8 +120,10 @@ class ResultWriter:
 
     def has_rows(self, connection: sa.Connection, start: datetime, end: datetime) -> bool:
         return any(
-            connection.execute(sa.select(table).where(self._between(indicator, start, end)).limit(1)).first()
-            for indicator, table in self._tables.items()
+            connection.execute(
+                sa.select(self._period(indicator)).where(self._between(indicator, start, end)).limit(1)
+            ).first()
+            for indicator in self._tables
             if indicator.has_hours
         )
 
@@ -123,6 +138,9 @@ class ResultWriter:
                     connection.execute(table.delete().where(is_outside, period < first + ONE_HOUR))
                     return True
         return False
+
+    def _columns(self, indicator: Indicator) -> list[sa.Column[Any]]:
+        return [self._tables[indicator].c[each] for each in self._names[indicator]]
 
     def _period(self, indicator: Indicator) -> sa.ColumnElement[Any]:
         return self._tables[indicator].c[indicator.key[0].name]
@@ -141,10 +159,7 @@ class ResultWriter:
         self._change(connection, indicator, changes, [key for key in changes if key in held], within)
 
     def _read(self, connection: sa.Connection, indicator: Indicator, within: sa.ColumnElement[bool]) -> Rows:
-        columns, length = (
-            [self._tables[indicator].c[each.name] for each in indicator.fields],
-            len(indicator.key),
-        )
+        columns, length = self._columns(indicator), len(indicator.key)
         return {row[:length]: row[length:] for row in connection.execute(sa.select(*columns).where(within))}
 
     def _change(
@@ -155,7 +170,7 @@ class ResultWriter:
         outdated: list[tuple[Any, ...]],
         within: sa.ColumnElement[bool],
     ) -> None:
-        table, names = self._tables[indicator], [each.name for each in indicator.fields]
+        table, names = self._tables[indicator], self._names[indicator]
         key = sa.tuple_(*(table.c[each.name] for each in indicator.key))
         for first in range(0, len(outdated), _KEYS_PER_DELETE):
             connection.execute(

@@ -163,7 +163,7 @@ class ResultSchema:
 
     def _result_table(self, indicator: Indicator, link: Link) -> sa.Table:
         key = {each.name: TYPES[each.kind] for each in indicator.key}
-        values = {each.name: TYPES[each.kind] for each in indicator.values}
+        values = {each.name: TYPES[each.kind] for each in indicator.with_sums(self._naming.summed).values}
         return self._table(indicator.name, key, values, link, [indicator.values[0].name])
 
     def _table(

@@ -23,7 +23,7 @@ from tests.support.stacks import STALE_AFTER, running, write_jobs
 pytestmark = [pytest.mark.chain, pytest.mark.timeout(600)]
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "data" / "orders"
-STREAMED = ("store_hour", "channel_minute", "brand_day")
+STREAMED = ("store_hour", "channel_minute")
 
 
 def agree(read, names, pos, since):
@@ -146,6 +146,7 @@ def test_the_whole_chain(tmp_path, monkeypatch):
             stack.connect.start()
             stop()
             agree(pos.topic, STREAMED, pos, yesterday)
+            assert pos.topic("brand_day", yesterday) == {}
             agree(pos.table, SUMMED, pos, yesterday)
             events = Counter(
                 json.dumps({**json.loads(each.value), "ts_ms": 0, "ts_us": 0, "ts_ns": 0})
@@ -178,7 +179,8 @@ def test_the_whole_chain(tmp_path, monkeypatch):
 
 
 def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path, monkeypatch):
-    with running(tmp_path, monkeypatch, ("pos",), awkward.LONDON) as (stack, pos):
+    measures = {"measures": {"cost": {"kind": "money"}, "visits": {"kind": "count"}}}
+    with running(tmp_path, monkeypatch, ("pos",), awkward.LONDON, measures) as (stack, pos):
         # Settings allow no day to stay open for so long, and clocks do not change on request.
         monkeypatch.setattr(
             "app.operations.pipeline.shape_of", lambda settings: replace(shape_of(settings), open_days=400)
@@ -202,6 +204,13 @@ def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path
             with suppress(AssertionError):
                 eventually(lambda name=name: awkward.stored(results, name) == awkward.expected(name), 20)
             assert awkward.stored(results, name) == awkward.expected(name), name
+        assert results("SELECT COUNT(cost) FROM store_hour WHERE sales > 0") == [(0,)]
+        pos.sql("UPDATE sale_line SET cost = amount * 0.6, visits = 3 WHERE amount < 1e12")
+        pos.sql("UPDATE refund SET cost = -amount / 2")
+        lines = "SELECT cost, visits FROM sale_line UNION ALL SELECT cost, visits FROM refund"
+        expected = pos.sql(f"SELECT SUM(cost), SUM(visits) FROM ({lines}) line")
+        eventually(lambda: results("SELECT SUM(cost), SUM(visits) FROM store_hour") == expected)
+        assert results("SELECT COUNT(*) - COUNT(cost) FROM store_hour") == [(0,)]
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="The public order exports are not beside this checkout.")

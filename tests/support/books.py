@@ -51,6 +51,7 @@ class Books:
         )
 
     def add(self, indicator, rows):
+        indicator = indicator.with_sums(self.business.measures.summed)
         batch, faults = RowDecoder(indicator, self.decoding).decode(
             [[row.get(each.name) for each in indicator.fields] for row in rows]
         )

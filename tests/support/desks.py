@@ -30,7 +30,9 @@ class HeldBoard:
     def refresh(self):
         focus, books = self.focus, self.books
         day = focus.day or books.business.calendar.day_of(books.now)
-        snapshot = books.snapshot(day, focus.scope, is_campaign=focus.is_campaign, baseline=focus.baseline)
+        snapshot = books.snapshot(
+            day, focus.scope, is_campaign=focus.is_campaign, baseline=focus.baseline, measure=focus.measure
+        )
         return replace(snapshot, focus=focus, status=replace(snapshot.status, **self.status))
 
 

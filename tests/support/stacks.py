@@ -15,13 +15,14 @@ STALE_AFTER = 6
 
 
 @contextmanager
-def running(folder, monkeypatch, systems, zone=None, **pipeline):
+def running(folder, monkeypatch, systems, zone=None, more=(), **pipeline):
     zone = zone or zone_at_noon()
     sections = {
         "business": {"time_zone": zone.key},
         "failover": {"stale_after": STALE_AFTER, "failback_after": 3, "start_after": 2},
         "standby": {"scan_every": 0.3},
         "pipeline": {"partitions": 3, "parallelism": 2, **pipeline},
+        **dict(more),
     }
     with Stack(folder, sections, systems, make_database=database_server) as stack:
         monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", "for the user's own server")

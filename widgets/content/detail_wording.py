@@ -66,7 +66,10 @@ def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     if isinstance(result, Products) and not answer.is_reading:
         return _("no earlier day to compare with")
     if isinstance(result, Stock):
-        return _("all channels") * bool(snapshot.scope.channel)
+        scope = snapshot.scope
+        return dotted(
+            _("all channels") * bool(scope.channel), (scope.region or _("All regions")) * bool(scope.where)
+        )
     if isinstance(result, Members) and result.since > ask.last - MONTH_DAYS * 3 * ONE_DAY:
         return _("records begin on {day}", day=wording.formats.day_of_month(result.since))
     return ""

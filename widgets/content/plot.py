@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from indicators.model.money import SCALE
+
 Points = tuple[tuple[float, float], ...]
 
 
@@ -21,6 +23,8 @@ class Plot:
     # A labelled line across the chart, and labelled lines up it.
     level: tuple[float, str] | None = None
     markers: tuple[tuple[float, str], ...] = ()
+    # Between two lines of the grid.
+    least_step: int = SCALE
     # The exact values at a place along the axis.
     tip: Callable[[float], str] = field(default=lambda _x: "", compare=False)
 

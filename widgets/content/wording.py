@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
 
 from indicators.figures.comparison import Change, LikeForLike
 from indicators.figures.targets import TargetProgress
@@ -10,6 +12,7 @@ from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Group
+from indicators.model.measures import Measure
 from indicators.snapshot.snapshot import Snapshot, State
 from indicators.snapshot.sources import link_name
 from themes.formats import Formats
@@ -88,6 +91,18 @@ class Wording:
             for each in self._status.restatements
         ]
 
+    def about_measure(self, measure: Measure, value: Decimal | None) -> str:
+        """Why it is unknown, or what it was on the baseline day."""
+        figures = self._snapshot.figures
+        if value is None:
+            return _("Not known for all sales")
+        if not (figures and figures.change and figures.measured_before) or figures.is_campaign:
+            return ""
+        before = self.formats.measure(measure.kind, figures.measured_before.total(measure))
+        return _(
+            "All of {day}: {value}", day=self.formats.day_of_month(figures.change.baseline.day), value=before
+        )
+
     def period_and_scope(self) -> str:
         return " · ".join([self.period(), *self.filters()])
 
@@ -107,9 +122,10 @@ class Wording:
     def filters(self) -> list[str]:
         channels = {each.id: each.name for each in self._figures.channel_choices} if self._figures else {}
         scope = self._snapshot.scope
-        return list(
-            filter(None, [scope.region, scope.channel and channels.get(scope.channel, scope.channel)])
-        )
+        return [*self.places(), *([channels.get(scope.channel, scope.channel)] if scope.channel else [])]
+
+    def places(self) -> list[str]:
+        return [", ".join(values) for values in self._snapshot.scope.wanted.values()]
 
     def basis(self) -> str:
         headline = self._figures.headline if self._figures else None
@@ -207,7 +223,7 @@ class Wording:
             each
             for each in status.delays
             if scope.channel in (None, each.channel.id)
-            and (each.is_overdue or not scope.region or each.channel.id in in_view)
+            and (each.is_overdue or not scope.wanted or each.channel.id in in_view)
         ]
         overdue = [each for each in delays if each.is_overdue]
         if not delays:
@@ -326,3 +342,17 @@ class Wording:
             if count
             else ""
         )
+
+
+class LevelWords(NamedTuple):
+    singular: str
+    plural: str
+    lacking: str
+
+
+def level_words(attribute: str) -> LevelWords:
+    name = attribute.replace("_", " ").capitalize()
+    return {
+        "region": LevelWords(_("Region"), _("Regions"), _("No region given")),
+        "city": LevelWords(_("City"), _("Cities"), _("No city given")),
+    }.get(attribute, LevelWords(name, name, _("None given")))

@@ -17,3 +17,8 @@ def add_menu_button(layout: QBoxLayout, menu: QMenu) -> QPushButton:
     button.setMenu(menu)
     button.setAccessibleName(menu.title())
     return button
+
+
+def literal(text: str) -> str:
+    """Qt would read an ampersand as a shortcut, and a tab as a column break."""
+    return " ".join(text.split()).replace("&", "&&")

@@ -48,7 +48,7 @@ class Chart:
         theme, amounts = style.theme, plot.amounts
         line_height = QFontMetrics(style.font(Size.BODY)).height()
         lines = self.widget.height() / line_height
-        ticks = _ticks(min(amounts), max(amounts), min(max((lines - 2) / 1.6, 2.2), 4.5))
+        ticks = _ticks(min(amounts), max(amounts), min(max((lines - 2) / 1.6, 2.2), 4.5), plot.least_step)
         room = _HEADROOM + (1.3 / max(lines - 3, 2) if plot.level or plot.markers else 0)
         bottom, top = min(*amounts, ticks[0]), max(*amounts, ticks[-1]) * room
         y_labels = {tick: y_label(tick) for tick in ticks}
@@ -167,9 +167,9 @@ def _set_bars(item: Any, bars: Points, width: float, brush: object, pen: object)
     item.setOpts(x=x, height=height, width=width, brush=brush, pen=pen)
 
 
-def _ticks(lowest: float, highest: float, most_steps: float) -> list[int]:
+def _ticks(lowest: float, highest: float, most_steps: float, least_step: int) -> list[int]:
     """A few round values that lie within the range."""
-    span = max(highest - lowest, 30_000)
+    span = max(highest - lowest, 3 * least_step)
     magnitude = 10 ** math.floor(math.log10(span / most_steps))
     step = next(each * magnitude for each in (1, 2, 5, 10) if each * magnitude >= span / most_steps)
     step = step if step <= span else step // 2

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from indicators.figures.figures import Figures, Headline
 from indicators.language import _
+from indicators.model.measures import Measure
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
 from themes.tokens import Size
@@ -35,6 +36,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
         if figures.headline is None:
             return (Tile(wording.headline_label(), DASH, wording.no_headline()),)
         tiles = [_sales(figures, figures.headline, wording), _pace(figures, wording)]
+        tiles[1:1] = [_measure(each, figures, wording) for each in figures.measured.shown]
         formats, change, totals = wording.formats, figures.change, figures.headline.totals
         versus = _("vs {baseline}", baseline=wording.baseline(change.baseline)) if change else ""
 
@@ -126,6 +128,13 @@ def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
         wording.like_for_like(alike) if alike else wording.against(change),
         caveat * is_warning,
         wording.formats.change(change.ratio, 1) if change and change.ratio is not None else "",
+    )
+
+
+def _measure(measure: Measure, figures: Figures, wording: Wording) -> Tile:
+    value = figures.measured.total(measure)
+    return Tile(
+        measure.title, wording.formats.measure(measure.kind, value), wording.about_measure(measure, value)
     )
 
 

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.language import _
+from widgets.kit.buttons import literal
 from widgets.kit.forms import chooser, plain_label
 from widgets.setup.controls import Meaning, Question, Sorting
-from widgets.shell.menus import literal
 
 _MOST_BUTTONS = 13
 _ROWS_IN_VIEW = 8

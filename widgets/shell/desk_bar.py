@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton, QWidget
 
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
-from widgets.kit.buttons import add_button, add_menu_button
+from widgets.kit.buttons import add_button, add_menu_button, literal
 from widgets.kit.page import Host
 from widgets.shell.actions import DeskActions
-from widgets.shell.menus import Menus, literal
+from widgets.shell.menus import Menus
 
 # In multiples of the controls' text size.
 HEIGHT, _LONGEST_CHOICE = 3.4, 9
@@ -54,13 +54,13 @@ class DeskBar(QFrame):
         figures, scope, sources, status = snapshot.figures, snapshot.scope, snapshot.sources, snapshot.status
         channels = {each.id: each.name for each in figures.channel_choices} if figures else {}
         self.tabs[page].setChecked(True)
-        self._label(self.region, scope.region or _("All regions"))
+        self._label(self.region, dotted(*wording.places()) or _("All regions"))
         self._label(
             self.channel, channels.get(scope.channel, scope.channel) if scope.channel else _("All channels")
         )
         day = _("Today") if snapshot.is_today else wording.formats.day(snapshot.day)
         self._label(self.period, _("Campaign") if snapshot.focus.is_campaign else day)
-        self.region.setEnabled(bool(scope.region or (figures and figures.region_choices)))
+        self.region.setEnabled(bool(scope.wanted or (figures and figures.region_choices)))
         self.channel.setEnabled(bool(scope.channel) or len(channels) > 1)
         for button in (self.region, self.channel, self.period):
             button.setVisible(sources is None)

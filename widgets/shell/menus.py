@@ -13,6 +13,7 @@ from indicators.model.contract import Link
 from indicators.model.focus import Focus
 from themes.tokens import ThemeName
 from widgets.content.wording import Wording
+from widgets.kit.buttons import literal
 from widgets.kit.page import Host
 from widgets.shell.day_dialog import ask_for_day
 
@@ -20,11 +21,6 @@ from widgets.shell.day_dialog import ask_for_day
 Entry = tuple[str, bool | None, Callable[[], object]] | None
 
 _DAYS_LISTED, _FILE_DAYS_LISTED = 7, 31
-
-
-def literal(text: str) -> str:
-    """Qt would read an ampersand as a shortcut, and a tab as a column break."""
-    return " ".join(text.split()).replace("&", "&&")
 
 
 def live_menu(parent: QWidget, title: str, entries: Callable[[], Iterable[Entry]]) -> QMenu:
@@ -65,7 +61,8 @@ class Menus:
         figures, focus = self._latest().figures, self._latest().focus
         for region in (None, *(figures.region_choices if figures else ())):
             yield self._choice(
-                region or _("All regions"), replace(focus, scope=replace(focus.scope, region=region))
+                region or _("All regions"),
+                replace(focus, scope=replace(focus.scope, region=region, where=())),
             )
 
     def _channels(self) -> Iterable[Entry]:
@@ -110,6 +107,14 @@ class Menus:
         for baseline in () if focus.is_campaign else business.baselines(snapshot.day):
             choose = partial(self._controls.set_focus, replace(focus, baseline=baseline.kind))
             yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
+        if measures := snapshot.figures.measured.shown if snapshot.figures else ():
+            yield None
+            titles: dict[str | None, str] = {
+                None: wording.basis(),
+                **{each.name: each.title for each in measures},
+            }
+            for key, title in titles.items():
+                yield self._choice(_("Rank by {measure}", measure=title), replace(focus, measure=key))
 
     def _open_day(self, day: date) -> None:
         snapshot = self._latest()

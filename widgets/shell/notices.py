@@ -33,15 +33,10 @@ class NoticeStrip(View[tuple[str, str]]):
             if snapshot.figures or snapshot.sources
             else ()
         )
-        self._is_warning, problems = (
-            bool(problems),
-            problems
-            or tuple(
-                filter(
-                    None, [dotted(*map(wording.free_text, snapshot.status.remarks), wording.history_age())]
-                )
-            ),
-        )
+        # They have amounts in them.
+        remarks = () if snapshot.is_masked else snapshot.status.remarks
+        self._is_warning = bool(problems)
+        problems = problems or tuple(filter(None, [dotted(*remarks, wording.history_age())]))
         if not problems and not snapshot.status.rejected:
             return None
         return (problems[self.turn % len(problems)] if problems else ""), wording.skipped()

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
+from datasource.decode.rows import ABSENT
 from datasource.files.orders.columns import MONEY_FIELDS
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.numbers import in_whole_units, read_numbers
@@ -14,7 +15,6 @@ from indicators.language import _
 from indicators.ledger.catalog import Ints
 from indicators.model import money
 
-_BAD = int(np.iinfo(np.int64).min)
 _LARGEST_SUM = 4 * 10**18
 
 
@@ -36,23 +36,26 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     cells = rows.cells
     needed = {"amount", "refund", "discount", "discount_rate"} if "amount" in rows else set(MONEY_FIELDS)
     numbers = _numbers(rows, needed)
-    units = {name: _units(each)[rows[name].codes] for name, each in numbers.items()}
+    units = {name: as_units(each)[rows[name].codes] for name, each in numbers.items()}
     priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
     if "amount" in units and "refund" in units:
         # A row may be all refund.
-        units["amount"][rows["amount"].is_blank & (units["refund"] != _BAD)] = 0
+        units["amount"][rows["amount"].is_blank & (units["refund"] != ABSENT)] = 0
     if "amount" in units and orders is not None and rows["amount"].is_blank.any():
         # Some exports give an order's total on its first line only.
-        units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != _BAD])] = 0
+        units["amount"][rows["amount"].is_blank & np.isin(orders, orders[units["amount"] != ABSENT])] = 0
     for name in sorted(needed & units.keys()):
         if name in ("refund", "discount", "discount_rate"):
             units[name][rows[name].is_blank] = 0
-        rows.reject(units[name] == _BAD, name, _("is not a number below {limit:,}", limit=money.LARGEST_LINE))
+        rows.reject(
+            units[name] == ABSENT, name, _("is not a number below {limit:,}", limit=money.LARGEST_LINE)
+        )
     paid = units.get("amount", priced)
     assert paid is not None
-    rows.reject(paid == _BAD, "price", _("makes an amount of {limit:,} or more", limit=money.LARGEST_LINE))
+    rows.reject(paid == ABSENT, "price", _("makes an amount of {limit:,} or more", limit=money.LARGEST_LINE))
     clean = {
-        name: np.where(rows.kept & (each != _BAD), each, 0) for name, each in (units | {"paid": paid}).items()
+        name: np.where(rows.kept & (each != ABSENT), each, 0)
+        for name, each in (units | {"paid": paid}).items()
     }
     if "discount_rate" in clean:
         rates = clean.pop("discount_rate")
@@ -81,8 +84,8 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
         clean["paid"],
         clean.get("quantity"),
         np.abs(clean["refund"]) if "refund" in clean else None,
-        priced if "amount" in units and priced is not None and (priced[rows.kept] != _BAD).all() else None,
-        np.where(paid == _BAD, 0, paid),
+        priced if "amount" in units and priced is not None and (priced[rows.kept] != ABSENT).all() else None,
+        np.where(paid == ABSENT, 0, paid),
     )
 
 
@@ -98,7 +101,7 @@ def order_counts(rows: OrderRows) -> Ints | None:
         rows.options.decimal,
         favours_point=cells.favours_point,
     )
-    counts = _units(numbers)[column.codes]
+    counts = as_units(numbers)[column.codes]
     counts[column.is_blank] = 0
     rows.reject((counts < 0) | (counts % money.SCALE != 0), "orders", _("is not a whole number"))
     return counts // money.SCALE
@@ -129,16 +132,16 @@ def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints
     quantities, prices = numbers["quantity"], numbers["price"]
     codes, pairs = pd.factorize(rows["quantity"].codes.astype(np.int64) * len(prices) + rows["price"].codes)
     factors = ((quantities[pair // len(prices)], prices[pair % len(prices)]) for pair in pairs.tolist())
-    return _units(
+    return as_units(
         [None if quantity is None or price is None else quantity * price for quantity, price in factors]
     )[codes]
 
 
-def _units(amounts: list[Decimal | None]) -> Ints:
+def as_units(amounts: list[Decimal | None]) -> Ints:
     largest = money.LARGEST_LINE
     return np.array(
         [
-            money.from_decimal(each) if each is not None and -largest < each < largest else _BAD
+            money.from_decimal(each) if each is not None and -largest < each < largest else ABSENT
             for each in amounts
         ],
         np.int64,

@@ -33,6 +33,7 @@ def book_lines(
     stores: TextColumn,
     channels: TextColumn,
     orders: Ints | None,
+    own: Ints | None,
 ) -> tuple[Lines, list[Record]]:
     """With what the files say of each product."""
     store, channel, counts = (
@@ -66,6 +67,7 @@ def book_lines(
         skus.texts if skus else None,
         are_totals(rows, paid_at, store, channel),
         counts,
+        own,
     )
     kept = np.flatnonzero(rows.kept)
     extra = (
@@ -75,8 +77,8 @@ def book_lines(
     )
     if is_shared := bool(is_whole and skus):
         assert amounts.priced is not None
-        own = combined(lines.order[kept], lines.paid_at[kept] // DAY_SECONDS, paid[kept] < 0)
-        paid[kept], over = shared_out(paid[kept], amounts.priced[kept], own)
+        of_order = combined(lines.order[kept], lines.paid_at[kept] // DAY_SECONDS, paid[kept] < 0)
+        paid[kept], over = shared_out(paid[kept], amounts.priced[kept], of_order)
         extra.append((kept[over != 0], over[over != 0], lines.paid_at[kept][over != 0]))
         rows.remark(_("An order's total is shared among its lines by quantity and price."))
     return _with_extra(lines, kept, extra, is_shared), product_records(rows, skus) if skus else []
@@ -100,7 +102,7 @@ def _with_extra(lines: Lines, kept: Ints, extra: list[tuple[Ints, Ints, Ints]], 
     rows, amounts, times = map(np.concatenate, zip(*extra, strict=True))
     lines, further = lines.take(np.concatenate([kept, rows])), slice(len(kept), None)
     lines.amount[further], lines.paid_at[further] = amounts, times
-    for counts in (lines.quantity, lines.orders):
+    for counts in (lines.quantity, lines.orders, lines.own):
         if counts is not None:
             counts[further] = 0
     if not is_shared or lines.sku is None or lines.sku_ids is None:

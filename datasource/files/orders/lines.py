@@ -47,6 +47,8 @@ class Lines:
     # Each is the total of a day or a week, and `orders` is of how many orders, if the file says.
     are_totals: bool = False
     orders: Ints | None = None
+    # Lines × the site's summed measures.
+    own: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.paid_at)

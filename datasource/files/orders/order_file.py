@@ -20,6 +20,7 @@ from datasource.files.orders.columns import (
     with_profile,
 )
 from datasource.files.orders.lines import Lines
+from datasource.files.orders.measures import measure_places, read_measures
 from datasource.files.orders.profiles import Profile, profile_of
 from datasource.files.orders.repeats import in_an_earlier_file
 from datasource.files.orders.rows import Exclusion, OrderRows
@@ -36,9 +37,11 @@ from datasource.files.tables.table import FileTable
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints
+from indicators.model.measures import Measures
 from indicators.snapshot.row_count import RowCount
 
 SOLE_STORE, SOLE_CHANNEL = "All stores", "All channels"
+_NO_MEASURES = Measures()
 
 Answers = Mapping[Label, Meaning]
 
@@ -66,6 +69,7 @@ def read_order_files(
     rejects: Rejects,
     progress: Progress = lambda _share: None,
     recall: Callable[[Sequence[str]], Answers] = lambda _headers: {},
+    measures: Measures = _NO_MEASURES,
 ) -> OrderFiles:
     """The files are read as one, so that a date in any of them can settle the order of day and month.
 
@@ -73,11 +77,11 @@ def read_order_files(
     """
     tables = _open(paths, options, progress)
     earlier, profile = recall(tables[0].headers), profile_of(tables[0])
-    sources = _map(tables, options, profile)
+    sources = _map(tables, options, profile, measures)
     columns = sorting_columns(sources, options, profile)
     cells = Cells(
         [with_columns(each, columns) for each in sources],
-        MONEY_FIELDS,
+        {*MONEY_FIELDS, *(each.name for each in measures.summed)},
         lambda share: progress(0.1 + 0.5 * share),
     )
     rows = OrderRows(cells, profile.completed(options) if profile else options, rejects, profile)
@@ -106,7 +110,9 @@ def read_order_files(
                 option=argument("map", f"refund={header}"),
             )
             rows.remark(text)
-    lines, products = book_lines(rows, sorter, amounts, paid_at, stores, channels, orders)
+    lines, products = book_lines(
+        rows, sorter, amounts, paid_at, stores, channels, orders, read_measures(rows, measures, amounts.paid)
+    )
     return OrderFiles(
         lines,
         rows.last_said(stores, "id", {"name": "store_name", "region": "region"}) if "store" in rows else {},
@@ -133,7 +139,9 @@ def _open(paths: Sequence[Path], options: FileOptions, progress: Progress) -> li
     return tables
 
 
-def _map(tables: Sequence[FileTable], options: FileOptions, profile: Profile | None) -> list[Mapped]:
+def _map(
+    tables: Sequence[FileTable], options: FileOptions, profile: Profile | None, measures: Measures
+) -> list[Mapped]:
     """A profile's rules for rows hold for all the files, so they must all be that export."""
     for table in (each for each in tables if profile_of(each) is not profile):
         raise Problem(
@@ -143,7 +151,11 @@ def _map(tables: Sequence[FileTable], options: FileOptions, profile: Profile | N
                 other=table.name,
             )
         )
-    sources = [map_columns(each, with_profile(each, options.columns, profile)) for each in tables]
+    own, sources = {each.name for each in measures.summed}, []
+    for table in tables:
+        given = {name: header for name, header in options.columns.items() if name not in own}
+        places = map_columns(table, with_profile(table, given, profile)).places
+        sources.append(Mapped(table, {**places, **measure_places(table, options.columns, measures)}))
     for each in sources:
         if differing := each.places.keys() ^ sources[0].places.keys():
             raise Problem(

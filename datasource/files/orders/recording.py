@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from datasource.decode.rows import Decoding
+from datasource.decode.rows import ABSENT, Decoding
 from datasource.feed.health import Look, RouteHealth, Rules
 from datasource.files.orders.lines import Lines, seconds_of
 from datasource.files.orders.repeats import combined, is_first
@@ -33,6 +33,7 @@ class Recording:
 
     def __init__(self, lines: Lines, business: Business, decoding: Decoding) -> None:
         self._lines, self._calendar, self._decoding = lines, business.calendar, decoding
+        self._summed = business.measures.summed
         self._day_numbers = lines.day_numbers(business.calendar)
         self.health = RouteHealth(NEVER_STALE, business)
         self._days: dict[date, Lines] = {}
@@ -78,12 +79,14 @@ class Recording:
             values[contract.UNITS] = lines.quantity * is_sale
         if lines.is_member is not None:
             values[contract.MEMBER_SALES] = values[contract.SALES] * lines.is_member
+        if lines.own is not None:
+            values.update(zip(self._summed, lines.own.T, strict=True))
         slots, minutes = np.divmod((lines.paid_at - seconds_of(self._calendar.slot_start(day, 0))) // 60, 60)
         if not self._lines.has_times:
             # As if sold at the day's end, or the hours after would pass for a silence.
             slots, minutes = slots + SLOTS - 1, minutes + 59
         blocks = block_number(day, 0) + slots
-        ledger.apply(self._batch(STORE_HOUR, lines, blocks, minutes * 0, values))
+        ledger.apply(self._batch(STORE_HOUR.with_sums(self._summed), lines, blocks, minutes * 0, values))
         ledger.apply(self._batch(CHANNEL_MINUTE, lines, blocks, minutes, values))
         return ledger.indicator_days(day)
 
@@ -108,13 +111,15 @@ class Recording:
         first = is_first(groups)
         sums, present = (
             np.zeros((len(indicator.values), int(first.sum())), np.int64),
-            np.zeros(int(first.sum()), np.uint8),
+            np.zeros(int(first.sum()), np.uint32),
         )
         for place, each in enumerate(indicator.values):
             if each is contract.LAST_ORDER_AT and each in values:
                 np.maximum.at(sums[place], groups, values[each])
-                present |= (sums[place] > 0).astype(np.uint8) << place
+                present |= (sums[place] > 0).astype(np.uint32) << place
             elif each in values:
                 np.add.at(sums[place], groups, values[each])
-                present |= 1 << place
+                is_known = np.bincount(groups, values[each] == ABSENT, len(present)) == 0
+                sums[place] *= is_known
+                present |= is_known.astype(np.uint32) << place
         return Batch(indicator, blocks[first], series[first], sums, present)

@@ -26,6 +26,7 @@ from datasource.files.tables.times import DAY_SECONDS, read_times
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Mask
+from indicators.model.dimensions import attribute_name
 
 STORE_IDS = (
     "store id, store code, store no, store number, shop id, shop code, branch id, branch code, "
@@ -105,7 +106,7 @@ def read_dimension_file(path: Path, spec: DimensionSpec, options: FileOptions) -
     if cells.overlong:
         raise Problem(_("{row} has more cells than the header.", row=cells.place(min(cells.overlong))))
     rows = ~(cells.is_empty() | cells.is_header() | _is_total(cells, spec))
-    columns = {name: _values(cells, name, rows, options) for name in cells.columns}
+    columns = {name.removeprefix("="): _values(cells, name, rows, options) for name in cells.columns}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if spec is TARGET_SPEC:
         records = [_scoped(each) for each in records if each["amount"] is not None]
@@ -143,6 +144,10 @@ def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
             columns=table.listed,
         )
         raise Problem(text + table.encoding_advice)
+    for place, name in enumerate(map(attribute_name, table.headers if spec is STORE_SPEC else ())):
+        if name and place not in places.values() and name not in spec.fields:
+            # Apart from the names that have rules of their own here.
+            places.setdefault(f"={name}", place)
     return Mapped(table, places)
 
 

@@ -24,6 +24,7 @@ class CacheFolder:
 
     def __init__(self, root: Path, source: Source) -> None:
         kafka, database, calendar = source.kafka, source.database, source.business.calendar
+        self.kept_attributes = source.business.hierarchy
         # The account is part of it, since grants decide what was read.
         identity = (
             VERSION,
@@ -31,6 +32,7 @@ class CacheFolder:
             database and (database.address, database.url.username),
         )
         names = sorted((name, repr(each)) for name, each in source.naming.renamed.items())
+        names += [(each.name, each.kind.value) for each in source.naming.summed]
         self.path = (
             root
             / hashlib.sha256(

@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
-from indicators.model.contract import INDICATORS, RouteName
+from indicators.model.contract import INDICATORS, Field, RouteName
 from indicators.model.dimensions import Channel, Dimensions, Store, TargetKey
 
 # Part of the folder's name, so that a new format starts an empty cache.
@@ -52,20 +53,20 @@ def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
     return _seal(output.getvalue())
 
 
-def book_from_bytes(data: bytes, catalog: Catalog) -> DayBook:
+def book_from_bytes(data: bytes, catalog: Catalog, summed: tuple[Field, ...] = ()) -> DayBook:
     with np.load(io.BytesIO(_unseal(data)), allow_pickle=False) as archive:
         arrays = dict(archive.items())
     heading = msgspec.json.decode(arrays.pop("heading").tobytes(), type=_Heading)
     indicator_days = {}
     for name, keys in heading.series.items():
-        indicator, blocks = INDICATORS[name], {}
+        indicator, blocks = INDICATORS[name].with_sums(summed), {}
         numbers = np.array([catalog.add_series(indicator, (offset, *ids)) for offset, ids in keys], np.int64)
         for member, packed in arrays.items():
             if member.startswith(f"{name}."):
                 spread = np.zeros((len(indicator.values) + 1, numbers.max() + 1), np.int64)
                 spread[:, numbers[: packed.shape[1]]] = packed
                 block = blocks[int(member.partition(".")[2])] = HourBlock(
-                    spread[:-1].copy(), spread[-1].astype(np.uint8)
+                    spread[:-1].copy(), spread[-1].astype(np.uint32)
                 )
                 block.values.flags.writeable = block.present.flags.writeable = False
         indicator_days[indicator] = IndicatorDay(indicator, blocks)
@@ -73,12 +74,19 @@ def book_from_bytes(data: bytes, catalog: Catalog) -> DayBook:
     return DayBook(heading.day, heading.route, indicator_days, beats, heading.read_at, is_remembered=True)
 
 
-def dimensions_to_bytes(dimensions: Dimensions) -> bytes:
+def dimensions_to_bytes(dimensions: Dimensions, kept: Collection[str] = ()) -> bytes:
+    """Of the store list's other columns only those in `kept` are written, since one could hold anything."""
+    stores = [
+        replace(each, others={name: value for name, value in each.others.items() if name in kept})
+        if each.others
+        else each
+        for each in dimensions.stores.values()
+    ]
     targets = [
         (key.period if isinstance(key.period, date) else None, str(key.period), key.level, key.id, amount)
         for key, amount in dimensions.targets.items()
     ]
-    lists: _DimensionLists = (list(dimensions.stores.values()), list(dimensions.channels.values()), targets)
+    lists: _DimensionLists = (stores, list(dimensions.channels.values()), targets)
     return _seal(msgspec.json.encode(lists))
 
 

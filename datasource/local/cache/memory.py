@@ -48,7 +48,10 @@ class Memory:
         """Any thread may ask. It waits for the disk the first time."""
         if day not in self._books and self._folder:
             found = self._folder.read(
-                f"{day}.npz", lambda data: formats.book_from_bytes(data, self._decoding.catalog)
+                f"{day}.npz",
+                lambda data: formats.book_from_bytes(
+                    data, self._decoding.catalog, self._decoding.naming.summed
+                ),
             )
             with self._lock:
                 self._saved.setdefault(day, _Saved(found, float("-inf")))
@@ -82,7 +85,9 @@ class Memory:
         """What that day should hold at the least, if a fall was in doubt when a board last ran."""
         name, catalog = f"{day}.floor.npz", self._decoding.catalog
         found = (
-            self._folder.read(name, lambda data: formats.book_from_bytes(data, catalog))
+            self._folder.read(
+                name, lambda data: formats.book_from_bytes(data, catalog, self._decoding.naming.summed)
+            )
             if self._folder
             else None
         )
@@ -102,7 +107,11 @@ class Memory:
         if dimensions is not self.dimensions:
             self.dimensions = dimensions
             if folder := self._folder:
-                self._disk.submit(lambda: folder.write(_DIMENSIONS, formats.dimensions_to_bytes(dimensions)))
+                self._disk.submit(
+                    lambda: folder.write(
+                        _DIMENSIONS, formats.dimensions_to_bytes(dimensions, folder.kept_attributes)
+                    )
+                )
 
     def forget_all_but(self, days: Collection[date]) -> None:
         with self._lock:

@@ -53,13 +53,13 @@ SELECT
     is_counted AND ABS(line.amount) < $largest_line, IF(kind = 'refund', -line.amount, line.amount), 0
   ) AS DECIMAL(20, 4)) AS amount,
   CAST(IF(ABS(line.quantity) < $largest_line, line.quantity, 0) AS DECIMAL(20, 4)) AS quantity,
-  CAST(IF(ABS(line.discount) < $largest_line, line.discount, 0) AS DECIMAL(20, 4)) AS discount,
+  CAST(IF(ABS(line.discount) < $largest_line, line.discount, 0) AS DECIMAL(20, 4)) AS discount,$own_cleaned
   paid_second
 FROM open_event;
 
 -- Keeping the last event of each row makes one that is delivered twice harmless.
 CREATE TEMPORARY VIEW latest_line AS
-SELECT order_system, kind, id, store_id, channel, sku, member_id, order_key, amount, quantity, discount, paid_second
+SELECT order_system, kind, id, store_id, channel, sku, member_id, order_key, amount, quantity, discount, paid_second$own
 FROM (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY order_system, kind, id ORDER BY PROCTIME() DESC) AS newness
   FROM cleaned_line
@@ -77,7 +77,7 @@ SELECT
   CAST(IF(amount > 0, quantity, 0) AS DECIMAL(20, 4)) AS units,
   CAST(IF(amount > 0, discount, 0) AS DECIMAL(20, 4)) AS discount,
   CASE WHEN amount > 0 THEN order_key END AS paid_order,
-  CASE WHEN amount > 0 THEN paid_second END AS sold_second
+  CASE WHEN amount > 0 THEN paid_second END AS sold_second$own
 FROM latest_line;
 
 -- An order counts once a day, at its first sale, however many times it is paid.

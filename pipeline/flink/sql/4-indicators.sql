@@ -4,13 +4,13 @@
 CREATE TEMPORARY VIEW store_hour_part AS
 SELECT
   hour_number, store_id, channel, sales, refunds, CAST(0 AS BIGINT) AS orders, units, discount, sold_second,
-  IF(member_id IS NULL, 0, sales) AS member_sales, 0 AS new_member_sales
+  IF(member_id IS NULL, 0, sales) AS member_sales, 0 AS new_member_sales$own_parts
 FROM fact
 UNION ALL
-SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, sales
+SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, sales$own_none
 FROM new_member_fact
 UNION ALL
-SELECT minute_number / 60, store_id, channel, 0, 0, 1, 0, 0, CAST(NULL AS BIGINT), 0, 0
+SELECT minute_number / 60, store_id, channel, 0, 0, 1, 0, 0, CAST(NULL AS BIGINT), 0, 0$own_none
 FROM first_sale;
 
 CREATE TEMPORARY VIEW store_hour AS
@@ -20,7 +20,7 @@ SELECT
   SUM(new_member_sales) AS new_member_sales,
   1000 * UNIX_TIMESTAMP(CAST(
     TIMESTAMPADD(SECOND, CAST(MOD(MAX(sold_second), 3600) AS INT), CAST(`hour` AS TIMESTAMP(0))) AS STRING
-  )) AS last_order_at
+  )) AS last_order_at$own_sums
 FROM (SELECT *, CAST(TIMESTAMPADD(HOUR, hour_number, $epoch) AS STRING) AS `hour` FROM store_hour_part)
 GROUP BY `hour`, store_id, channel;
 

@@ -14,7 +14,7 @@ CREATE TABLE sale_line (
   quantity DECIMAL(20,4) NOT NULL,
   amount DECIMAL(20,4) NOT NULL,  -- paid, after the discount
   discount DECIMAL(20,4) NOT NULL DEFAULT 0,
-  paid_at DATETIME,
+${own_columns}  paid_at DATETIME,
   cancelled_at DATETIME,
   updated_at TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3),
   INDEX (order_id), INDEX (paid_at), INDEX (updated_at)
@@ -29,7 +29,7 @@ CREATE TABLE refund (
   member_id VARCHAR(128),
   sku VARCHAR(128) NOT NULL,
   amount DECIMAL(20,4) NOT NULL CHECK (amount >= 0),
-  refunded_at DATETIME,  -- NULL until the money has gone back
+${own_columns}  refunded_at DATETIME,  -- NULL until the money has gone back
   updated_at TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3),
   INDEX (refunded_at), INDEX (updated_at)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
@@ -82,9 +82,9 @@ CREATE EVENT beat ON SCHEDULE EVERY 1 SECOND
 -- What the standby job and backfill scan.
 CREATE VIEW order_line AS
 SELECT l.paid_at, l.store_id, l.channel, l.order_id, l.amount, l.quantity, l.discount, l.sku, p.brand,
-       l.member_id, m.joined_on AS member_joined, l.updated_at
+       l.member_id, m.joined_on AS member_joined, l.updated_at$own_of_line
 FROM sale_line l LEFT JOIN product p ON p.sku = l.sku LEFT JOIN member m ON m.id = l.member_id
 UNION ALL
 SELECT r.refunded_at, r.store_id, r.channel, r.order_id, -r.amount, 0, 0, r.sku, p.brand,
-       r.member_id, NULL, r.updated_at
+       r.member_id, NULL, r.updated_at$own_of_refund
 FROM refund r LEFT JOIN product p ON p.sku = r.sku;

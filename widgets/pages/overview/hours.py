@@ -1,20 +1,29 @@
 """Sales by hour against the baseline. The open hour is hatched, and hours to come are empty."""
 
+from collections.abc import Callable, Iterable
+
 from indicators.figures.figures import Hours
 from indicators.language import _, dotted
 from indicators.model.calendar import SLOTS
+from indicators.model.formula import Ratios
+from indicators.model.measures import Measure
+from indicators.model.money import SCALE, to_decimal
 from indicators.snapshot.snapshot import Part, Snapshot
 from widgets.content.plot import Plot, Points, coarse
 from widgets.content.wording import Wording
+from widgets.kit.canvas import Style
 from widgets.kit.chart_view import ChartContent, ChartView, Legend
 
 
 class HoursPanel(ChartView):
     part = Part.HOURS
+    _measure: Measure | None = None
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if snapshot.figures is None or (hours := snapshot.figures.hours) is None:
             return None
+        if (chosen := _charted(snapshot)) is not None:
+            return _measure_by_hour(chosen, snapshot, hours, wording)
 
         def bars(*, is_open: bool) -> Points:
             return tuple(
@@ -32,6 +41,56 @@ class HoursPanel(ChartView):
         )
         legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
         return ChartContent(_("Sales by hour"), plot, legend, wording.gap(hours.gap))
+
+    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        self._measure = _charted(snapshot)
+        super().present(snapshot, wording, style)
+
+    def axis_label(self, wording: Wording) -> Callable[[int], str]:
+        if (measure := self._measure) is None or measure.kind == "money":
+            return super().axis_label(wording)
+        return lambda units: wording.formats.measure(measure.kind, to_decimal(units)).replace(".0%", "%")
+
+
+def _charted(snapshot: Snapshot) -> Measure | None:
+    """A campaign's earlier days keep only their sales by the hour."""
+    figures = snapshot.figures
+    return figures.measured.chosen if figures and not figures.is_campaign else None
+
+
+def _measure_by_hour(measure: Measure, snapshot: Snapshot, hours: Hours, wording: Wording) -> ChartContent:
+    """An hour in which it is unknown has no bar."""
+    assert snapshot.figures is not None
+    ours, before = snapshot.figures.measured.by_slot(measure), snapshot.figures.measured_before
+    theirs = before.by_slot(measure) if before and hours.baseline else None
+
+    def points(values: Ratios, slots: Iterable[int]) -> Points:
+        return tuple((slot, coarse(values.floats[slot] * SCALE)) for slot in slots if values.bottom[slot])
+
+    def tip(place: float) -> str:
+        slot = min(max(round(place), 0), SLOTS - 1)
+        hour = snapshot.business.calendar.hour_of(slot)
+        return dotted(
+            f"{hour:02}:00–{(hour + 1) % SLOTS:02}:00", wording.formats.measure(measure.kind, ours.at(slot))
+        )
+
+    plot = Plot(
+        (-0.7, SLOTS - 0.3),
+        time_labels(hours, snapshot, wording),
+        points(ours, (each.slot for each in hours.elapsed if not each.is_open)),
+        points(ours, (each.slot for each in hours.elapsed if each.is_open)),
+        baseline=points(theirs, range(SLOTS)) if theirs else (),
+        tip=tip,
+        least_step=SCALE // 100 if measure.kind == "share" else SCALE,
+    )
+    legend: Legend = (
+        (("baseline", wording.baseline(hours.baseline)),) if hours.baseline and plot.baseline else ()
+    )
+    total = snapshot.figures.measured.total(measure)
+    in_all = (
+        None if total is None else _("{total} in all", total=wording.formats.measure(measure.kind, total))
+    )
+    return ChartContent(dotted(_("{measure} by hour", measure=measure.title), in_all), plot, legend)
 
 
 def time_labels(hours: Hours, snapshot: Snapshot, wording: Wording) -> tuple[tuple[float, str], ...]:

@@ -71,13 +71,16 @@ class RankingPanel(View[RankingContent]):
         ranking = next((each for each in stores.rankings if each.group is self._group), None)
         if ranking is None:
             return None
+        chosen = stores.measured.chosen
         compares = any(line.change is not None for line in ranking.leaders)
         rows = tuple(
             RankRow(
                 line.store.id,
                 str(line.rank),
                 line.store.name,
-                formats.short_money(line.amount, symbol=False),
+                formats.measure(chosen.kind, line.value, short=True)
+                if chosen
+                else formats.short_money(line.amount, symbol=False),
                 f"{FLAG_MARKS[line.flag.kind]} {flag_word(line.flag.kind)}"
                 if line.flag
                 else formats.change(line.change) * compares,
@@ -98,7 +101,7 @@ class RankingPanel(View[RankingContent]):
         gap = wording.gap(stores.gap) if ranking is stores.rankings[0] else ""
         return RankingContent(
             ranking_title(self._group, is_alone=is_alone),
-            gap or note,
+            gap or (chosen.title if chosen else note),
             bool(gap),
             rows,
             self.turn * self._pages,

@@ -25,7 +25,7 @@ class RegionsPage(FiguresPage):
         self.map = self.add(StoreMap(self, host.controls.outlines), _("Map of stores"), "map")
         self.no_stores = self.add(NoStores(self), _("Regions"))
         self.table.list.opened.connect(self._drill_down)
-        self.table.back.clicked.connect(lambda: self._filter(None))
+        self.table.back.clicked.connect(self._go_back)
         self.table.stores.clicked.connect(lambda: host.list_stores("", None))
         self.map.store_clicked.connect(lambda number: host.list_stores("", number))
 
@@ -41,13 +41,17 @@ class RegionsPage(FiguresPage):
         )
 
     def _drill_down(self) -> None:
-        name = str(self.table.list.selected or "")
-        if name and self.host.latest().scope.region is None:
-            self._filter(name)
+        name, snapshot = str(self.table.list.selected or ""), self.host.latest()
+        if name and snapshot.level != snapshot.business.hierarchy[-1]:
+            self._filter(snapshot.level, name)
         else:
             self.host.list_stores(name, None)
 
-    def _filter(self, region: str | None) -> None:
+    def _go_back(self) -> None:
+        for attribute in list(self.host.latest().scope.wanted)[-1:]:
+            self._filter(attribute, None)
+
+    def _filter(self, attribute: str, value: str | None) -> None:
         focus, self.table.list.selected = self.host.latest().focus, None
-        self.host.controls.set_focus(replace(focus, scope=replace(focus.scope, region=region)))
+        self.host.controls.set_focus(replace(focus, scope=focus.scope.at(attribute, value)))
         self.host.refresh()

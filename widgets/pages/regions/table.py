@@ -1,14 +1,14 @@
-"""Regions ranked or, inside one region, its cities."""
+"""Regions ranked or, inside one, the next level of the stores' hierarchy."""
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.figures.areas import Area, areas
-from indicators.language import _, ngettext
+from indicators.language import _, dotted, ngettext
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.formats import DASH
 from widgets.content.store_wording import INCIDENT_MARK
-from widgets.content.wording import Wording
-from widgets.kit.buttons import add_button
+from widgets.content.wording import Wording, level_words
+from widgets.kit.buttons import add_button, literal
 from widgets.kit.canvas import LEFT, Style
 from widgets.kit.list_panel import ListFrame, RowListPanel
 from widgets.kit.row_list import Rows
@@ -23,7 +23,7 @@ class AreaTable(RowListPanel):
     def __init__(self, parent: QWidget, *, is_wall: bool) -> None:
         super().__init__(parent, _("Regions"), is_wall=is_wall)
         self.back, self.stores = (
-            add_button(self.tool_layout, "← " + _("All regions")),
+            add_button(self.tool_layout, ""),
             add_button(self.tool_layout, ""),
         )
         self.tool_layout.addStretch()
@@ -32,22 +32,22 @@ class AreaTable(RowListPanel):
     def describe(self, snapshot: Snapshot, wording: Wording) -> ListFrame | None:
         if (figures := snapshot.figures) is None or (stores := figures.stores) is None:
             return None
-        region, formats = snapshot.scope.region, wording.formats
+        places, words, formats = wording.places(), level_words(snapshot.level), wording.formats
         if self._areas[0] != (stores, snapshot.desk):
             self._areas = (
                 (stores, snapshot.desk),
-                {each.name or "": each for each in areas(stores, snapshot.desk, by_city=region is not None)},
+                {each.name or "": each for each in areas(stores, snapshot.desk, snapshot.level)},
             )
         found = self._areas[1]
         best = max([1, *(each.amount for each in found.values())])
-        unplaced = _("No city given") if region else _("No region given")
-        self.rows = Rows(list(found), lambda name: _row(found[name], unplaced, best, wording))
-        self.back.setVisible(region is not None)
+        self.rows = Rows(list(found), lambda name: _row(found[name], words.lacking, best, wording))
+        self.back.setVisible(bool(places))
+        self.back.setText(literal("← " + (places[-2] if len(places) > 1 else _("All regions"))))
         self.stores.setText(ngettext("List {count} store", "List all {count} stores", len(stores.order)))
         has_pace = any(each.target and each.target.pace is not None for each in found.values())
         columns = [
             Column("rank", _("Rank"), "88"),
-            Column("name", _("City") if region else _("Region"), align=LEFT),
+            Column("name", words.singular, align=LEFT),
             Column(SHAPE, "", "8" * 6, need=2),
             Column(
                 "amount",
@@ -70,7 +70,7 @@ class AreaTable(RowListPanel):
             else ""
         )
         return ListFrame(
-            region or _("Regions"),
+            dotted(*places) or words.plural,
             tuple(each for each in columns if not unused.get(each.key)),
             wording.gap(stores.gap) or footnote,
         )

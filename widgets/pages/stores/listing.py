@@ -9,9 +9,15 @@ from indicators.anomalies.follow_up import DeskState
 from indicators.figures.figures import Stores
 from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.dimensions import Store
+from indicators.model.measures import Measure
 
 # The other columns run from the largest.
 _ASCENDING = ("rank", "name", "state")
+
+
+def measure_key(measure: Measure) -> str:
+    """Apart from the other columns' keys."""
+    return f"={measure.name}"
 
 
 @dataclass
@@ -62,6 +68,8 @@ class Listing:
     def _values(self, stores: Stores) -> Floats:
         if self.sorted_by == "name":
             return self._index_of(stores).name_order
+        for each in (each for each in stores.measured.shown if measure_key(each) == self.sorted_by):
+            return stores.measured.by_store(each).floats
         ranks, gaps = np.zeros(len(stores.roster)), -stores.standings.astype(np.float64)
         ranks[stores.order] = stores.rank
         gaps[list(stores.flags)] = np.arange(len(stores.flags)) - len(stores.flags) - 100
@@ -90,7 +98,11 @@ class _Index:
             np.float64
         )
         self._texts = [
-            " ".join(filter(None, (each.name, each.id, each.region, each.city, each.manager))).casefold()
+            " ".join(
+                filter(
+                    None, (each.name, each.id, each.region, each.city, each.manager, *each.others.values())
+                )
+            ).casefold()
             for each in roster
         ]
         self._last: tuple[str, Mask] = ("", np.ones(len(roster), np.bool_))

@@ -1,6 +1,7 @@
 """The Stores list's columns, and a store as one of its rows."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from indicators.anomalies.findings import Standing
 from indicators.figures.figures import Stores
 from indicators.figures.targets import progress as target_progress
 from indicators.language import _
+from indicators.model.measures import Measure
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
@@ -15,6 +17,7 @@ from widgets.content.wording import Wording
 from widgets.kit.canvas import LEFT
 from widgets.kit.flag_colours import tone_of
 from widgets.kit.row_painting import SHAPE, Column, ListRow
+from widgets.pages.stores.listing import measure_key
 
 WATCH_MARK = "◆"
 
@@ -27,6 +30,7 @@ class StoreRows:
             wording,
             StoreWording(wording),
         )
+        self._measured = stores.measured
         self._ranks = np.zeros(len(stores.roster), np.int64)
         self._ranks[stores.order] = stores.rank
 
@@ -47,7 +51,8 @@ class StoreRows:
             stores.ranked_since is not None
             and Column("move", _("Move"), f"▲ {len(listed) // 10}", LEFT, need=4),
             Column("name", _("Store"), align=LEFT),
-            Column("amount", self._wording.basis(), widest, is_strong=True),
+            Column("amount", self._wording.basis(), widest, is_strong=not self._measured.chosen),
+            *map(self._measure_column, self._measured.shown),
             np.isfinite(stores.expected[listed]).any()
             and Column(
                 "expected",
@@ -65,6 +70,22 @@ class StoreRows:
             Column("state", _("State"), "\n".join(f"▼ {each}" for each in states), LEFT, need=8),
         ]
         return [each for each in columns if isinstance(each, Column)]
+
+    def _measure_column(self, measure: Measure) -> Column:
+        largest = np.nan_to_num(np.abs(self._measured.by_store(measure).floats[self._stores.order])).max(
+            initial=0
+        )
+        widest, is_chosen = (
+            self._wording.formats.measure(measure.kind, Decimal(-largest)),
+            measure == self._measured.chosen,
+        )
+        return Column(
+            measure_key(measure),
+            measure.title,
+            widest,
+            is_strong=is_chosen,
+            need=9 if is_chosen else 7 if measure.formula else 3,
+        )
 
     def row(self, number: int) -> ListRow:
         stores, formats = self._stores, self._wording.formats
@@ -92,6 +113,8 @@ class StoreRows:
             "orders": formats.count(int(stores.orders[number]) if stores.has_orders[number] else None),
             "state": self.state(number),
         }
+        for each in self._measured.shown:
+            cells[measure_key(each)] = formats.measure(each.kind, self._measured.of_store(number, each))
         return ListRow(
             cells,
             (tone_of(flag, needs_call=self._desk.needs_call(store.id, flag)) if flag else None),

@@ -1,0 +1,159 @@
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.export.tables import Tables
+from app.settings.file import parse_settings
+from app.settings.wiring import business_of
+from datasource.problem import Problem
+from indicators.model.business import Campaign
+from indicators.model.contract import STORE_HOUR
+from indicators.model.dimensions import Dimensions, Scope, Store
+from indicators.model.formula import Formula, Ratios
+from tests.support.books import DAY, Books
+from tests.support.desks import open_desk
+
+MARGIN = '[measures.cost]\n[measures.margin]\nname = "Gross margin"\n'
+MARGIN += 'formula = "(net - cost) / net"\nkind = "share"\n'
+
+
+def business(text):
+    return business_of(
+        parse_settings(f'[business]\ntime_zone = "Asia/Shanghai"\n{text}', None, is_for_files=True)
+    )
+
+
+def row(store, sales, hour=9, day=DAY, **more):
+    return {"hour": f"{day} {hour:02}:00:00", "store_id": store, "channel": "c", "sales": sales, **more}
+
+
+def total(books, name, **chosen):
+    return books.figures(**chosen).measured.total(books.business.measures.by_name[name])
+
+
+FORMULAS = st.recursive(
+    st.sampled_from(["a", "b", "2", "0.1"]),
+    lambda parts: st.tuples(parts, st.sampled_from("+-*/"), parts).map(lambda each: f"({' '.join(each)})"),
+    max_leaves=6,
+)
+
+
+@given(FORMULAS, st.integers(-50, 50), st.none() | st.integers(-3, 3))
+def test_a_formula_is_exact_and_unknown_wherever_a_part_is(text, a, b):
+    text = f"-{text} + a * 0"
+    parts = {
+        "a": Ratios(*np.array([[a], [7]], object)),
+        "b": Ratios(*np.array([[b or 0], [int(b is not None)]], object)),
+    }
+    got = Formula(text).value(parts.get)
+    try:
+        exact = text.replace("0.1", "(1 / ten)").replace("2", "two")
+        expected = eval(
+            exact, {"a": Fraction(a, 7), "b": b and Fraction(b), "ten": Fraction(10), "two": Fraction(2)}
+        )
+    except (ZeroDivisionError, TypeError):
+        assert got.at(0) is None
+        assert np.isnan(got.floats[0])
+    else:
+        assert abs(Fraction(got.at(0)) - Fraction(expected)) <= Fraction(1, 2_000_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            '[measures.m]\nformula = "(net - cots) / net"',
+            r"measures.m.formula .* character 8 .* cots is no measure",
+        ),
+        ('[measures.m]\nformula = "m + 1"', "m is no measure declared above it"),
+        ('[measures.m]\nformula = "net / "', "character 5 .* not a whole sum"),
+        ('[measures.m]\nformula = "net ** 99"', "character 4 .* only measures"),
+        ("[measures.m]\nformula = \"open('x')\"", "character 1 .* only measures"),
+        ('[measures.m]\nformula = "3"', "names no measure"),
+        ('[measures.m]\nkind = "share"', "cannot be added up"),
+        ('[measures.net]\nformula = "sales"', "built in"),
+        ("[measures.amount]", "needs another key"),
+        ('[measures."a`b"]', "needs another key"),
+        ("".join(f"[measures.m{each}]\n" for each in range(25)), "more than 24"),
+    ],
+    ids=lambda each: each[-20:],
+)
+def test_a_bad_measure_is_refused_with_its_place(text, named):
+    with pytest.raises(Problem, match=named):
+        business(text)
+
+
+def test_the_last_of_the_most_measures_is_kept_apart_from_the_others():
+    books = Books(business=business("".join(f"[measures.m{each}]\n" for each in range(24))))
+    books.add(STORE_HOUR, [row("A", 1, m23=5), row("B", 1, m23=2, m22=9)])
+    assert (total(books, "m23"), total(books, "m22"), total(books, "m0")) == (7, None, None)
+
+
+def test_built_in_measures_need_no_settings_and_a_feed_that_lacks_one_has_none():
+    books = Books()
+    books.add(STORE_HOUR, [row("A", 10, units="1.5"), row("B", 5, units=2), row("C", 0)])
+    assert [total(books, each) for each in ("units", "net", "refunds", "discount")] == [
+        Decimal("3.5"),
+        15,
+        None,
+        None,
+    ]
+
+
+def test_a_campaign_divides_its_sums_and_is_unknown_if_one_day_is():
+    first = DAY - timedelta(days=1)
+    books = Books(business=replace(business(MARGIN), campaigns=(Campaign("Big", first, DAY),)))
+    books.add(STORE_HOUR, [row("A", 100, day=first, cost=90), row("A", 300, cost=30)])
+    assert total(books, "margin", is_campaign=True) == Decimal("0.7")
+    books.add(STORE_HOUR, [row("A", 100, 10, first)])
+    assert (total(books, "margin", is_campaign=True), total(books, "margin")) == (None, Decimal("0.9"))
+
+
+def test_the_desk_charts_ranks_and_exports_a_measure_and_drills_through_the_hierarchy(qtbot):
+    stores = {
+        name: Store(name, name, "East", city=city, others={"district": district})
+        for name, district, city in (
+            ("A", "North", "Wuxi"),
+            ("B", "North", "Suzhou"),
+            ("C", "South", "Ningbo"),
+        )
+    }
+    settings = MARGIN + '[dimensions.store]\nhierarchy = ["region", "District", "city"]\n'
+    books = Books(business=business(settings), dimensions=Dimensions(stores))
+    books.add(STORE_HOUR, [row("A", 100, cost=90), row("B", 10, 10, cost=5), row("C", 50, 11)])
+    window = open_desk(qtbot, books, page="overview")
+    window.board.focus = replace(window.board.focus, measure="margin")
+    window.refresh()
+    page = window.stage.page("overview")
+    assert (page.hours.content.title, page.hours.content.plot.bars) == (
+        "Gross margin by hour",
+        ((9, 1000), (10, 5000)),
+    )
+    assert [(each.name, each.amount) for each in page.rankings[-1].content.rows] == [
+        ("B", "50.0%"),
+        ("A", "10.0%"),
+        ("C", "–"),
+    ]
+    listed = Tables(window.snapshot.for_visitors()).of("stores")[-1].records
+    assert [each["Gross margin"] for each in listed] == [0.5, 0.1, None]
+    assert not any(isinstance(each["Cost"], Decimal) for each in listed)
+
+    window = open_desk(qtbot, books, page="regions")
+    table = window.stage.page("regions").table
+    for keys in (["East"], ["North", "South"]):
+        assert list(table.rows.keys) == keys
+        table.list.selected = keys[0]
+        table.list.opened.emit()
+    assert (list(table.rows.keys), window.snapshot.scope) == (
+        ["Wuxi", "Suzhou"],
+        Scope("East", where=(("district", "North"),)),
+    )
+    assert window.stage.page("regions").tiles.content[1].value == "13.6%"
+    table.back.click()
+    assert list(table.rows.keys) == ["North", "South"]
