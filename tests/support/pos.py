@@ -17,12 +17,12 @@ from indicators.contract import INDICATORS
 
 _LINES = """(SELECT paid_at AS at, store_id, channel, order_id, member_id, sku, amount AS paid, 0 AS back,
         quantity, discount,
-        '{system}' AS system, (SELECT brand FROM {system}.product p WHERE p.sku = l.sku) AS brand,
+        '{system}' AS origin, (SELECT brand FROM {system}.product p WHERE p.sku = l.sku) AS brand,
         (SELECT joined_on FROM {system}.member m WHERE m.id = l.member_id) AS joined FROM {system}.sale_line l
     UNION ALL SELECT refunded_at, store_id, channel, NULL, member_id, sku, 0, amount, 0, 0,
         '{system}', (SELECT brand FROM {system}.product p WHERE p.sku = r.sku),
         NULL FROM {system}.refund r)"""
-_MONEY, _ORDERS = "SUM(paid), SUM(back)", "COUNT(DISTINCT system, store_id, order_id)"
+_MONEY, _ORDERS = "SUM(paid), SUM(back)", "COUNT(DISTINCT origin, store_id, order_id)"
 # The key, the values and any condition of each indicator, in plain SQL.
 _SUMS = {
     "store_hour": (
