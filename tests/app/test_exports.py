@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from app.export.cells import Measure, spell_cell
+from app.export.cells import Quantity, spell_cell
 from tests.support.books import Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
@@ -133,4 +133,4 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
 
 def test_hours_and_units_on_paper_are_not_shares():
     formats = Wording(Books().snapshot()).formats
-    assert [spell_cell(each, formats) for each in (Measure(24.5), 0.245)] == ["24.5", "24.5%"]
+    assert [spell_cell(each, formats) for each in (Quantity(24.5), 0.245)] == ["24.5", "24.5%"]

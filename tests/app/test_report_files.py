@@ -117,7 +117,9 @@ def test_the_text_report_keeps_escape_sequences_from_the_terminal(orders):
         (["--day", "2026-04-01"], 1, "the orders run from 2026-03-13 to 2026-03-14"),
         (["missing.csv"], 1, "missing.csv"),
         (["--map", "amount"], 2, "FIELD=COLUMN"),
-        (["--config", "x.toml"], 2, "not both"),
+        (["--config", "x.toml"], 1, "Cannot read the settings file x.toml"),
+        (["--measure", "margin"], 1, "There is no measure 'margin'"),
+        (["--where", "colour=red"], 1, "Stores have no attribute 'colour'"),
     ],
 )
 def test_a_wrong_argument_is_named(orders, arguments, status, named):

@@ -25,7 +25,7 @@ def standing(stores, store_id):
 
 
 def with_small_orders(seed):
-    return Chain(seed=seed).observed(planted, lambda store, hour: 0.35 if store == 7 else 1)
+    return Chain(seed=seed).trade(planted, lambda store, hour: 0.35 if store == 7 else 1)
 
 
 def test_planted_stores_are_always_flagged_and_others_hardly_ever():
@@ -47,7 +47,7 @@ def test_flags_give_their_cause_and_run_from_the_most_money_missed():
 
 
 def test_few_orders_that_are_large_enough_miss_no_money():
-    chain = Chain().observed(
+    chain = Chain().trade(
         lambda store, hour: 0.4 if store == 3 else 1, lambda store, hour: 2.5 if store == 3 else 1
     )
     assert chain.kinds() == {}
@@ -71,7 +71,7 @@ def test_few_orders_that_are_large_enough_miss_no_money():
     ],
 )
 def test_a_swing_that_peers_share_flags_nobody(pace, value):
-    stores = Chain().observed(pace, value).stores()
+    stores = Chain().trade(pace, value).stores()
     assert (stores.flags, stores.incidents) == ({}, ())
 
 
@@ -114,7 +114,7 @@ def test_a_swing_that_peers_share_flags_nobody(pace, value):
     ],
 )
 def test_one_outage_is_one_incident_and_not_hundreds_of_flags(pace, named, count, since):
-    chain = Chain(910, weeks=2).observed(lambda store, hour: min(pace(store, hour), 1))
+    chain = Chain(910, weeks=2).trade(lambda store, hour: min(pace(store, hour), 1))
     stores = chain.stores()
     (incident,) = stores.incidents
     assert (incident.level, incident.id, incident.kind) == named
@@ -132,7 +132,7 @@ def test_one_outage_is_one_incident_and_not_hundreds_of_flags(pace, named, count
 
 @pytest.mark.parametrize("since", [10, 15])
 def test_half_of_a_small_chain_gone_silent_does_not_set_the_pace(since):
-    chain = Chain(18, hourly=40).observed(lambda store, hour: store not in (0, 1, 2, 5) or hour < since)
+    chain = Chain(18, hourly=40).trade(lambda store, hour: store not in (0, 1, 2, 5) or hour < since)
     assert chain.kinds() == dict.fromkeys((0, 1, 2, 5), "silent")
     lost = chain.size[[0, 1, 2, 5]].sum() * (20 - since) * ORDER_VALUE
     assert -sum(each.money for each in chain.stores().flags.values()) / 10_000 == pytest.approx(
@@ -141,7 +141,7 @@ def test_half_of_a_small_chain_gone_silent_does_not_set_the_pace(since):
 
 
 def test_a_flags_money_is_its_rows_sales_less_its_expected():
-    chain = Chain().observed(planted)
+    chain = Chain().trade(planted)
     chain.add(
         STORE_HOUR, [{"hour": f"{DAY} 09:00", "store_id": 4, "channel": "store", "sales": 0, "refunds": 3000}]
     )
@@ -153,21 +153,19 @@ def test_a_flags_money_is_its_rows_sales_less_its_expected():
 def test_a_store_that_has_stopped_opening_on_this_weekday_is_not_silent():
     chain = Chain(weeks=0)
     for week in range(5):
-        chain.observed(
-            lambda store, hour, week=week: store != 3 or week == 4, day=DAY - timedelta(weeks=week)
-        )
+        chain.trade(lambda store, hour, week=week: store != 3 or week == 4, day=DAY - timedelta(weeks=week))
     assert (chain.kinds(), standing(chain.stores(), 3)) == ({}, Standing.NOT_JUDGED)
 
 
 def test_a_store_in_trouble_is_still_flagged_beside_an_incident():
-    chain = Chain().observed(
+    chain = Chain().trade(
         lambda store, hour: (store % 3 > 0 or store >= 60 or hour < 16) * (0.3 if store == 1 else 1)
     )
     assert (chain.kinds(), standing(chain.stores(), 0)) == ({1: "low"}, Standing.IN_INCIDENT)
 
 
 def test_a_late_channel_flags_nobody_whether_or_not_its_heartbeat_admits_it():
-    chain = Chain().observed(lambda store, hour: store < 60 or hour < 15)
+    chain = Chain().trade(lambda store, hour: store < 60 or hour < 15)
     unadmitted = chain.stores()
     assert (unadmitted.flags, [each.id for each in unadmitted.incidents]) == ({}, ["tmall"])
     admitted = chain.stores(through={"tmall": "2026-11-11 15:00"})
@@ -184,8 +182,8 @@ def test_closed_new_shut_and_small_stores_are_told_apart_and_not_flagged():
     chain = Chain(weeks=0, stores=stores)
     chain.size[4] = 1
     for week in range(1, 5):
-        chain.observed(day=DAY - timedelta(weeks=week), hours=range(10, 22))
-    found = chain.observed(lambda store, hour: {1: 0, 2: 0.2, 3: hour < 15, 4: 0.5}.get(store, 1)).stores()
+        chain.trade(day=DAY - timedelta(weeks=week), hours=range(10, 22))
+    found = chain.trade(lambda store, hour: {1: 0, 2: 0.2, 3: hour < 15, 4: 0.5}.get(store, 1)).stores()
     assert found.flags == {}
     assert {number_of(found, each) for each in (1, 99)} <= set(found.order.tolist())
     assert [standing(found, each).name for each in (1, 2, 3, 4, 5, 99)] == [
@@ -199,7 +197,7 @@ def test_closed_new_shut_and_small_stores_are_told_apart_and_not_flagged():
 
 
 def test_a_flag_does_not_flicker_at_its_threshold_and_clears_on_recovery():
-    chain, seen = Chain(hourly=100).observed(), []
+    chain, seen = Chain(hourly=100).trade(), []
     usual = chain.stores().details.of(number_of(chain.stores(), 3))
     expected = (sum(usual.hours) - usual.gap.amount) / 10_000
     for share in (0.67, 0.6, 0.67, 0.61, 0.72, 0.8, 0.67):
@@ -216,16 +214,16 @@ def test_a_flag_does_not_flicker_at_its_threshold_and_clears_on_recovery():
 
 
 def test_flags_hold_while_the_data_is_stale():
-    chain = Chain().observed(planted)
+    chain = Chain().trade(planted)
     assert chain.kinds() == PLANTED
-    chain.observed(lambda store, hour: store != 9 and (9 if store == 3 else 1), hours=range(20, 22))
+    chain.trade(lambda store, hour: store != 9 and (9 if store == 3 else 1), hours=range(20, 22))
     assert chain.kinds(state=State.STALE) == PLANTED
     live = chain.kinds()
     assert (live.get(9), live.get(5) == "silent") == ("silent", False)
 
 
 def test_silence_is_timed_from_the_last_order_where_the_feed_gives_it():
-    chain = Chain(hourly=100).observed(hours=range(10, 19))
+    chain = Chain(hourly=100).trade(hours=range(10, 19))
     rows = list(chain.rows(DAY, [19], lambda store, hour: 0.05 if store == 3 else 40 / 60))
     chain.add(
         STORE_HOUR,
@@ -240,26 +238,26 @@ def test_silence_is_timed_from_the_last_order_where_the_feed_gives_it():
 def test_a_store_that_opens_at_half_past_is_not_silent_at_twenty_five_past():
     chain = Chain(hourly=200, weeks=0)
     for week in range(1, 5):
-        chain.observed(
+        chain.trade(
             lambda store, hour: store != 3 or hour > 11, day=DAY - timedelta(weeks=week), hours=range(10, 22)
         )
-    chain.observed(lambda store, hour: (store != 3) * (25 / 60 if hour == 12 else 1), hours=range(10, 13))
+    chain.trade(lambda store, hour: (store != 3) * (25 / 60 if hour == 12 else 1), hours=range(10, 13))
     chain.now = chain.instant("2026-11-11 12:25")
     assert chain.kinds() == {}
 
 
 def test_a_fall_that_began_yesterday_is_still_flagged():
     chain = Chain(hourly=60)
-    chain.observed(day=DAY - timedelta(days=8), hours=range(10, 22))
+    chain.trade(day=DAY - timedelta(days=8), hours=range(10, 22))
     for day in (DAY - timedelta(days=1), DAY):
-        chain.observed(lambda store, hour: 0.45 if store == 3 else 1, day=day)
+        chain.trade(lambda store, hour: 0.45 if store == 3 else 1, day=day)
     assert chain.kinds() == {3: "low"}
 
 
 def test_a_star_of_the_paired_campaign_that_has_sunk_is_fallen():
     chain = Chain(business=CAMPAIGN)
-    chain.observed(lambda store, hour: 5 if store == 3 else 0.9, day=PAIRED, hours=range(10, 22))
-    chain.observed(lambda store, hour: 0.6 if store == 3 else 1)
+    chain.trade(lambda store, hour: 5 if store == 3 else 0.9, day=PAIRED, hours=range(10, 22))
+    chain.trade(lambda store, hour: 0.6 if store == 3 else 1)
     stores = chain.stores()
     (flag,) = stores.flags.values()
     assert (flag.kind, flag.ranks) == ("fallen", (1, stores.rank[stores.order == flag.store][0]))
@@ -276,20 +274,20 @@ def test_a_star_of_the_paired_campaign_that_has_sunk_is_fallen():
     ids=["one week", "no order counts", "last year's daily totals"],
 )
 def test_with_little_to_go_on_it_still_works_and_says_what_it_compares_with(make, yardstick):
-    chain = make().observed(planted)
+    chain = make().trade(planted)
     assert chain.kinds() == PLANTED
     used = chain.stores().yardstick
     assert (used.kind, len(used.days), used.has_hours, used.has_orders) == yardstick
 
 
 def test_it_says_why_it_cannot_judge():
-    assert Chain(weeks=0).observed().kinds() == "no_history"
-    early = Chain(weeks=0).daily_totals(DAY - timedelta(days=364)).observed(hours=range(10, 12))
+    assert Chain(weeks=0).trade().kinds() == "no_history"
+    early = Chain(weeks=0).daily_totals(DAY - timedelta(days=364)).trade(hours=range(10, 12))
     assert early.kinds() == "too_early"
 
 
 def test_a_shortfall_splits_into_fewer_orders_and_smaller_orders():
-    chain = Chain(hourly=200).observed(*[lambda store, hour: 0.5 if store == 3 else 1] * 2)
+    chain = Chain(hourly=200).trade(*[lambda store, hour: 0.5 if store == 3 else 1] * 2)
     stores, usual = chain.stores(), chain.size[3] * 10 * ORDER_VALUE * 10_000
     detail = stores.details.of(number_of(stores, 3))
     assert detail.gap.from_order_count + detail.gap.from_order_size == detail.gap.amount

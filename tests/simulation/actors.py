@@ -36,6 +36,8 @@ class _Clock(ScriptedClock):
 class Disk(dict):
     """A cache folder, and the thread that writes to it."""
 
+    kept_attributes = ()
+
     def __bool__(self):
         return True
 
