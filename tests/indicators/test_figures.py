@@ -22,7 +22,7 @@ def row(store, sales, channel="store", hour="2026-11-11 10:00", **more):
     return {"hour": hour, "store_id": store, "channel": channel, "sales": sales} | more
 
 
-def observed(books, day, until, with_minutes):
+def trade(books, day, until, with_minutes):
     """The same uneven trade on any day, up to each channel's minute."""
     luck, hours, minutes = random.Random(5), Counter(), []
     for minute in range(1440):
@@ -52,8 +52,8 @@ def test_identical_days_show_no_change_even_with_a_late_channel(minute, with_min
         return f"{DAY} {minute // 60:02}:{minute % 60:02}"
 
     books = Books(clock(minute))
-    observed(books, date(2026, 11, 4), {}, with_minutes)
-    observed(books, DAY, {"store": minute, "tmall": minute - 9}, with_minutes)
+    trade(books, date(2026, 11, 4), {}, with_minutes)
+    trade(books, DAY, {"store": minute, "tmall": minute - 9}, with_minutes)
     change = books.figures(through={"tmall": clock(minute - 9)}).change
     assert change.baseline.kind == "last_week"
     assert change.ratio == pytest.approx(0, abs=1e-12)

@@ -1,0 +1,12 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE record (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key));
+INSERT INTO "record" VALUES('watch','A','true');
+INSERT INTO "record" VALUES('snooze','B','1794403440000');
+INSERT INTO "record" VALUES('notifies','','false');
+INSERT INTO "record" VALUES('scope','','{"region":"华东","channel":"tmall"}');
+INSERT INTO "record" VALUES('window','','["Adk=","stores"]');
+INSERT INTO "record" VALUES('segment','Lapsed','{"days":90,"tier":"Gold","region":null,"channel":null,"quiet_at_least":30,"quiet_at_most":null,"least_orders":0,"least_spend":null}');
+INSERT INTO "record" VALUES('note','b5f36226a09947148e5a35391658b0bc','{"id":"b5f36226a09947148e5a35391658b0bc","day":"2026-11-11","store_id":"A","flag":"low","is_handled":true,"text":"Till is back","by":"manager","at":1794399840000,"is_shared":false}');
+INSERT INTO "record" VALUES('sighting','','{"at":1794399840000,"day":"2026-11-11","region":null,"channel":null,"amount":50000,"flags":{"A":"low"}}');
+COMMIT;
