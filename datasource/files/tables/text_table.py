@@ -59,7 +59,7 @@ def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> FileTable:
 
 def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """With the name of the encoding that it was in."""
-    data = path.read_bytes()
+    data, is_utf8 = path.read_bytes(), False
     if encoding is None:
         # A spreadsheet saves in the computer's own code page.
         found = from_bytes(data, cp_isolation=[*_LIKELY_ENCODINGS, locale.getencoding()], threshold=1).best()
@@ -67,10 +67,10 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
             raise Problem(
                 _("{path} is not text in a common encoding: name its own with --encoding.", path=path)
             )
-        encoding = found.encoding
+        encoding, is_utf8 = found.encoding, found.encoding in ("ascii", "utf_8")
     try:
         encoding = codecs.lookup(encoding).name
-        data = data.decode(encoding).encode()
+        data = data if is_utf8 else data.decode(encoding).encode()
     except (UnicodeError, LookupError):
         raise Problem(
             _("{path} is not in the encoding {encoding!r}.", path=path, encoding=encoding)
