@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -19,7 +20,7 @@ def as_csv(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
     columns = list(dict.fromkeys(name for table in tables for name in table.columns))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([_("Table"), *columns, *stamp])
+    writer.writerow(map(_csv_cell, [_("Table"), *columns, *stamp]))
     for table in tables:
         writer.writerows(
             map(_csv_cell, [table.title, *map(each.get, columns), *stamp.values()]) for each in table.records
@@ -55,7 +56,9 @@ def as_xlsx(tables: Sequence[Table], stamp: Mapping[str, str]) -> bytes:
             book.add_format({"font_color": "#55627a"}),
         )
         for table in tables or [Table(_("Total"), [])]:
-            sheet, columns, top = book.add_worksheet(table.title), table.columns, len(stamp) + 1
+            # A title may be one of the site's own words, and Excel is particular about a sheet's name.
+            sheet = book.add_worksheet(re.sub(r"[][:*?/\\']", " ", table.title)[:31])
+            columns, top = table.columns, len(stamp) + 1
             for row, line in enumerate(stamp.items()):
                 sheet.write_string(row, 0, ": ".join(line), quiet)
             for place, name in enumerate(columns):

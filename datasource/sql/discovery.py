@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from datasource.decode.layout import Layout
 from datasource.decode.naming import Naming
+from datasource.decode.values import LONGEST_ID
 from datasource.problem import Outage, Problem
 from datasource.sql.database import Database, is_missing_table, is_not_granted, verbatim
 from indicators.language import _
@@ -41,7 +42,7 @@ class FoundTable:
     # And those whose columns are text or an ENUM.
     textual: frozenset[str] = frozenset()
     # The text and whole-number columns that no field has.
-    others: Mapping[str, sa.ColumnClause[Any]] = dataclasses.field(default_factory=dict)
+    others: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     # Expressions that can be selected as if they were fields.
     derived: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict, init=False)
@@ -128,7 +129,8 @@ class Discovery:
             frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
             frozenset(field for field, each in columns.items() if kinds[each.name] in _TEXT_KINDS),
             {
-                attribute_name(name): column(name)
+                # MySQL does not tell a TEXT from a BLOB, which may be a photograph.
+                attribute_name(name): sa.func.substr(column(name), 1, LONGEST_ID + 1)
                 for name in kinds.keys() - {each.name for each in columns.values()} - {"updated_at"}
                 if kinds[name] in _ATTRIBUTE_KINDS and attribute_name(name) not in fields
             },

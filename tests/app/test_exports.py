@@ -9,7 +9,8 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from app.export.cells import Quantity, spell_cell
+from app.export.cells import Quantity, Table, spell_cell
+from app.export.spreadsheets import as_csv, as_xlsx
 from tests.support.books import Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
@@ -134,3 +135,9 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
 def test_hours_and_units_on_paper_are_not_shares():
     formats = Wording(Books().snapshot()).formats
     assert [spell_cell(each, formats) for each in (Quantity(24.5), 0.245)] == ["24.5", "24.5%"]
+
+
+def test_a_sites_own_words_stay_text_as_headings():
+    tables = [Table("[a/b] " + "x" * 40, [{"=cost": 1}])]
+    assert "'=cost" in as_csv(tables, {}).decode()
+    assert openpyxl.load_workbook(io.BytesIO(as_xlsx(tables, {}))).active["A2"].data_type == "s"

@@ -53,7 +53,7 @@ def test_its_tables_are_read_before_an_upgrade_and_only_added_to_by_one(database
 
 
 def test_its_settings_load():
-    business = business_of(load_settings(WRITTEN / "salesdeck.toml"))
+    business = business_of(load_settings(WRITTEN / "settings.toml"))
     assert (str(business.calendar.zone), business.campaign_on(DAY).name) == ("Asia/Shanghai", "Double 11")
 
 

@@ -28,7 +28,7 @@ def shop(site):
     site.create_orders()
     site.create_schema()
     site.sql("ALTER TABLE order_line ADD cost DECIMAL(12, 2), ADD visits INT")
-    site.sql("ALTER TABLE store ADD District VARCHAR(20)")
+    site.sql("ALTER TABLE store ADD District TEXT, ADD photo BLOB, ADD floors INT DEFAULT 2")
     for store, district in DISTRICTS.items():
         site.sql("INSERT INTO store (id, region, District) VALUES (%s, 'East', %s)", store, district)
     dice = random.Random(7)
@@ -87,7 +87,9 @@ def test_margin_and_conversion_agree_with_sql_on_the_stream_and_the_tables(shop)
     got = report(*tables, "--measure", "margin")
     assert shown(got["total"]) == by_sql(shop) | {"cost": None, "margin": None}
     assert (got["stores"][-1]["id"], got["stores"][-1]["measures"]["margin"]) == ("A", None)
-    assert shown(report(*tables, "--store", "B", "--store", "C")["total"]) == by_sql(shop, "BC")
+    assert shown(report(*tables, "--store", "B", "--store", "C", "--where", "floors=2")["total"]) == by_sql(
+        shop, "BC"
+    )
     assert shown(report(*tables, "--store", "B", "--visitor")["total"]) == by_sql(shop, "B") | {"cost": None}
     assert (
         "No store's district is 'Xuhiu'" in salesdeck("report", *tables, "--where", "district=Xuhiu").stderr

@@ -95,7 +95,8 @@ class Wording:
         """Why it is unknown, or what it was on the baseline day."""
         figures = self._snapshot.figures
         if value is None:
-            return _("Not known for all sales")
+            has_sales = bool(figures and figures.headline and figures.headline.totals.sales)
+            return _("Not known for all sales") * has_sales
         if not (figures and figures.change and figures.measured_before) or figures.is_campaign:
             return ""
         before = self.formats.measure(measure.kind, figures.measured_before.total(measure))

@@ -107,7 +107,11 @@ class Menus:
         for baseline in () if focus.is_campaign else business.baselines(snapshot.day):
             choose = partial(self._controls.set_focus, replace(focus, baseline=baseline.kind))
             yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
-        if measures := snapshot.figures.measured.shown if snapshot.figures else ():
+        measures = [
+            *business.measures.declared,
+            *filter(None, [business.measures.by_name.get(focus.measure or "")]),
+        ]
+        if measures or focus.measure:
             yield None
             titles: dict[str | None, str] = {
                 None: wording.basis(),
