@@ -19,6 +19,7 @@ analysis = Analysis(
     datas=[
         *collect_data_files("themes"),
         *collect_data_files("pipeline"),
+        *collect_data_files("datasource"),
         # Apprise finds its services by listing its folder.
         *collect_data_files("apprise", include_py_files=True),
         # The support bundle lists each library's version.
