@@ -28,13 +28,17 @@ class Measured:
         # Where room is short, a formula says more than the sums that it is made of.
         declared = sorted(measures.declared, key=lambda each: each.formula is None)
         self.shown = tuple(dict.fromkeys(filter(None, [self.chosen, *declared])))
+        self._totals: dict[Measure, Decimal | None] = {}
         self._by_store: dict[Measure, Ratios] = {}
+        self._by_slot: dict[Measure, Ratios] = {}
 
     def total(self, measure: Measure) -> Decimal | None:
         def sums(rollup: Rollup, field: Field) -> tuple[Any, Any]:
             return _by_group(rollup, field, np.zeros(len(rollup.axes), np.int64), 1, True)
 
-        return self._value(measure, self._rollups(), sums, 1).at(0)
+        if measure not in self._totals:
+            self._totals[measure] = self._value(measure, self._rollups(), sums, 1).at(0)
+        return self._totals[measure]
 
     def by_store(self, measure: Measure) -> Ratios:
         if measure not in self._by_store:
@@ -59,7 +63,9 @@ class Measured:
             found = [_by_group(each, field, groups, 1, True) for each in hours]
             return np.concatenate([each[0] for each in found]), np.concatenate([each[1] for each in found])
 
-        return self._value(measure, self._rollups(hours=True), sums, SLOTS)
+        if measure not in self._by_slot:
+            self._by_slot[measure] = self._value(measure, self._rollups(hours=True), sums, SLOTS)
+        return self._by_slot[measure]
 
     def _value(self, measure: Measure, rollups: Iterator[Rollup], summing: _Summing, size: int) -> Ratios:
         """All of a formula's fields come from one indicator, so that they are of the same sales."""
