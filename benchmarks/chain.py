@@ -33,7 +33,7 @@ def watch(config, pipe):
     application = start_qt()
     from app.boards.live import live_session
     from app.runtime.run import on_qt
-    from indicators.model.focus import Focus
+    from indicators.model.query import Query
     from tests.support.windows import Screen
 
     class Timed(Screen):
@@ -47,7 +47,7 @@ def watch(config, pipe):
             return False
 
     async def run():
-        session = live_session(config, Focus())
+        session = live_session(config, Query())
         async with session.running():
             screen = Timed(session, is_wall=True, size=(1920, 1080), looks={"motion": False})
             while True:
@@ -67,10 +67,8 @@ def sell(pos, rate, commits, lines=LINES_AN_ORDER):
             time.sleep(max(began + batch / _BATCHES_A_SECOND - time.monotonic(), 0))
             rows, now = [], str(pos.now)
             for number in range(rate // _BATCHES_A_SECOND):
-                store, member = (
-                    luck.randrange(STORES),
-                    luck.randrange(MEMBERS) if luck.random() < 0.6 else None,
-                )
+                store = luck.randrange(STORES)
+                member = luck.randrange(MEMBERS) if luck.random() < 0.6 else None
                 rows += [
                     (
                         f"{len(commits)}-{number}",

@@ -66,10 +66,10 @@ async def measure(site):
     from app.boards.live import live_session
     from app.runtime.segments import Segments
     from indicators.details.members import Segment
-    from indicators.model.focus import Focus
+    from indicators.model.query import Query
     from tests.support.windows import Screen
 
-    session, ticks = live_session(site.config(), Focus()), []
+    session, ticks = live_session(site.config(), Query()), []
     timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
 

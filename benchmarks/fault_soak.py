@@ -43,10 +43,8 @@ def soak(names):
                             rig.settle()
                             slowest = max(slowest, time.monotonic() - mended)
                             rig.assert_trustworthy()
-                        oldest, samples = (
-                            max(oldest, rig.oldest_live_sample()),
-                            samples + len(rig.board.lines),
-                        )
+                        oldest = max(oldest, rig.oldest_live_sample())
+                        samples = samples + len(rig.board.lines)
                 except Exception:
                     failures.append(name)
                     print(f"Failed in {name}:\n{traceback.format_exc()}", flush=True)

@@ -103,10 +103,8 @@ def main():
         log_everything(site)
         feeder, user, stop = Feeder(site, PRIMARY), site.add_account(f"SELECT ON {site.name}.*"), Event()
         feeder.flush()
-        context, config = (
-            multiprocessing.get_context("spawn"),
-            site.config({"database": {"url": site.url(user)}}),
-        )
+        context = multiprocessing.get_context("spawn")
+        config = site.config({"database": {"url": site.url(user)}})
         shares = [context.RawArray("b", BOARDS // PROCESSES) for _ in range(PROCESSES)]
         processes = [
             context.Process(target=board_process, args=(config, each), daemon=True) for each in shares

@@ -47,11 +47,9 @@ def read_counts(path):
 
 class Chain:
     def __init__(self, first, counts, rate, vary_values):
-        self.random, self.first, self.vary_values = (
-            np.random.default_rng([7, round(rate * 1000)]),
-            first,
-            vary_values,
-        )
+        self.random = np.random.default_rng([7, round(rate * 1000)])
+        self.first = first
+        self.vary_values = vary_values
         self.orders, self.catalog = self.random.binomial(counts, rate), Catalog()
         for store in range(counts.shape[2]):
             self.catalog.add_series(STORE_HOUR, (0, f"S{store}", "store"))

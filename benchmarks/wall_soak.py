@@ -92,11 +92,9 @@ async def watch(folder, began):
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
     source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
     feed = open_feed(source, ScriptedClock(lambda: now_since(began)))
-    session, moves, route = (
-        Session(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),)),
-        Counter(),
-        None,
-    )
+    session = Session(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),))
+    moves = Counter()
+    route = None
     async with session.running():
         window = Screens(session, WindowOptions(is_wall=True)).windows[0]
         print("day         MB  objects  timers  failovers")

@@ -37,10 +37,8 @@ def _system_packages(bundle: Path) -> list[str]:
 def build_deb(bundle: Path, root: Path, version: str) -> None:
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(bundle, root / "opt/salesdeck", symlinks=True, copy_function=os.link)
-    architecture, libc = (
-        _output("dpkg", "--print-architecture").strip(),
-        os.confstr("CS_GNU_LIBC_VERSION") or "",
-    )
+    architecture = _output("dpkg", "--print-architecture").strip()
+    libc = os.confstr("CS_GNU_LIBC_VERSION") or ""
     depends = [
         f"libc6 (>= {libc.split()[-1]})" if each == "libc6" else each for each in _system_packages(bundle)
     ]

@@ -36,11 +36,9 @@ class Alarms:
 
     def __init__(self, snapshot: Snapshot, *, expects_job: bool, pin_seconds: float) -> None:
         assert snapshot.sources is not None
-        self.day, self._status, self._wording = (
-            snapshot.day,
-            snapshot.status,
-            SourceWording(snapshot, snapshot.sources),
-        )
+        self.day = snapshot.day
+        self._status = snapshot.status
+        self._wording = SourceWording(snapshot, snapshot.sources)
         self._unknown: set[str] = set()
         stores = snapshot.figures.stores if snapshot.figures else None
         self._is_live = snapshot.status.state is State.LIVE and not snapshot.status.doubt
@@ -77,10 +75,8 @@ class Alarms:
                 text = " · ".join(
                     filter(None, [f"{name}: {words.reason(flag)}", short(flag.money), words.contact(store)])
                 )
-                kind, regions = (
-                    "silent" if flag.kind == "silent" else "short",
-                    frozenset(filter(None, [store.region])),
-                )
+                kind = "silent" if flag.kind == "silent" else "short"
+                regions = frozenset(filter(None, [store.region]))
                 yield Alarm(
                     f"store {store.id}",
                     kind,

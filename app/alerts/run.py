@@ -14,7 +14,7 @@ from datasource.feed.board import Board
 from datasource.local.records import LocalRecords
 from datasource.problem import Problem
 from indicators.language import _, ngettext
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from themes import locales
 from widgets.content.wording import Wording
@@ -36,7 +36,7 @@ def send_tests(settings: Settings) -> int:
 
 
 def run_alerts(settings: Settings) -> None:
-    destinations, board = _destinations(settings), live_board(settings, Focus())
+    destinations, board = _destinations(settings), live_board(settings, Query())
     board.reports_sources = True
     with (
         closing(LocalRecords(records_file("alerts", board.feed.source.place), is_exclusive=True)) as records,

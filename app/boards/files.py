@@ -35,7 +35,7 @@ from datasource.files.tables.options import FileOptions, Progress, describe_rows
 from datasource.problem import Problem
 from indicators.language import _, dotted
 from indicators.model.business import Business
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.snapshot import Snapshot, State
 from pipeline.embedded.file_details import FileDetails
@@ -52,7 +52,7 @@ _DIMENSION_NAMES = {
 class FileRequest:
     paths: Sequence[Path]
     options: FileOptions = field(default_factory=FileOptions)
-    focus: Focus = field(default_factory=Focus)
+    query: Query = field(default_factory=Query)
     currency: str | None = None
     # Files of stores, products and targets, by dimension.
     dimensions: Mapping[str, Path] = field(default_factory=dict)
@@ -126,7 +126,7 @@ def read_files(
         hierarchy=request.declared.hierarchy,
     )
     days = orders.lines.days(business.calendar)
-    day = request.focus.day or days[-1]
+    day = request.query.day or days[-1]
     if day not in days:
         raise Problem(
             _(
@@ -147,7 +147,7 @@ def read_files(
         Routes(recorded=recording),
         decoding,
     )
-    board = Board(feed, replace(request.focus, day=day))
+    board = Board(feed, replace(request.query, day=day))
     board.uncompared_day = day if ending.is_stub else None
     board.tick()
     remarks = [

@@ -20,37 +20,37 @@ from datasource.feed.opening import open_feed
 from datasource.local.cache.folder import CacheFolder
 from datasource.local.cache.memory import Memory
 from datasource.problem import Problem
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 
 
-def live_board(settings: Settings, focus: Focus) -> Board:
+def live_board(settings: Settings, query: Query) -> Board:
     source, clock = source_of(settings), Clock()
     decoding = Decoding(source.business.calendar, clock, source.naming)
     memory = Memory(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
     feed = open_feed(source, clock, decoding, memory)
     feed.own_acceptance = OwnAcceptance(source).read
-    return Board(feed, focus)
+    return Board(feed, query)
 
 
-def live_session(config: Path | None, focus: Focus, last_good: str | None = None) -> Session:
+def live_session(config: Path | None, query: Query, last_good: str | None = None) -> Session:
     """Given `last_good` settings it starts on those, and takes the file as it would any change."""
     if last_good is not None:
         with suppress(Problem):
-            session = _session(last_good, config, focus)
+            session = _session(last_good, config, query)
             session.is_behind = True
             with suppress(Problem):
                 session.is_behind = read_settings(config) != last_good
             return session
     text = read_settings(config)
-    session = _session(text, config, focus)
+    session = _session(text, config, query)
     if has_a_viewer():
         keep_copy(config, text, parse_settings(text, config))
     return session
 
 
-def _session(text: str, config: Path | None, focus: Focus) -> Session:
+def _session(text: str, config: Path | None, query: Query) -> Session:
     settings = parse_settings(text, config)
-    board, named = live_board(settings, focus), [settings.map.geojson, settings.display.logo]
+    board, named = live_board(settings, query), [settings.map.geojson, settings.display.logo]
     named += [each.file for each in settings.dimensions.values()]
     return Session(
         board,
@@ -59,7 +59,7 @@ def _session(text: str, config: Path | None, focus: Focus) -> Session:
         inputs=[config or default_settings(), *filter(None, named)],
         appearance=appearance_of(settings),
         plans=plans_of(settings),
-        reopen=lambda: live_session(config, focus),
+        reopen=lambda: live_session(config, query),
         settings_text=text,
         details=details_of(settings, board.feed.source),
     )

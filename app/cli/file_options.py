@@ -11,7 +11,7 @@ from typer import BadParameter, Option
 from app.cli.options import pairs
 from datasource.files.tables.options import FileOptions
 from indicators.model.business import Business
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 
 if TYPE_CHECKING:
     from app.boards.files import FileRequest
@@ -94,7 +94,7 @@ class FileBoardGroup(ReadingGroup):
     currency: Annotated[str | None, _option(metavar="CODE", help="The files' currency, such as GBP.")] = None
 
     def request(
-        self, files: list[Path], focus: Focus, config: Path | None, speed: float | None = None
+        self, files: list[Path], query: Query, config: Path | None, speed: float | None = None
     ) -> "FileRequest":
         from app.boards.files import FileRequest
         from app.settings.file import load_for_files
@@ -110,7 +110,7 @@ class FileBoardGroup(ReadingGroup):
         return FileRequest(
             files,
             self.options,
-            focus,
+            query,
             currency,
             given,
             self.at.time() if self.at else None,

@@ -12,7 +12,7 @@ from typer import BadParameter, Option
 from app.runtime.display import require_display
 from app.runtime.window_options import WindowOptions
 from indicators.model.dimensions import Scope, attribute_name
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 
 _view, _window, _look = (partial(Option, rich_help_panel=each) for each in ("View", "Window", "Look"))
 
@@ -45,14 +45,14 @@ class ViewGroup:
     ] = None
 
     @property
-    def focus(self) -> Focus:
+    def query(self) -> Query:
         baseline: Any = self.compare and self.compare.replace("-", "_")
         where = [
             (attribute_name(name), value.strip())
             for name, value in pairs(self.where, "--where", "ATTRIBUTE=VALUE")
         ]
         where += [("id", each.strip()) for each in self.store or ()]
-        return Focus(
+        return Query(
             Scope(self.region, self.channel, tuple(dict.fromkeys(where))),
             self.day.date() if self.day else None,
             self.campaign,

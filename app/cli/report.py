@@ -53,12 +53,12 @@ def report(
         from app.boards.files import file_session
 
         Appearance(**looks.chosen).activate()
-        session = file_session(reading.request(files, view.focus, config), progress_notes())
+        session = file_session(reading.request(files, view.query, config), progress_notes())
     else:
         from app.boards.live import live_session
 
         start_logging("report")
-        session = live_session(config, view.focus)
+        session = live_session(config, view.query)
     session.appearance = replace(session.appearance, **looks.chosen)
     session.appearance.activate()
     try:

@@ -14,7 +14,7 @@ from app.host.notes import Notes, progress_notes
 from app.runtime.display import has_a_viewer, is_without_terminal, start_qt
 from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from themes.appearance import Appearance
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = _USUAL_SEED,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
-    _run_demo(seed, view.focus, window.options(looks))
+    _run_demo(seed, view.query, window.options(looks))
 
 
 def setup(looks: LookGroup, config: Config = None) -> None:
@@ -52,11 +52,11 @@ def show(view: ViewGroup, window: WindowGroup, looks: LookGroup, config: Config 
         from app.runtime.supervisor import supervise
 
         start_logging("supervisor", also_to_terminal=True)
-        raise typer.Exit(supervise(config, view.focus, options, last_good))
+        raise typer.Exit(supervise(config, view.query, options, last_good))
     from app.boards.live import live_session
 
     start_logging("board")
-    _run_window(lambda: live_session(config, view.focus, last_good), options)
+    _run_window(lambda: live_session(config, view.query, last_good), options)
 
 
 def open_files(
@@ -78,7 +78,7 @@ def open_files(
     """Show the board on your own order exports."""
     from app.boards.files import file_session
 
-    request, options = reading.request(files, view.focus, config, play), window.options(looks)
+    request, options = reading.request(files, view.query, config, play), window.options(looks)
     is_asking = has_a_viewer() and not window.wall and all(each.exists() for each in files)
     _run_window(
         lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),
@@ -100,7 +100,7 @@ def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
     return None
 
 
-def _run_demo(seed: int, focus: Focus, options: WindowOptions) -> None:
+def _run_demo(seed: int, query: Query, options: WindowOptions) -> None:
     from pipeline.lab.simulator.process import SimulatorProcess
 
     with (
@@ -109,7 +109,7 @@ def _run_demo(seed: int, focus: Focus, options: WindowOptions) -> None:
     ):
         from app.boards.demo import demo_session
 
-        _run_window(lambda: demo_session(simulator, Path(folder), focus), options)
+        _run_window(lambda: demo_session(simulator, Path(folder), query), options)
 
 
 def _set_up(options: WindowOptions, config: Path | None, request: "FileRequest | None") -> "Session":
@@ -120,9 +120,9 @@ def _set_up(options: WindowOptions, config: Path | None, request: "FileRequest |
     chosen = Setup(config, request)
     outcome = run_setup(start_qt(), chosen, options.appearance(Appearance()))
     if outcome == "demo":
-        _run_demo(_USUAL_SEED, Focus(), options)
+        _run_demo(_USUAL_SEED, Query(), options)
     if outcome == "servers":
-        return live_session(None, Focus())
+        return live_session(None, Query())
     if not outcome:
         raise typer.Exit(int(request is not None))
     Notes().tell(chosen.session.snapshot().status.remarks, ())

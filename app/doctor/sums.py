@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from app.doctor.findings import Finding
 from datasource.feed.feed import Feed
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, RouteName
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.doubts import Outcome, Witness
 from indicators.snapshot.snapshot import Snapshot, State, Status
 from widgets.content.doubt_wording import DoubtWording, copy_name
@@ -13,7 +13,7 @@ from widgets.content.doubt_wording import DoubtWording, copy_name
 
 def check_sums(feed: Feed) -> Iterator[Finding]:
     status = Status(State.LIVE, feed.clock.now())
-    wording = DoubtWording(Snapshot(feed.source.business, feed.decoding.today(), Focus(), status))
+    wording = DoubtWording(Snapshot(feed.source.business, feed.decoding.today(), Query(), status))
     for name, condition in feed.conditions.items():
         if not condition.is_loaded:
             continue

@@ -25,10 +25,8 @@ def check_details(settings: Settings, source: Source) -> Iterator[Finding]:
     assert database is not None
     with database.connected(calendar.zone) as connection:
         now = server_now(connection)
-        ask, decoding = (
-            Ask(Scope(), calendar.day_of(now), calendar.day_of(now)),
-            Decoding(calendar, Clock(), source.naming),
-        )
+        ask = Ask(Scope(), calendar.day_of(now), calendar.day_of(now))
+        decoding = Decoding(calendar, Clock(), source.naming)
         tables = DetailTables(connection, database, decoding, source.business, ask)
         found = [each for each in DETAILS if tables.has(each)]
         for name in ("product", "member", "warehouse"):

@@ -80,10 +80,8 @@ async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: st
 def _widths(lines: list[list[str]], is_text: list[bool], style: Style) -> list[float]:
     """Where the page is too narrow, the widest text gives way. Numbers never do."""
     longest = (sorted(cells, key=len)[-20:] for cells in zip(*lines, strict=True))
-    widths, limit = (
-        [max(style.measure(each, weight=MEDIUM) for each in cells) + _GUTTER for cells in longest],
-        900.0,
-    )
+    widths = [max(style.measure(each, weight=MEDIUM) for each in cells) + _GUTTER for cells in longest]
+    limit = 900.0
     while sum(widths) > _PAPER_WIDTH and limit > 60:
         limit *= 0.95
         widths = [

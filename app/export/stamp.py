@@ -13,12 +13,10 @@ from widgets.content.wording import Wording, route_name
 def stamp(
     snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = (), page: str = ""
 ) -> dict[str, str]:
-    wording, status, change = (
-        Wording(snapshot),
-        snapshot.status,
-        snapshot.figures.change if snapshot.figures else None,
-    )
-    campaign = snapshot.business.campaign_on(snapshot.day) if snapshot.focus.is_campaign else None
+    wording = Wording(snapshot)
+    status = snapshot.status
+    change = snapshot.figures.change if snapshot.figures else None
+    campaign = snapshot.business.campaign_on(snapshot.day) if snapshot.query.is_campaign else None
     state = {
         State.LIVE: "" if status.doubt else dotted(_("live"), _("checked") if status.checked else ""),
         State.STALE: _("stale"),

@@ -18,7 +18,7 @@ def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) ->
 
     controls = Controls(
         lambda: snapshot,
-        lambda _focus: None,
+        lambda _query: None,
         lambda _link: None,
         label=session.label,
         outlines=session.outlines,

@@ -128,11 +128,9 @@ class Tables:
     def _stores(self, stores: Stores, rows: Sequence[int]) -> Table:
         ranks, records = dict(zip(stores.order.tolist(), stores.rank.tolist(), strict=True)), list[Record]()
         for number in rows:
-            store, flag, change = (
-                stores.roster[number],
-                stores.flags.get(number),
-                float(stores.change[number]),
-            )
+            store = stores.roster[number]
+            flag = stores.flags.get(number)
+            change = float(stores.change[number])
             note = self._snapshot.desk.handling(store.id, flag)
             records.append(
                 {

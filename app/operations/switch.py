@@ -14,7 +14,7 @@ from datasource.feed.opening import open_feed
 from datasource.problem import Problem
 from datasource.sql.fleet import WARM_MINUTES, Fleet
 from indicators.model.contract import Link, RouteName
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.doubts import Acceptance
 from indicators.snapshot.snapshot import Snapshot, State
 from indicators.snapshot.sources import position
@@ -60,7 +60,7 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
 
 
 def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> None:
-    board = live_board(settings, Focus())
+    board = live_board(settings, Query())
     board.feed.has_history = lambda: False
     wording, acceptance = asyncio.run(_look_at_sales(board, reason))
     lines = [

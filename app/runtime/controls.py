@@ -18,7 +18,7 @@ from app.runtime.threads import in_thread
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.language import _
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot, State
 from widgets.kit.controls import Controls, DeskControls, DetailControls, Export, FleetControls, Refusal
 
@@ -31,10 +31,10 @@ Arguments = ParamSpec("Arguments")
 def controls_of(session: Session) -> Controls:
     board, feed, desk = session.board, session.board.feed, session.desk
 
-    def set_focus(focus: Focus) -> None:
-        board.focus = focus
+    def set_query(query: Query) -> None:
+        board.query = query
         if session.is_attended:
-            _refusable(desk.remember_scope)(board.focus.scope)
+            _refusable(desk.remember_scope)(board.query.scope)
 
     async def save(view: Export, name: str) -> Refusal | None:
         path = Path(name)
@@ -54,7 +54,7 @@ def controls_of(session: Session) -> Controls:
     database = None if session.is_file else feed.source.switch_database
     return Controls(
         snapshot=stale_on_fault(session.snapshot, feed.clock.now),
-        set_focus=set_focus,
+        set_query=set_query,
         pin=_refusable(feed.pin_screen),
         show_page=partial(session.show_page, object()),
         lacking=session.lacking,

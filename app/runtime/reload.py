@@ -69,7 +69,7 @@ class Reloader:
             new.board, new.desk, new.is_attended = old.board, old.desk, old.is_attended
             self.session = new
             return True
-        new.is_attended, new.board.focus = old.is_attended, old.board.focus
+        new.is_attended, new.board.query = old.is_attended, old.board.query
         async with AsyncExitStack() as trial:
             await trial.enter_async_context(new.running())
             while not self._is_ready(new):
@@ -81,10 +81,8 @@ class Reloader:
 
     def _is_ready(self, new: Session) -> bool:
         """A working board is given up only for another that works."""
-        status, is_old_working = (
-            new.snapshot().status,
-            self.session.snapshot().status.state is not State.LOADING,
-        )
+        status = new.snapshot().status
+        is_old_working = self.session.snapshot().status.state is not State.LOADING
         if status.state in (State.LIVE, State.CLOSED) or (status.is_settled and not is_old_working):
             return True
         if status.is_settled and status.is_misconfigured:

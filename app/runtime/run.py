@@ -83,7 +83,7 @@ async def _show(
     async with Reloader(session) as reloader:
         screens = Screens(session, options, last.looks if last else None)
         if last:
-            session.board.focus = last.focus
+            session.board.query = last.query
             for window, page in zip(screens.windows, last.pages, strict=False):
                 window.resume_on(page)
         notes = Notes()
@@ -120,7 +120,7 @@ async def _keep_up(
                     Sign(
                         session.settings_text,
                         tuple(each.open_name for each in screens.windows),
-                        session.board.focus,
+                        session.board.query,
                         screens.windows[0].chosen,
                     )
                 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 
 
 @dataclass(frozen=True)
@@ -13,5 +13,5 @@ class Sign:
 
     settings_text: str
     pages: tuple[str, ...]
-    focus: Focus
+    query: Query
     looks: Mapping[str, Any]

@@ -11,7 +11,7 @@ from pathlib import Path
 from app.runtime.guard import run_guarded
 from app.runtime.sign import Sign
 from app.runtime.window_options import WindowOptions
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _LONGEST_PAUSE_SECONDS = 30
 _STEADY_SECONDS = 60
 
 
-def supervise(config: Path | None, focus: Focus, options: WindowOptions, last_good: str | None = None) -> int:
+def supervise(config: Path | None, query: Query, options: WindowOptions, last_good: str | None = None) -> int:
     """A wall that never came up is not tried again: its settings or its display are wrong, and it has
     said so.
     """
@@ -30,7 +30,7 @@ def supervise(config: Path | None, focus: Focus, options: WindowOptions, last_go
     while True:
         ours, theirs = context.Pipe(duplex=False)
         child = context.Process(
-            target=_run_wall, args=(config, focus, options, last_good, last, theirs), name="wall"
+            target=_run_wall, args=(config, query, options, last_good, last, theirs), name="wall"
         )
         began = time.monotonic()
         try:
@@ -78,7 +78,7 @@ def _end(child: BaseProcess) -> None:
 
 def _run_wall(
     config: Path | None,
-    focus: Focus,
+    query: Query,
     options: WindowOptions,
     last_good: str | None,
     last: Sign | None,
@@ -95,7 +95,7 @@ def _run_wall(
         start_logging("board")
         faulthandler.enable()
         application = start_qt()
-        session = live_session(config, focus, last.settings_text if last else last_good)
+        session = live_session(config, query, last.settings_text if last else last_good)
         sys.exit(run_window(application, session, options, signs.send, last))
 
     run_guarded(run)

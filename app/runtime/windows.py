@@ -34,8 +34,8 @@ class Screens:
         self.closed = asyncio.Event()
         self._monitors: list[str | int | None] = []
         session.is_attended = not (options.is_wall or options.screenshot)
-        if session.is_attended and session.board.focus.scope == Scope():
-            session.board.focus = replace(session.board.focus, scope=session.desk.remembered_scope)
+        if session.is_attended and session.board.query.scope == Scope():
+            session.board.query = replace(session.board.query, scope=session.desk.remembered_scope)
         session.check_page(options.page)
         self.show(session)
 

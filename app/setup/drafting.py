@@ -158,10 +158,8 @@ def _indicator_of(pick: Pick) -> Indicator:
     """The coarsest that has every key of the rows."""
     if not {"time", "sales"} <= pick.fields.keys():
         raise Problem(_("Choose the time and the sales of {name}.", name=pick.place.name))
-    grain, ids = (
-        "hour" if "hour_number" in pick.fields else pick.grain,
-        pick.fields.keys() & {"store_id", "channel"},
-    )
+    grain = "hour" if "hour_number" in pick.fields else pick.grain
+    ids = pick.fields.keys() & {"store_id", "channel"}
     fitting = [
         each
         for each in INDICATORS.values()

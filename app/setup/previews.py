@@ -11,7 +11,7 @@ from datasource.feed.opening import open_feed
 from datasource.feed.source import Source
 from datasource.problem import Problem
 from indicators.language import _, dotted, ngettext
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.setup.controls import Preview
@@ -22,10 +22,8 @@ _PREVIEW_SECONDS = 90
 def preview_of(snapshot: Snapshot, rejects: Rejects, details: Sequence[str]) -> Preview:
     wording, figures = Wording(snapshot), snapshot.figures
     headline, formats = figures.headline if figures else None, wording.formats
-    orders, stores = (
-        headline and headline.totals.orders,
-        figures and figures.stores and len(figures.stores.order),
-    )
+    orders = headline and headline.totals.orders
+    stores = figures and figures.stores and len(figures.stores.order)
     total = dotted(
         formats.day(snapshot.day, year=True),
         formats.money(headline.amount, cents=True) if headline else _("No sales"),
@@ -44,7 +42,7 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
             snapshot = await _first_figures(Board(feed))
             figures = snapshot.figures
             if figures and not (figures.headline and figures.headline.amount) and last_sampled < snapshot.day:
-                snapshot = await _first_figures(Board(feed, Focus(day=last_sampled)))
+                snapshot = await _first_figures(Board(feed, Query(day=last_sampled)))
     except TimeoutError:
         raise Problem(_("The figures did not load in time.")) from None
     if snapshot.figures is None:
@@ -53,7 +51,7 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
 
 
 async def _first_figures(board: Board) -> Snapshot:
-    board.feed.has_history = lambda: board.focus.day is not None
+    board.feed.has_history = lambda: board.query.day is not None
     while not ((snapshot := board.refresh()).figures or snapshot.status.is_settled):  # noqa: ASYNC110
         await asyncio.sleep(0.1)
     return snapshot

@@ -72,11 +72,9 @@ class Stack:
         """`sections` are settings, with at least [business]. Each order system is a database of that name."""
         self._folder, self._systems, self._say = folder, systems, say
         self.database, self.kafka = make_database(folder / "database", _BINLOG), KafkaServer(folder / "kafka")
-        self.config, self.job_config, self.files = (
-            folder / "board.toml",
-            folder / "jobs.toml",
-            folder / "pipeline",
-        )
+        self.config = folder / "board.toml"
+        self.job_config = folder / "jobs.toml"
+        self.files = folder / "pipeline"
         password = self.database.password.reveal()
         self._secrets = {
             f"SALESDECK_{each}__PASSWORD": password

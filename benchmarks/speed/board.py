@@ -25,7 +25,7 @@ def _watch(config, pipe):
     from app.runtime.window_options import WindowOptions
     from app.runtime.windows import Screens
     from benchmarks.speed.peers import megabytes
-    from indicators.model.focus import Focus
+    from indicators.model.query import Query
 
     paints, ticks = [], []
 
@@ -41,7 +41,7 @@ def _watch(config, pipe):
             return False
 
     async def run():
-        session, watcher = live_session(config, Focus()), Watcher()
+        session, watcher = live_session(config, Query()), Watcher()
         timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: ticks.append(time.time()))
         answers = {
@@ -80,10 +80,8 @@ class Wall:
     def __init__(self, config):
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self.process, self.launched = (
-            context.Process(target=_launch, args=(config, theirs), daemon=True),
-            time.time(),
-        )
+        self.process = context.Process(target=_launch, args=(config, theirs), daemon=True)
+        self.launched = time.time()
         self.process.start()
 
     def __enter__(self):

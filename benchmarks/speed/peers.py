@@ -31,11 +31,9 @@ class Ours:
         from tests.support.books import Books, Message
 
         self._books, self._field, self._indicator = Books("2026-11-11 23:59:00"), SALES, STORE_HOUR
-        self._decoder, self._hours, self._message = (
-            SalesDecoder(STORE_HOUR, self._books.decoding),
-            {},
-            Message,
-        )
+        self._decoder = SalesDecoder(STORE_HOUR, self._books.decoding)
+        self._hours = {}
+        self._message = Message
 
     def wrap(self, texts):
         return [self._message(None, each) for each in texts]

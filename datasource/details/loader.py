@@ -134,7 +134,7 @@ class DetailLoader:
             # There is no stock but today's, and every channel draws on it.
             today = snapshot.business.calendar.day_of(status.now)
             return replace(ask, scope=Scope(snapshot.scope.region), first=today, last=today, is_open=True)
-        campaign = snapshot.business.campaign_on(day) if snapshot.focus.is_campaign else None
+        campaign = snapshot.business.campaign_on(day) if snapshot.query.is_campaign else None
         has_baseline = page == "products" and figures.change and figures.change.reason is None
         return replace(
             ask,

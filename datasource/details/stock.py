@@ -40,10 +40,8 @@ class _StockReader:
         self._tables, self._ask = tables, tables.ask
         # Sales that have stopped arriving must not read as a rate that has fallen.
         through = min(tables.as_of(SKU_DAY) or self._ask.now, self._ask.now)
-        self._horizon, self._today = (
-            Horizon.at(tables.business, through),
-            tables.business.calendar.day_of(through),
-        )
+        self._horizon = Horizon.at(tables.business, through)
+        self._today = tables.business.calendar.day_of(through)
         self._places = {
             each.id: Place(each.id, each.name, "store", each.region)
             for each in self._ask.dimensions.stores.values()
@@ -91,11 +89,9 @@ class _StockReader:
 
     def shortages(self) -> dict[str, float]:
         """Each product's sales at risk."""
-        tables, demand, stock = (
-            self._tables,
-            self._demand(None).subquery(),
-            self._tables.rows(STOCK),
-        )
+        tables = self._tables
+        demand = self._demand(None).subquery()
+        stock = self._tables.rows(STOCK)
         today, both = (
             each * weight * self._horizon.hours_ahead
             for each, weight in zip((demand.c.today, demand.c.both_days), self._horizon.weights, strict=True)

@@ -35,13 +35,11 @@ class DetailTables:
     def __init__(
         self, connection: sa.Connection, database: Database, decoding: Decoding, business: Business, ask: Ask
     ) -> None:
-        self.ask, self.business, self._connection, self._database, self._decoding = (
-            ask,
-            business,
-            connection,
-            database,
-            decoding,
-        )
+        self.ask = ask
+        self.business = business
+        self._connection = connection
+        self._database = database
+        self._decoding = decoding
         self._discovery = Discovery(connection, database, decoding.naming)
         self._found: dict[tuple[str, Link], FoundTable | None] = {}
 
@@ -190,10 +188,8 @@ class DetailTables:
         table = self._fact(indicator, Link.PRIMARY)
         if table is None or UPDATED_AT not in table.columns:
             return None
-        zone, newest = (
-            table.server_zone_of.get(UPDATED_AT),
-            self._connection.scalar(table.over_rows(sa.func.max(table.columns[UPDATED_AT]))),
-        )
+        zone = table.server_zone_of.get(UPDATED_AT)
+        newest = self._connection.scalar(table.over_rows(sa.func.max(table.columns[UPDATED_AT])))
         return self.instant(newest, Calendar(zone) if zone else None)
 
     def instant(self, raw: Any, calendar: Calendar | None = None) -> int | None:

@@ -19,7 +19,7 @@ from indicators.figures.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Field, RouteName
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
 from indicators.snapshot.doubts import Trust
 from indicators.snapshot.snapshot import Snapshot, State, Status, Step
@@ -35,40 +35,38 @@ _HELD_SHARE = 0.75
 class _View:
     day: date
     today: date
-    focus: Focus
+    query: Query
     book: DayBook | None
     history: History
     lacks_history: bool
 
 
 class Board:
-    def __init__(self, feed: Feed, focus: Focus | None = None) -> None:
-        """With no day in focus, it shows today and rolls over at the cut-off hour."""
+    def __init__(self, feed: Feed, query: Query | None = None) -> None:
+        """With no day in the query, it shows today and rolls over at the cut-off hour."""
         self.feed = feed
-        self.focus = focus or Focus()
+        self.query = query or Query()
         self.reports_sources = False
         # One of which so little is known that any comparison would mislead.
         self.uncompared_day: date | None = None
         self._business = feed.source.business
-        self._builder, self._reporter = (
-            FigureBuilder(feed.decoding.catalog, self._business),
-            SourceReporter(feed),
-        )
+        self._builder = FigureBuilder(feed.decoding.catalog, self._business)
+        self._reporter = SourceReporter(feed)
         self._last_good, self._settling = LastGood(feed), Settling(feed)
         today = feed.decoding.today()
-        self._view = _View(self._day(today), today, self.focus, None, {}, lacks_history=True)
+        self._view = _View(self._day(today), today, self.query, None, {}, lacks_history=True)
         self._last: Snapshot | None = None
         self._step: Step | None = None
 
     @property
-    def focus(self) -> Focus:
-        return self._focus
+    def query(self) -> Query:
+        return self._query
 
-    @focus.setter
-    def focus(self, focus: Focus) -> None:
+    @query.setter
+    def query(self, query: Query) -> None:
         """A feed of one region can show no more than that region."""
-        region = focus.scope.region or self.feed.source.naming.region
-        self._focus = replace(focus, scope=replace(focus.scope, region=region))
+        region = query.scope.region or self.feed.source.naming.region
+        self._query = replace(query, scope=replace(query.scope, region=region))
 
     @property
     def book(self) -> DayBook | None:
@@ -82,10 +80,10 @@ class Board:
     def tick(self) -> None:
         """Lets the feed take in and choose, and settles which account of each day is shown."""
         feed, today = self.feed, self.feed.decoding.today()
-        day, focus = self._day(today), self.focus
-        baselines = self._business.history_for(day, whole_campaign=focus.is_campaign)
+        day, query = self._day(today), self.query
+        baselines = self._business.history_for(day, whole_campaign=query.is_campaign)
         wanted = [each for each in baselines if each < today and day != self.uncompared_day]
-        campaign = self._business.campaign_on(day) if focus.is_campaign else None
+        campaign = self._business.campaign_on(day) if query.is_campaign else None
         feed.history_days, feed.viewed_day = ([day, *wanted], day) if day < today else (wanted, None)
         feed.watched_days = [
             each for each in feed.history_days if (campaign.first_day if campaign else day) <= each <= day
@@ -97,7 +95,7 @@ class Board:
         feed.memory.forget_all_but([day, *wanted])
         lacks_history = sum(not past.is_remembered for past in history.values()) < len(wanted)
         usable = {each: past for each, past in history.items() if past.can_be_summed}
-        self._view = _View(day, today, focus, book, usable, lacks_history)
+        self._view = _View(day, today, query, book, usable, lacks_history)
         self._settling.note(book)
 
     def status(self) -> Status:
@@ -137,15 +135,15 @@ class Board:
         )
         if book:
             earlier = [past for day, past in view.history.items() if day in feed.watched_days]
-            status = with_doubts(status, feed, book, earlier, view.focus.scope)
+            status = with_doubts(status, feed, book, earlier, view.query.scope)
         return self._settling.settle(status, book, is_past=is_past)
 
     def snapshot(self) -> Snapshot:
         """As of the last tick. It changes nothing in the feed."""
         view, feed, status = self._view, self.feed, self.status()
-        day, today, focus, book, history = view.day, view.today, view.focus, view.book, view.history
+        day, today, query, book, history = view.day, view.today, view.query, view.book, view.history
         figures: Figures | None = None
-        if reason := self._wrong_focus(day, today) or (book and self._unanswerable(book)):
+        if reason := self._wrong_query(day, today) or (book and self._unanswerable(book)):
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
             problems = (reason, *status.problems) if is_final else status.problems
             status = replace(
@@ -159,11 +157,11 @@ class Board:
                 is_settled=is_final,
             )
         elif book:
-            figures = self._builder.figures(book, history, feed.dimensions, focus, status)
+            figures = self._builder.figures(book, history, feed.dimensions, query, status)
         snapshot = Snapshot(
             self._business,
             day,
-            focus,
+            query,
             status,
             figures,
             self._reporter.report() if self.reports_sources else None,
@@ -175,7 +173,7 @@ class Board:
         feed, book, past = self.feed, self._view.book, self._view.history.get(baseline)
         if book is None or past is None:
             return None
-        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day, self.focus.scope)
+        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day, self.query.scope)
         return shares_elapsed(book, past, roster, self._business.calendar)
 
     def sold(self, wanted: Field, day: date) -> Sold | None:
@@ -187,14 +185,14 @@ class Board:
     def _day(self, today: date) -> date:
         """Once a campaign is over, a view of it stays on its last day."""
         begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
-        return self.focus.day or (min(max(begun), today) if self.focus.is_campaign and begun else today)
+        return self.query.day or (min(max(begun), today) if self.query.is_campaign and begun else today)
 
-    def _wrong_focus(self, day: date, today: date) -> str | None:
+    def _wrong_query(self, day: date, today: date) -> str | None:
         if day > today:
             return _("{day} has not begun.", day=day)
-        if self.focus.is_campaign and not self._business.campaign_on(day):
+        if self.query.is_campaign and not self._business.campaign_on(day):
             return _("No campaign in the settings covers {day}.", day=day)
-        if (measure := self.focus.measure) and measure not in (known := self._business.measures.by_name):
+        if (measure := self.query.measure) and measure not in (known := self._business.measures.by_name):
             return _("There is no measure {name!r}: there are {known}.", name=measure, known=", ".join(known))
         return None
 
@@ -226,10 +224,10 @@ class Board:
 
     def _mark_step(self, snapshot: Snapshot) -> Snapshot:
         last, self._last = self._last, snapshot
-        if last and (last.day, last.scope, last.focus.is_campaign) != (
+        if last and (last.day, last.scope, last.query.is_campaign) != (
             snapshot.day,
             snapshot.scope,
-            self.focus.is_campaign,
+            self.query.is_campaign,
         ):
             self._step = None
         elif (
@@ -248,7 +246,7 @@ class Board:
         return snapshot
 
     def _unanswerable(self, book: DayBook) -> str | None:
-        feed, scope = self.feed, self.focus.scope
+        feed, scope = self.feed, self.query.scope
         route, regions = feed.routes.get(book.route), feed.dimensions.regions
         if route and not book.indicator_days and (problem := unreadable_source(route, feed.decoding)):
             return str(problem)

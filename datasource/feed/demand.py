@@ -80,12 +80,10 @@ class Loading:
         self._needed: dict[RouteName, float] = {}
 
     def direct(self, needs: Needs, *, with_yesterday: bool) -> None:
-        tables, standby, stream, today = (
-            self._sql.tables,
-            self._sql.standby,
-            self._stream,
-            self._decoding.today(),
-        )
+        tables = self._sql.tables
+        standby = self._sql.standby
+        stream = self._stream
+        today = self._decoding.today()
         # Samples are of an indicator that both carry.
         is_unlike = bool(stream and stream.indicators and stream.indicators[0] not in tables.indicators)
         days = self._days_for(tables, needs.tables() or is_unlike, with_yesterday)

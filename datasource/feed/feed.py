@@ -159,10 +159,8 @@ class Feed:
         if self.sql:
             self.sql.take_in()
             if reference := self.sql.reference:
-                self.switch, self.dimensions = (
-                    reference.switch or self.switch,
-                    reference.dimensions or self.dimensions,
-                )
+                self.switch = reference.switch or self.switch
+                self.dimensions = reference.dimensions or self.dimensions
                 self.memory.keep_dimensions(self.dimensions)
         elapsed, before = self.clock.elapsed(), self.policy.shown
         self._assess(elapsed)

@@ -50,10 +50,8 @@ def with_doubts(
 
 def _scoped_stall(book: DayBook, verdict: Verdict, scope: Scope) -> list[Doubt]:
     """In a coarse feed, a region's or a channel's total is summed from another indicator than the chain's."""
-    indicator_day, whole = (
-        next(book.indicator_days_with(*scope.fields), None),
-        next(book.indicator_days_with(), None),
-    )
+    indicator_day = next(book.indicator_days_with(*scope.fields), None)
+    whole = next(book.indicator_days_with(), None)
     if not (indicator_day and whole) or (since := verdict.stalled_parts.get(indicator_day.indicator)) is None:
         return []
     return [Doubt(Reason.STALLED, since, None, Witness(book.route, whole.indicator), makes_stale=True)]

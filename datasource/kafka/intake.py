@@ -138,10 +138,8 @@ class Intake:
             self.changed_at = self.changed_at | {indicator: at}
 
     def _is_newest(self, indicator: Indicator, block: int, key: SeriesKey, written: int) -> bool:
-        stamps, series = (
-            self.ledger.written(indicator, block),
-            self._decoding.catalog.series[indicator].get(key),
-        )
+        stamps = self.ledger.written(indicator, block)
+        series = self._decoding.catalog.series[indicator].get(key)
         return series is None or series >= len(stamps) or bool(is_later(written, stamps[series]))
 
     def _doubt_rows_older_than(self, indicator: Indicator, spell: tuple[int, int]) -> None:

@@ -54,12 +54,10 @@ class StreamRoute:
         health: RouteHealth,
         look_every: float = _LOOK_SECONDS,
     ) -> None:
-        self._access, self._subscribe, self._decoding, self._look_every = (
-            access,
-            subscribe,
-            decoding,
-            look_every,
-        )
+        self._access = access
+        self._subscribe = subscribe
+        self._decoding = decoding
+        self._look_every = look_every
         # Other accounts of the open days to start from: the tables', and this board's own of an earlier run.
         self.seeder: Seeder = _no_seed
         self.saved: Callable[[date], DayBook | None] = lambda day: None

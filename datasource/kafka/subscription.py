@@ -101,10 +101,8 @@ class Subscription:
     async def seek(self, bookmarks: Mapping[TopicPartition, Bookmark], since: Mapping[str, int]) -> None:
         """Start each partition at its bookmark, else at its topic's instant in `since`, else at its start."""
         consumer = self._consumer
-        starts, ends = (
-            await consumer.beginning_offsets(self.partitions),
-            await consumer.end_offsets(self.partitions),
-        )
+        starts = await consumer.beginning_offsets(self.partitions)
+        ends = await consumer.end_offsets(self.partitions)
         if bookmarks.keys() - starts.keys():
             raise HistoryLostError
         timed = {

@@ -119,7 +119,7 @@ class Preferences:
 
     def _sight(self, snapshot: Snapshot) -> None:
         figures, scope, now, before = snapshot.figures, snapshot.scope, snapshot.status.now, self._sighting
-        if not snapshot.is_today or snapshot.focus.is_campaign or scope.where:
+        if not snapshot.is_today or snapshot.query.is_campaign or scope.where:
             # Looking at another period is not being offline.
             self._sighting = None
             return

@@ -70,10 +70,8 @@ class LinkReader:
         """A history reader loads one new day a poll, with pauses, and leaves today's rows alone."""
         self._route, self._database, self._decoding, self._is_history = route, database, decoding, is_history
         self._ledger, self._losses = Ledger(), Losses(decoding.catalog)
-        self._poll_every, self._share = (
-            source.poll_every,
-            source.poll_every / (_SWEEP * source.rules.stale_after),
-        )
+        self._poll_every = source.poll_every
+        self._share = source.poll_every / (_SWEEP * source.rules.stale_after)
         self._sampler, self._beat_dates = Sampler(decoding), BeatDates()
         self._wanted: tuple[date, ...] = ()
         self._changes: dict[Indicator, int] = {}
@@ -109,11 +107,9 @@ class LinkReader:
             self._discovered = began
         beats = self._beat_dates.dated(self._tables.read_beats(connection, self._decoding), now)
         self._needs_audit |= _was_interrupted(self._beats, beats) and not self._is_history
-        self._beats, self._wanted, indicators = (
-            beats,
-            (*demand.days, self._decoding.today()),
-            tuple(self._tables.sales),
-        )
+        self._beats = beats
+        self._wanted = (*demand.days, self._decoding.today())
+        indicators = tuple(self._tables.sales)
         blank = DayBook(date.min, self._route, {}, beats, newest_beat(beats) or now, indicators=indicators)
         books = self._summarise(connection, demand, blank)
         if not books:

@@ -28,11 +28,9 @@ class TableRoute:
         *,
         is_history: bool = False,
     ) -> None:
-        self.name, self.health, self.database = (
-            name,
-            RouteHealth(source.rules, source.business),
-            line.database,
-        )
+        self.name = name
+        self.health = RouteHealth(source.rules, source.business)
+        self.database = line.database
         self.offers_heartbeat = False
         self.notices: tuple[str, ...] = ()
         self.sources: tuple[str, ...] = ()

@@ -127,10 +127,8 @@ class DatabaseRoutes:
         )
 
     def _history_interval(self) -> float:
-        calendar, dimensions = (
-            self._decoding.calendar,
-            (self.reference and self.reference.dimensions) or Dimensions(),
-        )
+        calendar = self._decoding.calendar
+        dimensions = (self.reference and self.reference.dimensions) or Dimensions()
         books, source = self.history.books.values(), self._source
         if self.history.watched:
             return source.poll_every

@@ -28,16 +28,12 @@ class Gaps:
         lanes, norm, counted = observed.lanes, observed.norm, observed.is_counted & judged
         by_store, expected = lanes.by_store, pacing.expected.sum(axis=0, where=counted)
         self.orders, self.expected = by_store(observed.orders.sum(axis=0, where=counted)), by_store(expected)
-        sales, expected_sales = (
-            by_store(observed.sales.sum(axis=0, where=counted)),
-            by_store(expected * pacing.ticket),
-        )
+        sales = by_store(observed.sales.sum(axis=0, where=counted))
+        expected_sales = by_store(expected * pacing.ticket)
         self.is_sizeable: Mask = self.expected >= LEAST_EXPECTED_ORDERS
         self.has_orders: Mask = by_store(judged & ~norm.has_orders) == 0
-        self.sales_ratio, self._order_ratio = (
-            ratio(sales, expected_sales, 1),
-            ratio(self.orders, self.expected, 1),
-        )
+        self.sales_ratio = ratio(sales, expected_sales, 1)
+        self._order_ratio = ratio(self.orders, self.expected, 1)
         # A flag's figures are the ones in its store's row: every hour so far, in the headline's money.
         self._amount = by_store(pacing.amounts * judged)
         self._expected_amount = by_store(pacing.expected.sum(axis=0) * pacing.worth * judged)

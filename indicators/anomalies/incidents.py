@@ -116,10 +116,8 @@ class Outages:
             return None
         expected, has_peers = self._expected(lanes)
         orders, held = self._orders[:, lanes], self._held.get((block.level, block.id))
-        last_sale, last_other = (
-            float(observed.last_sale[lanes].max()),
-            float(observed.last_sale[others].max()),
-        )
+        last_sale = float(observed.last_sale[lanes].max())
+        last_other = float(observed.last_sale[others].max())
         kind: Literal["down", "low"] = "down"
         if (
             min(last_other, observed.cut[lanes].max()) - last_sale >= LEAST_MINUTES

@@ -23,12 +23,10 @@ class Observed:
 
     def __init__(self, indicator_day: IndicatorDay, norm: Usual, cut: Cut, calendar: Calendar) -> None:
         lanes = norm.lanes
-        self.norm, self.lanes, self.has_hours, self._calendar = (
-            norm,
-            lanes,
-            indicator_day.indicator.has_hours,
-            calendar,
-        )
+        self.norm = norm
+        self.lanes = lanes
+        self.has_hours = indicator_day.indicator.has_hours
+        self._calendar = calendar
         self.cut: Ints = (
             np.array(cut.by_channel)[lanes.channel]
             if lanes.has_channels

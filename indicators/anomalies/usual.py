@@ -121,10 +121,8 @@ class Usual:
             return smaller
 
         # A level held for a week is the new usual. A fall that began yesterday must still be flagged today.
-        settled, sudden = (
-            agreed((latest, usual), (totals[0], usual)),
-            agreed((latest, usual), (latest, earlier)),
-        )
+        settled = agreed((latest, usual), (totals[0], usual))
+        sudden = agreed((latest, usual), (latest, earlier))
         sudden = np.clip(
             sudden - settled * (np.sign(sudden) == np.sign(settled)),
             np.minimum(sudden, 0),

@@ -100,10 +100,8 @@ class FallWatch:
         """A route that is loaded only after another has fallen or died has seen no fall of its own."""
         fall = self.falls[book.route]
         for name, other in self.falls.items():
-            good, is_alike = (
-                other.last_good,
-                name.link is book.route.link and other.indicator is fall.indicator,
-            )
+            good = other.last_good
+            is_alike = name.link is book.route.link and other.indicator is fall.indicator
             if other is fall or not (good and is_alike) or self._inherited.get((book.route, name)) is good:
                 continue
             if other.began or (

@@ -19,7 +19,7 @@ from indicators.model.business import Business
 from indicators.model.calendar import MINUTES, ONE_DAY
 from indicators.model.contract import CHANNEL, STORE
 from indicators.model.dimensions import Dimensions
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Status
 
 # Sums follow every message. What leans on history is costlier, and moves slowly anyway.
@@ -39,17 +39,17 @@ class FigureBuilder:
         self._figures_basis: object = None
 
     def figures(
-        self, book: DayBook, history: History, dimensions: Dimensions, focus: Focus, status: Status
+        self, book: DayBook, history: History, dimensions: Dimensions, query: Query, status: Status
     ) -> Figures:
-        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, focus.scope)):
-            self._roster = Roster(self._catalog, dimensions, book.day, focus.scope)
+        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, query.scope)):
+            self._roster = Roster(self._catalog, dimensions, book.day, query.scope)
         roster, calendar = self._roster, self._business.calendar
         cut = Cut.of(book, roster, calendar)
         past = [(each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.values()]
         late = [each.channel for each in status.delays if each.is_overdue]
         basis = (
             roster,
-            focus,
+            query,
             book.route,
             cut,
             list(book.indicator_days),
@@ -66,15 +66,15 @@ class FigureBuilder:
             or (past != self._judged_past and (is_due or not status.is_loading_history))
             or (book.indicator_days != self._judged_indicator_days and is_due)
         ):
-            self._from_history = self._history_builder.look_back(book, history, cut, roster, focus, status)
+            self._from_history = self._history_builder.look_back(book, history, cut, roster, query, status)
             self._from_history_basis, self._judged_at = basis, status.now
             self._judged_indicator_days, self._judged_past = book.indicator_days, past
         figures_basis = (self._from_history, book.indicator_days, book.read_at // 60_000)
         if self._figures is None or figures_basis != self._figures_basis:
-            self._figures, self._figures_basis = (
-                self._assemble(book, cut, roster, self._from_history, focus, projects=not status.is_marked),
-                figures_basis,
+            self._figures = self._assemble(
+                book, cut, roster, self._from_history, query, projects=not status.is_marked
             )
+            self._figures_basis = figures_basis
         return self._figures
 
     def _assemble(
@@ -83,7 +83,7 @@ class FigureBuilder:
         cut: Cut,
         roster: Roster,
         from_history: FromHistory,
-        focus: Focus,
+        query: Query,
         *,
         projects: bool,
     ) -> Figures:
@@ -94,7 +94,7 @@ class FigureBuilder:
         change = from_history.comparison.change if from_history.comparison else None
         baseline = change.baseline if change else None
         past = from_history.panels.get(baseline.day) if baseline else None
-        by_store, measured = today.by_store(), today.measured(focus.measure)
+        by_store, measured = today.by_store(), today.measured(query.measure)
         figures = Figures(
             day=book.day,
             is_campaign=False,
@@ -123,7 +123,7 @@ class FigureBuilder:
             hours=today.hours(amount or 0, cut, baseline, past),
             members=today.members(),
             measured=measured,
-            measured_before=past.measured(focus.measure) if past else None,
+            measured_before=past.measured(query.measure) if past else None,
             region_choices=roster.dimensions.regions
             if by_store or any(book.indicator_days_with(STORE))
             else (),

@@ -19,7 +19,7 @@ from indicators.ledger.daybook import DayBook
 from indicators.ledger.folding import fold
 from indicators.model.business import Business, Campaign
 from indicators.model.calendar import ONE_DAY
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Part, Status
 
 History = Mapping[date, DayBook]
@@ -53,12 +53,12 @@ class HistoryBuilder:
         self._targets: tuple[Roster, Targets] | None = None
 
     def look_back(
-        self, book: DayBook, history: History, cut: Cut, roster: Roster, focus: Focus, status: Status
+        self, book: DayBook, history: History, cut: Cut, roster: Roster, query: Query, status: Status
     ) -> FromHistory:
         business, filled = self._business, {day: past for day, past in history.items() if past.indicator_days}
         panels = self._panels = {day: self._panels_of(past, roster) for day, past in filled.items()}
         own = business.campaign_on(book.day)
-        campaign = own if focus.is_campaign else None
+        campaign = own if query.is_campaign else None
         earlier = self._fold(campaign.days_before(book.day), filled) if campaign else None
         comparisons = self._compare(Period(book, earlier), filled, cut, roster, campaign)
         needed = [
@@ -84,7 +84,7 @@ class HistoryBuilder:
             if campaign and campaign.paired_first_day
             else None,
             tuple(each.change for each in comparisons),
-            _chosen(comparisons, focus),
+            _chosen(comparisons, query),
             outlook(book, filled, cut, roster, business) if not is_waiting else None,
             verdict,
             expected_amounts(verdict.expected, roster),
@@ -139,13 +139,13 @@ class HistoryBuilder:
         return verdict
 
 
-def _chosen(comparisons: Sequence[Comparison], focus: Focus) -> Comparison | None:
+def _chosen(comparisons: Sequence[Comparison], query: Query) -> Comparison | None:
     """The one asked for, even with no figures; else the best that can be compared, or says why not."""
     years = ("campaign", "last_year")
     asked = [
         each
         for each in comparisons
-        if each.change.baseline.kind in (years if focus.baseline in years else (focus.baseline,))
+        if each.change.baseline.kind in (years if query.baseline in years else (query.baseline,))
     ]
     comparable = [each for each in comparisons if each.change.reason in (None, "nothing_sold")]
     return next(

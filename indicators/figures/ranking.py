@@ -46,12 +46,10 @@ class Ranker:
     measured: Measured
 
     def stores(self, total: int) -> Stores:
-        rollup, roster, from_history, verdict = (
-            self.rollup,
-            self.roster,
-            self.from_history,
-            self.from_history.verdict,
-        )
+        rollup = self.rollup
+        roster = self.roster
+        from_history = self.from_history
+        verdict = self.from_history.verdict
         listed, amounts, scope = self._listed(), self._amounts(True), roster.scope
         flags = {flag.store: flag for flag in verdict.flags if listed[flag.store]}
         chosen = self.measured.chosen
@@ -157,10 +155,8 @@ class Ranker:
         has_hours = rollup.indicator_day.indicator.has_hours
         if self.cut.is_whole_day or slot < 1 or not has_hours or self.measured.chosen:
             return gained, None
-        by_series, refunds = (
-            np.zeros(len(rollup.axes), np.int64),
-            rollup.indicator_day.indicator.values.index(REFUNDS),
-        )
+        by_series = np.zeros(len(rollup.axes), np.int64)
+        refunds = rollup.indicator_day.indicator.values.index(REFUNDS)
         for block in (block for place, block in rollup.indicator_day.blocks.items() if place < slot):
             by_series[: block.width] += (block.values[0] - self._is_net * block.values[refunds])[
                 : len(by_series)

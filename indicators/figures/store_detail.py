@@ -100,10 +100,8 @@ class StoreDetails:
         expected, lanes = self._expected, self._lanes(store)
         if expected is None or lanes is None:
             return ()
-        orders, middle = (
-            expected.whole_day[:, lanes].sum(axis=1),
-            expected.whole_day[:, lanes] @ expected.worth[lanes],
-        )
+        orders = expected.whole_day[:, lanes].sum(axis=1)
+        middle = expected.whole_day[:, lanes] @ expected.worth[lanes]
         reach = _BAND_REACH * middle * np.sqrt(1 / np.maximum(orders, 1) + expected.dispersion[store])
         return tuple(zip(np.maximum(middle - reach, 0).tolist(), (middle + reach).tolist(), strict=True))
 

@@ -37,10 +37,8 @@ def join(earlier: DayBook, book: DayBook) -> DayBook:
 
 
 def _sum(indicator_days: Sequence[IndicatorDay]) -> HourBlock:
-    blocks, fields = (
-        [block for indicator_day in indicator_days for block in indicator_day.blocks.values()],
-        indicator_days[0].indicator.values,
-    )
+    blocks = [block for indicator_day in indicator_days for block in indicator_day.blocks.values()]
+    fields = indicator_days[0].indicator.values
     width = max(block.width for block in blocks)
     total = HourBlock(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint32))
     for block in blocks:

@@ -71,12 +71,10 @@ class _Comparer:
     def __init__(
         self, primary: DayBook, standby: DayBook, roster: Roster, calendar: Calendar, tolerance: float
     ) -> None:
-        self._books, self._roster, self._calendar, self._tolerance = (
-            (primary, standby),
-            roster,
-            calendar,
-            tolerance,
-        )
+        self._books = (primary, standby)
+        self._roster = roster
+        self._calendar = calendar
+        self._tolerance = tolerance
         dimensions = roster.dimensions
 
         def settled(throughs: list[int]) -> int:

@@ -12,7 +12,7 @@ from indicators.figures.figures import Figures
 from indicators.model.business import Business
 from indicators.model.contract import Link, RouteName
 from indicators.model.dimensions import Channel, Scope
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.doubts import Checked, Doubt
 from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.sources import Sources
@@ -124,7 +124,7 @@ class Status:
 class Snapshot:
     business: Business
     day: date
-    focus: Focus
+    query: Query
     status: Status
     figures: Figures | None = None
     # Only while someone is looking at them.
@@ -142,7 +142,7 @@ class Snapshot:
 
     @property
     def scope(self) -> Scope:
-        return self.focus.scope
+        return self.query.scope
 
     @property
     def level(self) -> str:

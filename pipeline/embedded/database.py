@@ -85,10 +85,8 @@ class Embedded:
             has_simple_orders=True,
             slice_length=ONE_HOUR,
         )
-        self.results, self._orders = (
-            results_database(folder).engine(zone, writes=True),
-            orders.engine(zone, writes=True),
-        )
+        self.results = results_database(folder).engine(zone, writes=True)
+        self._orders = orders.engine(zone, writes=True)
         self._scan, self._writer = Scan(self.system, business), ResultWriter(self.schema, Link.PRIMARY)
         with self.results.begin() as connection:
             create_embedded(self.schema, connection)

@@ -32,13 +32,11 @@ class FileDetails:
         dimensions: Callable[[], Dimensions],
         decoding: Decoding,
     ) -> None:
-        self._recording, self._days, self._products, self._dimensions, self._decoding = (
-            recording,
-            days,
-            products,
-            dimensions,
-            decoding,
-        )
+        self._recording = recording
+        self._days = days
+        self._products = products
+        self._dimensions = dimensions
+        self._decoding = decoding
         folder = Path(mkdtemp(prefix="salesdeck-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self.database, self._schema = details_database(folder), ResultSchema("sqlite")
@@ -48,10 +46,8 @@ class FileDetails:
 
     def prepare(self, page: str, is_cancelled: Callable[[], bool]) -> None:
         now = self._decoding.clock.now()
-        engine, indicator = (
-            self.database.engine(self._decoding.calendar.zone, writes=True),
-            SKU_DAY if page == "products" else MEMBER_DAY,
-        )
+        engine = self.database.engine(self._decoding.calendar.zone, writes=True)
+        indicator = SKU_DAY if page == "products" else MEMBER_DAY
         table, beat = (self._schema.results[each, Link.PRIMARY] for each in (indicator, HEARTBEAT))
         with self._lock, engine.connect() as connection:
             try:

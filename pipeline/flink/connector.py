@@ -20,10 +20,8 @@ def connector(plan: Plan, system: OrderSystem) -> dict[str, object]:
         raise Problem(
             f"The pipeline reads MySQL and MariaDB databases, and order system {system.name!r} is not one."
         )
-    name, database = (
-        shape.source_name(system.name),
-        "".join(each if each.isalnum() or each == "_" else "." for each in url.database),
-    )
+    name = shape.source_name(system.name)
+    database = "".join(each if each.isalnum() or each == "_" else "." for each in url.database)
     history = kafka_properties(plan.kafka, _from_environment)
     driver = mysql_properties(system.database)
     config = {

@@ -93,10 +93,8 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
 def _business_time(plan: Plan, systems: Sequence[OrderSystem], row: str) -> str:
     """A row's wall-clock milliseconds, moved from its order system's zone by the rules for its own date."""
     time = f"COALESCE(`{row}`.paid_at, `{row}`.refunded_at)"
-    minute, business = (
-        f"TIMESTAMPADD(MINUTE, CAST({time} / 60000 AS INT), {_EPOCH})",
-        plan.business.calendar.zone,
-    )
+    minute = f"TIMESTAMPADD(MINUTE, CAST({time} / 60000 AS INT), {_EPOCH})"
+    business = plan.business.calendar.zone
     shifts = "".join(
         f"\n    WHEN {literal(plan.shape.source_name(each.name))} THEN TIMESTAMPDIFF(MINUTE, {minute},"
         f"\n      TO_TIMESTAMP(CONVERT_TZ(CAST({minute} AS STRING), '{each.zone}', '{business}')))"

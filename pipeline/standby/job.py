@@ -28,12 +28,10 @@ _WRITE_TIMEOUT_SECONDS = 20
 class StandbyJob:
     def __init__(self, feed: Feed, systems: Sequence[OrderSystem], scan_every: float) -> None:
         assert feed.source.switch_database is not None
-        self._feed, self._database, self._systems, self._every = (
-            feed,
-            feed.source.switch_database,
-            systems,
-            scan_every,
-        )
+        self._feed = feed
+        self._database = feed.source.switch_database
+        self._systems = systems
+        self._every = scan_every
         self._watch = PrimaryWatch(feed)
         self._leader: Leader | None = None
         self._view: tuple[PrimaryView, date] | None = None

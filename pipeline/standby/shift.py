@@ -30,20 +30,16 @@ class Shift:
         first_day: date,
         every: float,
     ) -> None:
-        self._writer, self._calendar, self._clock, self.first_day = (
-            writer,
-            business.calendar,
-            clock,
-            first_day,
-        )
+        self._writer = writer
+        self._calendar = business.calendar
+        self._clock = clock
+        self.first_day = first_day
         self.is_warm = False
         self._scanners = [Scanner(each, business, clock, first_day, every) for each in systems]
         self._harvests = [Harvest() for _ in systems]
         self._results: list[dict[datetime, Results]] = [{} for _ in systems]
-        start, self._end = (
-            self._calendar.slot_start(first_day, 0),
-            self._calendar.slot_start(self._calendar.day_of(clock.now()), SLOTS),
-        )
+        start = self._calendar.slot_start(first_day, 0)
+        self._end = self._calendar.slot_start(self._calendar.day_of(clock.now()), SLOTS)
         # Every hour is written once even if no system has reported it, which wipes what was left there.
         self._unwiped = {start + number * ONE_HOUR for number in range((self._end - start) // ONE_HOUR)}
         self._unwritten: set[datetime] = set()

@@ -41,10 +41,8 @@ class PrimaryWatch:
         answered = [health for health in primary.values() if health.last_look]
         # Routes that are still starting have not failed.
         is_starting = any(feed.conditions[name].is_pending for name in primary) and not scanned_from
-        verdicts, merit = (
-            [feed.verdict(name) for name in alive],
-            self._merit(list(primary)) if scanned_from else "unknown",
-        )
+        verdicts = [feed.verdict(name) for name in alive]
+        merit = self._merit(list(primary)) if scanned_from else "unknown"
         return PrimaryView(
             bool(alive) or is_starting,
             not answered or any(each.has_heartbeat for each in answered),
@@ -87,10 +85,8 @@ class PrimaryWatch:
         for (day, route), verdict in verdicts.items():
             if (short := verdict.short_of_standby) and merit != "worse":
                 holder = "Kafka" if route is RouteName.STREAM else "the result tables"
-                gap, first = (
-                    money.to_decimal(-sum(short.values())),
-                    feed.decoding.calendar.hour_of(min(short)),
-                )
+                gap = money.to_decimal(-sum(short.values()))
+                first = feed.decoding.calendar.hour_of(min(short))
                 return f"{gap:+,.2f} in {holder}, from {first:02}:00 on {day}"
         is_early = elapsed - self._comparing_since < _COMPARING * feed.source.rules.stale_after
         return None if is_early or any(each.is_short_so_far for each in verdicts.values()) else ""

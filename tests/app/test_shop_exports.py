@@ -89,10 +89,8 @@ def test_an_orders_total_is_shared_among_its_products():
 
 
 def test_an_answer_is_remembered_for_the_same_headers_and_a_new_value_is_still_asked(tmp_path):
-    text, path = (
-        "time,amount,Estado\n2026-03-14 10:00,5,Cobrada\n2026-03-14 11:00,70,Anulada\n",
-        tmp_path / "a.csv",
-    )
+    text = "time,amount,Estado\n2026-03-14 10:00,5,Cobrada\n2026-03-14 11:00,70,Anulada\n"
+    path = tmp_path / "a.csv"
     path.write_text(text)
     got = report(path, "--skip", "estado=anulada")
     assert got["rows"] == {

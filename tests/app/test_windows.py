@@ -17,7 +17,7 @@ from datasource.feed.source import Source
 from indicators.ledger.daybook import Beat
 from indicators.model.business import Business
 from indicators.model.calendar import Calendar
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from pipeline.embedded.database import Embedded, results_database
 from pipeline.lab.simulator.chain import build_chain
 from pipeline.lab.simulator.demand import troubles
@@ -94,7 +94,7 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
         screen.assert_no_frame_was_blank_or_zero()
 
     with SimulatorProcess(tmp_path, 11) as simulator:
-        run_on_qt(qapp, run(demo_session(simulator, tmp_path, Focus())))
+        run_on_qt(qapp, run(demo_session(simulator, tmp_path, Query())))
 
 
 def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qapp, tmp_path):

@@ -12,11 +12,9 @@ from indicators.snapshot.sources import Switch
 
 ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
 FRESH, STALE = Condition(True, True), Condition(False, True)
-STARTING, COLD, WARMING = (
-    Condition(False, False, is_pending=True),
-    Condition(False, False),
-    Condition(True, False),
-)
+STARTING = Condition(False, False, is_pending=True)
+COLD = Condition(False, False)
+WARMING = Condition(True, False)
 
 
 class Chooser:

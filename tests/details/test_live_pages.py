@@ -11,7 +11,7 @@ import pytest
 
 from app.boards.live import live_session
 from app.host.paths import cache_folder
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 from tests.support.windows import Screen, run_on_qt
@@ -220,7 +220,7 @@ def test_a_replica_that_is_behind_says_so_and_a_missing_table_is_named(shop):
 
 def on_a_desk(qapp, config, play):
     async def run():
-        session = live_session(config, Focus())
+        session = live_session(config, Query())
         async with session.running():
             screen = Screen(session)
             try:

@@ -128,7 +128,7 @@ def test_the_desk_charts_ranks_and_exports_a_measure_and_drills_through_the_hier
     books = Books(business=business(settings), dimensions=Dimensions(stores))
     books.add(STORE_HOUR, [row("A", 100, cost=90), row("B", 10, 10, cost=5), row("C", 50, 11)])
     window = open_desk(qtbot, books, page="overview")
-    window.board.focus = replace(window.board.focus, measure="margin")
+    window.board.query = replace(window.board.query, measure="margin")
     window.refresh()
     page = window.stage.page("overview")
     assert (page.hours.content.title, page.hours.content.plot.bars) == (

@@ -75,10 +75,8 @@ class H2Connection:
         places = range(1, about.getColumnCount() + 1)
         kinds = [TYPES.get(about.getColumnTypeName(each), "DB_TYPE_NUMBER") for each in places]
         names = [self.dialect.normalize_name(about.getColumnLabel(each)) for each in places]
-        result.keys, result.cursor = (
-            lambda: names,
-            SimpleNamespace(description=[*zip(names, kinds, strict=True)]),
-        )
+        result.keys = lambda: names
+        result.cursor = SimpleNamespace(description=[*zip(names, kinds, strict=True)])
         while rows.next():
             result.append(tuple(_value(rows.getString(each), kinds[each - 1]) for each in places))
         return result
@@ -95,10 +93,8 @@ def _value(text, kind):
 
 @pytest.mark.parametrize("time_type", ["DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE"])
 def test_the_awkward_orders(time_type):
-    connection, zone = (
-        H2Connection(),
-        timezone(timedelta(hours=5, minutes=45)) if "ZONE" in time_type else None,
-    )
+    connection = H2Connection()
+    zone = timezone(timedelta(hours=5, minutes=45)) if "ZONE" in time_type else None
     connection.exec_driver_sql(
         f"CREATE TABLE order_line (paid_at {time_type}, store_id CHAR(8), channel VARCHAR2(8), "
         f"order_id VARCHAR2(20), amount NUMBER(20, 4), member_id VARCHAR2(20), updated_at {time_type})"

@@ -16,10 +16,8 @@ HOUR = OPENING_MOMENT.replace(minute=0)
 
 
 def lines(seed, *minutes):
-    stream, marks = (
-        OrderStream(build_chain(seed, 50), seed),
-        [HOUR + timedelta(minutes=each) for each in minutes],
-    )
+    stream = OrderStream(build_chain(seed, 50), seed)
+    marks = [HOUR + timedelta(minutes=each) for each in minutes]
     parts = [stream.arrivals(HOUR, start, end) for start, end in pairwise(marks)]
     return sorted(
         row

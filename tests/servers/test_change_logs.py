@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from app.boards.live import live_session
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support import changelogs
 from tests.support.processes import Follower
 
@@ -44,7 +44,7 @@ def stores_on(config):
         assert snapshot.status.rejected == 0
         return {stores.roster[each].id: Decimal(int(stores.net[each])) / 10_000 for each in stores.order}
 
-    return asyncio.run(run(live_session(config, Focus()).board))
+    return asyncio.run(run(live_session(config, Query()).board))
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="The public change logs are not beside this checkout.")

@@ -28,10 +28,8 @@ def records(name, folder):
 
 
 def test_its_tables_are_read_before_an_upgrade_and_only_added_to_by_one(database_site):
-    site, columns = (
-        database_site,
-        "SELECT table_name, column_name, column_type FROM information_schema.columns",
-    )
+    site = database_site
+    columns = "SELECT table_name, column_name, column_type FROM information_schema.columns"
     for statement in filter(
         str.strip, re.split(r"(?m);$", (WRITTEN / "tables.sql").read_text(encoding="utf-8"))
     ):
@@ -42,10 +40,8 @@ def test_its_tables_are_read_before_an_upgrade_and_only_added_to_by_one(database
     )
     Feeder(site, ["tables"]).flush()
     site.sections["measures.cost"] = {"kind": "money"}
-    before, total = (
-        site.sql(f"{columns} WHERE table_schema = DATABASE()"),
-        report("--config", site.config())["total"],
-    )
+    before = site.sql(f"{columns} WHERE table_schema = DATABASE()")
+    total = report("--config", site.config())["total"]
     assert (total["net"], total["measures"]) == ("7", {"cost": None})
     assert "Added column cost to table store_hour." in site.create_schema()
     assert set(before) < set(site.sql(f"{columns} WHERE table_schema = DATABASE()"))

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from app.boards.live import live_session
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.feeder import PRIMARY, CoarseFeeder, Feeder
 from tests.support.processes import COMMAND, eventually
 from tests.support.windows import Screen, run_on_qt
@@ -13,7 +13,7 @@ from tests.support.windows import Screen, run_on_qt
 
 def with_two_boards(qapp, site, scenario):
     async def run():
-        first, second = (live_session(site.config(), Focus()) for _ in range(2))
+        first, second = (live_session(site.config(), Query()) for _ in range(2))
         async with first.running(), second.running():
             screens = [Screen(first), Screen(second, is_wall=True, size=(1280, 720))]
 

@@ -2,7 +2,7 @@ import asyncio
 from contextlib import AsyncExitStack
 
 from app.boards.live import live_session
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.feeder import Feeder
 from tests.support.processes import report, salesdeck
 
@@ -27,7 +27,7 @@ def test_notes_are_shared_by_their_own_grant_and_stay_local_without_it(database_
     def laptop(account, **more):
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / account))
         return live_session(
-            site.config({"database": {"url": site.url(site.documented_account(account)), **more}}), Focus()
+            site.config({"database": {"url": site.url(site.documented_account(account)), **more}}), Query()
         )
 
     async def run(manager, reader, regional):

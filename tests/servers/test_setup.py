@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from app.boards.live import live_session
 from app.host.paths import default_settings, own_settings
 from app.setup.run import Setup
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.changelogs import encoded
 from tests.support.setups import Wizard, drop, pick
 from tests.support.windows import Screen, run_on_qt
@@ -65,7 +65,7 @@ def tick(step, name):
 
 
 async def board_shows(route, total):
-    session = live_session(None, Focus())
+    session = live_session(None, Query())
     async with session.running():
         screen = Screen(session)
         await screen.shows(route, total)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from app.boards.live import live_session
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.feeder import Feeder
 from tests.support.processes import Follower, net, report, salesdeck
 
@@ -75,10 +75,10 @@ def test_with_kafka_alone_a_day_that_is_needed_later_is_replayed(kafka_site):
     feeder.put(["stream"], "A", "10")
     feeder.put(["stream"], "A", "3", day=long_ago)
     feeder.flush()
-    board = live_session(site.config(), Focus()).board
+    board = live_session(site.config(), Query()).board
 
     async def amount_on(day):
-        board.focus = Focus(day=day)
+        board.query = Query(day=day)
         async with asyncio.timeout(30):
             while not (snapshot := board.refresh()).status.is_settled:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
@@ -98,10 +98,8 @@ def test_a_board_knows_while_it_works_through_a_backlog(kafka_site):
     site.create_schema()
     (feeder := Feeder(site)).put(["stream"], "A", "10")
     feeder.flush()
-    board, key = (
-        live_session(site.config(), Focus()).board,
-        {"hour": site.hour(9), "store_id": "B", "channel": "store"},
-    )
+    board = live_session(site.config(), Query()).board
+    key = {"hour": site.hour(9), "store_id": "B", "channel": "store"}
     backlog = [
         (json.dumps(key).encode(), json.dumps(key | {"sales": each + 1}).encode()) for each in range(count)
     ]

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from app.boards.live import live_session
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import MASK
 from indicators.snapshot.sources import Switch
 from tests.support.feeder import CoarseFeeder, Feeder
@@ -72,7 +72,7 @@ def test_a_read_only_account_gets_a_plain_refusal(site):
 
 
 def test_of_two_operators_at_once_exactly_one_wins(site):
-    feed = live_session(site.config(), Focus()).board.feed
+    feed = live_session(site.config(), Query()).board.feed
     fleet, together = Fleet(feed.source.database, feed.decoding), Barrier(2)
 
     def operate(is_master):
@@ -146,7 +146,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             window.close()
 
     with Job(site.config()):
-        run_on_qt(qapp, run(live_session(site.config(), Focus())))
+        run_on_qt(qapp, run(live_session(site.config(), Query())))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from app.runtime.reload import Reloader
 from app.runtime.supervisor import HANG_SECONDS
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.feeder import Feeder
 from tests.support.processes import COMMAND, eventually
 from tests.support.site import toml
@@ -38,12 +38,10 @@ def test_changed_settings_apply_without_a_restart_and_bad_ones_are_refused(qapp,
         config.write_text(toml(site.sections | changes), encoding="utf-8")
 
     async def run():
-        async with Reloader(live_session(config, Focus())) as reloader:
+        async with Reloader(live_session(config, Query())) as reloader:
             screens = Screens(reloader.session, WindowOptions(is_wall=True, size=(1280, 720)))
-            screen, watching = (
-                Screen(window=screens.windows[0]),
-                asyncio.ensure_future(reloader.watch(screens.show)),
-            )
+            screen = Screen(window=screens.windows[0])
+            watching = asyncio.ensure_future(reloader.watch(screens.show))
             await screen.until(lambda: screen.headline == "¥10.00")
             feed = reloader.session.board.feed
             save(display={"language": "zh", "theme": "contrast"})

@@ -14,7 +14,7 @@ from indicators.model.business import Business
 from indicators.model.calendar import Calendar
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Dimensions, Scope
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
 from indicators.snapshot.snapshot import Snapshot, State, Status
 
@@ -66,16 +66,16 @@ class Books:
 
     def snapshot(self, day=DAY, scope=None, through=None, state=State.LIVE, **chosen):
         """As one board would see it, so that what it remembers carries from call to call."""
-        focus, book = Focus(scope or Scope(), **chosen), self.book(day, through)
+        query, book = Query(scope or Scope(), **chosen), self.book(day, through)
         history = {each: self.book(each) for each in self.business.history_for(day, whole_campaign=True)}
         delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
         status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
         return Snapshot(
             self.business,
             day,
-            focus,
+            query,
             status,
-            self.overview.figures(book, history, self.dimensions, focus, status),
+            self.overview.figures(book, history, self.dimensions, query, status),
         )
 
     def figures(self, *arguments, **named):

@@ -7,7 +7,7 @@ from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
 from datasource.decode.naming import Naming
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from themes.appearance import Appearance
 from widgets.content.plan import WallPlan
 
@@ -16,7 +16,7 @@ class HeldBoard:
     """Stands in for the routes only: figures come from the product's own ledger and overview."""
 
     def __init__(self, books):
-        self.books, self.focus, self.reports_sources, self.status = books, Focus(), False, {}
+        self.books, self.query, self.reports_sources, self.status = books, Query(), False, {}
         source = SimpleNamespace(naming=Naming(), switch_database=None)
         self.feed = SimpleNamespace(
             sql=None,
@@ -28,12 +28,12 @@ class HeldBoard:
         )
 
     def refresh(self):
-        focus, books = self.focus, self.books
-        day = focus.day or books.business.calendar.day_of(books.now)
+        query, books = self.query, self.books
+        day = query.day or books.business.calendar.day_of(books.now)
         snapshot = books.snapshot(
-            day, focus.scope, is_campaign=focus.is_campaign, baseline=focus.baseline, measure=focus.measure
+            day, query.scope, is_campaign=query.is_campaign, baseline=query.baseline, measure=query.measure
         )
-        return replace(snapshot, focus=focus, status=replace(snapshot.status, **self.status))
+        return replace(snapshot, query=query, status=replace(snapshot.status, **self.status))
 
 
 def open_desk(qtbot, books, records=None, page="stores", plan=None, appearance=None, **options):

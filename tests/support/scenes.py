@@ -223,7 +223,7 @@ class Stand:
         desk = DeskControls(*[lambda *_: None] * 5)
         controls = Controls(
             self._snapshot,
-            lambda focus: None,
+            lambda query: None,
             lambda link: None,
             self._show_page,
             desk=desk,

@@ -59,11 +59,9 @@ def test_scroll_sort_filter_and_selection_outlast_updates_and_a_failover(qtbot, 
     choose(table.sort.menu(), "Sales")
     for _ in range(40):
         qtbot.keyClick(table.list, Qt.Key.Key_Down)
-    chosen, scrolled, before = (
-        window.page("stores").detail.content.name,
-        table.list.verticalScrollBar().value(),
-        cells(window, "name"),
-    )
+    chosen = window.page("stores").detail.content.name
+    scrolled = table.list.verticalScrollBar().value()
+    before = cells(window, "name")
     assert (len(before), chosen, scrolled > 0) == (
         sum("1" in str(each) for each in range(5000)),
         before[40],

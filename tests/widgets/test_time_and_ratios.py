@@ -3,7 +3,7 @@
 from datetime import date
 
 from indicators.model.contract import STORE_HOUR
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
 from tests.support.windows import choose
@@ -80,8 +80,8 @@ def test_the_period_menu_opens_an_earlier_day(qtbot):
     )
     choose(window.stage.menus.period, "Mon 9 Nov")
     window.refresh()
-    assert (window.snapshot.focus, window.page("overview").total.content.amount) == (
-        Focus(day=date(2026, 11, 9)),
+    assert (window.snapshot.query, window.page("overview").total.content.amount) == (
+        Query(day=date(2026, 11, 9)),
         "¥7.00",
     )
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage
 from app.runtime.controls import stale_on_fault
 from indicators.model.contract import STORE_HOUR, TOTAL_DAY, RouteName
 from indicators.model.dimensions import Channel, Dimensions, Group
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.doubts import Checked, Doubt, Reason, Witness
 from indicators.snapshot.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
@@ -27,7 +27,7 @@ def live(books):
     return Snapshot(
         books.business,
         DAY,
-        Focus(),
+        Query(),
         Status(State.LIVE, books.now, RouteName.STREAM, books.now),
         books.figures(),
     )

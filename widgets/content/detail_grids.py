@@ -46,10 +46,8 @@ def _products(products: Products, wording: Wording) -> Iterator[Grid]:
         Heading("change", _("Change"), "change", 8),
     )
     share, no_brand = Heading("share", _("Share"), "share", 3), _("No brand")
-    depth, refunds = (
-        Heading("discount_depth", _("Discount"), "share", 5),
-        Heading("refund_rate", _("Refunded"), "share", 4),
-    )
+    depth = Heading("discount_depth", _("Discount"), "share", 5)
+    refunds = Heading("refund_rate", _("Refunded"), "share", 4)
     if any(each.id for each in products.brands):
         yield Grid(
             "brands",
@@ -111,11 +109,9 @@ def _stock(stock: Stock, wording: Wording) -> Iterator[Grid]:
         when = _("Out now") if hours == 0 else _("Out in {time}", time=spell(hours, "hours", wording.formats))
         return f"▼ {when} · " + ngettext("{count} place", "{count} places", places)
 
-    sku, product, names = (
-        Heading("sku", _("SKU"), need=1),
-        Heading("name", _("Product")),
-        {each.sku: each.name for each in stock.lines},
-    )
+    sku = Heading("sku", _("SKU"), need=1)
+    product = Heading("name", _("Product"))
+    names = {each.sku: each.name for each in stock.lines}
     kinds = dict(zip(KINDS, (_("In stores"), _("Regional"), _("E-commerce")), strict=True))
     headings = [
         sku,

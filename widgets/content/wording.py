@@ -114,7 +114,7 @@ class Wording:
             return day
         name = "" if campaign.name == snapshot.business.name else f"{campaign.name} "
         number = (snapshot.day - campaign.first_day).days + 1
-        if snapshot.focus.is_campaign:
+        if snapshot.query.is_campaign:
             return f"{self.formats.days(campaign.first_day, snapshot.day)} · {name}" + _(
                 "{number} of {length} days", number=number, length=campaign.length
             )
@@ -134,12 +134,12 @@ class Wording:
         return names[headline.basis if headline else "sales"]
 
     def headline_label(self) -> str:
-        if self._snapshot.focus.is_campaign:
+        if self._snapshot.query.is_campaign:
             return _("{sales}, campaign so far", sales=self.basis())
         return _("{sales} today", sales=self.basis()) if self._snapshot.is_today else self.basis()
 
     def no_headline(self) -> str:
-        if not self._snapshot.focus.is_campaign:
+        if not self._snapshot.query.is_campaign:
             return _("This source has no sales for the day")
         if self._status.is_loading_history:
             return _("Loading the campaign's earlier days")

@@ -150,10 +150,8 @@ class Canvas:
         self, box: Box, text: str, colour: str, size: float = Size.BODY, align: Qt.AlignmentFlag = LEFT
     ) -> None:
         """What does not fit is cut at the last line."""
-        lines, height = (
-            _wrapped(text, round(size * self._scale), int(box.width * self._scale)),
-            size * _LINE_SPACING,
-        )
+        lines = _wrapped(text, round(size * self._scale), int(box.width * self._scale))
+        height = size * _LINE_SPACING
         room = max(int((box.height + 4) // height), 1)
         for place, line in enumerate(lines[:room]):
             shown = " ".join(lines[place:]) if place == room - 1 else line

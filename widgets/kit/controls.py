@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from indicators.details.members import MemberProfile, Segment
 from indicators.ledger.catalog import Floats
 from indicators.model.contract import Link
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch
 
@@ -81,7 +81,7 @@ class Export:
 @dataclass(frozen=True)
 class Controls:
     snapshot: Callable[[], Snapshot]
-    set_focus: Callable[[Focus], None]
+    set_query: Callable[[Query], None]
     # None releases the pin.
     pin: Callable[[Link | None], Refusal | None]
     # Says which page is open, since some need reading of their own.

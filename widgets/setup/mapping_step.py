@@ -42,11 +42,9 @@ class MappingStep(SetupStep):
         self._setup, self._has_known = setup, bool(found.known)
         self._others = [each for each in found.places if each not in found.known]
         self._seen: dict[Origin, tuple[SampleRows, Pick]] = {}
-        self.search, self.places, self.sample = (
-            QLineEdit(placeholderText=_("Search")),
-            QListWidget(),
-            SampleTable(),
-        )
+        self.search = QLineEdit(placeholderText=_("Search"))
+        self.places = QListWidget()
+        self.sample = SampleTable()
         self.search.setAccessibleName(_("Search"))
         self.places.setAccessibleName(_("Topics and tables"))
         for place in self._others:

@@ -31,11 +31,9 @@ class SetupStep(QWidget):
         super().__init__()
         self._task: asyncio.Future[None] | None = None
         self.heading, self.advice = plain_label(title, "heading"), plain_label(advice, "advice")
-        self.total, self.news, self.warning = (
-            plain_label("", "total"),
-            plain_label("", "advice"),
-            plain_label("", "warning"),
-        )
+        self.total = plain_label("", "total")
+        self.news = plain_label("", "advice")
+        self.warning = plain_label("", "warning")
         self.back, self.onward = QPushButton(_("Back")), QPushButton(onward)
         self.onward.setObjectName("confirm")
         self.back.clicked.connect(self._leave)

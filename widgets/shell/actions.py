@@ -65,10 +65,8 @@ class DeskActions:
         """What is saved is what was on screen when it was asked for."""
         self._host.tell("")
         self._host.refresh()
-        view, folder = (
-            self._capture(),
-            QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation),
-        )
+        view = self._capture()
+        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         dialog = QFileDialog(self._window.window(), _("Export this page"), folder, ";;".join(_FORMATS))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -59,7 +59,7 @@ class DeskBar(QFrame):
             self.channel, channels.get(scope.channel, scope.channel) if scope.channel else _("All channels")
         )
         day = _("Today") if snapshot.is_today else wording.formats.day(snapshot.day)
-        self._label(self.period, _("Campaign") if snapshot.focus.is_campaign else day)
+        self._label(self.period, _("Campaign") if snapshot.query.is_campaign else day)
         self.region.setEnabled(bool(scope.wanted or (figures and figures.region_choices)))
         self.channel.setEnabled(bool(scope.channel) or len(channels) > 1)
         for button in (self.region, self.channel, self.period):

@@ -97,10 +97,8 @@ class Header(View[HeaderContent]):
             return 0
         scale = self.look.scale * self.devicePixelRatio()
         if self._scaled_logo is None or self._scaled_logo[0] != scale:
-            size, smooth = (
-                Box(0, 0, *_LOGO).scaled(scale).size().toSize(),
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            size = Box(0, 0, *_LOGO).scaled(scale).size().toSize()
+            smooth = Qt.TransformationMode.SmoothTransformation
             self._scaled_logo = scale, self._logo.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, smooth)
         image = self._scaled_logo[1]
         place = Box(line.x, line.y, image.width() / scale, line.height).centred(image.height() / scale)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link
-from indicators.model.focus import Focus
+from indicators.model.query import Query
 from themes.tokens import ThemeName
 from widgets.content.wording import Wording
 from widgets.kit.buttons import literal
@@ -54,38 +54,38 @@ class Menus:
             parent, _("Demo"), lambda: [(name, None, act) for name, act in host.controls.demo_actions.items()]
         )
 
-    def _choice(self, text: str, focus: Focus) -> Entry:
-        return text, focus == self._latest().focus, partial(self._controls.set_focus, focus)
+    def _choice(self, text: str, query: Query) -> Entry:
+        return text, query == self._latest().query, partial(self._controls.set_query, query)
 
     def _regions(self) -> Iterable[Entry]:
-        figures, focus = self._latest().figures, self._latest().focus
+        figures, query = self._latest().figures, self._latest().query
         for region in (None, *(figures.region_choices if figures else ())):
             yield self._choice(
                 region or _("All regions"),
-                replace(focus, scope=replace(focus.scope, region=region, where=())),
+                replace(query, scope=replace(query.scope, region=region, where=())),
             )
 
     def _channels(self) -> Iterable[Entry]:
-        figures, focus = self._latest().figures, self._latest().focus
+        figures, query = self._latest().figures, self._latest().query
         choices = {each.id: each.name for each in figures.channel_choices} if figures else {}
         for channel, name in (
             (None, _("All channels")),
             *sorted(choices.items(), key=lambda choice: choice[1]),
         ):
-            yield self._choice(name, replace(focus, scope=replace(focus.scope, channel=channel)))
+            yield self._choice(name, replace(query, scope=replace(query.scope, channel=channel)))
 
     def _periods(self) -> Iterable[Entry]:
         snapshot = self._latest()
-        focus, business, wording = snapshot.focus, snapshot.business, Wording(snapshot)
+        query, business, wording = snapshot.query, snapshot.business, Wording(snapshot)
         if (file_days := self._controls.file_days) is not None:
             for day in reversed(file_days[-_FILE_DAYS_LISTED:]):
-                yield self._choice(wording.formats.day(day, year=True), replace(focus, day=day))
+                yield self._choice(wording.formats.day(day, year=True), replace(query, day=day))
             yield None
         else:
             today = business.calendar.day_of(snapshot.status.now)
-            yield self._choice(_("Today"), replace(focus, day=None, is_campaign=False))
+            yield self._choice(_("Today"), replace(query, day=None, is_campaign=False))
             for day in (today - number * ONE_DAY for number in range(1, _DAYS_LISTED + 1)):
-                yield self._choice(wording.formats.day(day), replace(focus, day=day, is_campaign=False))
+                yield self._choice(wording.formats.day(day), replace(query, day=day, is_campaign=False))
             if not self._host.is_wall:
                 yield (
                     _("Another day…"),
@@ -101,29 +101,29 @@ class Menus:
                     if last
                     else _("{campaign} so far", campaign=campaign.name)
                 )
-                yield self._choice(name, replace(focus, day=last, is_campaign=True))
+                yield self._choice(name, replace(query, day=last, is_campaign=True))
             yield None
         shown = snapshot.figures.change.baseline if snapshot.figures and snapshot.figures.change else None
-        for baseline in () if focus.is_campaign else business.baselines(snapshot.day):
-            choose = partial(self._controls.set_focus, replace(focus, baseline=baseline.kind))
+        for baseline in () if query.is_campaign else business.baselines(snapshot.day):
+            choose = partial(self._controls.set_query, replace(query, baseline=baseline.kind))
             yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
         measures = [
             *business.measures.declared,
-            *filter(None, [business.measures.by_name.get(focus.measure or "")]),
+            *filter(None, [business.measures.by_name.get(query.measure or "")]),
         ]
-        if measures or focus.measure:
+        if measures or query.measure:
             yield None
             titles: dict[str | None, str] = {
                 None: wording.basis(),
                 **{each.name: each.title for each in measures},
             }
             for key, title in titles.items():
-                yield self._choice(_("Rank by {measure}", measure=title), replace(focus, measure=key))
+                yield self._choice(_("Rank by {measure}", measure=title), replace(query, measure=key))
 
     def _open_day(self, day: date) -> None:
         snapshot = self._latest()
         is_today = day == snapshot.business.calendar.day_of(snapshot.status.now)
-        self._controls.set_focus(replace(snapshot.focus, day=None if is_today else day, is_campaign=False))
+        self._controls.set_query(replace(snapshot.query, day=None if is_today else day, is_campaign=False))
 
     def _sources(self) -> Iterable[Entry]:
         snapshot, desk = self._latest(), self._controls.desk

@@ -82,7 +82,7 @@ class BoardWindow(QWidget):
         self._set_up(controls, appearance, plan)
         if controls.open_files and not plan:
             FileDrops(self, controls.open_files)
-        self._home = self.snapshot.focus
+        self._home = self.snapshot.query
         self._timer.start()
 
     def rewire(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
@@ -119,7 +119,7 @@ class BoardWindow(QWidget):
     def resume_on(self, name: str) -> None:
         """After a crash. It counts as a visit, so that the wall later returns to its main page."""
         self.open_page(name)
-        if self.keeper and (name not in self.keeper.plan.pages or self.snapshot.focus != self._home):
+        if self.keeper and (name not in self.keeper.plan.pages or self.snapshot.query != self._home):
             self.keeper.touch()
 
     def refresh(self) -> None:
@@ -244,7 +244,7 @@ class BoardWindow(QWidget):
         """A pin stays: it is support's decision, and is always on show."""
         while popup := QApplication.activePopupWidget():
             popup.close()
-        self._controls.set_focus(self._home)
+        self._controls.set_query(self._home)
 
     def _fetch(self) -> Snapshot:
         self._refreshed = time.time()
@@ -262,11 +262,9 @@ class BoardWindow(QWidget):
             self.notifier.present(self.snapshot, Wording(self.snapshot))
 
     def _present(self) -> None:
-        snapshot, theme, keeper = (
-            self.snapshot,
-            self.appearance.tokens(is_wall=self._is_wall),
-            None if self._is_still else self.keeper,
-        )
+        snapshot = self.snapshot
+        theme = self.appearance.tokens(is_wall=self._is_wall)
+        keeper = None if self._is_still else self.keeper
         if self._told and time.monotonic() - self._told_at < _TOLD_SECONDS:
             snapshot = replace(snapshot, status=replace(snapshot.status, problems=(self._told,)))
         long, short = max(self.width(), self.height()), min(self.width(), self.height())

@@ -36,11 +36,9 @@ def book_lines(
     own: Ints | None,
 ) -> tuple[Lines, list[Record]]:
     """With what the files say of each product."""
-    store, channel, counts = (
-        stores.codes.astype(np.int64),
-        channels.codes.astype(np.int64),
-        order_counts(rows),
-    )
+    store = stores.codes.astype(np.int64)
+    channel = channels.codes.astype(np.int64)
+    counts = order_counts(rows)
     is_repeat = np.zeros(len(paid_at), np.bool_)
     if orders is not None:
         is_repeat = repeated_totals(rows, amounts, orders, paid_at // DAY_SECONDS)

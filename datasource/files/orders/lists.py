@@ -34,10 +34,8 @@ def join_lists(
             | {"id": own}
         )
         aliases += [(each, own) for each in given]
-    joined, spellings = (
-        {**lists, "store": replace(listed, records=tuple(stores.values()))},
-        _spellings(aliases) | spellings,
-    )
+    joined = {**lists, "store": replace(listed, records=tuple(stores.values()))}
+    spellings = _spellings(aliases) | spellings
     strangers, targets = [], []
     for record in lists["target"].records if "target" in lists else ():
         given_id = str(record["scope_id"])

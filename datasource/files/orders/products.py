@@ -33,10 +33,8 @@ def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> TextColumn | None:
 
 def _told_apart(rows: OrderRows, column: TextColumn, has_code: Mask) -> TextColumn:
     """Lines with no code are one product only if their name, brand and category are all the same."""
-    parts, uncoded = (
-        [rows[name] for name in ("product", "brand", "category") if name in rows],
-        np.flatnonzero(~has_code),
-    )
+    parts = [rows[name] for name in ("product", "brand", "category") if name in rows]
+    uncoded = np.flatnonzero(~has_code)
     kinds = combined(
         column.codes[uncoded].astype(np.int64), *(each.codes[uncoded].astype(np.int64) for each in parts)
     )

@@ -109,10 +109,8 @@ class Recording:
             raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None
         groups = combined(own, blocks)
         first = is_first(groups)
-        sums, present = (
-            np.zeros((len(indicator.values), int(first.sum())), np.int64),
-            np.zeros(int(first.sum()), np.uint32),
-        )
+        sums = np.zeros((len(indicator.values), int(first.sum())), np.int64)
+        present = np.zeros(int(first.sum()), np.uint32)
         for place, each in enumerate(indicator.values):
             if each is contract.LAST_ORDER_AT and each in values:
                 np.maximum.at(sums[place], groups, values[each])

@@ -21,11 +21,9 @@ def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: TextCol
         is_labelled |= is_all & (not is_all[rows.kept].all())
     if not (is_labelled := is_labelled & rows.kept).any():
         return
-    after, store, file = (
-        np.cumsum(is_labelled).astype(np.int64),
-        stores.codes.astype(np.int64),
-        rows.cells.file_numbers,
-    )
+    after = np.cumsum(is_labelled).astype(np.int64)
+    store = stores.codes.astype(np.int64)
+    file = rows.cells.file_numbers
     own, matches = np.where(is_labelled, 0, paid), np.zeros(len(paid), np.bool_)
     for grouping in (
         [after - is_labelled],

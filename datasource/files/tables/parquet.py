@@ -38,10 +38,8 @@ def open_parquet(path: Path) -> FileTable:
 
     try:
         metadata = pyarrow.parquet.read_metadata(path)
-        rows, names = (
-            metadata.num_rows,
-            [each.name for each in metadata.schema.to_arrow_schema() if not pa.types.is_nested(each.type)],
-        )
+        rows = metadata.num_rows
+        names = [each.name for each in metadata.schema.to_arrow_schema() if not pa.types.is_nested(each.type)]
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _unreadable(path, error) from None
     if rows > MOST_ROWS or len(names) > MOST_COLUMNS:

@@ -30,11 +30,9 @@ class KafkaServer(Server):
         format_arguments: Sequence[str] = (),
     ) -> None:
         super().__init__("Kafka", folder)
-        self._listeners, self._more_settings, self._format_arguments = (
-            listeners,
-            settings or {},
-            format_arguments,
-        )
+        self._listeners = listeners
+        self._more_settings = settings or {}
+        self._format_arguments = format_arguments
         self.port, self._controller_port = free_ports(2)
         self.bootstrap_servers = f"{LOOPBACK}:{self.port}"
         self._properties = folder / "server.properties"

@@ -31,10 +31,8 @@ class DemoDetails:
     def __init__(self, folder: Path, seed: int) -> None:
         database, orders, chain = details_database(folder), folder / "orders.sqlite", build_chain(seed)
         self._chain, self._seed, self._schema = chain, seed, ResultSchema("sqlite")
-        self._merchandise, self._engine = (
-            build_merchandise(chain, seed, _DAY),
-            database.engine(BUSINESS.calendar.zone, writes=True),
-        )
+        self._merchandise = build_merchandise(chain, seed, _DAY)
+        self._engine = database.engine(BUSINESS.calendar.zone, writes=True)
         # Read-only, so that a write here never locks the tills out.
         sa.event.listen(
             self._engine,
@@ -120,10 +118,8 @@ class DemoDetails:
             for place, own in zip(warehouses(), left, strict=True)
             for sku, units in zip(self._skus, own, strict=True)
         ]
-        random, best = (
-            np.random.default_rng([self._seed, 9]),
-            self._skus[np.argsort(-self._merchandise.appeal.sum(axis=0))[:_FLAGSHIP_PRODUCTS]],
-        )
+        random = np.random.default_rng([self._seed, 9])
+        best = self._skus[np.argsort(-self._merchandise.appeal.sum(axis=0))[:_FLAGSHIP_PRODUCTS]]
         rows += [
             (sku, store, int(random.integers(3, 30)) * SCALE)
             for store in self._stores[self._chain.first_shop :][:_FLAGSHIPS]
@@ -149,10 +145,8 @@ class DemoDetails:
             counts = random.multinomial(
                 int(orders[members].sum()), merchandise.shares(int(merchandise.market[members[-1]]), day)
             )
-            sold, price = (
-                np.flatnonzero(counts),
-                float((orders * self._chain.average_order)[members].sum() / orders[members].sum()),
-            )
+            sold = np.flatnonzero(counts)
+            price = float((orders * self._chain.average_order)[members].sum() / orders[members].sum())
             sales = np.rint(random.gamma(3 * counts[sold], price / 3)).astype(np.int64) * SCALE
             values = {
                 "sales": sales,
@@ -174,10 +168,8 @@ class DemoDetails:
         return columns
 
     def _past_members(self, connection: sa.Connection, table: sa.Table, day: date) -> Ints:
-        random, orders = (
-            np.random.default_rng([self._seed, 11, day.toordinal()]),
-            Footfall(self._chain, self._seed).hourly_orders(day).sum(axis=0),
-        )
+        random = np.random.default_rng([self._seed, 11, day.toordinal()])
+        orders = Footfall(self._chain, self._seed).hourly_orders(day).sum(axis=0)
         stores = np.repeat(np.arange(len(orders)), random.poisson(orders))
         members = draw_members(
             random, len(stores), day, float(orders.sum()), float(self._chain.daily_orders.sum())

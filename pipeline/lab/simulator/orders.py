@@ -55,10 +55,8 @@ class OrderStream:
         )
         store, member, prefix = lines.store[chosen], lines.member[chosen].tolist(), f"{hour:%Y-%m-%d %H}"
         product = lines.product[chosen]
-        products, markdown = (
-            [self.merchandise.products[each] for each in product.tolist()],
-            self.merchandise.markdown[product],
-        )
+        products = [self.merchandise.products[each] for each in product.tolist()]
+        markdown = self.merchandise.markdown[product]
         return {
             "paid_at": [
                 f"{prefix}:{second // 60:02}:{second % 60:02}" for second in lines.second[chosen].tolist()

@@ -115,11 +115,9 @@ def _write_details(folder: Path, seed: int, started: float, signals: _Signals) -
             due = 0
         if time.monotonic() >= due:
             details.write_today(time.time() - started)
-            signals.has_products, signals.has_members, due = (
-                products,
-                members,
-                time.monotonic() + _DETAIL_SECONDS,
-            )
+            signals.has_products = products
+            signals.has_members = members
+            due = time.monotonic() + _DETAIL_SECONDS
         time.sleep(0.1)
 
 

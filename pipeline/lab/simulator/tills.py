@@ -29,10 +29,8 @@ class Tills:
         self._business, self._chain = business, build_chain(_SEED, _SHOPS)
         self._orders = OrderStream(self._chain, _SEED, now.date())
         self._now, self._random = now.replace(hour=0, minute=0, second=0), np.random.default_rng(_SEED)
-        places, depots = (
-            warehouses(),
-            warehouse_of(self._orders.merchandise, np.arange(len(self._chain.stores))),
-        )
+        places = warehouses()
+        depots = warehouse_of(self._orders.merchandise, np.arange(len(self._chain.stores)))
         self._depots = {
             store.id: places[depot]["id"] for store, depot in zip(self._chain.stores, depots, strict=True)
         }

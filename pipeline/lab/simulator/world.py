@@ -22,10 +22,8 @@ _TARGET_SHARE_OF_EXPECTED = 0.93
 class World:
     def __init__(self, folder: Path, seed: int) -> None:
         self._seed, self._chain = seed, build_chain(seed)
-        self._orders, self.embedded = (
-            OrderStream(self._chain, seed),
-            Embedded(folder, BUSINESS, ORDER_LINE.columns.keys()),
-        )
+        self._orders = OrderStream(self._chain, seed)
+        self.embedded = Embedded(folder, BUSINESS, ORDER_LINE.columns.keys())
         self._now = self._scanned = BUSINESS.calendar.slot_start(_DAY, 0)
         self.missing_history = history_days(_DAY, whole_campaign=True)
         self._write_dimensions()
@@ -73,10 +71,8 @@ class World:
     def _targets(self) -> Iterator[dict[str, object]]:
         chain, demand = self._chain, Footfall(self._chain, self._seed)
         days = {day: demand.hourly_orders(day).sum(axis=0) * chain.average_order for day in CAMPAIGN.days}
-        regions, ambition = (
-            np.array([each.region for each in chain.stores]),
-            np.random.default_rng([self._seed, 5]),
-        )
+        regions = np.array([each.region for each in chain.stores])
+        ambition = np.random.default_rng([self._seed, 5])
         for period, sales in ((str(_DAY), days[_DAY]), (CAMPAIGN.name, np.sum(list(days.values()), axis=0))):
             parts = {("region", name): sales[regions == name].sum() for name in sorted(set(regions.tolist()))}
             parts |= {

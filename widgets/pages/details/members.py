@@ -75,10 +75,8 @@ class MembersPage(DetailPage):
         self.tiles = self.add(_Tiles(self), _("Key figures"), "tiles")
         self.retention = self.add(RetentionPanel(self), _("Retention"), "retention")
         self.daily = self.add(_DailyPanel(self), _("Buyers by day"), "daily")
-        self.tiers, self.sources = (
-            self.add_grid("tiers", _("By tier")),
-            self.add_grid("sources", _("Brought by")),
-        )
+        self.tiers = self.add_grid("tiers", _("By tier"))
+        self.sources = self.add_grid("sources", _("Brought by"))
         self.segments = add_button(self.age.tool_layout, _("Segments…"))
         self.segments.clicked.connect(self._open_segments)
 

@@ -69,10 +69,8 @@ class DetailPage(Page):
         answer = snapshot.details.get(self.name) if snapshot.figures else None
         result = answer.result if answer else None
         if result is not self._basis[0] or snapshot.is_masked != self._basis[1]:
-            self._basis, self.grids = (
-                (result, snapshot.is_masked),
-                self.make_grids(result, wording) if result else {},
-            )
+            self._basis = (result, snapshot.is_masked)
+            self.grids = self.make_grids(result, wording) if result else {}
         super().present(
             snapshot,
             wording,

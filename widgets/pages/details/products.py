@@ -22,19 +22,15 @@ class ProductsPage(DetailPage):
         super().__init__(parent, host)
         self.brands, self.top = self.add_grid("brands", _("Brands")), self.add_grid("top", _("Top products"))
         self.markets = self.add_grid("markets", _("Leading brands"))
-        self.categories, self.launches = (
-            self.add_grid("categories", _("Categories")),
-            self.add_grid("launches", _("New launches")),
-        )
+        self.categories = self.add_grid("categories", _("Categories"))
+        self.launches = self.add_grid("launches", _("New launches"))
         self.markets.list.opened.connect(self._filter)
 
     def make_grids(self, result: Result, wording: Wording) -> dict[str, Grid]:
         """On screen a market is one row. Its whole ranking is a click away, and in the export."""
         assert isinstance(result, Products)
-        grids, places = (
-            super().make_grids(result, wording),
-            {"first": _("First"), "second": _("Second"), "third": _("Third")},
-        )
+        grids = super().make_grids(result, wording)
+        places = {"first": _("First"), "second": _("Second"), "third": _("Third")}
         headings = [
             Heading("name", _("Where")),
             *(Heading(key, title, need=9 - 3 * place) for place, (key, title) in enumerate(places.items())),
@@ -69,13 +65,13 @@ class ProductsPage(DetailPage):
         )
 
     def _filter(self) -> None:
-        place, focus = self.markets.list.selected, self.host.latest().focus
+        place, query = self.markets.list.selected, self.host.latest().query
         if isinstance(place, int) and self.markets.grid:
             market, self.markets.list.selected = self.markets.grid.rows[place]["market"], None
             scope = (
-                replace(focus.scope, channel=market.id)
+                replace(query.scope, channel=market.id)
                 if market.is_platform
-                else replace(focus.scope, region=market.id)
+                else replace(query.scope, region=market.id)
             )
-            self.host.controls.set_focus(replace(focus, scope=scope))
+            self.host.controls.set_query(replace(query, scope=scope))
             self.host.refresh()

@@ -54,10 +54,8 @@ class RetentionPanel(View[tuple[CohortRow, ...]]):
         )
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[CohortRow, ...]) -> None:
-        theme, body = (
-            canvas.theme,
-            card(canvas, box, _("Retention"), _("% who bought again, days after their first")),
-        )
+        theme = canvas.theme
+        body = card(canvas, box, _("Retention"), _("% who bought again, days after their first"))
         rows = _spread(content, max(int((body.height - _HEADING) // _LEAST_ROW), 2))
         height = min((body.height - _HEADING) / len(rows), _TALLEST_ROW)
         days = (

@@ -38,10 +38,8 @@ class SegmentDialog(QDialog):
         self.setWindowTitle(_("Segments"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         figures, members = snapshot.figures, members_in(snapshot)
-        self.saved, self.name = (
-            chooser(_("Saved segments")),
-            QLineEdit(placeholderText=_("A name, to save it"), maxLength=80),
-        )
+        self.saved = chooser(_("Saved segments"))
+        self.name = QLineEdit(placeholderText=_("A name, to save it"), maxLength=80)
         self.name.setAccessibleName(_("Name"))
         self.choices = {
             "tier": _choice(
@@ -82,12 +80,10 @@ class SegmentDialog(QDialog):
         super().done(result)
 
     def _lay_out(self) -> None:
-        layout, form, keeping, ending = (
-            QVBoxLayout(self),
-            QFormLayout(horizontalSpacing=24),
-            QHBoxLayout(),
-            QHBoxLayout(),
-        )
+        layout = QVBoxLayout(self)
+        form = QFormLayout(horizontalSpacing=24)
+        keeping = QHBoxLayout()
+        ending = QHBoxLayout()
         layout.setContentsMargins(22, 22, 22, 20)
         layout.setSpacing(12)
         fields: list[QWidget] = [self.saved, *self.choices.values(), *self.numbers.values()]

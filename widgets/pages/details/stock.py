@@ -49,10 +49,8 @@ class StockPage(DetailPage):
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, host)
         self.tiles = self.add(_Tiles(self), _("Key figures"), "tiles")
-        self.stock, self.transfers = (
-            self.add_grid("stock", _("Stock against sales")),
-            self.add_grid("transfers", _("Suggested transfers")),
-        )
+        self.stock = self.add_grid("stock", _("Stock against sales"))
+        self.transfers = self.add_grid("transfers", _("Suggested transfers"))
         self.idle = self.add_grid("idle", _("Not moving"))
 
     def panels(self, box: Box) -> Split:

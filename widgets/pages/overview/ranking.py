@@ -116,10 +116,8 @@ class RankingPanel(View[RankingContent]):
         if content.turn % 2 and len(content.rows) > room:
             later = page_of(min(len(content.rows), room * _MOST_PAGES) - room, room, content.turn // 2)
             shown = range(later.stop, later.stop + room)
-        rows, height = (
-            content.rows[shown.start : shown.stop],
-            min(body.height / min(room, len(content.rows)), _MOST_ROW),
-        )
+        rows = content.rows[shown.start : shown.stop]
+        height = min(body.height / min(room, len(content.rows)), _MOST_ROW)
         ranks = max(canvas.measure(row.rank) for row in rows)
         remarks = max(canvas.measure(row.remark, weight=MEDIUM) for row in rows)
         for place, row in enumerate(rows):

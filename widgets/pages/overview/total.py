@@ -66,7 +66,7 @@ class TotalPanel(View[TotalContent]):
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         """It rolls only upwards, from below: a fall, or a change of view, shows at once."""
-        period, before = (snapshot.day, snapshot.scope, snapshot.focus.is_campaign), self.content
+        period, before = (snapshot.day, snapshot.scope, snapshot.query.is_campaign), self.content
         shown = self._units_shown(before) if before else None
         self._watch_target(snapshot, is_same_period=period == self._period)
         super().present(snapshot, wording, style)
@@ -183,10 +183,8 @@ def _draw_why(canvas: Canvas, body: Box, content: TotalContent) -> float:
 
 def _draw_change(canvas: Canvas, body: Box, content: TotalContent) -> float:
     """At the foot of the box. Returns the height it took."""
-    theme, (name, value) = (
-        canvas.theme,
-        ("", f"◆ {content.step}") if content.step else content.context or ("", ""),
-    )
+    theme = canvas.theme
+    (name, value) = ("", f"◆ {content.step}") if content.step else content.context or ("", "")
     size, weight = (Size.BODY, MEDIUM) if content.step else (Size.STRONG, BOLD)
     left = (
         canvas.measure(content.change, Size.STRONG, BOLD) + canvas.measure(content.against, Size.TITLE) + 16
@@ -266,10 +264,8 @@ def _context(snapshot: Snapshot, figures: Figures, wording: Wording) -> tuple[st
     if figures.is_campaign:
         return None
     if campaign and campaign.amount is not None and campaign.day_number > 1:
-        name, amount = (
-            _("Campaign") if campaign.is_complete else _("Campaign, provisional"),
-            formats.short_money(campaign.amount),
-        )
+        name = _("Campaign") if campaign.is_complete else _("Campaign, provisional")
+        amount = formats.short_money(campaign.amount)
         return name, _(
             "{amount} of {target}", amount=amount, target=formats.round_money(campaign.target.target)
         ) if campaign.target else amount

@@ -52,6 +52,6 @@ class RegionsPage(FiguresPage):
             self._filter(attribute, None)
 
     def _filter(self, attribute: str, value: str | None) -> None:
-        focus, self.table.list.selected = self.host.latest().focus, None
-        self.host.controls.set_focus(replace(focus, scope=focus.scope.at(attribute, value)))
+        query, self.table.list.selected = self.host.latest().query, None
+        self.host.controls.set_query(replace(query, scope=query.scope.at(attribute, value)))
         self.host.refresh()

@@ -150,10 +150,8 @@ class StoreMap(View[MapContent]):
 
     def _project(self, places: Floats, content: MapContent) -> Floats:
         """Degrees to design pixels, with east-west shrunk to its true length in the middle of the stores."""
-        own, room = (
-            self._places[[each[0] for each in content.dots]],
-            self.box.inset(PADDING + 24, 90, PADDING + 24, 44),
-        )
+        own = self._places[[each[0] for each in content.dots]]
+        room = self.box.inset(PADDING + 24, 90, PADDING + 24, 44)
         middle = (own.min(axis=0) + own.max(axis=0)) / 2
         shape = np.array([max(math.cos(math.radians(middle[1])), 0.1), -1])
         spans = np.maximum(np.ptp(own, axis=0), _LEAST_DEGREES) * np.abs(shape)
@@ -166,11 +164,9 @@ class StoreMap(View[MapContent]):
 
     def _draw_ground(self, body: Box, content: MapContent) -> QPixmap:
         assert self.look is not None
-        theme, scale, pixmap = (
-            self.look.theme,
-            self.look.scale,
-            QPixmap(self.size() * self.devicePixelRatio()),
-        )
+        theme = self.look.theme
+        scale = self.look.scale
+        pixmap = QPixmap(self.size() * self.devicePixelRatio())
         pixmap.setDevicePixelRatio(self.devicePixelRatio())
         pixmap.fill(Qt.GlobalColor.transparent)
 

@@ -22,10 +22,8 @@ class AreaTable(RowListPanel):
 
     def __init__(self, parent: QWidget, *, is_wall: bool) -> None:
         super().__init__(parent, _("Regions"), is_wall=is_wall)
-        self.back, self.stores = (
-            add_button(self.tool_layout, ""),
-            add_button(self.tool_layout, ""),
-        )
+        self.back = add_button(self.tool_layout, "")
+        self.stores = add_button(self.tool_layout, "")
         self.tool_layout.addStretch()
         self._areas: tuple[object, dict[str, Area]] = (None, {})
 

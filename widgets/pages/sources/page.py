@@ -31,10 +31,8 @@ class SourcesPage(Page):
         self.checks = self.add(ChecksPanel(self), _("What was compared: paid sales"))
         self.outlook = self.add(OutlookPanel(self), _("Switch"))
         self.delays = self.add(DelaysPanel(self), _("How far behind each channel is"))
-        self.log, self.samples = (
-            self.add(LogPanel(self), _("Switches")),
-            self.add(SamplesPanel(self), _("Rejected records")),
-        )
+        self.log = self.add(LogPanel(self), _("Switches"))
+        self.samples = self.add(SamplesPanel(self), _("Rejected records"))
 
     def tiling(self, box: Box) -> Split:
         is_comparing = bool(self.comparison.content and self.comparison.content.channels)

@@ -51,10 +51,8 @@ class SwitchDialog(QDialog):
         self.reason = QLineEdit(
             self, placeholderText=_("Why? Everyone will see this in the log."), maxLength=900
         )
-        self.confirm, self.dismiss = (
-            QPushButton(_("Switch every screen"), self),
-            QPushButton(_("Close"), self),
-        )
+        self.confirm = QPushButton(_("Switch every screen"), self)
+        self.dismiss = QPushButton(_("Close"), self)
         self._lay_out()
         self._start(self._check())
 

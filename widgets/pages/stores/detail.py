@@ -110,12 +110,10 @@ class StorePanel(ChartHolder[DetailContent]):
 def _callout(
     number: int, stores: Stores, snapshot: Snapshot, wording: Wording
 ) -> tuple[str, str, Tone] | None:
-    store_id, flag, desk, words = (
-        stores.roster[number].id,
-        stores.flags.get(number),
-        snapshot.desk,
-        StoreWording(wording),
-    )
+    store_id = stores.roster[number].id
+    flag = stores.flags.get(number)
+    desk = snapshot.desk
+    words = StoreWording(wording)
     if note := desk.handling(store_id, flag):
         title = (
             _("Handled")
@@ -183,7 +181,7 @@ def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[t
         lines.append(
             (
                 _("Gap on {day}", day=formats.day_of_month(snapshot.day))
-                if snapshot.focus.is_campaign
+                if snapshot.query.is_campaign
                 else name,
                 formats.money(gap.amount, signed=True),
                 False,

@@ -24,12 +24,10 @@ WATCH_MARK = "◆"
 
 class StoreRows:
     def __init__(self, stores: Stores, snapshot: Snapshot, wording: Wording) -> None:
-        self._stores, self._desk, self._wording, self._words = (
-            stores,
-            snapshot.desk,
-            wording,
-            StoreWording(wording),
-        )
+        self._stores = stores
+        self._desk = snapshot.desk
+        self._wording = wording
+        self._words = StoreWording(wording)
         self._measured = stores.measured
         self._ranks = np.zeros(len(stores.roster), np.int64)
         self._ranks[stores.order] = stores.rank
@@ -75,10 +73,8 @@ class StoreRows:
         largest = np.nan_to_num(np.abs(self._measured.by_store(measure).floats[self._stores.order])).max(
             initial=0
         )
-        widest, is_chosen = (
-            self._wording.formats.measure(measure.kind, Decimal(-largest)),
-            measure == self._measured.chosen,
-        )
+        widest = self._wording.formats.measure(measure.kind, Decimal(-largest))
+        is_chosen = measure == self._measured.chosen
         return Column(
             measure_key(measure),
             measure.title,
@@ -89,16 +85,12 @@ class StoreRows:
 
     def row(self, number: int) -> ListRow:
         stores, formats = self._stores, self._wording.formats
-        store, flag, gained = (
-            stores.roster[number],
-            stores.flags.get(number),
-            int(stores.places_gained[number]),
-        )
-        expected, change, target = (
-            float(stores.expected[number]),
-            float(stores.change[number]),
-            int(stores.target[number]),
-        )
+        store = stores.roster[number]
+        flag = stores.flags.get(number)
+        gained = int(stores.places_gained[number])
+        expected = float(stores.expected[number])
+        change = float(stores.change[number])
+        target = int(stores.target[number])
         cells = {
             "watch": WATCH_MARK * (store.id in self._desk.watched),
             "rank": formats.count(int(self._ranks[number])),

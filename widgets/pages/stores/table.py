@@ -63,10 +63,8 @@ class StoreTable(RowListPanel):
         if (basis := (stores, snapshot.desk, snapshot.is_masked)) != self._basis or self.rows is None:
             self._basis, self.rows = basis, Rows(listing.rows(stores, snapshot.desk), described.row)
         # A store that an update takes out of the list stays chosen, so that a note is never put on another.
-        has_just_judged, self._is_loading = (
-            self._is_loading and stores.unjudged != "loading",
-            stores.unjudged == "loading",
-        )
+        has_just_judged = self._is_loading and stores.unjudged != "loading"
+        self._is_loading = stores.unjudged == "loading"
         is_untouched = has_just_judged and not self.list.has_moved
         if self.rows.keys and (
             is_untouched or self.list.selected is None or self.list.selected not in stores.order

@@ -8,7 +8,7 @@ from indicators.model.dimensions import Scope
 
 
 @dataclass(frozen=True)
-class Focus:
+class Query:
     scope: Scope = field(default_factory=Scope)
     # None follows today.
     day: date | None = None
