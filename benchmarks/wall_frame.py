@@ -45,7 +45,8 @@ def main():
     from tests.support.detail_scenes import with_details
     from tests.support.scenes import with_sources
     from themes.appearance import Appearance
-    from widgets.content.plan import PANELS, WallPlan
+    from widgets.content.plan import WallPlan
+    from widgets.content.registry import pages
     from widgets.kit.controls import Controls, DetailControls
     from widgets.shell.window import BoardWindow
 
@@ -69,7 +70,7 @@ def main():
     for name, size in SIZES.items():
         image = QImage(*size, QImage.Format.Format_RGB32)
         print(f"{name:<6}filling it with one colour {milliseconds(lambda image=image: image.fill(0))}")
-        for page in PANELS:
+        for page in pages():
             window = opened(WallPlan(), page, size)
             print(
                 f"{name:<6}{page:<27}{milliseconds(lambda window=window, image=image: window.render(image))}"

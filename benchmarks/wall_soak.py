@@ -86,13 +86,14 @@ async def watch(folder, began):
     from datasource.feed.opening import open_feed
     from datasource.feed.source import Source
     from pipeline.embedded.database import results_database
-    from widgets.content.plan import PANELS, WallPlan
+    from widgets.content.plan import WallPlan
+    from widgets.content.registry import pages
     from widgets.kit.view import View
 
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
     source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
     feed = open_feed(source, ScriptedClock(lambda: now_since(began)))
-    session = Session(Board(feed), plans=(WallPlan(tuple(PANELS), rotate_every=1.5),))
+    session = Session(Board(feed), plans=(WallPlan(tuple(pages()), rotate_every=1.5),))
     moves = Counter()
     route = None
     async with session.running():

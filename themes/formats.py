@@ -90,8 +90,8 @@ class Formats:
     def count(self, number: int | None) -> str:
         return DASH if number is None else _number(self._numerals, number, 0)
 
-    def decimal(self, number: float) -> str:
-        return _number(self._numerals, number, 1)
+    def decimal(self, number: float, places: int = 1) -> str:
+        return _number(self._numerals, number, places)
 
     def percent(self, share: float, places: int = 0) -> str:
         return f"{_number(self._numerals, round(share * 100, 9), places)}%"
@@ -139,7 +139,7 @@ def _money(writer: Numerals, units: int, form: str, symbol: bool, signed: bool) 
         text = re.sub(r"(?:[.,]00|(?<=[.,]\d)0)(?=\D*$)", "", text)
     is_zero = text is None and not rounded(amount, places)
     text = text or writer.number(amount, places)
-    sign = "" if is_zero or not units else MINUS if units < 0 else "+" * signed
+    sign = "" if is_zero or not units else MINUS if units < 0 else ("+" if signed else "")
     text = sign + (writer.with_symbol(text) if symbol else text)
     return text if form == "cents" else Rounded(text, _money(writer, units, "cents", True, signed))
 

@@ -20,7 +20,7 @@ class Numerals:
         self.cents = get_currency_precision(currency) if currency else 2
         pattern, symbol = locale.currency_formats["standard"], _symbol(currency)
         before, after = (each[0].strip("\u200e\u200f") for each in (pattern.prefix, pattern.suffix))
-        before += "\u00a0" * (before == "¤" and symbol[-1:].isalpha())
+        before += "\u00a0" if before == "¤" and symbol[-1:].isalpha() else ""
         self._around = (before.replace("¤", symbol), after.replace("¤", symbol)) if symbol else ("", "")
         self._units = _units(locale)
 

@@ -110,7 +110,7 @@ class _Courier:
             log.info(
                 "Told %s: %s",
                 destination.name,
-                ", ".join(each.key + " cleared" * letter.is_clearing for each in letter.alarms),
+                ", ".join(each.key + (" cleared" if letter.is_clearing else "") for each in letter.alarms),
             )
         else:
             self._failures = min(self._failures + 1, 10)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from datetime import time as time_of_day
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,8 +35,6 @@ from datasource.problem import Problem
 from indicators.language import _, dotted
 from indicators.model.business import Business
 from indicators.model.query import Query
-from indicators.snapshot.row_count import RowCount
-from indicators.snapshot.snapshot import Snapshot, State
 from pipeline.embedded.file_details import FileDetails
 
 # Among several files, these names mark the ones that hold no orders.
@@ -147,9 +144,6 @@ def read_files(
         Routes(recorded=recording),
         decoding,
     )
-    board = Board(feed, replace(request.query, day=day))
-    board.uncompared_day = day if ending.is_stub else None
-    board.tick()
     remarks = [
         *how_read(orders),
         *(
@@ -170,17 +164,12 @@ def read_files(
     details = FileDetails(
         recording, [each for each in days if each <= day], products, lambda: feed.dimensions, decoding
     )
+    recording.remarks, recording.rows = tuple(remarks), orders.rows
+    recording.fragment = day if ending.is_stub else None
     session = Session(
-        board,
+        Board(feed, replace(request.query, day=day)),
         _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
         file_days=[each for each in days if each <= day],
-        restate=partial(
-            _as_file,
-            has_times=orders.lines.has_times,
-            remarks=tuple(remarks),
-            rows=orders.rows,
-            fragment=board.uncompared_day,
-        ),
         records=records_file("desk", str(sorted(each.resolve() for each in files))),
         inputs=[*files, *others.values()],
         details=DetailSource(details.database, prepare=details.prepare),
@@ -246,17 +235,3 @@ class _Player:
 
     def now(self) -> int:
         return min(self._start + int((time.monotonic() - self._began) * self._speed) * 1000, self._end)
-
-
-def _as_file(
-    snapshot: Snapshot, *, has_times: bool, remarks: tuple[str, ...], rows: RowCount, fragment: date | None
-) -> Snapshot:
-    if snapshot.figures and not has_times:
-        snapshot = replace(snapshot, figures=replace(snapshot.figures, hours=None, pulse=None))
-    if (figures := snapshot.figures) and snapshot.day == fragment:
-        changes = tuple(replace(each, reason="fragment") for each in figures.changes)
-        snapshot = replace(
-            snapshot, figures=replace(figures, changes=changes, change=next(iter(changes), None))
-        )
-    state = State.LOADING if snapshot.status.state is State.LOADING else State.CLOSED
-    return replace(snapshot, status=replace(snapshot.status, state=state, remarks=remarks, rows=rows))

@@ -43,6 +43,6 @@ def start(
 
 
 def main() -> None:
-    usual = ["show"] if has_settings() else ["setup"] * has_a_viewer()
+    usual = ["show"] if has_settings() else (["setup"] if has_a_viewer() else [])
     is_from_icon = not sys.argv[1:] or Path(sys.argv[0]).stem == "salesdeck-window"
     run_guarded(lambda: cli(sys.argv[1:] or usual, prog_name="salesdeck"), is_from_icon=is_from_icon)

@@ -16,7 +16,7 @@ from indicators.model.query import Query
 
 _view, _window, _look = (partial(Option, rich_help_panel=each) for each in ("View", "Window", "Look"))
 
-PageName = Literal["overview", "pace", "stores", "regions", "products", "stock", "members", "sources"]
+
 Config = Annotated[
     Path | None,
     Option(
@@ -24,6 +24,17 @@ Config = Annotated[
     ),
 ]
 DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
+
+
+def known_page(name: str | None) -> str | None:
+    # The registry brings in most of the program, which --help and the operators' commands can do without.
+    if name is None:
+        return None
+    from widgets.content.registry import pages
+
+    if name.lower() not in pages():
+        raise BadParameter(f"{name!r} is not one of {', '.join(pages())}.")
+    return name.lower()
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,9 @@ class LookGroup:
 @dataclass(frozen=True)
 class WindowGroup:
     wall: Annotated[bool, _window("--wall", help="Full screen, in large type. Esc quits.")] = False
-    page: Annotated[PageName | None, _window(case_sensitive=False, help="The page to open on.")] = None
+    page: Annotated[
+        str | None, _window(callback=known_page, metavar="NAME", help="The page to open on, such as stores.")
+    ] = None
     monitor: Annotated[
         str | None, _window(metavar="NAME", help="A monitor's name, or its number from the left.")
     ] = None

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from app.cli.file_options import FileBoardGroup
-from app.cli.options import Config, LookGroup, PageName, ViewGroup
+from app.cli.options import Config, LookGroup, ViewGroup, known_page
 from app.host.logs import start_logging
 from app.host.notes import progress_notes
 from datasource.problem import Problem
@@ -29,8 +29,9 @@ def report(
         typer.Option("--format", help="How to write it. By default as --output ends, else as text."),
     ] = None,
     page: Annotated[
-        PageName, typer.Option(case_sensitive=False, help="The page to export, or whose details to print.")
-    ] = "overview",
+        str | None,
+        typer.Option(callback=known_page, metavar="NAME", help="The page to report, such as stores."),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
@@ -68,4 +69,4 @@ def report(
         raise typer.BadParameter(str(problem), param_hint="--output") from None
     if follow:
         follow_report(session, is_json=chosen == "json")
-    raise typer.Exit(run_report(session, chosen, page, output))
+    raise typer.Exit(run_report(session, chosen, page or "overview", output))

@@ -59,7 +59,7 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
         advice = ""
     elif any(are_instants):
         advice = f"In SELECT {are_instants.index(False) + 1}, paid_at {advice}"
-        yield from [Finding("note", name, "time", advice)] * (scan.system.zone is None)
+        yield from ([Finding("note", name, "time", advice)] if scan.system.zone is None else [])
     else:
         advice = f"Its paid_at {advice}"
     if ahead:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter
 
-from app.export.cells import Table, spell_cell
 from themes.formats import Formats
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
+from widgets.content.tables.table import Table
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
 
 # In design pixels. At this width, body text prints at about 7 points.
@@ -55,12 +55,8 @@ async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: st
         painter.drawImage(QRectF(room.topLeft(), size), picture)
         canvas.paragraph(footer, stamp, LIGHT.label)
         for table in tables:
-            columns, a_page = table.columns, int(body.height // _LINE) - 3
-            lines = [
-                columns,
-                *([spell_cell(record.get(name), formats) for name in columns] for record in table.records),
-            ]
-            is_text = [any(isinstance(record.get(name), str) for record in table.records) for name in columns]
+            lines, is_text = table.spelled(table.exported, formats), [each.is_text for each in table.exported]
+            columns, a_page = lines[0], int(body.height // _LINE) - 3
             widths = _widths(lines, is_text, style)
             for first in range(1, len(lines), a_page):
                 writer.newPage()

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from app.export.spreadsheets import as_csv, as_xlsx
 from app.export.stamp import as_line, stamp
-from app.export.tables import Tables
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import Formats
+from widgets.content.registry import tables_of
+from widgets.content.tables.table import Table
 
 if TYPE_CHECKING:
     from widgets.kit.controls import Export
@@ -27,10 +28,11 @@ def spreadsheet(
     snapshot: Snapshot,
     page: str,
     label: str,
-    rows: Sequence[int] | None = None,
+    listed: Sequence[Table] = (),
     narrowed: Sequence[str] = (),
 ) -> bytes:
-    return SPREADSHEETS[form](Tables(snapshot).of(page, rows), stamp(snapshot, label, narrowed, page))
+    tables = [each for each in tables_of(snapshot, page, listed) if each.keys]
+    return SPREADSHEETS[form](tables, stamp(snapshot, label, narrowed, page))
 
 
 async def export(form: str, view: "Export", label: str) -> bytes:
@@ -39,14 +41,16 @@ async def export(form: str, view: "Export", label: str) -> bytes:
     snapshot = view.snapshot
     if form in SPREADSHEETS:
         return await asyncio.to_thread(
-            spreadsheet, form, snapshot, view.page, label, view.rows, view.narrowed
+            spreadsheet, form, snapshot, view.page, label, view.tables, view.narrowed
         )
     if form not in PICTURES:
         raise Problem(_("An export's name must end in .xlsx, .csv, .png or .pdf."))
     line = as_line(stamp(snapshot, label, view.narrowed, view.page))
     if form == "png":
         return as_png(view.picture, line)
-    tables = await asyncio.to_thread(Tables(snapshot).of, view.page, view.rows)
+    tables = await asyncio.to_thread(
+        lambda: [each for each in tables_of(snapshot, view.page, view.tables) if each.rows]
+    )
     return await as_pdf(
         view.picture, tables, snapshot.business.name, line, Formats(snapshot.business, snapshot.is_masked)
     )

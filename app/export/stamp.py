@@ -50,10 +50,10 @@ def stamp(
             _("As of"): wording.timestamp(answer.as_of) if answer.as_of else _("age unknown"),
             _("Status"): dotted(
                 label,
-                _("stale") * is_stale(answer, snapshot),
+                (_("stale") if is_stale(answer, snapshot) else ""),
                 age_of(answer, snapshot, wording),
                 answer.problem or basis_of(answer, snapshot, wording),
-                _("reading…") * answer.is_reading,
+                (_("reading…") if answer.is_reading else ""),
             ),
             _("Compared with"): str(answer.ask.baseline.day) if answer.ask.baseline else "",
         }

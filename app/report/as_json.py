@@ -7,7 +7,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from app.report.details import details_as_json
 from indicators.anomalies.findings import Standing
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures, Stores
@@ -16,231 +15,214 @@ from indicators.figures.targets import TargetProgress
 from indicators.model.measures import Measure
 from indicators.model.money import to_text
 from indicators.snapshot.doubts import Witness
-from indicators.snapshot.snapshot import Snapshot
+from indicators.snapshot.snapshot import MASK, Snapshot
+from widgets.content.detail_wording import is_stale
+from widgets.content.registry import tables_of
+from widgets.content.tables.table import CellKind
 from widgets.content.wording import Wording
 
-_HIDDEN_FROM_VISITORS = (
-    "compared_amount",
-    "net",
-    "sales",
-    "refunds",
-    "member_sales",
-    "new_member_sales",
-    "amount",
-    "gap",
-    "expected",
-    "projection",
-    "amounts",
-    "note",
-)
+Json = dict[str, Any]
+_FIGURES = ("total", "projection", "provisional", "target", "campaign")
+_LISTS = ("channels", "stores", "hours", "comparisons", "incidents")
 
 
 def as_json(snapshot: Snapshot) -> str:
-    status, figures = snapshot.status, snapshot.figures
-    report = {
-        "day": snapshot.day.isoformat(),
-        "as_of": _time(snapshot, status.as_of),
-        "route": status.route,
-        "state": status.state,
-        "pinned": status.pin.by if status.pin else None,
-        "rejected": status.rejected,
-        "rows": {
-            "read": rows.read,
-            "counted": rows.counted,
-            "left_out": {each.reason: each.rows for each in rows.left_out},
-            "amounts": {
-                "counted": _money(rows.amount),
-                "left_out": {each.reason: _money(each.amount) for each in rows.left_out},
-            },
+    report = _Report(snapshot)
+    figures = report.figures(snapshot.figures) if snapshot.figures else {}
+    absent: Json = dict.fromkeys(_FIGURES) | {name: [] for name in _LISTS}
+    details = {page: report.details(page) for page in snapshot.details}
+    return json.dumps(report.status() | absent | figures | details, ensure_ascii=False)
+
+
+class _Report:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._wording, self._is_masked = snapshot, Wording(snapshot), snapshot.is_masked
+
+    def status(self) -> Json:
+        status, money, time = self._snapshot.status, self._money, self._time
+        rows, checked, step = status.rows, status.checked, status.step
+        amounts = rows and {
+            "counted": money(rows.amount),
+            "left_out": {each.reason: money(each.amount) for each in rows.left_out},
         }
-        if (rows := status.rows)
-        else None,
-        "partial": [
-            {"channel": each.channel.id, "since": _time(snapshot, each.through)}
-            for each in status.delays
-            if each.is_overdue
-        ],
-        "disputed": status.doubt is not None,
-        "doubts": [
-            {
-                "reason": each.reason,
-                "since": _time(snapshot, each.since),
-                "amount": _money(each.amount),
-                "against": each.witness and _witness(each.witness),
-                "minor": each.is_minor,
-            }
-            for each in status.doubts
-        ],
-        "checked": {"against": _witness(checked.against), "at": _time(snapshot, checked.at)}
-        if (checked := status.checked)
-        else None,
-        "history_as_of": _time(snapshot, status.history_as_of),
-        "stale_parts": [
-            {"part": part, "since": _time(snapshot, at)} for part, at in status.stale_parts.items()
-        ],
-        "step": {"at": _time(snapshot, step.at), "to": step.link, "amount": to_text(step.amount)}
-        if (step := status.step)
-        else None,
-        "total": _total(figures, snapshot) if figures else None,
-        "channels": _channels(figures) if figures else [],
-        "stores": _stores(figures.stores, snapshot) if figures and figures.stores else [],
-        "hours": [
-            {"hour": each.hour, "net": to_text(each.net)}
-            | ({"day": str(each.day)} if figures.is_campaign else {})
-            for each in figures.hours.elapsed
-        ]
-        if figures and figures.hours
-        else [],
-        "projection": None,
-        "provisional": None,
-        "comparisons": [],
-        "target": None,
-        "campaign": None,
-        "incidents": [],
-    }
-    report |= _outlook(figures, snapshot) if figures else {}
-    return json.dumps(
-        (_masked(report) if snapshot.is_masked else report) | details_as_json(snapshot), ensure_ascii=False
-    )
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
         return {
-            name: None if name in _HIDDEN_FROM_VISITORS else each if name == "measures" else _masked(each)
-            for name, each in value.items()
+            "day": self._snapshot.day.isoformat(),
+            "as_of": time(status.as_of),
+            "route": status.route,
+            "state": status.state,
+            "pinned": status.pin and status.pin.by,
+            "rejected": status.rejected,
+            "rows": rows
+            and {
+                "read": rows.read,
+                "counted": rows.counted,
+                "left_out": {each.reason: each.rows for each in rows.left_out},
+                "amounts": None if self._is_masked else amounts,
+            },
+            "partial": [
+                {"channel": each.channel.id, "since": time(each.through)}
+                for each in status.delays
+                if each.is_overdue
+            ],
+            "disputed": status.doubt is not None,
+            "doubts": [
+                {
+                    "reason": each.reason,
+                    "since": time(each.since),
+                    "amount": money(each.amount),
+                    "against": each.witness and _witness(each.witness),
+                    "minor": each.is_minor,
+                }
+                for each in status.doubts
+            ],
+            "checked": checked and {"against": _witness(checked.against), "at": time(checked.at)},
+            "history_as_of": time(status.history_as_of),
+            "stale_parts": [{"part": part, "since": time(at)} for part, at in status.stale_parts.items()],
+            "step": step and {"at": time(step.at), "to": step.link, "amount": money(step.amount)},
         }
-    return [_masked(each) for each in value] if isinstance(value, list) else value
 
+    def figures(self, figures: Figures) -> Json:
+        close, campaign, stores = figures.projection, figures.campaign, figures.stores
+        lines = (
+            [line for group in figures.channels.groups for line in group.lines] if figures.channels else []
+        )
+        return {
+            "total": self._total(figures),
+            "channels": [
+                {"id": each.id, "name": each.name, "group": each.group, "net": self._money(line.net)}
+                for line in sorted(lines, key=lambda line: -line.amount)
+                for each in [line.channel]
+            ],
+            "stores": self._stores(stores) if stores else [],
+            "hours": [
+                {"hour": each.hour, "net": self._money(each.net)}
+                | ({"day": str(each.day)} if figures.is_campaign else {})
+                for each in (figures.hours.elapsed if figures.hours else ())
+            ],
+            "projection": {name: to_text(units) for name, units in vars(close).items()}
+            if close and not self._is_masked
+            else None,
+            "provisional": figures.is_provisional,
+            "comparisons": list(map(self._comparison, figures.changes)),
+            "target": self._target(figures.target),
+            "campaign": campaign
+            and {
+                "name": campaign.name,
+                "day": campaign.day_number,
+                "days": campaign.length,
+                "amount": self._money(campaign.amount),
+                "target": self._target(campaign.target),
+            },
+            "incidents": [
+                {name: getattr(each, name) for name in ("level", "id", "kind", "stores")}
+                | {"gap": self._estimate(each.money), "since": self._time(each.since)}
+                for each in (stores.incidents if stores else ())
+            ],
+        }
 
-def _time(snapshot: Snapshot, instant: int | None) -> str | None:
-    return None if instant is None else Wording(snapshot).timestamp(instant)
+    def details(self, page: str) -> Json:
+        answer = self._snapshot.details[page]
+        found: Json = {
+            "as_of": self._time(answer.as_of),
+            "stale": is_stale(answer, self._snapshot),
+            "lacking": self._money(answer.lacking or None),
+            "problem": answer.problem or None,
+        }
+        if page == "stock":
+            found["counted_at"] = self._time(getattr(answer.result, "counted_at", None))
+        for table in tables_of(self._snapshot, page):
+            found[table.key] = [
+                {each.key: _cell(row.get(each.key), each.kind) for each in table.columns}
+                for row in table.rows
+            ]
+        return found
+
+    def _total(self, figures: Figures) -> Json | None:
+        if figures.headline is None:
+            return None
+        totals, amounts = (
+            figures.headline.totals,
+            ("net", "sales", "refunds", "member_sales", "new_member_sales"),
+        )
+        return {
+            **{name: self._money(getattr(totals, name)) for name in amounts},
+            "orders": totals.orders,
+            **self._measures(figures.measured, figures.measured.total),
+        }
+
+    def _measures(self, measured: Measured, find: Callable[[Measure], Decimal | None]) -> Json:
+        values = {
+            each.name: None if self._is_masked and each.kind == "money" else find(each)
+            for each in measured.shown
+        }
+        spelled = {name: None if each is None else f"{each:f}" for name, each in values.items()}
+        return {"measures": spelled} if values else {}
+
+    def _stores(self, stores: Stores) -> list[Json]:
+        lines = []
+        for number, rank in zip(stores.order.tolist(), stores.rank.tolist(), strict=True):
+            store, flag = stores.roster[number], stores.flags.get(number)
+            note = self._snapshot.desk.handling(store.id, flag)
+            text = note.text if note and not self._is_masked else None
+            lines.append(
+                {
+                    "rank": rank,
+                    "id": store.id,
+                    "name": store.name,
+                    "net": self._money(stores.net[number]),
+                    "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
+                    "flag": flag and flag.kind,
+                    "gap": flag and self._estimate(flag.money),
+                    "expected": self._estimate(stores.expected[number]),
+                    "standing": None if flag else Standing(stores.standings[number]).name.lower(),
+                    "handled": note and {"by": note.by, "at": self._time(note.at), "note": text},
+                    **self._measures(stores.measured, partial(stores.measured.of_store, number)),
+                }
+            )
+        return lines
+
+    def _comparison(self, change: Change) -> Json:
+        alike = change.like_for_like
+        return {
+            "with": change.baseline.kind,
+            "day": str(change.baseline.day),
+            "amount": self._money(change.their_amount),
+            "compared_amount": self._money(change.our_amount),
+            "change": _share(change.ratio),
+            "reason": change.reason,
+            "like_for_like": alike and {"change": _share(alike.ratio), "stores": alike.stores},
+        }
+
+    def _target(self, target: TargetProgress | None) -> Json | None:
+        if target is None:
+            return None
+        return {
+            "amount": self._money(target.target),
+            "attained": _share(target.attained),
+            "due": _share(target.due),
+        }
+
+    def _money(self, units: int | None) -> str | None:
+        return None if units is None or self._is_masked else to_text(units)
+
+    def _estimate(self, units: float) -> str | None:
+        return None if math.isnan(units) else self._money(round(units / 100) * 100)
+
+    def _time(self, instant: int | None) -> str | None:
+        return None if instant is None else self._wording.timestamp(instant)
 
 
 def _witness(witness: Witness) -> str:
     return f"{witness.route}.{witness.indicator.name}"
 
 
-def _money(units: int | None) -> str | None:
-    return None if units is None else to_text(units)
-
-
-def _total(figures: Figures, snapshot: Snapshot) -> dict[str, Any] | None:
-    if figures.headline is None:
-        return None
-    totals = figures.headline.totals
-    return {
-        "net": to_text(totals.net),
-        "sales": to_text(totals.sales),
-        "refunds": _money(totals.refunds),
-        "orders": totals.orders,
-        "member_sales": _money(totals.member_sales),
-        "new_member_sales": _money(totals.new_member_sales),
-        **_measures(figures.measured, figures.measured.total, snapshot),
-    }
-
-
-def _measures(
-    measured: Measured, find: Callable[[Measure], Decimal | None], snapshot: Snapshot
-) -> dict[str, Any]:
-    values = {
-        each.name: None if snapshot.is_masked and each.kind == "money" else find(each)
-        for each in measured.shown
-    }
-    return (
-        {"measures": {name: None if each is None else f"{each:f}" for name, each in values.items()}}
-        if values
-        else {}
-    )
-
-
-def _channels(figures: Figures) -> list[dict[str, Any]]:
-    lines = [line for group in figures.channels.groups for line in group.lines] if figures.channels else []
-    return [
-        {
-            "id": line.channel.id,
-            "name": line.channel.name,
-            "group": line.channel.group,
-            "net": to_text(line.net),
-        }
-        for line in sorted(lines, key=lambda line: -line.amount)
-    ]
-
-
-def _stores(stores: Stores, snapshot: Snapshot) -> list[dict[str, Any]]:
-    lines = []
-    for number, rank in zip(stores.order.tolist(), stores.rank.tolist(), strict=True):
-        store, flag, expected = stores.roster[number], stores.flags.get(number), stores.expected[number]
-        note = snapshot.desk.handling(store.id, flag)
-        lines.append(
-            {
-                "rank": rank,
-                "id": store.id,
-                "name": store.name,
-                "net": to_text(stores.net[number]),
-                "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
-                "flag": flag and flag.kind,
-                "gap": flag and _estimate(flag.money),
-                "expected": None if math.isnan(expected) else _estimate(expected),
-                "standing": None if flag else Standing(stores.standings[number]).name.lower(),
-                "handled": note and {"by": note.by, "at": _time(snapshot, note.at), "note": note.text},
-                **_measures(stores.measured, partial(stores.measured.of_store, number), snapshot),
-            }
-        )
-    return lines
-
-
-def _outlook(figures: Figures, snapshot: Snapshot) -> dict[str, Any]:
-    close, campaign = figures.projection, figures.campaign
-    return {
-        "projection": close and {name: to_text(units) for name, units in vars(close).items()},
-        "provisional": figures.is_provisional,
-        "comparisons": [_comparison(each) for each in figures.changes],
-        "target": _target(figures.target),
-        "campaign": campaign
-        and {
-            "name": campaign.name,
-            "day": campaign.day_number,
-            "days": campaign.length,
-            "amount": _money(campaign.amount),
-            "target": _target(campaign.target),
-        },
-        "incidents": [
-            {
-                "level": each.level,
-                "id": each.id,
-                "kind": each.kind,
-                "stores": each.stores,
-                "gap": _estimate(each.money),
-                "since": _time(snapshot, each.since),
-            }
-            for each in (figures.stores.incidents if figures.stores else ())
-        ],
-    }
-
-
-def _comparison(change: Change) -> dict[str, Any]:
-    alike = change.like_for_like
-    return {
-        "with": change.baseline.kind,
-        "day": str(change.baseline.day),
-        "amount": _money(change.their_amount),
-        "compared_amount": _money(change.our_amount),
-        "change": _share(change.ratio),
-        "reason": change.reason,
-        "like_for_like": alike and {"change": _share(alike.ratio), "stores": alike.stores},
-    }
-
-
-def _target(target: TargetProgress | None) -> dict[str, Any] | None:
-    if target is None:
-        return None
-    return {"amount": to_text(target.target), "attained": _share(target.attained), "due": _share(target.due)}
-
-
 def _share(share: float | None) -> float | None:
     return None if share is None else round(share, 6) + 0
 
 
-def _estimate(units: float) -> str:
-    return to_text(round(units / 100) * 100)
+def _cell(value: Any, kind: CellKind) -> Any:
+    if value is None or value is MASK:
+        return None
+    if kind in ("money", "units"):
+        return to_text(value)
+    return str(value) if kind == "day" else round(value, 6) if isinstance(value, float) else value

@@ -29,7 +29,6 @@ class Session:
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
     # The days that order files have. None for a live source.
     file_days: Sequence[date] | None = None
-    restate: Callable[[Snapshot], Snapshot] = lambda snapshot: snapshot
     # Where this user's filters, watch list and notes are kept.
     records: Path | None = None
     outlines: Sequence[Floats] = ()
@@ -99,15 +98,19 @@ class Session:
         return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
     def snapshot(self) -> Snapshot:
-        snapshot = self.desk.join(self.restate(self.board.refresh()), is_attended=self.is_attended)
-        snapshot = self.detail_loader.join(
-            snapshot, [each for each in DETAIL_PAGES if each in self._open_pages.values()]
+        """The board's figures, with what this user keeps and has open beside them."""
+        sales, pages = (
+            self.board.refresh(),
+            [each for each in DETAIL_PAGES if each in self._open_pages.values()],
         )
-        if not self.notice:
-            return snapshot
-        return replace(
-            snapshot, status=replace(snapshot.status, problems=(*snapshot.status.problems, self.notice))
+        details = self.detail_loader.answers(sales, pages)
+        desk = self.desk.state(sales, is_attended=self.is_attended)
+        is_waiting = self.desk.awaits_notes or any(each.is_reading for each in details.values())
+        problems = (*sales.status.problems, *filter(None, [self.desk.problem, self.notice]))
+        status = replace(
+            sales.status, problems=problems, is_settled=sales.status.is_settled and not is_waiting
         )
+        return replace(sales, status=status, desk=desk, details=details)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -47,7 +47,6 @@ class TableSettings(Section):
 
 
 class SwitchSettings(TableSettings):
-    # It matters only where there is a [standby_database].
     server: Literal["database", "standby_database"] = "standby_database"
 
 

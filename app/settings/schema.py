@@ -17,7 +17,8 @@ from datasource.feed.health import Rules
 from indicators.model.business import Business
 from indicators.model.dimensions import attribute_name
 from themes.tokens import ThemeName
-from widgets.content.plan import PANELS, WallPlan
+from widgets.content.plan import WallPlan
+from widgets.content.registry import pages
 
 
 def _known_zone(name: str) -> str:
@@ -55,18 +56,19 @@ def _known_locale(name: str) -> str:
         raise ValueError(f"{name!r} is not a locale such as en_IN") from None
 
 
-def _known_pages(pages: tuple[str, ...]) -> tuple[str, ...]:
-    if not pages or not set(pages) <= PANELS.keys() or len(set(pages)) < len(pages):
-        raise ValueError(f"it must list one or more of {', '.join(PANELS)}, once each")
-    return pages
+def _known_pages(chosen: tuple[str, ...]) -> tuple[str, ...]:
+    if not chosen or not set(chosen) <= pages().keys() or len(set(chosen)) < len(chosen):
+        raise ValueError(f"it must list one or more of {', '.join(pages())}, once each")
+    return chosen
 
 
 def _known_panels(chosen: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    known = pages()
     for page, panels in chosen.items():
-        if not PANELS.get(page):
-            raise ValueError(f"{page!r} is not one of {', '.join(name for name in PANELS if PANELS[name])}")
-        if not panels or not set(panels) <= set(PANELS[page]):
-            raise ValueError(f"{page} must list one or more of {', '.join(PANELS[page])}")
+        if page not in known:
+            raise ValueError(f"{page!r} is not one of {', '.join(known)}")
+        if not panels or not set(panels) <= known[page].panels.keys():
+            raise ValueError(f"{page} must list one or more of {', '.join(known[page].panels)}")
     return chosen
 
 

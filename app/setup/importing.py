@@ -48,7 +48,9 @@ class _CancelledError(Exception):
 class Importer:
     def __init__(self, request: FileRequest) -> None:
         self._request, self._as_given, self.share_done = request, request, 0.0
-        self.title = ", ".join(each.name for each in request.paths[:3]) + "…" * (len(request.paths) > 3)
+        self.title = ", ".join(each.name for each in request.paths[:3]) + (
+            "…" if len(request.paths) > 3 else ""
+        )
         self.session: Session | None = None
         self._cancelled, self._book = Event(), AnswerBook(request.declared.measures)
         self._offered, self._chosen = list[Choice](), list[Choice]()
@@ -150,7 +152,7 @@ def _preview(session: Session, orders: OrderFiles) -> Preview:
         amount=formats.money(int(orders.lines.amount.sum()), cents=True),
     )
     # The form shows the columns, which the first remark lists.
-    details = [*[whole] * (len(days) > 1), *snapshot.status.remarks[1:]]
+    details = [*([whole] if len(days) > 1 else []), *snapshot.status.remarks[1:]]
     details += [_("Profile: {name}", name=orders.profile)] if orders.profile else []
     return preview_of(snapshot, session.board.feed.decoding.rejects, details)
 

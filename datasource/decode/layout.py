@@ -24,7 +24,9 @@ EPOCH = datetime(1970, 1, 1)
 def stand_ins(indicator: Indicator) -> list[str]:
     if indicator is HEARTBEAT:
         return [DAY_SALES]
-    return [DATE] * (indicator.period is HOUR) + [MEMBER_RATIO] * (MEMBER_SALES in indicator.values)
+    return ([DATE] if indicator.period is HOUR else []) + (
+        [MEMBER_RATIO] if MEMBER_SALES in indicator.values else []
+    )
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Adds to a board's snapshots the details of the pages that are open, each read on a thread of its own."""
+"""The details of the pages that are open, each read on a thread of its own."""
 
 import logging
 import time
@@ -55,19 +55,19 @@ class _Load:
 class DetailLoader:
     def __init__(self, board: Board, source: DetailSource) -> None:
         self._board, self._source = board, source
-        self._detail_loader: dict[str, _Load] = {}
+        self._loads: dict[str, _Load] = {}
         self._open: Collection[str] = ()
 
-    def join(self, snapshot: Snapshot, pages: Collection[str]) -> Snapshot:
+    def answers(self, snapshot: Snapshot, pages: Collection[str]) -> dict[str, Answer]:
         opened, self._open = set(pages).difference(self._open), pages
-        for page in self._detail_loader.keys() - set(pages):
-            if self._detail_loader[page].answer.is_reading:
+        for page in self._loads.keys() - set(pages):
+            if self._loads[page].answer.is_reading:
                 self.cancel(page)
-                del self._detail_loader[page]
+                del self._loads[page]
         if snapshot.figures is None:
-            return snapshot
+            return {}
         for page in pages:
-            ask, held = self._ask(snapshot, page), self._detail_loader.get(page)
+            ask, held = self._ask(snapshot, page), self._loads.get(page)
             is_old = (
                 held
                 and page in opened
@@ -79,24 +79,18 @@ class DetailLoader:
                 or (not held.answer.is_reading and (is_old or time.monotonic() >= held.due))
             ):
                 self._begin(page, ask)
-        answers = {page: self._detail_loader[page].answer for page in pages}
-        is_settled = snapshot.status.is_settled and not any(each.is_reading for each in answers.values())
-        return (
-            replace(snapshot, details=answers, status=replace(snapshot.status, is_settled=is_settled))
-            if answers
-            else snapshot
-        )
+        return {page: self._loads[page].answer for page in pages}
 
     def read_again(self, page: str) -> None:
-        if held := self._detail_loader.get(page):
+        if held := self._loads.get(page):
             held.due = 0
 
     def cancel(self, page: str) -> None:
-        if (held := self._detail_loader.get(page)) and held.detail_connection:
+        if (held := self._loads.get(page)) and held.detail_connection:
             held.detail_connection.cancel()
 
     def close(self) -> None:
-        for page in self._detail_loader:
+        for page in self._loads:
             self.cancel(page)
 
     def detail_connection(self) -> DetailConnection:
@@ -145,7 +139,7 @@ class DetailLoader:
     def _begin(self, page: str, ask: Ask) -> None:
         """What was read for the same days and filter stays on screen meanwhile."""
         self.cancel(page)
-        before = self._detail_loader.get(page)
+        before = self._loads.get(page)
         is_alike = before and (
             before.answer.ask.scope,
             before.answer.ask.first,
@@ -158,7 +152,7 @@ class DetailLoader:
             sold=self._board.sold(SALES, ask.last),
             members_sold=self._board.sold(MEMBER_SALES, ask.last),
         )
-        load = self._detail_loader[page] = _Load(
+        load = self._loads[page] = _Load(
             replace(before.answer, ask=ask, is_reading=True)
             if before and is_alike
             else Answer(ask, is_reading=True)

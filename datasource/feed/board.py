@@ -5,7 +5,7 @@ from datetime import date
 
 from datasource.feed.feed import Feed
 from datasource.feed.last_good import LastGood
-from datasource.feed.marking import with_doubts
+from datasource.feed.marking import MARKED_MILLISECONDS, Steps, with_doubts
 from datasource.feed.route import unreadable_source
 from datasource.feed.source_report import SourceReporter
 from datasource.feed.status import Settling, can_load_history
@@ -22,11 +22,9 @@ from indicators.model.contract import Field, RouteName
 from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
 from indicators.snapshot.doubts import Trust
-from indicators.snapshot.snapshot import Snapshot, State, Status, Step
+from indicators.snapshot.snapshot import Snapshot, State, Status
 from indicators.snapshot.sources import JobState
 
-# How long a step in the total, or a restated day, stays marked.
-_MARKED_MILLISECONDS = 600_000
 # Of `stale_after`. The rest allows for the age of the newest beat.
 _HELD_SHARE = 0.75
 
@@ -47,16 +45,13 @@ class Board:
         self.feed = feed
         self.query = query or Query()
         self.reports_sources = False
-        # One of which so little is known that any comparison would mislead.
-        self.uncompared_day: date | None = None
         self._business = feed.source.business
         self._builder = FigureBuilder(feed.decoding.catalog, self._business)
         self._reporter = SourceReporter(feed)
         self._last_good, self._settling = LastGood(feed), Settling(feed)
         today = feed.decoding.today()
         self._view = _View(self._day(today), today, self.query, None, {}, lacks_history=True)
-        self._last: Snapshot | None = None
-        self._step: Step | None = None
+        self._steps = Steps()
 
     @property
     def query(self) -> Query:
@@ -82,7 +77,7 @@ class Board:
         feed, today = self.feed, self.feed.decoding.today()
         day, query = self._day(today), self.query
         baselines = self._business.history_for(day, whole_campaign=query.is_campaign)
-        wanted = [each for each in baselines if each < today and day != self.uncompared_day]
+        wanted = [each for each in baselines if each < today]
         campaign = self._business.campaign_on(day) if query.is_campaign else None
         feed.history_days, feed.viewed_day = ([day, *wanted], day) if day < today else (wanted, None)
         feed.watched_days = [
@@ -123,13 +118,15 @@ class Board:
             if book
             else (),
             restatements=tuple(
-                each for each in feed.memory.restatements if now - each.noticed_at < _MARKED_MILLISECONDS
+                each for each in feed.memory.restatements if now - each.noticed_at < MARKED_MILLISECONDS
             ),
             history_as_of=whole_at if now - whole_at > feed.source.rules.max_lag * 1000 else None,
             rejected=feed.decoding.rejects.count + (job.skipped_lines if job and is_scanned else 0),
             problems=tuple(map(str, problems)),
             is_misconfigured=any(not isinstance(each, Outage) for each in problems),
             progress=feed.stream.progress if feed.stream else None,
+            remarks=feed.recorded.remarks if feed.recorded else (),
+            rows=feed.recorded.rows if feed.recorded else None,
             is_loading_history=is_loading_history,
             is_catching_up=bool(feed.stream and route is feed.stream and feed.stream.is_catching_up),
         )
@@ -158,15 +155,9 @@ class Board:
             )
         elif book:
             figures = self._builder.figures(book, history, feed.dimensions, query, status)
-        snapshot = Snapshot(
-            self._business,
-            day,
-            query,
-            status,
-            figures,
-            self._reporter.report() if self.reports_sources else None,
-        )
-        return self._mark_step(snapshot)
+        step = self._steps.since((day, query.scope, query.is_campaign), status, figures)
+        sources = self._reporter.report() if self.reports_sources else None
+        return Snapshot(self._business, day, query, replace(status, step=step), figures, sources)
 
     def shares_elapsed(self, baseline: date) -> dict[str, float] | None:
         """By channel, how much of that day had been sold by the time of the last snapshot."""
@@ -209,6 +200,8 @@ class Board:
     def _state(self, book: DayBook | None, is_past: bool) -> State:
         if book is None:
             return State.LOADING
+        if book.route is RouteName.FILE:
+            return State.CLOSED
         if book.is_remembered:
             # Even a closed day may have been restated since.
             return State.STALE
@@ -221,29 +214,6 @@ class Board:
         # Figures that are held while a fall is looked into grow old, though their route is fresh.
         behind = 0 if is_past or not book.beats else (condition.as_of or 0) - book.read_at
         return State.LIVE if behind < _HELD_SHARE * 1000 * self.feed.source.rules.stale_after else State.STALE
-
-    def _mark_step(self, snapshot: Snapshot) -> Snapshot:
-        last, self._last = self._last, snapshot
-        if last and (last.day, last.scope, last.query.is_campaign) != (
-            snapshot.day,
-            snapshot.scope,
-            self.query.is_campaign,
-        ):
-            self._step = None
-        elif (
-            last
-            and last.status.route
-            and snapshot.status.route
-            and last.status.route.link is not snapshot.status.route.link
-        ):
-            before, after = (each.figures.headline if each.figures else None for each in (last, snapshot))
-            if before and after and not last.status.is_remembered:
-                self._step = Step(
-                    snapshot.status.now, snapshot.status.route.link, after.amount - before.amount
-                )
-        if self._step and snapshot.status.now - self._step.at < _MARKED_MILLISECONDS:
-            return replace(snapshot, status=replace(snapshot.status, step=self._step))
-        return snapshot
 
     def _unanswerable(self, book: DayBook) -> str | None:
         feed, scope = self.feed, self.query.scope

@@ -48,7 +48,7 @@ class Feed:
     ) -> None:
         """It tells the time only by the clock of `decoding`."""
         self.source, self.decoding, self.clock = source, decoding, decoding.clock
-        self.stream, self.sql, self._recorded = routes.stream, routes.sql, routes.recorded
+        self.stream, self.sql, self.recorded = routes.stream, routes.sql, routes.recorded
         self.memory = memory or Memory(decoding)
         self.witnesses = Witnesses(source, decoding, self.memory)
         remembered = self.memory.dimensions if source.database else None
@@ -88,7 +88,7 @@ class Feed:
             if self.sql
             else []
         )
-        routes: list[Route | None] = [self._recorded, self.stream, *polled]
+        routes: list[Route | None] = [self.recorded, self.stream, *polled]
         return {route.name: route for route in routes if route}
 
     @property
@@ -154,8 +154,8 @@ class Feed:
 
     def tick(self) -> None:
         """Take in what the routes have read, and choose again."""
-        if self._recorded:
-            self._recorded.take_in()
+        if self.recorded:
+            self.recorded.take_in()
         if self.sql:
             self.sql.take_in()
             if reference := self.sql.reference:
@@ -210,7 +210,7 @@ class Feed:
         self.moves.append(LogEntry(self.clock.now(), "", what, reason))
 
     def _past_books(self, day: date) -> list[DayBook]:
-        sql, recorded = self.sql, self._recorded
+        sql, recorded = self.sql, self.recorded
         books = [
             recorded and recorded.book(day),
             self.stream and self.stream.book(day),
@@ -248,7 +248,7 @@ class Feed:
 
     def _check(self, at: Moment) -> None:
         """Weighs today and the days on screen, and adds what it finds to each route's condition."""
-        if self._recorded:
+        if self.recorded:
             return
         today, conditions = self.decoding.today(), self.conditions
         alive = {name for name, each in conditions.items() if each.is_alive and self._is_vouched_for(name)}

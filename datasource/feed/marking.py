@@ -4,11 +4,34 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from datasource.feed.feed import Feed
+from indicators.figures.figures import Figures
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import CHANNEL, CHANNEL_MINUTE, STORE, Link, RouteName
 from indicators.model.dimensions import Scope
 from indicators.snapshot.doubts import Doubt, Reason, Verdict, Witness
-from indicators.snapshot.snapshot import Part, State, Status
+from indicators.snapshot.snapshot import Part, State, Status, Step
+
+# How long a step in the total, or a restated day, stays marked.
+MARKED_MILLISECONDS = 600_000
+
+
+class Steps:
+    """Notices how far the total moves when the board changes to the other link."""
+
+    def __init__(self) -> None:
+        self._view: object = None
+        self._shown: tuple[Link, int] | None = None
+        self._step: Step | None = None
+
+    def since(self, view: object, status: Status, figures: Figures | None) -> Step | None:
+        headline, before = figures.headline if figures else None, self._shown
+        shown = (status.route.link, headline.amount) if status.route and headline else None
+        if view != self._view:
+            self._step = None
+        elif before and shown and before[0] is not shown[0]:
+            self._step = Step(status.now, shown[0], shown[1] - before[1])
+        self._view, self._shown = view, None if status.is_remembered else shown
+        return self._step if self._step and status.now - self._step.at < MARKED_MILLISECONDS else None
 
 
 def with_doubts(

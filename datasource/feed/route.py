@@ -9,6 +9,7 @@ from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import RouteName
+from indicators.snapshot.row_count import RowCount
 
 _CONVINCING_REJECTS = 20
 
@@ -32,6 +33,10 @@ class Route(Protocol):
 
 class RecordedRoute(Route, Protocol):
     """One that is already in memory."""
+
+    # How it was read.
+    remarks: tuple[str, ...]
+    rows: RowCount | None
 
     def take_in(self) -> None: ...
 

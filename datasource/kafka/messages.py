@@ -46,7 +46,7 @@ class _Parsed:
 def source_name(indicator: Indicator, naming: Naming) -> str:
     topic = naming.topic(indicator.name)
     is_shared = sum(naming.topic(name) == topic for name in INDICATORS) > 1
-    return f"topic {topic}" + f" ({indicator.name})" * is_shared
+    return f"topic {topic}" + (f" ({indicator.name})" if is_shared else "")
 
 
 class _TopicDecoder:

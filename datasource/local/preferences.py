@@ -1,6 +1,4 @@
-"""Adds one person's watch list, snoozes, notes and catch-up to a board's snapshots."""
-
-from dataclasses import replace
+"""One person's watch list, snoozes, notes and catch-up."""
 
 from datasource.feed.feed import Feed
 from datasource.local.notebook import Notebook
@@ -29,6 +27,8 @@ class Preferences:
         self._notifies = records.all("notifies", bool).get(_ONLY, True)
         self._sighting = records.all("sighting", Sighting).get(_ONLY)
         self._saved_at = 0
+        # As of the last `state`.
+        self.awaits_notes, self.problem = False, ""
         self._catch_up: CatchUp | None = None
 
     @property
@@ -88,19 +88,18 @@ class Preferences:
     def dismiss_catch_up(self) -> None:
         self._catch_up = None
 
-    def join(self, snapshot: Snapshot, *, is_attended: bool) -> Snapshot:
-        status, sql = snapshot.status, self._feed.sql
+    def state(self, snapshot: Snapshot, *, is_attended: bool) -> DeskState:
+        status, sql, self.problem = snapshot.status, self._feed.sql, ""
         try:
             if snapshot.figures:
                 self._notebook.exchange(snapshot.day)
-            is_awaited = bool(snapshot.figures and sql and sql.reference and not sql.tables.health.problem)
-            if is_awaited and not self._notebook.has_answered:
-                status = replace(status, is_settled=False)
-            elif is_attended and status.state in (State.LIVE, State.CLOSED):
+            can_answer = bool(snapshot.figures and sql and sql.reference and not sql.tables.health.problem)
+            self.awaits_notes = can_answer and not self._notebook.has_answered
+            if is_attended and not self.awaits_notes and status.state in (State.LIVE, State.CLOSED):
                 self._sight(snapshot)
         except Problem as problem:
-            status = replace(status, problems=(*status.problems, str(problem)))
-        state = DeskState(
+            self.awaits_notes, self.problem = False, str(problem)
+        return DeskState(
             self._watched,
             {
                 store: until
@@ -112,7 +111,6 @@ class Preferences:
             self._catch_up if snapshot.is_today else None,
             self._notifies,
         )
-        return replace(snapshot, status=status, desk=state)
 
     def close(self) -> None:
         self._records.close()

@@ -26,7 +26,10 @@ class Packing:
         ]
         self._names = [each.name for each in packed]
         self._floats = FloatColumns(packed) if packed else None
-        self.fields = [*(each for each in self._wanted if each not in self._names), *[_PACKED] * bool(packed)]
+        self.fields = [
+            *(each for each in self._wanted if each not in self._names),
+            *([_PACKED] if packed else []),
+        ]
         text = sa.func.concat_ws(" ", *(sa.func.ifnull(found.columns[each], _NULL) for each in self._names))
         self.table = replace(found, derived={_PACKED: text})
 

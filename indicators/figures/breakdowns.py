@@ -77,7 +77,7 @@ class Panels:
     def hours(self, total: int, cut: Cut, baseline: Baseline | None, past: "Panels | None") -> Hours | None:
         rollup = next(self.rollups(hours=True), None)
         theirs = past.hourly_amounts() if past else ()
-        if rollup is None and (self.book.indicator_days or not theirs):
+        if not self.book.has_times or (rollup is None and (self.book.indicator_days or not theirs)):
             return None
         calendar, day = self._business.calendar, self.book.day
         amounts = self.hourly_amounts() or (0,) * SLOTS

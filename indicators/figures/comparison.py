@@ -112,6 +112,8 @@ class Comparer:
 
     def compare(self, baseline: Baseline, theirs: Period | None) -> Comparison:
         is_whole_day = self._cut.is_whole_day
+        if self._ours.book.is_fragment:
+            return Comparison(Change(baseline, is_whole_day, reason="fragment"))
         if theirs is None or not any(theirs.book.indicator_days_with(*self._roster.scope.fields)):
             return Comparison(Change(baseline, is_whole_day, reason="no_figures"))
         pair = self._pair(theirs)

@@ -55,7 +55,8 @@ class HistoryBuilder:
     def look_back(
         self, book: DayBook, history: History, cut: Cut, roster: Roster, query: Query, status: Status
     ) -> FromHistory:
-        business, filled = self._business, {day: past for day, past in history.items() if past.indicator_days}
+        business = self._business
+        filled = {day: past for day, past in history.items() if past.indicator_days and not book.is_fragment}
         panels = self._panels = {day: self._panels_of(past, roster) for day, past in filled.items()}
         own = business.campaign_on(book.day)
         campaign = own if query.is_campaign else None

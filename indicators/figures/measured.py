@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from indicators.figures.rollup import Rollup, sum_by
-from indicators.ledger.catalog import Mask
+from indicators.ledger.catalog import Ints, Mask
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import ABSENT_MEANS_NONE, REFUNDS, SALES, STORE, Field, Kind
 from indicators.model.formula import Ratios
@@ -55,6 +55,14 @@ class Measured:
             return _by_group(rollup, field, rollup.axes.store, self._stores, series)
 
         return self._value(measure, rollups, sums, self._stores)
+
+    def by_group(self, measure: Measure, of_store: Ints, size: int) -> Ratios:
+        """Given each store's group."""
+
+        def sums(rollup: Rollup, field: Field) -> tuple[Any, Any]:
+            return _by_group(rollup, field, of_store[rollup.axes.store], size, True)
+
+        return self._value(measure, self._rollups(STORE), sums, size)
 
     def by_slot(self, measure: Measure) -> Ratios:
         def sums(rollup: Rollup, field: Field) -> tuple[Any, Any]:

@@ -25,7 +25,7 @@ def pulse(
     book: DayBook, past: DayBook | None, settled: int, roster: Roster, business: Business
 ) -> Pulse | None:
     """Minutes are not kept by store, so a region has none."""
-    if roster.scope.wanted or CHANNEL_MINUTE not in book.indicator_days:
+    if roster.scope.wanted or not book.has_times or CHANNEL_MINUTE not in book.indicator_days:
         return None
     calendar = business.calendar
     events = tuple(

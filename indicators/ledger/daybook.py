@@ -52,6 +52,10 @@ class DayBook:
     is_remembered: bool = False
     # Only each store's total, shown while its hours load.
     is_summary: bool = False
+    # A file with only dates has none, and its sales stand at the day's end.
+    has_times: bool = True
+    # So little of it is known that any comparison would mislead.
+    is_fragment: bool = False
     # The indicators that the route carries, best first, whether or not they have rows.
     indicators: tuple[Indicator, ...] = ()
     # When each last changed, where that is known.

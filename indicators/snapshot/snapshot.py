@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, TypeVar
 
 from indicators.anomalies.follow_up import DeskState
 from indicators.details.answers import Answer
@@ -18,6 +18,7 @@ from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.sources import Sources
 
 MASK = "•••"
+Found = TypeVar("Found")
 
 
 class State(StrEnum):
@@ -139,6 +140,10 @@ class Snapshot:
         """What colleagues wrote goes too: it may spell out an amount in words."""
         notes = {store: replace(note, text="", by=MASK) for store, note in self.desk.notes.items()}
         return replace(self, is_masked=True, desk=replace(self.desk, notes=notes))
+
+    def detail(self, kind: type[Found]) -> Found | None:
+        results = (each.result for each in self.details.values() if self.figures)
+        return next((each for each in results if isinstance(each, kind)), None)
 
     @property
     def scope(self) -> Scope:

@@ -11,7 +11,7 @@ def kafka_properties(access: KafkaAccess, secret: Callable[[str], str], package:
     """`package` is the prefix under which a jar has shaded Kafka's classes."""
     properties = {"bootstrap.servers": access.bootstrap_servers}
     if access.username or access.uses_tls:
-        properties["security.protocol"] = "SASL_" * bool(access.username) + (
+        properties["security.protocol"] = ("SASL_" if access.username else "") + (
             "SSL" if access.uses_tls else "PLAINTEXT"
         )
     if access.uses_tls and access.tls.ca_file:

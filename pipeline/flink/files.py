@@ -6,13 +6,12 @@ from datetime import date
 from pathlib import Path
 from string import Template
 
-from indicators.model import money
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Field
 from pipeline.flink.connector import connector
-from pipeline.flink.measures import measure_sql
 from pipeline.flink.plan import Plan, Shape
 from pipeline.flink.sinks import kafka_options, literal, table_sinks, topic_sinks
+from pipeline.flink.sums import sum_sql
 from pipeline.scan.order_system import OrderSystem
 
 LAUNCHER = Path(__file__).with_name("RunSql.java")
@@ -45,7 +44,7 @@ def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]
 def orders_schema(shape: Shape, summed: Sequence[Field] = ()) -> str:
     lanes = ", ".join(f"(name, {lane})" for lane in range(shape.partitions))
     return Template((_SQL / "orders.sql").read_text(encoding="utf-8")).substitute(
-        measure_sql(summed), lane_rows=lanes
+        sum_sql(summed), lane_rows=lanes
     )
 
 
@@ -56,7 +55,7 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         f"THEN {_number(each.first_day)}"
         for each in plan.business.campaigns
     )
-    own = measure_sql(plan.naming.summed)
+    own = sum_sql(plan.naming.summed)
     values = {
         **own,
         "job": job,
@@ -80,7 +79,6 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         "time_after": _business_time(plan, systems, "after"),
         # Spaces, tabs, line ends, and the no-break and ideographic spaces.
         "padding": r"U&' \0009\000A\000D\00A0\3000'",
-        "largest_line": money.LARGEST_LINE,
         "lane_beats": _each_lane("beat_at", shape.partitions),
         "lane_marks": _each_lane("complete_through", shape.partitions),
     }

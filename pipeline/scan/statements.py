@@ -8,32 +8,28 @@ import sqlalchemy as sa
 
 from indicators.model import money
 from pipeline.scan.branches import Branch, ColumnKind
+from pipeline.scan.line_sums import ZERO, Column, LineSums
 from pipeline.scan.windows import Window
-
-Column = sa.ColumnElement[Any]
-
-_ZERO = sa.literal_column("0", sa.Integer)
 
 
 class Statements:
     def __init__(self, branch: Branch, window: Window, *, is_scaled: bool, counts_orders: bool) -> None:
         """With `is_scaled`, money is stored as integers of 1/10,000."""
         self.branch, self.window, self._counts_orders = branch, window, counts_orders
-        line = self._line = branch.columns
-        self._largest: Column = sa.literal_column(str(money.LARGEST_LINE * (money.SCALE if is_scaled else 1)))
-        self._is_sale = (line["amount"] > _ZERO) & (line["amount"] < self._largest)
+        self._line, largest = branch.columns, money.LARGEST_LINE * (money.SCALE if is_scaled else 1)
+        self._adds = LineSums(self._line, largest, self._is_member() if "member_id" in self._line else None)
         self._minute = sa.extract("minute", branch.on_session_clock("paid_at"))
 
     def by_store(self, names: Sequence[str], new_from: date, own: Sequence[str]) -> sa.Select[Any]:
         """After the sums: the last sale's time, lines skipped, one of those, and lines with no stamp."""
         line, amount = self._line, self._line["amount"]
-        is_absurd = (amount >= self._largest) | (amount <= -self._largest)
+        is_absurd = self._adds.is_absurd
         return self._grouped(
             ("store_id", "channel"),
             *self._sums(names, new_from),
             *map(self._own_sum, own),
-            sa.func.max(sa.case((self._is_sale, self.branch.on_session_clock("paid_at")))),
-            sa.func.count(sa.case((is_absurd, _ZERO))),
+            sa.func.max(sa.case((self._adds.is_sale, self.branch.on_session_clock("paid_at")))),
+            sa.func.count(sa.case((is_absurd, ZERO))),
             sa.func.max(sa.case((is_absurd, amount))),
             sa.func.count() - sa.func.count(line.get("updated_at", amount)),
         )
@@ -44,7 +40,7 @@ class Statements:
     def by_order(self) -> sa.Select[Any]:
         """With the minute of each one's first sale."""
         query = self._grouped(("store_id", "channel", "order_id"), sa.func.min(self._minute))
-        return query.where(self._is_sale, self._line["order_id"].is_not(None))
+        return query.where(self._adds.is_sale, self._line["order_id"].is_not(None))
 
     def by_ids(self, ids: Sequence[str], names: Sequence[str]) -> sa.Select[Any]:
         query = self._grouped(ids, *self._sums(names))
@@ -65,43 +61,29 @@ class Statements:
 
     def _sums(self, names: Sequence[str], new_from: date = date.max) -> list[Column]:
         """By the contract's names. One whose column the lines lack is NULL."""
-        line, amount, is_sale = self._line, self._line["amount"], self._is_sale
-        sums = {
-            "sales": _sum(is_sale, amount),
-            "refunds": _sum((amount < _ZERO) & (amount > -self._largest), -amount),
-            "orders": sa.func.count(sa.case((is_sale, line["order_id"])).distinct())
-            if self._counts_orders
-            else _ZERO,
-        }
+        line, parts = self._line, self._adds.parts
+        sums = {name: _sum(each) for name, each in parts.items()}
+        sums["orders"] = sa.func.count(self._adds.paid_order.distinct()) if self._counts_orders else ZERO
         if self._counts_orders and "order_count" in line:
             # Lines from files, which have been counted already.
             sums["orders"] = sa.func.sum(line["order_count"])
-        for name, column in (("units", "quantity"), ("discount", "discount")):
-            if (each := line.get(column)) is not None:
-                sums[name] = _sum(is_sale & (each < self._largest) & (each > -self._largest), each)
-        if "member_id" in line:
-            sums["member_sales"] = _sum(is_sale & self._is_member(), amount)
-            if "member_joined" in line:
-                is_new = line["member_joined"] >= sa.literal(new_from)
-                sums["new_member_sales"] = _sum(is_sale & self._is_member() & is_new, amount)
+        if "member_sales" in parts and "member_joined" in line:
+            is_new = line["member_joined"] >= sa.literal(new_from)
+            sums["new_member_sales"] = _sum(sa.case((is_new, parts["member_sales"])))
         return [sums.get(name, sa.null()).label(f"{name}_sum") for name in names]
 
     def _own_sum(self, name: str) -> Column:
-        """A site's measure is summed as written, and is unknown if any sale lacks it."""
-        if (value := self._line.get(name)) is None:
+        if name not in self._line:
             return sa.null().label(f"{name}_sum")
-        amount = self._line["amount"]
-        counts = (value < self._largest) & (value > -self._largest)
-        lacking = sa.func.count(sa.case((counts, sa.null()), (self._is_sale, _ZERO)))
-        total = _sum(counts & (amount < self._largest) & (amount > -self._largest), value)
-        return sa.case((lacking == _ZERO, total)).label(f"{name}_sum")
+        part, lacking = self._adds.own(name)
+        return sa.case((sa.func.count(lacking) == ZERO, _sum(part))).label(f"{name}_sum")
 
     def _is_member(self) -> sa.ColumnElement[bool]:
         """A blank id is a guest's."""
         member = self._line["member_id"]
         is_text = self.branch.kinds["member_id"] is ColumnKind.TEXT
-        return sa.func.length(sa.func.trim(member)) > _ZERO if is_text else member.is_not(None)
+        return sa.func.length(sa.func.trim(member)) > ZERO if is_text else member.is_not(None)
 
 
-def _sum(condition: sa.ColumnElement[bool], value: Column) -> Column:
-    return sa.func.coalesce(sa.func.sum(sa.case((condition, value))), _ZERO)
+def _sum(part: Column) -> Column:
+    return sa.func.coalesce(sa.func.sum(part), ZERO)

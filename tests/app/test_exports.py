@@ -9,13 +9,17 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from app.export.cells import Quantity, Table, spell_cell
+import widgets.kit.page
+from app.export.saving import spreadsheet
 from app.export.spreadsheets import as_csv, as_xlsx
+from app.report.as_text import as_text
 from tests.support.books import Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.processes import salesdeck
 from tests.support.windows import choose, run_on_qt
+from widgets.content import registry
+from widgets.content.tables.table import Column, Table, spell
 from widgets.content.wording import Wording
 
 SALES = {
@@ -105,7 +109,7 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
     window.refresh()
     if page == "stores":
         window.page(page).table.search.setText("store 3")
-        window.page(page).table.sort_by("name")
+        window.page(page).table.sort_by(Column("name", ""))
 
     async def save():
         for suffix in ("csv", "xlsx", "png", "pdf"):
@@ -134,10 +138,37 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
 
 def test_hours_and_units_on_paper_are_not_shares():
     formats = Wording(Books().snapshot()).formats
-    assert [spell_cell(each, formats) for each in (Quantity(24.5), 0.245)] == ["24.5", "24.5%"]
+    assert [spell(*each, formats, is_exact=True) for each in ((245_000, "units"), (0.245, "share"))] == [
+        "24.50",
+        "24.5%",
+    ]
 
 
 def test_a_sites_own_words_stay_text_as_headings():
-    tables = [Table("[a/b] " + "x" * 40, [{"=cost": 1}])]
+    tables = [Table.of("t", "[a/b] " + "x" * 40, [Column("cost", "=cost", "count")], [{"cost": 1}])]
     assert "'=cost" in as_csv(tables, {}).decode()
     assert openpyxl.load_workbook(io.BytesIO(as_xlsx(tables, {}))).active["A2"].data_type == "s"
+
+
+def test_a_panel_named_only_in_the_registry_is_on_the_wall_and_in_text_and_exports(qtbot, monkeypatch):
+    def best(wording):
+        columns = [
+            Column("name", "Who"),
+            Column("takings", "Takings", "a new kind of amount"),
+            Column("n", "N", "count"),
+        ]
+        return Table.of("best", "Best of all", columns, [{"name": "Ningbo", "takings": 4321, "n": 7}])
+
+    known = registry.pages()
+    known["overview"].panels["best"] = registry.PanelSpec("Best of all", best)
+    for module in (registry, widgets.kit.page):
+        monkeypatch.setattr(module, "pages", lambda: known)
+    window = open_desk(qtbot, Chain().trade(), page="overview", is_wall=True, size=(1920, 1080))
+    panel = next(each for each in window.page("overview").views if each.accessibleName() == "Best of all")
+    assert (panel.isVisible(), [each.shown for each in panel.list.written()]) == (
+        True,
+        ["Ningbo", "4,321", "7"],
+    )
+    assert "Best of all\n  Who     Takings  N\n  Ningbo    4,321  7" in as_text(window.snapshot, "overview")
+    assert b"4321" in spreadsheet("csv", window.snapshot, "overview", "").splitlines()[-1].replace(b".", b"")
+    assert "Ningbo      •••  7" in as_text(window.snapshot.for_visitors(), "overview")

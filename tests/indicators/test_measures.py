@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.export.tables import Tables
 from app.settings.file import parse_settings
 from app.settings.wiring import business_of
 from datasource.problem import Problem
@@ -18,6 +17,7 @@ from indicators.model.dimensions import Dimensions, Scope, Store
 from indicators.model.formula import Formula, Ratios
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
+from widgets.content.registry import tables_of
 
 MARGIN = '[measures.cost]\n[measures.margin]\nname = "Gross margin"\n'
 MARGIN += 'formula = "(net - cost) / net"\nkind = "share"\n'
@@ -140,20 +140,20 @@ def test_the_desk_charts_ranks_and_exports_a_measure_and_drills_through_the_hier
         ("A", "10.0%"),
         ("C", "–"),
     ]
-    listed = Tables(window.snapshot.for_visitors()).of("stores")[-1].records
-    assert [each["Gross margin"] for each in listed] == [0.5, 0.1, None]
-    assert not any(isinstance(each["Cost"], Decimal) for each in listed)
+    listed = tables_of(window.snapshot.for_visitors(), "stores")[-1].rows
+    assert [each.get("=margin") for each in listed] == [0.5, 0.1, None]
+    assert {each.get("=cost") for each in listed} == {"•••", None}
 
     window = open_desk(qtbot, books, page="regions")
     table = window.stage.page("regions").table
     for keys in (["East"], ["North", "South"]):
-        assert list(table.rows.keys) == keys
+        assert list(table.list.rows.keys) == keys
         table.list.selected = keys[0]
         table.list.opened.emit()
-    assert (list(table.rows.keys), window.snapshot.scope) == (
+    assert (list(table.list.rows.keys), window.snapshot.scope) == (
         ["Wuxi", "Suzhou"],
         Scope("East", where=(("district", "North"),)),
     )
     assert window.stage.page("regions").tiles.content[1].value == "13.6%"
     table.back.click()
-    assert list(table.rows.keys) == ["North", "South"]
+    assert list(table.list.rows.keys) == ["North", "South"]

@@ -56,7 +56,7 @@ def test_its_settings_load():
 def test_its_desk_records_open(tmp_path):
     with records("desk", tmp_path) as kept:
         desk = Preferences(SimpleNamespace(sql=None), kept)
-        state = desk.join(Books().snapshot(), is_attended=False).desk
+        state = desk.state(Books().snapshot(), is_attended=False)
         assert (desk.remembered_scope, desk.remembered_window) == (
             Scope("华东", "tmall"),
             (b"\x01\xd9", "stores"),

@@ -120,9 +120,13 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
                 lambda: window.stage.bar.warm.isEnabled() and page.routes[2].content.state == "Cold"
             )
             click(window.stage.bar.warm)
-            await screen.until(lambda: page.comparison.content.channels)
-            assert page.comparison.content.channels[0].cells == ("Total", "¥100.00", "¥120.00", "+20", "+20")
-            assert (page.comparison.content.stores[0].cells[0], screen.status.route) == ("A", "tables")
+            await screen.until(lambda: page.comparison.table.keys)
+            total = page.comparison.list.rows.at(0).cells
+            assert list(total.values()) == ["Total", "¥100.00", "¥120.00", "+¥20.00", "+¥20.00"]
+            assert ("A" in [each["name"] for each in page.comparison.table.rows], screen.status.route) == (
+                True,
+                "tables",
+            )
 
             click(window.stage.bar.fleet)
             dialog = window.stage.desk_actions.switch_dialog
@@ -134,7 +138,7 @@ def test_support_warms_compares_switches_and_undoes_from_the_sources_page(qapp, 
             click(dialog.confirm)
             await screen.until(lambda: screen.status.route == "standby" and dialog.reason.isEnabled())
             assert dialog.outcome.text() == "Read back: all screens pinned to standby."
-            await screen.until(lambda: any("<b>wrong sums" in row.cells[1] for row in page.log.content.rows))
+            await screen.until(lambda: any("<b>wrong sums" in row["name"] for row in page.log.table.rows))
 
             click(dialog.choices["undo"])
             qtbot.keyClicks(dialog.reason, "undone")

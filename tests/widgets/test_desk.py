@@ -12,7 +12,7 @@ from tests.support.desks import open_desk
 from tests.support.windows import choose
 from themes.appearance import Appearance
 from themes.tokens import DARK
-from widgets.content.plan import PANELS
+from widgets.content.registry import pages
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View
 
@@ -57,7 +57,7 @@ def test_visitor_mode_masks_exports_and_cannot_be_left_if_the_settings_ask_for_i
             masked.append(
                 not any(
                     b"4321" in spreadsheet("csv", window.stage.capture().snapshot, page, "")
-                    for page in PANELS
+                    for page in pages()
                 )
             )
         assert masked == after_the_keys
@@ -92,7 +92,7 @@ def test_hovering_gives_exact_values_and_a_name_as_text(qtbot):
 
 def test_every_panel_and_control_has_a_name_for_screen_readers(qtbot):
     window = open_desk(qtbot, Chain().trade())
-    for page in PANELS:
+    for page in pages():
         window.open_page(page)
     named = [
         each

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QPushButton
 
 from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes.appearance import Appearance
-from widgets.content.plan import PANELS, WallPlan
+from widgets.content.plan import WallPlan
+from widgets.content.registry import pages
 from widgets.kit.chart import Chart
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View
@@ -57,7 +58,7 @@ def test_nothing_is_cut_overlapping_or_too_small(qtbot, plan, language):
     qtbot.addWidget(stand.window)
     for size_name, size in SIZES.items():
         least = round(26 * min(size) / 1080) if plan else 14
-        for page in PANELS:
+        for page in pages():
             for scene in SCENES:
                 for fault in faults(stand.set(scene, page, size), least):
                     found.setdefault(fault, f"{scene}, {page}, {size_name}")
@@ -69,7 +70,7 @@ def test_the_smallest_desk_squeezes_no_button(qtbot):
     qtbot.addWidget(stand.window)
     assert [
         each
-        for page in PANELS
+        for page in pages()
         for each in faults(stand.set("standby", page, (960, 540)), 0)
         if "button" in each
     ] == []
@@ -113,7 +114,7 @@ def test_visitor_mode_leaves_no_amount_in_text_axes_or_tips(qtbot, language):
     for is_visitor in (False, True):
         stand, seen[is_visitor] = Stand(Appearance(visitor=is_visitor, language=language), None), []
         qtbot.addWidget(stand.window)
-        for scene, page in [(scene, page) for scene in ("standby", "campaign") for page in PANELS]:
+        for scene, page in [(scene, page) for scene in ("standby", "campaign") for page in pages()]:
             for panel, written in texts(stand.set(scene, page, SIZES["1080p"])):
                 seen[is_visitor] += [each.whole for each in written] + [each.shown for each in written]
                 if isinstance(panel, View):

@@ -11,7 +11,7 @@ from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes import locales
 from themes.appearance import Appearance
 from themes.tokens import THEMES
-from widgets.content.plan import PANELS
+from widgets.content.registry import pages
 from widgets.kit.view import View
 
 TEXT_ON = {
@@ -96,7 +96,7 @@ def test_the_catalogue_has_every_message_with_the_same_fields():
 def test_a_chinese_screen_has_no_english_but_the_users_own(qtbot):
     stand, words = Stand(Appearance(language="zh"), None), set()
     qtbot.addWidget(stand.window)
-    for page in PANELS:
+    for page in pages():
         for scene in SCENES:
             window = stand.set(scene, page, SIZES["1080p"])
             texts = [

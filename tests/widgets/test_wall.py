@@ -14,7 +14,8 @@ from tests.support.desks import open_desk
 from tests.support.scenes import Stand
 from tests.support.windows import choose
 from themes.appearance import Appearance
-from widgets.content.plan import PANELS, WallPlan
+from widgets.content.plan import WallPlan
+from widgets.content.registry import pages
 from widgets.kit.view import page_of
 from widgets.pages.overview.hours import HoursPanel
 from widgets.shell.wall_keeper import WallKeeper
@@ -108,7 +109,7 @@ def test_the_picture_creeps_and_dims_at_night(wall):
 
 
 def test_hours_of_rotation_and_new_settings_leave_object_counts_level(wall):
-    window = wall(Chain().trade(), WallPlan(tuple(PANELS)))
+    window = wall(Chain().trade(), WallPlan(tuple(pages())))
 
     def count_after(turns):
         window.rewire(window._controls, Appearance(), window.keeper.plan)

@@ -68,7 +68,8 @@ def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     if isinstance(result, Stock):
         scope = snapshot.scope
         return dotted(
-            _("all channels") * bool(scope.channel), (scope.region or _("All regions")) * bool(scope.where)
+            (_("all channels") if scope.channel else ""),
+            (scope.region or _("All regions")) * bool(scope.where),
         )
     if isinstance(result, Members) and result.since > ask.last - MONTH_DAYS * 3 * ONE_DAY:
         return _("records begin on {day}", day=wording.formats.day_of_month(result.since))

@@ -1,18 +1,7 @@
-"""Which pages and panels a wall has, and how it keeps itself. It needs no Qt, so settings can check names."""
+"""Which pages and panels a wall has, and how it keeps itself."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-PANELS = {
-    "overview": ("total", "hours", "channels", "members", "rankings", "attention"),
-    "pace": ("tiles", "running", "pulse", "target", "comparisons"),
-    "stores": ("tiles", "list", "store"),
-    "regions": ("tiles", "list", "map"),
-    "products": ("brands", "top", "markets", "categories", "launches"),
-    "stock": ("tiles", "stock", "transfers", "idle"),
-    "members": ("tiles", "retention", "daily", "tiers", "sources"),
-    "sources": (),
-}
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,20 @@ class StoreWording:
             )
         return " · ".join(filter(None, [self.finding(flag), cause]))
 
+    def state(self, number: int, stores: Stores) -> str:
+        """Of a store in a list."""
+        store_id, flag, desk = stores.roster[number].id, stores.flags.get(number), self._wording.snapshot.desk
+        if note := desk.handling(store_id, flag):
+            return f"{HANDLED_MARK} " + _("Handled by {who}", who=note.by)
+        if flag and store_id in desk.snoozed_until:
+            return _("Snoozed to {time}", time=self._wording.time(desk.snoozed_until[store_id]))
+        if flag:
+            return f"{FLAG_MARKS[flag.kind]} {self.finding(flag)}"
+        if desk.catch_up and store_id in desk.catch_up.cleared:
+            return _("Flag cleared")
+        standing = Standing(stores.standings[number])
+        return "" if stores.unjudged and standing is Standing.NOT_JUDGED else standing_words(standing)
+
     def evidence(self, flag: Flag) -> str:
         """What the finding rests on, as a sentence."""
         count, money = self._formats.count, self._formats.rough_money(abs(flag.money))

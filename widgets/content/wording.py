@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from indicators.figures.comparison import Change, LikeForLike
-from indicators.figures.targets import TargetProgress
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
@@ -38,30 +37,31 @@ def ranking_title(group: Group, *, is_alone: bool) -> str:
 
 class Wording:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._status, self._figures = snapshot, snapshot.status, snapshot.figures
+        self.snapshot, self._status, self.figures = snapshot, snapshot.status, snapshot.figures
+        self.stores = self.figures.stores if self.figures else None
         self.formats = Formats(snapshot.business, snapshot.is_masked)
 
     def time(self, instant: int) -> str:
-        return self.formats.time(instant, on=self._snapshot.day)
+        return self.formats.time(instant, on=self.snapshot.day)
 
     def minute_of_day(self, minute: int) -> str:
-        return f"{self._snapshot.business.calendar.hour_of(minute // 60):02}:{minute % 60:02}"
+        return f"{self.snapshot.business.calendar.hour_of(minute // 60):02}:{minute % 60:02}"
 
     def moment(self, instant: int) -> str:
         return self.formats.time(
-            instant, seconds=True, on=self._snapshot.business.calendar.day_of(self._status.now)
+            instant, seconds=True, on=self.snapshot.business.calendar.day_of(self._status.now)
         )
 
     def timestamp(self, instant: int) -> str:
         """In ISO 8601. A file's times are taken as written, in no known zone."""
-        wall = self._snapshot.business.calendar.wall(instant)
+        wall = self.snapshot.business.calendar.wall(instant)
         return (wall.replace(tzinfo=None) if self._status.route is RouteName.FILE else wall).isoformat(
             timespec="seconds"
         )
 
     def free_text(self, text: str) -> str:
         """Words from a server or from support, which may hold an amount."""
-        return re.sub(r"\d", "•", text) if self._snapshot.is_masked else text
+        return re.sub(r"\d", "•", text) if self.snapshot.is_masked else text
 
     def step(self) -> str:
         if (step := self._status.step) is None:
@@ -93,10 +93,10 @@ class Wording:
 
     def about_measure(self, measure: Measure, value: Decimal | None) -> str:
         """Why it is unknown, or what it was on the baseline day."""
-        figures = self._snapshot.figures
+        figures = self.snapshot.figures
         if value is None:
             has_sales = bool(figures and figures.headline and figures.headline.totals.sales)
-            return _("Not known for all sales") * has_sales
+            return _("Not known for all sales") if has_sales else ""
         if not (figures and figures.change and figures.measured_before) or figures.is_campaign:
             return ""
         before = self.formats.measure(measure.kind, figures.measured_before.total(measure))
@@ -108,7 +108,7 @@ class Wording:
         return " · ".join([self.period(), *self.filters()])
 
     def period(self) -> str:
-        snapshot, campaign = self._snapshot, self._snapshot.business.campaign_on(self._snapshot.day)
+        snapshot, campaign = self.snapshot, self.snapshot.business.campaign_on(self.snapshot.day)
         day = self.formats.day(snapshot.day, year=not snapshot.is_today)
         if campaign is None:
             return day
@@ -121,25 +121,25 @@ class Wording:
         return f"{day} · {name}" + _("day {number} of {length}", number=number, length=campaign.length)
 
     def filters(self) -> list[str]:
-        channels = {each.id: each.name for each in self._figures.channel_choices} if self._figures else {}
-        scope = self._snapshot.scope
+        channels = {each.id: each.name for each in self.figures.channel_choices} if self.figures else {}
+        scope = self.snapshot.scope
         return [*self.places(), *([channels.get(scope.channel, scope.channel)] if scope.channel else [])]
 
     def places(self) -> list[str]:
-        return [", ".join(values) for values in self._snapshot.scope.wanted.values()]
+        return [", ".join(values) for values in self.snapshot.scope.wanted.values()]
 
     def basis(self) -> str:
-        headline = self._figures.headline if self._figures else None
+        headline = self.figures.headline if self.figures else None
         names = {"net": _("Net sales"), "paid": _("Paid sales"), "sales": _("Sales")}
         return names[headline.basis if headline else "sales"]
 
     def headline_label(self) -> str:
-        if self._snapshot.query.is_campaign:
+        if self.snapshot.query.is_campaign:
             return _("{sales}, campaign so far", sales=self.basis())
-        return _("{sales} today", sales=self.basis()) if self._snapshot.is_today else self.basis()
+        return _("{sales} today", sales=self.basis()) if self.snapshot.is_today else self.basis()
 
     def no_headline(self) -> str:
-        if not self._snapshot.query.is_campaign:
+        if not self.snapshot.query.is_campaign:
             return _("This source has no sales for the day")
         if self._status.is_loading_history:
             return _("Loading the campaign's earlier days")
@@ -152,7 +152,7 @@ class Wording:
             return _("No data") if status.problems else _("Loading")
         route, as_of = route_name(status.route), self.time(status.as_of) if status.as_of else ""
         if status.state is State.CLOSED:
-            ends = self._snapshot.business.calendar.day_end(self._snapshot.day)
+            ends = self.snapshot.business.calendar.day_end(self.snapshot.day)
             is_cut = status.route is RouteName.FILE and status.as_of is not None and status.as_of < ends
             extent = _("as known at {time}", time=as_of) if is_cut else _("whole day")
             return dotted(_("In doubt") if status.doubt else "", route, extent)
@@ -184,18 +184,18 @@ class Wording:
 
     def caveat(self) -> tuple[str, bool]:
         """What to know before quoting the total, and whether it is a warning."""
-        status, figures = self._status, self._figures
+        status, figures = self._status, self.figures
         if (doubt := status.doubt) and status.state is not State.STALE:
             amount = self.formats.short_money(doubt.amount) if doubt.amount else ""
             return (_("in doubt by {amount}", amount=amount) if amount else _("in doubt")), True
         if (
             figures
             and figures.is_provisional
-            and not self._snapshot.is_today
+            and not self.snapshot.is_today
             and status.route is not RouteName.FILE
         ):
             late = next(
-                (each for each in status.delays if self._snapshot.scope.channel in (None, each.channel.id)),
+                (each for each in status.delays if self.snapshot.scope.channel in (None, each.channel.id)),
                 None,
             )
             if late and status.state is not State.STALE:
@@ -217,9 +217,9 @@ class Wording:
 
     def _delays(self) -> tuple[str, bool]:
         status = self._status
-        groups = self._figures.channels.groups if self._figures and self._figures.channels else ()
+        groups = self.figures.channels.groups if self.figures and self.figures.channels else ()
         in_view = {line.channel.id for group in groups for line in group.lines}
-        scope = self._snapshot.scope
+        scope = self.snapshot.scope
         delays = [
             each
             for each in status.delays
@@ -252,11 +252,11 @@ class Wording:
         return _("{pin} (waiting)", pin=text) if route and route.link is not pin.link else text
 
     def last_campaign(self) -> str:
-        campaign = self._snapshot.business.campaign_on(self._snapshot.day)
+        campaign = self.snapshot.business.campaign_on(self.snapshot.day)
         return _("last {campaign}", campaign=campaign.name if campaign else _("campaign"))
 
     def baseline(self, baseline: Baseline) -> str:
-        is_today = self._snapshot.is_today
+        is_today = self.snapshot.is_today
         return {
             "campaign": self.last_campaign(),
             "last_week": _("last week") if is_today else _("the week before"),
@@ -310,13 +310,13 @@ class Wording:
             change=change,
         )
 
-    def attained(self, target: TargetProgress) -> str:
+    def attained(self, share: float) -> str:
         # 99.6% must not read as a target met.
-        return self.formats.percent(min(target.attained, 0.99) if target.attained < 1 else target.attained)
+        return self.formats.percent(min(share, 0.99) if share < 1 else share)
 
     def heading_for(self) -> str:
         """The projected close, or why a period that is still open has none."""
-        figures = self._figures
+        figures = self.figures
         if figures is None or not figures.is_provisional or not figures.shaped_by:
             return ""
         if self._status.is_marked:
@@ -324,6 +324,16 @@ class Wording:
         if (projection := figures.projection) is None:
             return _("Too early to project")
         return _("Heading for {amount}", amount=self.formats.span(projection.low, projection.high))
+
+    def shape(self) -> str:
+        """The days that the projection goes by."""
+        if not (self.figures and (days := self.figures.shaped_by)):
+            return ""
+        business, day = self.snapshot.business, self.snapshot.day
+        if days[0] in business.usual_days(day):
+            return _("from {days}", days=self.weekdays(days))
+        baseline = next(each for each in business.baselines(day) if each.day == days[0])
+        return _("from {days}", days=self.baseline(baseline))
 
     def gap(self, gap: int) -> str:
         """For parts that do not add up to the total."""

@@ -75,7 +75,7 @@ class ChartView(ChartHolder[ChartContent]):
         return content.plot, box.inset(PADDING, TITLE_HEIGHT, PADDING / 2, PADDING / 2)
 
     def draw(self, canvas: Canvas, box: Box, content: ChartContent) -> None:
-        card(canvas, box, content.title, content.warning, is_warning=True)
+        card(canvas, box, content.title, content.warning, canvas.theme.caution)
         if not content.warning:
             line = box.inset(PADDING + canvas.measure(content.title) * 1.15 + 20, right=PADDING).strip(18, 40)
             draw_legend(canvas, line, content.legend)

@@ -14,6 +14,7 @@ from indicators.model.contract import Link
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch
+from widgets.content.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,8 @@ class Export:
     page: str
     snapshot: Snapshot
     picture: QImage
-    # The Stores list's rows in their order, and the words for how they were narrowed down.
-    rows: Sequence[int] | None = None
+    # Its lists as they are sorted and searched, and the words for how they were narrowed down.
+    tables: Sequence[Table] = ()
     narrowed: Sequence[str] = ()
 
 

@@ -1,15 +1,7 @@
 """A flag looks the same wherever it is shown."""
 
-from typing import Literal
-
-from indicators.anomalies.findings import Flag
 from themes.tokens import Theme
-
-Tone = Literal["alarm", "notable", "calm"]
-
-
-def tone_of(flag: Flag, *, needs_call: bool) -> Tone:
-    return "calm" if not needs_call else "notable" if flag.kind == "high" else "alarm"
+from widgets.content.tables.table import Tone
 
 
 def flag_colours(theme: Theme, tone: Tone) -> tuple[str, str]:

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
+from widgets.content.registry import pages
+from widgets.content.tables.table import Table
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Controls
-from widgets.kit.tiling import Split, row
+from widgets.kit.table_panel import TablePanel
+from widgets.kit.tiling import Split, column, row
 from widgets.kit.view import View
 from widgets.shell.notices import Placeholder
 
@@ -37,13 +42,21 @@ class Host:
     # Visitor mode came from the settings, so a visitor cannot turn it off.
     is_visitor_locked: bool
 
+    def go(self, query: Query) -> None:
+        self.controls.set_query(query)
+        self.refresh()
+
 
 class Page(QWidget):
-    def __init__(self, parent: QWidget, host: Host) -> None:
+    """It lays out the panels that it knows. Any others that the registry gives it are lists at its side."""
+
+    def __init__(self, parent: QWidget, host: Host, name: str) -> None:
         super().__init__(parent)
-        self.host = host
+        self.host, self.name, self._specs = host, name, pages()[name].panels
         self.views: list[View[Any]] = []
         self._named: dict[str, list[View[Any]]] = {}
+        self.build()
+        self._others = [self.add_table(each) for each in self._specs if each not in self._named]
 
     @property
     def is_restless(self) -> bool:
@@ -54,48 +67,78 @@ class Page(QWidget):
     def says_why_in_doubt(self) -> bool:
         return False
 
-    def add(self, view: Panel, spoken: str, setting: str = "") -> Panel:
-        """`spoken` is its name for screen readers, and `setting` its name in a wall's list of panels."""
-        view.setAccessibleName(spoken)
+    @property
+    def tables(self) -> list[Table]:
+        """As they are listed on screen."""
+        return [each.table for each in self.views if isinstance(each, TablePanel) and each.table]
+
+    def build(self) -> None:
+        """Adds the panels that `tiling` places."""
+
+    def add(self, view: Panel, name: str = "", spoken: str = "") -> Panel:
+        """`name` is the registry's, and `spoken` is for screen readers where that has none."""
+        view.setAccessibleName(spoken or self._specs[name].title)
+        view.wants_refresh.connect(self.host.refresh)
         self.views.append(view)
-        self._named.setdefault(setting, []).append(view)
+        self._named.setdefault(name, []).append(view)
+        if isinstance(view, TablePanel):
+            view.list.opened.connect(partial(self.open_row, view))
         return view
 
-    def keep_only(self, settings: Collection[str] | None) -> None:
+    def add_table(self, name: str, kind: type[TablePanel] = TablePanel) -> TablePanel:
+        return self.add(kind(self, self._specs[name].tables[0], is_wall=self.host.is_wall), name)
+
+    def open_row(self, panel: TablePanel) -> None:
+        table, key = panel.table, panel.list.selected
+        if table and key in table.keys and (narrow := table.row(key).get("narrow")):
+            panel.list.selected = None
+            self.host.go(narrow(self.host.latest().query))
+
+    def keep_only(self, names: Collection[str] | None) -> None:
         for name, views in self._named.items():
-            if name and settings is not None and name not in settings:
+            if name and names is not None and name not in names:
                 self.views = [each for each in self.views if each not in views]
                 for view in views:
                     view.hide()
 
+    def narrowing(self) -> list[str]:
+        """How its lists have been narrowed down, in words."""
+        return []
+
     def come_to_rest(self) -> None:
         """Ends any movement, so that a picture has the true figures."""
 
+    def is_marked(self, snapshot: Snapshot) -> bool:
+        """Whether its figures are stale or in doubt, and so are faded."""
+        return False
+
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        faded, is_marked = replace(style, theme=style.theme.faded()), self.is_marked(snapshot)
         for view in sorted(self.views, key=lambda each: isinstance(each, Placeholder)):
-            is_stale = view.part in snapshot.status.stale_parts
-            view.attend(snapshot, wording, replace(style, theme=style.theme.faded()) if is_stale else style)
+            is_stale = is_marked or view.part in snapshot.status.stale_parts
+            view.attend(snapshot, wording, faded if is_stale else style)
         box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
-        tiles = dict(self.tiling(box).tiles(box))
+        others = column(*((1, each) for each in self._others))
+        own = box.inset(right=0 if others.is_empty else box.width / 4)
+        tiles = dict(row((3, self.tiling(own)), (1, others)).tiles(box))
         for view, tile in tiles.items():
             view.setGeometry(tile.scaled(style.scale).toRect())
         for view in self.views:
             view.setVisible(view in tiles)
 
     def tiling(self, box: Box) -> Split:
-        raise NotImplementedError
+        return row()
 
 
 class FiguresPage(Page):
-    """Its figures fade when stale or in doubt, and give way to a placeholder while there are none."""
+    """Its panels give way to a placeholder while there are no figures."""
 
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.placeholder = self.add(Placeholder(self, self._has_panels), _("No figures yet"))
+    def __init__(self, parent: QWidget, host: Host, name: str) -> None:
+        super().__init__(parent, host, name)
+        self.placeholder = self.add(Placeholder(self, self._has_panels), spoken=_("No figures yet"))
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        faded = replace(style, theme=style.theme.faded())
-        super().present(snapshot, wording, faded if snapshot.status.is_marked else style)
+    def is_marked(self, snapshot: Snapshot) -> bool:
+        return snapshot.status.is_marked
 
     def _has_panels(self) -> bool:
         return not all(each.is_empty for each in self.views if each is not self.placeholder)
@@ -104,4 +147,4 @@ class FiguresPage(Page):
         return row((1, self.placeholder), (1, self.panels(box)))
 
     def panels(self, box: Box) -> Split:
-        raise NotImplementedError
+        return row()

@@ -3,7 +3,7 @@
 Only the rows in view are worked out, and an update never moves the scroll or selection.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from widgets.kit.canvas import Box, Canvas, Style, Written
 from widgets.kit.hover import show_tip, transcribe, whole_text_at
-from widgets.kit.row_painting import Column, ListRow, draw_row
+from widgets.kit.row_painting import ListRow, Placed, draw_row
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -72,17 +72,16 @@ class RowList(QTableView):
     moved = Signal()
     opened = Signal()
 
-    def __init__(self, parent: QWidget, name: str) -> None:
+    def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.look: Style | None = None
-        self.columns: Mapping[Column, tuple[float, float]] = {}
+        self.columns: Placed = {}
         self.selected: Hashable = None
         self.has_moved = False
         self._model, self._is_updating = _Model(self), False
         self._shown: object = None
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
-        self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setAutoScroll(False)
         self.setTabKeyNavigation(False)
@@ -107,9 +106,7 @@ class RowList(QTableView):
         first, last = self.rowAt(0), self.rowAt(self.viewport().height() - 1)
         return range(max(first, 0), last + 1 if last >= 0 else len(self.rows.keys))
 
-    def present(
-        self, rows: Rows, columns: Mapping[Column, tuple[float, float]], style: Style, row_pixels: int
-    ) -> None:
+    def present(self, rows: Rows, columns: Placed, style: Style, row_pixels: int) -> None:
         self.look, self.columns, self._is_updating = style, columns, True
         self.verticalHeader().setDefaultSectionSize(row_pixels)
         self._model.replace(rows)

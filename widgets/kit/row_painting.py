@@ -6,55 +6,34 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 
 from themes.typeface import BOLD, MEDIUM, REGULAR
+from widgets.content.tables.table import Column, Tone
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
-from widgets.kit.flag_colours import Tone, flag_colours
+from widgets.kit.flag_colours import flag_colours
 
-ROW_HEIGHT = 58
 HEADING_HEIGHT = 50
 GUTTER = 22
 INSET = 16
-SHAPE = "shape"
 _LEAST_WIDE = 270
 _SORT_MARK_WIDTH = 24
-
-
-@dataclass(frozen=True)
-class Column:
-    """It is as wide as its `sample`'s widest line, or with none, takes the spare room.
-
-    The lowest `need` is dropped first.
-    """
-
-    key: str
-    title: str
-    sample: str = ""
-    align: Qt.AlignmentFlag = RIGHT
-    is_strong: bool = False
-    need: int = 9
 
 
 @dataclass(frozen=True)
 class ListRow:
     cells: Mapping[str, str]
     tone: Tone | None = None
-    # For the `SHAPE` column: a line through these values, or a bar of this share.
+    # A line through these values, or a bar of this share.
     shape: tuple[float, ...] | float = ()
+    is_strong: bool = False
 
 
 Placed = Mapping[Column, tuple[float, float]]
 
 
 def place_columns(columns: Sequence[Column], width: float, style: Style) -> Placed:
-    """Each column that fits, with its start and width."""
+    """Each column that fits, with its start and width. Those with no `widest` share the spare room."""
     widths = {
-        each: max(
-            *(
-                style.measure(line, weight=BOLD if each.is_strong else MEDIUM)
-                for line in each.sample.splitlines()
-            ),
-            style.measure(each.title, weight=MEDIUM),
-        )
-        if each.sample
+        each: max(style.measure(text, weight=BOLD) for text in (*each.widest, each.heading))
+        if each.widest
         else _LEAST_WIDE
         for each in columns
     }
@@ -63,9 +42,9 @@ def place_columns(columns: Sequence[Column], width: float, style: Style) -> Plac
         if len(widths) <= (3 if spare > -_LEAST_WIDE / 3 else 2):
             break
         del widths[min(widths, key=lambda each: each.need)]
-    placed, x, wide = {}, float(INSET), sum(not each.sample for each in widths)
+    placed, x, wide = {}, float(INSET), sum(not each.widest for each in widths)
     for each, own in widths.items():
-        placed[each] = (x, own + (0 if each.sample else spare / wide))
+        placed[each] = (x, own + (0 if each.widest else spare / wide))
         x += placed[each][1] + GUTTER
     return placed
 
@@ -74,10 +53,14 @@ def draw_headings(canvas: Canvas, box: Box, columns: Placed, sorted_by: str = ""
     for column, (start, width) in columns.items():
         cell, is_sorted = Box(box.x + start, box.y, width, box.height), column.key == sorted_by
         colour = canvas.theme.accent if is_sorted else canvas.theme.label
-        taken = canvas.text(cell, column.title, colour, weight=MEDIUM, align=column.align)
+        taken = canvas.text(cell, column.heading, colour, weight=MEDIUM, align=_alignment(column))
         if is_sorted:
-            x = cell.x + taken if column.align is LEFT else cell.right - taken - _SORT_MARK_WIDTH
+            x = cell.x + taken if column.is_text else cell.right - taken - _SORT_MARK_WIDTH
             canvas.text(Box(x, box.y, _SORT_MARK_WIDTH, box.height), mark, colour)
+
+
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    return LEFT if column.is_text or column.kind == "shape" else RIGHT
 
 
 def draw_row(
@@ -93,21 +76,15 @@ def draw_row(
         canvas.fill(Box(box.x, box.y + 3, 9 if has_focus else 5, box.height - 5), theme.accent, 3)
     for column, (start, width) in columns.items():
         cell = Box(box.x + start, box.y, width, box.height)
-        if column.key == SHAPE:
+        if column.kind == "shape":
             _draw_shape(canvas, cell, row.shape, remark if row.tone else theme.accent)
             continue
-        colour = {"state": remark, "watch": theme.accent, "name": theme.figure}.get(column.key)
-        colour = theme.of_change(row.cells.get("trend", "")) if column.key == "trend" else colour
-        weight = (
-            BOLD if column.is_strong else MEDIUM if column.key == "name" or (row.tone and colour) else REGULAR
-        )
-        canvas.text(
-            cell,
-            row.cells.get(column.key, ""),
-            colour or (theme.figure if column.is_strong else theme.label),
-            weight=weight,
-            align=column.align,
-        )
+        text, is_strong = row.cells[column.key], column.is_strong or row.is_strong
+        own = {"state": remark, "watch": theme.accent, "name": theme.figure}.get(column.key)
+        weight = BOLD if is_strong else MEDIUM if column.key == "name" or (row.tone and own) else REGULAR
+        colour = theme.of_change(text) if column.kind == "change" else own
+        colour = colour or (theme.figure if is_strong else theme.label)
+        canvas.text(cell, text, colour, weight=weight, align=_alignment(column))
 
 
 def _draw_shape(canvas: Canvas, cell: Box, shape: tuple[float, ...] | float, colour: str) -> None:

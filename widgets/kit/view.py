@@ -3,7 +3,7 @@
 import logging
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtCore import QEvent, QPointF, Signal
 from PySide6.QtGui import QAccessible, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -24,6 +24,7 @@ TITLE_HEIGHT = 62
 
 
 class View(QWidget, Generic[Content]):
+    wants_refresh = Signal()
     # Set if its figures have a feed of their own, which can go stale while the total is live.
     part: Part | None = None
 
@@ -121,14 +122,17 @@ class View(QWidget, Generic[Content]):
             self._hidden.pop().show()
 
 
-def card(canvas: Canvas, box: Box, title: str = "", note: str = "", *, is_warning: bool = False) -> Box:
-    """Draws a panel's background and title. Returns the room left inside. A note with no room is left out."""
+def card(canvas: Canvas, box: Box, title: str = "", note: str = "", warning: str | None = None) -> Box:
+    """Draws a panel's background and title. Returns the room left inside.
+
+    A note with no room is left out, unless it is given the colour of a `warning`.
+    """
     theme = canvas.theme
     canvas.fill(box, theme.panel, 14)
     line = box.inset(PADDING, right=PADDING).strip(18, 40)
     line = line.inset(canvas.text(line, title, theme.label, Size.TITLE, MEDIUM) + 16)
-    if is_warning or canvas.measure(note) <= line.width:
-        canvas.text(line, note, theme.caution if is_warning else theme.label, align=RIGHT)
+    if warning or canvas.measure(note) <= line.width:
+        canvas.text(line, note, warning or theme.label, align=RIGHT)
     return box.inset(PADDING, TITLE_HEIGHT, PADDING, 14)
 
 

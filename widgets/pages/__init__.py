@@ -1,1 +1,1 @@
-"""The pages, and the registry that names them."""
+"""The pages and their panels."""

@@ -145,7 +145,7 @@ def _pace(figures: Figures, wording: Wording) -> Tile | None:
     if target:
         return Tile(
             _("Target reached"),
-            wording.attained(target),
+            wording.attained(target.attained),
             _("of {target}", target=formats.round_money(target.target)),
         )
     if figures.projection:

@@ -53,7 +53,7 @@ class Header(View[HeaderContent]):
             status.is_marked,
             status.route is RouteName.STANDBY,
             wording.pin(),
-            tuple(filter(None, [_("Visitor mode") * snapshot.is_masked, self._label])),
+            tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label])),
             "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True),
         )
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.stylesheet import control_pixels, stylesheet
+from widgets.content.registry import pages
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Export
-from widgets.kit.page import Host, Page
-from widgets.pages.registry import PAGES, page_titles
-from widgets.pages.stores.page import StoresPage
+from widgets.kit.page import FiguresPage, Host, Page
+from widgets.pages.layouts import LAYOUTS
 from widgets.shell import desk_bar
 from widgets.shell.actions import DeskActions
 from widgets.shell.header import Header
@@ -31,7 +31,7 @@ class Stage(QWidget):
     ) -> None:
         super().__init__(window)
         self._host, self._panels, controls = host, panels, host.controls
-        self.titles = {name: title for name, title in page_titles().items() if name not in controls.lacking}
+        self.titles = {name: each.title for name, each in pages().items() if name not in controls.lacking}
         self._pages: dict[str, Page] = {}
         self._open, self._opened_at = "", 0.0
         self._styled: object = None
@@ -45,7 +45,7 @@ class Stage(QWidget):
     def page(self, name: str) -> Page:
         """Each is built when it is first needed, since charts are slow to make."""
         if name not in self._pages:
-            self._pages[name] = PAGES[name](self, self._host)
+            self._pages[name] = LAYOUTS.get(name, FiguresPage)(self, self._host, name)
             self._pages[name].keep_only(self._panels.get(name))
         return self._pages[name]
 
@@ -57,9 +57,7 @@ class Stage(QWidget):
         page.come_to_rest()
         # The window paints the background.
         picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
-        if isinstance(page, StoresPage):
-            return Export(self._open, snapshot, picture, page.listed, page.narrowing())
-        return Export(self._open, snapshot, picture)
+        return Export(self._open, snapshot, picture, page.tables, page.narrowing())
 
     def present(self, snapshot: Snapshot, name: str, style: Style, *, turns: bool) -> None:
         if is_new := name != self._open:

@@ -167,7 +167,7 @@ class BoardWindow(QWidget):
             menus.channel,
             menus.period,
             menus.screen,
-            *[menus.demo] * bool(self._controls.demo_actions),
+            *([menus.demo] if self._controls.demo_actions else []),
         ):
             menu.addMenu(each)
         menu.addSeparator()

@@ -18,6 +18,7 @@ from indicators.model import contract
 from indicators.model.business import Business
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
+from indicators.snapshot.row_count import RowCount
 
 NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
 
@@ -30,6 +31,10 @@ class Recording:
     notices: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     records_read = 0
+    remarks: tuple[str, ...] = ()
+    rows: RowCount | None = None
+    # A day of which so little is known that any comparison would mislead.
+    fragment: date | None = None
 
     def __init__(self, lines: Lines, business: Business, decoding: Decoding) -> None:
         self._lines, self._calendar, self._decoding = lines, business.calendar, decoding
@@ -56,7 +61,15 @@ class Recording:
         count = int(np.searchsorted(lines.paid_at, look.now // 1000))
         if day not in self._indicator_days or self._indicator_days[day][0] != count:
             self._indicator_days[day] = count, self._sum(lines.take(np.arange(count)), day)
-        return DayBook(day, self.name, self._indicator_days[day][1], look.beats, look.now)
+        return DayBook(
+            day,
+            self.name,
+            self._indicator_days[day][1],
+            look.beats,
+            look.now,
+            has_times=self._lines.has_times,
+            is_fragment=day == self.fragment,
+        )
 
     def lines_on(self, day: date) -> Lines:
         """In order of time."""

@@ -77,7 +77,9 @@ class Cells:
 
     @property
     def names(self) -> str:
-        return ", ".join(each.table.name for each in self.sources[:2]) + "…" * (len(self.sources) > 2)
+        return ", ".join(each.table.name for each in self.sources[:2]) + (
+            "…" if len(self.sources) > 2 else ""
+        )
 
     @property
     def favours_point(self) -> bool:

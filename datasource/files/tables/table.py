@@ -64,7 +64,7 @@ class FileTable:
     @property
     def listed(self) -> str:
         names = [each[:60] for each in self.headers if each]
-        return ", ".join(names[:40]) + "…" * (len(names) > 40)
+        return ", ".join(names[:40]) + ("…" if len(names) > 40 else "")
 
     @property
     def encoding_name(self) -> str:

@@ -40,7 +40,7 @@ FROM (
 )
 WHERE is_counted OR was_counted;
 
--- Padding is no part of an id, and an amount as long as a barcode is no sale.
+-- Padding is no part of an id.
 CREATE TEMPORARY VIEW cleaned_line AS
 SELECT
   order_system, kind, line.id AS id,
@@ -48,18 +48,15 @@ SELECT
   COALESCE(NULLIF(BTRIM(line.channel, $padding), ''), '(blank)') AS channel,
   COALESCE(NULLIF(BTRIM(line.sku, $padding), ''), '(blank)') AS sku,
   NULLIF(BTRIM(line.member_id, $padding), '') AS member_id,
-  CONCAT_WS('/', order_system, BTRIM(line.order_id, $padding)) AS order_key,
-  CAST(IF(
-    is_counted AND ABS(line.amount) < $largest_line, IF(kind = 'refund', -line.amount, line.amount), 0
-  ) AS DECIMAL(20, 4)) AS amount,
-  CAST(IF(ABS(line.quantity) < $largest_line, line.quantity, 0) AS DECIMAL(20, 4)) AS quantity,
-  CAST(IF(ABS(line.discount) < $largest_line, line.discount, 0) AS DECIMAL(20, 4)) AS discount,$own_cleaned
+  CONCAT_WS('/', order_system, BTRIM(line.order_id, $padding)) AS order_id,
+  CAST(IF(is_counted, IF(kind = 'refund', -line.amount, line.amount), 0) AS DECIMAL(20, 4)) AS amount,
+  line.quantity AS quantity, line.discount AS discount,$own_cleaned
   paid_second
 FROM open_event;
 
 -- Keeping the last event of each row makes one that is delivered twice harmless.
 CREATE TEMPORARY VIEW latest_line AS
-SELECT order_system, kind, id, store_id, channel, sku, member_id, order_key, amount, quantity, discount, paid_second$own
+SELECT order_system, kind, id, store_id, channel, sku, member_id, order_id, amount, quantity, discount, paid_second$own
 FROM (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY order_system, kind, id ORDER BY PROCTIME() DESC) AS newness
   FROM cleaned_line
@@ -72,12 +69,7 @@ SELECT
   CAST((paid_second - $cutoff_millis / 1000) / 86400 AS INT) AS day_number,
   CAST(paid_second / 3600 AS INT) AS hour_number,
   CAST(paid_second / 60 AS INT) AS minute_number,
-  CAST(IF(amount > 0, amount, 0) AS DECIMAL(20, 4)) AS sales,
-  CAST(IF(amount < 0, -amount, 0) AS DECIMAL(20, 4)) AS refunds,
-  CAST(IF(amount > 0, quantity, 0) AS DECIMAL(20, 4)) AS units,
-  CAST(IF(amount > 0, discount, 0) AS DECIMAL(20, 4)) AS discount,
-  CASE WHEN amount > 0 THEN order_key END AS paid_order,
-  CASE WHEN amount > 0 THEN paid_second END AS sold_second$own
+  $line_sums
 FROM latest_line;
 
 -- An order counts once a day, at its first sale, however many times it is paid.

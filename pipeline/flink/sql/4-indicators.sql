@@ -4,7 +4,7 @@
 CREATE TEMPORARY VIEW store_hour_part AS
 SELECT
   hour_number, store_id, channel, sales, refunds, CAST(0 AS BIGINT) AS orders, units, discount, sold_second,
-  IF(member_id IS NULL, 0, sales) AS member_sales, 0 AS new_member_sales$own_parts
+  member_sales, 0 AS new_member_sales$own_parts
 FROM fact
 UNION ALL
 SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, sales$own_none

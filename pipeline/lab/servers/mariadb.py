@@ -93,7 +93,7 @@ class MySqlServer(MariaDbServer):
         options = ["--loose-mysqlx=OFF", "--skip-log-bin"]
         # A relocated 5.7 does not find its messages, among them the one that says it is ready.
         messages = self._mysqld.parents[1] / "share" / "mysql"
-        options += [f"--lc-messages-dir={messages}"] * (messages / "english").is_dir()
+        options += [f"--lc-messages-dir={messages}"] if (messages / "english").is_dir() else []
         return [str(self._mysqld), *self._basics, *options]
 
     def _prepare(self) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
-
 from indicators.details.members import Members
 from indicators.language import _
 from indicators.model.money import SCALE
@@ -13,17 +11,16 @@ from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button
 from widgets.kit.canvas import Box
 from widgets.kit.chart_view import ChartContent, ChartView
-from widgets.kit.page import Host
 from widgets.kit.tiling import Split, column, row, shape_of
 from widgets.pages.details.page import DetailPage
-from widgets.pages.details.retention import RetentionPanel, members_in
+from widgets.pages.details.retention import RetentionPanel
 from widgets.pages.details.segment_dialog import SegmentDialog
 from widgets.pages.tiles import Tile, TilesPanel
 
 
 class _Tiles(TilesPanel):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
-        if (members := members_in(snapshot)) is None:
+        if (members := snapshot.detail(Members)) is None:
             return None
         buyers, formats, day = members.buyers, wording.formats, wording.formats.day_of_month(snapshot.day)
         return (
@@ -44,7 +41,7 @@ class _DailyPanel(ChartView):
         return lambda units: wording.formats.count(round(units / SCALE)) if not units % SCALE else ""
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        members: Members | None = members_in(snapshot)
+        members = snapshot.detail(Members)
         if members is None or len(members.daily) < 2:
             return None
         daily, formats = members.daily, wording.formats
@@ -68,26 +65,22 @@ class _DailyPanel(ChartView):
 
 
 class MembersPage(DetailPage):
-    name = "members"
-
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.tiles = self.add(_Tiles(self), _("Key figures"), "tiles")
-        self.retention = self.add(RetentionPanel(self), _("Retention"), "retention")
-        self.daily = self.add(_DailyPanel(self), _("Buyers by day"), "daily")
-        self.tiers = self.add_grid("tiers", _("By tier"))
-        self.sources = self.add_grid("sources", _("Brought by"))
+    def build(self) -> None:
+        super().build()
+        self.tiles = self.add(_Tiles(self), "tiles")
+        self.retention = self.add(RetentionPanel(self), "retention")
+        self.daily = self.add(_DailyPanel(self), "daily")
+        self.tiers, self.sources = self.add_lists("tiers", "sources")
         self.segments = add_button(self.age.tool_layout, _("Segments…"))
         self.segments.clicked.connect(self._open_segments)
 
     def panels(self, box: Box) -> Split:
         groups = row((1, self.tiers), (1, self.sources))
-        body = {
+        return {
             "tall": column((5, self.retention), (3, self.daily), (3, groups)),
             "wide": row((34, self.retention), (30, self.daily), (36, groups)),
             "usual": row((52, self.retention), (48, column((46, self.daily), (54, groups)))),
         }[shape_of(box)]
-        return self.under_tiles(box, self.tiles, body)
 
     def _open_segments(self) -> None:
         if self.host.latest().is_masked:

@@ -24,14 +24,9 @@ class CohortRow:
     cells: tuple[tuple[str, float] | None, ...]
 
 
-def members_in(snapshot: Snapshot) -> Members | None:
-    answer = snapshot.details.get("members") if snapshot.figures else None
-    return answer.result if answer and isinstance(answer.result, Members) else None
-
-
 class RetentionPanel(View[tuple[CohortRow, ...]]):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[CohortRow, ...] | None:
-        members, formats = members_in(snapshot), wording.formats
+        members, formats = snapshot.detail(Members), wording.formats
         if members is None or not members.cohorts:
             return None
         shares = [

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from indicators.details.members import MemberProfile, Segment
+from indicators.details.members import MemberProfile, Members, Segment
 from indicators.language import _, dotted, ngettext
 from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot
@@ -25,7 +25,6 @@ from themes.formats import Formats
 from widgets.kit.buttons import add_button
 from widgets.kit.controls import Refusal, SegmentControls
 from widgets.kit.forms import chooser, plain_label
-from widgets.pages.details.retention import members_in
 
 _ANY = -1
 
@@ -37,7 +36,7 @@ class SegmentDialog(QDialog):
         self._task: asyncio.Future[None] | None = None
         self.setWindowTitle(_("Segments"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        figures, members = snapshot.figures, members_in(snapshot)
+        figures, members = snapshot.figures, snapshot.detail(Members)
         self.saved = chooser(_("Saved segments"))
         self.name = QLineEdit(placeholderText=_("A name, to save it"), maxLength=80)
         self.name.setAccessibleName(_("Name"))
@@ -222,7 +221,7 @@ def _choice(name: str, options: Iterable[tuple[str, str]]) -> QComboBox:
 
 def _number(name: str, least: int, most: int) -> QSpinBox:
     box = QSpinBox(minimum=least, maximum=most)
-    box.setSpecialValueText(_("Any") * (least == _ANY))
+    box.setSpecialValueText(_("Any") if least == _ANY else "")
     box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     box.setAccessibleName(name)
     return box

@@ -1,15 +1,12 @@
 """The Stock page."""
 
-from PySide6.QtWidgets import QWidget
-
 from indicators.details.stock import IDLE_DAYS, Stock
 from indicators.language import _, ngettext
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
-from widgets.content.grids import spell
+from widgets.content.tables.table import spell
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box
-from widgets.kit.page import Host
 from widgets.kit.tiling import Split, column, row, shape_of
 from widgets.pages.details.page import DetailPage
 from widgets.pages.tiles import Tile, TilesPanel
@@ -17,8 +14,8 @@ from widgets.pages.tiles import Tile, TilesPanel
 
 class _Tiles(TilesPanel):
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
-        answer, formats = snapshot.details.get("stock"), wording.formats
-        if snapshot.figures is None or answer is None or not isinstance(stock := answer.result, Stock):
+        formats = wording.formats
+        if (stock := snapshot.detail(Stock)) is None:
             return None
         until = _("before the campaign ends") if stock.horizon.campaign else _("within a week")
         is_known = stock.at_risk is not None
@@ -44,19 +41,14 @@ class _Tiles(TilesPanel):
 
 
 class StockPage(DetailPage):
-    name = "stock"
-
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.tiles = self.add(_Tiles(self), _("Key figures"), "tiles")
-        self.stock = self.add_grid("stock", _("Stock against sales"))
-        self.transfers = self.add_grid("transfers", _("Suggested transfers"))
-        self.idle = self.add_grid("idle", _("Not moving"))
+    def build(self) -> None:
+        super().build()
+        self.tiles = self.add(_Tiles(self), "tiles")
+        self.stock, self.transfers, self.idle = self.add_lists("stock", "transfers", "idle")
 
     def panels(self, box: Box) -> Split:
-        body = {
+        return {
             "tall": column((5, self.stock), (4, self.transfers), (3, self.idle)),
             "wide": row((50, self.stock), (34, self.transfers), (16, self.idle)),
             "usual": column((54, self.stock), (46, row((68, self.transfers), (32, self.idle)))),
         }[shape_of(box)]
-        return self.under_tiles(box, self.tiles, body)

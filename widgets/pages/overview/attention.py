@@ -8,9 +8,10 @@ from indicators.language import _
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
+from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
-from widgets.kit.flag_colours import Tone, flag_colours, tone_of
+from widgets.kit.flag_colours import flag_colours
 from widgets.kit.view import TITLE_HEIGHT, View, card, page_of
 
 _CARD_HEIGHT = 82

@@ -115,7 +115,7 @@ def hour_tip(slot: int, hours: Hours, wording: Wording, *, is_running: bool) -> 
     if hours.elapsed and slot <= hours.elapsed[-1].slot:
         own = [each for each in hours.elapsed if first <= each.slot <= slot]
         amount = formats.money(sum(each.amount for each in own), cents=True)
-        lines.append(dotted(amount, _("still coming in") * any(each.is_open for each in own)))
+        lines.append(dotted(amount, (_("still coming in") if any(each.is_open for each in own) else "")))
     if hours.baseline:
         lines.append(
             f"{wording.baseline(hours.baseline)}: "

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
-
-from indicators.language import _
 from indicators.model.dimensions import Group
-from widgets.content.wording import ranking_title
 from widgets.kit.canvas import Box
-from widgets.kit.page import FiguresPage, Host
+from widgets.kit.page import FiguresPage
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
 from widgets.kit.view import View
 from widgets.pages.overview.attention import AttentionPanel
@@ -23,19 +19,15 @@ _MEMBERS_HEIGHT = 160
 
 
 class OverviewPage(FiguresPage):
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.total = self.add(TotalPanel(self), _("Total"), "total")
-        self.hours = self.add(HoursPanel(self), _("Sales by hour"), "hours")
-        self.channels = self.add(ChannelsPanel(self), _("Channels"), "channels")
-        self.members = self.add(MembersPanel(self), _("Member sales"), "members")
+    def build(self) -> None:
+        self.total = self.add(TotalPanel(self), "total")
+        self.hours = self.add(HoursPanel(self), "hours")
+        self.channels = self.add(ChannelsPanel(self), "channels")
+        self.members = self.add(MembersPanel(self), "members")
         self.rankings = [
-            self.add(
-                RankingPanel(self, group, pages=host.is_wall), ranking_title(group, is_alone=True), "rankings"
-            )
-            for group in Group
+            self.add(RankingPanel(self, each, pages=self.host.is_wall), "rankings") for each in Group
         ]
-        self.attention = self.add(AttentionPanel(self), _("Needs attention"), "attention")
+        self.attention = self.add(AttentionPanel(self), "attention")
 
     @property
     def is_restless(self) -> bool:

@@ -9,9 +9,10 @@ from indicators.model.dimensions import Group
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, flag_word
+from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording, ranking_title
 from widgets.kit.canvas import RIGHT, Box, Canvas, Style
-from widgets.kit.flag_colours import Tone, flag_colours, tone_of
+from widgets.kit.flag_colours import flag_colours
 from widgets.kit.motion import Motion
 from widgets.kit.view import View, card, page_of
 
@@ -109,7 +110,7 @@ class RankingPanel(View[RankingContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: RankingContent) -> None:
         theme = canvas.theme
-        body = card(canvas, box, content.title, content.note, is_warning=content.has_gap)
+        body = card(canvas, box, content.title, content.note, theme.caution if content.has_gap else None)
         room = max(int(body.height // _LEAST_ROW), 1)
         # The leaders come back at every other turn, since they are what most people look for.
         shown = page_of(len(content.rows), room, 0)

@@ -244,7 +244,7 @@ def _target(figures: Figures, wording: Wording, *, is_moment: bool) -> TargetCon
     if (target := figures.target) is None:
         return None
     amount, is_met = wording.formats.round_money(target.target), target.attained >= 1
-    text = _("{share} of {target} target", share=wording.attained(target), target=amount)
+    text = _("{share} of {target} target", share=wording.attained(target.attained), target=amount)
     due = (
         _("{share} due by now", share=wording.formats.percent(target.due))
         if target.due is not None and not is_met

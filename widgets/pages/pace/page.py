@@ -1,27 +1,23 @@
 """The Pace page: how the period has run, and where it is heading."""
 
-from PySide6.QtWidgets import QWidget
-
-from indicators.language import _
 from widgets.kit.canvas import Box
-from widgets.kit.page import FiguresPage, Host
+from widgets.kit.page import FiguresPage
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
 from widgets.pages import tiles
 from widgets.pages.overview.hours import HoursPanel
 from widgets.pages.pace.charts import PulsePanel, RunningTotalPanel
-from widgets.pages.pace.lists import ComparisonsPanel, DaysPanel, TargetPanel
+from widgets.pages.pace.comparisons import ComparisonsPanel
 
 
 class PacePage(FiguresPage):
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.tiles = self.add(tiles.TilesPanel(self), _("Key figures"), "tiles")
-        self.running = self.add(RunningTotalPanel(self), _("Running total"), "running")
-        self.pulse = self.add(PulsePanel(self), _("Sales by minute"), "pulse")
-        self.hours = self.add(HoursPanel(self), _("Sales by hour"), "pulse")
-        self.target = self.add(TargetPanel(self), _("Outlook"), "target")
-        self.comparisons = self.add(ComparisonsPanel(self), _("Compared with"), "comparisons")
-        self.days = self.add(DaysPanel(self), _("Latest days"), "comparisons")
+    def build(self) -> None:
+        self.tiles = self.add(tiles.TilesPanel(self), "tiles")
+        self.running = self.add(RunningTotalPanel(self), "running")
+        self.pulse = self.add(PulsePanel(self), "pulse")
+        self.hours = self.add(HoursPanel(self), "pulse")
+        self.target = self.add_table("target")
+        self.comparisons = self.add(ComparisonsPanel(self), "comparisons")
+        self.days = self.add_table("comparisons")
 
     def panels(self, box: Box) -> Split:
         shape, top = shape_of(box), self.tiles.wanted_height(box.width)

@@ -1,33 +1,48 @@
-"""The Regions page.
-
-Opening a region filters every page by it; opening a city or a dot leads to its stores.
-"""
+"""The Regions page. Opening a region filters every page by it; a city or a dot leads to its stores."""
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QWidget
-
-from indicators.language import _
-from widgets.kit.canvas import Box
-from widgets.kit.page import FiguresPage, Host
+from indicators.language import _, ngettext
+from indicators.snapshot.snapshot import Part, Snapshot
+from widgets.content.tables.stores import by_area
+from widgets.content.wording import Wording
+from widgets.kit.buttons import add_button, literal
+from widgets.kit.canvas import Box, Style
+from widgets.kit.page import FiguresPage
+from widgets.kit.table_panel import TablePanel
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
-from widgets.pages import tiles
 from widgets.pages.regions.store_map import StoreMap
-from widgets.pages.regions.table import AreaTable
 from widgets.pages.stores.banners import NoStores
+from widgets.pages.tiles import TilesPanel
+
+
+class _Areas(TablePanel):
+    part = Part.STORES
+    least_row, tallest_row = 58, 104
+
+    def basis(self, snapshot: Snapshot, wording: Wording) -> object:
+        return wording.stores, snapshot.desk
 
 
 class RegionsPage(FiguresPage):
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self.tiles = self.add(tiles.TilesPanel(self), _("Key figures"), "tiles")
-        self.table = self.add(AreaTable(self, is_wall=host.is_wall), _("Regions"), "list")
-        self.map = self.add(StoreMap(self, host.controls.outlines), _("Map of stores"), "map")
-        self.no_stores = self.add(NoStores(self), _("Regions"))
-        self.table.list.opened.connect(self._drill_down)
-        self.table.back.clicked.connect(self._go_back)
-        self.table.stores.clicked.connect(lambda: host.list_stores("", None))
+    def build(self) -> None:
+        host = self.host
+        self.tiles = self.add(TilesPanel(self), "tiles")
+        self.table = self.add(_Areas(self, by_area, is_wall=host.is_wall, has_tools=True), "list")
+        self.map = self.add(StoreMap(self, host.controls.outlines), "map")
+        self.no_stores = self.add(NoStores(self), spoken=_("Regions"))
+        self.back, self.stores = (add_button(self.table.tool_layout, "") for _each in range(2))
+        self.table.tool_layout.addStretch()
+        self.back.clicked.connect(self._go_back)
+        self.stores.clicked.connect(lambda: host.list_stores("", None))
         self.map.store_clicked.connect(lambda number: host.list_stores("", number))
+
+    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        places, count = wording.places(), len(wording.stores.order) if wording.stores else 0
+        self.back.setVisible(bool(places))
+        self.back.setText(literal("← " + (places[-2] if len(places) > 1 else _("All regions"))))
+        self.stores.setText(ngettext("List {count} store", "List all {count} stores", count))
+        super().present(snapshot, wording, style)
 
     def panels(self, box: Box) -> Split:
         shape, top = shape_of(box), self.tiles.wanted_height(box.width)
@@ -36,22 +51,16 @@ class RegionsPage(FiguresPage):
             (55 if shape == "tall" else 38, self.map),
             (1, self.no_stores),
         )
-        return column(
-            (top, self.tiles), (box.height - top - GAP, column(*parts) if shape == "tall" else row(*parts))
-        )
+        body = column(*parts) if shape == "tall" else row(*parts)
+        return column((top, self.tiles), (box.height - top - GAP, body))
 
-    def _drill_down(self) -> None:
-        name, snapshot = str(self.table.list.selected or ""), self.host.latest()
+    def open_row(self, panel: TablePanel) -> None:
+        name, snapshot = str(panel.list.selected or ""), self.host.latest()
         if name and snapshot.level != snapshot.business.hierarchy[-1]:
-            self._filter(snapshot.level, name)
+            super().open_row(panel)
         else:
             self.host.list_stores(name, None)
 
     def _go_back(self) -> None:
-        for attribute in list(self.host.latest().scope.wanted)[-1:]:
-            self._filter(attribute, None)
-
-    def _filter(self, attribute: str, value: str | None) -> None:
-        query, self.table.list.selected = self.host.latest().query, None
-        self.host.controls.set_query(replace(query, scope=query.scope.at(attribute, value)))
-        self.host.refresh()
+        query = self.host.latest().query
+        self.host.go(replace(query, scope=query.scope.at(list(query.scope.wanted)[-1], None)))

@@ -16,9 +16,10 @@ from indicators.model.dimensions import Store
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS
+from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, Box, Canvas
-from widgets.kit.flag_colours import Tone, flag_colours, tone_of
+from widgets.kit.flag_colours import flag_colours
 from widgets.kit.view import PADDING, View, card
 
 _DOT_SIZES = (7, 11, 17)

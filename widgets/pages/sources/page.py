@@ -1,41 +1,27 @@
 """The Sources page: broken or only quiet, which hop, and whether the standby agrees."""
 
-from PySide6.QtWidgets import QWidget
-
-from indicators.language import _
 from indicators.model.contract import RouteName
 from widgets.content.wording import route_name
 from widgets.kit.canvas import Box
-from widgets.kit.page import Host, Page
+from widgets.kit.page import Page
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
-from widgets.pages.sources.panels import (
-    ChecksPanel,
-    ComparisonPanel,
-    DelaysPanel,
-    LogPanel,
-    OutlookPanel,
-    RoutePanel,
-    SamplesPanel,
-)
+from widgets.pages.sources.panels import OutlookPanel, RoutePanel
 
 _ROUTES_HEIGHT = 284
 _OUTLOOK_HEIGHT = 304
 
 
 class SourcesPage(Page):
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
+    def build(self) -> None:
         names = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)
-        self.routes = [self.add(RoutePanel(self, name), route_name(name)) for name in names]
-        self.comparison = self.add(ComparisonPanel(self), _("Primary beside standby"))
-        self.checks = self.add(ChecksPanel(self), _("What was compared: paid sales"))
-        self.outlook = self.add(OutlookPanel(self), _("Switch"))
-        self.delays = self.add(DelaysPanel(self), _("How far behind each channel is"))
-        self.log = self.add(LogPanel(self), _("Switches"))
-        self.samples = self.add(SamplesPanel(self), _("Rejected records"))
+        self.routes = [self.add(RoutePanel(self, name), "routes", route_name(name)) for name in names]
+        self.outlook = self.add(OutlookPanel(self), "switch")
+        self.checks, self.comparison, self.delays, self.log, self.samples = map(
+            self.add_table, ("checks", "links", "delays", "switches", "rejected")
+        )
 
     def tiling(self, box: Box) -> Split:
-        is_comparing = bool(self.comparison.content and self.comparison.content.channels)
+        is_comparing = bool(self.comparison.table and self.comparison.table.keys)
         routes = [(_ROUTES_HEIGHT, each) for each in self.routes if not each.is_empty]
         if shape_of(box) == "tall":
             rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)

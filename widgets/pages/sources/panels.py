@@ -1,26 +1,20 @@
-"""The panels of the Sources page."""
+"""The Sources page's cards: each route, and the switch."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _, dotted
 from indicators.model.contract import RouteName
-from indicators.snapshot.agreement import Difference
-from indicators.snapshot.doubts import Outcome
-from indicators.snapshot.sources import Sources, position
+from indicators.snapshot.snapshot import Snapshot
+from indicators.snapshot.sources import position
 from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
-from widgets.content.doubt_wording import copy_name, outcome_name
 from widgets.content.source_wording import SourceWording
-from widgets.content.wording import route_name
+from widgets.content.wording import Wording, route_name
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
-from widgets.kit.table import Row, draw_table, rows_that_fit
-from widgets.kit.view import PADDING, TITLE_HEIGHT, card
-from widgets.pages.sources.views import SourceView, TableView
+from widgets.kit.view import PADDING, View, card
 
 
 @dataclass(frozen=True)
@@ -34,14 +28,15 @@ class RouteContent:
     remark: str
 
 
-class RoutePanel(SourceView[RouteContent]):
+class RoutePanel(View[RouteContent]):
     def __init__(self, parent: QWidget, name: RouteName) -> None:
         super().__init__(parent)
         self._name = name
 
-    def report(self, sources: Sources, wording: SourceWording) -> RouteContent | None:
-        if (route := sources.route(self._name)) is None:
+    def describe(self, snapshot: Snapshot, wording: Wording) -> RouteContent | None:
+        if snapshot.sources is None or (route := snapshot.sources.route(self._name)) is None:
             return None
+        wording = SourceWording(snapshot, snapshot.sources)
         count, (state, is_fault) = wording.formats.count, wording.route_state(route)
         facts = (
             (_("Last beat") if route.has_heartbeat else _("Last change"), wording.ago(route.as_of)),
@@ -100,83 +95,6 @@ class RoutePanel(SourceView[RouteContent]):
 
 
 @dataclass(frozen=True)
-class ComparisonContent:
-    verdict: str
-    agrees: bool
-    channels: tuple[Row, ...]
-    stores: tuple[Row, ...]
-    is_current: bool = False
-
-
-class ComparisonPanel(TableView[ComparisonContent]):
-    def report(self, sources: Sources, wording: SourceWording) -> ComparisonContent:
-        if (comparison := sources.comparison) is None:
-            return ComparisonContent(wording.why_no_comparison(), True, (), ())
-        formats = wording.formats
-
-        def row(each: Difference, *, is_strong: bool = False) -> Row:
-            gaps = (
-                formats.short_money(gap, symbol=False, signed=True) for gap in (each.so_far, each.settled)
-            )
-            return Row(
-                (each.name, formats.money(each.primary), formats.money(each.standby), *gaps),
-                bool(each.settled),
-                is_strong,
-            )
-
-        channels = (row(comparison.total, is_strong=True), *map(row, comparison.channels))
-        return ComparisonContent(
-            wording.verdict(comparison),
-            comparison.agrees,
-            channels,
-            tuple(map(row, comparison.stores)),
-            sources.is_primary_alive and not comparison.is_waiting,
-        )
-
-    def draw(self, canvas: Canvas, box: Box, content: ComparisonContent) -> None:
-        theme = canvas.theme
-        body = card(canvas, box, _("Primary beside standby"))
-        if not content.channels:
-            canvas.paragraph(
-                body.inset(body.width / 8, body.height * 0.36, body.width / 8),
-                content.verdict,
-                theme.label,
-                Size.TITLE,
-                CENTRE,
-            )
-            return
-        mark, colour = (
-            ("✓", theme.healthy if content.is_current else theme.label)
-            if content.agrees
-            else ("■", theme.alarm)
-        )
-        canvas.text(
-            box.inset(360, right=PADDING).strip(18, 40),
-            f"{mark} {content.verdict}",
-            colour,
-            Size.TITLE,
-            BOLD,
-            RIGHT,
-        )
-        total, *channels = content.channels
-        stores = _section(_("Stores that differ most"), content.stores)
-        # What is wrong comes first: the disputed channels, and then their stores.
-        disputed, sound = ([each for each in channels if each.is_alarming is flag] for flag in (True, False))
-        ordered = (
-            [*disputed, *stores, *_section(_("Channels that agree"), sound)]
-            if disputed
-            else [*channels, *stores]
-        )
-        headings = ("", _("Primary"), _("Standby"), _("So far"), _("Settled"))
-        rows, place = self.in_view(ordered, rows_that_fit(body, headings) - 1)
-        draw_table(canvas, body, (place, *headings[1:]), [total, *rows])
-
-
-def _section(title: str, rows: Sequence[Row]) -> list[Row]:
-    return [Row((title, "", "", "", ""), is_strong=True), *rows] if rows else []
-
-
-@dataclass(frozen=True)
 class OutlookContent:
     switch: str
     is_pinned: bool
@@ -184,8 +102,11 @@ class OutlookContent:
     job: tuple[str, str, bool] | None
 
 
-class OutlookPanel(SourceView[OutlookContent]):
-    def report(self, sources: Sources, wording: SourceWording) -> OutlookContent:
+class OutlookPanel(View[OutlookContent]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> OutlookContent | None:
+        if (sources := snapshot.sources) is None:
+            return None
+        wording = SourceWording(snapshot, sources)
         switch = (
             _("All screens {pinned}", pinned=position(sources.switch.is_master, sources.switch.pinned))
             if sources.switch
@@ -200,7 +121,7 @@ class OutlookPanel(SourceView[OutlookContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: OutlookContent) -> None:
         theme = canvas.theme
-        body = card(canvas, box, _("Switch"), content.switch, is_warning=content.is_pinned)
+        body = card(canvas, box, _("Switch"), content.switch, theme.caution if content.is_pinned else None)
         canvas.paragraph(body.strip(0, 70), content.outlook, theme.figure)
         if content.job:
             state, detail, is_fault = content.job
@@ -213,88 +134,3 @@ class OutlookPanel(SourceView[OutlookContent]):
                 align=RIGHT,
             )
             canvas.paragraph(body.inset(top=128), detail, theme.figure)
-
-
-@dataclass(frozen=True)
-class LogContent:
-    title: str
-    headings: tuple[str, ...]
-    rows: tuple[Row, ...]
-    wide: int = 0
-
-
-class LogList(TableView[LogContent]):
-    def draw(self, canvas: Canvas, box: Box, content: LogContent) -> None:
-        body = box.inset(PADDING, TITLE_HEIGHT, PADDING, 14)
-        rows, place = self.in_view(content.rows, rows_that_fit(body, content.headings))
-        card(canvas, box, content.title, place)
-        draw_table(canvas, body, content.headings, rows, wide=content.wide)
-
-
-class ChecksPanel(LogList):
-    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
-        money, rows, agrees = wording.formats.money, [], outcome_name(Outcome.AGREES)
-        for subject, checks in groupby(sources.checks, lambda each: (each.subject, each.ours)):
-            rows.append(Row((copy_name(subject[0]), money(subject[1]), ""), is_strong=True))
-            rows += [
-                Row(
-                    (f"– {copy_name(each.against)}", money(each.theirs), outcome_name(each.outcome)),
-                    each.outcome is Outcome.DIFFERS,
-                )
-                for each in checks
-            ]
-        rows += [
-            Row((_("A sample of {witness}", witness=copy_name(each.against)), "", agrees))
-            for each in sources.spot_checks
-        ]
-        return LogContent(_("What was compared: paid sales"), ("", "", ""), tuple(rows)) if rows else None
-
-
-class DelaysPanel(LogList):
-    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
-        rows = tuple(
-            Row(
-                (
-                    each.channel.name,
-                    wording.formats.age(each.channel.delay_seconds),
-                    wording.ago(each.primary_through),
-                    wording.ago(each.standby_through),
-                ),
-                each.is_overdue,
-            )
-            for each in sources.channels
-        )
-        return (
-            LogContent(
-                _("How far behind each channel is"), ("", _("Usual"), _("Primary"), _("Standby")), rows
-            )
-            if rows
-            else None
-        )
-
-
-class LogPanel(LogList):
-    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
-        rows = tuple(
-            Row(
-                (
-                    wording.moment(each.at),
-                    " · ".join(filter(None, (each.what, each.who, wording.free_text(each.reason)))),
-                )
-            )
-            for each in sources.log
-        )
-        return LogContent(_("Switches"), ("", ""), rows, wide=1) if rows else None
-
-
-class SamplesPanel(LogList):
-    def report(self, sources: Sources, wording: SourceWording) -> LogContent | None:
-        return (
-            LogContent(
-                _("Rejected records"),
-                ("",),
-                tuple(Row((wording.free_text(each),)) for each in sources.samples),
-            )
-            if sources.samples
-            else None
-        )

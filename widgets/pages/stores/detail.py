@@ -16,10 +16,11 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.plot import Plot, coarse
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
+from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
 from widgets.kit.chart_view import ChartHolder, draw_legend
-from widgets.kit.flag_colours import Tone, flag_colours, tone_of
+from widgets.kit.flag_colours import flag_colours
 from widgets.kit.view import PADDING, card
 
 ACTIONS_HEIGHT = 132

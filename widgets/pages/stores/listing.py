@@ -9,15 +9,10 @@ from indicators.anomalies.follow_up import DeskState
 from indicators.figures.figures import Stores
 from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.dimensions import Store
-from indicators.model.measures import Measure
+from widgets.content.tables.table import measure_column
 
 # The other columns run from the largest.
 _ASCENDING = ("rank", "name", "state")
-
-
-def measure_key(measure: Measure) -> str:
-    """Apart from the other columns' keys."""
-    return f"={measure.name}"
 
 
 @dataclass
@@ -68,7 +63,7 @@ class Listing:
     def _values(self, stores: Stores) -> Floats:
         if self.sorted_by == "name":
             return self._index_of(stores).name_order
-        for each in (each for each in stores.measured.shown if measure_key(each) == self.sorted_by):
+        for each in (each for each in stores.measured.shown if measure_column(each).key == self.sorted_by):
             return stores.measured.by_store(each).floats
         ranks, gaps = np.zeros(len(stores.roster)), -stores.standings.astype(np.float64)
         ranks[stores.order] = stores.rank
@@ -79,7 +74,7 @@ class Listing:
             "gap": stores.expected - stores.amount,
             "move": stores.places_gained,
             "change": stores.change,
-            "target": np.where(stores.target > 0, stores.amount / np.maximum(stores.target, 1), np.nan),
+            "attained": np.where(stores.target > 0, stores.amount / np.maximum(stores.target, 1), np.nan),
             "orders": np.where(stores.has_orders, stores.orders, np.nan),
             "state": gaps,
         }

@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
-
 from indicators.figures.figures import Stores
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Refusal
-from widgets.kit.page import FiguresPage, Host
+from widgets.kit.page import FiguresPage
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
 from widgets.kit.view import PADDING, View
 from widgets.pages import tiles
@@ -23,25 +21,18 @@ _DETAIL_HEIGHT = 760
 
 
 class StoresPage(FiguresPage):
-    def __init__(self, parent: QWidget, host: Host) -> None:
-        super().__init__(parent, host)
-        self._desk = None if host.is_wall else host.controls.desk
-        self.tiles = self.add(tiles.TilesPanel(self), _("Key figures"), "tiles")
-        self.incidents = self.add(IncidentBanners(self), _("Incidents"), "list")
-        self.catch_up = self.add(CatchUpBanner(self), _("changed while offline"))
-        self.table = self.add(StoreTable(self, host.refresh, is_wall=host.is_wall), _("Stores"), "list")
-        self.no_stores = self.add(NoStores(self), _("Stores"))
-        self.detail = self.add(
-            StorePanel(self, self._chosen, has_actions=self._desk is not None), _("Store"), "store"
-        )
+    def build(self) -> None:
+        self._desk = None if self.host.is_wall else self.host.controls.desk
+        self.tiles = self.add(tiles.TilesPanel(self), "tiles")
+        self.incidents = self.add(IncidentBanners(self), "list")
+        self.catch_up = self.add(CatchUpBanner(self), spoken=_("changed while offline"))
+        self.table = self.add(StoreTable(self, is_wall=self.host.is_wall), "list")
+        self.no_stores = self.add(NoStores(self), spoken=_("Stores"))
+        self.detail = self.add(StorePanel(self, self._chosen, has_actions=self._desk is not None), "store")
         self.follow_up = StoreActions(self.detail, self._desk, self._after_action) if self._desk else None
-        self.table.list.moved.connect(host.refresh)
+        self.table.list.moved.connect(self.host.refresh)
         self.catch_up.show_them.clicked.connect(lambda is_on: self.table.change(only_changed=is_on))
         self.catch_up.dismiss.clicked.connect(self._dismiss_catch_up)
-
-    @property
-    def listed(self) -> list[int]:
-        return [each for each in self.table.list.rows.keys if isinstance(each, int)]
 
     def look_up(self, query: str, number: int | None) -> None:
         self.table.search.setText(query)
@@ -52,8 +43,8 @@ class StoresPage(FiguresPage):
         listing = self.table.listing
         return [
             *([_("search: {query}", query=listing.query)] if listing.query else []),
-            *[_("Watch list")] * listing.only_watched,
-            *[_("changed while offline")] * (listing.only_changed and bool(self.catch_up.content)),
+            *([_("Watch list")] if listing.only_watched else []),
+            *([_("changed while offline")] if listing.only_changed and bool(self.catch_up.content) else []),
         ]
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
@@ -69,7 +60,7 @@ class StoresPage(FiguresPage):
         height = below - (_DETAIL_HEIGHT + GAP) * (shape == "tall")
         banners: list[tuple[float, View[Any]]] = [
             (BANNER_HEIGHT * len(self.incidents.content or " "), self.incidents),
-            *[(BANNER_HEIGHT, self.catch_up)] * bool(self._desk),
+            *([(BANNER_HEIGHT, self.catch_up)] if self._desk else []),
         ]
         taken = sum(own + GAP for own, banner in banners if not banner.is_empty)
         listing = column(*banners, (height - taken, self.table), (1, self.no_stores))

@@ -1,6 +1,5 @@
-"""Every page, by its name on the command line."""
+"""The pages that are laid out in a way of their own. Any other in the registry is a column of lists."""
 
-from indicators.language import _
 from widgets.kit.page import Page
 from widgets.pages.details.members import MembersPage
 from widgets.pages.details.products import ProductsPage
@@ -11,7 +10,7 @@ from widgets.pages.regions.page import RegionsPage
 from widgets.pages.sources.page import SourcesPage
 from widgets.pages.stores.page import StoresPage
 
-PAGES: dict[str, type[Page]] = {
+LAYOUTS: dict[str, type[Page]] = {
     "overview": OverviewPage,
     "pace": PacePage,
     "stores": StoresPage,
@@ -21,16 +20,3 @@ PAGES: dict[str, type[Page]] = {
     "members": MembersPage,
     "sources": SourcesPage,
 }
-
-
-def page_titles() -> dict[str, str]:
-    return {
-        "overview": _("Overview"),
-        "pace": _("Pace"),
-        "stores": _("Stores"),
-        "regions": _("Regions"),
-        "products": _("Products"),
-        "stock": _("Stock"),
-        "members": _("Members"),
-        "sources": _("Sources"),
-    }

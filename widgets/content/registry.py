@@ -1,0 +1,103 @@
+"""Every page and panel. Windows, wall settings, `--page`, the text report and exports all follow this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from indicators.language import _
+from indicators.snapshot.snapshot import Snapshot
+from widgets.content.tables import details, sales, sources, stores
+from widgets.content.tables.table import Table
+from widgets.content.wording import Wording
+
+Maker = Callable[[Wording], Table | None]
+
+
+class PanelSpec:
+    """Unless its page draws it in a way of its own, it is a list of its first table."""
+
+    def __init__(self, title: str, *tables: Maker) -> None:
+        self.title, self.tables = title, tables
+
+
+@dataclass(frozen=True)
+class PageSpec:
+    title: str
+    # By their names in a wall's settings, in the order of the exports.
+    panels: Mapping[str, PanelSpec]
+
+
+def pages() -> dict[str, PageSpec]:
+    """In the language of the moment."""
+    tiles = PanelSpec(_("Key figures"))
+    overview = {
+        "total": PanelSpec(_("Total"), sales.total, sales.comparisons),
+        "channels": PanelSpec(_("Channels"), sales.channels),
+        "members": PanelSpec(_("Member sales")),
+        "attention": PanelSpec(_("Needs attention"), stores.incidents, stores.flagged),
+        "rankings": PanelSpec(_("Top stores"), stores.all_stores),
+        "hours": PanelSpec(_("Sales by hour"), sales.hours),
+    }
+    pace = {
+        "tiles": PanelSpec(_("Key figures"), sales.total),
+        "target": PanelSpec(_("Outlook"), sales.outlook),
+        "comparisons": PanelSpec(_("Compared with"), sales.campaign_days, sales.comparisons),
+        "running": PanelSpec(_("Running total"), sales.hours),
+        "pulse": PanelSpec(_("Sales by minute"), sales.minutes),
+    }
+    listing = {
+        "tiles": tiles,
+        "list": PanelSpec(_("Stores"), stores.incidents, stores.all_stores),
+        "store": PanelSpec(_("Store")),
+    }
+    regions = {
+        "tiles": tiles,
+        "list": PanelSpec(_("Regions"), stores.by_area),
+        "map": PanelSpec(_("Map of stores")),
+    }
+    products = {
+        "brands": PanelSpec(_("Brands"), details.brands),
+        "markets": PanelSpec(_("Leading brands"), details.leading_brands, details.brands_by_market),
+        "categories": PanelSpec(_("Categories"), details.categories),
+        "top": PanelSpec(_("Top products"), details.top_products),
+        "launches": PanelSpec(_("New launches"), details.launches),
+    }
+    stock = {
+        "tiles": PanelSpec(_("Key figures"), details.stock_totals),
+        "stock": PanelSpec(_("Stock against sales"), details.stock_lines),
+        "transfers": PanelSpec(_("Suggested transfers"), details.transfers),
+        "idle": PanelSpec(_("Not moving"), details.idle),
+    }
+    members = {
+        "tiles": PanelSpec(_("Key figures"), details.buyers),
+        "tiers": PanelSpec(_("By tier"), details.tiers),
+        "sources": PanelSpec(_("Brought by"), details.recruiters),
+        "daily": PanelSpec(_("Buyers by day"), details.daily_buyers),
+        "retention": PanelSpec(_("Retention"), details.retention),
+    }
+    support = {
+        "routes": PanelSpec(_("Routes"), sources.routes),
+        "switch": PanelSpec(_("Switch"), sources.job),
+        "checks": PanelSpec(_("What was compared: paid sales"), sources.checks),
+        "links": PanelSpec(_("Primary beside standby"), sources.links),
+        "delays": PanelSpec(_("How far behind each channel is"), sources.delays),
+        "switches": PanelSpec(_("Switches"), sources.switches),
+        "rejected": PanelSpec(_("Rejected records"), sources.rejected),
+    }
+    return {
+        "overview": PageSpec(_("Overview"), overview),
+        "pace": PageSpec(_("Pace"), pace),
+        "stores": PageSpec(_("Stores"), listing),
+        "regions": PageSpec(_("Regions"), regions),
+        "products": PageSpec(_("Products"), products),
+        "stock": PageSpec(_("Stock"), stock),
+        "members": PageSpec(_("Members"), members),
+        "sources": PageSpec(_("Sources"), support),
+    }
+
+
+def tables_of(snapshot: Snapshot, page: str, on_screen: Sequence[Table] = ()) -> list[Table]:
+    """For a file or a terminal. A list `on_screen` keeps the order and the search that it has there."""
+    wording, listed = Wording(snapshot), {each.key: each for each in on_screen}
+    made = filter(None, (make(wording) for panel in pages()[page].panels.values() for make in panel.tables))
+    tables = [listed.get(each.key, each) for each in made if any(own.is_exported for own in each.columns)]
+    return [each.for_visitors() for each in tables] if snapshot.is_masked else tables

@@ -1,0 +1,1 @@
+"""Every page's figures as typed tables."""

@@ -1,0 +1,173 @@
+"""The period's total, and what it is made of."""
+
+from indicators.language import _
+from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
+from widgets.content.wording import Wording, group_name
+
+
+def total(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or (headline := figures.headline) is None:
+        return None
+    totals, target, close = headline.totals, figures.target, figures.projection
+    columns = [
+        Column("name", _("Name"), need=0),
+        Column("amount", wording.basis(), "money", label=wording.headline_label()),
+        Column("sales", _("Paid"), "money"),
+        Column("refunds", _("Refunds"), "money"),
+        Column("orders", _("Orders"), "count"),
+        Column("member_sales", _("Member sales"), "money"),
+        *map(measure_column, figures.measured.shown),
+        Column("change", _("Change"), "change"),
+        Column("target", _("Target"), "money"),
+        Column("due", _("Share due by now"), "share"),
+        Column("low", _("Close, low"), "estimate"),
+        Column("mid", _("Projected close"), "estimate"),
+        Column("high", _("Close, high"), "estimate"),
+        Column("average", _("Average paid"), "money"),
+    ]
+    row = {
+        "name": _("Total"),
+        "amount": headline.amount,
+        "average": headline.average_order,
+        "change": figures.change and figures.change.ratio,
+        **vars(totals),
+        **(vars(target) if target else {}),
+        **(vars(close) if close else {}),
+        **measure_cells(figures.measured.shown, figures.measured.total),
+    }
+    return Table.of("total", _("Total"), columns, [row])
+
+
+def channels(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or figures.channels is None:
+        return None
+    columns = [
+        Column("id", _("Id"), need=0),
+        Column("name", _("Name")),
+        Column("amount", wording.basis(), "money", is_strong=True),
+        Column("group", _("Group"), need=2),
+    ]
+    rows = [
+        {
+            "id": each.channel.id,
+            "name": each.channel.name,
+            "amount": each.amount,
+            "group": group_name(own.group),
+        }
+        for own in figures.channels.groups
+        for each in own.lines
+    ]
+    return Table.of("channels", _("Channels"), columns, rows, footnote=wording.gap(figures.channels.gap))
+
+
+def comparisons(wording: Wording) -> Table | None:
+    columns = [
+        Column("name", _("Name")),
+        Column("day", _("Day"), "day"),
+        Column("ours", _("Compared amount"), "money"),
+        Column("theirs", _("Baseline"), "money"),
+        Column("change", _("Change"), "change"),
+        Column("ratio", _("Like for like"), "change"),
+        Column("stores", _("Stores on both sides"), "count"),
+        Column("reason", _("Reason")),
+    ]
+    rows = [
+        {
+            "name": wording.baseline(each.baseline),
+            "day": each.baseline.day,
+            "ours": each.our_amount,
+            "theirs": each.their_amount,
+            "change": each.ratio,
+            "reason": each.reason and wording.against(each),
+            **(vars(each.like_for_like) if each.like_for_like else {}),
+        }
+        for each in (wording.figures.changes if wording.figures and wording.figures.headline else ())
+    ]
+    return Table.of("comparisons", _("Comparisons"), columns, rows)
+
+
+def hours(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or (found := figures.hours) is None:
+        return None
+    columns = [
+        Column("day", _("Day"), "day", need=9 if len(found.days) > 1 else 0),
+        Column("time", _("Time")),
+        Column("amount", wording.basis(), "money"),
+        Column("baseline", _("Baseline"), "money"),
+        Column("reason", _("Reason")),
+    ]
+    rows = [
+        {"day": each.day, "time": f"{each.hour:02}:00", "amount": each.amount}
+        | (
+            {"reason": _("still coming in")}
+            if each.is_open
+            else {"baseline": found.baseline_amounts[each.slot] if found.baseline else None}
+        )
+        for each in found.elapsed
+    ]
+    return Table.of("hours", _("Hours"), columns, rows, footnote=wording.gap(found.gap))
+
+
+def minutes(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or (pulse := figures.pulse) is None:
+        return None
+    events = dict(pulse.events)
+    columns = [
+        Column("time", _("Time")),
+        Column("amount", wording.basis(), "money"),
+        Column("event", _("Event")),
+        Column("reason", _("Reason")),
+    ]
+    rows = [
+        {
+            "time": wording.minute_of_day(minute),
+            "amount": amount,
+            "event": events.get(minute),
+            "reason": _("still coming in") if minute >= pulse.settled else None,
+        }
+        for minute, amount in enumerate(pulse.amounts)
+    ]
+    return Table.of("minutes", _("Minutes"), columns, rows)
+
+
+def outlook(wording: Wording) -> Table | None:
+    """In words, since its lines are of different kinds. The total's table has their figures."""
+    if (figures := wording.figures) is None or figures.headline is None:
+        return None
+    formats, target, sold = wording.formats, figures.target, figures.headline.amount
+    rows: list[Row] = []
+
+    def add(name: str, value: str, *, is_strong: bool = False) -> None:
+        rows.append({"name": name, "value": value, "is_strong": is_strong})
+
+    if target:
+        add(_("Target"), formats.round_money(target.target))
+        add(_("Sold, {share}", share=wording.attained(target.attained)), formats.short_money(sold))
+    if target and target.due is not None:
+        due = round(target.target * target.due)
+        add(_("Due by now, {share}", share=formats.percent(target.due)), formats.short_money(due))
+        lead = formats.short_money(abs(sold - due))
+        add(_("Ahead by") if sold >= due else _("Behind by"), lead, is_strong=True)
+    if close := figures.projection:
+        add(_("Projected close"), formats.rough_money(close.mid), is_strong=True)
+        add(_("80% range"), formats.span(close.low, close.high))
+    elif wording.heading_for():
+        add(wording.heading_for(), " ")
+    columns = [Column("name", "", is_exported=False), Column("value", "", "count", is_exported=False)]
+    return Table.of("outlook", _("Outlook"), columns, rows, note=wording.shape())
+
+
+def campaign_days(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or figures.campaign is None:
+        return None
+    columns = [
+        Column("name", _("Day"), label=""),
+        Column("amount", wording.basis(), "money", label=""),
+        Column("change", _("Change"), "change", label=""),
+    ]
+    rows = [
+        {**vars(each), "name": wording.formats.day(each.day), "is_strong": each.day == figures.day}
+        for each in reversed(figures.campaign.days)
+    ]
+    note = _("vs {baseline}", baseline=wording.last_campaign())
+    return Table.of("days", _("Latest days"), columns, rows, note=note)

@@ -1,0 +1,148 @@
+"""The Sources page's tables."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+
+from indicators.language import _
+from indicators.snapshot.agreement import Difference
+from indicators.snapshot.doubts import Outcome
+from indicators.snapshot.sources import Sources
+from widgets.content.doubt_wording import copy_name, outcome_name
+from widgets.content.source_wording import SourceWording
+from widgets.content.tables.table import Column, Row, Table
+from widgets.content.wording import Wording, route_name
+
+_shown = partial(Column, is_exported=False)
+_exported = partial(Column, need=0)
+
+
+def _of_sources(make: Callable[[Sources, SourceWording], Table | None]) -> Callable[[Wording], Table | None]:
+    @wraps(make)
+    def table(wording: Wording) -> Table | None:
+        sources = wording.snapshot.sources
+        return make(sources, SourceWording(wording.snapshot, sources)) if sources else None
+
+    return table
+
+
+@_of_sources
+def routes(sources: Sources, wording: SourceWording) -> Table:
+    titles = {"name": _("Name"), "state": _("State"), "time": _("Time"), "reason": _("Reason")}
+    rows = [
+        {
+            "name": route_name(each.name),
+            "state": wording.route_state(each)[0],
+            "time": each.as_of and wording.timestamp(each.as_of),
+            "reason": each.problem or " ".join(wording.why(doubt, each.name) for doubt in each.doubts),
+        }
+        for each in sources.routes
+    ]
+    return Table.of("routes", _("Routes"), [Column(*each) for each in titles.items()], rows)
+
+
+@_of_sources
+def job(sources: Sources, wording: SourceWording) -> Table | None:
+    state, reason, _is_faulty = wording.job()
+    rows = [{"state": state, "reason": reason}] if sources.job else []
+    return Table.of(
+        "job", _("Standby job"), [Column("state", _("State")), Column("reason", _("Reason"))], rows
+    )
+
+
+@_of_sources
+def checks(sources: Sources, wording: SourceWording) -> Table:
+    columns = [
+        Column("subject", _("Name"), need=7, label=""),
+        Column("name", _("Compared with")),
+        Column("ours", _("Its own"), "full", 0),
+        Column("theirs", _("The witness"), "full", 6),
+        Column("state", _("State")),
+    ]
+    rows: list[Row] = [
+        {
+            **vars(each),
+            "subject": copy_name(each.subject),
+            "name": copy_name(each.against),
+            "state": outcome_name(each.outcome),
+            "tone": "alarm" if each.outcome is Outcome.DIFFERS else None,
+        }
+        for each in sources.checks
+    ]
+    rows += [
+        {"name": _("A sample of {witness}", witness=copy_name(each.against)), "state": _("agrees")}
+        for each in sources.spot_checks
+    ]
+    note = wording.formats.money(sources.checks[0].ours) if sources.checks else ""
+    return Table.of("checks", _("What was compared: paid sales"), columns, rows, note=note)
+
+
+@_of_sources
+def links(sources: Sources, wording: SourceWording) -> Table:
+    columns = [
+        Column("name", _("Name"), label=""),
+        Column("primary", _("Primary"), "full", 5),
+        Column("standby", _("Standby"), "full", 5),
+        _shown("so_far", _("So far"), "signed"),
+        Column("settled", _("Settled"), "signed"),
+        _exported("state", _("State")),
+    ]
+    title = _("Primary beside standby")
+    if (found := sources.comparison) is None:
+        return Table.of("links", title, columns, [], if_empty=wording.why_no_comparison())
+
+    def row(each: Difference) -> Row:
+        return {**vars(each), "so_far": each.so_far, "tone": "alarm" if each.settled else None}
+
+    # What is wrong comes first.
+    parts = sorted((*found.channels, *found.stores), key=lambda each: not each.settled)
+    rows = [{**row(found.total), "state": wording.verdict(found), "is_strong": True}, *map(row, parts)]
+    note = f"{'✓' if found.agrees else '■'} {wording.verdict(found)}"
+    return Table.of("links", title, columns, rows, note=note, tone="calm" if found.agrees else "alarm")
+
+
+@_of_sources
+def delays(sources: Sources, wording: SourceWording) -> Table:
+    columns = [
+        Column("name", _("Name"), label=""),
+        _shown("usual", _("Usual"), "count"),
+        _shown("primary", _("Primary"), "count"),
+        _shown("standby", _("Standby"), "count"),
+        _exported("primary_through", _("Primary in through")),
+        _exported("standby_through", _("Standby in through")),
+    ]
+    rows = [
+        {
+            "name": each.channel.name,
+            "usual": wording.formats.age(each.channel.delay_seconds),
+            "primary": wording.ago(each.primary_through),
+            "standby": wording.ago(each.standby_through),
+            "primary_through": each.primary_through and wording.timestamp(each.primary_through),
+            "standby_through": each.standby_through and wording.timestamp(each.standby_through),
+            "tone": "alarm" if each.is_overdue else None,
+        }
+        for each in sources.channels
+    ]
+    return Table.of("delays", _("Channels"), columns, rows, note=_("How far behind each channel is"))
+
+
+@_of_sources
+def switches(sources: Sources, wording: SourceWording) -> Table:
+    titles = {"time": _("Time"), "who": _("Name"), "what": _("State"), "reason": _("Reason")}
+    columns = [_shown("moment", ""), _shown("name", ""), *(_exported(*each) for each in titles.items())]
+    rows = [
+        {
+            **vars(each),
+            "moment": wording.moment(each.at),
+            "name": " · ".join(filter(None, (each.what, each.who, wording.free_text(each.reason)))),
+            "time": wording.timestamp(each.at),
+            "reason": wording.free_text(each.reason),
+        }
+        for each in sources.log
+    ]
+    return Table.of("switches", _("Switches"), columns, rows)
+
+
+@_of_sources
+def rejected(sources: Sources, wording: SourceWording) -> Table:
+    rows = [{"name": wording.free_text(each)} for each in sources.samples]
+    return Table.of("rejected", _("Rejected records"), [_shown("name", "")], rows)

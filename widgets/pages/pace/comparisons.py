@@ -1,0 +1,71 @@
+"""Each comparison, with the amounts that it is worked out from."""
+
+from dataclasses import dataclass
+
+from indicators.figures.comparison import Change
+from indicators.language import _
+from indicators.snapshot.snapshot import Snapshot
+from themes.typeface import BOLD, MEDIUM
+from widgets.content.wording import Wording
+from widgets.kit.canvas import RIGHT, Box, Canvas
+from widgets.kit.view import TITLE_HEIGHT, View, card
+
+_COMPARISON_HEIGHT = 118
+
+
+@dataclass(frozen=True)
+class ComparisonLine:
+    name: str
+    change: str
+    details: tuple[str, ...]
+
+
+class ComparisonsPanel(View[tuple[ComparisonLine, ...]]):
+    @property
+    def wanted_height(self) -> float:
+        return TITLE_HEIGHT + 14 + _COMPARISON_HEIGHT * len(self.content or ())
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[ComparisonLine, ...] | None:
+        if (figures := snapshot.figures) is None or figures.headline is None:
+            return None
+        return tuple(_comparison(each, wording) for each in figures.changes) or None
+
+    def draw(self, canvas: Canvas, box: Box, content: tuple[ComparisonLine, ...]) -> None:
+        theme, body = canvas.theme, card(canvas, box, _("Compared with"))
+        height = min(body.height / len(content), _COMPARISON_HEIGHT * 1.3)
+        for place, line in enumerate(content):
+            own = body.strip(place * height, height)
+            canvas.rule(own)
+            details = line.details[: int((height - 44) // 34)]
+            own = own.centred(38 + 34 * len(details))
+            colour = theme.of_change(line.change)
+            taken = canvas.text(own.strip(0, 38), line.change, colour, weight=BOLD, align=RIGHT)
+            canvas.text(own.strip(0, 38).inset(right=taken + 16), line.name, theme.figure, weight=MEDIUM)
+            for number, detail in enumerate(details):
+                canvas.text(own.strip(38 + 34 * number, 34), detail, theme.label)
+
+
+def _comparison(change: Change, wording: Wording) -> ComparisonLine:
+    name, formats = wording.baseline(change.baseline), wording.formats
+    details = [wording.against(change)]
+    if change.ratio is not None and change.their_amount is not None:
+        then = {
+            "amount": formats.short_money(change.their_amount),
+            "day": formats.day(change.baseline.day, year=True),
+        }
+        details = [
+            _("{amount} by the end of {day}", **then)
+            if change.is_whole_day
+            else _("{amount} by this time on {day}", **then)
+        ]
+        if change.stops_at is not None and change.our_amount is not None:
+            details = [
+                _(
+                    "{ours} against {amount}, up to {time}",
+                    ours=formats.short_money(change.our_amount),
+                    amount=then["amount"],
+                    time=wording.minute_of_day(change.stops_at),
+                )
+            ]
+        details += [wording.like_for_like(change.like_for_like)] if change.like_for_like else []
+    return ComparisonLine(name[:1].upper() + name[1:], formats.change(change.ratio, 1), tuple(details))
