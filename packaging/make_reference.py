@@ -1,18 +1,24 @@
 """Writes the generated tables of the references in docs/: `uv run python packaging/make_reference.py`."""
 
+import ast
+import inspect
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from app.settings.schema import Settings
+from app.settings.mapping import Section, TableSettings
+from app.settings.schema import Settings, TlsSettings
 from indicators.model.contract import WITH_DETAILS
 
 DOCS = Path(__file__).parent.parent / "docs"
+# Settings that several sections take are listed once.
+_SHARED: dict[type[BaseModel], str] = {TlsSettings: " †", TableSettings: " ‡"}
 
 
 def contract() -> str:
@@ -34,27 +40,45 @@ def _section_in(field: FieldInfo) -> type[BaseModel] | None:
     return next((each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)), None)
 
 
-def _spelled(name: str, field: FieldInfo) -> str:
+def _meanings(section: type[BaseModel]) -> dict[str, str]:
+    """Read here and not by Pydantic, since a bundled program has no source and every start would pay."""
+    found = {}
+    for each in (each for each in reversed(section.__mro__) if issubclass(each, Section)):
+        body = ast.parse(inspect.getsource(each)).body[0].body  # type: ignore[attr-defined]
+        for field, after in pairwise(body):
+            if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                found[ast.unparse(field.target)] = ast.literal_eval(after.value)
+    return found
+
+
+def _default(field: FieldInfo) -> str:
     if field.is_required():
-        return f"**`{name}`**"
-    is_unset = field.default in (None, (), {})
-    return f"`{name}`" if is_unset else f"`{name} = {json.dumps(field.default, default=int)}`"
+        return "**required**"
+    return "" if field.default in (None, (), {}) else f"`{json.dumps(field.default, default=int)}`"
+
+
+def _rows(section: type[BaseModel], heading: str, left_out: Collection[str] = ()) -> Iterator[str]:
+    meanings = _meanings(section)
+    for name, field in section.model_fields.items():
+        if name not in left_out and not _section_in(field):
+            yield f"| {heading} | `{name}` | {_default(field)} | {meanings[name]} |"
+            heading = ""
 
 
 def _sections(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
     for name, field in model.model_fields.items():
         if section := _section_in(field):
-            heading = {"[]": f"[[{prefix}{name}]]", "{}": f"[{name}.NAME]"}.get(
-                str(field.default), f"[{prefix}{name}]"
-            )
-            own = [_spelled(*each) for each in section.model_fields.items() if not _section_in(each[1])]
-            yield f"| `{heading}` | {', '.join(own)} |"
+            forms = {"[]": f"[[{prefix}{name}]]", "{}": f"[{name}.NAME]"}
+            heading = forms.get(str(field.default), f"[{prefix}{name}]")
+            shared = next((each for each in _SHARED if issubclass(section, each)), Section)
+            yield from _rows(section, f"`{heading}`{_SHARED.get(shared, '')}", shared.model_fields)
             yield from _sections(section, f"{name}.")
 
 
 def settings() -> str:
+    shared = [row for each, mark in _SHARED.items() for row in _rows(each, f"Each with{mark}")]
     return "\n".join(
-        ["| Section | Settings (**required**), with their defaults |", "|---|---|", *_sections(Settings)]
+        ["| Section | Setting | Default | Meaning |", "|---|---|---|---|", *_sections(Settings), *shared]
     )
 
 

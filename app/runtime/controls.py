@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from PySide6.QtCore import QProcess
 
 from app.export.saving import export, write_whole
 from app.host.paths import own_command
 from app.operations.accepting import present_sales, record
+from app.runtime.refusals import aside, refusable
 from app.runtime.segments import Segments
 from app.runtime.session import Session
-from app.runtime.threads import in_thread
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
 from indicators.language import _
@@ -24,9 +23,6 @@ from widgets.kit.controls import Controls, DeskControls, DetailControls, Export,
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
-Arguments = ParamSpec("Arguments")
-
 
 def controls_of(session: Session) -> Controls:
     board, feed, desk = session.board, session.board.feed, session.desk
@@ -34,7 +30,7 @@ def controls_of(session: Session) -> Controls:
     def set_query(query: Query) -> None:
         board.query = query
         if session.is_attended:
-            _refusable(desk.remember_scope)(board.query.scope)
+            refusable(desk.remember_scope)(board.query.scope)
 
     async def save(view: Export, name: str) -> Refusal | None:
         path = Path(name)
@@ -46,16 +42,14 @@ def controls_of(session: Session) -> Controls:
         return None
 
     async def accept(reason: str) -> str | Refusal:
-        try:
-            return await in_thread(partial(record, feed, present_sales(feed, reason)))
-        except Problem as problem:
-            return Refusal(str(problem))
+        word = refusable(present_sales)(feed, reason)
+        return word if isinstance(word, Refusal) else await aside(partial(record, feed, word))
 
     database = None if session.is_file else feed.source.switch_database
     return Controls(
         snapshot=stale_on_fault(session.snapshot, feed.clock.now),
         set_query=set_query,
-        pin=_refusable(feed.pin_screen),
+        pin=refusable(feed.pin_screen),
         show_page=partial(session.show_page, object()),
         lacking=session.lacking,
         details=DetailControls(
@@ -66,10 +60,10 @@ def controls_of(session: Session) -> Controls:
         label=session.label,
         demo_actions=session.demo_actions,
         desk=DeskControls(
-            _refusable(desk.watch),
-            _refusable(desk.snooze),
-            _refusable(desk.mark),
-            _refusable(desk.set_notifying),
+            refusable(desk.watch),
+            refusable(desk.snooze),
+            refusable(desk.mark),
+            refusable(desk.set_notifying),
             desk.dismiss_catch_up,
         ),
         export=save,
@@ -82,17 +76,6 @@ def controls_of(session: Session) -> Controls:
 def _open_apart(paths: Sequence[Path]) -> None:
     program, *arguments = own_command()
     QProcess.startDetached(program, [*arguments, "open", *(str(each.absolute()) for each in paths)])
-
-
-def _refusable(act: Callable[Arguments, None]) -> Callable[Arguments, Refusal | None]:
-    def attempt(*arguments: Arguments.args, **named: Arguments.kwargs) -> Refusal | None:
-        try:
-            act(*arguments, **named)
-        except Problem as problem:
-            return Refusal(str(problem))
-        return None
-
-    return attempt
 
 
 def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Callable[[], Snapshot]:
@@ -125,16 +108,9 @@ def stale_on_fault(take: Callable[[], Snapshot], now: Callable[[], int]) -> Call
 
 def _fleet_controls(fleet: Fleet) -> FleetControls:
     return FleetControls(
-        check=lambda: _aside(fleet.check),
-        undo_target=lambda: _aside(fleet.undo_target),
-        order=lambda target, reason, expected: _aside(lambda: fleet.order(target, reason, expected)),
-        warm=lambda: _aside(fleet.keep_warm),
-        stop_warming=lambda: _aside(lambda: fleet.keep_warm(0)),
+        check=lambda: aside(fleet.check),
+        undo_target=lambda: aside(fleet.undo_target),
+        order=lambda target, reason, expected: aside(lambda: fleet.order(target, reason, expected)),
+        warm=lambda: aside(fleet.keep_warm),
+        stop_warming=lambda: aside(lambda: fleet.keep_warm(0)),
     )
-
-
-async def _aside(job: Callable[[], Result]) -> Result | Refusal:
-    try:
-        return await in_thread(job)
-    except Problem as problem:
-        return Refusal(str(problem))

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from app.export.saving import write_whole
 from app.export.spreadsheets import as_id_list
+from app.runtime.refusals import aside, refusable
 from app.runtime.session import Session
-from app.runtime.threads import in_thread
 from datasource.details.segments import ids_of, profile_of, record_export
 from datasource.details.tables import DetailTables
 from datasource.problem import Problem
@@ -28,11 +28,7 @@ class Segments:
         return self._session.desk.segments
 
     def keep(self, name: str, segment: Segment | None) -> Refusal | None:
-        try:
-            self._session.desk.keep_segment(name, segment)
-        except Problem as problem:
-            return Refusal(str(problem))
-        return None
+        return refusable(self._session.desk.keep_segment)(name, segment)
 
     async def count(
         self, snapshot: Snapshot, segment: Segment, *, by_tier: bool = False
@@ -42,23 +38,17 @@ class Segments:
     async def export(self, snapshot: Snapshot, segment: Segment, name: str) -> int | Refusal:
         feed = self._session.board.feed
 
-        def read(tables: DetailTables) -> list[str]:
+        def save(tables: DetailTables) -> int:
             self._session.guard_inputs(Path(name))
             # The demo's and a file's members are the user's own to take.
             if (
                 database := feed.source.database or self._session.details.database
             ) and not database.is_embedded:
                 record_export(database, feed.decoding, segment)
-            return ids_of(tables, segment)
+            write_whole(Path(name), as_id_list(ids := ids_of(tables, segment)), is_private=True)
+            return len(ids)
 
-        ids = await self._ask(snapshot, read)
-        if isinstance(ids, Refusal):
-            return ids
-        try:
-            write_whole(Path(name), await in_thread(lambda: as_id_list(ids)), is_private=True)
-        except Problem as problem:
-            return Refusal(str(problem))
-        return len(ids)
+        return await self._ask(snapshot, save)
 
     async def _ask(self, snapshot: Snapshot, job: Callable[[DetailTables], Result]) -> Result | Refusal:
         detail_loader = self._session.detail_loader
@@ -74,9 +64,7 @@ class Segments:
                 return job(tables)
 
         try:
-            return await in_thread(run)
-        except Problem as problem:
-            return Refusal(str(problem))
+            return await aside(run)
         except asyncio.CancelledError:
             detail_connection.cancel()
             raise

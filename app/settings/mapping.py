@@ -35,9 +35,13 @@ class Section(BaseModel):
 
 class TableSettings(Section):
     table: str | None = None
+    """Your own table or view."""
     query: Sql | None = None
+    """A SELECT, in place of a table."""
     fields: dict[str, str] = {}
+    """Your name for each of the contract's fields."""
     where: dict[str, Scalar] = {}
+    """Only the rows with these values."""
 
     @model_validator(mode="after")
     def _is_a_table_or_a_query(self) -> Self:
@@ -48,18 +52,28 @@ class TableSettings(Section):
 
 class SwitchSettings(TableSettings):
     server: Literal["database", "standby_database"] = "standby_database"
+    """Where there is a `[standby_database]`: the server that holds the switch."""
 
 
 class IndicatorSettings(TableSettings):
     topic: str | None = None
+    """Your own topic."""
     standby_table: str | None = None
+    """The standby link's table."""
     standby_query: Sql | None = None
+    """A SELECT, in place of that."""
     columns: dict[str, str] = {}
+    """Names for the tables, where they are not the topic's."""
     constants: dict[str, str | int | date] = {}
+    """A value for a key that you lack."""
     amount_unit: Unit = Decimal(1)
+    """What 1 is worth: 0.01 for cents."""
     ratio_unit: Unit = Decimal(1)
+    """Likewise for `member_ratio`: 0.01 for a percentage."""
     decimal_scale: Scale | dict[str, Scale] = {}
+    """The places of base64 decimals that have no schema."""
     time_format: Annotated[str, AfterValidator(_time_format)] | None = None
+    """How its times are written, where they are numbers or unusual text."""
 
     @model_validator(mode="after")
     def _the_standby_is_a_table_or_a_query(self) -> Self:

@@ -44,8 +44,11 @@ _TAKEN = {
 
 class MeasureSettings(Section):
     name: str | None = None
+    """Its title on screen."""
     kind: MeasureKind = "money"
+    """`money`, `count`, `quantity` or, for a formula, `share`."""
     formula: str | None = None
+    """Arithmetic on the measures above it. With none, the field of this name is summed."""
 
 
 def measures_of(given: Mapping[str, MeasureSettings]) -> Measures:

@@ -1,4 +1,4 @@
-"""The settings file's schema."""
+"""The settings file's schema. The line under each setting is its meaning in docs/settings.md."""
 
 import re
 from datetime import date, datetime
@@ -89,18 +89,28 @@ Hour = Annotated[int, Field(ge=0, le=24)]
 
 class BusinessSettings(Section):
     time_zone: Zone
+    """The zone that days and hours are counted in."""
     currency: Annotated[str, AfterValidator(known_currency)] | None = None
+    """Its ISO code. With none, amounts have no symbol."""
     name: str = "Sales"
+    """The title on screen."""
     cutoff_hour: Annotated[int, Field(ge=0, le=23)] = 0
+    """The hour at which a business day begins. 4 keeps trading until 04:00 in the day before."""
     headline: Literal["net", "paid"] = "net"
+    """Whether the big figure is `net` of refunds, or `paid`, before them."""
     trading_hours: tuple[Hour, Hour] = (0, 24)
+    """With no heartbeat, quiet outside these hours is no fault."""
 
 
 class CampaignSettings(Section):
     name: str
+    """Its name on screen, and in targets."""
     first_day: date
+    """Its first business day."""
     last_day: date
+    """Its last, within 62 days."""
     paired_first_day: date | None = None
+    """The first day of the campaign to compare with, day for day."""
 
     @model_validator(mode="after")
     def _days_are_in_order(self) -> Self:
@@ -113,37 +123,57 @@ class CampaignSettings(Section):
 
 class EventSettings(Section):
     name: str
+    """Its name on the minute chart."""
     at: datetime
+    """When it began, in the business zone."""
 
 
 class MapSettings(Section):
     geojson: File | None = None
+    """Your own outlines, in degrees. At most 30 MB."""
 
 
 class DisplaySettings(Section):
     theme: ThemeName | None = None
+    """`dark`, `light` or `contrast`. By default a wall is dark and a desk light."""
     brand_colour: Annotated[str, AfterValidator(_colour)] | None = None
+    """The accent, as `#e4002b`. It is adjusted until text in it is legible."""
     logo: File | None = None
+    """A PNG, JPEG or SVG for the header. At most 5 MB."""
     language: Literal["en", "zh"] | None = None
+    """`en` or `zh`. By default, the system's."""
     locale: Annotated[str, AfterValidator(_known_locale)] | None = None
+    """How numbers are written, such as `en_IN`."""
     rise_colour: Literal["green", "red"] | None = None
+    """`green` or `red`. By default, red where that means up."""
     motion: bool = True
+    """Whether totals roll and rankings slide."""
     visitor: bool = False
+    """Masks every amount, and cannot then be turned off on screen."""
 
 
 class ScreenSettings(Section):
     monitor: Monitor
+    """Its name, or its number from the left."""
     pages: Pages = WallPlan.pages
+    """The pages that this monitor takes in turn."""
 
 
 class WallSettings(Section):
     pages: Pages = WallPlan.pages
+    """The pages to take in turn. The first is the main one."""
     monitor: Monitor | None = None
+    """Its name, or its number from the left. By default, the primary one."""
     panels: Annotated[dict[str, tuple[str, ...]], AfterValidator(_known_panels)] = {}
+    """For each page, the panels to keep."""
     rotate_every: Annotated[float, Field(ge=1, le=86_400)] = WallPlan.rotate_every
+    """Seconds on each page."""
     return_after: Annotated[float, Field(ge=1, le=86_400)] = WallPlan.return_after
+    """Seconds after the last touch, before it goes back to its main page and filters."""
     night: tuple[Hour, Hour] = WallPlan.night
+    """The hours from and to which it is dimmed. Equal hours mean never."""
     night_brightness: Annotated[float, Field(ge=0.2, le=1)] = WallPlan.night_brightness
+    """How bright it is then, from 0.2 to 1."""
     screens: list[ScreenSettings] = []
 
     @model_validator(mode="after")
@@ -155,9 +185,13 @@ class WallSettings(Section):
 
 class AlertSettings(Section):
     name: Name
+    """This destination's name, also in the variable that holds its URL."""
     about: Literal["stores", "support"] = "stores"
+    """`stores`, for flags and incidents, or `support`, for the routes and the standby."""
     regions: tuple[str, ...] = ()
+    """Only these regions' stores. By default, all."""
     url: SecretText | None = None
+    """Where to send. It is a secret, and is better kept in the environment or the keyring."""
 
     @model_validator(mode="after")
     def _only_stores_have_regions(self) -> Self:
@@ -168,15 +202,22 @@ class AlertSettings(Section):
 
 class AlertingSettings(Section):
     confirm_after: Annotated[float, Field(ge=0, le=86_400)] = 30
+    """Seconds that a change must stand before it is sent."""
     forgotten_pin_after: Seconds = 1800
+    """Seconds after which support is reminded of a pin."""
 
 
 class TlsSettings(Section):
     tls: bool | None = None
+    """Whether to use TLS. By default, for any server but this computer."""
     ca_file: File | None = None
+    """The authority to trust, in place of the system's."""
     cert_file: File | None = None
+    """A client certificate."""
     key_file: File | None = None
+    """Its key."""
     verify_name: bool = True
+    """Whether the certificate must be in the server's name."""
 
     @model_validator(mode="after")
     def _something_is_verified(self) -> Self:
@@ -187,73 +228,110 @@ class TlsSettings(Section):
 
 class KafkaSettings(TlsSettings):
     bootstrap_servers: Annotated[str, AfterValidator(_servers)]
+    """`HOST:9092`, with commas between several."""
     username: str | None = None
+    """For a SASL login."""
     time_zone: Zone | None = None
+    """The zone of times in messages that carry none. By default, the business's."""
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    """Or `SCRAM-SHA-256`, or `PLAIN`."""
 
 
 class ServerSettings(TlsSettings):
     url: MysqlUrl
+    """As `mysql+pymysql://USER@HOST:3306/DATABASE`."""
     time_zone: Zone | None = None
+    """The zone of times in its tables that carry none. By default, the business's."""
 
 
 class DatabaseSettings(ServerSettings):
     poll_every: Seconds | None = None
+    """Seconds between polls. By default 2, or a sixth of `stale_after` if that is less."""
     region: Annotated[str, Field(min_length=1)] | None = None
+    """Read only this region's views."""
 
 
 class DetailsSettings(TlsSettings):
     url: MysqlUrl | None = None
+    """Where products, stock and members are read. By default, `[database]`."""
     time_limit: Annotated[float, Field(gt=0, le=3600)] = 60
+    """Seconds after which a page of details is given up."""
 
 
 class OrdersSettings(TlsSettings):
     url: AnyUrl
+    """An order system, on MySQL, PostgreSQL or Oracle."""
     name: Name | None = None
+    """Needed when there are several."""
     time_zone: Zone | None = None
+    """The zone of its times that carry none. By default, the business's."""
     query: Sql | None = None
+    """Gives its order lines. By default, all of `order_line`."""
     mark_query: Sql | None = None
+    """Gives each channel, and the time through which its orders are in."""
     stock_query: Sql | None = None
+    """Gives the standby's stock."""
     channels: tuple[str, ...] = ()
+    """Those to report on even if the system cannot be read."""
 
 
 class StandbySettings(Section):
     scan_every: Seconds = 3
+    """Seconds between passes over the orders."""
     tolerance: Annotated[float, Field(ge=0, le=0.1)] = 0
+    """The share by which a settled hour may differ between the links and still agree."""
 
 
 class PipelineSettings(Section):
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")] = "salesdeck"
+    """The start of the names of Debezium's topics."""
     partitions: Annotated[int, Field(ge=1, le=500)] = 6
+    """Of the orders topic."""
     parallelism: Annotated[int, Field(ge=1, le=1000)] = 2
+    """Of each Flink job."""
     open_days: Annotated[int, Field(ge=1, le=30)] = 2
+    """A change counts if it is committed within so many days after its own."""
     snapshot_locks: bool = False
+    """Whether Debezium's first snapshot locks the tables."""
 
 
 class RetentionSettings(Section):
     # Every day of the past year will be some day's "last year", and is itself compared with the week before.
     table_days: Annotated[int, Field(ge=372, le=36_500)] = 430
+    """Days that `prune` keeps in the tables."""
     topic_days: Annotated[int, Field(ge=2, le=36_500)] | None = None
+    """Days that it keeps in the topics. By default, as in the tables."""
 
 
 class CacheSettings(Section):
     enabled: bool = True
+    """Whether the last figures and closed days are kept on this computer."""
 
 
 class FailoverSettings(Section):
     stale_after: Seconds = Rules.stale_after
+    """Seconds with no new beat, after which a route is stale."""
     max_lag: Seconds = Rules.max_lag
+    """A route is also stale when its newest beat is this many seconds old."""
     failback_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.failback_after
+    """Seconds that a better route must be fresh before a screen returns to it."""
     start_after: Annotated[float, Field(ge=0, le=86_400)] = Rules.start_after
+    """Seconds that the primary must be stale or in doubt before the standby job scans."""
 
 
 class DimensionSettings(TableSettings):
     file: File | None = None
+    """A CSV or Excel file, in place of the table."""
     encoding: str | None = None
+    """The file's encoding, where it is misread."""
     date_order: Literal["dmy", "mdy"] | None = None
+    """`dmy` or `mdy`, where its dates could be either."""
     decimal: Literal[".", ","] | None = None
+    """Its decimal mark, where that is unclear."""
     sheet: str | None = None
+    """Its sheet, where it has several."""
     hierarchy: Annotated[tuple[Attribute, ...], Field(min_length=1)] = Business.hierarchy
+    """For `store`: the attributes to drill through, from the widest."""
 
 
 class Settings(Section):

@@ -155,5 +155,5 @@ def test_the_desk_charts_ranks_and_exports_a_measure_and_drills_through_the_hier
         Scope("East", where=(("district", "North"),)),
     )
     assert window.stage.page("regions").tiles.content[1].value == "13.6%"
-    table.back.click()
+    window.stage.page("regions").back.click()
     assert list(table.list.rows.keys) == ["North", "South"]

@@ -8,19 +8,20 @@ import time
 from decimal import Decimal
 from threading import Thread
 
+from tests.support.forked import run_forked
+
 COMMAND = [sys.executable, "-m", "app"]
 
 
 def salesdeck(*arguments, env=None, stdin=""):
     merged = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        env=merged,
-        timeout=60,
-    )
+    words = list(map(str, arguments))
+    if words[:1] == ["report"] and not (env or stdin or "--config" in words):
+        done = run_forked(words, merged)
+    else:
+        done = subprocess.run(
+            [*COMMAND, *words], input=stdin, capture_output=True, encoding="utf-8", env=merged, timeout=60
+        )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

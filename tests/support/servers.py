@@ -7,8 +7,8 @@ import pytest
 import trustme
 
 from pipeline.lab.servers.kafka import KafkaServer, Listener
-from pipeline.lab.servers.mariadb import MariaDbServer, MySqlServer
-from pipeline.lab.servers.server import free_ports
+from pipeline.lab.servers.mariadb import MariaDbServer
+from pipeline.lab.servers.server import free_ports, run_to_end
 
 KAFKA_USER, KAFKA_PASSWORD = "board", "kafka-secret-7"
 
@@ -60,6 +60,26 @@ def make_kafka(folder, certificates):
     server = KafkaServer(folder, listeners, settings, scram)
     server.ports = ports
     return server
+
+
+class MySqlServer(MariaDbServer):
+    def __init__(self, folder, mysqld, options=()):
+        super().__init__(folder, options)
+        self._mysqld = mysqld
+
+    def _first_account(self):
+        return "root"
+
+    def _server(self):
+        # The X protocol would listen on every interface.
+        options = ["--loose-mysqlx=OFF", "--skip-log-bin"]
+        # A relocated 5.7 does not find its messages, among them the one that says it is ready.
+        messages = self._mysqld.parents[1] / "share" / "mysql"
+        options += [f"--lc-messages-dir={messages}"] if (messages / "english").is_dir() else []
+        return [str(self._mysqld), *self._basics, *options]
+
+    def _prepare(self):
+        run_to_end([str(self._mysqld), *self._basics, "--initialize-insecure"], "create MySQL's data folder")
 
 
 def make_database(folder, certificates):

@@ -78,23 +78,3 @@ class MariaDbServer(Server):
 
     def _ready_line(self) -> str:
         return "ready for connections"
-
-
-class MySqlServer(MariaDbServer):
-    def __init__(self, folder: Path, mysqld: Path, options: Sequence[str] = ()) -> None:
-        super().__init__(folder, options)
-        self._mysqld = mysqld
-
-    def _first_account(self) -> str:
-        return "root"
-
-    def _server(self) -> list[str]:
-        # The X protocol would listen on every interface.
-        options = ["--loose-mysqlx=OFF", "--skip-log-bin"]
-        # A relocated 5.7 does not find its messages, among them the one that says it is ready.
-        messages = self._mysqld.parents[1] / "share" / "mysql"
-        options += [f"--lc-messages-dir={messages}"] if (messages / "english").is_dir() else []
-        return [str(self._mysqld), *self._basics, *options]
-
-    def _prepare(self) -> None:
-        run_to_end([str(self._mysqld), *self._basics, "--initialize-insecure"], "create MySQL's data folder")

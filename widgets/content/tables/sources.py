@@ -54,7 +54,7 @@ def checks(sources: Sources, wording: SourceWording) -> Table:
     columns = [
         Column("subject", _("Name"), need=7, label=""),
         Column("name", _("Compared with")),
-        Column("ours", _("Its own"), "full", 0),
+        Column("ours", _("Its own"), "full", 4),
         Column("theirs", _("The witness"), "full", 6),
         Column("state", _("State")),
     ]
@@ -72,8 +72,7 @@ def checks(sources: Sources, wording: SourceWording) -> Table:
         {"name": _("A sample of {witness}", witness=copy_name(each.against)), "state": _("agrees")}
         for each in sources.spot_checks
     ]
-    note = wording.formats.money(sources.checks[0].ours) if sources.checks else ""
-    return Table.of("checks", _("What was compared: paid sales"), columns, rows, note=note)
+    return Table.of("checks", _("What was compared: paid sales"), columns, rows)
 
 
 @_of_sources

@@ -135,7 +135,9 @@ def spell(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool = Fals
         return formats.change(value, int(is_exact or abs(value) < 0.1))
     if kind == "share":
         return formats.percent(value, 1)
-    return formats.day_of_month(value) if kind == "day" else formats.count(value)
+    if kind == "day":
+        return str(value) if is_exact else formats.day_of_month(value)
+    return formats.count(value)
 
 
 def _hours(hours: float, formats: Formats) -> str:
