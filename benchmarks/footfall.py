@@ -25,7 +25,7 @@ from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import ORDERS, SALES, STORE_HOUR, RouteName
-from indicators.model.dimensions import Dimensions, Scope
+from indicators.model.dimensions import Dimensions
 
 RATES = (0.005, 0.025, 0.1, 0.33)
 CHECKS = (12, 16, 20)
@@ -74,7 +74,7 @@ class Chain:
     def score(self, number):
         day, tally = self.day(number), Counter()
         history = {each: self.books[each] for each in BUSINESS.history_for(day) if each in self.books}
-        roster = Roster(self.catalog, Dimensions(), day, Scope())
+        roster = Roster(self.catalog, Dimensions(), day)
         for hour in CHECKS:
             tally.update(self.score_flags(number, hour, history, roster))
             tally.update(self.score_projection(number, hour, history, roster))

@@ -67,8 +67,15 @@ class Formats:
         return _date(day, _("d MMM"), current_language())
 
     @classmethod
-    def days(cls, first: date, last: date) -> str:
-        return "–".join(dict.fromkeys(map(cls.day_of_month, (first, last))))
+    def days(cls, first: date, last: date, *, year: bool = False) -> str:
+        if first.year != last.year:
+            return "–".join(_date(each, _("d MMM y"), current_language()) for each in (first, last))
+        days = "–".join(dict.fromkeys(map(cls.day_of_month, (first, last))))
+        return _("{days} {year}", days=days, year=last.year) if year else days
+
+    @staticmethod
+    def month(day: date) -> str:
+        return _date(day, "MMM", current_language())
 
     @staticmethod
     def weekday(day: date) -> str:

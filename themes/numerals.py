@@ -1,6 +1,6 @@
 """How a locale writes a number and an amount, from Babel's data. Rounding is half up, and done once."""
 
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal, localcontext
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
@@ -8,10 +8,11 @@ from babel.numbers import get_currency_precision, get_currency_symbol, parse_pat
 
 MINUS = "−"
 _SHORTEN_FROM = 10_000
+_ANY_SIZE = Context(prec=MAX_PREC)
 
 
 def rounded(amount: Decimal, places: int) -> Decimal:
-    return amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    return amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, _ANY_SIZE)
 
 
 class Numerals:
@@ -27,7 +28,9 @@ class Numerals:
     def number(self, amount: Decimal, places: int) -> str:
         """Without its sign."""
         pattern = _pattern(self._grouping + ("." + "0" * places if places > 0 else ""))
-        return str(pattern.apply(abs(rounded(amount, places)), self._locale))
+        # A formula of the user's own can give any number of digits.
+        with localcontext(prec=max(amount.adjusted(), 0) + 28):
+            return str(pattern.apply(abs(rounded(amount, places)), self._locale))
 
     def with_symbol(self, text: str) -> str:
         return f"{self._around[0]}{text}{self._around[1]}"

@@ -19,10 +19,10 @@ def stylesheet(theme: Theme, pixels: int) -> str:
     families = ", ".join(f'"{each}"' for each in FAMILIES)
     return f"""
         QPushButton, QMenu, QLabel, QLineEdit, QToolTip, QCalendarWidget QWidget,
-        QDialog QComboBox, QDialog QSpinBox {{
+        QDialog QComboBox, QDialog QAbstractSpinBox {{
             font-family: {families}; font-size: {em(1)}; color: {theme.figure};
         }}
-        #bar, QDialog {{ background: {theme.panel}; }}
+        #bar, #trail, QDialog {{ background: {theme.panel}; }}
         QDialog {{ border: 1px solid {theme.label}; }}
         QCalendarWidget QAbstractItemView {{ min-width: {em(20)}; min-height: {em(15)}; }}
         QToolTip {{ background: {theme.panel}; border: 1px solid {theme.label}; padding: {em(0.3)}; }}
@@ -54,6 +54,16 @@ def stylesheet(theme: Theme, pixels: int) -> str:
         }}
         QPushButton[tab="true"]:checked {{ color: {theme.accent}; border-bottom-color: {theme.accent}; }}
         QPushButton[tab="true"]:focus {{ text-decoration: underline; }}
+        #trail {{ border-top: 1px solid {theme.rule}; }}
+        #crumb, #here {{ background: transparent; padding: {em(0.3)} {em(0.2)}; font-size: {em(1.07)}; }}
+        #crumb {{ color: {theme.accent}; }}
+        #here {{ font-weight: 700; }}
+        #chip {{ background: {theme.accent_tint}; color: {theme.accent}; }}
+        QSlider::groove:horizontal {{ background: {theme.track}; height: {em(0.4)}; }}
+        QSlider::handle:horizontal {{
+            background: {theme.accent}; width: {em(1.2)}; margin: -{em(0.4)} 0; border-radius: {em(0.55)};
+        }}
+        FormDialog QAbstractSpinBox {{ min-width: {em(12)}; min-height: {em(1.9)}; }}
         QMenu {{
             background: {theme.panel}; border: 1px solid {theme.track}; padding: 6px; menu-scrollable: 1;
         }}

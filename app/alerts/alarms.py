@@ -1,13 +1,13 @@
 """What is wrong in a snapshot, and what is known to be right again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from indicators.anomalies.findings import Standing
+from indicators.anomalies.findings import Flag, Standing
 from indicators.figures.figures import Stores
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from indicators.snapshot.sources import Sources
 from widgets.content.source_wording import SourceWording
@@ -46,12 +46,16 @@ class Alarms:
         self._is_judged = is_current and stores is not None and not stores.unjudged
         alarms = [*self._routes(snapshot.sources), *self._fleet(snapshot.sources, expects_job, pin_seconds)]
         alarms += self._stores(stores) if stores and self._is_judged else ()
+        recent = snapshot.figures.recent if snapshot.figures and self._is_judged else None
+        alarms += self._slipping(recent.flags, stores) if recent and stores else ()
+        self._knows_weeks = recent is not None
         self.raised = {each.key: each for each in alarms}
 
     def is_clear(self, alarm: Alarm) -> bool:
         can_tell = (
             self._is_judged if alarm.audience == "stores" else self._is_live or alarm.key in ("job", "pin")
         )
+        can_tell &= alarm.kind != "slipping" or self._knows_weeks
         return can_tell and alarm.key not in self.raised and alarm.key not in self._unknown
 
     def _stores(self, stores: Stores) -> Iterator[Alarm]:
@@ -70,7 +74,7 @@ class Alarms:
             )
         for number, flag in stores.flags.items():
             store = stores.roster[number]
-            if flag.kind != "high":
+            if flag.kind not in ("high", "slipping"):
                 name = f"{store.name} ({store.region})" if store.region else store.name
                 text = " · ".join(
                     filter(None, [f"{name}: {words.reason(flag)}", short(flag.money), words.contact(store)])
@@ -89,6 +93,26 @@ class Alarms:
         hidden = (stores.standings == Standing.IN_INCIDENT) | (stores.standings == Standing.LATE_CHANNEL)
         self._unknown.update(f"store {stores.roster[number].id}" for number in hidden.nonzero()[0].tolist())
         self._unknown.update(f"channel {each.channel.id}" for each in self._status.delays if each.is_overdue)
+
+    def _slipping(self, flags: Sequence[Flag], stores: Stores) -> Iterator[Alarm]:
+        """Each is told once for the whole slump, and not again every morning."""
+        for flag in flags:
+            store, words = stores.roster[flag.store], StoreWording(self._wording)
+            name = f"{store.name} ({store.region})" if store.region else store.name
+            text = dotted(
+                f"{name}: {words.finding(flag)}",
+                self._wording.formats.rough_money(flag.money),
+                words.contact(store),
+            )
+            cleared = _("{name} is no longer slipping.", name=name)
+            yield Alarm(
+                f"slipping {store.id}",
+                "slipping",
+                "stores",
+                text,
+                cleared,
+                frozenset(filter(None, [store.region])),
+            )
 
     def _routes(self, sources: Sources) -> Iterator[Alarm]:
         status, wording = self._status, self._wording

@@ -1,5 +1,7 @@
 """DingTalk's and WeCom's robots. They refuse with HTTP 200 and a code, which Apprise never reads."""
 
+import base64
+import hashlib
 from typing import Any
 
 import requests
@@ -12,9 +14,25 @@ Robot = NotifyDingTalk | NotifyWeComBot
 UNREACHED = "check its URL and the network"
 
 
-def post_to_robot(robot: Any, text: str) -> str | None:
+def takes_pictures(robot: Robot) -> bool:
+    """DingTalk's takes only a picture's public address."""
+    return isinstance(robot, NotifyWeComBot)
+
+
+def post_to_robot(robot: Robot, text: str, png: bytes | None = None) -> str | None:
     """`robot` is Apprise's reading of the URL. Returns why the message was not delivered."""
-    message: dict[str, Any] = {"msgtype": "text", "text": {"content": text}}
+    refusal = _post(robot, {"msgtype": "text", "text": {"content": text}})
+    if png and not refusal:
+        # A picture that is refused is let go: another try would repeat the text.
+        image = {
+            "base64": base64.b64encode(png).decode(),
+            "md5": hashlib.md5(png, usedforsecurity=False).hexdigest(),
+        }
+        _post(robot, {"msgtype": "image", "image": image})
+    return refusal
+
+
+def _post(robot: Any, message: dict[str, Any]) -> str | None:
     signature = None
     if isinstance(robot, NotifyWeComBot):
         url, key = robot.api_url, robot.key

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from contextlib import closing, suppress
+from functools import partial
 
 from app.alerts.alarms import Alarms
 from app.alerts.destination import Destination
 from app.alerts.outbox import Letter, Outbox
-from app.boards.live import live_board
+from app.alerts.schedule import Schedule
+from app.boards.live import live_board, session_of
 from app.host.paths import records_file
 from app.settings.schema import Settings
 from datasource.feed.board import Board
@@ -42,9 +44,16 @@ def run_alerts(settings: Settings) -> None:
         closing(LocalRecords(records_file("alerts", board.feed.source.place), is_exclusive=True)) as records,
         suppress(KeyboardInterrupt),
     ):
-        outboxes = [Outbox(each, records, settings.alerting.confirm_after) for each in destinations]
+        outboxes = [
+            Outbox(each, records, settings.alerting.confirm_after)
+            for each in destinations
+            if not each.is_scheduled
+        ]
+        schedule = Schedule(
+            [each for each in destinations if each.is_scheduled], records, partial(session_of, settings)
+        )
         log.info("Watching for %s.", ", ".join(each.name for each in destinations))
-        asyncio.run(_watch(board, outboxes, settings))
+        asyncio.run(_watch(board, outboxes, schedule, settings))
 
 
 def _destinations(settings: Settings) -> list[Destination]:
@@ -54,11 +63,14 @@ def _destinations(settings: Settings) -> list[Destination]:
     return [Destination(each) for each in settings.alerts]
 
 
-async def _watch(board: Board, outboxes: list[Outbox], settings: Settings) -> None:
+async def _watch(board: Board, outboxes: list[Outbox], schedule: Schedule, settings: Settings) -> None:
     turns = {each.destination.address: asyncio.Lock() for each in outboxes}
     couriers, unknown = [_Courier(each, turns[each.destination.address]) for each in outboxes], set[str]()
     async with board.feed.running():
+        scheduled = asyncio.ensure_future(schedule.run(board.feed.business, board.feed.clock.now))
         while True:
+            if scheduled.done():
+                scheduled.result()
             snapshot = board.refresh()
             alarms = Alarms(
                 snapshot, expects_job=bool(settings.orders), pin_seconds=settings.alerting.forgotten_pin_after

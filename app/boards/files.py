@@ -1,11 +1,9 @@
 """The board on a user's own order files."""
 
 import re
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
-from datetime import time as time_of_day
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +13,7 @@ from app.boards.answers import AnswerBook
 from app.host.notes import note
 from app.host.paths import records_file
 from app.runtime.session import Session
+from datasource.archive.made import MadeArchive
 from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS
 from datasource.decode.rows import Decoding
 from datasource.details.loader import DetailSource
@@ -34,8 +33,12 @@ from datasource.files.tables.options import FileOptions, Progress, describe_rows
 from datasource.problem import Problem
 from indicators.language import _, dotted
 from indicators.model.business import Business
+from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Query
 from pipeline.embedded.file_details import FileDetails
+from themes.appearance import Appearance
+from widgets.content.plan import WallPlan
 
 # Among several files, these names mark the ones that hold no orders.
 _DIMENSION_NAMES = {
@@ -53,10 +56,10 @@ class FileRequest:
     currency: str | None = None
     # Files of stores, products and targets, by dimension.
     dimensions: Mapping[str, Path] = field(default_factory=dict)
-    at: time_of_day | None = None
-    speed: float | None = None
-    # Only its measures and hierarchy are used.
+    # From settings. Its zone and cut-off hour are not used, since a file's times are taken as written.
     declared: Business = field(default_factory=Business)
+    appearance: Appearance = field(default_factory=Appearance)
+    plans: tuple[WallPlan, ...] = (WallPlan(),)
 
     def sorted_out(self) -> tuple[list[Path], dict[str, Path]]:
         """The order files, and the others."""
@@ -115,35 +118,24 @@ def read_files(
     }
     listed = dimensions.pop("product", None)
     orders, rejects = answers.read(files, request.options, progress)
-    currency = request.currency or (orders.currency if is_currency(orders.currency or "") else None)
-    business = Business(
-        name=files[0].stem if len(files) == 1 else files[0].resolve().parent.name,
-        currency=currency,
-        measures=request.declared.measures,
-        hierarchy=request.declared.hierarchy,
-    )
+    business = _business(request, orders, files)
     days = orders.lines.days(business.calendar)
-    day = request.query.day or days[-1]
-    if day not in days:
-        raise Problem(
-            _(
-                "There are no paid orders on {day}; the orders run from {first} to {last}.",
-                day=day,
-                first=days[0],
-                last=days[-1],
-            )
-        )
+    query = replace(request.query, day=(day := _last_day(request.query, business, days)))
     ending = ending_of(orders.lines) if day == days[-1] else Ending()
-    player = _Player(request, business, day, orders, ending.cut_at)
-    decoding = Decoding(business.calendar, ScriptedClock(player.now), rejects=rejects)
+    end = business.calendar.day_end(day)
+    if ending.cut_at is not None:
+        # To the end of its minute, since days are compared by whole minutes.
+        end = business.calendar.instant(wall_of(ending.cut_at - ending.cut_at % 60 + 60))
+    clock = ScriptedClock(lambda: end)
+    decoding = Decoding(business.calendar, clock, rejects=rejects)
     recording = Recording(orders.lines, business, decoding)
-    recent = np.concatenate([recording.lines_on(each).store for each in (day, *business.history_for(day))])
-    dimensions, strangers = join_lists(dimensions, orders, np.flatnonzero(np.bincount(recent)).tolist())
-    feed = Feed(
-        Source(business, rules=NEVER_STALE, dimension_files=dimensions),
-        Routes(recorded=recording),
-        decoding,
-    )
+    dimensions, strangers, dormant = join_lists(dimensions, orders, _recent_stores(recording, business, day))
+    routes = Routes(recorded=recording, archive=MadeArchive(recording.closed_days))
+    feed = Feed(Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding)
+    feed.dimensions, board = replace(feed.dimensions, dormant=dormant), Board(feed, query)
+    clock.script = lambda: min(board.gatherer.playhead.instant or end, end)
+    recording.take_in()
+    recording.book(day)
     remarks = [
         *how_read(orders),
         *(
@@ -167,24 +159,65 @@ def read_files(
     recording.remarks, recording.rows = tuple(remarks), orders.rows
     recording.fragment = day if ending.is_stub else None
     session = Session(
-        Board(feed, replace(request.query, day=day)),
-        _("Replay at {speed:g}×", speed=request.speed) if request.speed else "",
+        board,
         file_days=[each for each in days if each <= day],
         records=records_file("desk", str(sorted(each.resolve() for each in files))),
         inputs=[*files, *others.values()],
         details=DetailSource(details.database, prepare=details.prepare),
         lacking=_lacking(orders),
+        appearance=request.appearance,
+        plans=request.plans,
     )
-    player.restart()
+    if (
+        request.query == Query(request.query.scope, measure=request.query.measure)
+        and len(days) > 1
+        and query.scope.hour is None
+    ):
+        session.whole_range = query.over("range", day, max(days[0], day - (LONGEST_RANGE_DAYS - 1) * ONE_DAY))
     return session, orders
 
 
 def file_session(request: FileRequest, progress: Progress = lambda _share: None) -> Session:
     session, orders = read_files(request, answers := AnswerBook(request.declared.measures), progress)
     answers.keep(orders.answers)
-    for remark in session.snapshot().status.remarks:
+    for remark in session.board.status().remarks:
         note(remark)
     return session
+
+
+def _business(request: FileRequest, orders: OrderFiles, files: Sequence[Path]) -> Business:
+    given, name = request.declared, files[0].stem if len(files) == 1 else files[0].resolve().parent.name
+    return replace(
+        given,
+        calendar=Calendar(),
+        name=name if given.name == Business.name else given.name,
+        currency=request.currency
+        or (orders.currency if is_currency(orders.currency or "") else given.currency),
+        events=tuple(replace(each, at=each.at.replace(tzinfo=None)) for each in given.events),
+    )
+
+
+def _last_day(query: Query, business: Business, days: Sequence[date]) -> date:
+    """A longer period may end on a day with no sales."""
+    day = query.day or days[-1]
+    period = business.period(query.period, day, query.first)
+    if period and not any(period.first <= each <= day for each in days):
+        span = " – ".join(dict.fromkeys(map(str, (period.first, day))))
+        raise Problem(
+            _(
+                "There are no paid orders on {day}; the orders run from {first} to {last}.",
+                day=span,
+                first=days[0],
+                last=days[-1],
+            )
+        )
+    return day
+
+
+def _recent_stores(recording: Recording, business: Business, day: date) -> list[int]:
+    stores = np.concatenate([recording.lines_on(each).store for each in (day, *business.history_for(day))])
+    numbers: list[int] = np.flatnonzero(np.bincount(stores)).tolist()
+    return numbers
 
 
 def _about(ending: Ending, day: date) -> list[str]:
@@ -208,30 +241,3 @@ def _lacking(orders: OrderFiles) -> dict[str, str]:
     if orders.lines.member is None:
         lacking["members"] = _("These files have no column of members' ids.")
     return lacking
-
-
-class _Player:
-    """The time through which the day's lines are known."""
-
-    def __init__(
-        self, request: FileRequest, business: Business, day: date, orders: OrderFiles, last_sale: int | None
-    ) -> None:
-        calendar, lines = business.calendar, orders.lines
-        self._end, self._speed = calendar.day_end(day), request.speed or 0
-        if last_sale is not None:
-            # To the end of its minute, since days are compared by whole minutes.
-            self._end = calendar.instant(wall_of(last_sale - last_sale % 60 + 60))
-        self._start = self._end
-        if request.at:
-            self._start = calendar.instant(datetime.combine(day, request.at))
-        elif request.speed:
-            self._start = calendar.instant(
-                wall_of(lines.paid_at[lines.day_numbers(calendar) == day.toordinal()].min() + 1)
-            )
-        self.restart()
-
-    def restart(self) -> None:
-        self._began = time.monotonic()
-
-    def now(self) -> int:
-        return min(self._start + int((time.monotonic() - self._began) * self._speed) * 1000, self._end)

@@ -1,6 +1,7 @@
 """The board on the servers named in settings."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from app.host.paths import cache_folder, default_settings, records_file
@@ -48,18 +49,21 @@ def live_session(config: Path | None, query: Query, last_good: str | None = None
     return session
 
 
+def session_of(settings: Settings, query: Query) -> Session:
+    board = live_board(settings, query)
+    return Session(board, appearance=appearance_of(settings), details=details_of(settings, board.feed.source))
+
+
 def _session(text: str, config: Path | None, query: Query) -> Session:
     settings = parse_settings(text, config)
-    board, named = live_board(settings, query), [settings.map.geojson, settings.display.logo]
+    session, named = session_of(settings, query), [settings.map.geojson, settings.display.logo]
     named += [each.file for each in settings.dimensions.values()]
-    return Session(
-        board,
-        records=records_file("desk", board.feed.source.place),
+    return replace(
+        session,
+        records=records_file("desk", session.board.feed.source.place),
         outlines=read_outlines(settings.map.geojson) if settings.map.geojson else (),
         inputs=[config or default_settings(), *filter(None, named)],
-        appearance=appearance_of(settings),
         plans=plans_of(settings),
         reopen=lambda: live_session(config, query),
         settings_text=text,
-        details=details_of(settings, board.feed.source),
     )

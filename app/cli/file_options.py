@@ -1,7 +1,6 @@
 """The options of commands that read order files."""
 
-from dataclasses import dataclass, fields
-from datetime import datetime
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,7 +9,6 @@ from typer import BadParameter, Option
 
 from app.cli.options import pairs
 from datasource.files.tables.options import FileOptions
-from indicators.model.business import Business
 from indicators.model.query import Query
 
 if TYPE_CHECKING:
@@ -84,20 +82,15 @@ class ReadingGroup:
 
 @dataclass(frozen=True)
 class FileBoardGroup(ReadingGroup):
-    at: Annotated[
-        datetime | None,
-        _option(formats=["%H:%M"], metavar="HH:MM", help="Use only what was paid before this time."),
-    ] = None
     stores: Annotated[Path | None, _file(help="A list of stores, with names and regions.")] = None
     products: Annotated[Path | None, _file(help="A list of products, with brands and categories.")] = None
     targets: Annotated[Path | None, _file(help="A list of targets.")] = None
     currency: Annotated[str | None, _option(metavar="CODE", help="The files' currency, such as GBP.")] = None
 
-    def request(
-        self, files: list[Path], query: Query, config: Path | None, speed: float | None = None
-    ) -> "FileRequest":
+    def request(self, files: list[Path], query: Query, config: Path | None) -> "FileRequest":
         from app.boards.files import FileRequest
         from app.settings.file import load_for_files
+        from app.settings.looks import appearance_of, plans_of
         from app.settings.schema import known_currency
         from app.settings.wiring import business_of
 
@@ -107,13 +100,13 @@ class FileBoardGroup(ReadingGroup):
             raise BadParameter(f"{error}.", param_hint="--currency") from None
         lists = {"store": self.stores, "product": self.products, "target": self.targets}
         given = {name: path for name, path in lists.items() if path}
-        return FileRequest(
-            files,
-            self.options,
-            query,
-            currency,
-            given,
-            self.at.time() if self.at else None,
-            speed,
-            business_of(load_for_files(config)) if config else Business(),
+        request = FileRequest(files, self.options, query, currency, given)
+        if config is None:
+            return request
+        settings = load_for_files(config)
+        return replace(
+            request,
+            declared=business_of(settings),
+            appearance=appearance_of(settings),
+            plans=plans_of(settings),
         )

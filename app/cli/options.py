@@ -23,7 +23,15 @@ Config = Annotated[
         metavar="FILE", help="The settings file. By default, salesdeck.toml in your configuration folder."
     ),
 ]
-DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
+
+
+def _sane_day(day: datetime | None) -> datetime | None:
+    if day and not 1900 <= day.year <= 2900:
+        raise BadParameter("its year must be from 1900 to 2900.")
+    return day
+
+
+DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD", "callback": _sane_day}
 
 
 def known_page(name: str | None) -> str | None:
@@ -43,33 +51,79 @@ class ViewGroup:
     channel: Annotated[str | None, _view(help="Show one channel, by its id.")] = None
     store: Annotated[list[str] | None, _view(metavar="ID", help="Show these stores.")] = None
     where: Annotated[
-        list[str] | None, _view(metavar="ATTRIBUTE=VALUE", help="Show the stores whose list says so.")
+        list[str] | None,
+        _view(
+            metavar="ATTRIBUTE=VALUE",
+            help="Filter by any attribute of stores, or by channel_group, brand, sku or hour.",
+        ),
+    ] = None
+    beside: Annotated[
+        str | None,
+        _view(metavar="ATTRIBUTE=VALUE", help="Stand another region or store (id=…) beside it, in Trends."),
     ] = None
     day: Annotated[datetime | None, _view(**DAY, help="Show this day, not today or a file's last.")] = None
+    period: Annotated[
+        Literal["day", "week", "month", "quarter", "year"] | None,
+        _view(help="Show that period, from its start through the day."),
+    ] = None
     campaign: Annotated[bool, _view("--campaign", help="Show the campaign so far, not one day.")] = False
+    first: Annotated[datetime | None, _view("--from", **DAY, help="The first day of a range.")] = None
+    last: Annotated[
+        datetime | None, _view("--to", **DAY, help="Its last day. By default, today or a file's last.")
+    ] = None
     compare: Annotated[
-        Literal["yesterday", "last-week", "last-year"] | None,
-        _view(help="The day to compare with. In a campaign, last-year is its paired day."),
+        Literal["yesterday", "last-week", "last-year", "previous"] | None,
+        _view(help="What to compare with. In a campaign, last-year is its paired days."),
     ] = None
     measure: Annotated[
         str | None, _view(metavar="NAME", help="Chart and rank this measure, such as units.")
     ] = None
+    at: Annotated[
+        datetime | None,
+        _view(formats=["%H:%M"], metavar="HH:MM", help="Use only what was paid before this time."),
+    ] = None
+    play: Annotated[
+        float | None, _view(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster.")
+    ] = None
 
     @property
     def query(self) -> Query:
+        if sum(map(bool, (self.period, self.campaign, self.first))) > 1:
+            raise BadParameter("choose one of --period, --campaign and --from.")
+        if self.last and (self.day or not self.first):
+            raise BadParameter("it ends the range that --from begins, in place of --day.", param_hint="--to")
+        if self.first and (last := self.last or self.day) and self.first > last:
+            raise BadParameter("it is after the range's last day.", param_hint="--from")
         baseline: Any = self.compare and self.compare.replace("-", "_")
-        where = [
-            (attribute_name(name), value.strip())
-            for name, value in pairs(self.where, "--where", "ATTRIBUTE=VALUE")
-        ]
-        where += [("id", each.strip()) for each in self.store or ()]
+        scope, day = self._scope, self.last or self.day
+        beside = _attributes([self.beside], "--beside")[0] if self.beside else None
         return Query(
-            Scope(self.region, self.channel, tuple(dict.fromkeys(where))),
-            self.day.date() if self.day else None,
-            self.campaign,
+            scope,
+            day.date() if day else None,
+            "campaign" if self.campaign else "range" if self.first else self.period or "day",
             baseline,
             self.measure,
+            self.first.date() if self.first else None,
+            self.at.time() if self.at else None,
+            self.play or 0,
+            beside and scope.elsewhere(*beside),
         )
+
+    @property
+    def _scope(self) -> Scope:
+        where = [*_attributes(self.where, "--where"), *(("id", each.strip()) for each in self.store or ())]
+        hours = [value.removesuffix(":00") for name, value in where if name == "hour"]
+        if len(hours) > 1 or not all(each.isdecimal() and int(each) < 24 for each in hours):
+            raise BadParameter("hour takes one hour, from 0 to 23.", param_hint="--where")
+        others = tuple(dict.fromkeys(each for each in where if each[0] != "hour"))
+        return Scope(self.region, self.channel, others, int(hours[0]) if hours else None)
+
+
+def _attributes(given: list[str] | None, option: str) -> list[tuple[str, str]]:
+    found = [(attribute_name(name), value.strip()) for name, value in pairs(given, option, "ATTRIBUTE=VALUE")]
+    if not all(name and value for name, value in found):
+        raise BadParameter("it must look like ATTRIBUTE=VALUE.", param_hint=option)
+    return found
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from app.cli.options import Config, LookGroup, ViewGroup, known_page
 from app.host.logs import start_logging
 from app.host.notes import progress_notes
 from datasource.problem import Problem
-from themes.appearance import Appearance
 
 _Format = Literal["text", "json", "csv", "xlsx", "png", "pdf"]
 
@@ -53,8 +52,9 @@ def report(
     if files:
         from app.boards.files import file_session
 
-        Appearance(**looks.chosen).activate()
-        session = file_session(reading.request(files, view.query, config), progress_notes())
+        request = reading.request(files, view.query, config)
+        replace(request.appearance, **looks.chosen).activate()
+        session = file_session(request, progress_notes())
     else:
         from app.boards.live import live_session
 

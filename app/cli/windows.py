@@ -29,9 +29,10 @@ def demo(
     window: WindowGroup,
     looks: LookGroup,
     seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = _USUAL_SEED,
+    ordinary: Annotated[bool, typer.Option("--ordinary", help="An ordinary afternoon in October.")] = False,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
-    _run_demo(seed, view.query, window.options(looks))
+    _run_demo(seed, view.query, window.options(looks), is_ordinary=ordinary)
 
 
 def setup(looks: LookGroup, config: Config = None) -> None:
@@ -68,17 +69,14 @@ def open_files(
     looks: LookGroup,
     reading: FileBoardGroup,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings whose measures and hierarchy to use.")
-    ] = None,
-    play: Annotated[
-        float | None,
-        typer.Option(min=1, max=86_400, metavar="SPEED", help="Replay the day this many times faster."),
+        Path | None,
+        typer.Option(metavar="FILE", help="Settings: their calendar, measures and looks are used."),
     ] = None,
 ) -> None:
     """Show the board on your own order exports."""
     from app.boards.files import file_session
 
-    request, options = reading.request(files, view.query, config, play), window.options(looks)
+    request, options = reading.request(files, view.query, config), window.options(looks)
     is_asking = has_a_viewer() and not window.wall and all(each.exists() for each in files)
     _run_window(
         lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),
@@ -100,12 +98,12 @@ def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
     return None
 
 
-def _run_demo(seed: int, query: Query, options: WindowOptions) -> None:
+def _run_demo(seed: int, query: Query, options: WindowOptions, *, is_ordinary: bool = False) -> None:
     from pipeline.lab.simulator.process import SimulatorProcess
 
     with (
         TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
-        SimulatorProcess(Path(folder), seed) as simulator,
+        SimulatorProcess(Path(folder), seed, is_ordinary=is_ordinary) as simulator,
     ):
         from app.boards.demo import demo_session
 
@@ -135,4 +133,6 @@ def _run_window(opening: Callable[[], "Session"], options: WindowOptions) -> Non
 
     # Some of a session's words are made as it opens.
     options.appearance(Appearance()).activate()
-    raise typer.Exit(run_window(application, opening(), options))
+    session = opening()
+    session.board.query = session.whole_range or session.board.query
+    raise typer.Exit(run_window(application, session, options))

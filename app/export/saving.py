@@ -12,6 +12,7 @@ from app.export.stamp import as_line, stamp
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
+from themes.appearance import Appearance
 from themes.formats import Formats
 from widgets.content.registry import tables_of
 from widgets.content.tables.table import Table
@@ -35,8 +36,9 @@ def spreadsheet(
     return SPREADSHEETS[form](tables, stamp(snapshot, label, narrowed, page))
 
 
-async def export(form: str, view: "Export", label: str) -> bytes:
+async def export(form: str, view: "Export", label: str, appearance: Appearance) -> bytes:
     from app.export.pictures import as_pdf, as_png
+    from app.export.review import review_pdf
 
     snapshot = view.snapshot
     if form in SPREADSHEETS:
@@ -46,6 +48,10 @@ async def export(form: str, view: "Export", label: str) -> bytes:
     if form not in PICTURES:
         raise Problem(_("An export's name must end in .xlsx, .csv, .png or .pdf."))
     line = as_line(stamp(snapshot, label, view.narrowed, view.page))
+    if view.page == "review" and (form == "pdf" or view.picture.isNull()):
+        if form != "pdf":
+            raise Problem(_("A review's name must end in .pdf, .xlsx or .csv."))
+        return review_pdf(snapshot, line, appearance)
     if form == "png":
         return as_png(view.picture, line)
     tables = await asyncio.to_thread(

@@ -1,7 +1,9 @@
 """What every export says of itself, so that it can be trusted once it has left the screen."""
 
 from collections.abc import Sequence
+from datetime import date
 
+from indicators.details.answers import DETAIL_PAGES
 from indicators.language import _, dotted
 from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State
@@ -16,7 +18,7 @@ def stamp(
     wording = Wording(snapshot)
     status = snapshot.status
     change = snapshot.figures.change if snapshot.figures else None
-    campaign = snapshot.business.campaign_on(snapshot.day) if snapshot.query.is_campaign else None
+    period = snapshot.period
     state = {
         State.LIVE: "" if status.doubt else dotted(_("live"), _("checked") if status.checked else ""),
         State.STALE: _("stale"),
@@ -24,7 +26,7 @@ def stamp(
         State.LOADING: _("loading"),
     }
     found = {
-        _("Period"): f"{campaign.first_day} – {snapshot.day}" if campaign else str(snapshot.day),
+        _("Period"): _days(period.first, period.day),
         _("As of"): wording.timestamp(status.as_of) if status.as_of else _("age unknown"),
         _("Route"): route_name(status.route) if status.route else "",
         _("Status"): " · ".join(
@@ -32,7 +34,9 @@ def stamp(
                 None,
                 [
                     label,
-                    wording.freshness() if status.route is RouteName.FILE else state[status.state],
+                    wording.freshness()
+                    if status.route is RouteName.FILE or status.is_rewound
+                    else state[status.state],
                     wording.caveat()[0],
                     *DoubtWording(snapshot).cautions(),
                     wording.pin(),
@@ -41,12 +45,12 @@ def stamp(
             )
         ),
         _("Filter"): " · ".join([*wording.filters(), *narrowed]) or _("none"),
-        _("Compared with"): str(change.baseline.day) if change else "",
+        _("Compared with"): _days(*change.baseline.days) if change else "",
         _("Currency"): snapshot.business.currency or "",
     }
-    if answer := snapshot.details.get(page):
+    if page in DETAIL_PAGES and (answer := snapshot.details.get(page)):
         found |= {
-            _("Period"): " – ".join(dict.fromkeys(map(str, (answer.ask.first, answer.ask.last)))),
+            _("Period"): _days(answer.ask.first, answer.ask.last),
             _("As of"): wording.timestamp(answer.as_of) if answer.as_of else _("age unknown"),
             _("Status"): dotted(
                 label,
@@ -55,9 +59,13 @@ def stamp(
                 answer.problem or basis_of(answer, snapshot, wording),
                 (_("reading…") if answer.is_reading else ""),
             ),
-            _("Compared with"): str(answer.ask.baseline.day) if answer.ask.baseline else "",
+            _("Compared with"): _days(*answer.ask.baseline.days) if answer.ask.baseline else "",
         }
     return {name: text for name, text in found.items() if text}
+
+
+def _days(*days: date) -> str:
+    return " – ".join(dict.fromkeys(map(str, (min(days), max(days)))))
 
 
 def as_line(stamped: dict[str, str]) -> str:

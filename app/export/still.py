@@ -1,6 +1,4 @@
-"""Draws one snapshot in a window that nobody sees, for `report`."""
-
-import asyncio
+"""Draws one snapshot in a window that nobody sees, for `report` and `alert`."""
 
 from app.runtime.display import require_display, start_qt
 from app.runtime.session import Session
@@ -9,7 +7,7 @@ from indicators.snapshot.snapshot import Snapshot
 _SIZE = (1600, 900)
 
 
-def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes:
+async def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes:
     require_display(is_screenshot=True)
     application = start_qt()
     from app.export.saving import export
@@ -30,4 +28,4 @@ def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) ->
     window.refresh()
     view = window.stage.capture()
     window.close()
-    return asyncio.run(export(form, view, session.label))
+    return await export(form, view, session.label, session.appearance)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from indicators.anomalies.findings import Standing
+from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures, Stores
 from indicators.figures.measured import Measured
@@ -23,14 +24,15 @@ from widgets.content.wording import Wording
 
 Json = dict[str, Any]
 _FIGURES = ("total", "projection", "provisional", "target", "campaign")
-_LISTS = ("channels", "stores", "hours", "comparisons", "incidents")
+_LISTS = ("channels", "stores", "hours", "days", "missing_days", "events", "comparisons", "incidents")
 
 
-def as_json(snapshot: Snapshot) -> str:
+def as_json(snapshot: Snapshot, page: str = "") -> str:
     report = _Report(snapshot)
     figures = report.figures(snapshot.figures) if snapshot.figures else {}
     absent: Json = dict.fromkeys(_FIGURES) | {name: [] for name in _LISTS}
-    details = {page: report.details(page) for page in snapshot.details}
+    details = {each: report.details(each) for each in snapshot.details if each in DETAIL_PAGES}
+    figures |= report.why() if page in BRAND_PAGES else {}
     return json.dumps(report.status() | absent | figures | details, ensure_ascii=False)
 
 
@@ -40,14 +42,16 @@ class _Report:
 
     def status(self) -> Json:
         status, money, time = self._snapshot.status, self._money, self._time
-        rows, checked, step = status.rows, status.checked, status.step
+        rows, checked, step, period = status.rows, status.checked, status.step, self._snapshot.period
         amounts = rows and {
             "counted": money(rows.amount),
             "left_out": {each.reason: money(each.amount) for each in rows.left_out},
         }
         return {
             "day": self._snapshot.day.isoformat(),
+            "period": {"kind": period.kind, "from": str(period.first), "to": str(period.day)},
             "as_of": time(status.as_of),
+            "rewound": status.is_rewound,
             "route": status.route,
             "state": status.state,
             "pinned": status.pin and status.pin.by,
@@ -90,14 +94,30 @@ class _Report:
             "total": self._total(figures),
             "channels": [
                 {"id": each.id, "name": each.name, "group": each.group, "net": self._money(line.net)}
+                | {"change": _share(line.change), "target": self._target(line.target)}
                 for line in sorted(lines, key=lambda line: -line.amount)
                 for each in [line.channel]
             ],
             "stores": self._stores(stores) if stores else [],
             "hours": [
                 {"hour": each.hour, "net": self._money(each.net)}
-                | ({"day": str(each.day)} if figures.is_campaign else {})
+                | ({"day": str(each.day)} if not figures.period.is_one_day else {})
                 for each in (figures.hours.elapsed if figures.hours else ())
+            ],
+            "days": [
+                {"day": str(each.day), "net": self._money(each.net)}
+                for each in figures.trend.days
+                if each.day <= figures.day
+            ],
+            "missing_days": list(map(str, figures.trend.missing)),
+            "events": [
+                {"name": each.name, "at": self._wording.minute_of_day(each.minute), "minutes": each.minutes}
+                | {
+                    "sold": self._money(each.sold),
+                    "expected": self._money(each.expected),
+                    "uplift": _share(each.ratio),
+                }
+                for each in (figures.pulse.events if figures.pulse else ())
             ],
             "projection": {name: to_text(units) for name, units in vars(close).items()}
             if close and not self._is_masked
@@ -118,6 +138,20 @@ class _Report:
                 | {"gap": self._estimate(each.money), "since": self._time(each.since)}
                 for each in (stores.incidents if stores else ())
             ],
+        }
+
+    def why(self) -> Json:
+        if (why := self._snapshot.why) is None:
+            return {"drivers": [], "causes": None}
+        drivers = [
+            {"dimension": each.dimension, "id": each.id, "amount": self._money(each.amount)}
+            | {"unexpected": self._estimate(each.unexpected), "since": each.since and str(each.since)}
+            for each in why.drivers
+        ]
+        causes = {"orders": why.from_orders, "order_size": why.from_order_size, "refunds": why.from_refunds}
+        return {
+            "drivers": [*drivers, {"dimension": None, "id": None, "amount": self._money(why.others)}],
+            "causes": {name: self._money(each) for name, each in causes.items()},
         }
 
     def details(self, page: str) -> Json:
@@ -166,12 +200,13 @@ class _Report:
             text = note.text if note and not self._is_masked else None
             lines.append(
                 {
-                    "rank": rank,
+                    "rank": rank or None,
                     "id": store.id,
                     "name": store.name,
                     "net": self._money(stores.net[number]),
                     "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
                     "flag": flag and flag.kind,
+                    "since": flag and flag.since and str(flag.since),
                     "gap": flag and self._estimate(flag.money),
                     "expected": self._estimate(stores.expected[number]),
                     "standing": None if flag else Standing(stores.standings[number]).name.lower(),
@@ -186,6 +221,9 @@ class _Report:
         return {
             "with": change.baseline.kind,
             "day": str(change.baseline.day),
+            "from": str(min(change.baseline.days)),
+            "to": str(max(change.baseline.days)),
+            "missing_days": list(map(str, change.missing)),
             "amount": self._money(change.their_amount),
             "compared_amount": self._money(change.our_amount),
             "change": _share(change.ratio),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from app.host.notes import printable
+from indicators.details.answers import DETAIL_PAGES
 from indicators.language import dotted
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import Formats
@@ -28,7 +29,7 @@ def as_line(snapshot: Snapshot) -> str:
 def as_text(snapshot: Snapshot, page: str) -> str:
     wording = Wording(snapshot)
     lines = [dotted(snapshot.business.name, wording.period_and_scope()), dotted(*_cautions(snapshot))]
-    if answer := snapshot.details.get(page):
+    if answer := snapshot.details.get(page) if page in DETAIL_PAGES else None:
         lines.append(dotted(age_of(answer, snapshot, wording), basis_of(answer, snapshot, wording)))
     elif snapshot.figures and not snapshot.figures.headline:
         lines += ["", f"{wording.no_headline()}."]

@@ -11,6 +11,8 @@ from app.report.as_json import as_json
 from app.report.as_text import as_line, as_text
 from app.runtime.session import Session
 from datasource.problem import Problem
+from indicators.details.answers import DETAIL_PAGES
+from indicators.language import _
 from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State, Status
 from widgets.content.detail_wording import is_marked
@@ -30,11 +32,13 @@ def exit_status(status: Status) -> int:
 
 def run_report(session: Session, form: str, page: str, output: Path | None) -> int:
     session.check_page(page)
+    if page == "store" and not session.board.query.scope.store:
+        raise Problem(_("A store's own page needs one --store ID."))
     session.show_page(None, page)
-    snapshot = session.as_shown(asyncio.run(_settle(session)))
+    snapshot = session.as_shown(asyncio.run(settled(session)))
     Notes().tell(snapshot.status.problems, session.board.feed.decoding.rejects.samples())
     status = exit_status(snapshot.status)
-    if answer := snapshot.details.get(page):
+    if page in DETAIL_PAGES and (answer := snapshot.details.get(page)):
         if answer.problem:
             raise Problem(answer.problem)
         status = status or _EXIT_STATUS[State.STALE] * is_marked(answer, snapshot)
@@ -58,11 +62,11 @@ def _render(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes
     if form in PICTURES:
         from app.export.still import still_picture
 
-        return still_picture(session, snapshot, form, page)
-    return f"{as_json(snapshot) if form == 'json' else as_text(snapshot, page)}\n".encode()
+        return asyncio.run(still_picture(session, snapshot, form, page))
+    return f"{as_json(snapshot, page) if form == 'json' else as_text(snapshot, page)}\n".encode()
 
 
-async def _settle(session: Session) -> Snapshot:
+async def settled(session: Session) -> Snapshot:
     loop = asyncio.get_running_loop()
     async with session.running():
         noted = began = loop.time()
@@ -102,4 +106,8 @@ def _progress(snapshot: Snapshot) -> str:
         return "Loading…" if status.progress is None else f"Loading: {status.progress:.0%}"
     if any(each.is_reading for each in snapshot.details.values()):
         return "Reading the details…"
-    return "Loading history…" if status.is_loading_history else "Waiting for fresh data…"
+    return (
+        "Loading history…"
+        if status.is_loading_history or status.is_loading_trends
+        else "Waiting for fresh data…"
+    )

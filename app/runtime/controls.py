@@ -14,12 +14,24 @@ from app.operations.accepting import present_sales, record
 from app.runtime.refusals import aside, refusable
 from app.runtime.segments import Segments
 from app.runtime.session import Session
+from datasource.feed.feed import Feed
 from datasource.problem import Problem
 from datasource.sql.fleet import Fleet
+from datasource.sql.plans import Plans
 from indicators.language import _
+from indicators.model.business import Campaign, Event
+from indicators.model.dimensions import TargetKey
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot, State
-from widgets.kit.controls import Controls, DeskControls, DetailControls, Export, FleetControls, Refusal
+from widgets.kit.controls import (
+    Controls,
+    DeskControls,
+    DetailControls,
+    Export,
+    FleetControls,
+    PlanControls,
+    Refusal,
+)
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +48,10 @@ def controls_of(session: Session) -> Controls:
         path = Path(name)
         try:
             session.guard_inputs(path)
-            write_whole(path, await export(path.suffix.lower().removeprefix("."), view, session.label))
+            write_whole(
+                path,
+                await export(path.suffix.lower().removeprefix("."), view, session.label, session.appearance),
+            )
         except Problem as problem:
             return Refusal(str(problem))
         return None
@@ -56,6 +71,7 @@ def controls_of(session: Session) -> Controls:
             session.detail_loader.read_again, session.detail_loader.cancel, Segments(session)
         ),
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
+        plans=_plan_controls(feed),
         accept=None if session.is_file else accept,
         label=session.label,
         demo_actions=session.demo_actions,
@@ -65,6 +81,7 @@ def controls_of(session: Session) -> Controls:
             refusable(desk.mark),
             refusable(desk.set_notifying),
             desk.dismiss_catch_up,
+            refusable(desk.keep_filter),
         ),
         export=save,
         open_files=_open_apart,
@@ -114,3 +131,25 @@ def _fleet_controls(fleet: Fleet) -> FleetControls:
         warm=lambda: aside(fleet.keep_warm),
         stop_warming=lambda: aside(lambda: fleet.keep_warm(0)),
     )
+
+
+def _plan_controls(feed: Feed) -> PlanControls | None:
+    if feed.source.database is None or (sql := feed.sql) is None:
+        return None
+    plans = Plans(feed.source.database, feed.decoding)
+
+    async def write(act: Callable[[], None]) -> Refusal | None:
+        refusal = await aside(act)
+        sql.read_dimensions_again()
+        return refusal
+
+    async def set_target(key: TargetKey, amount: int) -> Refusal | None:
+        if "target" in feed.source.dimension_files:
+            return Refusal(_("Targets come from a file, and are changed there."))
+        return await write(partial(plans.set_target, key, amount))
+
+    async def add(occasion: Campaign | Event) -> Refusal | None:
+        fault = isinstance(occasion, Campaign) and occasion.fault_beside(feed.business.campaigns)
+        return Refusal(fault) if fault else await write(partial(plans.add, occasion))
+
+    return PlanControls(set_target, add, lambda occasion: write(partial(plans.remove, occasion)))

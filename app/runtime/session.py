@@ -9,13 +9,15 @@ from pathlib import Path
 
 from app.host.notes import note
 from datasource.details.loader import DetailLoader, DetailSource
+from datasource.details.product_days import ProductDays
 from datasource.feed.board import Board
 from datasource.local.preferences import Preferences
 from datasource.local.records import LocalRecords
 from datasource.problem import Problem
-from indicators.details.answers import DETAIL_PAGES
+from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.language import _
 from indicators.ledger.catalog import Floats
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
 from widgets.content.plan import WallPlan
@@ -29,6 +31,8 @@ class Session:
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
     # The days that order files have. None for a live source.
     file_days: Sequence[date] | None = None
+    # What a window on several days of files opens on, unless it was asked for something else.
+    whole_range: Query | None = None
     # Where this user's filters, watch list and notes are kept.
     records: Path | None = None
     outlines: Sequence[Floats] = ()
@@ -76,7 +80,9 @@ class Session:
 
     @cached_property
     def detail_loader(self) -> DetailLoader:
-        return DetailLoader(self.board, self.details)
+        loader = DetailLoader(self.board, self.details)
+        self.board.gatherer.product_archives = ProductDays(loader, self.board.feed).archive_of
+        return loader
 
     def check_page(self, page: str | None) -> None:
         if page and page in self.lacking:
@@ -86,6 +92,7 @@ class Session:
         """The costlier reading is done only for pages that are open."""
         self._open_pages[window] = page
         self.board.reports_sources = "sources" in self._open_pages.values()
+        self.board.gatherer.shows_trends = not set(BRAND_PAGES).isdisjoint(self._open_pages.values())
 
     def refuse_settings(self, why: Problem) -> None:
         self.notice = _("The changed settings were refused, and the old ones kept. {why}", why=why)
@@ -99,11 +106,10 @@ class Session:
 
     def snapshot(self) -> Snapshot:
         """The board's figures, with what this user keeps and has open beside them."""
-        sales, pages = (
-            self.board.refresh(),
-            [each for each in DETAIL_PAGES if each in self._open_pages.values()],
-        )
-        details = self.detail_loader.answers(sales, pages)
+        # The board needs it for a filter by product.
+        loader = self.detail_loader
+        sales = self.board.refresh()
+        details = loader.answers(sales, self._pages_with_details())
         desk = self.desk.state(sales, is_attended=self.is_attended)
         is_waiting = self.desk.awaits_notes or any(each.is_reading for each in details.values())
         problems = (*sales.status.problems, *filter(None, [self.desk.problem, self.notice]))
@@ -111,6 +117,14 @@ class Session:
             sales.status, problems=problems, is_settled=sales.status.is_settled and not is_waiting
         )
         return replace(sales, status=status, desk=desk, details=details)
+
+    def _pages_with_details(self) -> list[str]:
+        has_brands = "products" not in self.lacking and self.details.database is not None
+        return [
+            each
+            for each in (*DETAIL_PAGES, *(BRAND_PAGES if has_brands else ()))
+            if each in self._open_pages.values()
+        ]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -47,7 +47,9 @@ def read_settings(path: Path | None) -> str:
 def parse_settings(text: str, path: Path | None, *, is_for_files: bool = False) -> Settings:
     path = path or default_settings()
     try:
-        document = ({"business": {"time_zone": "UTC"}} if is_for_files else {}) | tomllib.loads(text)
+        document = tomllib.loads(text)
+        if is_for_files and isinstance(business := document.setdefault("business", {}), dict):
+            business.setdefault("time_zone", "UTC")
         settings = Settings.model_validate(document, context={"folder": path.parent})
         if not is_for_files:
             _check_sources(settings)

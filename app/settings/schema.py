@@ -1,7 +1,7 @@
 """The settings file's schema. The line under each setting is its meaning in docs/settings.md."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -14,7 +14,7 @@ from app.settings.addresses import AnyUrl, MysqlUrl, SecretText
 from app.settings.mapping import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
 from app.settings.measures import MeasureSettings
 from datasource.feed.health import Rules
-from indicators.model.business import Business
+from indicators.model.business import ABOUT_A_YEAR, LONGEST_CAMPAIGN_DAYS, Business
 from indicators.model.dimensions import attribute_name
 from themes.tokens import ThemeName
 from widgets.content.plan import WallPlan
@@ -100,6 +100,14 @@ class BusinessSettings(Section):
     """Whether the big figure is `net` of refunds, or `paid`, before them."""
     trading_hours: tuple[Hour, Hour] = (0, 24)
     """With no heartbeat, quiet outside these hours is no fault."""
+    week_starts: Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"] = (
+        "monday"
+    )
+    """The first day of a week."""
+    year_starts: Annotated[int, Field(ge=1, le=12)] = 1
+    """The month in which the fiscal year begins."""
+    calendar: Literal["gregorian", "4-4-5", "4-5-4", "5-4-4"] = "gregorian"
+    """Or `4-4-5`, `4-5-4` or `5-4-4`, whose months are whole weeks."""
 
 
 class CampaignSettings(Section):
@@ -114,10 +122,23 @@ class CampaignSettings(Section):
 
     @model_validator(mode="after")
     def _days_are_in_order(self) -> Self:
-        if not 0 <= (self.last_day - self.first_day).days < 62:
+        if not 0 <= (self.last_day - self.first_day).days < LONGEST_CAMPAIGN_DAYS:
             raise ValueError("last_day must fall within 62 days from first_day")
         if self.paired_first_day and self.paired_first_day >= self.first_day:
             raise ValueError("paired_first_day must come before first_day")
+        return self
+
+
+class FeastSettings(CampaignSettings):
+    name: str
+    """Such as Spring Festival."""
+    paired_first_day: date
+    """The day of the year before that its first day is compared with."""
+
+    @model_validator(mode="after")
+    def _is_a_year_before(self) -> Self:
+        if (self.first_day - self.paired_first_day).days not in ABOUT_A_YEAR:
+            raise ValueError("paired_first_day must be 300 to 430 days before first_day")
         return self
 
 
@@ -186,10 +207,16 @@ class WallSettings(Section):
 class AlertSettings(Section):
     name: Name
     """This destination's name, also in the variable that holds its URL."""
-    about: Literal["stores", "support"] = "stores"
-    """`stores`, for flags and incidents, or `support`, for the routes and the standby."""
+    about: Literal["stores", "support", "digest", "review"] = "stores"
+    """`stores` for flags and incidents, `support` for the routes; or, on a schedule, `digest` or `review`."""
     regions: tuple[str, ...] = ()
-    """Only these regions' stores. By default, all."""
+    """Only these regions' stores. By default, all. A digest or a review is sent for each."""
+    at: time = time(8)
+    """When a digest or a review is sent, in the business's zone."""
+    every: Literal["day", "week", "month"] = "day"
+    """How often: each day, or on the first day of each week or month."""
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None
+    """What it covers, through the day before. By default, as `every`."""
     url: SecretText | None = None
     """Where to send. It is a secret, and is better kept in the environment or the keyring."""
 
@@ -197,6 +224,8 @@ class AlertSettings(Section):
     def _only_stores_have_regions(self) -> Self:
         if self.regions and self.about == "support":
             raise ValueError("alerts for support concern every region, so they take no regions")
+        if self.about in ("stores", "support") and self.model_fields_set & {"at", "every", "period"}:
+            raise ValueError("only a digest or a review takes at, every and period")
         return self
 
 
@@ -296,8 +325,8 @@ class PipelineSettings(Section):
 
 
 class RetentionSettings(Section):
-    # Every day of the past year will be some day's "last year", and is itself compared with the week before.
-    table_days: Annotated[int, Field(ge=372, le=36_500)] = 430
+    # A year to date is compared with last year's, which began up to two years and two weeks ago.
+    table_days: Annotated[int, Field(ge=372, le=36_500)] = 750
     """Days that `prune` keeps in the tables."""
     topic_days: Annotated[int, Field(ge=2, le=36_500)] | None = None
     """Days that it keeps in the topics. By default, as in the tables."""
@@ -337,6 +366,7 @@ class DimensionSettings(TableSettings):
 class Settings(Section):
     business: BusinessSettings
     campaigns: list[CampaignSettings] = []
+    feasts: list[FeastSettings] = []
     events: list[EventSettings] = []
     kafka: KafkaSettings | None = None
     database: DatabaseSettings | None = None

@@ -1,5 +1,6 @@
 """Turns settings into the source that a feed reads."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -35,6 +36,7 @@ from datasource.tls import Tls
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.calendar import Calendar
 from indicators.model.contract import WITH_DETAILS, RouteName
+from indicators.model.period import WEEKDAYS, FiscalCalendar
 from pipeline.flink.plan import Shape
 from pipeline.scan.order_system import OrderSystem
 
@@ -101,6 +103,10 @@ def business_of(settings: Settings) -> Business:
         events,
         settings.dimensions.get("store", DimensionSettings()).hierarchy,
         measures_of(settings.measures),
+        FiscalCalendar(
+            WEEKDAYS.index(own.week_starts), own.year_starts, tuple(map(int, re.findall(r"\d", own.calendar)))
+        ),
+        tuple(Campaign(**each.model_dump()) for each in settings.feasts),
     )
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
 from datasource.decode import values
 from datasource.decode.rows import Decoding
+from indicators.model.business import Campaign, Event
 from indicators.model.calendar import Calendar
 from indicators.model.dimensions import Channel, Dimensions, Group, Store, TargetKey
 
@@ -40,6 +42,10 @@ STORE_SPEC = DimensionSpec(
 CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds"), ("id",))
 TARGET_SPEC = DimensionSpec("target", ("period", "scope", "scope_id", "amount"), ("period", "amount"))
 DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC)}
+# A row with a `clock` time is an event, and any other is a campaign.
+OCCASION_SPEC = DimensionSpec(
+    "board_occasion", ("name", "day", "clock", "last_day", "paired_first_day"), ("name", "day")
+)
 PRODUCT_SPEC = DimensionSpec("product", ("sku", "name", "brand", "category", "launched_on"), ("sku",))
 # These are too large to hold, and are joined in the database.
 JOINED_SPECS = {
@@ -80,6 +86,7 @@ def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> 
         {store.id: store for store in stores},
         {channel.id: channel for channel in items(CHANNEL_SPEC, _channel)},
         dict(items(TARGET_SPEC, lambda record: _target(record, calendar, scaled))),
+        tuple(items(OCCASION_SPEC, partial(_occasion, calendar=calendar))),
     )
 
 
@@ -148,4 +155,17 @@ def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey
     )
     return TargetKey(period, level, scope_id), _get(
         record, "amount", int if scaled else values.amount, required=True
+    )
+
+
+def _occasion(record: Record, calendar: Calendar) -> Campaign | Event:
+    day = partial(values.day, calendar=calendar)
+    name, first = (
+        _get(record, "name", values.identifier, required=True),
+        _get(record, "day", day, required=True),
+    )
+    if (clock := _get(record, "clock", values.time_of_day)) is not None:
+        return Event(name, datetime.combine(first, clock))
+    return Campaign(
+        name, first, _get(record, "last_day", day) or first, _get(record, "paired_first_day", day)
     )

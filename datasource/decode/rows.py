@@ -141,6 +141,10 @@ class RowDecoder:
         ]
         return replace(batch, rejected=rejected), faults
 
+    def days_of(self, moments: Sequence[Any]) -> set[date]:
+        """Of those that can be read."""
+        return {day_of_block(each // _OFFSETS) for each in self._periods(moments, Faults()).tolist() if each}
+
     def _number_keys(
         self, keys: Sequence[tuple[Any, ...]], blocks: Ints, faults: Faults
     ) -> tuple[Ints, Mask]:

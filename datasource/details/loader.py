@@ -9,23 +9,26 @@ from threading import Thread
 
 from datasource.details.connection import DetailConnection
 from datasource.details.members import read_members
-from datasource.details.products import read_products
+from datasource.details.products import read_brands, read_products
 from datasource.details.stock import read_stock
 from datasource.details.tables import DetailTables
 from datasource.details.witness import standing_of
 from datasource.feed.board import Board
 from datasource.problem import Problem
 from datasource.sql.database import Database
-from indicators.details.answers import Answer, Ask, Result
+from indicators.details.answers import BRAND_PAGES, Answer, Ask, Result
 from indicators.language import _
+from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, RouteName
 from indicators.model.dimensions import Scope
 from indicators.snapshot.snapshot import Snapshot
+from indicators.trends.slipping import RECENT_DAYS
 
 log = logging.getLogger(__name__)
 
 _READERS: dict[str, Callable[[DetailTables], Iterator[Result]]] = {
     "products": read_products,
+    **dict.fromkeys(BRAND_PAGES, read_brands),
     "stock": read_stock,
     "members": read_members,
 }
@@ -105,17 +108,17 @@ class DetailLoader:
     @contextmanager
     def tables(self, detail_connection: DetailConnection, page: str, ask: Ask) -> Iterator[DetailTables]:
         feed = self._board.feed
-        self._source.prepare(page, lambda: detail_connection.is_cancelled)
+        self._source.prepare(
+            "products" if page in BRAND_PAGES else page, lambda: detail_connection.is_cancelled
+        )
         with detail_connection.connected() as connection:
-            yield DetailTables(
-                connection, detail_connection.database, feed.decoding, feed.source.business, ask
-            )
+            yield DetailTables(connection, detail_connection.database, feed.decoding, feed.business, ask)
 
     def _ask(self, snapshot: Snapshot, page: str) -> Ask:
         figures, status, day = snapshot.figures, snapshot.status, snapshot.day
         assert figures is not None
         ask = Ask(
-            snapshot.scope,
+            replace(snapshot.scope, hour=None),
             day,
             day,
             figures.is_provisional,
@@ -128,11 +131,12 @@ class DetailLoader:
             # There is no stock but today's, and every channel draws on it.
             today = snapshot.business.calendar.day_of(status.now)
             return replace(ask, scope=Scope(snapshot.scope.region), first=today, last=today, is_open=True)
-        campaign = snapshot.business.campaign_on(day) if snapshot.query.is_campaign else None
-        has_baseline = page == "products" and figures.change and figures.change.reason is None
+        if page == "store":
+            return replace(ask, first=min(snapshot.period.first, day - (RECENT_DAYS - 1) * ONE_DAY))
+        has_baseline = page != "members" and figures.change and figures.change.reason is None
         return replace(
             ask,
-            first=campaign.first_day if campaign else day,
+            first=snapshot.period.first,
             baseline=figures.change.baseline if has_baseline and figures.change else None,
         )
 

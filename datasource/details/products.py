@@ -16,7 +16,8 @@ from datasource.details.tables import DetailTables, as_day
 from indicators.details.products import LAUNCH_DAYS, Launch, Market, Products, Seller
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import BRAND_DAY, SKU_DAY
-from indicators.model.dimensions import Group
+from indicators.model.dimensions import Group, Scope
+from indicators.model.period import days_from
 
 TOP_PRODUCTS = 200
 _MOST_LAUNCHES = 500
@@ -26,11 +27,39 @@ _NO_BRAND = ("(none)", "(blank)", "")
 Sums = tuple[Any, ...]
 
 
+def read_brands(tables: DetailTables) -> Iterator[Products]:
+    """Only those, with their baselines. For one store, also those of its region, or else of the chain."""
+    ask, has_skus = tables.ask, tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
+    tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
+    since, store = tables.first_day(indicator), ask.scope.store
+    theirs = None if store else _baseline(tables, has_skus, since)
+    groups = _Period(tables, has_skus, days_from(ask.first, ask.last)).by_group()
+    brands = _sellers(tables, _by(groups, 0), _by(theirs.by_group(), 0) if theirs else None)
+    peers: list[Seller] = []
+    if store:
+        scope = replace(ask.scope.at("id", None), where=()).at("region", ask.dimensions.store(store).region)
+        peers = _sellers(
+            tables,
+            _by(_Period(tables, has_skus, days_from(ask.first, ask.last), scope=scope).by_group(), 0),
+            None,
+        )
+    yield Products(sum(each.amount for each in brands), brands, (), since=since, peers=peers)
+
+
+def _baseline(tables: DetailTables, has_skus: bool, since: date | None) -> "_Period | None":
+    """A period that the tables hold only in part is no baseline."""
+    ask, baseline = tables.ask, tables.ask.baseline
+    is_cut = ask.is_open and not (baseline and baseline.is_spent)
+    if baseline is None or (is_cut and ask.elapsed is None) or (since or date.max) > min(baseline.days):
+        return None
+    return _Period(tables, has_skus, baseline.days, ask.elapsed if is_cut else None)
+
+
 def read_products(tables: DetailTables) -> Iterator[Products]:
     """The period's own figures come first, then their baselines, the markets and the launches."""
     ask, has_skus = tables.ask, tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
     tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
-    ours = _Period(tables, has_skus, ask.first, ask.last)
+    ours, since = _Period(tables, has_skus, days_from(ask.first, ask.last)), tables.first_day(indicator)
     groups, top = ours.by_group(), ours.top()
 
     def assembled(before: Mapping[Any, Sums], best_before: Mapping[Any, Sums]) -> Products:
@@ -41,16 +70,11 @@ def read_products(tables: DetailTables) -> Iterator[Products]:
             _seller(tables, sku, name or sku, sums, best_before if before else None)
             for (sku, name), sums in top.items()
         ]
-        return Products(sum(each.amount for each in brands), brands, (), categories, best)
+        return Products(sum(each.amount for each in brands), brands, (), categories, best, since=since)
 
     yield (products := assembled({}, {}))
-    theirs = None
-    if ask.baseline and (ask.elapsed is not None or not ask.is_open):
-        first = ask.baseline.day - (ask.last - ask.first)
-        # A campaign that the tables hold only in part is no baseline.
-        if (tables.first_day(indicator) or date.max) <= first:
-            theirs = _Period(tables, has_skus, first, ask.baseline.day, ask.elapsed if ask.is_open else None)
-            yield (products := assembled(theirs.by_group(), theirs.of([sku for sku, _name in top])))
+    if theirs := _baseline(tables, has_skus, since):
+        yield (products := assembled(theirs.by_group(), theirs.of([sku for sku, _name in top])))
     if any(each.id for each in products.brands):
         yield (
             products := replace(
@@ -70,13 +94,18 @@ class _Period:
         self,
         tables: DetailTables,
         has_skus: bool,
-        first: date,
-        last: date,
+        days: Sequence[date],
         elapsed: Mapping[str, float] | None = None,
+        scope: Scope | None = None,
     ) -> None:
         """`elapsed` cuts the last day."""
-        self._tables, self._has_skus, self._elapsed, self._last = tables, has_skus, elapsed, last
-        self._rows = tables.rows(SKU_DAY if has_skus else BRAND_DAY, first, last, tables.ask.scope)
+        self._tables, self._has_skus, self._elapsed, self._last = tables, has_skus, elapsed, days[-1]
+        first, last = min(days), max(days)
+        # A feast that has moved leaves gaps in a baseline.
+        among = None if len(days) > (last - first).days else lambda row: row.day.in_(list(map(str, days)))
+        self._rows = tables.rows(
+            SKU_DAY if has_skus else BRAND_DAY, first, last, scope or tables.ask.scope, among
+        )
         self._product = tables.dimension("product")
 
     def by_market(self) -> dict[tuple[Any, ...], Sums]:

@@ -142,11 +142,23 @@ class DetailTables:
             )
         return branches
 
+    @property
+    def is_embedded(self) -> bool:
+        return self._database.is_embedded
+
     def in_scope(self, row: Any, scope: Scope) -> list[sa.ColumnElement[bool]]:
-        return [
-            *([self._is_in(row.store_id, scope)] if scope.wanted else []),
-            *([row.channel == scope.channel] if scope.channel else []),
-        ]
+        """Rows that name no product, as members' do not, are of them all."""
+        conditions = [self._is_in(row.store_id, scope)] if scope.wanted else []
+        if scope.has_channels:
+            channels = map(self.ask.dimensions.channel, self._decoding.catalog.channels.ids)
+            conditions.append(row.channel.in_([each.id for each in channels if scope.covers_channel(each)]))
+        for name, wanted in scope.products.items():
+            if name in row:
+                conditions.append(row[name].in_(wanted))
+            elif "sku" in row:
+                product = self.dimension("product")
+                conditions.append(row.sku.in_(sa.select(product.c.sku).where(product.c[name].in_(wanted))))
+        return conditions
 
     def by_region(self, store: sa.ColumnElement[Any], results: Mapping[str, str]) -> sa.ColumnElement[Any]:
         """The result for the store's region, if it has one."""
@@ -160,7 +172,10 @@ class DetailTables:
 
     def _is_in(self, store: sa.ColumnElement[Any], scope: Scope) -> sa.ColumnElement[bool]:
         """A scope's stores are the board's own, from a table or a file, so that all pages agree."""
-        ids = [each.id for each in self.ask.dimensions.stores.values() if scope.covers(each)]
+        dimensions = self.ask.dimensions
+        ids = [
+            each for each in scope.wanted.get("id", dimensions.stores) if scope.covers(dimensions.store(each))
+        ]
         return store.in_(sa.bindparam(None, ids, sa.String, expanding=True, literal_execute=True))
 
     def first_day(self, indicator: Indicator) -> date | None:

@@ -1,42 +1,31 @@
 """Makes snapshots of a feed: a figure is right, or it says how old it is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 
 from datasource.feed.feed import Feed
-from datasource.feed.last_good import LastGood
+from datasource.feed.filters import unanswerable
+from datasource.feed.gathering import Gathered, Gatherer
 from datasource.feed.marking import MARKED_MILLISECONDS, Steps, with_doubts
-from datasource.feed.route import unreadable_source
 from datasource.feed.source_report import SourceReporter
 from datasource.feed.status import Settling, can_load_history
 from datasource.problem import Outage
+from indicators.details.answers import FRESH_MILLISECONDS
 from indicators.details.elapsed import shares_elapsed
 from indicators.details.sold import Sold
 from indicators.figures.build import FigureBuilder
-from indicators.figures.figures import Figures
-from indicators.figures.history import History
 from indicators.figures.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Field, RouteName
+from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
-from indicators.snapshot.doubts import Trust
 from indicators.snapshot.snapshot import Snapshot, State, Status
 from indicators.snapshot.sources import JobState
 
 # Of `stale_after`. The rest allows for the age of the newest beat.
 _HELD_SHARE = 0.75
-
-
-@dataclass(frozen=True)
-class _View:
-    day: date
-    today: date
-    query: Query
-    book: DayBook | None
-    history: History
-    lacks_history: bool
 
 
 class Board:
@@ -45,12 +34,12 @@ class Board:
         self.feed = feed
         self.query = query or Query()
         self.reports_sources = False
-        self._business = feed.source.business
+        self._business = feed.business
         self._builder = FigureBuilder(feed.decoding.catalog, self._business)
         self._reporter = SourceReporter(feed)
-        self._last_good, self._settling = LastGood(feed), Settling(feed)
-        today = feed.decoding.today()
-        self._view = _View(self._day(today), today, self.query, None, {}, lacks_history=True)
+        self._beside = FigureBuilder(feed.decoding.catalog, self._business)
+        self.gatherer, self._settling = Gatherer(feed), Settling(feed)
+        self._view = Gathered(self.gatherer.day_of(self.query), feed.decoding.today(), self.query)
         self._steps = Steps()
 
     @property
@@ -66,7 +55,7 @@ class Board:
     @property
     def book(self) -> DayBook | None:
         """The account of the day that is shown, as of the last tick."""
-        return self._view.book
+        return self._view.whole
 
     def refresh(self) -> Snapshot:
         self.tick()
@@ -74,34 +63,24 @@ class Board:
 
     def tick(self) -> None:
         """Lets the feed take in and choose, and settles which account of each day is shown."""
-        feed, today = self.feed, self.feed.decoding.today()
-        day, query = self._day(today), self.query
-        baselines = self._business.history_for(day, whole_campaign=query.is_campaign)
-        wanted = [each for each in baselines if each < today]
-        campaign = self._business.campaign_on(day) if query.is_campaign else None
-        feed.history_days, feed.viewed_day = ([day, *wanted], day) if day < today else (wanted, None)
-        feed.watched_days = [
-            each for each in feed.history_days if (campaign.first_day if campaign else day) <= each <= day
-        ]
-        feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
-        feed.tick()
-        book = (self._recall(day) or feed.memory.book(day)) if day < today else self._last_good.book(day)
-        history = {each: past for each in wanted if (past := self._recall(each))}
-        feed.memory.forget_all_but([day, *wanted])
-        lacks_history = sum(not past.is_remembered for past in history.values()) < len(wanted)
-        usable = {each: past for each, past in history.items() if past.can_be_summed}
-        self._view = _View(day, today, query, book, usable, lacks_history)
-        self._settling.note(book)
+        if self._business is not self.feed.business:
+            self._business, catalog = self.feed.business, self.feed.decoding.catalog
+            self._builder, self._beside = (FigureBuilder(catalog, self._business) for _each in range(2))
+        self.feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
+        self._view = self.gatherer.gather(self.query)
+        self._settling.note(self._view.whole)
 
     def status(self) -> Status:
         """As of the last tick."""
         view, feed, now = self._view, self.feed, self.feed.clock.now()
-        book, is_past, problems = view.book, view.day < view.today, feed.problems
+        book, is_past, problems = view.whole, view.day < view.today, feed.problems
         route = feed.routes.get(book.route) if book and not book.is_remembered else None
-        is_loading_history = view.lacks_history and book is not None and can_load_history(feed)
+        can_load = book is not None and bool(feed.made or can_load_history(feed))
+        is_loading_history = can_load and (view.lacks_books or view.lacks_totals)
         job = feed.sql.reference.job if feed.sql and feed.sql.reference else None
         is_scanned = book is not None and book.route is RouteName.STANDBY
-        whole_at = min((each.whole_at or now for each in view.history.values()), default=now)
+        whole_at = min((each.whole_at or now for each in view.history.books.values()), default=now)
+        whole_at = min(whole_at, view.totals_read_at or now)
         status = Status(
             state=self._state(book, is_past),
             now=now,
@@ -128,21 +107,27 @@ class Board:
             remarks=feed.recorded.remarks if feed.recorded else (),
             rows=feed.recorded.rows if feed.recorded else None,
             is_loading_history=is_loading_history,
+            is_loading_trends=can_load and view.lacks_trends,
             is_catching_up=bool(feed.stream and route is feed.stream and feed.stream.is_catching_up),
         )
         if book:
-            earlier = [past for day, past in view.history.items() if day in feed.watched_days]
+            earlier = [past for day, past in view.history.books.items() if day in feed.watched_days]
             status = with_doubts(status, feed, book, earlier, view.query.scope)
-        return self._settling.settle(status, book, is_past=is_past)
+        return _as_cut(self._settling.settle(status, book, is_past=is_past), view)
 
     def snapshot(self) -> Snapshot:
         """As of the last tick. It changes nothing in the feed."""
         view, feed, status = self._view, self.feed, self.status()
         day, today, query, book, history = view.day, view.today, view.query, view.book, view.history
-        figures: Figures | None = None
-        if reason := self._wrong_query(day, today) or (book and self._unanswerable(book)):
+        figures = beside = None
+        if (
+            reason := self._wrong_query(day, today)
+            or view.problem
+            or (view.whole and unanswerable(feed, view.whole, query))
+        ):
+            book = view.whole
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
-            problems = (reason, *status.problems) if is_final else status.problems
+            problems = (str(reason), *status.problems) if is_final else status.problems
             status = replace(
                 status,
                 state=State.LOADING,
@@ -155,47 +140,47 @@ class Board:
             )
         elif book:
             figures = self._builder.figures(book, history, feed.dimensions, query, status)
-        step = self._steps.since((day, query.scope, query.is_campaign), status, figures)
+            if query.beside:
+                beside = self._beside.figures(
+                    book, history, feed.dimensions, replace(query, scope=query.beside), status
+                )
+        elif status.state is not State.LOADING:
+            status = replace(status, state=State.LOADING, route=None, as_of=None, is_settled=False)
+        step = self._steps.since((day, query), status, figures)
         sources = self._reporter.report() if self.reports_sources else None
-        return Snapshot(self._business, day, query, replace(status, step=step), figures, sources)
+        return Snapshot(
+            self._business, day, query, replace(status, step=step), figures, sources, beside=beside
+        )
 
     def shares_elapsed(self, baseline: date) -> dict[str, float] | None:
         """By channel, how much of that day had been sold by the time of the last snapshot."""
-        feed, book, past = self.feed, self._view.book, self._view.history.get(baseline)
+        feed, book, past = self.feed, self._view.book, self._view.history.books.get(baseline)
         if book is None or past is None:
             return None
-        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day, self.query.scope)
+        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day).within(self.query.scope)
         return shares_elapsed(book, past, roster, self._business.calendar)
 
     def sold(self, wanted: Field, day: date) -> Sold | None:
         """For the whole chain, if that day is on screen. A file's details come from the same lines."""
-        book = self._view.book
+        book = self._view.whole
         is_witness = book and book.day == day and book.route is not RouteName.FILE
         return Sold.of(book, wanted, self._business.calendar) if book and is_witness else None
-
-    def _day(self, today: date) -> date:
-        """Once a campaign is over, a view of it stays on its last day."""
-        begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
-        return self.query.day or (min(max(begun), today) if self.query.is_campaign and begun else today)
 
     def _wrong_query(self, day: date, today: date) -> str | None:
         if day > today:
             return _("{day} has not begun.", day=day)
-        if self.query.is_campaign and not self._business.campaign_on(day):
-            return _("No campaign in the settings covers {day}.", day=day)
+        if self.query.period == "campaign" and not self._business.campaign_on(day):
+            return _("No campaign covers {day}.", day=day)
+        if (first := self.query.first) and not 0 <= (day - first).days < LONGEST_RANGE_DAYS:
+            return _(
+                "A range must begin by its last day, and at most {count} days before it.",
+                count=LONGEST_RANGE_DAYS,
+            )
+        if self.query.scope.hour is not None and self.query.period != "day":
+            return _("An hour can be chosen only within one day.")
         if (measure := self.query.measure) and measure not in (known := self._business.measures.by_name):
             return _("There is no measure {name!r}: there are {known}.", name=measure, known=", ".join(known))
         return None
-
-    def _recall(self, day: date) -> DayBook | None:
-        book = self.feed.past_book(day)
-        if (
-            book
-            and book.can_be_summed
-            and self.feed.witnesses.verdict(day, book.route).trust >= Trust.CONTESTED
-        ):
-            self.feed.memory.keep(book)
-        return book or self.feed.memory.book_at_hand(day)
 
     def _state(self, book: DayBook | None, is_past: bool) -> State:
         if book is None:
@@ -215,47 +200,24 @@ class Board:
         behind = 0 if is_past or not book.beats else (condition.as_of or 0) - book.read_at
         return State.LIVE if behind < _HELD_SHARE * 1000 * self.feed.source.rules.stale_after else State.STALE
 
-    def _unanswerable(self, book: DayBook) -> str | None:
-        feed, scope = self.feed, self.query.scope
-        route, regions = feed.routes.get(book.route), feed.dimensions.regions
-        if route and not book.indicator_days and (problem := unreadable_source(route, feed.decoding)):
-            return str(problem)
-        if scope.region and scope.region not in regions:
-            known = (
-                _("the regions are {regions}", regions=", ".join(regions))
-                if regions
-                else _("no store has a region")
-            )
-            return _("There is no region {region!r}: {known}.", region=scope.region, known=known)
-        if unknown := next(filter(None, (_unknown_place(feed, *each) for each in scope.where)), None):
-            return unknown
-        channels = sorted({*feed.decoding.catalog.channels.ids, *feed.dimensions.channels, *book.beats})
-        if scope.channel and scope.channel not in channels:
-            known = (
-                _("the channels are {channels}", channels=", ".join(channels))
-                if channels
-                else _("this feed has no channels")
-            )
-            return _("There is no channel {channel!r}: {known}.", channel=scope.channel, known=known)
-        if book.indicator_days and not any(book.indicator_days_with(*scope.fields)):
-            keys = " and ".join(field.name for field in scope.fields)
-            return _(
-                "This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys
-            )
-        return None
 
-
-def _unknown_place(feed: Feed, attribute: str, value: str) -> str | None:
-    """A mistyped filter would otherwise look like a day with no sales."""
-    known = feed.dimensions.attributes
-    if value in known.get(attribute, ()) or (
-        attribute == "id" and value in feed.decoding.catalog.stores.numbers
-    ):
-        return None
-    if attribute != "id" and attribute not in known:
-        return _(
-            "Stores have no attribute {name!r}: they have {known}.",
-            name=attribute,
-            known=", ".join(known) or "id",
+def _as_cut(status: Status, view: Gathered) -> Status:
+    """The route's own standing, less what rewinding or the age of a brand's figures takes from it."""
+    book = view.book
+    if view.rewound_to is not None:
+        is_all_in = status.state is not State.STALE or (
+            view.rewound_to < (status.as_of or 0) and not status.is_remembered
         )
-    return _("No store's {name} is {value!r}.", name=attribute, value=value)
+        state, as_of = (
+            State.CLOSED if is_all_in else State.STALE,
+            min(view.rewound_to, status.as_of or view.rewound_to),
+        )
+        return replace(
+            status, state=state, as_of=as_of, is_rewound=True, delays=(), stale_parts={}, last_sale_at=None
+        )
+    if book and view.query.scope.products and status.state is State.LIVE:
+        is_stale = status.now - book.read_at > FRESH_MILLISECONDS
+        return replace(
+            status, state=State.STALE if is_stale else State.LIVE, as_of=book.read_at, checked=None
+        )
+    return status

@@ -61,11 +61,11 @@ class ScriptedClock(Clock):
 
     def __init__(self, now: Callable[[], int]) -> None:
         super().__init__()
-        self._now = now
+        self.script = now
 
     @property
     def is_trusted(self) -> bool:
         return True
 
     def now(self) -> int:
-        return self._now()
+        return self.script()

@@ -9,6 +9,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 
+from datasource.archive.archive import Archive
+from datasource.archive.made import MadeArchive
+from datasource.archive.streamed import StreamedArchive
 from datasource.decode.dimension_rows import build_dimensions
 from datasource.decode.rows import Decoding
 from datasource.feed.demand import Loading, Needs
@@ -19,6 +22,7 @@ from datasource.feed.source import Source
 from datasource.feed.witnesses import Witnesses
 from datasource.kafka.route import StreamRoute
 from datasource.local.cache.memory import Memory
+from datasource.local.cache.totals import SavedTotals
 from datasource.problem import Problem
 from datasource.sql.link_reader import Demand
 from datasource.sql.routes import DatabaseRoutes
@@ -26,6 +30,7 @@ from indicators.checks.accounts import Moment
 from indicators.checks.evidence import Evidence
 from indicators.language import _
 from indicators.ledger.daybook import DayBook, complete_through
+from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link, RouteName
 from indicators.snapshot.doubts import Acceptance, Verdict
@@ -40,6 +45,8 @@ class Routes:
     stream: StreamRoute | None = None
     sql: DatabaseRoutes | None = None
     recorded: RecordedRoute | None = None
+    # Past days that no route holds.
+    archive: MadeArchive | None = None
 
 
 class Feed:
@@ -50,6 +57,12 @@ class Feed:
         self.source, self.decoding, self.clock = source, decoding, decoding.clock
         self.stream, self.sql, self.recorded = routes.stream, routes.sql, routes.recorded
         self.memory = memory or Memory(decoding)
+        self.made = routes.archive
+        # Before this day, it also has the only hours that there are.
+        self.made_before: date | None = None
+        self._streamed = StreamedArchive(self.past_book, self.is_closed, decoding)
+        if self.sql:
+            self.sql.archive.saved = SavedTotals(self.memory.folder, decoding)
         self.witnesses = Witnesses(source, decoding, self.memory)
         remembered = self.memory.dimensions if source.database else None
         self.dimensions = remembered or build_dimensions(source.dimension_files, self.decoding)
@@ -57,6 +70,7 @@ class Feed:
         self.screen_pin: Link | None = None
         self.conditions: dict[RouteName, Condition] = {}
         self.moves: deque[LogEntry] = deque(maxlen=30)
+        self._planned: tuple[object, Business] = (), source.business
         self.history_days: Sequence[date] = ()
         # The past day that is on screen, and all those that the figure on screen is summed from.
         self.viewed_day: date | None = None
@@ -100,6 +114,22 @@ class Feed:
         given = filter(None, (self.switch.acceptance, self.own_acceptance()))
         return max(given, key=lambda each: each.at, default=None)
 
+    @property
+    def business(self) -> Business:
+        """With the campaigns and events that were set in a window."""
+        if (occasions := self.dimensions.occasions) != self._planned[0]:
+            self._planned = occasions, self.source.business.with_occasions(occasions)
+        return self._planned[1]
+
+    @property
+    def archive(self) -> Archive:
+        return self.made or (
+            self.sql.archive if self.sql and RouteName.TABLES in self.routes else self._streamed
+        )
+
+    def is_closed(self, book: DayBook) -> bool:
+        return book.is_closed(self.decoding.calendar, self.dimensions)
+
     def verdict(self, route: RouteName | None) -> Verdict:
         """On its account of today."""
         return self.witnesses.verdict(self.decoding.today(), route)
@@ -129,6 +159,8 @@ class Feed:
         finally:
             if self.sql:
                 self.sql.stop()
+            if self.made:
+                self.made.close()
             self.memory.close()
             if task:
                 task.cancel()
@@ -162,6 +194,7 @@ class Feed:
                 self.switch = reference.switch or self.switch
                 self.dimensions = reference.dimensions or self.dimensions
                 self.memory.keep_dimensions(self.dimensions)
+                self.sql.archive.dimensions = self.dimensions
         elapsed, before = self.clock.elapsed(), self.policy.shown
         self._assess(elapsed)
         self._check(Moment(elapsed, self.clock.now()))
@@ -179,7 +212,7 @@ class Feed:
     def past_book(self, day: date) -> DayBook | None:
         """A past day from the link that completed it, else from whichever got furthest."""
         books = self._past_books(day)
-        closed = [book for book in books if book.is_closed(self.decoding.calendar, self.dimensions)]
+        closed = [book for book in books if self.is_closed(book)]
         if closed:
             # The tables come first, since a closed day is mended there and the stream never hears of it.
             return max(
@@ -286,7 +319,7 @@ class Feed:
 
     def _direct(self) -> None:
         if self.stream:
-            self.stream.history_days = frozenset(self.history_days).difference(
+            self.stream.history_days = frozenset((*self.history_days, *self._streamed.reading)).difference(
                 self.sql.history.books if self.sql else ()
             )
             self.stream.replays_history = RouteName.TABLES not in self.routes or self.open_from is not None

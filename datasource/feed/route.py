@@ -40,6 +40,8 @@ class RecordedRoute(Route, Protocol):
 
     def take_in(self) -> None: ...
 
+    def first_sale(self, day: date) -> int | None: ...
+
 
 def unreadable_source(route: Route, decoding: Decoding) -> Problem | None:
     """When not one record can be read, a healthy heartbeat must not vouch for a total of zero."""

@@ -10,7 +10,6 @@ from indicators.figures.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import Beats, DayBook, complete_through, newest_beat
 from indicators.model.contract import Link, RouteName
-from indicators.model.dimensions import Scope
 from indicators.snapshot.agreement import LinkComparison, compare_links
 from indicators.snapshot.delays import channel_delays
 from indicators.snapshot.doubts import Outcome
@@ -72,7 +71,7 @@ class SourceReporter:
         primary, standby = (feed.routes[name].book(day) for name in (route, RouteName.STANDBY))
         if not primary or not standby:
             return None
-        roster, verdict = Roster(feed.decoding.catalog, feed.dimensions, day, Scope()), feed.verdict(route)
+        roster, verdict = Roster(feed.decoding.catalog, feed.dimensions, day), feed.verdict(route)
         found = compare_links(primary, standby, roster, feed.decoding.calendar, feed.source.tolerance)
         # The checks have watched both for a while, so they need no minute table for the open hours.
         checks = [each for each in verdict.checks if each.against.route is RouteName.STANDBY]

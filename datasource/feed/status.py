@@ -39,7 +39,7 @@ class Settling:
     def settle(self, status: Status, book: DayBook | None, *, is_past: bool) -> Status:
         feed, waited = self._feed, self._since(self._started)
         if book and not book.is_remembered:
-            is_loading = status.is_loading_history or book.is_summary
+            is_loading = status.is_loading_history or status.is_loading_trends or book.is_summary
             is_settled = (
                 not is_loading and self._has_had_its_chance(status, waited) and not self._awaits_verdict(book)
             )

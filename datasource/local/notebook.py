@@ -38,7 +38,7 @@ class Notebook:
             Note(uuid.uuid4().hex, day, store_id, flag, is_handled, text, getpass.getuser(), at, False)
         )
 
-    def exchange(self, day: date) -> None:
+    def exchange(self, day: date, store_id: str | None) -> None:
         if self._exchange is None:
             return
         for result in self._exchange.poller.results():
@@ -49,11 +49,15 @@ class Notebook:
                 for note_id in result.shared:
                     self._keep(replace(self._own[note_id], is_shared=True))
         waiting = [each for each in self._own.values() if not each.is_shared and each.id not in self._refused]
-        self._exchange.demand(day, waiting)
+        self._exchange.demand(day, store_id, waiting)
 
     def latest(self, day: date) -> dict[str, Note]:
         notes = [each for each in (*self._own.values(), *self._shared) if each.day == day]
         return {each.store_id: each for each in sorted(notes, key=lambda each: (each.at, each.id))}
+
+    def log(self, store_id: str | None) -> tuple[Note, ...]:
+        notes = {each.id: each for each in (*self._own.values(), *self._shared) if each.store_id == store_id}
+        return tuple(sorted(notes.values(), key=lambda each: (each.at, each.id), reverse=True))
 
     def _keep(self, note: Note) -> None:
         self._records.put(_KIND, note.id, note)

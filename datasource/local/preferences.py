@@ -1,5 +1,7 @@
 """One person's watch list, snoozes, notes and catch-up."""
 
+from dataclasses import replace
+
 from datasource.feed.feed import Feed
 from datasource.local.notebook import Notebook
 from datasource.local.records import LocalRecords
@@ -26,7 +28,7 @@ class Preferences:
         self._watched, self._snoozes = frozenset(records.all("watch", bool)), records.all("snooze", int)
         self._notifies = records.all("notifies", bool).get(_ONLY, True)
         self._sighting = records.all("sighting", Sighting).get(_ONLY)
-        self._saved_at = 0
+        self._saved_at, self._saved = 0, records.all("filter", Scope)
         # As of the last `state`.
         self.awaits_notes, self.problem = False, ""
         self._catch_up: CatchUp | None = None
@@ -52,12 +54,21 @@ class Preferences:
         else:
             self._records.drop("segment", name)
 
+    def keep_filter(self, name: str, scope: Scope | None) -> None:
+        if self._fault:
+            raise self._fault
+        if scope:
+            self._records.put("filter", name, replace(scope, hour=None))
+        else:
+            self._records.drop("filter", name)
+        self._saved = self._records.all("filter", Scope)
+
     def remember_window(self, geometry: bytes, page: str) -> None:
         self._records.put("window", _ONLY, (geometry, page))
 
     def remember_scope(self, scope: Scope) -> None:
         self._catch_up = None
-        self._records.put("scope", _ONLY, scope)
+        self._records.put("scope", _ONLY, replace(scope, hour=None))
 
     def watch(self, store_id: str, is_watched: bool) -> None:
         if is_watched:
@@ -92,7 +103,7 @@ class Preferences:
         status, sql, self.problem = snapshot.status, self._feed.sql, ""
         try:
             if snapshot.figures:
-                self._notebook.exchange(snapshot.day)
+                self._notebook.exchange(snapshot.day, snapshot.scope.store)
             can_answer = bool(snapshot.figures and sql and sql.reference and not sql.tables.health.problem)
             self.awaits_notes = can_answer and not self._notebook.has_answered
             if is_attended and not self.awaits_notes and status.state in (State.LIVE, State.CLOSED):
@@ -110,6 +121,8 @@ class Preferences:
             self._notebook.can_share,
             self._catch_up if snapshot.is_today else None,
             self._notifies,
+            self._notebook.log(snapshot.scope.store),
+            self._saved,
         )
 
     def close(self) -> None:
@@ -117,7 +130,12 @@ class Preferences:
 
     def _sight(self, snapshot: Snapshot) -> None:
         figures, scope, now, before = snapshot.figures, snapshot.scope, snapshot.status.now, self._sighting
-        if not snapshot.is_today or snapshot.query.is_campaign or scope.where:
+        if (
+            not snapshot.is_today
+            or snapshot.query.period != "day"
+            or snapshot.query.is_rewound
+            or scope != Scope(scope.region, scope.channel)
+        ):
             # Looking at another period is not being offline.
             self._sighting = None
             return

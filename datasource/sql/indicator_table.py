@@ -10,6 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from datasource.decode import values
+from datasource.decode.layout import DATE
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.problem import Problem
 from datasource.sql.discovery import FoundTable
@@ -25,6 +26,7 @@ from indicators.model.contract import Indicator, Kind
 UPDATED_AT = "updated_at"
 MOST_CHANGED_ROWS = 60_000
 _SMALL_DAY_ROWS = 20_000
+_ROWS_A_LOOK = 45_000
 _FUTURE_MILLISECONDS = 600_000
 _ROWS_SESSION_ZONE = 9
 
@@ -76,15 +78,15 @@ class IndicatorTable:
         """The day in pieces of one statement each: whole if it is small, else by the hour."""
         if not self.indicator.has_hours or not current_slot or not self._has_rows(connection):
             return [self.whole_day]
-        beyond_small = self._select(self._fields[:1], SLOTS).offset(_SMALL_DAY_ROWS).limit(1)
-        is_small = connection.scalar(beyond_small, self._bounds(day, self.whole_day)) is None
+        beyond_small = self.select(self._fields[:1], SLOTS).offset(_SMALL_DAY_ROWS).limit(1)
+        is_small = connection.scalar(beyond_small, self.bounds(day, self.whole_day)) is None
         return [self.whole_day] if is_small else self.hours(current_slot)
 
     def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
         if not self._has_rows(connection):
             return self._decode([])
         batch = self._decode(
-            connection.execute(self._select(self._fields, len(slots)), self._bounds(day, slots)).all()
+            connection.execute(self.select(self._fields, len(slots)), self.bounds(day, slots)).all()
         )
         if len(np.unique(batch.blocks << 32 | batch.series)) < len(batch.series):
             raise Problem(
@@ -104,13 +106,11 @@ class IndicatorTable:
             return self.checksum_of(None, slots), None
         if len(slots) not in self._checksums:
             *summed, updated = (
-                self._select([*(each.name for each in self._summed), UPDATED_AT], len(slots)).subquery().c
+                self.select([*(each.name for each in self._summed), UPDATED_AT], len(slots)).subquery().c
             )
             sums = [sa.func.coalesce(sa.func.sum(column), 0) for column in summed]
             self._checksums[len(slots)] = sa.select(sa.func.count(), *sums, sa.func.max(updated))
-        rows, *totals, newest = connection.execute(
-            self._checksums[len(slots)], self._bounds(day, slots)
-        ).one()
+        rows, *totals, newest = connection.execute(self._checksums[len(slots)], self.bounds(day, slots)).one()
         units = {
             Kind.MONEY: money.SCALE * self._found.layout.amount_unit,
             Kind.QUANTITY: Decimal(money.SCALE),
@@ -155,6 +155,40 @@ class IndicatorTable:
             query = query.where(self._period.before(self._start(before, 0)))
         rows = connection.execute(query, {"floor": self._spell_update(since)}).all()
         return self._decode(rows) if len(rows) < MOST_CHANGED_ROWS else None
+
+    def first_day(self, connection: sa.Connection) -> date | None:
+        """No later than that of its oldest row. None if it has no rows."""
+        if not self._has_rows(connection):
+            return None
+        time = self._period.time
+        oldest = time.instant(connection.scalar(self._found.over_rows(sa.func.min(time.column))))
+        return date.min if oldest is None else self._decoding.calendar.day_of(oldest) - ONE_DAY
+
+    def days_written(self, connection: sa.Connection, since: int) -> set[date] | None:
+        """The days of the rows that were written from that instant on. None if it could be any."""
+        if not (self._updated and self._updated.has_values(connection)):
+            return set()
+        names = [
+            *(each for each in (DATE, self.indicator.key[0].name) if each in self._found.columns),
+            UPDATED_AT,
+        ]
+        written = self._found.select(names).where(self._updated.column >= sa.bindparam("floor"))
+        query = written.order_by(self._updated.column).limit(_ROWS_A_LOOK)
+        if hint := self._force_cursor_index(connection):
+            query = query.with_hint(self._found.clause, hint, "mysql")
+        *period, updated = query.subquery().c
+        statement, days = (
+            sa.select(sa.func.count(), sa.func.max(updated), *period).group_by(*period),
+            set[date](),
+        )
+        while True:
+            rows = connection.execute(statement, {"floor": self._spell_update(since)}).all()
+            days |= self.decoder.days_of([tuple(each[2:]) if len(period) > 1 else each[2] for each in rows])
+            if sum(each[0] for each in rows) < _ROWS_A_LOOK:
+                return days
+            if (reached := max(self._updated.instant(each[1]) or 0 for each in rows)) <= since:
+                return None
+            since = reached
 
     def newest_rows(self, connection: sa.Connection, since: int, count: int) -> Batch:
         """Nothing, unless an index leads straight to them."""
@@ -208,11 +242,11 @@ class IndicatorTable:
     def _has_rows(self, connection: sa.Connection) -> bool:
         return self._period.time.has_values(connection)
 
-    def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
-        """The rows of a span, which `_bounds` names."""
+    def select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+        """The rows of a span, which `bounds` names."""
         return self._found.select(fields).where(self._period.within())
 
-    def _bounds(self, day: date, slots: range) -> dict[str, Any]:
+    def bounds(self, day: date, slots: range) -> dict[str, Any]:
         start = self._start(day, slots.start)
         end = self._start(day, slots.stop) if self.indicator.has_hours else start + ONE_DAY
         return self._period.bounds(start=start, end=end)

@@ -1,4 +1,4 @@
-"""Reads the day's notes on stores, and shares this desk's own. Rows are only ever added."""
+"""Reads notes on stores, and shares this desk's own. Rows are only ever added."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,13 +39,14 @@ class NoteExchange:
 
     def __init__(self, line: Line, decoding: Decoding) -> None:
         self._database, self._decoding = line.database, decoding
-        self._demand: tuple[date, Sequence[Note]] | None = None
+        self._demand: tuple[date, str | None, Sequence[Note]] | None = None
         self._table: FoundTable | None = None
         self._discovered = float("-inf")
         self.poller = Poller(line, self._exchange, lambda: _POLL_SECONDS, self._forget_table)
 
-    def demand(self, day: date, offered: Sequence[Note]) -> None:
-        before, self._demand = self._demand, (day, offered)
+    def demand(self, day: date, store_id: str | None, offered: Sequence[Note]) -> None:
+        """That day's notes are read, and all of that store's."""
+        before, self._demand = self._demand, (day, store_id, offered)
         if before is None:
             self.poller.start()
         elif before != self._demand:
@@ -56,15 +57,17 @@ class NoteExchange:
 
     def _exchange(self, connection: sa.Connection) -> Exchanged:
         assert self._demand is not None
-        (day, offered), table = self._demand, self._find(connection)
+        (day, store_id, offered), table = self._demand, self._find(connection)
         if table is None:
             return Exchanged(refused=frozenset(each.id for each in offered))
         shared = frozenset(each.id for each in offered if _add(connection, table, each))
         newest_first = table.select(_FIELDS).order_by(table.columns["noted_at"].desc())
-        rows: Any = connection.execute(newest_first.where(table.columns["day"] == str(day)).limit(_MOST_READ))
+        wanted = table.columns["day"] == str(day)
+        wanted = sa.or_(wanted, table.columns["store_id"] == store_id) if store_id else wanted
+        rows: Any = connection.execute(newest_first.where(wanted).limit(_MOST_READ))
         notes = tuple(
-            Note(note_id, day, store, flag, bool(is_handled), text, by, at)
-            for note_id, _, store, flag, is_handled, text, by, at in rows
+            Note(note_id, date.fromisoformat(str(own_day)), store, flag, bool(is_handled), text, by, at)
+            for note_id, own_day, store, flag, is_handled, text, by, at in rows
         )
         return Exchanged(notes, True, shared, frozenset(each.id for each in offered) - shared)
 

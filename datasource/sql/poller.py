@@ -29,7 +29,10 @@ class Poller(Generic[Result]):
         job: Callable[[sa.Connection], Result],
         interval: Callable[[], float],
         on_failure: Callable[[], None] = lambda: None,
+        before: Callable[[], None] = lambda: None,
     ) -> None:
+        """`before` is what it can do with no connection."""
+        self._before = before
         self._database, self._line, self._job = line.database, line, job
         self._interval, self._on_failure = interval, on_failure
         self._results: SimpleQueue[Result | Problem] = SimpleQueue()
@@ -64,6 +67,7 @@ class Poller(Generic[Result]):
         """Runs the job once. Returns how many seconds to wait before the next time."""
         began = time.monotonic()
         try:
+            self._before()
             is_alone, self._is_alone = self._is_alone, False
             with self._line.take_spare() if is_alone else self._line.take() as connection:
                 self._results.put(self._job(connection))

@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from datasource.decode.dimension_rows import DIMENSION_SPECS, STORE_SPEC, DimensionRows, build_dimensions
+from datasource.decode.dimension_rows import (
+    DIMENSION_SPECS,
+    OCCASION_SPEC,
+    STORE_SPEC,
+    DimensionRows,
+    build_dimensions,
+)
 from datasource.decode.rows import Decoding
 from datasource.problem import Problem
 from datasource.sql.database import Database
@@ -85,7 +91,7 @@ class ReferenceReader:
         if self._from_files is None:
             return
         rows = dict(self._from_files)
-        for spec in DIMENSION_SPECS.values():
+        for spec in (*DIMENSION_SPECS.values(), OCCASION_SPEC):
             try:
                 if spec.name not in rows and (table := discovery.find(spec.name, spec.fields, spec.required)):
                     names = [*spec.fields, *(sorted(table.others) if spec is STORE_SPEC else ())]

@@ -57,10 +57,13 @@ class RegionTable(IndicatorTable):
         self._updated.learn(datetime.now(UTC))
         return now
 
+    def first_day(self, connection: sa.Connection) -> date | None:
+        return date.min if self._has_rows(connection) else None
+
     def summary(self, connection: sa.Connection, day: date) -> Batch:
         """Each store's day so far: a twentieth of the bytes of its hours, to show while those load."""
         store, *fields = (
-            self._select([STORE.name, *(each.name for each in STORE_DAY.values)], len(self.whole_day))
+            self.select([STORE.name, *(each.name for each in STORE_DAY.values)], len(self.whole_day))
             .subquery()
             .c
         )
@@ -68,7 +71,7 @@ class RegionTable(IndicatorTable):
             (sa.func.max if each.kind is Kind.INSTANT else sa.func.sum)(column)
             for each, column in zip(STORE_DAY.values, fields, strict=True)
         ]
-        rows = connection.execute(sa.select(store, *sums).group_by(store), self._bounds(day, self.whole_day))
+        rows = connection.execute(sa.select(store, *sums).group_by(store), self.bounds(day, self.whole_day))
         return RowDecoder(STORE_DAY, self._decoding).decode([(day, *row) for row in rows])[0]
 
     def _force_cursor_index(self, connection: sa.Connection) -> str:
@@ -78,11 +81,11 @@ class RegionTable(IndicatorTable):
     def _has_rows(self, connection: sa.Connection) -> bool:
         return self._period.time.learn(date.today())
 
-    def _select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
+    def select(self, fields: Sequence[str], slot_count: int) -> sa.Select[Any] | sa.CompoundSelect[Any]:
         # Given one hour, the server looks up each of the region's stores. Given a range, it reads the chain.
         rows, period = self._found.select(fields), self._period.time.column
         hours = [rows.where(period == sa.bindparam(f"hour{number}")) for number in range(slot_count)]
         return sa.union_all(*hours) if slot_count > 1 else hours[0]
 
-    def _bounds(self, day: date, slots: range) -> dict[str, Any]:
+    def bounds(self, day: date, slots: range) -> dict[str, Any]:
         return {f"hour{number}": self._start(day, slot) for number, slot in enumerate(slots)}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
 
+from datasource.archive.tabled import TabledArchive
 from datasource.decode.rows import Decoding
 from datasource.feed.source import Source
 from datasource.problem import Problem
@@ -37,6 +38,7 @@ class DatabaseRoutes:
         self.history = TableRoute(
             RouteName.TABLES, slow, decoding, source, self._history_interval, is_history=True
         )
+        self.archive = TabledArchive(slow, decoding)
         self.notes = NoteExchange(live, decoding)
         is_switch_apart = source.switch_database is not source.database
         # The route that is on the switch's server.
@@ -55,7 +57,7 @@ class DatabaseRoutes:
         self._reference_pollers = [
             Poller(line, each.poll, lambda: source.poll_every, each.interrupt) for line, each in readers
         ]
-        self._switch_reader = readers[-1][1]
+        self._dimension_reader, self._switch_reader = readers[0][1], readers[-1][1]
         self._references: list[Reference | None] = [None for _each in readers]
         self._reference_problems: list[Problem | None] = [None for _each in readers]
         self.reference: Reference | None = None
@@ -64,6 +66,7 @@ class DatabaseRoutes:
             *self._reference_pollers,
             self.standby.poller,
             self.history.poller,
+            self.archive.poller,
             self.notes.poller,
         ]
 
@@ -78,8 +81,12 @@ class DatabaseRoutes:
         if is_wanted and not was_wanted:
             self._reference_pollers[-1].wake()
 
+    def read_dimensions_again(self) -> None:
+        self._dimension_reader.interrupt()
+        self._reference_pollers[0].wake()
+
     def problems(self, *, is_only_source: bool) -> list[Problem]:
-        found = [*self._reference_problems, self.history.health.problem]
+        found = [*self._reference_problems, self.history.health.problem, self.archive.problem]
         found += map(Problem, self.reference.notices if self.reference else ())
         if is_only_source and self.tables.has_tables is False:
             found.append(
@@ -101,6 +108,7 @@ class DatabaseRoutes:
             poller.start(first_alone=True)
         self.standby.poller.start(first_alone=True)
         self.history.poller.start()
+        self.archive.poller.start()
 
     def stop(self) -> None:
         for poller in self.pollers:

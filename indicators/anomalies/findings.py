@@ -8,8 +8,8 @@ from typing import Literal
 from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.business import BaselineKind
 
-FlagKind = Literal["silent", "low", "high", "fallen"]
-Unjudged = Literal["no_stores", "loading", "no_history", "few_peers", "too_early"]
+FlagKind = Literal["silent", "low", "high", "fallen", "slipping"]
+Unjudged = Literal["no_stores", "loading", "no_history", "few_peers", "too_early", "narrowed"]
 Level = Literal["chain", "region", "channel"]
 YardstickKind = Literal["weeks"] | BaselineKind
 
@@ -43,6 +43,8 @@ class Flag:
     silent_since: int | None = None
     # For `fallen`: its rank on the paired day, and now.
     ranks: tuple[int, int] | None = None
+    # For `slipping`, whose figures cover all the days since this one.
+    since: date | None = None
 
     @property
     def is_about_order_size(self) -> bool:

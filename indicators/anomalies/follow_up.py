@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from indicators.anomalies.findings import Flag
+from indicators.model.dimensions import Scope
 
 LONGEST_NOTE = 500
 
@@ -54,7 +55,7 @@ class CatchUp:
 
 @dataclass(frozen=True)
 class DeskState:
-    """All are keyed by store id."""
+    """Stores are named by id."""
 
     watched: frozenset[str] = frozenset()
     snoozed_until: Mapping[str, int] = field(default_factory=dict)
@@ -63,6 +64,9 @@ class DeskState:
     can_share: bool = False
     catch_up: CatchUp | None = None
     notifies: bool = True
+    # Every note on the one store in view, newest first; and saved filters, by name.
+    log: tuple[Note, ...] = ()
+    saved: Mapping[str, Scope] = field(default_factory=dict)
 
     def handling(self, store_id: str, flag: Flag | None) -> Note | None:
         note = self.notes.get(store_id)

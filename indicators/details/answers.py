@@ -12,6 +12,8 @@ from indicators.model.business import Baseline
 from indicators.model.dimensions import Dimensions, Scope
 
 DETAIL_PAGES = ("products", "stock", "members")
+# These show sales, with brands beside them where there are any.
+BRAND_PAGES = ("trends", "store", "review")
 # Details are read less often than sales, so they may be this old before they are shown as stale.
 FRESH_MILLISECONDS = 300_000
 

@@ -76,3 +76,7 @@ class Products:
     top: Sequence[Seller] = ()
     launches: Sequence[Launch] = ()
     has_regions: bool = False
+    # The first day that the tables hold.
+    since: date | None = None
+    # For one store: the brands of the stores that it is measured against.
+    peers: Sequence[Seller] = ()

@@ -25,6 +25,7 @@ class Area:
     amount: int
     stores: int
     to_call: int
+    change: float | None
     like_for_like: LikeForLike | None
     target: TargetProgress | None
     incident: Incident | None
@@ -58,8 +59,9 @@ def areas(stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
             place,
             name,
             amounts[group],
-            own.count(group),
+            int((groups == group).sum()),
             int((groups[waiting] == group).sum()),
+            stores.sides.change(groups == group) if stores.sides else None,
             stores.sides.like_for_like(groups == group) if stores.sides else None,
             stores.region_target(name, amounts[group]) if level == "region" and name else None,
             incidents.get(name or ""),

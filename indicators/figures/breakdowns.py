@@ -1,7 +1,8 @@
 """Works out each panel's figures from the best indicator day that can answer it. Grains are never added."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from indicators.figures.comparison import Comparison
 from indicators.figures.cut import Cut
 from indicators.figures.figures import (
     ChannelGroup,
@@ -15,6 +16,7 @@ from indicators.figures.figures import (
 from indicators.figures.measured import Measured
 from indicators.figures.rollup import Rollup, Totals
 from indicators.figures.roster import Roster
+from indicators.figures.targets import progress
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Baseline, Business
@@ -53,7 +55,9 @@ class Panels:
         average = totals.sales // totals.orders if totals.orders else None
         return Headline(totals.net if self.net else totals.sales, basis, totals, average)
 
-    def channels(self, total: int) -> Channels | None:
+    def channels(
+        self, total: int, comparison: Comparison | None, target_of: Callable[[str], int | None]
+    ) -> Channels | None:
         rollup = next(self.rollups(CHANNEL), None)
         if rollup is None:
             return None
@@ -61,7 +65,15 @@ class Panels:
         selling = set(rollup.axes.channel[rollup.has_rows].tolist())
         lists_idle = not self.roster.scope.fields
         lines = [
-            ChannelLine(channel, sales[number] - self.net * refunds[number], sales[number] - refunds[number])
+            ChannelLine(
+                channel,
+                amount := sales[number] - self.net * refunds[number],
+                sales[number] - refunds[number],
+                comparison.change_within(rollup.indicator_day.indicator, rollup.axes.channel == number)
+                if comparison
+                else None,
+                progress(target_of(channel.id), amount, None),
+            )
             for number, channel in enumerate(self.roster.channels)
             if number in selling or (lists_idle and channel.id in self.roster.dimensions.channels)
         ]

@@ -1,24 +1,32 @@
 """Turns a day and its history into figures, redoing only what has changed."""
 
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 
+import numpy as np
+
+from indicators.anomalies.findings import Anomalies
 from indicators.figures.breakdowns import Panels
 from indicators.figures.campaign import campaign_hours, campaign_progress
 from indicators.figures.cut import Cut
-from indicators.figures.figures import Figures
-from indicators.figures.history import FromHistory, History, HistoryBuilder
+from indicators.figures.figures import Figures, PastDay
+from indicators.figures.history import FromHistory, HistoryBuilder
+from indicators.figures.past import History
 from indicators.figures.projection import Projection
 from indicators.figures.pulse import pulse
 from indicators.figures.ranking import Ranker
 from indicators.figures.roster import Roster
-from indicators.figures.targets import progress
+from indicators.figures.targets import TargetProgress, progress
+from indicators.figures.trend import Trend, day_lines, period_close
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.folding import join
+from indicators.ledger.folding import fold, join
 from indicators.model.business import Business
 from indicators.model.calendar import MINUTES, ONE_DAY
 from indicators.model.contract import CHANNEL, STORE
 from indicators.model.dimensions import Dimensions
+from indicators.model.measures import Measure
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Status
 
@@ -29,153 +37,180 @@ REJUDGE_MILLISECONDS = 3000
 class FigureBuilder:
     def __init__(self, catalog: Catalog, business: Business) -> None:
         self._catalog, self._business, self._history_builder = catalog, business, HistoryBuilder(business)
+        self._chain: Roster | None = None
         self._roster: Roster | None = None
+        self._verdict: Anomalies | None = None
         self._from_history: FromHistory | None = None
-        self._from_history_basis: object = None
-        self._judged_indicator_days: object = None
-        self._judged_past: object = None
-        self._judged_at = 0
         self._figures: Figures | None = None
-        self._figures_basis: object = None
+        # What each of those three was worked out from.
+        self._bases: dict[str, object] = {}
+        self._judged_at = 0
 
     def figures(
         self, book: DayBook, history: History, dimensions: Dimensions, query: Query, status: Status
     ) -> Figures:
-        if not (self._roster and self._roster.is_current(self._catalog, dimensions, book.day, query.scope)):
-            self._roster = Roster(self._catalog, dimensions, book.day, query.scope)
-        roster, calendar = self._roster, self._business.calendar
-        cut = Cut.of(book, roster, calendar)
-        past = [(each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.values()]
-        late = [each.channel for each in status.delays if each.is_overdue]
-        basis = (
-            roster,
-            query,
-            book.route,
-            cut,
-            list(book.indicator_days),
-            late,
-            status.state,
-            status.is_marked,
-            status.is_loading_history,
-        )
-        pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
-        is_due = abs(status.now - self._judged_at) >= pause and not status.is_catching_up
+        if not (self._chain and self._chain.is_current(self._catalog, dimensions, book.day)):
+            self._chain, self._roster = Roster(self._catalog, dimensions, book.day), None
+        if not (self._roster and self._roster.scope == query.scope):
+            self._roster = self._chain.within(query.scope)
+        roster, cut = self._roster, Cut.of(book, self._chain, self._business.calendar)
+        if self._is_due(book, history, cut, query, status) or self._verdict is None:
+            self._verdict = self._history_builder.judge(book, history, cut, self._chain, query.scope, status)
         if (
-            self._from_history is None
-            or basis != self._from_history_basis
-            or (past != self._judged_past and (is_due or not status.is_loading_history))
-            or (book.indicator_days != self._judged_indicator_days and is_due)
+            self._is_new("history", self._verdict, roster, query, history.totals)
+            or self._from_history is None
         ):
-            self._from_history = self._history_builder.look_back(book, history, cut, roster, query, status)
-            self._from_history_basis, self._judged_at = basis, status.now
-            self._judged_indicator_days, self._judged_past = book.indicator_days, past
-        figures_basis = (self._from_history, book.indicator_days, book.read_at // 60_000)
-        if self._figures is None or figures_basis != self._figures_basis:
-            self._figures = self._assemble(
-                book, cut, roster, self._from_history, query, projects=not status.is_marked
+            self._from_history = self._history_builder.look_back(
+                book, history, cut, roster, query, status, self._verdict
             )
-            self._figures_basis = figures_basis
+        if (
+            self._is_new("figures", self._from_history, book.indicator_days, book.read_at // 60_000)
+            or self._figures is None
+        ):
+            self._figures = _Assembly(book, cut, self._from_history, query).figures(
+                projects=not status.is_marked
+            )
         return self._figures
 
-    def _assemble(
-        self,
-        book: DayBook,
-        cut: Cut,
-        roster: Roster,
-        from_history: FromHistory,
-        query: Query,
-        *,
-        projects: bool,
-    ) -> Figures:
-        business, outlook, settled = self._business, from_history.outlook, cut.settled(roster)
-        today = Panels(book, roster, business)
-        headline = today.headline()
-        amount = headline.amount if headline else None
-        change = from_history.comparison.change if from_history.comparison else None
+    def _is_new(self, name: str, *basis: object) -> bool:
+        is_new, self._bases[name] = self._bases.get(name) != basis, basis
+        return is_new
+
+    def _is_due(self, book: DayBook, history: History, cut: Cut, query: Query, status: Status) -> bool:
+        """Whether to judge the stores and look back again."""
+        assert self._chain is not None
+        calendar, dimensions = self._business.calendar, self._chain.dimensions
+        late = [each.channel for each in status.delays if each.is_overdue]
+        trust = (status.state, status.is_marked, status.is_loading_history)
+        kind = (book.route, list(book.indicator_days), query.scope.hour, query.scope.products)
+        is_due = self._is_new("setting", self._chain, cut, late, trust, kind)
+        past = [
+            (each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.books.values()
+        ]
+        pause = REJUDGE_MILLISECONDS * (2 if status.is_loading_history else 1)
+        has_waited = abs(status.now - self._judged_at) >= pause and not status.is_catching_up
+        # A baseline that has just come in is not kept waiting.
+        is_awaited = (
+            self._figures is not None and self._figures.change and self._figures.change.reason == "no_figures"
+        )
+        if is_due or has_waited or is_awaited or not status.is_loading_history:
+            is_due |= self._is_new("past", past)
+        if is_due or has_waited:
+            is_due |= self._is_new("day", book.indicator_days)
+        self._judged_at = status.now if is_due else self._judged_at
+        return is_due
+
+
+class _Assembly:
+    def __init__(self, book: DayBook, cut: Cut, from_history: FromHistory, query: Query) -> None:
+        self._book, self._cut, self._known, self._query = book, cut, from_history, query
+        self._business, self._roster, self._period = (
+            from_history.business,
+            from_history.roster,
+            from_history.period,
+        )
+        self._today = Panels(book, self._roster, self._business)
+        self._day_headline = self._today.headline()
+
+    def figures(self, *, projects: bool) -> Figures:
+        book, cut, known, roster, period = self._book, self._cut, self._known, self._roster, self._period
+        business, today, settled = self._business, self._today, cut.settled(roster)
+        whole = today if not period.earlier else self._panels(join(known.earlier or {}, book))
+        if known.earlier is None:
+            # Until every earlier day is known there is no total: a part would pass for the whole.
+            whole = self._panels(replace(book, indicator_days={}, beats={}))
+        headline, by_store, measured = whole.headline(), whole.by_store(), whole.measured(self._query.measure)
+        amount, on_the_day = (each.amount if each else None for each in (headline, self._day_headline))
+        change = known.comparison.change if known.comparison else None
         baseline = change.baseline if change else None
-        past = from_history.panels.get(baseline.day) if baseline else None
-        by_store, measured = today.by_store(), today.measured(query.measure)
-        figures = Figures(
-            day=book.day,
-            is_campaign=False,
-            is_provisional=settled < MINUTES,
+        past = known.panels.get(baseline.day) if baseline else None
+        hours = (
+            today.hours(on_the_day or 0, cut, baseline, past) if period.kind in ("day", "campaign") else None
+        )
+        projection, trend = self._outlook(amount, projects=projects)
+        target = self._target(amount)
+        before = (
+            self._panels(join(known.theirs.earlier, known.theirs.book))
+            if known.theirs and not period.is_one_day
+            else past
+        )
+        yesterday = known.past.amount(book.day - ONE_DAY) if book.day - ONE_DAY in known.panels else None
+        return Figures(
+            period=period,
+            is_provisional=settled < MINUTES or bool(trend.unclosed),
+            is_shared_out=book.is_shared_out,
             headline=headline,
-            changes=from_history.changes,
+            changes=known.changes,
             change=change,
-            target=progress(
-                from_history.targets.of(book.day, roster.scope),
-                amount,
-                outlook.share_done() if outlook else None,
-            ),
-            projection=_at_least(outlook.projection, amount)
-            if projects and outlook and outlook.projection and amount
-            else None,
-            shaped_by=outlook.days if outlook else (),
-            pulse=pulse(book, past.book if past else None, settled, roster, business),
-            campaign=campaign_progress(amount, from_history, roster, business, is_over=cut.is_whole_day),
-            yesterday=from_history.past_days.get(book.day - ONE_DAY),
-            channels=today.channels(amount or 0),
-            stores=Ranker(by_store, by_store, roster, business, cut, from_history, measured).stores(
-                amount or 0
-            )
-            if by_store and not from_history.campaign
-            else None,
-            hours=today.hours(amount or 0, cut, baseline, past),
-            members=today.members(),
-            measured=measured,
-            measured_before=past.measured(query.measure) if past else None,
-            region_choices=roster.dimensions.regions
-            if by_store or any(book.indicator_days_with(STORE))
-            else (),
-            channel_choices=tuple(roster.channels) if any(book.indicator_days_with(CHANNEL)) else (),
-        )
-        return (
-            self._whole_campaign(figures, today, cut, roster, from_history)
-            if from_history.campaign
-            else figures
-        )
-
-    def _whole_campaign(
-        self, day: Figures, today: Panels, cut: Cut, roster: Roster, from_history: FromHistory
-    ) -> Figures:
-        """Until every earlier day is known there is no total: a part would pass for the whole."""
-        business, campaign, book = self._business, day.campaign, today.book
-        assert campaign is not None
-        if campaign.day_number > 1:
-            is_known = from_history.earlier is not None and campaign.amount is not None
-            book = (
-                join(from_history.earlier, book)
-                if from_history.earlier and is_known
-                else replace(book, indicator_days={}, beats={})
-            )
-        panels = Panels(book, roster, business)
-        headline, by_store = panels.headline(), panels.by_store()
-        measured = panels.measured(day.measured.chosen.name if day.measured.chosen else None)
-        total, projection = headline.amount if headline else 0, None
-        if day.projection and day.headline and headline and campaign.day_number == campaign.length:
-            before, close = total - day.headline.amount, day.projection
-            projection = Projection(close.low + before, close.mid + before, close.high + before)
-        return replace(
-            day,
-            is_campaign=True,
-            is_provisional=day.is_provisional or not campaign.is_complete,
-            headline=headline,
-            target=campaign.target,
+            target=target,
             projection=projection,
-            channels=panels.channels(total),
-            stores=(
-                Ranker(by_store, today.by_store(), roster, business, cut, from_history, measured).stores(
-                    total
-                )
-                if by_store
-                else None
+            shaped_by=known.outlook.days if known.outlook else (),
+            pulse=pulse(book, past.book if past else None, settled, roster, business)
+            if period.is_one_day
+            else None,
+            campaign=campaign_progress(on_the_day, known, target),
+            yesterday=None
+            if yesterday is None
+            else PastDay(yesterday, not known.past.unclosed([book.day - ONE_DAY])),
+            channels=whole.channels(
+                amount or 0,
+                known.comparison,
+                lambda own: known.targets.of(period, roster.scope.at("channel", own)),
             ),
-            hours=day.hours and campaign_hours(day.hours, total, from_history, roster, business),
-            members=panels.members(),
+            stores=Ranker(by_store, today.by_store(), cut, known, measured).stores(amount or 0)
+            if by_store
+            else None,
+            hours=campaign_hours(hours, amount or 0, known) if hours and period.kind == "campaign" else hours,
+            trend=trend,
+            recent=known.recent,
+            find_why=lambda: known.why,
+            members=whole.members(),
             measured=measured,
+            measured_before=before.measured(self._query.measure) if before else None,
+            roster=roster,
+            has_stores=bool(by_store or any(book.indicator_days_with(STORE))),
+            channel_choices=tuple(roster.channels) if any(whole.book.indicator_days_with(CHANNEL)) else (),
         )
 
+    def _panels(self, book: DayBook) -> Panels:
+        return Panels(book, self._roster, self._business)
 
-def _at_least(projection: Projection, amount: int) -> Projection:
-    """The projection is a few seconds older than the total."""
-    return Projection(max(projection.low, amount), max(projection.mid, amount), max(projection.high, amount))
+    def _outlook(self, amount: int | None, *, projects: bool) -> tuple[Projection | None, Trend]:
+        known, period, is_over, day = self._known, self._period, self._cut.is_whole_day, self._day_headline
+        sold, own = day.amount if day else 0, known.outlook.projection if known.outlook else None
+        # The day's projection is a few seconds older than its total.
+        own = Projection(*(max(each, sold) for each in vars(own).values())) if own and sold else None
+        projection, ahead = None, np.zeros(0)
+        if projects and amount:
+            projection, ahead = period_close(period, amount, known.ahead, None if is_over else (sold, own))
+        baseline = known.comparison.change.baseline if known.comparison else None
+        lines = day_lines(
+            period,
+            (day.amount, day.totals.net) if day else None,
+            baseline,
+            known.past,
+            ahead,
+            is_over=is_over,
+        )
+        missing = known.past.missing(period.days[: len(period.earlier) + (not period.is_one_day)])
+        return projection, Trend(lines, missing, known.past.unclosed(period.earlier), self._value_on)
+
+    def _value_on(self, measure: Measure, day: date) -> Decimal | None:
+        if day == self._book.day:
+            return self._today.measured(None).total(measure)
+        values, totals = self._known.values, self._known.past.totals.get(day)
+        if totals and (measure, day) not in values:
+            values[measure, day] = (
+                self._panels(replace(self._book, indicator_days=fold([totals]))).measured(None).total(measure)
+            )
+        return values.get((measure, day))
+
+    def _target(self, amount: int | None) -> TargetProgress | None:
+        known, period, scope = self._known, self._period, self._roster.scope
+        if (target := known.targets.of(period, scope)) is None:
+            return None
+        is_over = self._cut.is_whole_day
+        of_today = 1 if is_over else known.outlook.share_done() if known.outlook else None
+        return progress(
+            target, amount, None if is_over and not period.later else known.share_due(scope, of_today)
+        )

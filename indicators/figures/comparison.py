@@ -1,6 +1,7 @@
 """A day against a baseline, both cut at the same times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -9,10 +10,12 @@ from indicators.figures.cut import Cut, can_cut_inside_hours, sum_through
 from indicators.figures.roster import Roster
 from indicators.ledger.catalog import Floats, Mask
 from indicators.ledger.daybook import DayBook
+from indicators.ledger.folding import join
 from indicators.ledger.indicator_day import IndicatorDay
+from indicators.ledger.ledger import IndicatorDays
 from indicators.model.business import Baseline
 from indicators.model.calendar import MINUTES
-from indicators.model.contract import MEMBER_SALES, ORDERS, REFUNDS, SALES, STORE, Field, Indicator
+from indicators.model.contract import CHANNEL, MEMBER_SALES, ORDERS, REFUNDS, SALES, STORE, Field, Indicator
 
 NoChange = Literal["no_figures", "whole_days_only", "nothing_sold", "fragment"]
 
@@ -40,6 +43,8 @@ class Change:
     our_amount: int | None = None
     # The minute of the day at which both stop, when they cannot follow today's figures to their end.
     stops_at: int | None = None
+    # Days of the baseline that have no figures, where ours have.
+    missing: tuple[date, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,7 @@ class Side:
     sales: float
     orders: float | None
     member_sales: float | None
+    order_counts: Floats
 
     def __add__(self, other: "Side") -> "Side":
         def both(ours: float | None, theirs: float | None) -> float | None:
@@ -65,6 +71,7 @@ class Side:
             self.sales + other.sales,
             both(self.orders, other.orders),
             both(self.member_sales, other.member_sales),
+            self.order_counts + other.order_counts,
         )
 
     def by_store(self, values: Floats | Mask, roster: Roster) -> Floats:
@@ -79,6 +86,9 @@ class StoreSides:
     theirs: Floats
     alike: Mask
 
+    def change(self, among: Mask) -> float | None:
+        return growth(float(self.ours[among].sum()), float(self.theirs[among].sum()))
+
     def like_for_like(self, among: Mask | bool = True) -> LikeForLike | None:
         stores = self.alike & among
         ratio = growth(float(self.ours[stores].sum()), float(self.theirs[stores].sum()))
@@ -90,31 +100,38 @@ class Comparison:
     change: Change
     sides: tuple[Side, Side] | None = None
     stores: StoreSides | None = None
+    # The finest two that there are, which may be the same as `sides`.
+    parts: tuple[Side, Side] | None = None
 
     def change_within(self, indicator: Indicator, series: Mask) -> float | None:
-        if not self.sides or any(each.indicator is not indicator for each in self.sides):
+        if not self.sides or any(each.indicator != indicator for each in self.sides):
             return None
         return growth(*(float(each.amounts[series].sum()) for each in self.sides))
 
 
 @dataclass(frozen=True)
-class Period:
-    """A day and, for a campaign, the sum of its days before that one."""
+class Span:
+    """The last day of a period, and the sum of its days before that one."""
 
     book: DayBook
-    earlier: DayBook | None = None
+    earlier: IndicatorDays = field(default_factory=dict)
+
+    def indicators(self, *ids: Field, hours: bool = False) -> list[Indicator]:
+        return [
+            each.indicator for each in join(self.earlier, self.book).indicator_days_with(*ids, hours=hours)
+        ]
 
 
 class Comparer:
-    def __init__(self, ours: Period, cut: Cut, roster: Roster, *, net: bool) -> None:
+    def __init__(self, ours: Span, cut: Cut, roster: Roster, *, net: bool) -> None:
         self._ours, self._cut, self._roster, self._net = ours, cut, roster, net
         self._sides: dict[tuple[IndicatorDay, Cut], Side] = {}
 
-    def compare(self, baseline: Baseline, theirs: Period | None) -> Comparison:
+    def compare(self, baseline: Baseline, theirs: Span | None, missing: tuple[date, ...] = ()) -> Comparison:
         is_whole_day = self._cut.is_whole_day
-        if self._ours.book.is_fragment:
+        if self._ours.book.is_fragment and not self._ours.earlier:
             return Comparison(Change(baseline, is_whole_day, reason="fragment"))
-        if theirs is None or not any(theirs.book.indicator_days_with(*self._roster.scope.fields)):
+        if theirs is None or not theirs.indicators(*self._roster.scope.fields):
             return Comparison(Change(baseline, is_whole_day, reason="no_figures"))
         pair = self._pair(theirs)
         if pair is None:
@@ -140,43 +157,40 @@ class Comparer:
             else None,
             round(float(now.amounts.sum())),
             None if cut == self._cut else max((cut.overall, *cut.by_channel)),
+            missing,
         )
-        return Comparison(change, (now, then), stores)
+        return Comparison(change, (now, then), stores, (by_store or self._pair(theirs, CHANNEL) or pair)[:2])
 
-    def _pair(self, theirs: Period, *ids: Field) -> tuple[Side, Side, Cut] | None:
+    def _pair(self, theirs: Span, *ids: Field) -> tuple[Side, Side, Cut] | None:
         """None when the two cannot be cut alike."""
-        cut, periods = self._cut, (self._ours, theirs)
-        ours, others = (
-            list(each.book.indicator_days_with(*ids, *self._roster.scope.fields, hours=not cut.is_whole_day))
-            for each in periods
-        )
-        pairs = [(one, other) for one in ours for other in others if one.indicator is other.indicator]
+        cut, spans, ids = self._cut, (self._ours, theirs), (*ids, *self._roster.scope.fields)
+        has_times = all(each.book.has_times for each in spans)
+        ours, others = (each.indicators(*ids, hours=not cut.is_whole_day) for each in spans)
+        if (not (ours and others and (has_times or cut.is_whole_day))) or self._ours.book.is_fragment:
+            # With no hours to cut the last day by, a period is compared through the day before.
+            ours, others = (each.indicators(*ids) if each.earlier else [] for each in spans)
+            cut = Cut.at(0, cut)
+        pairs = [(one, other) for one in ours for other in others if one == other]
         if not pairs and ours and others:
             # Unlike indicators cannot follow each channel's own cut, so both stop at the earliest.
-            pairs, cut = [(ours[0], others[0])], Cut((cut.overall,) * len(cut.by_channel), cut.overall)
+            pairs, cut = [(ours[0], others[0])], Cut.at(cut.overall, cut)
         if not pairs:
             return None
+        sides = list(zip(spans, pairs[0], strict=True))
         if not all(
-            can_cut_inside_hours(each.book, indicator_day.indicator)
-            for each, indicator_day in zip(periods, pairs[0], strict=True)
+            can_cut_inside_hours(each.book, own) or not each.book.indicator_days for each, own in sides
         ):
             cut = cut.to_whole_hours()
-        now, then = (
-            self._whole(each, indicator_day, cut)
-            for each, indicator_day in zip(periods, pairs[0], strict=True)
-        )
-        return (now, then, cut) if now and then else None
+        now, then = (self._whole(*each, cut) for each in sides)
+        return now, then, cut
 
-    def _whole(self, period: Period, indicator_day: IndicatorDay, cut: Cut) -> Side | None:
-        side = self._side(period.book, indicator_day, cut)
-        if period.earlier is None:
-            return side
-        earlier = period.earlier.indicator_days.get(indicator_day.indicator)
-        return (
-            side + self._side(period.earlier, earlier, Cut((MINUTES,) * len(cut.by_channel), MINUTES))
-            if earlier
-            else None
+    def _whole(self, span: Span, indicator: Indicator, cut: Cut) -> Side:
+        days = (
+            (span.earlier.get(indicator), Cut.at(MINUTES, cut)),
+            (span.book.indicator_days.get(indicator), cut),
         )
+        first, *others = (self._side(span.book, own, its_cut) for own, its_cut in days if own)
+        return sum(others, first)
 
     def _side(self, book: DayBook, indicator_day: IndicatorDay, cut: Cut) -> Side:
         if (indicator_day, cut) not in self._sides:
@@ -196,6 +210,7 @@ class Comparer:
                 float(sales.sum()),
                 None if (indicator_day.lacks(ORDERS, len(chosen)) & chosen).any() else total(ORDERS),
                 total(MEMBER_SALES),
+                so_far(ORDERS),
             )
         return self._sides[indicator_day, cut]
 

@@ -27,6 +27,10 @@ class Cut:
             calendar.minute_of_day(book.day, book.all_through(roster.dimensions)),
         )
 
+    @classmethod
+    def at(cls, minute: int, like: "Cut") -> "Cut":
+        return cls((minute,) * len(like.by_channel), minute)
+
     @property
     def is_whole_day(self) -> bool:
         return min((self.overall, *self.by_channel)) == MINUTES
@@ -36,7 +40,7 @@ class Cut:
         in_scope = [
             minute for minute, chosen in zip(self.by_channel, roster.in_channel, strict=True) if chosen
         ]
-        return min(in_scope) if roster.scope.channel and in_scope else self.overall
+        return min(in_scope) if roster.scope.has_channels and in_scope else self.overall
 
     def to_whole_hours(self) -> "Cut":
         return Cut(tuple(minute // 60 * 60 for minute in self.by_channel), self.overall // 60 * 60)

@@ -11,12 +11,17 @@ from indicators.figures.comparison import Change, StoreSides
 from indicators.figures.measured import Measured
 from indicators.figures.projection import Projection
 from indicators.figures.pulse import Pulse
+from indicators.figures.recent import Recent
 from indicators.figures.rollup import Totals
+from indicators.figures.roster import Roster
 from indicators.figures.store_detail import StoreDetails
 from indicators.figures.targets import TargetProgress
+from indicators.figures.trend import Trend
+from indicators.figures.why import Why
 from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.business import Baseline
 from indicators.model.dimensions import Channel, Group, Store
+from indicators.model.period import Period
 
 
 @dataclass(frozen=True)
@@ -30,14 +35,6 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class CampaignDay:
-    day: date
-    amount: int
-    # On its paired day, cut alike.
-    change: float | None
-
-
-@dataclass(frozen=True)
 class CampaignProgress:
     """`amount` is None until every earlier day of the campaign is loaded."""
 
@@ -47,8 +44,8 @@ class CampaignProgress:
     amount: int | None
     is_complete: bool
     target: TargetProgress | None
-    # Only in a view of the whole campaign.
-    days: tuple[CampaignDay, ...]
+    # Only in a view of the whole campaign: its last day on the paired one, cut alike.
+    change_on_paired_day: float | None
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,8 @@ class ChannelLine:
     channel: Channel
     amount: int
     net: int
+    change: float | None = None
+    target: TargetProgress | None = None
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Stores:
     places_gained: Ints
     ranked_since: int | None
     standings: Ints
-    # Most money missed first. For a campaign, these and `details` are of its latest day.
+    # Most money missed first. For a longer period, these and `details` are of its latest day.
     flags: Mapping[int, Flag]
     incidents: tuple[Incident, ...]
     details: StoreDetails | None
@@ -167,11 +166,11 @@ class MemberShares:
 
 @dataclass(frozen=True, eq=False)
 class Figures:
-    day: date
-    # The period is the campaign through `day`.
-    is_campaign: bool
+    period: Period
     # Some channel's orders for the period are still to come.
     is_provisional: bool
+    # Rewound to inside an hour, so that the stores' part of that hour is an estimate.
+    is_shared_out: bool
     headline: Headline | None
     # Against every baseline, and against the one that the other figures use.
     changes: tuple[Change, ...]
@@ -186,10 +185,23 @@ class Figures:
     channels: Channels | None
     stores: Stores | None
     hours: Hours | None
+    trend: Trend
+    recent: Recent | None
+    # It is worked out only for a page that shows it.
+    find_why: Callable[[], Why | None]
     members: MemberShares | None
     measured: Measured
-    # Of the whole baseline day.
+    # Of the baseline, with the whole of its last day.
     measured_before: Measured | None
-    # What the feed can be filtered by; empty when it cannot.
-    region_choices: tuple[str, ...]
+    roster: Roster
+    # What the feed can be filtered by.
+    has_stores: bool
     channel_choices: tuple[Channel, ...]
+
+    @property
+    def day(self) -> date:
+        return self.period.day
+
+    @property
+    def region_choices(self) -> tuple[str, ...]:
+        return self.roster.dimensions.regions if self.has_stores else ()

@@ -10,6 +10,24 @@ from indicators.model.business import Business
 from indicators.model.calendar import MINUTES, SLOTS
 from indicators.model.contract import CHANNEL_MINUTE, REFUNDS, SALES
 
+# An event is measured over this many minutes after it, and the pace that it interrupted over twice as many.
+UPLIFT_MINUTES = 30
+
+
+@dataclass(frozen=True)
+class Uplift:
+    """Sales in the minutes since an event, and the baseline's in the same ones, at the pace before it."""
+
+    minute: int
+    name: str
+    minutes: int
+    sold: int
+    expected: int | None
+
+    @property
+    def ratio(self) -> float | None:
+        return self.sold / self.expected - 1 if self.expected else None
+
 
 @dataclass(frozen=True)
 class Pulse:
@@ -18,7 +36,7 @@ class Pulse:
     amounts: tuple[int, ...]
     settled: int
     baseline_amounts: tuple[int, ...]
-    events: tuple[tuple[int, str], ...]
+    events: tuple[Uplift, ...]
 
 
 def pulse(
@@ -35,7 +53,16 @@ def pulse(
     )
     begun = min(calendar.minute_of_day(book.day, book.read_at - 1) + 1, MINUTES)
     theirs = _minutes(past, roster, business) if past and CHANNEL_MINUTE in past.indicator_days else ()
-    return Pulse(_minutes(book, roster, business)[:begun], settled, theirs, events)
+    ours = _minutes(book, roster, business)[:begun]
+    return Pulse(ours, settled, theirs, tuple(_uplift(*each, ours[:settled], theirs) for each in events))
+
+
+def _uplift(minute: int, name: str, ours: tuple[int, ...], theirs: tuple[int, ...]) -> Uplift:
+    after = slice(minute, min(minute + UPLIFT_MINUTES, len(ours)))
+    before = slice(max(minute - 2 * UPLIFT_MINUTES, 0), minute)
+    pace = sum(ours[before]) / sum(theirs[before]) if min(sum(ours[before]), sum(theirs[before])) > 0 else 1
+    expected = round(sum(theirs[after]) * pace)
+    return Uplift(minute, name, len(ours[after]), sum(ours[after]), expected if expected > 0 else None)
 
 
 def _minutes(book: DayBook, roster: Roster, business: Business) -> tuple[int, ...]:

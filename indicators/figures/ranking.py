@@ -1,7 +1,6 @@
 """Ranks stores: all of them together, and the leaders of each channel group."""
 
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from indicators.figures.roster import Roster
 from indicators.figures.store_detail import StoreDetails
 from indicators.figures.targets import TargetProgress, progress
 from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.model.business import Business, Campaign
+from indicators.model.business import Business
 from indicators.model.contract import ORDERS, REFUNDS, SALES, STORE
 from indicators.model.dimensions import Group
 
@@ -26,11 +25,11 @@ _LEAST_MINUTES_OF_MOVEMENT = 30
 
 
 def rank(amounts: Ints | Floats, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
-    """Store numbers, best first, and their ranks. Equal amounts share a rank: 3, 3, 5. NaN comes last."""
+    """Store numbers, best first, and their ranks, which equals share: 3, 3, 5. NaN comes last, with 0."""
     stores = np.flatnonzero(listed)
     order = stores[np.lexsort((id_order[stores], -amounts[stores]))]
     descending = -amounts[order]
-    return order, np.searchsorted(descending, descending) + 1
+    return order, (np.searchsorted(descending, descending) + 1) * ~np.isnan(descending)
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,17 @@ class Ranker:
 
     rollup: Rollup
     today: Rollup | None
-    roster: Roster
-    business: Business
     cut: Cut
     from_history: FromHistory
     measured: Measured
+
+    @property
+    def roster(self) -> Roster:
+        return self.from_history.roster
+
+    @property
+    def business(self) -> Business:
+        return self.from_history.business
 
     def stores(self, total: int) -> Stores:
         rollup = self.rollup
@@ -70,12 +75,12 @@ class Ranker:
             net=rollup.by_store(SALES) - rollup.by_store(REFUNDS),
             orders=rollup.by_store(ORDERS),
             has_orders=counts_orders & ~rollup.stores_among(rollup.lacks_orders & rollup.chosen),
-            expected=nothing if from_history.campaign else from_history.expected,
+            expected=from_history.expected if from_history.period.is_one_day else nothing,
             change=np.divide(sides.ours, sides.theirs, out=nothing.copy(), where=sides.theirs > 0) - 1
             if sides
             else nothing,
-            target=from_history.targets.by_store(from_history.campaign or roster.day)
-            * (scope.channel is None),
+            target=from_history.targets.by_store(from_history.period)
+            * (not (scope.has_channels or scope.products) and scope.hour is None),
             places_gained=gained,
             ranked_since=since,
             standings=verdict.standings,
@@ -84,7 +89,7 @@ class Ranker:
                 each
                 for each in verdict.incidents
                 if (not scope.wanted or not regions.isdisjoint(each.regions))
-                and (each.level != "channel" or scope.channel in (None, each.id))
+                and (each.level != "channel" or scope.covers_channel(roster.dimensions.channel(each.id)))
             ),
             details=(
                 StoreDetails(
@@ -116,7 +121,7 @@ class Ranker:
     def _listed(self) -> Mask:
         """A store that sent nothing is the one most worth seeing."""
         rollup, roster = self.rollup, self.roster
-        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.channel else roster.is_covered
+        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.has_channels else roster.is_covered
         flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.from_history.verdict.flags])
         is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed | flagged
         return rollup.stores_among(rollup.has_rows) | (in_scope & is_owed)
@@ -167,9 +172,10 @@ class Ranker:
         return gained * (before != 0), self.business.calendar.hour_of(slot)
 
     def _region_target(self, region: str, amount: int) -> TargetProgress | None:
-        roster, from_history, due = self.roster, self.from_history, None
-        period: date | Campaign = from_history.campaign or roster.day
-        if (outlook := from_history.outlook) and not from_history.campaign and STORE in outlook.indicator.ids:
+        roster, known, of_today = self.roster, self.from_history, 1.0 if self.cut.is_whole_day else None
+        period, scope = known.period, roster.scope.at("region", region)
+        if (outlook := known.outlook) and STORE in outlook.indicator.ids:
             regions = roster.region_numbers[roster.axes[outlook.indicator].store]
-            due = outlook.share_done(regions == roster.dimensions.regions.index(region))
-        return progress(from_history.targets.of(period, roster.scope.at("region", region)), amount, due)
+            of_today = outlook.share_done(regions == roster.dimensions.regions.index(region))
+        due = known.share_due(scope, of_today) if period.later or not self.cut.is_whole_day else None
+        return progress(known.targets.of(period, scope), amount, due)

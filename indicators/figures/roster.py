@@ -1,8 +1,10 @@
 """The dimensions laid out as arrays in the catalog's order, for one day and scope."""
 
 from collections.abc import Mapping
+from copy import copy
 from datetime import date, timedelta
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,31 +16,48 @@ RECENT = timedelta(weeks=4)
 
 
 class Roster:
-    def __init__(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> None:
+    def __init__(self, catalog: Catalog, dimensions: Dimensions, day: date) -> None:
+        """Of the whole chain."""
         catalog.add_ids(list(dimensions.stores), list(dimensions.channels))
         self._frozen = catalog.freeze()
         axes, store_count, channel_count = self._frozen
         self.axes: Mapping[Indicator, Axes] = axes
-        self.dimensions, self.day, self.scope = dimensions, day, scope
+        self.dimensions, self.day, self.scope = dimensions, day, Scope()
         self.stores = [dimensions.store(each) for each in catalog.stores.ids[:store_count]]
         self.channels = [dimensions.channel(each) for each in catalog.channels.ids[:channel_count]]
-        self.is_covered = _mask(
-            list(map(scope.covers, self.stores)) if scope.wanted else [True] * store_count
-        )
-        self.in_channel = _mask([scope.channel in (None, channel.id) for channel in self.channels])
+        self.is_covered, self.in_channel = _mask([True] * store_count), _mask([True] * channel_count)
+        self._codes: dict[str, tuple[list[str], Ints]] = {}
         self._was_open: dict[date, Mask] = {}
         self.is_open = self.was_open_on(day)
-        self.is_listed = _mask([store.id in dimensions.stores for store in self.stores])
+        self.is_listed = _mask(
+            [store.id in dimensions.stores and store.id not in dimensions.dormant for store in self.stores]
+        )
         # Each store's place among the ids, which orders equal sales the same way on every screen.
         self.id_order: Ints = np.argsort(np.argsort([store.id for store in self.stores]))
 
-    def is_current(self, catalog: Catalog, dimensions: Dimensions, day: date, scope: Scope) -> bool:
-        return (self._frozen, self.dimensions, self.day, self.scope) == (
-            catalog.freeze(),
-            dimensions,
-            day,
-            scope,
-        )
+    def is_current(self, catalog: Catalog, dimensions: Dimensions, day: date) -> bool:
+        return (self._frozen, self.dimensions, self.day) == (catalog.freeze(), dimensions, day)
+
+    def within(self, scope: Scope) -> "Roster":
+        roster = copy(self)
+        roster.scope, roster.in_channel = scope, _mask(list(map(scope.covers_channel, self.channels)))
+        for attribute, wanted in scope.wanted.items():
+            values, codes = self.codes(attribute)
+            chosen = set(wanted)
+            roster.is_covered = (
+                roster.is_covered & _mask([*(each in chosen for each in values), False])[codes]
+            )
+        return roster
+
+    def codes(self, attribute: str) -> tuple[list[str], Ints]:
+        """An attribute's values, and each store's place among them, or −1."""
+        if attribute not in self._codes:
+            own = [store.attribute(attribute) for store in self.stores]
+            places: dict[Any, int] = {
+                each: place for place, each in enumerate(sorted(set(filter(None, own))))
+            }
+            self._codes[attribute] = list(places), np.array([places.get(each, -1) for each in own], np.int64)
+        return self._codes[attribute]
 
     @cached_property
     def region_numbers(self) -> Ints:
@@ -75,7 +94,7 @@ class Roster:
         chosen = np.ones(len(axes), np.bool_)
         if self.scope.wanted:
             chosen &= self.is_covered[axes.store]
-        if self.scope.channel:
+        if self.scope.has_channels:
             chosen &= self.in_channel[axes.channel]
         return chosen
 

@@ -47,7 +47,7 @@ class StoreDetails:
         self, rollup: Rollup, roster: Roster, expected: Expected | None, settled: int, *, net: bool
     ) -> None:
         self._rollup, self._roster, self._net, self.settled = rollup, roster, net, settled
-        can_answer = expected and not (roster.scope.channel and expected.channel is None)
+        can_answer = expected and not (roster.scope.has_channels and expected.channel is None)
         self._expected = expected if can_answer else None
 
     @cached_property
@@ -119,7 +119,7 @@ class StoreDetails:
 
 
 def lanes_in_scope(expected: Expected, roster: Roster) -> Mask:
-    if roster.scope.channel is None:
+    if not roster.scope.has_channels:
         return expected.is_known
     if expected.channel is None:
         return np.zeros_like(expected.is_known)

@@ -56,6 +56,8 @@ class DayBook:
     has_times: bool = True
     # So little of it is known that any comparison would mislead.
     is_fragment: bool = False
+    # Rewound to inside an hour, so that its stores' part of that hour is an estimate.
+    is_shared_out: bool = False
     # The indicators that the route carries, best first, whether or not they have rows.
     indicators: tuple[Indicator, ...] = ()
     # When each last changed, where that is known.

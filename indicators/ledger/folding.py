@@ -1,51 +1,169 @@
-"""Adds days together, so that a campaign is ranked and compared as one day is."""
+"""Closed days as totals by series, and their sums, so that a period is ranked and compared as one day is."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from indicators.ledger.catalog import Ints
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
-from indicators.model.contract import ABSENT_MEANS_NONE
+from indicators.ledger.ledger import IndicatorDays
+from indicators.model.contract import (
+    ABSENT_MEANS_NONE,
+    CHANNEL_MINUTE,
+    MEMBER_SALES,
+    NEW_MEMBER_SALES,
+    PREFERENCE,
+    STORE_HOUR,
+    Field,
+    Indicator,
+    Kind,
+)
+
+_CENT = 100
 
 
-def fold(books: Sequence[DayBook]) -> DayBook:
-    """The sums of the indicators that all the days have. It has no hours: everything is in slot 0."""
-    shared = [each for each in books[0].indicator_days if all(each in book.indicator_days for book in books)]
-    return replace(
-        books[-1],
-        indicator_days={
-            each: IndicatorDay(each, {0: _sum([book.indicator_days[each] for book in books])})
-            for each in shared
-        },
-    )
+@dataclass(frozen=True, eq=False)
+class SeriesTotals:
+    """One indicator's day without its hours. Years of these are held, so each field takes the least room."""
+
+    indicator: Indicator
+    # For each field: its values in its unit, and that unit. One that is all zeros has no values.
+    rows: tuple[NDArray[Any], ...]
+    units: tuple[int, ...]
+    present: NDArray[Any]
+
+    @classmethod
+    def of(cls, indicator_day: IndicatorDay) -> "SeriesTotals":
+        indicator, block = (
+            indicator_day.indicator,
+            _sum(indicator_day.indicator, indicator_day.blocks.values()),
+        )
+        rows = [
+            row * (field.kind is not Kind.INSTANT)
+            for field, row in zip(indicator.values, block.values, strict=True)
+        ]
+        units = tuple(1 if (row % _CENT).any() else _CENT for row in rows)
+        packed = (
+            _narrowest(row // unit if row.any() else row[:0]) for row, unit in zip(rows, units, strict=True)
+        )
+        return cls(indicator, tuple(packed), units, _narrowest(block.present))
+
+    def values(self, field: Field, width: int) -> Ints:
+        values = np.zeros(width, np.int64)
+        if field in self.indicator.values:
+            place = self.indicator.values.index(field)
+            row = self.rows[place][:width]
+            np.multiply(row, self.units[place], out=values[: len(row)], dtype=np.int64)
+        return values
+
+    def equals(self, other: "SeriesTotals") -> bool:
+        ours, theirs = ((each.present, *each.rows) for each in (self, other))
+        return self.units == other.units and all(map(np.array_equal, ours, theirs))
+
+    def block(self) -> HourBlock:
+        values = [self.values(each, len(self.present)) for each in self.indicator.values]
+        return HourBlock(np.array(values), self.present.astype(np.uint32))
 
 
-def join(earlier: DayBook, book: DayBook) -> DayBook:
+@dataclass(frozen=True, eq=False)
+class DayTotals:
+    """With no sums, the source has no figures for the day."""
+
+    sums: Mapping[Indicator, SeriesTotals]
+    # Every channel was in for all of it, and all its rows could be read.
+    is_whole: bool = True
+    # Where a row deleted since may have gone unnoticed: when it was last read.
+    read_at: int | None = None
+    # From the cache on disk, and not yet checked against its source.
+    is_remembered: bool = False
+
+    @classmethod
+    def of(cls, indicator_days: IndicatorDays, *, is_whole: bool = True) -> "DayTotals":
+        if any(each.is_huge for each in indicator_days.values()):
+            return cls({}, is_whole=False)
+        needless = CHANNEL_MINUTE if STORE_HOUR in indicator_days else None
+        return cls(
+            {each: SeriesTotals.of(own) for each, own in indicator_days.items() if each is not needless},
+            is_whole,
+        )
+
+    def after(self, before: "DayTotals | None") -> "DayTotals":
+        """With the sums of an earlier reading if they are the same, so that nothing is worked out again."""
+        is_same = (
+            before
+            and before.sums.keys() == self.sums.keys()
+            and all(each.equals(before.sums[name]) for name, each in self.sums.items())
+        )
+        return replace(self, sums=before.sums) if before and is_same else self
+
+    def as_checked(self) -> "DayTotals":
+        return replace(self, is_remembered=False) if self.is_remembered else self
+
+    @cached_property
+    def key(self) -> tuple[SeriesTotals, ...]:
+        return tuple(self.sums.values())
+
+    def keyed_by(self, *ids: Field) -> SeriesTotals | None:
+        return next((each for each in self._preferred if all(own in each.indicator.ids for own in ids)), None)
+
+    @cached_property
+    def _preferred(self) -> list[SeriesTotals]:
+        return [self.sums[each] for each in PREFERENCE if each in self.sums]
+
+
+def fold(days: Sequence[DayTotals]) -> IndicatorDays:
+    """The sums of the indicators that all the days with figures have. Everything is in slot 0."""
+    filled = [each.sums for each in days if each.sums]
+    folded = {}
+    for indicator in (each for each in (filled[0] if filled else ()) if all(each in own for own in filled)):
+        totals = [own[indicator] for own in filled]
+        sent = [int(np.bitwise_or.reduce(each.present, initial=0)) for each in totals]
+        block = _sum(indicator, (each.block() for each in totals), max(len(each.present) for each in totals))
+        folded[indicator] = IndicatorDay(indicator, {0: block}, _sometimes_unsent(indicator, sent))
+    return folded
+
+
+def join(earlier: IndicatorDays, book: DayBook) -> DayBook:
     """For totals only: the folded days sit in a slot before the first."""
-    if not book.indicator_days:
-        return replace(book, indicator_days=earlier.indicator_days)
-    return replace(
-        book,
-        indicator_days={
-            each: IndicatorDay(each, {-1: earlier.indicator_days[each].blocks[0], **indicator_day.blocks})
-            for each, indicator_day in book.indicator_days.items()
-            if each in earlier.indicator_days
-        },
+    if not (earlier and book.indicator_days):
+        return replace(book, indicator_days=earlier or book.indicator_days)
+    joined = {}
+    for indicator, own in book.indicator_days.items():
+        if before := earlier.get(indicator):
+            unknown = before.unknown | _sometimes_unsent(indicator, [before.sent, own.sent])
+            joined[indicator] = IndicatorDay(indicator, {-1: before.blocks[0], **own.blocks}, unknown)
+    return replace(book, indicator_days=joined)
+
+
+def _sometimes_unsent(indicator: Indicator, sent: Sequence[int]) -> frozenset[Field]:
+    """A row may leave out its members' sales for having none, but a whole day leaves them out unknown."""
+    places = {
+        each: indicator.values.index(each)
+        for each in (MEMBER_SALES, NEW_MEMBER_SALES)
+        if each in indicator.values
+    }
+    return frozenset(each for each, place in places.items() if not all(own >> place & 1 for own in sent))
+
+
+def _sum(indicator: Indicator, blocks: Iterable[HourBlock], width: int | None = None) -> HourBlock:
+    """A field that some row lacks is left out of that series' sum."""
+    width = width or max(each.width for each in blocks)
+    values, present, lacking = (
+        np.zeros((len(indicator.values), width), np.int64),
+        *np.zeros((2, width), np.uint32),
     )
-
-
-def _sum(indicator_days: Sequence[IndicatorDay]) -> HourBlock:
-    blocks = [block for indicator_day in indicator_days for block in indicator_day.blocks.values()]
-    fields = indicator_days[0].indicator.values
-    width = max(block.width for block in blocks)
-    total = HourBlock(np.zeros((len(fields), width), np.int64), np.zeros(width, np.uint32))
     for block in blocks:
-        total.values[:, : block.width] += block.values
-        total.present[: block.width] |= block.present
-    for place, field in enumerate(fields):
-        if field not in ABSENT_MEANS_NONE:
-            lacking = np.logical_or.reduce([each.lacks(field, width) for each in indicator_days])
-            total.present[lacking] &= ~np.uint32(1 << place)
-    return total
+        values[:, : block.width] += block.values
+        present[: block.width] |= block.present
+        lacking[: block.width] |= block.lacking
+    optional = sum(1 << place for place, each in enumerate(indicator.values) if each in ABSENT_MEANS_NONE)
+    return HourBlock(values, present & ~(lacking & ~np.uint32(optional)))
+
+
+def _narrowest(values: NDArray[Any]) -> NDArray[Any]:
+    return values.astype(np.min_scalar_type(-1 - int(np.abs(values).max(initial=0))))

@@ -13,6 +13,8 @@ from indicators.model.contract import SALES_VALUES, Field, Indicator
 
 # No day's sales come near it, and a campaign of days that are below it can be added up in 64 bits.
 _HUGE = 2.0**57
+_ALL_FIELDS = ~np.uint32(0)
+_OWN_FIELDS = _ALL_FIELDS << np.uint32(len(SALES_VALUES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,13 @@ class HourBlock:
     def rows(self) -> int:
         return int(np.count_nonzero(self.present))
 
+    @property
+    def lacking(self) -> NDArray[np.uint32]:
+        """The bits of the fields that each row lacks. With no sales, it has no orders or units to lack."""
+        owed = np.where(self.values[0] != 0, _ALL_FIELDS, _OWN_FIELDS) * (self.present != 0)
+        lacking: NDArray[np.uint32] = owed & ~self.present
+        return lacking
+
     def total(self, row: int) -> int:
         return int(self.values[row].sum(dtype=object if self.is_huge else np.int64))
 
@@ -49,6 +58,8 @@ class IndicatorDay:
 
     indicator: Indicator
     blocks: Mapping[int, HourBlock]
+    # Fields that only some of the days in a sum have.
+    unknown: frozenset[Field] = frozenset()
     _sums: dict[Field, Ints] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -62,6 +73,13 @@ class IndicatorDay:
     @cached_property
     def rows(self) -> int:
         return sum(block.rows for block in self.blocks.values())
+
+    @property
+    def sent(self) -> int:
+        """The bits of the fields that some row has."""
+        return int(
+            np.bitwise_or.reduce([np.bitwise_or.reduce(each.present) for each in self.blocks.values()])
+        )
 
     def grid(self, wanted: Field, width: int) -> Ints:
         """Slots × series. An indicator without hours has everything in slot 0."""
@@ -90,14 +108,12 @@ class IndicatorDay:
         return (sent & self._bit(wanted)).astype(np.bool_)
 
     def lacks(self, wanted: Field, width: int) -> Mask:
-        """Series with a row that lacks the field. With no sales, one has no orders or units to lack."""
-        lacking = np.zeros(width, np.bool_)
+        """Series with a row that lacks the field."""
+        lacking, bit = np.zeros(width, np.bool_), self._bit(wanted)
         for block in self.blocks.values():
-            unsent = (block.present[:width] & self._bit(wanted)) == 0
-            lacking[: block.width] |= unsent & (
-                (block.values[0] if wanted in SALES_VALUES else block.present)[:width] != 0
-            )
+            lacking[: block.width] |= (block.lacking & bit if bit else block.values[0])[:width] != 0
         return lacking
 
     def _bit(self, wanted: Field) -> int:
-        return 1 << self.indicator.values.index(wanted) if wanted in self.indicator.values else 0
+        is_known = wanted in self.indicator.values and wanted not in self.unknown
+        return 1 << self.indicator.values.index(wanted) if is_known else 0

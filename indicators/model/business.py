@@ -1,18 +1,24 @@
 """How one business counts: its calendar, currency, headline and campaigns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from typing import Literal
 
+from indicators.language import _
 from indicators.model.calendar import ONE_DAY, Calendar
 from indicators.model.measures import Measures
+from indicators.model.period import ONE_WEEK, FiscalCalendar, Period, PeriodKind, days_from
 
 USUAL_WEEKS = 8
-ONE_WEEK = timedelta(weeks=1)
+LONGEST_CAMPAIGN_DAYS = 62
 # Whole weeks, so that a Saturday meets a Saturday.
 ONE_YEAR = timedelta(days=364)
 
-BaselineKind = Literal["campaign", "last_week", "yesterday", "last_year"]
+BaselineKind = Literal["campaign", "last_week", "yesterday", "last_year", "previous"]
+# Two campaigns are this far apart if one is last year's of the other.
+ABOUT_A_YEAR = range(300, 431)
 
 
 @dataclass(frozen=True)
@@ -24,12 +30,28 @@ class Campaign:
     paired_first_day: date | None = None
 
     @property
+    def day(self) -> date:
+        return self.first_day
+
+    @property
     def length(self) -> int:
         return (self.last_day - self.first_day).days + 1
 
     @property
     def days(self) -> list[date]:
-        return [self.first_day + number * ONE_DAY for number in range(self.length)]
+        return days_from(self.first_day, self.last_day)
+
+    def fault_beside(self, others: Sequence["Campaign"]) -> str | None:
+        if not 0 < self.length <= LONGEST_CAMPAIGN_DAYS:
+            return _("A campaign lasts from 1 to {count} days.", count=LONGEST_CAMPAIGN_DAYS)
+        if self.paired_first_day and (self.first_day - self.paired_first_day).days < self.length:
+            return _("The campaign to compare with must end before this one begins.")
+        for each in others:
+            if each.name == self.name or (
+                each.first_day <= self.last_day and self.first_day <= each.last_day
+            ):
+                return _("It has the name, or some of the days, of {name}.", name=each.name)
+        return None
 
     def days_before(self, day: date) -> list[date]:
         return [each for each in self.days if each < day]
@@ -42,11 +64,24 @@ class Event:
     name: str
     at: datetime
 
+    @property
+    def day(self) -> date:
+        return self.at.date()
+
 
 @dataclass(frozen=True)
 class Baseline:
     day: date
     kind: BaselineKind
+    # For a longer period: the days before that one, and those that pair with the days still to come.
+    earlier: tuple[date, ...] = ()
+    later: tuple[date, ...] = ()
+    # A shorter month has run out, so its last day counts whole whatever the time.
+    is_spent: bool = False
+
+    @property
+    def days(self) -> tuple[date, ...]:
+        return (*self.earlier, self.day)
 
 
 @dataclass(frozen=True)
@@ -61,6 +96,77 @@ class Business:
     # Attributes of stores, from the widest.
     hierarchy: tuple[str, ...] = ("region", "city")
     measures: Measures = field(default_factory=Measures)
+    fiscal: FiscalCalendar = field(default_factory=FiscalCalendar)
+    # Moving feasts. Like a campaign, each is compared with its paired days, but it has no view of its own.
+    feasts: tuple[Campaign, ...] = ()
+
+    def with_occasions(self, occasions: Sequence[Campaign | Event]) -> "Business":
+        """With those that were set in a window. Where campaigns clash, the settings' own stands."""
+        campaigns = list(self.campaigns)
+        for each in occasions:
+            if isinstance(each, Campaign) and not each.fault_beside(campaigns):
+                campaigns.append(each)
+        events = (*self.events, *(each for each in occasions if isinstance(each, Event)))
+        return replace(self, campaigns=tuple(campaigns), events=events) if occasions else self
+
+    def period(self, kind: PeriodKind, day: date, first: date | None = None) -> Period | None:
+        """None if no campaign has that day."""
+        if kind == "campaign":
+            own = self.campaign_on(day)
+            return Period(kind, own.first_day, day, own.last_day, own.name) if own else None
+        if kind in ("day", "range"):
+            return Period(kind, min(first or day, day) if kind == "range" else day, day, day)
+        return self.fiscal.period(kind, day)
+
+    def last_year(self, day: date) -> date:
+        """The same weekday, unless a feast or a campaign has moved."""
+        return self._moved.get(day, day - ONE_YEAR)
+
+    def anniversary(self, day: date) -> date:
+        """The same date, which pay days and fixed holidays keep, unless a feast or a campaign has moved."""
+        before = date(day.year - 1, day.month, 1) + (day.day - 1) * ONE_DAY
+        return self.last_year(day) if day in self._moved or before in self._paired.values() else before
+
+    @cached_property
+    def _paired(self) -> dict[date, date]:
+        return {
+            day: day - (each.first_day - each.paired_first_day)
+            for each in (*self.feasts, *self.campaigns)
+            if each.paired_first_day and (each.first_day - each.paired_first_day).days in ABOUT_A_YEAR
+            for day in each.days
+        }
+
+    @cached_property
+    def _moved(self) -> dict[date, date]:
+        """Days that would meet last year's feast take the days that it left, so that none counts twice."""
+        taken = set(self._paired.values())
+        displaced = sorted(each + ONE_YEAR for each in taken if each + ONE_YEAR not in self._paired)
+        left = sorted({each - ONE_YEAR for each in self._paired} - taken)
+        return dict(zip(displaced, left, strict=False)) | self._paired
+
+    def baselines_of(self, period: Period) -> list[Baseline]:
+        """Best first."""
+        if period.is_one_day:
+            return self.baselines(period.day)
+        if period.kind != "campaign":
+            return [
+                _pairing(period, "last_year", list(map(self.last_year, period.days))),
+                self._previous(period),
+            ]
+        paired = list(filter(None, map(self.paired_day, period.days)))
+        return [_pairing(period, "campaign", paired)] if paired else []
+
+    def _previous(self, period: Period) -> Baseline:
+        """To the same point. A range moves back by whole weeks, so that its weekdays meet their own."""
+        if period.kind == "range":
+            shift = -(-len(period.days) // 7) * ONE_WEEK
+            return _pairing(period, "previous", [each - shift for each in period.days])
+        before = self.fiscal.period(period.kind, period.first - ONE_DAY)
+        if len(period.earlier) < len(before.days) and (period.later or len(period.days) == len(before.days)):
+            return _pairing(period, "previous", list(before.days))
+        return Baseline(
+            before.last, "previous", tuple(before.earlier), is_spent=len(period.earlier) >= len(before.days)
+        )
 
     def campaign_on(self, day: date) -> Campaign | None:
         return next((each for each in self.campaigns if each.first_day <= day <= each.last_day), None)
@@ -74,7 +180,7 @@ class Business:
         found = [Baseline(day - ONE_WEEK, "last_week"), Baseline(day - ONE_DAY, "yesterday")]
         if paired := self.paired_day(day):
             return [Baseline(paired, "campaign"), *found]
-        return [*found, Baseline(day - ONE_YEAR, "last_year")]
+        return [*found, Baseline(self.last_year(day), "last_year")]
 
     def paired_day(self, day: date) -> date | None:
         campaign = self.campaign_on(day)
@@ -111,3 +217,8 @@ class Business:
             begins, ends = self.calendar.instant(opening), self.calendar.instant(opening + length)
             total += max(0, min(end, ends) - max(start, begins))
         return total / 1000
+
+
+def _pairing(period: Period, kind: BaselineKind, days: list[date]) -> Baseline:
+    place = len(period.earlier)
+    return Baseline(days[place], kind, tuple(days[:place]), tuple(days[place + 1 :]))

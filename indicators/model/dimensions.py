@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
+from indicators.model.business import Campaign, Event
 from indicators.model.contract import CHANNEL, STORE, Field
 
 
@@ -17,6 +18,8 @@ class Group(StrEnum):
 
 
 _OWN_ATTRIBUTES = ("id", "name", "region", "city", "manager")
+CHANNEL_ATTRIBUTES = ("channel", "channel_group", "channel_name")
+PRODUCT_ATTRIBUTES = ("brand", "category", "sku")
 
 
 def attribute_name(header: str) -> str:
@@ -55,6 +58,9 @@ class Channel:
     group: Group = Group.OTHER
     delay_seconds: int = 0
 
+    def attribute(self, name: str) -> str:
+        return dict(zip(CHANNEL_ATTRIBUTES, (self.id, self.group.value, self.name), strict=True))[name]
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -62,31 +68,73 @@ class Scope:
 
     region: str | None = None
     channel: str | None = None
-    # Attributes of stores, each with a value. A store needs one of the values of each.
+    # Attributes of stores and channels, each with a value. One of the values of each is needed.
     where: tuple[tuple[str, str], ...] = ()
+    # A clock hour of the day.
+    hour: int | None = None
+
+    @cached_property
+    def filters(self) -> Mapping[str, list[str]]:
+        """By attribute, the region and the channel among them."""
+        given = (("region", self.region), *self.where, ("channel", self.channel))
+        filters: dict[str, list[str]] = {}
+        for name, value in given:
+            if value:
+                filters.setdefault(name, []).append(value)
+        return filters
 
     @cached_property
     def wanted(self) -> Mapping[str, list[str]]:
-        """By attribute, the region among them."""
-        wanted: dict[str, list[str]] = {"region": [self.region]} if self.region else {}
-        for name, value in self.where:
-            wanted.setdefault(name, []).append(value)
-        return wanted
+        """The filters on stores."""
+        others = (*CHANNEL_ATTRIBUTES, *PRODUCT_ATTRIBUTES)
+        return {name: values for name, values in self.filters.items() if name not in others}
+
+    @cached_property
+    def products(self) -> Mapping[str, list[str]]:
+        return {name: values for name, values in self.filters.items() if name in PRODUCT_ATTRIBUTES}
+
+    @property
+    def has_channels(self) -> bool:
+        return not self.filters.keys().isdisjoint(CHANNEL_ATTRIBUTES)
+
+    @property
+    def store(self) -> str | None:
+        """The id of the one store that it has been narrowed to."""
+        ids = self.wanted.get("id", ())
+        return ids[0] if len(ids) == 1 else None
 
     @property
     def fields(self) -> tuple[Field, ...]:
         """The ids that an indicator needs, to be cut this way."""
-        return tuple(each for each, chosen in ((STORE, self.wanted), (CHANNEL, self.channel)) if chosen)
+        return tuple(each for each, chosen in ((STORE, self.wanted), (CHANNEL, self.has_channels)) if chosen)
 
     def covers(self, store: Store) -> bool:
         return all(store.attribute(name) in values for name, values in self.wanted.items())
+
+    def covers_channel(self, channel: Channel) -> bool:
+        return all(
+            channel.attribute(each) in self.filters[each]
+            for each in CHANNEL_ATTRIBUTES
+            if each in self.filters
+        )
 
     def at(self, attribute: str, value: str | None) -> "Scope":
         """None lifts that attribute's filter."""
         others = tuple(each for each in self.where if each[0] != attribute)
         if attribute == "region":
             return replace(self, region=value, where=others)
+        if attribute == "channel":
+            return replace(self, channel=value, where=others)
         return replace(self, where=others if value is None else (*others, (attribute, value)))
+
+    def elsewhere(self, attribute: str, value: str) -> "Scope":
+        """The same channels, products and hour, in another place or channel."""
+        kept = tuple(
+            each for each in self.where if each[0] not in self.wanted or attribute in CHANNEL_ATTRIBUTES
+        )
+        return replace(self, region=self.region if attribute in CHANNEL_ATTRIBUTES else None, where=kept).at(
+            attribute, value
+        )
 
     def level_in(self, hierarchy: Sequence[str]) -> str:
         """The attribute to group by: the one under the deepest that has been narrowed to one value."""
@@ -96,7 +144,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class TargetKey:
-    # A day, or a campaign's name.
+    # A day, or the name of a campaign or of another period.
     period: date | str
     level: Literal["chain", "region", "channel", "store"] = "chain"
     id: str = ""
@@ -107,6 +155,10 @@ class Dimensions:
     stores: Mapping[str, Store] = field(default_factory=dict)
     channels: Mapping[str, Channel] = field(default_factory=dict)
     targets: Mapping[TargetKey, int] = field(default_factory=dict)
+    # Those that were set in a window, beside the settings' own.
+    occasions: tuple[Campaign | Event, ...] = ()
+    # Stores that are known only from old orders, and of which no sales are expected.
+    dormant: frozenset[str] = frozenset()
 
     def store(self, store_id: str) -> Store:
         return self.stores.get(store_id) or Store(store_id, store_id)
@@ -125,3 +177,26 @@ class Dimensions:
         names = dict.fromkeys([*_OWN_ATTRIBUTES, *(name for each in stores for name in each.others)])
         found = {name: frozenset(filter(None, (each.attribute(name) for each in stores))) for name in names}
         return {name: values for name, values in found.items() if values}
+
+    def groupings(self, first: Sequence[str]) -> list[str]:
+        """The attributes that several stores share, beginning with those."""
+        names = dict.fromkeys([*first, *self.attributes])
+        return [
+            name
+            for name in names
+            if name not in ("id", "name", "manager")
+            and 0 < len(self.attributes.get(name, ())) < len(self.stores)
+        ]
+
+    @cached_property
+    def target_periods(self) -> frozenset[date | str]:
+        return frozenset(each.period for each in self.targets)
+
+    @cached_property
+    def store_targets(self) -> Mapping[date | str, Mapping[str, int]]:
+        """By period, and then by the store's id."""
+        found: dict[date | str, dict[str, int]] = {}
+        for key, amount in self.targets.items():
+            if key.level == "store":
+                found.setdefault(key.period, {})[key.id] = amount
+        return found

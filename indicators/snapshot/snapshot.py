@@ -1,23 +1,29 @@
 """All that a screen or a report is given: the figures, and how far they can be trusted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from indicators.anomalies.follow_up import DeskState
 from indicators.details.answers import Answer
+from indicators.details.products import Products, Seller
 from indicators.figures.figures import Figures
+from indicators.figures.why import Why, with_brands
 from indicators.model.business import Business
 from indicators.model.contract import Link, RouteName
 from indicators.model.dimensions import Channel, Scope
+from indicators.model.period import Period
 from indicators.model.query import Query
 from indicators.snapshot.doubts import Checked, Doubt
 from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.sources import Sources
 
 MASK = "•••"
+# Details lag behind sales, and a brand that is no longer sold has no row.
+_NEAR = 0.05
 Found = TypeVar("Found")
 
 
@@ -102,6 +108,10 @@ class Status:
     remarks: tuple[str, ...] = ()
     rows: RowCount | None = None
     is_loading_history: bool = False
+    # The weeks that only trends, spread targets and a period's close go by.
+    is_loading_trends: bool = False
+    # The day is shown as far as `as_of`, though more of it is known.
+    is_rewound: bool = False
     # Many messages are waiting, so reading them comes before motion and before judging stores again.
     is_catching_up: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
@@ -135,15 +145,47 @@ class Snapshot:
     is_masked: bool = False
     # By page, and only for those that are open.
     details: Mapping[str, Answer] = field(default_factory=dict)
+    # Of the part of the chain that the query stands beside its own.
+    beside: Figures | None = None
 
     def for_visitors(self) -> "Snapshot":
         """What colleagues wrote goes too: it may spell out an amount in words."""
         notes = {store: replace(note, text="", by=MASK) for store, note in self.desk.notes.items()}
-        return replace(self, is_masked=True, desk=replace(self.desk, notes=notes))
+        return replace(self, is_masked=True, desk=replace(self.desk, notes=notes, log=()))
 
     def detail(self, kind: type[Found]) -> Found | None:
         results = (each.result for each in self.details.values() if self.figures)
         return next((each for each in results if isinstance(each, kind)), None)
+
+    @cached_property
+    def brands(self) -> Sequence[Seller]:
+        """Of the period, if the details hold about all its sales. They have baselines on the same terms."""
+        figures = self.figures
+        products = next(
+            (
+                each.result
+                for page, each in self.details.items()
+                if page != "store" and isinstance(each.result, Products)
+            ),
+            None,
+        )
+        if not (
+            figures and figures.headline and products and _is_near(products.amount, figures.headline.amount)
+        ):
+            return ()
+        theirs = sum(each.baseline or 0 for each in products.brands)
+        is_compared = figures.change and _is_near(theirs, figures.change.their_amount or 0)
+        return [each if is_compared else replace(each, baseline=None) for each in products.brands if each.id]
+
+    @cached_property
+    def why(self) -> Why | None:
+        found = self.figures.find_why() if self.figures else None
+        return with_brands(found, self.brands) if found else None
+
+    @property
+    def period(self) -> Period:
+        found = self.business.period(self.query.period, self.day, self.query.first)
+        return found or Period("day", self.day, self.day, self.day)
 
     @property
     def scope(self) -> Scope:
@@ -158,3 +200,7 @@ class Snapshot:
     def is_today(self) -> bool:
         is_live_source = self.status.route is not RouteName.FILE
         return is_live_source and self.day == self.business.calendar.day_of(self.status.now)
+
+
+def _is_near(amount: float, whole: int) -> bool:
+    return abs(amount - whole) <= _NEAR * abs(whole)

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
+from datasource.decode.dimension_rows import OCCASION_SPEC
 from datasource.decode.naming import Naming
 from datasource.details.segments import EXPORT_TABLE
 from datasource.sql.note_exchange import NOTE_TABLE
@@ -77,6 +78,11 @@ class ResultSchema:
         self.target = self._table(
             "target", {"period": ID, "scope": sa.String(16), "scope_id": ID}, {"amount": Money()}
         )
+        self.occasion = self._table(
+            OCCASION_SPEC.name,
+            {"name": ID, "day": sa.Date(), "clock": sa.String(5)},
+            {"last_day": sa.Date(), "paired_first_day": sa.Date()},
+        )
         self.product = self._table(
             "product", {"sku": ID}, {"name": _TEXT, "brand": ID, "category": ID, "launched_on": sa.Date()}
         )
@@ -131,7 +137,14 @@ class ResultSchema:
         self.note = self._table(
             NOTE_TABLE, {"day": sa.Date(), "id": sa.String(32)}, note, required=list(note)
         )
-        others = {"store": self.store, "channel": self.channel, "target": self.target, NOTE_TABLE: self.note}
+        sa.Index(f"ix_{self.note.name}_store", self.note.c.store_id)
+        others = {
+            "store": self.store,
+            "channel": self.channel,
+            "target": self.target,
+            NOTE_TABLE: self.note,
+            OCCASION_SPEC.name: self.occasion,
+        }
         others |= (
             {
                 "product": self.product,

@@ -113,7 +113,7 @@ def test_the_window_exports_what_it_shows(qapp, qtbot, tmp_path, page):
 
     async def save():
         for suffix in ("csv", "xlsx", "png", "pdf"):
-            window.stage.bar.export.click()
+            choose(window.stage.bar.export.menu(), "This page…")
             dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
             dialog.fileSelected.emit(str(tmp_path / f"out.{suffix}"))
             dialog.reject()

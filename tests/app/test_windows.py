@@ -65,7 +65,7 @@ def test_a_replay_climbs_to_the_days_total(qapp, orders):
         assert totals == sorted(totals)
         assert len(set(totals)) > 4
 
-    run_on_qt(qapp, run(file_session(FileRequest([orders], speed=15_000))))
+    run_on_qt(qapp, run(file_session(FileRequest([orders], query=Query(speed=15_000)))))
 
 
 def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, tmp_path):
@@ -78,7 +78,10 @@ def test_the_demo_flags_its_troubled_stores_and_fails_over_from_its_menu(qapp, t
                 lambda: screen.status.is_settled and screen.window.snapshot.figures.campaign.amount
             )
             stores = screen.window.snapshot.figures.stores
-            flagged = {stores.roster[number].id: flag.kind for number, flag in stores.flags.items()}
+            flagged = {
+                stores.roster[number].id: flag.kind for number, flag in stores.flags.items() if not flag.since
+            }
+            assert screen.window.snapshot.figures.headline.totals.orders > 100_000
             assert flagged == {chain.stores[each.store].id: each.kind for each in troubles(chain)}
             for command, route in (("Break the primary", "standby"), ("Mend the primary", "tables")):
                 before = screen.total

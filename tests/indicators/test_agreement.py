@@ -3,7 +3,6 @@ import pytest
 from indicators.figures.roster import Roster
 from indicators.ledger.ledger import Ledger
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
-from indicators.model.dimensions import Scope
 from indicators.snapshot.agreement import Difference, compare_links
 from tests.support.books import DAY, Books
 
@@ -29,7 +28,7 @@ def compare(primary_rows, indicator=STORE_HOUR, through=None, tolerance=0, total
             for (at, _, channel), sales in ORDERS.items()
         ],
     )
-    roster = Roster(books.decoding.catalog, books.dimensions, DAY, Scope())
+    roster = Roster(books.decoding.catalog, books.dimensions, DAY)
     return compare_links(primary, books.book(DAY), roster, books.business.calendar, tolerance)
 
 

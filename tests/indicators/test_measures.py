@@ -110,9 +110,9 @@ def test_a_campaign_divides_its_sums_and_is_unknown_if_one_day_is():
     first = DAY - timedelta(days=1)
     books = Books(business=replace(business(MARGIN), campaigns=(Campaign("Big", first, DAY),)))
     books.add(STORE_HOUR, [row("A", 100, day=first, cost=90), row("A", 300, cost=30)])
-    assert total(books, "margin", is_campaign=True) == Decimal("0.7")
+    assert total(books, "margin", period="campaign") == Decimal("0.7")
     books.add(STORE_HOUR, [row("A", 100, 10, first)])
-    assert (total(books, "margin", is_campaign=True), total(books, "margin")) == (None, Decimal("0.9"))
+    assert (total(books, "margin", period="campaign"), total(books, "margin")) == (None, Decimal("0.9"))
 
 
 def test_the_desk_charts_ranks_and_exports_a_measure_and_drills_through_the_hierarchy(qtbot):

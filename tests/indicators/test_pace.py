@@ -168,7 +168,7 @@ def campaign_books(now="2026-11-11 14:00", skip=None):
 
 
 def test_the_campaign_so_far_is_ranked_compared_and_set_against_its_target():
-    figures = campaign_books().figures(is_campaign=True)
+    figures = campaign_books().figures(period="campaign")
     assert (figures.headline.amount // UNIT, figures.headline.totals.orders) == (850, 20)
     assert figures.change.ratio == pytest.approx(850 / 500 - 1)
     assert (figures.target.attained, figures.target.due) == (850 / 2000, 500 / 800)
@@ -191,7 +191,7 @@ def test_the_campaign_so_far_is_ranked_compared_and_set_against_its_target():
 
 
 def test_a_campaign_with_a_day_missing_has_no_total():
-    figures = campaign_books(skip=YESTERDAY).figures(is_campaign=True)
+    figures = campaign_books(skip=YESTERDAY).figures(period="campaign")
     assert (figures.headline, figures.target, figures.stores, figures.hours, figures.change) == (None,) * 5
 
 

@@ -95,7 +95,7 @@ def test_the_report_of_sources_lays_the_links_side_by_side(site):
     fed(site)
     for options, amounts in (((), ["¥100.00", "¥120.00"]), (("--visitor",), [MASK, MASK])):
         said = salesdeck("report", "--config", site.config(), "--page", "sources", *options).stdout
-        assert said.partition("Primary beside standby\n")[2].splitlines()[1].split()[:3] == [
+        assert said.partition("Primary beside standby")[2].splitlines()[2].split()[:3] == [
             "Total",
             *amounts,
         ]

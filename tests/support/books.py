@@ -8,7 +8,9 @@ from zoneinfo import ZoneInfo
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.feed.clock import ScriptedClock
 from indicators.figures.build import FigureBuilder
+from indicators.figures.past import History, totals_needed
 from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.folding import DayTotals
 from indicators.ledger.ledger import Ledger
 from indicators.model.business import Business
 from indicators.model.calendar import Calendar
@@ -42,6 +44,7 @@ class Books:
         self.now = self.instant(now)
         self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
         self.ledger, self.overview = Ledger(), FigureBuilder(self.decoding.catalog, business)
+        self._totals, self._past = {}, {}
 
     def instant(self, text):
         moment = datetime.fromisoformat(text)
@@ -67,7 +70,18 @@ class Books:
     def snapshot(self, day=DAY, scope=None, through=None, state=State.LIVE, **chosen):
         """As one board would see it, so that what it remembers carries from call to call."""
         query, book = Query(scope or Scope(), **chosen), self.book(day, through)
-        history = {each: self.book(each) for each in self.business.history_for(day, whole_campaign=True)}
+        period = self.business.period(query.period, day, query.first)
+        urgent, others = totals_needed(period, self.business, self.dimensions)
+        days = [
+            *self.business.history_for(day, whole_campaign=True),
+            *(each.day for each in self.business.baselines_of(period)),
+        ]
+        for each in (*urgent, *others):
+            held = self.ledger.indicator_days(each)
+            if each not in self._totals or self._totals[each][0] != held:
+                self._totals = self._totals | {each: (held, DayTotals.of(held))}
+                self._past = {day: totals for day, (_held, totals) in self._totals.items()}
+        history = History({each: self.book(each) for each in days}, self._past)
         delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
         status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
         return Snapshot(

@@ -17,7 +17,8 @@ class HeldBoard:
 
     def __init__(self, books):
         self.books, self.query, self.reports_sources, self.status = books, Query(), False, {}
-        source = SimpleNamespace(naming=Naming(), switch_database=None)
+        source = SimpleNamespace(naming=Naming(), switch_database=None, database=None)
+        self.gatherer = SimpleNamespace()
         self.feed = SimpleNamespace(
             sql=None,
             dimensions=books.dimensions,
@@ -31,7 +32,12 @@ class HeldBoard:
         query, books = self.query, self.books
         day = query.day or books.business.calendar.day_of(books.now)
         snapshot = books.snapshot(
-            day, query.scope, is_campaign=query.is_campaign, baseline=query.baseline, measure=query.measure
+            day,
+            query.scope,
+            period=query.period,
+            first=query.first,
+            baseline=query.baseline,
+            measure=query.measure,
         )
         return replace(snapshot, query=query, status=replace(snapshot.status, **self.status))
 

@@ -11,7 +11,7 @@ from indicators.anomalies.follow_up import CatchUp, DeskState
 from indicators.figures.roster import Roster
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
-from indicators.model.dimensions import Scope, Store, TargetKey
+from indicators.model.dimensions import Store, TargetKey
 from indicators.snapshot.agreement import compare_links
 from indicators.snapshot.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
 from indicators.snapshot.snapshot import ChannelDelay, Pin, State, Step
@@ -95,7 +95,7 @@ def large_chain():
 
 
 def with_sources(books, snapshot):
-    now, roster = books.now, Roster(books.decoding.catalog, books.dimensions, DAY, Scope())
+    now, roster = books.now, Roster(books.decoding.catalog, books.dimensions, DAY)
     routes = tuple(
         RouteReport(
             name,
@@ -156,7 +156,7 @@ def scene(name, _language):
                 for hour in range(10, 19)
             ],
         )
-    snapshot, now = books.snapshot(is_campaign=name == "campaign"), books.now
+    snapshot, now = books.snapshot(period="campaign" if name == "campaign" else "day"), books.now
     nothing = {"state": State.LOADING, "route": None, "as_of": None}
     changes = {
         "loading": nothing | {"progress": 0.4},
@@ -220,7 +220,7 @@ class Stand:
     def __init__(self, appearance, plan):
         self.scene, self._page = "live", "overview"
         appearance.activate()
-        desk = DeskControls(*[lambda *_: None] * 5)
+        desk = DeskControls(*[lambda *_: None] * 6)
         controls = Controls(
             self._snapshot,
             lambda query: None,

@@ -18,8 +18,14 @@ def run_on_qt(qapp, coroutine):
 
 
 def choose(menu, text):
+    next(action for action in actions_of(menu) if action.text() == text).trigger()
+
+
+def actions_of(menu):
     menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text() == text).trigger()
+    yield from (each for each in menu.actions() if not each.menu())
+    for each in menu.actions():
+        yield from actions_of(each.menu()) if each.menu() else ()
 
 
 class Screen(QObject):

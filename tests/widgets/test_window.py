@@ -11,6 +11,7 @@ from indicators.model.query import Query
 from indicators.snapshot.doubts import Checked, Doubt, Reason, Witness
 from indicators.snapshot.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
+from tests.support.windows import actions_of
 from themes.appearance import Appearance
 from themes.typeface import BOLD, font
 from widgets.content.plan import WallPlan
@@ -145,8 +146,7 @@ def test_panels_and_filters_that_the_feed_cannot_answer_give_way(open_board, sho
         view.isVisible() for view in (page.hours, page.channels, page.members, page.attention, *page.rankings)
     )
     assert page.total.width() >= page.width() - 1
-    assert not window.stage.bar.region.isEnabled()
-    assert not window.stage.bar.channel.isEnabled()
+    assert [each.text() for each in actions_of(window.stage.menus.filter) if each.text()] == ["No filter"]
 
 
 def test_with_no_figures_the_problem_takes_their_place(open_board, shown):

@@ -6,6 +6,7 @@ from indicators.details.products import Products
 from indicators.details.stock import Stock
 from indicators.language import _, dotted
 from indicators.model.calendar import ONE_DAY
+from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State
 from widgets.content.wording import Wording
 
@@ -51,6 +52,22 @@ def _age(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
 
 
 def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
+    result, scope = answer.result, snapshot.scope
+    since = result.since if isinstance(result, Products) else None
+    is_cut = scope.hour is not None or (
+        snapshot.status.is_rewound and snapshot.status.route is not RouteName.FILE
+    )
+    return dotted(
+        _("not cut by the time of day") if is_cut else "",
+        _("all products") if scope.products and not isinstance(result, Products) else "",
+        _("records begin on {day}", day=wording.formats.day_of_month(since))
+        if since and since > answer.ask.first
+        else "",
+        _compared(answer, snapshot, wording),
+    )
+
+
+def _compared(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     ask, result = answer.ask, answer.result
     if (
         isinstance(result, Products)
@@ -68,8 +85,8 @@ def basis_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     if isinstance(result, Stock):
         scope = snapshot.scope
         return dotted(
-            (_("all channels") if scope.channel else ""),
-            (scope.region or _("All regions")) * bool(scope.where),
+            (_("all channels") if scope.has_channels else ""),
+            (scope.region or _("All regions")) * bool(scope.wanted.keys() - {"region"}),
         )
     if isinstance(result, Members) and result.since > ask.last - MONTH_DAYS * 3 * ONE_DAY:
         return _("records begin on {day}", day=wording.formats.day_of_month(result.since))

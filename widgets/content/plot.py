@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from indicators.model.money import SCALE
+from indicators.model.query import Narrowing
 
 Points = tuple[tuple[float, float], ...]
 
@@ -16,6 +17,8 @@ class Plot:
     # Hatched: their period is not all in.
     open_bars: Points = ()
     bar_width: float = 0.72
+    # Faint: they are projected.
+    coming_bars: Points = ()
     curve: Points = ()
     baseline: Points = ()
     # Each point's low and high.
@@ -27,10 +30,11 @@ class Plot:
     least_step: int = SCALE
     # The exact values at a place along the axis.
     tip: Callable[[float], str] = field(default=lambda _x: "", compare=False)
+    link: Callable[[float], Narrowing | None] = field(default=lambda _x: None, compare=False)
 
     @property
     def amounts(self) -> list[float]:
-        points = (*self.bars, *self.open_bars, *self.curve, *self.baseline, *self.band)
+        points = (*self.bars, *self.open_bars, *self.coming_bars, *self.curve, *self.baseline, *self.band)
         return [0, *(point[-1] for point in points), *(self.level[:1] if self.level else ())]
 
 

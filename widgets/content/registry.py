@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
-from widgets.content.tables import details, sales, sources, stores
+from widgets.content.tables import details, one_store, sales, sources, stores, trends
 from widgets.content.tables.table import Table
 from widgets.content.wording import Wording
 
@@ -24,6 +24,8 @@ class PageSpec:
     title: str
     # By their names in a wall's settings, in the order of the exports.
     panels: Mapping[str, PanelSpec]
+    # If not, it has no tab of its own to be reached by.
+    is_listed: bool = True
 
 
 def pages() -> dict[str, PageSpec]:
@@ -35,14 +37,40 @@ def pages() -> dict[str, PageSpec]:
         "members": PanelSpec(_("Member sales")),
         "attention": PanelSpec(_("Needs attention"), stores.incidents, stores.flagged),
         "rankings": PanelSpec(_("Top stores"), stores.all_stores),
+        "hours": PanelSpec(_("Sales by hour"), sales.hours, trends.days),
+    }
+    changes = {
+        "tiles": PanelSpec(_("Key figures"), sales.total, sales.comparisons),
+        "beside": PanelSpec(_("Side by side"), trends.side_by_side),
+        "why": PanelSpec(_("Why"), trends.drivers),
+        "places": PanelSpec(_("Places"), trends.places),
+        "parts": PanelSpec(_("Channels and brands"), trends.channels_and_brands),
+        "slipping": PanelSpec(_("Weak for a week or more"), trends.slipping),
+        "days": PanelSpec(_("Days"), trends.days),
+    }
+    own = {
+        "tiles": changes["tiles"],
+        "store": PanelSpec(_("Store"), stores.flagged),
+        "beside": changes["beside"],
+        "calls": PanelSpec(_("Call log"), one_store.call_log),
+        "earlier": PanelSpec(_("Earlier flags"), one_store.earlier_flags),
+        "brands": PanelSpec(_("Brands"), one_store.brand_gaps),
+        "weeks": PanelSpec(_("Days"), one_store.weeks),
+    }
+    review = changes | {
         "hours": PanelSpec(_("Sales by hour"), sales.hours),
+        "events": PanelSpec(_("Events"), sales.events),
+        "winners": PanelSpec(_("Stores that gained most"), trends.winners),
+        "losers": PanelSpec(_("Stores that lost most"), trends.losers),
+        "incidents": PanelSpec(_("Incidents"), stores.incidents),
+        "flagged": PanelSpec(_("Needs attention"), stores.flagged),
     }
     pace = {
         "tiles": PanelSpec(_("Key figures"), sales.total),
         "target": PanelSpec(_("Outlook"), sales.outlook),
         "comparisons": PanelSpec(_("Compared with"), sales.campaign_days, sales.comparisons),
-        "running": PanelSpec(_("Running total"), sales.hours),
-        "pulse": PanelSpec(_("Sales by minute"), sales.minutes),
+        "running": PanelSpec(_("Running total"), sales.hours, trends.days),
+        "pulse": PanelSpec(_("Sales by minute"), sales.events, sales.minutes),
     }
     listing = {
         "tiles": tiles,
@@ -85,13 +113,16 @@ def pages() -> dict[str, PageSpec]:
     }
     return {
         "overview": PageSpec(_("Overview"), overview),
+        "trends": PageSpec(_("Trends"), changes),
         "pace": PageSpec(_("Pace"), pace),
         "stores": PageSpec(_("Stores"), listing),
+        "store": PageSpec(_("Store"), own, is_listed=False),
         "regions": PageSpec(_("Regions"), regions),
         "products": PageSpec(_("Products"), products),
         "stock": PageSpec(_("Stock"), stock),
         "members": PageSpec(_("Members"), members),
         "sources": PageSpec(_("Sources"), support),
+        "review": PageSpec(_("Review"), review, is_listed=False),
     }
 
 

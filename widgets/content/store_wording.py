@@ -10,12 +10,18 @@ from indicators.model.business import Baseline
 from indicators.model.dimensions import Store
 from widgets.content.wording import Wording
 
-FLAG_MARKS = {"silent": "■", "low": "▼", "high": "▲", "fallen": "▼"}
+FLAG_MARKS = {"silent": "■", "low": "▼", "high": "▲", "fallen": "▼", "slipping": "▼"}
 INCIDENT_MARK, HANDLED_MARK = "●", "✓"
 
 
 def flag_word(kind: FlagKind) -> str:
-    return {"silent": _("silent"), "low": _("low"), "high": _("high"), "fallen": _("fallen")}[kind]
+    return {
+        "silent": _("silent"),
+        "low": _("low"),
+        "high": _("high"),
+        "fallen": _("fallen"),
+        "slipping": _("slipping"),
+    }[kind]
 
 
 def standing_words(standing: Standing) -> str:
@@ -40,6 +46,7 @@ def why_unjudged(reason: Unjudged) -> str:
             "Judging stores by their peers takes at least {count} with history.", count=LEAST_PEERS
         ),
         "too_early": _("With only daily totals as history, stores are judged later in the day."),
+        "narrowed": _("Stores are judged on all their sales, not on one hour's or one product's."),
     }[reason]
 
 
@@ -53,6 +60,12 @@ class StoreWording:
             since = flag.silent_since
             return (
                 _("No sale since {time}", time=self._wording.time(since)) if since else _("No sale all day")
+            )
+        if flag.since:
+            return _(
+                "{share} short since {day}",
+                share=self._formats.percent(1 - flag.ratio),
+                day=self._formats.day_of_month(flag.since),
             )
         if flag.ranks:
             return _("Rank {then} → {now}", then=flag.ranks[0], now=self._formats.count(flag.ranks[1]))
@@ -97,6 +110,11 @@ class StoreWording:
     def evidence(self, flag: Flag) -> str:
         """What the finding rests on, as a sentence."""
         count, money = self._formats.count, self._formats.rough_money(abs(flag.money))
+        if flag.since:
+            return _(
+                "It is {money} short of its earlier weeks, at the chain's pace.",
+                money=money,
+            )
         if flag.kind == "fallen":
             return _(
                 "Had it kept its share of {campaign}, it would have sold {money} more.",

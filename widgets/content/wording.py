@@ -10,11 +10,14 @@ from indicators.figures.comparison import Change, LikeForLike
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import Group
+from indicators.model.dimensions import Dimensions, Group, Scope
 from indicators.model.measures import Measure
+from indicators.model.period import CALENDAR_KINDS, PeriodKind
 from indicators.snapshot.snapshot import Snapshot, State
 from indicators.snapshot.sources import link_name
 from themes.formats import Formats
+
+_MOST_NAMED = 2
 
 
 def route_name(route: RouteName) -> str:
@@ -28,6 +31,16 @@ def route_name(route: RouteName) -> str:
 
 def group_name(group: Group) -> str:
     return {Group.ONLINE: _("Online"), Group.OFFLINE: _("Offline"), Group.OTHER: _("Other")}[group]
+
+
+def period_name(kind: PeriodKind) -> str:
+    return {
+        "week": _("Week to date"),
+        "month": _("Month to date"),
+        "quarter": _("Quarter to date"),
+        "year": _("Year to date"),
+        "campaign": _("Campaign"),
+    }.get(kind, "")
 
 
 def ranking_title(group: Group, *, is_alone: bool) -> str:
@@ -97,12 +110,11 @@ class Wording:
         if value is None:
             has_sales = bool(figures and figures.headline and figures.headline.totals.sales)
             return _("Not known for all sales") if has_sales else ""
-        if not (figures and figures.change and figures.measured_before) or figures.is_campaign:
+        if not (figures and figures.change and figures.measured_before):
             return ""
         before = self.formats.measure(measure.kind, figures.measured_before.total(measure))
-        return _(
-            "All of {day}: {value}", day=self.formats.day_of_month(figures.change.baseline.day), value=before
-        )
+        days = figures.change.baseline.days
+        return _("All of {day}: {value}", day=self.formats.days(min(days), max(days)), value=before)
 
     def period_and_scope(self) -> str:
         return " · ".join([self.period(), *self.filters()])
@@ -110,23 +122,56 @@ class Wording:
     def period(self) -> str:
         snapshot, campaign = self.snapshot, self.snapshot.business.campaign_on(self.snapshot.day)
         day = self.formats.day(snapshot.day, year=not snapshot.is_today)
+        if (period := snapshot.period).kind not in ("day", "campaign"):
+            days = self.formats.days(period.first, period.day, year=not snapshot.is_today)
+            return dotted(days, period_name(period.kind) if period.later or snapshot.is_today else "")
         if campaign is None:
             return day
         name = "" if campaign.name == snapshot.business.name else f"{campaign.name} "
         number = (snapshot.day - campaign.first_day).days + 1
-        if snapshot.query.is_campaign:
+        if period.kind == "campaign":
             return f"{self.formats.days(campaign.first_day, snapshot.day)} · {name}" + _(
                 "{number} of {length} days", number=number, length=campaign.length
             )
         return f"{day} · {name}" + _("day {number} of {length}", number=number, length=campaign.length)
 
-    def filters(self) -> list[str]:
-        channels = {each.id: each.name for each in self.figures.channel_choices} if self.figures else {}
-        scope = self.snapshot.scope
-        return [*self.places(), *([channels.get(scope.channel, scope.channel)] if scope.channel else [])]
+    def filters(self, scope: Scope | None = None) -> list[str]:
+        return list(self.filter_words(scope or self.snapshot.scope).values())
 
     def places(self) -> list[str]:
-        return [", ".join(values) for values in self.snapshot.scope.wanted.values()]
+        scope = self.snapshot.scope
+        return [text for name, text in self.filter_words(scope).items() if name in scope.wanted]
+
+    def filter_words(self, scope: Scope) -> dict[str, str]:
+        """By attribute: places from the widest, and then the rest."""
+        levels = [*self.snapshot.business.hierarchy, "id"]
+        names = sorted(scope.filters, key=lambda each: levels.index(each) if each in levels else len(levels))
+        words = {name: self._filter(name, scope.filters[name]) for name in names}
+        hour = scope.hour
+        return words if hour is None else words | {"hour": f"{hour:02}:00–{(hour + 1) % 24:02}:00"}
+
+    def _filter(self, attribute: str, values: Sequence[str]) -> str:
+        if attribute == "id" and len(values) > _MOST_NAMED:
+            return ngettext("{count} store", "{count} stores", len(values))
+        return ", ".join(self.value_name(attribute, each) for each in values)
+
+    def value_name(self, attribute: str, value: str) -> str:
+        """What says little alone, such as a store's type or a number, comes with its attribute."""
+        dimensions = self.figures.roster.dimensions if self.figures else Dimensions()
+        if attribute in ("id", "channel"):
+            return (dimensions.store if attribute == "id" else dimensions.channel)(value).name
+        if attribute == "channel_group" and value in list(Group):
+            return group_name(Group(value))
+        is_plain = attribute in (
+            *self.snapshot.business.hierarchy,
+            "region",
+            "city",
+            "name",
+            "channel_name",
+            "brand",
+            "category",
+        )
+        return value if is_plain and not value.isdigit() else f"{level_words(attribute).singular} {value}"
 
     def basis(self) -> str:
         headline = self.figures.headline if self.figures else None
@@ -134,16 +179,23 @@ class Wording:
         return names[headline.basis if headline else "sales"]
 
     def headline_label(self) -> str:
-        if self.snapshot.query.is_campaign:
+        period, is_today = self.snapshot.period, self.snapshot.is_today
+        if period.kind == "campaign":
             return _("{sales}, campaign so far", sales=self.basis())
-        return _("{sales} today", sales=self.basis()) if self.snapshot.is_today else self.basis()
+        if period.kind in CALENDAR_KINDS and (is_today or period.later):
+            return _("{sales}, {period}", sales=self.basis(), period=period_name(period.kind).lower())
+        is_whole = is_today and period.is_one_day and self.snapshot.scope.hour is None
+        return _("{sales} today", sales=self.basis()) if is_whole else self.basis()
 
     def no_headline(self) -> str:
-        if not self.snapshot.query.is_campaign:
+        period = self.snapshot.period
+        if period.is_one_day:
             return _("This source has no sales for the day")
         if self._status.is_loading_history:
-            return _("Loading the campaign's earlier days")
-        return _("Some day of the campaign has no figures, so it has no total")
+            return _("Loading the period's earlier days")
+        if period.kind == "campaign":
+            return _("Some day of the campaign has no figures, so it has no total")
+        return _("This source has no total for these days")
 
     def freshness(self) -> str:
         """Which route is shown, and how old it is."""
@@ -151,10 +203,24 @@ class Wording:
         if status.route is None:
             return _("No data") if status.problems else _("Loading")
         route, as_of = route_name(status.route), self.time(status.as_of) if status.as_of else ""
+        if status.is_rewound and status.route is not RouteName.FILE:
+            speed = self.snapshot.query.speed
+            how = (
+                _("replay at {speed:g}×, {time}", speed=speed, time=as_of)
+                if speed
+                else _("rewound to {time}", time=as_of)
+            )
+            return dotted(_("Not live"), _("In doubt") if status.doubt else "", route, how)
         if status.state is State.CLOSED:
             ends = self.snapshot.business.calendar.day_end(self.snapshot.day)
             is_cut = status.route is RouteName.FILE and status.as_of is not None and status.as_of < ends
-            extent = _("as known at {time}", time=as_of) if is_cut else _("whole day")
+            extent = (
+                _("as known at {time}", time=as_of)
+                if is_cut
+                else _("whole day")
+                if self.snapshot.period.is_one_day
+                else _("whole days")
+            )
             return dotted(_("In doubt") if status.doubt else "", route, extent)
         if status.state is State.STALE or (status.has_heartbeat and not as_of):
             return dotted(_("Not live"), self._why_not_live(route, as_of))
@@ -191,11 +257,11 @@ class Wording:
         if (
             figures
             and figures.is_provisional
-            and not self.snapshot.is_today
+            and not (self.snapshot.is_today or status.is_rewound or figures.trend.unclosed)
             and status.route is not RouteName.FILE
         ):
             late = next(
-                (each for each in status.delays if self.snapshot.scope.channel in (None, each.channel.id)),
+                (each for each in status.delays if self.snapshot.scope.covers_channel(each.channel)),
                 None,
             )
             if late and status.state is not State.STALE:
@@ -211,9 +277,18 @@ class Wording:
                 if status.age_seconds is None
                 else _("{age} old", age=self.formats.age(status.age_seconds))
             ), True
-        if figures and figures.is_campaign and figures.campaign and not figures.campaign.is_complete:
+        if figures and figures.trend.unclosed:
             return _("provisional: an earlier day is not all in"), True
+        if figures and figures.headline and (missing := figures.trend.missing):
+            return _("no figures for {days}", days=self.some_days(missing)), True
+        if figures and figures.is_shared_out:
+            return _("the stores' part of the last hour is an estimate"), False
         return self._delays()
+
+    def some_days(self, days: Sequence[date]) -> str:
+        if len(days) > _MOST_NAMED:
+            return _("{count} days", count=len(days))
+        return ", ".join(map(self.formats.day_of_month, days))
 
     def _delays(self) -> tuple[str, bool]:
         status = self._status
@@ -223,7 +298,7 @@ class Wording:
         delays = [
             each
             for each in status.delays
-            if scope.channel in (None, each.channel.id)
+            if scope.covers_channel(each.channel)
             and (each.is_overdue or not scope.wanted or each.channel.id in in_view)
         ]
         overdue = [each for each in delays if each.is_overdue]
@@ -256,13 +331,20 @@ class Wording:
         return _("last {campaign}", campaign=campaign.name if campaign else _("campaign"))
 
     def baseline(self, baseline: Baseline) -> str:
-        is_today = self.snapshot.is_today
+        is_today, kind = self.snapshot.is_today, baseline.kind
+        if kind == "previous":
+            return {
+                "week": _("last week") if is_today else _("the week before"),
+                "month": _("last month") if is_today else _("the month before"),
+                "quarter": _("last quarter") if is_today else _("the quarter before"),
+                "year": _("last year, by date") if is_today else _("the year before, by date"),
+            }.get(self.snapshot.period.kind, _("the days before"))
         return {
             "campaign": self.last_campaign(),
             "last_week": _("last week") if is_today else _("the week before"),
             "yesterday": _("yesterday") if is_today else _("the day before"),
             "last_year": _("last year") if is_today else _("the year before"),
-        }[baseline.kind]
+        }[kind]
 
     def weekdays(self, days: Sequence[date]) -> str:
         return ngettext(
@@ -293,6 +375,8 @@ class Wording:
             return _("Daily totals compare once the day is over")
         if change.reason == "nothing_sold":
             return _("Nothing to compare with {baseline} yet", baseline=name)
+        if change.missing:
+            return _("on {baseline}, which lacks {days}", baseline=name, days=self.some_days(change.missing))
         if change.stops_at is not None:
             return _("on {baseline}, up to {time}", baseline=name, time=self.minute_of_day(change.stops_at))
         return (
@@ -317,17 +401,21 @@ class Wording:
     def heading_for(self) -> str:
         """The projected close, or why a period that is still open has none."""
         figures = self.figures
-        if figures is None or not figures.is_provisional or not figures.shaped_by:
+        if figures is None or not (figures.projection or (figures.is_provisional and figures.shaped_by)):
             return ""
         if self._status.is_marked:
             return _("Projection paused")
         if (projection := figures.projection) is None:
-            return _("Too early to project")
+            return (
+                ""
+                if self._status.is_loading_trends and not figures.period.is_one_day
+                else _("Too early to project")
+            )
         return _("Heading for {amount}", amount=self.formats.span(projection.low, projection.high))
 
     def shape(self) -> str:
         """The days that the projection goes by."""
-        if not (self.figures and (days := self.figures.shaped_by)):
+        if not (self.figures and (days := self.figures.shaped_by)) or self.figures.period.later:
             return ""
         business, day = self.snapshot.business, self.snapshot.day
         if days[0] in business.usual_days(day):
@@ -366,4 +454,6 @@ def level_words(attribute: str) -> LevelWords:
     return {
         "region": LevelWords(_("Region"), _("Regions"), _("No region given")),
         "city": LevelWords(_("City"), _("Cities"), _("No city given")),
+        "id": LevelWords(_("Store"), _("Stores"), ""),
+        "sku": LevelWords(_("Product"), _("Products"), ""),
     }.get(attribute, LevelWords(name, name, _("None given")))

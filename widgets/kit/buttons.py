@@ -19,6 +19,11 @@ def add_menu_button(layout: QBoxLayout, menu: QMenu) -> QPushButton:
     return button
 
 
+def elided(button: QPushButton, text: str, ems: float) -> str:
+    longest = round(button.font().pixelSize() * ems)
+    return literal(button.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, longest))
+
+
 def literal(text: str) -> str:
     """Qt would read an ampersand as a shortcut, and a tab as a column break."""
     return " ".join(text.split()).replace("&", "&&")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTextLayout
 
 from indicators.language import Rounded
+from indicators.model.query import Narrowing
 from themes.tokens import Size, Theme
 from themes.typeface import REGULAR, font
 
@@ -110,7 +111,13 @@ class Canvas:
         """Every piece of text is added to `written`, if that is given."""
         self.painter, self._style, self._scale, self.theme = painter, style, style.scale, style.theme
         self.measure, self._written = style.measure, written
+        self.links: list[tuple[QRectF, Narrowing]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def link(self, box: Box, narrowing: Narrowing | None) -> None:
+        """A click in that box leads there."""
+        if narrowing:
+            self.links.append((box.scaled(self._scale), narrowing))
 
     def text(
         self,

@@ -25,7 +25,9 @@ class Chart:
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.widget.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._band, self._grid, self._marks = QGraphicsPathItem(), pg.PlotCurveItem(), pg.PlotCurveItem()
-        self._solid, self._hatched = (pg.BarGraphItem(x=[], height=[], width=1) for _ in range(2))
+        self._faint, self._solid, self._hatched = (
+            pg.BarGraphItem(x=[], height=[], width=1) for _ in range(3)
+        )
         self._halo, self._baseline, self._curve = (pg.PlotCurveItem(antialias=True) for _ in range(3))
         # A wide antialiased path is several times slower to draw than its segments.
         self._curve.setSegmentedLineMode("on")
@@ -33,6 +35,7 @@ class Chart:
         for item in (
             self._band,
             self._grid,
+            self._faint,
             self._solid,
             self._hatched,
             self._halo,
@@ -61,6 +64,7 @@ class Chart:
         stripes = QBrush(QColor(theme.accent), Qt.BrushStyle.BDiagPattern)
         is_thin = plot.span[1] - plot.span[0] > 60 * plot.bar_width
         outline = pg.mkPen(None) if is_thin else pg.mkPen(theme.accent, width=max(1, 2 * style.scale))
+        _set_bars(self._faint, plot.coming_bars, plot.bar_width, theme.band, pg.mkPen(None))
         _set_bars(self._solid, plot.bars, plot.bar_width, theme.accent, pg.mkPen(None))
         _set_bars(
             self._hatched, plot.open_bars, plot.bar_width, theme.faded_accent if is_thin else stripes, outline

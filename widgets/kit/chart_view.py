@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.model.money import SCALE
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.plot import Plot
 from widgets.content.wording import Wording
@@ -39,10 +40,19 @@ class ChartHolder(View[Content], Generic[Content]):
         self._redraw()
 
     def tip_at(self, point: QPointF) -> str:
+        under = self._under(point)
+        return under[0].tip(under[1]) if under else super().tip_at(point)
+
+    def link_at(self, point: QPointF) -> Narrowing | None:
+        under = self._under(point)
+        return under[0].link(under[1]) if under else super().link_at(point)
+
+    def _under(self, point: QPointF) -> tuple[Plot, float] | None:
+        """The plot, and the place along its axis."""
         plot = self.plot_in(self.box, self.content)[0] if self.content else None
         if plot and self._chart and self._chart.widget.geometry().contains(point.toPoint()):
-            return plot.tip(self._chart.x_at(point - self._chart.widget.pos().toPointF()))
-        return super().tip_at(point)
+            return plot, self._chart.x_at(point - self._chart.widget.pos().toPointF())
+        return None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redraw()

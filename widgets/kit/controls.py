@@ -10,7 +10,9 @@ from PySide6.QtGui import QImage
 
 from indicators.details.members import MemberProfile, Segment
 from indicators.ledger.catalog import Floats
+from indicators.model.business import Campaign, Event
 from indicators.model.contract import Link
+from indicators.model.dimensions import Scope, TargetKey
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch
@@ -43,6 +45,16 @@ class DeskControls:
     mark: Callable[[Snapshot, str, str, bool], Refusal | None]
     set_notifying: Callable[[bool], Refusal | None]
     dismiss_catch_up: Callable[[], None]
+    # Under a name. None deletes it.
+    keep_filter: Callable[[str, Scope | None], Refusal | None]
+
+
+@dataclass(frozen=True)
+class PlanControls:
+    # Zero takes the target away.
+    set_target: Callable[[TargetKey, int], Awaitable[Refusal | None]]
+    add: Callable[[Campaign | Event], Awaitable[Refusal | None]]
+    remove: Callable[[Campaign | Event], Awaitable[Refusal | None]]
 
 
 class SegmentControls(Protocol):
@@ -91,6 +103,7 @@ class Controls:
     lacking: Collection[str] = ()
     details: DetailControls | None = None
     fleet: FleetControls | None = None
+    plans: PlanControls | None = None
     # Takes the reason, and gives a sentence that says for whom the correction was accepted.
     accept: Callable[[str], Awaitable[str | Refusal]] | None = None
     # Marks figures that are not real, or not now.

@@ -1,14 +1,15 @@
 """A page: panels tiled over the window."""
 
+from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
-from indicators.model.query import Query
+from indicators.model.query import Narrowing, Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
 from widgets.content.registry import pages
@@ -22,6 +23,7 @@ from widgets.kit.view import View
 from widgets.shell.notices import Placeholder
 
 Panel = TypeVar("Panel", bound=View[Any])
+_LONGEST_TRAIL = 100
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,34 @@ class Host:
     restyle: Callable[[Appearance], None]
     # Visitor mode came from the settings, so a visitor cannot turn it off.
     is_visitor_locked: bool
+    open_name: Callable[[], str]
+    # The views that Back returns to, each with its page.
+    trail: deque[tuple[Query, str]] = field(default_factory=lambda: deque(maxlen=_LONGEST_TRAIL))
 
     def go(self, query: Query) -> None:
+        """Narrowing to one store opens its own page, and widening again leaves it."""
+        before, page = self.latest().query, self.open_name()
+        if query != before:
+            self.trail.append((before, page))
+        if (store := query.scope.store) != before.scope.store:
+            page = "store" if store else "trends" if page == "store" else page
+        self._show(query, page)
+
+    def narrow(self, narrowing: Narrowing) -> None:
+        snapshot = self.latest()
+        query = snapshot.query.narrowed(*narrowing)
+        is_today = self.controls.file_days is None and query.day == snapshot.business.calendar.day_of(
+            snapshot.status.now
+        )
+        self.go(replace(query, day=None) if is_today else query)
+
+    def back(self) -> None:
+        if self.trail:
+            self._show(*self.trail.pop())
+
+    def _show(self, query: Query, page: str) -> None:
         self.controls.set_query(query)
-        self.refresh()
+        self.open_page(page)
 
 
 class Page(QWidget):
@@ -79,6 +105,7 @@ class Page(QWidget):
         """`name` is the registry's, and `spoken` is for screen readers where that has none."""
         view.setAccessibleName(spoken or self._specs[name].title)
         view.wants_refresh.connect(self.host.refresh)
+        view.narrowed.connect(self.host.narrow)
         self.views.append(view)
         self._named.setdefault(name, []).append(view)
         if isinstance(view, TablePanel):
@@ -92,7 +119,7 @@ class Page(QWidget):
         table, key = panel.table, panel.list.selected
         if table and key in table.keys and (narrow := table.row(key).get("narrow")):
             panel.list.selected = None
-            self.host.go(narrow(self.host.latest().query))
+            self.host.narrow(narrow)
 
     def keep_only(self, names: Collection[str] | None) -> None:
         for name, views in self._named.items():

@@ -3,11 +3,12 @@
 import logging
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QPointF, Signal
-from PySide6.QtGui import QAccessible, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QAccessible, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.tokens import Size
 from themes.typeface import MEDIUM
@@ -25,6 +26,8 @@ TITLE_HEIGHT = 62
 
 class View(QWidget, Generic[Content]):
     wants_refresh = Signal()
+    # With the `Narrowing` of what was clicked.
+    narrowed = Signal(tuple)
     # Set if its figures have a feed of their own, which can go stale while the total is live.
     part: Part | None = None
 
@@ -34,6 +37,8 @@ class View(QWidget, Generic[Content]):
         self.look: Style | None = None
         self.turn, self.is_faulty = 0, False
         self._has_logged, self._hidden = False, list[QWidget]()
+        self._links: list[tuple[QRectF, Narrowing]] = []
+        self.setMouseTracking(True)
 
     @property
     def box(self) -> Box:
@@ -78,6 +83,22 @@ class View(QWidget, Generic[Content]):
     def tip_at(self, point: QPointF) -> str:
         return whole_text_at(self.written(), point)
 
+    def link_at(self, point: QPointF) -> Narrowing | None:
+        return next((link for rect, link in self._links if rect.contains(point)), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.link_at(event.position()):
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        else:
+            self.unsetCursor()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.LeftButton and (link := self.link_at(event.position())):
+            self.unsetCursor()
+            self.narrowed.emit(link)
+        else:
+            event.ignore()
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip:
             show_tip(self, event, self.tip_at(event.pos().toPointF()))
@@ -87,7 +108,8 @@ class View(QWidget, Generic[Content]):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.look:
             with QPainter(self) as painter:
-                self._draw(Canvas(painter, self.look))
+                self._draw(canvas := Canvas(painter, self.look))
+                self._links = canvas.links
 
     def _draw(self, canvas: Canvas) -> None:
         try:

@@ -8,10 +8,16 @@ from widgets.pages.overview.page import OverviewPage
 from widgets.pages.pace.page import PacePage
 from widgets.pages.regions.page import RegionsPage
 from widgets.pages.sources.page import SourcesPage
+from widgets.pages.stores.own_page import StorePage
 from widgets.pages.stores.page import StoresPage
+from widgets.pages.trends.page import TrendsPage
+from widgets.pages.trends.review import ReviewPage
 
 LAYOUTS: dict[str, type[Page]] = {
     "overview": OverviewPage,
+    "trends": TrendsPage,
+    "store": StorePage,
+    "review": ReviewPage,
     "pace": PacePage,
     "stores": StoresPage,
     "regions": RegionsPage,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from indicators.language import _
@@ -15,6 +16,7 @@ from widgets.kit.page import Host
 from widgets.pages.sources.switch_dialog import SwitchDialog
 
 _FORMATS = {"Excel (*.xlsx)": "xlsx", "CSV (*.csv)": "csv", "PNG (*.png)": "png", "PDF (*.pdf)": "pdf"}
+_REVIEW_FORMATS = {"PDF (*.pdf)": "pdf", "Excel (*.xlsx)": "xlsx"}
 
 
 class DeskActions:
@@ -65,16 +67,23 @@ class DeskActions:
         """What is saved is what was on screen when it was asked for."""
         self._host.tell("")
         self._host.refresh()
-        view = self._capture()
+        self._ask_where(self._capture(), _("Export this page"), _FORMATS)
+
+    def export_review(self) -> None:
+        self._ask_where(
+            Export("review", self._host.latest(), QImage()), _("Export the review"), _REVIEW_FORMATS
+        )
+
+    def _ask_where(self, view: Export, title: str, formats: dict[str, str]) -> None:
         folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        dialog = QFileDialog(self._window.window(), _("Export this page"), folder, ";;".join(_FORMATS))
+        dialog = QFileDialog(self._window.window(), title, folder, ";;".join(formats))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("xlsx")
+        dialog.setDefaultSuffix(next(iter(formats.values())))
         dialog.selectFile(
             re.sub(r"[^\w-]+", "-", f"{view.snapshot.business.name} {view.page} {view.snapshot.day}")
         )
-        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(_FORMATS[name]))
+        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(formats[name]))
         dialog.fileSelected.connect(lambda path: self._start(self._save(view, path)))
         dialog.open()
 

@@ -50,7 +50,7 @@ class Header(View[HeaderContent]):
             wording.period_and_scope(),
             wording.freshness(),
             status.state,
-            status.is_marked,
+            status.is_marked or (status.is_rewound and status.route is not RouteName.FILE),
             status.route is RouteName.STANDBY,
             wording.pin(),
             tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label])),

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QLabel
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QMenu
 
 from indicators.language import _
 from widgets.kit.page import Host
@@ -17,8 +17,8 @@ from widgets.shell.stage import Stage
 Shortcut = tuple[str, str, Callable[[], object]]
 
 
-def add_shortcuts(stage: Stage, host: Host, open_name: Callable[[], str]) -> None:
-    shortcuts = list(_wall_keys(stage, host, open_name) if host.is_wall else _desk_keys(stage, host))
+def add_shortcuts(stage: Stage, host: Host) -> None:
+    shortcuts = list(_wall_keys(stage, host) if host.is_wall else _desk_keys(stage, host))
     if not host.is_wall:
         shortcuts.append(("F1", _("This sheet"), lambda: _show_sheet(stage, shortcuts)))
         stage.menus.help = shortcuts[-1][2]
@@ -26,12 +26,16 @@ def add_shortcuts(stage: Stage, host: Host, open_name: Callable[[], str]) -> Non
         QShortcut(QKeySequence(keys), stage, act)
 
 
-def _wall_keys(stage: Stage, host: Host, open_name: Callable[[], str]) -> Iterator[Shortcut]:
+def _wall_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
     """The arrows are also what a presenter's clicker sends."""
-    names = list(stage.titles)
+    names = list(stage.listed)
 
     def turn(step: int) -> None:
-        host.open_page(names[(names.index(open_name()) + step) % len(names)])
+        host.open_page(
+            names[(names.index(name) + step) % len(names)]
+            if (name := host.open_name()) in names
+            else names[0]
+        )
 
     for keys, step in (("Right", 1), ("PgDown", 1), ("Left", -1), ("PgUp", -1)):
         yield keys, "", partial(turn, step)
@@ -50,14 +54,25 @@ def _desk_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
 
         return run
 
+    def under_filter(menu: QMenu) -> None:
+        menu.popup(bar.filter.mapToGlobal(bar.filter.rect().bottomLeft()))
+
     def toggle_visitor() -> None:
         if not host.is_visitor_locked:
             host.restyle(replace(host.appearance(), visitor=not host.appearance().visitor))
 
-    for number, (name, title) in enumerate(stage.titles.items(), 1):
+    # Trends came last, and the others keep their numbers.
+    for number, (name, title) in enumerate(
+        sorted(stage.listed.items(), key=lambda each: each[0] == "trends"), 1
+    ):
         yield f"Ctrl+{number}", title, partial(host.open_page, name)
-    yield "Alt+R", _("Region"), bar.region.showMenu
-    yield "Alt+C", _("Channel"), bar.channel.showMenu
+    for keys, menu in (
+        ("Alt+R", stage.menus.region),
+        ("Alt+C", stage.menus.channel),
+        ("Alt+F", stage.menus.filter),
+    ):
+        yield keys, menu.title(), partial(under_filter, menu)
+    yield "Alt+Left", _("Back"), host.back
     yield "Alt+P", _("Period"), bar.period.showMenu
     yield (
         "Ctrl+F",

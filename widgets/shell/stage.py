@@ -15,7 +15,7 @@ from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Export
 from widgets.kit.page import FiguresPage, Host, Page
 from widgets.pages.layouts import LAYOUTS
-from widgets.shell import desk_bar
+from widgets.shell import desk_bar, trail_bar
 from widgets.shell.actions import DeskActions
 from widgets.shell.header import Header
 from widgets.shell.menus import Menus
@@ -41,6 +41,11 @@ class Stage(QWidget):
         self.bar = (
             None if host.is_wall else desk_bar.DeskBar(self, self.menus, self.desk_actions, self.titles, host)
         )
+        self.trail = None if host.is_wall else trail_bar.TrailBar(self, host)
+
+    @property
+    def listed(self) -> dict[str, str]:
+        return {name: title for name, title in self.titles.items() if pages()[name].is_listed}
 
     def page(self, name: str) -> Page:
         """Each is built when it is first needed, since charts are slow to make."""
@@ -53,7 +58,7 @@ class Stage(QWidget):
         self._presented = None
 
     def capture(self) -> Export:
-        page, top, snapshot = self.page(self._open), self.bar.height() if self.bar else 0, self._host.latest()
+        page, top, snapshot = self.page(self._open), self.header.y(), self._host.latest()
         page.come_to_rest()
         # The window paints the background.
         picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
@@ -82,6 +87,8 @@ class Stage(QWidget):
             snapshot.sources and status.now,
         )
         self.header.attend(snapshot, wording, style)
+        if self.trail and snapshot.query.speed:
+            self.trail.present(snapshot, wording)
         if basis == self._presented and not page.is_restless:
             return
         self._presented = basis
@@ -94,6 +101,11 @@ class Stage(QWidget):
             self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
             self.bar.present(snapshot, wording, name)
             box = box.inset(top=self.bar.height() / scale)
+        if self.trail:
+            self.trail.setVisible(is_wanted := self.trail.is_wanted(snapshot))
+            self.trail.setGeometry(0, round(box.y * scale), self.width(), round(trail_bar.HEIGHT * pixels))
+            self.trail.present(snapshot, wording)
+            box = box.inset(top=self.trail.height() / scale * is_wanted)
         self.notices.says_why_in_doubt = not page.says_why_in_doubt
         self.notices.attend(snapshot, wording, style)
         top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)

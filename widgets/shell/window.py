@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QIcon,
     QImage,
+    QMouseEvent,
     QPalette,
     QResizeEvent,
     QShowEvent,
@@ -145,6 +146,10 @@ class BoardWindow(QWidget):
         if self.keeper:
             self.windowHandle().installEventFilter(self)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.BackButton:
+            self._host.back()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._present()
 
@@ -157,14 +162,14 @@ class BoardWindow(QWidget):
         """The wall has no bar, so its controls are here."""
         menu, menus = QMenu(self.stage), self.stage.menus
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for name, title in self.stage.titles.items():
+        for name, title in self.stage.listed.items():
             action = menu.addAction(title, partial(self.open_page, name))
             action.setCheckable(True)
             action.setChecked(name == self.open_name)
         menu.addSeparator()
+        menu.addAction(_("Back"), self._host.back).setEnabled(bool(self._host.trail))
         for each in (
-            menus.region,
-            menus.channel,
+            menus.filter,
             menus.period,
             menus.screen,
             *([menus.demo] if self._controls.demo_actions else []),
@@ -178,7 +183,7 @@ class BoardWindow(QWidget):
         self._controls, self._as_set = controls, appearance
         self.keeper = WallKeeper(plan) if plan else None
         self.snapshot = self._fetch()
-        host = Host(
+        host = self._host = Host(
             controls,
             self._is_wall,
             lambda: self.snapshot,
@@ -189,10 +194,11 @@ class BoardWindow(QWidget):
             lambda: self.appearance,
             self._restyle,
             is_visitor_locked=appearance.visitor,
+            open_name=lambda: self.open_name,
         )
         logo = QImage.fromData(appearance.logo) if appearance.logo else None
         self.stage = Stage(self, host, logo, plan.panels if plan else {})
-        add_shortcuts(self.stage, host, lambda: self.open_name)
+        add_shortcuts(self.stage, host)
         self.open_page(self.open_name)
         self.stage.show()
         self.stage.setFocus()
@@ -244,6 +250,7 @@ class BoardWindow(QWidget):
         """A pin stays: it is support's decision, and is always on show."""
         while popup := QApplication.activePopupWidget():
             popup.close()
+        self._host.trail.clear()
         self._controls.set_query(self._home)
 
     def _fetch(self) -> Snapshot:

@@ -10,13 +10,14 @@ from datasource.files.orders.order_file import OrderFiles
 
 def join_lists(
     lists: Mapping[str, DimensionRows], orders: OrderFiles, recent: Sequence[int]
-) -> tuple[dict[str, DimensionRows], list[str]]:
+) -> tuple[dict[str, DimensionRows], list[str], frozenset[str]]:
     """A store list outranks what the orders say.
 
-    Also gives the stores that have a target and are in no other file.
+    Also gives the stores that have a target and are in no other file, and those that only old orders name.
     """
     ids = orders.lines.store_ids
-    stores = {ids[number]: dict(orders.stores[number]) for number in recent if number in orders.stores}
+    stores = {ids[number]: dict(orders.stores[number]) for number in orders.stores}
+    dormant = set(stores).difference(ids[number] for number in recent)
     spellings = _spellings(
         [(each, each) for each in ids]
         + [(str(each["name"]), str(each["id"])) for each in orders.stores.values() if "name" in each]
@@ -33,6 +34,7 @@ def join_lists(
             | {name: value for name, value in record.items() if value is not None}
             | {"id": own}
         )
+        dormant.discard(own)
         aliases += [(each, own) for each in given]
     joined = {**lists, "store": replace(listed, records=tuple(stores.values()))}
     spellings = _spellings(aliases) | spellings
@@ -48,7 +50,7 @@ def join_lists(
         targets.append({**record, "scope_id": own or record["scope_id"]})
     if targets:
         joined["target"] = replace(lists["target"], records=tuple(targets))
-    return joined, list(dict.fromkeys(strangers))
+    return joined, list(dict.fromkeys(strangers)), frozenset(dormant)
 
 
 def _spellings(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:

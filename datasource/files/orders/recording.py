@@ -1,6 +1,6 @@
 """Order lines as a route: each day whole, or as far as a clock has come."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 
 import numpy as np
@@ -11,7 +11,7 @@ from datasource.files.orders.lines import Lines, seconds_of
 from datasource.files.orders.repeats import combined, is_first
 from datasource.problem import Problem
 from indicators.language import _
-from indicators.ledger.catalog import Ints
+from indicators.ledger.catalog import Ints, SeriesKey
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.ledger import Batch, IndicatorDays, Ledger, block_number
 from indicators.model import contract
@@ -39,7 +39,13 @@ class Recording:
     def __init__(self, lines: Lines, business: Business, decoding: Decoding) -> None:
         self._lines, self._calendar, self._decoding = lines, business.calendar, decoding
         self._summed = business.measures.summed
-        self._day_numbers = lines.day_numbers(business.calendar)
+        days = lines.day_numbers(business.calendar)
+        self._first_day = int(days.min())
+        days = (days - self._first_day).astype(np.min_scalar_type(int(days.max()) - self._first_day))
+        self._by_day: Ints = np.argsort(days, kind="stable")
+        self._starts = np.concatenate([[0], np.bincount(days).cumsum()])
+        # By store and channel. Looking them up again would be most of the cost of a day.
+        self._series: dict[tuple[bool, int], int] = {}
         self.health = RouteHealth(NEVER_STALE, business)
         self._days: dict[date, Lines] = {}
         # With how many lines they hold.
@@ -71,14 +77,32 @@ class Recording:
             is_fragment=day == self.fragment,
         )
 
+    def first_sale(self, day: date) -> int | None:
+        times = self.lines_on(day).paid_at
+        return (int(times[0]) + 1) * 1000 if len(times) else None
+
+    def closed_days(self, days: Iterable[tuple[date, bool]]) -> Iterator[DayBook]:
+        """With no hours, for an archive."""
+        for day, _has_hours in days:
+            lines = self._lines.take(self._rows_on(day))
+            yield DayBook(day, self.name, self._sum(lines, day, has_hours=False) if len(lines) else {}, {}, 0)
+
     def lines_on(self, day: date) -> Lines:
         """In order of time."""
         if day not in self._days:
-            rows = np.flatnonzero(self._day_numbers == day.toordinal())
+            rows = self._rows_on(day)
             self._days[day] = self._lines.take(rows[np.argsort(self._lines.paid_at[rows], kind="stable")])
         return self._days[day]
 
-    def _sum(self, lines: Lines, day: date) -> IndicatorDays:
+    def _rows_on(self, day: date) -> Ints:
+        place = day.toordinal() - self._first_day
+        return (
+            self._by_day[self._starts[place] : self._starts[place + 1]]
+            if 0 <= place < len(self._starts) - 1
+            else self._by_day[:0]
+        )
+
+    def _sum(self, lines: Lines, day: date, *, has_hours: bool = True) -> IndicatorDays:
         is_sale, ledger = lines.amount > 0, Ledger()
         values = {
             contract.SALES: lines.amount * is_sale,
@@ -98,28 +122,27 @@ class Recording:
         if not self._lines.has_times:
             # As if sold at the day's end, or the hours after would pass for a silence.
             slots, minutes = slots + SLOTS - 1, minutes + 59
-        blocks = block_number(day, 0) + slots
+        blocks = block_number(day, 0) + slots * has_hours
         ledger.apply(self._batch(STORE_HOUR.with_sums(self._summed), lines, blocks, minutes * 0, values))
-        ledger.apply(self._batch(CHANNEL_MINUTE, lines, blocks, minutes, values))
+        if has_hours:
+            ledger.apply(self._batch(CHANNEL_MINUTE, lines, blocks, minutes, values))
         return ledger.indicator_days(day)
 
     def _batch(
         self, indicator: Indicator, lines: Lines, blocks: Ints, minutes: Ints, values: Mapping[Field, Ints]
     ) -> Batch:
         has_stores = contract.STORE in indicator.ids
-        own = combined(lines.store if has_stores else minutes, lines.channel)
-        keys = [
-            (0, lines.store_ids[lines.store[row]], lines.channel_ids[lines.channel[row]])
-            if has_stores
-            else (int(minutes[row]), lines.channel_ids[lines.channel[row]])
-            for row in np.flatnonzero(is_first(own)).tolist()
-        ]
-        try:
-            series = np.array([self._decoding.catalog.add_series(indicator, key) for key in keys], np.int64)[
-                own
-            ]
-        except ValueError as error:
-            raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None
+        codes = (lines.store if has_stores else minutes).astype(np.int64) * len(
+            lines.channel_ids
+        ) + lines.channel
+        own = combined(codes)
+        series = np.array(
+            [
+                self._series.get((has_stores, each)) or self._number(indicator, each)
+                for each in codes[is_first(own)].tolist()
+            ],
+            np.int64,
+        )[own]
         groups = combined(own, blocks)
         first = is_first(groups)
         sums = np.zeros((len(indicator.values), int(first.sum())), np.int64)
@@ -134,3 +157,18 @@ class Recording:
                 sums[place] *= is_known
                 present |= is_known.astype(np.uint32) << place
         return Batch(indicator, blocks[first], series[first], sums, present)
+
+    def _number(self, indicator: Indicator, code: int) -> int:
+        lines, has_stores = self._lines, contract.STORE in indicator.ids
+        first, channel = divmod(code, len(lines.channel_ids))
+        key: SeriesKey = (
+            (0, lines.store_ids[first], lines.channel_ids[channel])
+            if has_stores
+            else (first, lines.channel_ids[channel])
+        )
+        try:
+            return self._series.setdefault(
+                (has_stores, code), self._decoding.catalog.add_series(indicator, key)
+            )
+        except ValueError as error:
+            raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None

@@ -188,7 +188,11 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
         numbers = in_whole_units(numbers, cells, name)
         read = [numbers[code] for code in column.codes[rows]]
     elif name in _DAYS:
-        days = read_times(column, rows, where, options.date_order).day[rows].tolist()
+        # A month, a quarter or a year is a period's name, and not its first day.
+        is_named = column.where(r"^\d{4}(?:-(?:\d\d|Q\d|W\d\d))?$") & (name == "period")
+        days = np.where(is_named, -1, read_times(column, rows & ~is_named, where, options.date_order).day)[
+            rows
+        ].tolist()
         read = [
             date(1970, 1, 1) + timedelta(days=each // DAY_SECONDS) if each >= 0 else None for each in days
         ]

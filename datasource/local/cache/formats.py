@@ -5,7 +5,7 @@ import io
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
+from indicators.model.business import Campaign, Event
 from indicators.model.contract import INDICATORS, Field, RouteName
 from indicators.model.dimensions import Channel, Dimensions, Store, TargetKey
 
@@ -31,7 +32,12 @@ class _Heading:
     series: dict[str, list[tuple[int, list[str]]]]
 
 
-_DimensionLists = tuple[list[Store], list[Channel], list[tuple[date | None, str, Any, str, int]]]
+class _DimensionLists(NamedTuple):
+    stores: list[Store]
+    channels: list[Channel]
+    targets: list[tuple[date | None, str, Any, str, int]]
+    campaigns: tuple[Campaign, ...] = ()
+    events: tuple[Event, ...] = ()
 
 
 def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
@@ -50,11 +56,11 @@ def book_to_bytes(book: DayBook, catalog: Catalog) -> bytes:
     np.savez_compressed(
         output, heading=np.frombuffer(msgspec.json.encode(heading), np.uint8), allow_pickle=False, **arrays
     )
-    return _seal(output.getvalue())
+    return seal(output.getvalue())
 
 
 def book_from_bytes(data: bytes, catalog: Catalog, summed: tuple[Field, ...] = ()) -> DayBook:
-    with np.load(io.BytesIO(_unseal(data)), allow_pickle=False) as archive:
+    with np.load(io.BytesIO(unseal(data)), allow_pickle=False) as archive:
         arrays = dict(archive.items())
     heading = msgspec.json.decode(arrays.pop("heading").tobytes(), type=_Heading)
     indicator_days = {}
@@ -86,23 +92,27 @@ def dimensions_to_bytes(dimensions: Dimensions, kept: Collection[str] = ()) -> b
         (key.period if isinstance(key.period, date) else None, str(key.period), key.level, key.id, amount)
         for key, amount in dimensions.targets.items()
     ]
-    lists: _DimensionLists = (stores, list(dimensions.channels.values()), targets)
-    return _seal(msgspec.json.encode(lists))
+    campaigns = tuple(each for each in dimensions.occasions if isinstance(each, Campaign))
+    events = tuple(each for each in dimensions.occasions if isinstance(each, Event))
+    lists = _DimensionLists(stores, list(dimensions.channels.values()), targets, campaigns, events)
+    return seal(msgspec.json.encode(lists))
 
 
 def dimensions_from_bytes(data: bytes) -> Dimensions:
-    stores, channels, targets = msgspec.json.decode(_unseal(data), type=_DimensionLists)
+    stores, channels, targets, campaigns, events = msgspec.json.decode(unseal(data), type=_DimensionLists)
     keyed = {
         TargetKey(day or name, level, scope_id): amount for day, name, level, scope_id, amount in targets
     }
-    return Dimensions({each.id: each for each in stores}, {each.id: each for each in channels}, keyed)
+    return Dimensions(
+        {each.id: each for each in stores}, {each.id: each for each in channels}, keyed, (*campaigns, *events)
+    )
 
 
-def _seal(data: bytes) -> bytes:
+def seal(data: bytes) -> bytes:
     return hashlib.sha256(data).digest() + data
 
 
-def _unseal(sealed: bytes) -> bytes:
-    if _seal(data := sealed[_SEAL_BYTES:]) != sealed:
+def unseal(sealed: bytes) -> bytes:
+    if seal(data := sealed[_SEAL_BYTES:]) != sealed:
         raise ValueError("its checksum is wrong")
     return data

@@ -34,7 +34,7 @@ class Memory:
     """With no folder it remembers only until the process ends."""
 
     def __init__(self, decoding: Decoding, folder: CacheFolder | None = None) -> None:
-        self._decoding, self._folder = decoding, folder
+        self._decoding, self.folder = decoding, folder
         self.is_kept = folder is not None
         self.dimensions = folder.read(_DIMENSIONS, formats.dimensions_from_bytes) if folder else None
         self.restatements: deque[Restatement] = deque(maxlen=10)
@@ -46,8 +46,8 @@ class Memory:
 
     def book(self, day: date) -> DayBook | None:
         """Any thread may ask. It waits for the disk the first time."""
-        if day not in self._books and self._folder:
-            found = self._folder.read(
+        if day not in self._books and self.folder:
+            found = self.folder.read(
                 f"{day}.npz",
                 lambda data: formats.book_from_bytes(
                     data, self._decoding.catalog, self._decoding.naming.summed
@@ -60,7 +60,7 @@ class Memory:
 
     def book_at_hand(self, day: date) -> DayBook | None:
         """Never waits: a day that is still on disk comes on a later call."""
-        if day not in self._books and day not in self._reading and self._folder:
+        if day not in self._books and day not in self._reading and self.folder:
             self._reading[day] = self._disk.submit(self.book, day)
         return self._books.get(day)
 
@@ -85,10 +85,10 @@ class Memory:
         """What that day should hold at the least, if a fall was in doubt when a board last ran."""
         name, catalog = f"{day}.floor.npz", self._decoding.catalog
         found = (
-            self._folder.read(
+            self.folder.read(
                 name, lambda data: formats.book_from_bytes(data, catalog, self._decoding.naming.summed)
             )
-            if self._folder
+            if self.folder
             else None
         )
         return found if found and found.indicator_days else None
@@ -97,7 +97,7 @@ class Memory:
         """One with no indicator days says that the doubt is over. The last good figures are saved with it."""
         if book := self._books.get(floor.day):
             self._save(book)
-        if folder := self._folder:
+        if folder := self.folder:
             catalog = self._decoding.catalog
             self._disk.submit(
                 lambda: folder.write(f"{floor.day}.floor.npz", formats.book_to_bytes(floor, catalog))
@@ -106,7 +106,7 @@ class Memory:
     def keep_dimensions(self, dimensions: Dimensions) -> None:
         if dimensions is not self.dimensions:
             self.dimensions = dimensions
-            if folder := self._folder:
+            if folder := self.folder:
                 self._disk.submit(
                     lambda: folder.write(
                         _DIMENSIONS, formats.dimensions_to_bytes(dimensions, folder.kept_attributes)
@@ -126,10 +126,10 @@ class Memory:
             reading.cancel()
         self.forget_all_but(())
         self._disk.shutdown()
-        self._folder = None
+        self.folder = None
 
     def _save(self, book: DayBook) -> None:
-        saved, folder = self._saved.setdefault(book.day, _Saved(None, 0)), self._folder
+        saved, folder = self._saved.setdefault(book.day, _Saved(None, 0)), self.folder
         last, saved.at = saved.book, self._decoding.clock.elapsed()
         is_same = (
             last

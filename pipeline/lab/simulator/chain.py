@@ -21,6 +21,7 @@ BUSINESS = Business(
     Calendar(ZoneInfo("Asia/Shanghai")), "Double 11", "CNY", campaigns=(CAMPAIGN,), events=_EVENTS
 )
 OPENING_MOMENT = datetime(2026, 11, 11, 20, 24)
+ORDINARY_MOMENT = datetime(2026, 10, 21, 14, 20)
 
 CHANNELS = (
     Channel("tmall", "Tmall", Group.ONLINE, 360),

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from indicators.anomalies.findings import FlagKind
-from indicators.ledger.catalog import Floats
+from indicators.ledger.catalog import Floats, Mask
 from pipeline.lab.simulator.chain import CAMPAIGN, Chain
 
 _SHOP_HOURS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 4, 6, 7, 7, 8, 9, 9, 9, 10, 12, 12, 7, 0, 0], float)
@@ -17,11 +17,15 @@ _PEAK_ONLINE_HOURS = np.array(
     [19, 7, 2.6, 1, 0.7, 0.8, 1.6, 2.8, 4, 4.6, 5.4, 4, 3.6, 3.4, 3.2, 3.2, 3, 2.9, 3.2, 4.4, 9, 8, 8.5, 9]
 )
 _YEARLY_GROWTH = 1.12
+# For three weeks one city's shops are short of the leading brand.
+_SLUMP_CITY, _SLUMP_PACE, _SLUMP_DAYS = "Nanjing", 0.62, (date(2026, 10, 7), date(2026, 10, 27))
+# Shops, by their place among the largest, that have been weak since then.
+_SLIPPING, _SLIPPING_PACE, _SLIPPING_SINCE = (20, 41), 0.6, date(2026, 10, 29)
 
 
 @dataclass(frozen=True)
 class Trouble:
-    """On the campaign's last day the store trades at `pace` from `from_minute` on, with orders of `size`.
+    """On the day that is shown, the store trades at `pace` from `from_minute` on, with orders of `size`.
 
     A fallen store has traded at that pace all year.
     """
@@ -49,9 +53,13 @@ class Footfall:
     def __init__(self, chain: Chain, seed: int) -> None:
         self._chain, self._seed = chain, seed
         self.is_online = np.arange(len(chain.stores)) < chain.first_shop
+        self._in_slump_city = np.array([each.city == _SLUMP_CITY for each in chain.stores])
 
-    def hourly_orders(self, day: date) -> Floats:
-        """Hours × stores, before any trouble of the day's own."""
+    def in_slump(self, day: date) -> Mask:
+        return np.array(self._in_slump_city & (_SLUMP_DAYS[0] <= day <= _SLUMP_DAYS[1]), np.bool_)
+
+    def hourly_orders(self, day: date, *, as_planned: bool = False) -> Floats:
+        """Hours × stores, before any trouble of the day's own. No plan foresaw the slump."""
         random = np.random.default_rng([self._seed, 1, day.toordinal()])
         number, is_peak = _campaign_day(day), _is_peak(day)
         online_lift = 13 if is_peak else 5 if number == 1 else 1.7 if number else 1
@@ -69,6 +77,11 @@ class Footfall:
         for trouble in troubles(self._chain):
             if trouble.kind == "fallen" and day.year == CAMPAIGN.last_day.year:
                 level[trouble.store] *= trouble.pace
+        level[self.in_slump(day)] *= 1 if as_planned else _SLUMP_PACE
+        if day >= _SLIPPING_SINCE:
+            level[self._chain.first_shop :][
+                [each for each in _SLIPPING if each < (~self.is_online).sum()]
+            ] *= _SLIPPING_PACE
         level *= [store.is_open_on(day) for store in self._chain.stores]
         orders: Floats = shape * self._chain.daily_orders * level * luck
         return orders

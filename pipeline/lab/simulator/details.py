@@ -3,7 +3,7 @@
 They are made when a page first needs them.
 """
 
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +15,25 @@ from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY, SKU_DAY, STOCK, Link
 from indicators.model.money import SCALE
 from pipeline.embedded.database import bulk_insert, create_details, details_database
-from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, OPENING_MOMENT, build_chain
+from pipeline.lab.simulator.chain import BUSINESS, CHANNELS, build_chain
 from pipeline.lab.simulator.demand import Footfall
+from pipeline.lab.simulator.history import store_hours
 from pipeline.lab.simulator.members import draw_members, member_rows
 from pipeline.lab.simulator.merchandise import build_merchandise, opening_stock, warehouse_of, warehouses
 from pipeline.schema.tables import ResultSchema
 
-_DAY = CAMPAIGN.last_day
 _DAYS_OF_MEMBERS, _DAYS_OF_PRODUCTS = 34, 30
 _FLAGSHIPS, _FLAGSHIP_PRODUCTS = 12, 60
+_CENT = SCALE // 100
 _SUMS = "SUM(MAX(amount, 0)), SUM(MAX(-amount, 0))"
 
 
 class DemoDetails:
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder: Path, seed: int, opening: datetime) -> None:
+        self._opening, self._day = opening, opening.date()
         database, orders, chain = details_database(folder), folder / "orders.sqlite", build_chain(seed)
         self._chain, self._seed, self._schema = chain, seed, ResultSchema("sqlite")
-        self._merchandise = build_merchandise(chain, seed, _DAY)
+        self._merchandise = build_merchandise(chain, seed, self._day)
         self._engine = database.engine(BUSINESS.calendar.zone, writes=True)
         # Read-only, so that a write here never locks the tills out.
         sa.event.listen(
@@ -43,7 +45,7 @@ class DemoDetails:
         self._channels = np.array([each.id for each in CHANNELS], object)[chain.channel]
         self._skus = np.array([each["sku"] for each in self._merchandise.products], object)
         self._stock = opening_stock(
-            self._merchandise, Footfall(chain, seed).hourly_orders(_DAY).sum(axis=0), seed
+            self._merchandise, Footfall(chain, seed).hourly_orders(self._day).sum(axis=0), seed
         )
         self._has_members = False
         with self._engine.begin() as connection:
@@ -52,9 +54,10 @@ class DemoDetails:
             connection.execute(self._schema.warehouse.insert(), warehouses())
 
     def write_past_products(self) -> None:
+        month = BUSINESS.fiscal.period("month", self._day)
         days = {
-            *filter(None, map(BUSINESS.paired_day, CAMPAIGN.days)),
-            *(_DAY - number * ONE_DAY for number in range(1, _DAYS_OF_PRODUCTS)),
+            *map(BUSINESS.last_year, [*month.earlier, self._day]),
+            *(self._day - number * ONE_DAY for number in range(1, _DAYS_OF_PRODUCTS)),
         }
         with self._engine.begin() as connection:
             for day in sorted(days):
@@ -66,16 +69,16 @@ class DemoDetails:
             (index,) = (each for each in table.indexes if len(each.columns) > 1)
             index.drop(connection)
             for number in range(_DAYS_OF_MEMBERS, 0, -1):
-                everyone.append(self._past_members(connection, table, _DAY - number * ONE_DAY))
+                everyone.append(self._past_members(connection, table, self._day - number * ONE_DAY))
             bulk_insert(connection, self._schema.member, member_rows(np.unique(np.concatenate(everyone))))
             index.create(connection)
         self._has_members = True
 
     def write_today(self, seconds_open: float) -> None:
-        now = BUSINESS.calendar.instant(OPENING_MOMENT) + int(seconds_open - 1) * 1000
+        now = BUSINESS.calendar.instant(self._opening) + int(seconds_open - 1) * 1000
         with self._engine.begin() as connection:
             run = connection.exec_driver_sql
-            keys, day = "store_id, channel", str(_DAY)
+            keys, day = "store_id, channel", str(self._day)
             run("DELETE FROM sku_day WHERE day = ?", (day,))
             run(
                 f"INSERT INTO sku_day (day, sku, {keys}, sales, refunds, units, discount) "
@@ -110,7 +113,7 @@ class DemoDetails:
         )
         left, depots = self._stock.copy(), warehouse_of(self._merchandise, np.arange(len(stores)))
         for sku, store, units in connection.exec_driver_sql(
-            "SELECT sku, store_id, units FROM sku_day WHERE day = ?", (str(_DAY),)
+            "SELECT sku, store_id, units FROM sku_day WHERE day = ?", (str(self._day),)
         ):
             left[depots[stores[store]], skus[sku]] -= units
         rows = [
@@ -130,42 +133,38 @@ class DemoDetails:
         }
 
     def _past_products(self, day: date) -> dict[str, list[Any]]:
-        """A past day's sales in each market and channel go under one of its stores, since no page tells
-        them apart.
-        """
+        """They add up to each store's day. To save rows, a shop sells one product of each brand that day."""
         merchandise, random = self._merchandise, np.random.default_rng([self._seed, 10, day.toordinal()])
-        orders = Footfall(self._chain, self._seed).hourly_orders(day).sum(axis=0)
-        kinds = merchandise.market * len(CHANNELS) + self._chain.channel
-        columns: dict[str, list[Any]] = {
-            name: []
-            for name in ("day", "sku", "store_id", "channel", "sales", "refunds", "units", "discount")
+        sums = {name: each.sum(axis=0) for name, each in store_hours(self._chain, self._seed, day).items()}
+        store = np.repeat(np.arange(len(self._stores)), sums["orders"])
+        product = merchandise.choose(random, store, day)
+        is_out = Footfall(self._chain, self._seed).in_slump(day)[store]
+        for _try in range(2):
+            again = is_out & (merchandise.brand[product] == 0)
+            product[again] = merchandise.choose(random, store[again], day)
+        kind = np.where(store < self._chain.first_shop, product, merchandise.brand[product])
+        _keys, first, counts = np.unique(
+            store * len(self._skus) + kind, return_index=True, return_counts=True
+        )
+        store, product = store[first], product[first]
+
+        def shared_out(whole: Ints) -> Ints:
+            parts: Ints = whole[store] * counts // sums["orders"][store] // _CENT * _CENT
+            owners, starts = np.unique(store, return_index=True)
+            parts[starts] += whole[owners] - np.add.reduceat(parts, starts)
+            return parts
+
+        sales, markdown = shared_out(sums["sales"]), merchandise.markdown[product]
+        columns = {
+            "sku": self._skus[product],
+            "store_id": self._stores[store],
+            "channel": self._channels[store],
+            "sales": sales,
+            "refunds": shared_out(sums["refunds"]),
+            "units": (counts + random.poisson(0.8 * counts)) * SCALE,
+            "discount": (sales * markdown / (1 - markdown)).astype(np.int64),
         }
-        for kind in np.unique(kinds).tolist():
-            members = np.flatnonzero(kinds == kind)
-            counts = random.multinomial(
-                int(orders[members].sum()), merchandise.shares(int(merchandise.market[members[-1]]), day)
-            )
-            sold = np.flatnonzero(counts)
-            price = float((orders * self._chain.average_order)[members].sum() / orders[members].sum())
-            sales = np.rint(random.gamma(3 * counts[sold], price / 3)).astype(np.int64) * SCALE
-            values = {
-                "sales": sales,
-                "refunds": random.binomial(counts[sold], 0.03) * int(price) * SCALE,
-                "units": (counts[sold] + random.poisson(0.8 * counts[sold])) * SCALE,
-                "discount": (sales * merchandise.markdown[sold] / (1 - merchandise.markdown[sold])).astype(
-                    np.int64
-                ),
-                "sku": self._skus[sold],
-            }
-            for name, same in (
-                ("day", str(day)),
-                ("store_id", self._stores[members[-1]]),
-                ("channel", self._channels[members[-1]]),
-            ):
-                columns[name] += [same] * len(sold)
-            for name, each in values.items():
-                columns[name] += each.tolist()
-        return columns
+        return {"day": [str(day)] * len(store)} | {name: each.tolist() for name, each in columns.items()}
 
     def _past_members(self, connection: sa.Connection, table: sa.Table, day: date) -> Ints:
         random = np.random.default_rng([self._seed, 11, day.toordinal()])

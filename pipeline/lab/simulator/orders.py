@@ -35,6 +35,7 @@ class OrderStream:
     def __init__(self, chain: Chain, seed: int, today: date = CAMPAIGN.last_day) -> None:
         self.merchandise = build_merchandise(chain, seed, today)
         self._chain, self._seed, self._demand = chain, seed, Footfall(chain, seed)
+        self._today = today
         self._delay = np.array([channel.delay_seconds for channel in CHANNELS])[chain.channel]
         self._store_ids = np.array([store.id for store in chain.stores], object)
         self._channel_ids = np.array([channel.id for channel in CHANNELS], object)[chain.channel]
@@ -83,7 +84,7 @@ class OrderStream:
     def _make_hour(self, hour: datetime) -> _HourOfLines:
         chain, day = self._chain, hour.date()
         random = np.random.default_rng([self._seed, 2, day.toordinal(), hour.hour])
-        planted = [each for each in troubles(chain) if day == CAMPAIGN.last_day and each.kind != "fallen"]
+        planted = [each for each in troubles(chain) if day == self._today and each.kind != "fallen"]
         average_order = chain.average_order.copy()
         by_hour = self._demand.hourly_orders(day)
         expected = by_hour[hour.hour] * (1 + REFUNDS_PER_ORDER)

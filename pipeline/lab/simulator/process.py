@@ -7,7 +7,7 @@ import shutil
 import signal
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Self
@@ -26,8 +26,6 @@ class _Signals(ctypes.Structure):
         (name, ctypes.c_bool)
         for name in (
             "has_figures",
-            "has_history",
-            "has_campaign",
             "is_broken",
             "wants_products",
             "has_products",
@@ -40,10 +38,11 @@ class _Signals(ctypes.Structure):
 class SimulatorProcess:
     """It starts before the window's imports, so this module's own stay light."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder: Path, seed: int, *, is_ordinary: bool = False) -> None:
         context = multiprocessing.get_context("spawn")
         self.started, self._signals = time.time(), context.RawValue(_Signals)
-        arguments = (folder, seed, self.started, self._signals)
+        self.seed, self.is_ordinary = seed, is_ordinary
+        arguments = (folder, seed, is_ordinary, self.started, self._signals)
         self._process = context.Process(target=_simulate, args=arguments, name="simulator", daemon=True)
 
     def __enter__(self) -> Self:
@@ -60,9 +59,6 @@ class SimulatorProcess:
             if not self._process.is_alive():
                 raise Problem("The simulator stopped before it had made any figures.")
 
-    def has_history(self, *, whole_campaign: bool) -> bool:
-        return bool(self._signals.has_campaign if whole_campaign else self._signals.has_history)
-
     def prepare_details(self, page: str, is_cancelled: Callable[[], bool]) -> None:
         kind = "members" if page == "members" else "products"
         setattr(self._signals, f"wants_{kind}", True)
@@ -76,35 +72,34 @@ class SimulatorProcess:
         self._signals.is_broken = False
 
 
-def _simulate(folder: Path, seed: int, started: float, signals: _Signals) -> None:
+def _simulate(folder: Path, seed: int, is_ordinary: bool, started: float, signals: _Signals) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    from pipeline.lab.simulator.chain import OPENING_MOMENT
+    from pipeline.lab.simulator.chain import OPENING_MOMENT, ORDINARY_MOMENT
     from pipeline.lab.simulator.world import World
 
-    world, parent = World(folder, seed), multiprocessing.parent_process()
+    opening = ORDINARY_MOMENT if is_ordinary else OPENING_MOMENT
+    world, parent = World(folder, seed, opening.date()), multiprocessing.parent_process()
     while parent and parent.is_alive():
         step_ends = time.monotonic() + _STEP_SECONDS
-        world.take_orders(OPENING_MOMENT + timedelta(seconds=time.time() - started))
+        world.take_orders(opening + timedelta(seconds=time.time() - started))
         if not signals.is_broken:
             world.run_the_primary()
-        signals.has_figures = True
-        while world.missing_history and time.monotonic() < step_ends:
-            world.write_a_past_day()
-        signals.has_campaign = not world.missing_history
-        if world.has_todays_history and not signals.has_history:
-            signals.has_history = True
-            Thread(target=_write_details, args=(folder, seed, started, signals), daemon=True).start()
-            Thread(target=_stand_by, args=(folder, started, world.embedded.system), daemon=True).start()
+        if not signals.has_figures:
+            signals.has_figures = True
+            Thread(target=_write_details, args=(folder, seed, opening, started, signals), daemon=True).start()
+            Thread(
+                target=_stand_by, args=(folder, opening, started, world.embedded.system), daemon=True
+            ).start()
         time.sleep(max(0, step_ends - time.monotonic()))
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write_details(folder: Path, seed: int, started: float, signals: _Signals) -> None:
+def _write_details(folder: Path, seed: int, opening: datetime, started: float, signals: _Signals) -> None:
     while not (signals.wants_products or signals.wants_members):
         time.sleep(0.1)
     from pipeline.lab.simulator.details import DemoDetails
 
-    details, due = DemoDetails(folder, seed), 0.0
+    details, due = DemoDetails(folder, seed, opening), 0.0
     while True:
         products, members = signals.wants_products, signals.wants_members
         if products > signals.has_products:
@@ -121,8 +116,10 @@ def _write_details(folder: Path, seed: int, started: float, signals: _Signals) -
         time.sleep(0.1)
 
 
-def _stand_by(folder: Path, started: float, orders: "OrderSystem") -> None:
+def _stand_by(folder: Path, opening: datetime, started: float, orders: "OrderSystem") -> None:
     from pipeline.lab.simulator.source import simulated_feed
     from pipeline.standby.job import StandbyJob
 
-    asyncio.run(StandbyJob(simulated_feed(folder, started, poll_every=1), [orders], scan_every=1).run())
+    asyncio.run(
+        StandbyJob(simulated_feed(folder, opening, started, poll_every=1), [orders], scan_every=1).run()
+    )

@@ -1,6 +1,8 @@
 """The simulated chain as a source, for the demo's board and for its standby job."""
 
 import time
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from datasource.feed.clock import ScriptedClock
@@ -8,16 +10,18 @@ from datasource.feed.feed import Feed
 from datasource.feed.health import Rules
 from datasource.feed.opening import open_feed
 from datasource.feed.source import Source
+from indicators.model.business import Business
 from pipeline.embedded.database import results_database
-from pipeline.lab.simulator.chain import BUSINESS, OPENING_MOMENT
+from pipeline.lab.simulator.chain import BUSINESS
 
 # Quicker than the defaults, so that nobody waits a minute to watch a failover.
 _RULES = Rules(stale_after=6, failback_after=6, start_after=1)
 
 
-def simulated_feed(folder: Path, started: float, poll_every: float) -> Feed:
-    opening = BUSINESS.calendar.instant(OPENING_MOMENT)
-    clock = ScriptedClock(lambda: opening + round((time.time() - started) * 1000))
+def simulated_feed(folder: Path, opening: datetime, started: float, poll_every: float) -> Feed:
+    business = BUSINESS if BUSINESS.campaign_on(opening.date()) else replace(BUSINESS, name=Business.name)
+    instant = business.calendar.instant(opening)
+    clock = ScriptedClock(lambda: instant + round((time.time() - started) * 1000))
     return open_feed(
-        Source(BUSINESS, database=results_database(folder), rules=_RULES, poll_every=poll_every), clock
+        Source(business, database=results_database(folder), rules=_RULES, poll_every=poll_every), clock
     )

@@ -1,37 +1,31 @@
 """Runs the simulated chain on the embedded database: orders arrive, and a scan fills the primary's tables."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
 
 from indicators.ledger.daybook import Beat
-from indicators.model.contract import Link
 from indicators.model.money import SCALE
-from pipeline.embedded.database import ORDER_LINE, Embedded, bulk_insert
-from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, OPENING_MOMENT, build_chain
+from pipeline.embedded.database import ORDER_LINE, Embedded
+from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
 from pipeline.lab.simulator.demand import Footfall
-from pipeline.lab.simulator.history import history_days, past_day
 from pipeline.lab.simulator.orders import OrderStream
 
-_DAY = OPENING_MOMENT.date()
 _TARGET_SHARE_OF_EXPECTED = 0.93
 
 
 class World:
-    def __init__(self, folder: Path, seed: int) -> None:
-        self._seed, self._chain = seed, build_chain(seed)
-        self._orders = OrderStream(self._chain, seed)
-        self.embedded = Embedded(folder, BUSINESS, ORDER_LINE.columns.keys())
-        self._now = self._scanned = BUSINESS.calendar.slot_start(_DAY, 0)
-        self.missing_history = history_days(_DAY, whole_campaign=True)
+    def __init__(self, folder: Path, seed: int, day: date) -> None:
+        self._seed, self._day, self._chain = seed, day, build_chain(seed)
+        self._orders = OrderStream(self._chain, seed, day)
+        # Each line names its order, so none stands for a count of them.
+        self.embedded = Embedded(
+            folder, BUSINESS, [each.name for each in ORDER_LINE.c if each.name != "order_count"]
+        )
+        self._now = self._scanned = BUSINESS.calendar.slot_start(day, 0)
         self._write_dimensions()
-
-    @property
-    def has_todays_history(self) -> bool:
-        """All but the paired campaign's earlier days, which only a view of the whole campaign needs."""
-        return set(self.missing_history).isdisjoint(history_days(_DAY, whole_campaign=False))
 
     def take_orders(self, now: datetime) -> None:
         for hour in self._hours_since(self._now, now):
@@ -42,14 +36,6 @@ class World:
         self.embedded.scan(self._hours_since(self._scanned, self._now))
         self._scanned = self._now
         self.embedded.beat({channel.id: Beat(BUSINESS.calendar.instant(self._now)) for channel in CHANNELS})
-
-    def write_a_past_day(self) -> None:
-        day = self.missing_history.pop(0)
-        is_cut_by_minute = day in [each.day for each in BUSINESS.baselines(_DAY)]
-        rows = past_day(self._chain, self._seed, day, with_minutes=is_cut_by_minute)
-        with self.embedded.results.begin() as connection:
-            for indicator, columns in rows.items():
-                bulk_insert(connection, self.embedded.schema.results[indicator, Link.PRIMARY], columns)
 
     def _write_dimensions(self) -> None:
         schema, chain = self.embedded.schema, self._chain
@@ -70,10 +56,16 @@ class World:
 
     def _targets(self) -> Iterator[dict[str, object]]:
         chain, demand = self._chain, Footfall(self._chain, self._seed)
-        days = {day: demand.hourly_orders(day).sum(axis=0) * chain.average_order for day in CAMPAIGN.days}
+        month = BUSINESS.fiscal.period("month", self._day)
+        periods = {str(self._day): [self._day], CAMPAIGN.name: CAMPAIGN.days, month.name: month.days}
+        usual = {
+            day: demand.hourly_orders(day, as_planned=True).sum(axis=0) * chain.average_order
+            for day in {*month.days, *CAMPAIGN.days}
+        }
         regions = np.array([each.region for each in chain.stores])
         ambition = np.random.default_rng([self._seed, 5])
-        for period, sales in ((str(_DAY), days[_DAY]), (CAMPAIGN.name, np.sum(list(days.values()), axis=0))):
+        for period, days in periods.items():
+            sales = np.sum([usual[each] for each in days], axis=0)
             parts = {("region", name): sales[regions == name].sum() for name in sorted(set(regions.tolist()))}
             parts |= {
                 ("channel", each.id): sales[chain.channel == place].sum()
@@ -88,4 +80,4 @@ class World:
                 yield {"period": period, "scope": scope, "scope_id": scope_id, "amount": rounded}
 
     def _hours_since(self, start: datetime, end: datetime) -> list[datetime]:
-        return [hour for hour in self._orders.hours_touched(start, end) if hour.date() >= _DAY]
+        return [hour for hour in self._orders.hours_touched(start, end) if hour.date() >= self._day]

@@ -1,15 +1,13 @@
 """Products, stock and members."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial, wraps
+from functools import wraps
 from typing import TypeVar
 
 from indicators.details.members import RETENTION_DAYS, Buyers, Members
-from indicators.details.products import Market, Products, Seller
+from indicators.details.products import Products, Seller
 from indicators.details.stock import IDLE_DAYS, KINDS, Stock
 from indicators.language import _, ngettext
-from indicators.model.query import Query
 from widgets.content.tables.table import Column, Row, Table, spell
 from widgets.content.wording import Wording
 
@@ -29,7 +27,7 @@ def _of(kind: type[Found]) -> Callable[[Callable[[Found, Wording], Table | None]
     return decorate
 
 
-def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str) -> list[Row]:
+def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str, attribute: str = "brand") -> list[Row]:
     """Equal amounts share a rank."""
     ranks: dict[int, int] = {}
     return [
@@ -41,6 +39,7 @@ def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str) -> list[Row]:
             "change": each.change,
             "discount_depth": each.discount_depth,
             "refund_rate": each.refund_rate,
+            "narrow": each.id and (attribute, each.id),
         }
         for place, each in enumerate(sellers, 1)
     ]
@@ -89,24 +88,16 @@ def leading_brands(products: Products, wording: Wording) -> Table | None:
     ]
     rows = [
         dict(zip(titles, (each.name, *(brand.name for brand in each.brands if brand.id)), strict=False))
-        | {"narrow": partial(_in_market, each)}
+        | {"narrow": ("channel" if each.is_platform else "region", each.id)}
         for each in products.markets
     ]
     is_telling = len(rows) > 1 and any(each.id for each in products.brands)
     return Table.of("leading", _("Leading brands"), columns, rows) if is_telling else None
 
 
-def _in_market(market: Market, query: Query) -> Query:
-    scope = query.scope
-    return replace(
-        query,
-        scope=replace(scope, channel=market.id) if market.is_platform else scope.at("region", market.id),
-    )
-
-
 @_of(Products)
 def categories(products: Products, wording: Wording) -> Table | None:
-    rows = _sellers(products.categories, products.amount, _("No category"))
+    rows = _sellers(products.categories, products.amount, _("No category"), "category")
     table = Table.of("categories", _("Categories"), _seller_columns(_("Category"), wording), rows)
     return table if any(each["id"] for each in rows) else None
 
@@ -122,7 +113,7 @@ def top_products(products: Products, wording: Wording) -> Table:
         Column("units", _("Units"), "units", 4),
         change,
     ]
-    return Table.of("top", _("Top products"), columns, _sellers(products.top, products.amount, ""))
+    return Table.of("top", _("Top products"), columns, _sellers(products.top, products.amount, "", "sku"))
 
 
 @_of(Products)

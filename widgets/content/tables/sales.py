@@ -1,6 +1,12 @@
 """The period's total, and what it is made of."""
 
+from decimal import Decimal
+from functools import partial
+
+from indicators.figures.measured import Measured
+from indicators.figures.pulse import UPLIFT_MINUTES
 from indicators.language import _
+from indicators.model.measures import Measure
 from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.wording import Wording, group_name
 
@@ -45,6 +51,9 @@ def channels(wording: Wording) -> Table | None:
         Column("id", _("Id"), need=0),
         Column("name", _("Name")),
         Column("amount", wording.basis(), "money", is_strong=True),
+        Column("change", _("Change"), "change", 8),
+        Column("target", _("Target"), "money", 0),
+        Column("attained", _("Of target"), "share", 5),
         Column("group", _("Group"), need=2),
     ]
     rows = [
@@ -52,7 +61,10 @@ def channels(wording: Wording) -> Table | None:
             "id": each.channel.id,
             "name": each.channel.name,
             "amount": each.amount,
+            "change": each.change,
+            **(vars(each.target) if each.target else {}),
             "group": group_name(own.group),
+            "narrow": ("channel", each.channel.id),
         }
         for own in figures.channels.groups
         for each in own.lines
@@ -89,15 +101,18 @@ def comparisons(wording: Wording) -> Table | None:
 def hours(wording: Wording) -> Table | None:
     if (figures := wording.figures) is None or (found := figures.hours) is None:
         return None
+    chosen = [figures.measured.chosen] if figures.measured.chosen and figures.period.is_one_day else []
     columns = [
         Column("day", _("Day"), "day", need=9 if len(found.days) > 1 else 0),
         Column("time", _("Time")),
         Column("amount", wording.basis(), "money"),
         Column("baseline", _("Baseline"), "money"),
+        *map(measure_column, chosen),
         Column("reason", _("Reason")),
     ]
     rows = [
         {"day": each.day, "time": f"{each.hour:02}:00", "amount": each.amount}
+        | dict(measure_cells(chosen, partial(_in_slot, figures.measured, each.slot)))
         | (
             {"reason": _("still coming in")}
             if each.is_open
@@ -108,10 +123,37 @@ def hours(wording: Wording) -> Table | None:
     return Table.of("hours", _("Hours"), columns, rows, footnote=wording.gap(found.gap))
 
 
+def _in_slot(measured: Measured, slot: int, measure: Measure) -> Decimal | None:
+    return measured.by_slot(measure).at(slot)
+
+
+def events(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or figures.pulse is None:
+        return None
+    columns = [
+        Column("name", _("Event")),
+        Column("time", _("Time"), need=3),
+        Column("minutes", _("Minutes"), "count", 0),
+        Column("sold", wording.basis(), "money", 0),
+        Column("expected", _("Expected"), "estimate", 0),
+        Column("gain", _("Uplift"), "estimate"),
+        Column("ratio", _("Change"), "change"),
+    ]
+    rows = [
+        {**vars(each), "time": wording.minute_of_day(each.minute), "ratio": each.ratio}
+        | {"gain": each.expected and each.sold - each.expected}
+        for each in figures.pulse.events
+        if each.minutes
+    ]
+    return Table.of(
+        "events", _("Events"), columns, rows, note=_("in the first {count} min", count=UPLIFT_MINUTES)
+    )
+
+
 def minutes(wording: Wording) -> Table | None:
     if (figures := wording.figures) is None or (pulse := figures.pulse) is None:
         return None
-    events = dict(pulse.events)
+    names = {each.minute: each.name for each in pulse.events}
     columns = [
         Column("time", _("Time")),
         Column("amount", wording.basis(), "money"),
@@ -122,7 +164,7 @@ def minutes(wording: Wording) -> Table | None:
         {
             "time": wording.minute_of_day(minute),
             "amount": amount,
-            "event": events.get(minute),
+            "event": names.get(minute),
             "reason": _("still coming in") if minute >= pulse.settled else None,
         }
         for minute, amount in enumerate(pulse.amounts)
@@ -158,7 +200,8 @@ def outlook(wording: Wording) -> Table | None:
 
 
 def campaign_days(wording: Wording) -> Table | None:
-    if (figures := wording.figures) is None or figures.campaign is None:
+    """Only in a view of the whole campaign. Its open day is set against the paired one, cut alike."""
+    if (figures := wording.figures) is None or figures.campaign is None or figures.period.is_one_day:
         return None
     columns = [
         Column("name", _("Day"), label=""),
@@ -166,8 +209,15 @@ def campaign_days(wording: Wording) -> Table | None:
         Column("change", _("Change"), "change", label=""),
     ]
     rows = [
-        {**vars(each), "name": wording.formats.day(each.day), "is_strong": each.day == figures.day}
-        for each in reversed(figures.campaign.days)
+        {
+            "name": wording.formats.day(each.day),
+            "amount": each.amount,
+            "change": figures.campaign.change_on_paired_day if each.day == figures.day else each.change,
+            "is_strong": each.day == figures.day,
+            "narrow": ("day", str(each.day)),
+        }
+        for each in reversed(figures.trend.days)
+        if each.day <= figures.day and figures.period.kind == "campaign"
     ]
     note = _("vs {baseline}", baseline=wording.last_campaign())
-    return Table.of("days", _("Latest days"), columns, rows, note=note)
+    return Table.of("campaign", _("Latest days"), columns, rows, note=note)

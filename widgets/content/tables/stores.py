@@ -1,7 +1,6 @@
 """Stores, the areas that they make up, and those that need a call."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,6 @@ from indicators.figures.areas import Area, areas
 from indicators.figures.figures import Stores
 from indicators.language import _, dotted
 from indicators.model.money import SCALE
-from indicators.model.query import Query
 from widgets.content.store_wording import INCIDENT_MARK, StoreWording, flag_word, standing_words, why_unjudged
 from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column, tone_of
 from widgets.content.wording import Wording, level_words
@@ -32,8 +30,20 @@ def all_stores(wording: Wording) -> Table | None:
         _("Stores"),
         _store_columns(stores, wording),
         stores.order.tolist(),
-        lambda number: {"rank": int(ranks[number]), **_store_row(number, stores, wording)},
+        lambda number: {"rank": int(ranks[number]) or None, **_store_row(number, stores, wording)},
+        note=flags_day(wording),
         footnote=wording.gap(stores.gap) or StoreWording(wording).yardstick(stores),
+        if_empty=_("No store matches."),
+    )
+
+
+def flags_day(wording: Wording) -> str:
+    """Over a longer period, flags are of its last day."""
+    snapshot = wording.snapshot
+    return (
+        ""
+        if snapshot.period.is_one_day
+        else _("flags are of {day}", day=wording.formats.day_of_month(snapshot.day))
     )
 
 
@@ -52,6 +62,7 @@ def _store_columns(stores: Stores, wording: Wording) -> list[Column]:
         _("{share} of expected", share="88%"),
         _("Rank {then} → {now}", then=88, now=wording.formats.count(count)),
         _("Snoozed to {time}", time="88:88"),
+        *(StoreWording(wording).finding(each) for each in stores.flags.values() if each.since),
     )
     has_hours = stores.details and len(stores.details.trading_slots) > 1
     moves = f"▲ {count // 10}"
@@ -64,6 +75,11 @@ def _store_columns(stores: Stores, wording: Wording) -> list[Column]:
         Column("name", _("Name"), label=_("Store"), widest=("",)),
         _exported("region", _("Region")),
         _exported("city", _("City")),
+        *(
+            _exported(f"of {each}", level_words(each).singular)
+            for each in wording.snapshot.business.hierarchy
+            if each not in ("region", "city")
+        ),
         Column(
             "amount",
             wording.basis(),
@@ -115,6 +131,7 @@ def _store_row(number: int, stores: Stores, wording: Wording) -> Row:
     gained = int(stores.places_gained[number])
     return {
         **vars(store),
+        **{f"of {name}": value for name, value in store.others.items()},
         **measure_cells(stores.measured.shown, partial(stores.measured.of_store, number)),
         "watch": WATCH_MARK if store.id in desk.watched else "",
         "gained": None if stores.ranked_since is None else gained,
@@ -166,7 +183,8 @@ def flagged(wording: Wording) -> Table | None:
         _("Needs attention"),
         _trouble_columns(),
         list(stores.flags),
-        lambda number: _store_row(number, stores, wording),
+        lambda number: {**_store_row(number, stores, wording), "narrow": ("id", stores.roster[number].id)},
+        note=flags_day(wording),
         if_empty=why_unjudged(stores.unjudged) if stores.unjudged else _("No store is flagged"),
     )
 
@@ -226,12 +244,10 @@ def _area_row(area: Area, best: int, wording: Wording) -> Row:
     if area.incident:
         state = f"{INCIDENT_MARK} " + (_("Down") if area.incident.kind == "down" else _("Low"))
 
-    def narrow(query: Query) -> Query:
-        return replace(query, scope=query.scope.at(level, area.name))
-
     return {
         **vars(area),
         **measure_cells(list(area.measures), area.measures.get),
+        "rank": area.rank or None,
         "name": area.name or level_words(level).lacking,
         "bar": round(area.amount / best, 3),
         "ratio": alike and alike.ratio,
@@ -243,5 +259,5 @@ def _area_row(area: Area, best: int, wording: Wording) -> Row:
         "state": state,
         "reason": area.incident and StoreWording(wording).incident_reason(area.incident),
         "tone": area.incident and "alarm",
-        "narrow": area.name and narrow,
+        "narrow": area.name and (level, area.name),
     }

@@ -1,5 +1,6 @@
 """The typed table, from which lists, text, CSV, Excel and PDF are all made."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,8 +20,8 @@ CellKind = Literal[
     "money", "full", "signed", "estimate",
 ]  # fmt: skip
 Tone = Literal["alarm", "notable", "calm"]
-# Cells by their column's key. It may also have a `tone`, `is_strong`, and `narrow`, which takes the query
-# on screen and gives the one that a click on the row leads to.
+# Cells by their column's key. It may also have a `tone`, `is_strong`, and `narrow`: the `Narrowing` that
+# a click on the row leads to.
 Row = Mapping[str, Any]
 # A kind that is not named here is hidden from visitors.
 _PUBLIC = ("text", "day", "count", "units", "hours", "share", "change", "shape")
@@ -74,12 +75,24 @@ class Table:
         return [self.row(each) for each in self.keys]
 
     def filled(self, columns: Sequence[Column]) -> list[Column]:
-        """Those that some row has a value for."""
-        return [each for each in columns if any(row.get(each.key) not in (None, "") for row in self.rows)]
+        """Those that some row has a value for. A measure stays, so that it is seen to be unknown."""
+        return [
+            each
+            for each in columns
+            if each.key.startswith("=") or any(row.get(each.key) not in (None, "") for row in self.rows)
+        ]
 
     @cached_property
     def exported(self) -> list[Column]:
-        return list({each.title: each for each in self.filled(self.columns) if each.is_exported}.values())
+        """A measure may have been given the title of another column."""
+        columns = [each for each in self.filled(self.columns) if each.is_exported]
+        titles = Counter(each.title for each in columns)
+        return [
+            replace(each, title=f"{each.title} ({each.key[1:]})")
+            if titles[each.title] > 1 and each.key.startswith("=")
+            else each
+            for each in columns
+        ]
 
     def spelled(self, columns: Sequence[Column], formats: Formats) -> list[list[str]]:
         """For paper or a terminal: the titles, and then each row with its amounts in full."""

@@ -34,7 +34,7 @@ class _Waiting(Placeholder):
         return _("Nothing to list"), _("There are no rows for this period and filter."), None
 
 
-class _DetailList(TablePanel):
+class DetailList(TablePanel):
     def basis(self, snapshot: Snapshot, wording: Wording) -> object:
         return bool(snapshot.figures), [each.result for each in snapshot.details.values()]
 
@@ -46,7 +46,7 @@ class DetailPage(Page):
         self.tiles: TilesPanel | None = None
 
     def add_lists(self, *names: str) -> list[TablePanel]:
-        return [self.add_table(each, _DetailList) for each in names]
+        return [self.add_table(each, DetailList) for each in names]
 
     def is_marked(self, snapshot: Snapshot) -> bool:
         answer = snapshot.details.get(self.name)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from indicators.anomalies.findings import Standing
 from indicators.figures.figures import Stores
 from indicators.language import _
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
+from widgets.content.tables.stores import flags_day
 from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
@@ -24,6 +26,7 @@ class FlagCard:
     money: str
     reason: str
     tone: Tone
+    link: Narrowing | None
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class AttentionPanel(View[AttentionContent]):
             flagged=formats.count(len(stores.flags)),
             count=formats.count(len(stores.order)),
         )
+        note = flags_day(wording) or note
         if status.state is State.STALE and status.as_of:
             note = _("as of {time}", time=wording.time(status.as_of))
         verdict = _("No store is out of step with its peers.")
@@ -68,6 +72,7 @@ class AttentionPanel(View[AttentionContent]):
         shown = page_of(len(content.cards), int((body.height + 4) // _CARD_HEIGHT), content.turn)
         for place, flagged in enumerate(content.cards[shown.start : shown.stop]):
             own = body.strip(2 + place * _CARD_HEIGHT, _CARD_HEIGHT - 6)
+            canvas.link(own, flagged.link)
             colour, tint = flag_colours(canvas.theme, flagged.tone)
             canvas.fill(own.inset(-12, right=-12), tint, 8)
             taken = canvas.text(own.strip(5, 34), flagged.money, colour, weight=BOLD, align=RIGHT)
@@ -85,6 +90,7 @@ def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCa
             short(each.money),
             f"{INCIDENT_MARK} {words.incident_reason(each)}",
             "alarm",
+            (each.level, each.id) if each.level != "chain" and each.id else None,
         )
         for each in stores.incidents
     ]
@@ -101,6 +107,7 @@ def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCa
                 short(flag.money, signed=True),
                 reason,
                 tone_of(flag, needs_call=desk.needs_call(store.id, flag)),
+                ("id", store.id),
             )
         )
     return tuple(cards)

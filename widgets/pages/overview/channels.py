@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from indicators.language import _
 from indicators.model.dimensions import Group
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
@@ -13,6 +14,7 @@ from widgets.kit.view import PADDING, View, card, page_of
 
 _LEAST_ROW = 40
 _MOST_ROW = 68
+_LEAST_BAR = 104
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,9 @@ class ChannelRow:
     amount: str
     # None for a group's heading.
     length: float | None
+    link: Narrowing
     is_overdue: bool = False
+    change: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,10 @@ class ChannelsPanel(View[ChannelsContent]):
             is_ungrouped = len(channels.groups) == 1 and group.group is Group.OTHER
             rows.append(
                 ChannelRow(
-                    _("Channels") if is_ungrouped else group_name(group.group), short(group.amount), None
+                    _("Channels") if is_ungrouped else group_name(group.group),
+                    short(group.amount),
+                    None,
+                    ("channel_group", group.group.value),
                 )
             )
             rows += [
@@ -63,7 +70,9 @@ class ChannelsPanel(View[ChannelsContent]):
                     line.channel.name,
                     short(line.amount, symbol=False),
                     round(line.amount / longest, 3),
+                    ("channel", line.channel.id),
                     line.channel.id in overdue,
+                    "" if line.change is None else wording.formats.change(line.change),
                 )
                 for line in group.lines
             ]
@@ -86,12 +95,15 @@ class ChannelsPanel(View[ChannelsContent]):
         )
         height = min(body.height / max(min(len(content.rows), room), 1), _MOST_ROW)
         lines = [row for row in content.rows if row.length is not None]
+        changes = max((canvas.measure(row.change) + 18 for row in lines if row.change), default=0)
         amounts = max((canvas.measure(row.amount) for row in lines), default=0) + 18
-        names = min(
-            max((canvas.measure(row.name) for row in lines), default=0) + 18, (body.width - amounts) * 0.75
-        )
+        longest = max((canvas.measure(row.name) for row in lines), default=0)
+        changes *= longest + amounts + changes + _LEAST_BAR <= body.width
+        amounts += changes
+        names = min(longest + 18, max((body.width - amounts) * 0.75, body.width - amounts - _LEAST_BAR + 18))
         for place, row in enumerate(content.rows[shown.start : shown.stop]):
             line = body.strip(place * height, height)
+            canvas.link(line, row.link)
             if row.length is None:
                 if place:
                     canvas.rule(line.strip(2, 1))
@@ -101,7 +113,8 @@ class ChannelsPanel(View[ChannelsContent]):
                 continue
             colour = theme.caution if row.is_overdue else theme.figure
             canvas.text(line.inset(right=line.width - names + 12), row.name, colour)
-            canvas.text(line, row.amount, colour, align=RIGHT)
+            canvas.text(line, row.change * bool(changes), theme.label, align=RIGHT)
+            canvas.text(line.inset(right=changes), row.amount, colour, align=RIGHT)
             track = line.inset(names, right=amounts)
             if row.is_overdue:
                 canvas.text(track, "■ " + _("late"), colour)

@@ -1,28 +1,34 @@
 """Sales by hour against the baseline. The open hour is hatched, and hours to come are empty."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 
 from indicators.figures.figures import Hours
 from indicators.language import _, dotted
 from indicators.model.calendar import SLOTS
 from indicators.model.formula import Ratios
 from indicators.model.measures import Measure
-from indicators.model.money import SCALE, to_decimal
+from indicators.model.money import SCALE
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot
 from widgets.content.plot import Plot, Points, coarse
 from widgets.content.wording import Wording
-from widgets.kit.canvas import Style
-from widgets.kit.chart_view import ChartContent, ChartView, Legend
+from widgets.kit.chart_view import ChartContent, Legend
+from widgets.pages.days import DaysPanel
 
 
-class HoursPanel(ChartView):
+class HoursPanel(DaysPanel):
+    """A period that is not kept by the hour is shown by day."""
+
     part = Part.HOURS
-    _measure: Measure | None = None
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if snapshot.figures is None or (hours := snapshot.figures.hours) is None:
+        if (figures := snapshot.figures) is None:
             return None
-        if (chosen := _charted(snapshot)) is not None:
+        hours, chosen, is_one_day = figures.hours, figures.measured.chosen, figures.period.is_one_day
+        if hours is None or (chosen and not is_one_day):
+            return None if is_one_day else super().describe(snapshot, wording)
+        if chosen:
             return _measure_by_hour(chosen, snapshot, hours, wording)
 
         def bars(*, is_open: bool) -> Points:
@@ -38,24 +44,16 @@ class HoursPanel(ChartView):
             0.72 if len(hours.days) < 3 else 1,
             baseline=tuple(enumerate(hours.baseline_amounts)),
             tip=lambda x: hour_tip(round(x), hours, wording, is_running=False),
+            link=partial(_link, hours),
         )
         legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
         return ChartContent(_("Sales by hour"), plot, legend, wording.gap(hours.gap))
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        self._measure = _charted(snapshot)
-        super().present(snapshot, wording, style)
 
-    def axis_label(self, wording: Wording) -> Callable[[int], str]:
-        if (measure := self._measure) is None or measure.kind == "money":
-            return super().axis_label(wording)
-        return lambda units: wording.formats.measure(measure.kind, to_decimal(units)).replace(".0%", "%")
-
-
-def _charted(snapshot: Snapshot) -> Measure | None:
-    """A campaign's earlier days keep only their sales by the hour."""
-    figures = snapshot.figures
-    return figures.measured.chosen if figures and not figures.is_campaign else None
+def _link(hours: Hours, place: float) -> Narrowing | None:
+    if (hour := next((each for each in hours.elapsed if each.slot == round(place)), None)) is None:
+        return None
+    return ("day", str(hour.day)) if len(hours.days) > 1 else ("hour", str(hour.hour))
 
 
 def _measure_by_hour(measure: Measure, snapshot: Snapshot, hours: Hours, wording: Wording) -> ChartContent:
@@ -81,6 +79,7 @@ def _measure_by_hour(measure: Measure, snapshot: Snapshot, hours: Hours, wording
         points(ours, (each.slot for each in hours.elapsed if each.is_open)),
         baseline=points(theirs, range(SLOTS)) if theirs else (),
         tip=tip,
+        link=partial(_link, hours),
         least_step=SCALE // 100 if measure.kind == "share" else SCALE,
     )
     legend: Legend = (

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from indicators.language import _
 from indicators.model.dimensions import Group
 from indicators.snapshot.snapshot import Part, Snapshot
+from themes.formats import DASH
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, flag_word
 from widgets.content.tables.table import Tone, tone_of
@@ -77,7 +78,7 @@ class RankingPanel(View[RankingContent]):
         rows = tuple(
             RankRow(
                 line.store.id,
-                str(line.rank),
+                str(line.rank or DASH),
                 line.store.name,
                 formats.measure(chosen.kind, line.value, short=True)
                 if chosen
@@ -124,6 +125,7 @@ class RankingPanel(View[RankingContent]):
         for place, row in enumerate(rows):
             came_from = min(max(self._places_before.get(row.id, shown.stop) - shown.start, 0), len(rows) - 1)
             line = body.strip((place + (came_from - place) * (1 - self._slide.progress)) * height, height)
+            canvas.link(line, ("id", row.id))
             strong, soft = theme.figure, theme.label
             if row.flag:
                 strong, tint = flag_colours(theme, row.flag)

@@ -66,7 +66,7 @@ class TotalPanel(View[TotalContent]):
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         """It rolls only upwards, from below: a fall, or a change of view, shows at once."""
-        period, before = (snapshot.day, snapshot.scope, snapshot.query.is_campaign), self.content
+        period, before = (snapshot.period, snapshot.scope, snapshot.query.at), self.content
         shown = self._units_shown(before) if before else None
         self._watch_target(snapshot, is_same_period=period == self._period)
         super().present(snapshot, wording, style)
@@ -261,7 +261,7 @@ def _target(figures: Figures, wording: Wording, *, is_moment: bool) -> TargetCon
 
 def _context(snapshot: Snapshot, figures: Figures, wording: Wording) -> tuple[str, str] | None:
     campaign, yesterday, formats = figures.campaign, figures.yesterday, wording.formats
-    if figures.is_campaign:
+    if not figures.period.is_one_day or snapshot.scope.hour is not None:
         return None
     if campaign and campaign.amount is not None and campaign.day_number > 1:
         name = _("Campaign") if campaign.is_complete else _("Campaign, provisional")

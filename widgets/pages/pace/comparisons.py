@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from indicators.figures.comparison import Change
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.snapshot.snapshot import Snapshot
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.wording import Wording
@@ -58,6 +58,8 @@ def _comparison(change: Change, wording: Wording) -> ComparisonLine:
             if change.is_whole_day
             else _("{amount} by this time on {day}", **then)
         ]
+        if change.baseline.earlier and (days := change.baseline.days):
+            details = [dotted(then["amount"], formats.days(min(days), max(days), year=True))]
         if change.stops_at is not None and change.our_amount is not None:
             details = [
                 _(

@@ -1,7 +1,5 @@
 """The Regions page. Opening a region filters every page by it; a city or a dot leads to its stores."""
 
-from dataclasses import replace
-
 from indicators.language import _, ngettext
 from indicators.snapshot.snapshot import Part, Snapshot
 from widgets.content.tables.stores import by_area
@@ -55,12 +53,10 @@ class RegionsPage(FiguresPage):
         return column((top, self.tiles), (box.height - top - GAP, body))
 
     def open_row(self, panel: TablePanel) -> None:
-        name, snapshot = str(panel.list.selected or ""), self.host.latest()
-        if name and snapshot.level != snapshot.business.hierarchy[-1]:
-            super().open_row(panel)
-        else:
-            self.host.list_stores(name, None)
+        snapshot = self.host.latest()
+        super().open_row(panel)
+        if snapshot.level == snapshot.business.hierarchy[-1]:
+            self.host.list_stores("", None)
 
     def _go_back(self) -> None:
-        query = self.host.latest().query
-        self.host.go(replace(query, scope=query.scope.at(list(query.scope.wanted)[-1], None)))
+        self.host.narrow((list(self.host.latest().scope.wanted)[-1],))

@@ -1,6 +1,4 @@
-"""What a manager does about a store: note that it is handled, snooze it, or watch it."""
-
-from collections.abc import Callable
+"""What a manager does about a store: log a call, note that it is handled, snooze it, or watch it."""
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
@@ -8,22 +6,29 @@ from indicators.anomalies.follow_up import LONGEST_NOTE
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.kit.buttons import add_button
+from widgets.kit.canvas import Box
 from widgets.kit.controls import DeskControls, Refusal
+from widgets.kit.page import Host
+from widgets.kit.view import PADDING
+from widgets.pages.stores.detail import ACTIONS_HEIGHT
 
 
 class StoreActions(QWidget):
-    def __init__(self, parent: QWidget, desk: DeskControls, done: Callable[[Refusal | None], None]) -> None:
+    def __init__(self, parent: QWidget, desk: DeskControls, host: Host) -> None:
         super().__init__(parent)
-        self._desk, self._done = desk, done
+        self._desk, self._host = desk, host
         self._store_id, self._is_handled = "", False
         self._snapshot: Snapshot | None = None
         # A half-written note stays with its store.
         self._drafts: dict[str, str] = {}
-        layout, buttons = QVBoxLayout(self), QHBoxLayout()
+        layout, writing, buttons = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
         layout.setContentsMargins(0, 0, 0, 0)
         self.note = QLineEdit(self, maxLength=LONGEST_NOTE)
         self.note.setAccessibleName(_("Note"))
-        layout.addWidget(self.note)
+        layout.addLayout(writing)
+        writing.addWidget(self.note)
+        self.log = add_button(writing, _("Log a call"))
+        self.log.clicked.connect(self._log_call)
         layout.addLayout(buttons)
         self.handle = add_button(buttons, "")
         self.handle.setObjectName("confirm")
@@ -35,10 +40,14 @@ class StoreActions(QWidget):
         self.handle.clicked.connect(
             lambda: self._mark(is_handled=not self._is_handled or bool(self.note.text()))
         )
-        self.snooze.clicked.connect(lambda is_on: done(desk.snooze(self._store_id, is_on)))
-        self.watch.clicked.connect(lambda is_on: done(desk.watch(self._store_id, is_on)))
+        self.snooze.clicked.connect(lambda is_on: self._done(desk.snooze(self._store_id, is_on)))
+        self.watch.clicked.connect(lambda is_on: self._done(desk.watch(self._store_id, is_on)))
 
-    def present(self, snapshot: Snapshot, number: int) -> None:
+    def present(self, snapshot: Snapshot, number: int, panel: Box, scale: float) -> None:
+        """At the foot of that panel."""
+        self.setGeometry(
+            panel.inset(PADDING, panel.height - ACTIONS_HEIGHT - 20, PADDING, 20).scaled(scale).toRect()
+        )
         assert snapshot.figures and snapshot.figures.stores
         stores, desk, self._snapshot = snapshot.figures.stores, snapshot.desk, snapshot
         store_id, flag = stores.roster[number].id, stores.flags.get(number)
@@ -63,6 +72,10 @@ class StoreActions(QWidget):
     def _keep_draft(self, text: str) -> None:
         self._drafts[self._store_id] = text
 
+    def _log_call(self) -> None:
+        self.note.setText(self.note.text() or _("Called"))
+        self._mark(is_handled=self._is_handled)
+
     def _mark(self, *, is_handled: bool) -> None:
         assert self._snapshot is not None
         refusal = self._desk.mark(self._snapshot, self._store_id, self.note.text(), is_handled)
@@ -70,3 +83,8 @@ class StoreActions(QWidget):
             self.note.clear()
             self._drafts.pop(self._store_id, None)
         self._done(refusal)
+
+    def _done(self, refusal: Refusal | None) -> None:
+        if refusal:
+            self._host.tell(refusal.reason)
+        self._host.refresh()

@@ -11,6 +11,7 @@ from indicators.anomalies.findings import Standing
 from indicators.figures.figures import Stores
 from indicators.figures.store_detail import StoreDetail
 from indicators.language import _
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
@@ -30,6 +31,8 @@ _LINE, _CALLOUT_HEIGHT, _LEAST_CHART = 38, 128, 130
 
 @dataclass(frozen=True)
 class DetailContent:
+    # To its own page, from any other.
+    link: Narrowing | None
     name: str
     about: tuple[str, ...]
     # Its title, its explanation and its tone.
@@ -62,6 +65,7 @@ class StorePanel(ChartHolder[DetailContent]):
         )
         where = " · ".join(filter(None, [store.id * (store.id != store.name), store.region, channels, hours]))
         return DetailContent(
+            None if snapshot.scope.store else ("id", store.id),
             store.name,
             tuple(filter(None, [where, StoreWording(wording).contact(store)])),
             _callout(number, stores, snapshot, wording),
@@ -77,7 +81,10 @@ class StorePanel(ChartHolder[DetailContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: DetailContent) -> None:
         theme, body = canvas.theme, card(canvas, box).inset(top=-44)
-        canvas.text(body.strip(0, 52), content.name, theme.figure, Size.HEADING, BOLD)
+        name_line = body.strip(0, 52)
+        taken = canvas.text(name_line.inset(right=30), content.name, theme.figure, Size.HEADING, BOLD)
+        canvas.text(name_line.inset(taken + 10), "›" * bool(content.link), theme.accent, Size.HEADING, BOLD)
+        canvas.link(name_line, content.link)
         for place, about in enumerate(content.about):
             is_contact = place > 0
             canvas.text(
@@ -182,7 +189,7 @@ def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[t
         lines.append(
             (
                 _("Gap on {day}", day=formats.day_of_month(snapshot.day))
-                if snapshot.query.is_campaign
+                if not snapshot.period.is_one_day
                 else name,
                 formats.money(gap.amount, signed=True),
                 False,

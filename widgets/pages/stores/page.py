@@ -7,14 +7,13 @@ from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
-from widgets.kit.controls import Refusal
 from widgets.kit.page import FiguresPage
 from widgets.kit.tiling import GAP, Split, column, row, shape_of
-from widgets.kit.view import PADDING, View
+from widgets.kit.view import View
 from widgets.pages import tiles
 from widgets.pages.stores.actions import StoreActions
 from widgets.pages.stores.banners import BANNER_HEIGHT, CatchUpBanner, IncidentBanners, NoStores
-from widgets.pages.stores.detail import ACTIONS_HEIGHT, StorePanel
+from widgets.pages.stores.detail import StorePanel
 from widgets.pages.stores.table import StoreTable
 
 _DETAIL_HEIGHT = 760
@@ -29,7 +28,7 @@ class StoresPage(FiguresPage):
         self.table = self.add(StoreTable(self, is_wall=self.host.is_wall), "list")
         self.no_stores = self.add(NoStores(self), spoken=_("Stores"))
         self.detail = self.add(StorePanel(self, self._chosen, has_actions=self._desk is not None), "store")
-        self.follow_up = StoreActions(self.detail, self._desk, self._after_action) if self._desk else None
+        self.follow_up = StoreActions(self.detail, self._desk, self.host) if self._desk else None
         self.table.list.moved.connect(self.host.refresh)
         self.catch_up.show_them.clicked.connect(lambda is_on: self.table.change(only_changed=is_on))
         self.catch_up.dismiss.clicked.connect(self._dismiss_catch_up)
@@ -50,9 +49,7 @@ class StoresPage(FiguresPage):
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         super().present(snapshot, wording, style)
         if self.follow_up and self.detail.content and isinstance(number := self.table.list.selected, int):
-            box = self.detail.box.inset(PADDING, self.detail.box.height - ACTIONS_HEIGHT - 20, PADDING, 20)
-            self.follow_up.setGeometry(box.scaled(style.scale).toRect())
-            self.follow_up.present(snapshot, number)
+            self.follow_up.present(snapshot, number, self.detail.box, style.scale)
 
     def panels(self, box: Box) -> Split:
         shape, top = shape_of(box), self.tiles.wanted_height(box.width)
@@ -79,11 +76,6 @@ class StoresPage(FiguresPage):
         flagged = list(stores.flags) or stores.order[:1].tolist()
         self.table.list.selected = flagged[self.detail.turn % len(flagged)] if flagged else None
         return self.table.list.selected
-
-    def _after_action(self, refusal: Refusal | None) -> None:
-        if refusal:
-            self.host.tell(refusal.reason)
-        self.host.refresh()
 
     def _dismiss_catch_up(self) -> None:
         if self._desk:

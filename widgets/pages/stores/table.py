@@ -6,15 +6,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from indicators.language import _, ngettext
+from indicators.language import _, dotted, ngettext
 from indicators.snapshot.snapshot import Part, Snapshot
 from widgets.content.tables.stores import all_stores
 from widgets.content.tables.table import Column, Table
 from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button, add_menu_button
+from widgets.kit.live_menu import Entry, live_menu
 from widgets.kit.table_panel import TablePanel
 from widgets.pages.stores.listing import Listing
-from widgets.shell.menus import Entry, live_menu
 
 
 class StoreTable(TablePanel):
@@ -75,7 +75,10 @@ class StoreTable(TablePanel):
             else _("No store matches.")
         )
         return replace(
-            table, keys=keys, note=ngettext("{count} store", "{count} stores", count), if_empty=if_empty
+            table,
+            keys=keys,
+            note=dotted(ngettext("{count} store", "{count} stores", count), table.note),
+            if_empty=if_empty,
         )
 
     def _hold(self, is_held: bool) -> None:

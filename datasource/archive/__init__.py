@@ -1,0 +1,1 @@
+"""Closed days as totals by store and channel, however many a period needs."""

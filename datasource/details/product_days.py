@@ -1,0 +1,84 @@
+"""The days of one brand, category or product, so that every page can be narrowed to it."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import partial
+
+import numpy as np
+import sqlalchemy as sa
+
+from datasource.archive.made import MadeArchive
+from datasource.decode.rows import RowDecoder
+from datasource.details.loader import DetailLoader
+from datasource.details.tables import DetailTables
+from datasource.feed.feed import Feed
+from datasource.problem import Problem
+from indicators.details.answers import Ask
+from indicators.language import _
+from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.indicator_day import HourBlock, IndicatorDay
+from indicators.ledger.ledger import IndicatorDays, Ledger
+from indicators.model.contract import BRAND_DAY, SKU_DAY, Indicator, RouteName
+from indicators.model.dimensions import Scope
+
+
+class ProductDays:
+    def __init__(self, loader: DetailLoader, feed: Feed) -> None:
+        self._loader, self._feed = loader, feed
+        self._held: tuple[Scope, MadeArchive] | None = None
+
+    def archive_of(self, scope: Scope) -> MadeArchive:
+        """Of the whole chain, so that other filters need no reading."""
+        products = Scope(
+            where=tuple((name, each) for name, values in scope.products.items() for each in values)
+        )
+        if self._held is None or self._held[0] != products:
+            if self._held:
+                self._held[1].close()
+            self._held = products, MadeArchive(partial(self._read, products), self._is_open)
+        return self._held[1]
+
+    def _is_open(self, book: DayBook) -> bool:
+        return not self._feed.is_closed(book)
+
+    def _read(self, scope: Scope, days: Iterable[tuple[date, bool]]) -> Iterator[DayBook]:
+        feed, today = self._feed, self._feed.decoding.today()
+        ask = Ask(
+            scope,
+            today,
+            today,
+            is_on_standby=feed.policy.shown is RouteName.STANDBY,
+            dimensions=feed.dimensions,
+        )
+        with self._loader.tables(self._loader.detail_connection(), "products", ask) as tables:
+            has_skus = tables.has(SKU_DAY) or scope.products.keys() != {"brand"} or not tables.has(BRAND_DAY)
+            tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
+            _check_names(tables, indicator, scope)
+            as_of, first = tables.as_of(indicator) or 0, tables.first_day(indicator) or date.max
+            beats = dict.fromkeys(feed.dimensions.channels, Beat(as_of))
+            for day, _has_hours in days:
+                found = self._day(tables, indicator, day) if first <= day else {}
+                yield DayBook(day, RouteName.TABLES, found, beats, as_of, has_times=False)
+
+    def _day(self, tables: DetailTables, indicator: Indicator, day: date) -> IndicatorDays:
+        rows = tables.rows(indicator, day, day, tables.ask.scope).c
+        sums = (sa.func.sum(rows[each.name]) for each in BRAND_DAY.values)
+        found = tables.all(
+            sa.select(rows.store_id, rows.channel, *sums).group_by(rows.store_id, rows.channel)
+        )
+        decoder, ledger = RowDecoder(BRAND_DAY, self._feed.decoding, scaled=tables.is_embedded), Ledger()
+        ledger.apply(
+            decoder.decode([(day, store, channel, "*", *rest) for store, channel, *rest in found])[0]
+        )
+        # A day on which it did not sell is a zero, where one before the records is unknown.
+        nothing = HourBlock(np.zeros((len(BRAND_DAY.values), 1), np.int64), np.zeros(1, np.uint32))
+        return ledger.indicator_days(day) or {BRAND_DAY: IndicatorDay(BRAND_DAY, {0: nothing})}
+
+
+def _check_names(tables: DetailTables, indicator: Indicator, scope: Scope) -> None:
+    for name, value in scope.where:
+        rows = (
+            tables.dimension("product") if indicator is SKU_DAY and name != "sku" else tables.rows(indicator)
+        )
+        if not tables.all(sa.select(rows.c[name]).where(rows.c[name] == value).limit(1)):
+            raise Problem(_("No product's {name} is {value!r}.", name=name, value=value))

@@ -1,0 +1,113 @@
+"""Has the server add up a day's hours, so that a year crosses the network as one row a store a day."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from datasource.decode.layout import DATE, MEMBER_RATIO
+from datasource.decode.rows import Decoding
+from datasource.sql.discovery import FoundTable
+from datasource.sql.indicator_table import IndicatorTable
+from datasource.sql.packing import Packing
+from indicators.ledger.indicator_day import IndicatorDay
+from indicators.ledger.ledger import Batch, Ledger, block_number
+from indicators.model.calendar import SLOTS
+from indicators.model.contract import ABSENT_MEANS_NONE, HOUR, Kind
+
+# A server also counts the groups that it reads back, and no statement may examine over 100,000 rows.
+_ROWS_A_STATEMENT = 85_000
+_FIRST_SLOTS = 2
+
+
+@dataclass(frozen=True)
+class Folded:
+    day: IndicatorDay
+    # That the server examined.
+    rows: int
+    has_lost_rows: bool
+
+
+class Folder:
+    def __init__(self, table: IndicatorTable, found: FoundTable, decoding: Decoding) -> None:
+        self.table, self._found, self._decoding, self._indicator = table, found, decoding, table.indicator
+        self._summed = [
+            each
+            for each in self._indicator.values
+            if each.name in found.columns and each.kind is not Kind.INSTANT
+        ]
+        # Floats and texts are rounded row by row, and a share cannot be added up.
+        self._can_group = (
+            self._indicator.period is HOUR
+            and MEMBER_RATIO not in found.columns
+            and (table.is_embedded or all(each.name in found.exact for each in self._summed))
+        )
+        self._statements: dict[int, tuple[Packing, sa.Select[Any]]] = {}
+
+    def fold(self, connection: sa.Connection, day: date) -> Folded:
+        ledger, rows, has_lost = Ledger(), 0, False
+        series = len(self._decoding.catalog.series[self._indicator])
+        step = min(max(_ROWS_A_STATEMENT // series - 3, 1), SLOTS) if series else _FIRST_SLOTS
+        whole = self.table.whole_day
+        for slots in (whole[start : start + step] for start in whole[::step]):
+            grouped = self._grouped(connection, day, slots) if self._can_group else None
+            read, skipped = self.table.rows_read, 0
+            if grouped is None:
+                batch = self.table.read(connection, day, slots)
+                grouped, skipped = (
+                    (batch, self.table.rows_read - read),
+                    self.table.rows_read - read - len(batch.series),
+                )
+            ledger.apply(grouped[0])
+            rows, has_lost = rows + grouped[1], has_lost or skipped > 0
+        found = ledger.indicator_days(day).get(self._indicator) or IndicatorDay(self._indicator, {})
+        return Folded(found, rows, has_lost)
+
+    def _grouped(self, connection: sa.Connection, day: date, slots: range) -> tuple[Batch, int] | None:
+        """None if the rows must be read one by one: some lack a field that others have, or are malformed."""
+        packing, statement = self._statement(len(slots))
+        rows = connection.execute(statement, self.table.bounds(day, slots)).all()
+        counts = [each[-1] for each in rows]
+        if None in counts:
+            return None
+        batch, faults = self.table.decoder.decode_columns(
+            packing.unpack([each[:-1] for each in rows]), (), None
+        )
+        if faults or len(np.unique(batch.series)) < len(rows):
+            return None
+        return replace(batch, blocks=np.full(len(rows), block_number(day, slots.start))), sum(counts)
+
+    def _statement(self, slot_count: int) -> tuple[Packing, sa.Select[Any]]:
+        if slot_count not in self._statements:
+            found, ids = (
+                self._found,
+                [each.name for each in self._indicator.ids if each.name in self._found.columns],
+            )
+            periods = [each for each in (HOUR.name, DATE) if each in found.columns]
+            names = [*ids, *periods, *(each.name for each in self._summed)]
+            row = dict(zip(names, self.table.select(names, slot_count).subquery().c, strict=True))
+            count, keys = sa.func.count(), list[Any](row[each] for each in ids)
+            is_even = [
+                sa.func.count(row[each.name]).in_([count] if each is self._summed[0] else [0, count])
+                for each in self._summed
+                if each not in ABSENT_MEANS_NONE
+            ]
+            if self._indicator.name in self._decoding.naming.renamed:
+                # Under MySQL's usual collations, S1 and s1 would be one group.
+                keys += [sa.func.binary(row[each]) for each in ids if each in found.textual]
+            sums = {each.name: sa.func.sum(row[each.name]) for each in self._summed}
+            # Any of its times will do, since the rows are then filed under the span's first hour.
+            columns = (
+                {each: row[each] for each in ids} | {each: sa.func.min(row[each]) for each in periods} | sums
+            )
+            packing = Packing(self._indicator, replace(found, columns=columns))  # type: ignore[arg-type]
+            known = {**columns, **packing.table.derived}
+            chosen = [
+                known.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(packing.fields)
+            ]
+            statement = sa.select(*chosen, sa.case((sa.and_(*is_even), count))).group_by(*keys)
+            # Without this, MariaDB and MySQL 5.7 sort the groups.
+            self._statements[slot_count] = packing, statement.order_by(sa.null())
+        return self._statements[slot_count]

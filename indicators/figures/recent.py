@@ -1,0 +1,91 @@
+"""The last ten weeks by store: what each was expected to sell, and which have stayed under that."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from indicators.anomalies.findings import Flag
+from indicators.figures.roster import Roster
+from indicators.ledger.catalog import Floats, Mask
+from indicators.model.contract import Indicator
+from indicators.trends.slipping import began, slumps
+
+WEEKS = 8
+# A step smaller than this, beside what was expected, is not dated.
+_LEAST_STEP = 0.05
+# In logarithms: about three standard deviations of a store's own days, and at least a third.
+_ODD_SPREADS, _LEAST_ODD = 4.5, 0.4
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Since that day, sales have been this share of expected, and this far from it."""
+
+    since: date
+    ratio: float
+    money: int
+
+
+class Recent:
+    """Of the whole chain, so that a store has one flag on every screen."""
+
+    def __init__(self, days: list[date], indicator: Indicator, by_series: Floats, roster: Roster) -> None:
+        self.days, self.indicator, self.by_series = days, indicator, by_series
+        stores, count = roster.axes[indicator].store, len(roster.stores)
+        # Days × stores.
+        self.sales: Floats = np.array([np.bincount(stores, each, count) for each in by_series])
+        self.sales[np.isnan(by_series).all(axis=1)] = np.nan
+        found = slumps(self.sales)
+        self.expected, self._slipping = found.expected, found.is_slipping & roster.is_open
+
+    @cached_property
+    def flags(self) -> tuple[Flag, ...]:
+        shifts = {each: self.shift([each], is_fall=True) for each in np.flatnonzero(self._slipping).tolist()}
+        found = (
+            Flag(store, "slipping", each.money, each.ratio, since=each.since)
+            for store, each in shifts.items()
+            if each
+        )
+        return tuple(sorted(found, key=lambda each: each.money))
+
+    def against_expected(self, stores: Mask | list[int]) -> tuple[Floats, Floats]:
+        """Each day's sales and what was expected, of those among them that traded and can be judged."""
+        sales, expected = self.sales[:, stores], self.expected[:, stores]
+        counts = (sales > 0) & np.isfinite(expected)
+        sold, due = (np.where(counts, each, 0).sum(axis=1) for each in (sales, expected))
+        return np.where(due > 0, sold, np.nan), np.where(due > 0, due, np.nan)
+
+    def is_weak(self, stores: Mask) -> bool:
+        """Whether most of their expected sales are those of stores that are slipping."""
+        due = np.nan_to_num(self.expected[-7:]).sum(axis=0)
+        return bool(due[stores & self._slipping].sum() > due[stores].sum() / 2)
+
+    def shift(self, stores: Mask | list[int], *, is_fall: bool) -> Shift | None:
+        sold, due = self.against_expected(stores)
+        day = began(sold, due) if is_fall else began(due, sold)
+        after, before = (
+            np.nansum(sold[each]) / max(np.nansum(due[each]), 1) for each in (np.s_[day:], np.s_[:day])
+        )
+        if not before or (before - after) * (1 if is_fall else -1) < _LEAST_STEP:
+            return None
+        return Shift(self.days[day], float(after), round(float(np.nansum((sold - due)[day:]))))
+
+    def odd_days(self, store: int) -> list[tuple[date, float, int]]:
+        """Those on which it sold nothing, or far less or more than expected: each with that share and gap."""
+        sales, expected = self.sales[:, store], self.expected[:, store]
+        ratio = sales / np.where(expected > 0, expected, np.nan)
+        if not (ratio > 0).any():
+            return []
+        reach = max(_ODD_SPREADS * float(np.median(np.abs(np.log(ratio[ratio > 0])))), _LEAST_ODD)
+        is_odd = (ratio < np.exp(-reach)) | (ratio > np.exp(reach))
+        return [
+            (self.days[day], max(float(ratio[day]), 0), round(sales[day] - expected[day]))
+            for day in np.flatnonzero(is_odd)[::-1].tolist()
+        ]
+
+    def weeks(self, series: Mask) -> tuple[float, ...]:
+        """Sales on an average day of each, oldest first. Those before the first with figures are left out."""
+        days = np.ma.masked_invalid(self.by_series[-7 * WEEKS :, series].sum(axis=1)).reshape(WEEKS, 7)
+        return tuple(days.mean(axis=1).compressed().tolist())

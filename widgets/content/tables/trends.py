@@ -1,0 +1,246 @@
+"""A period day by day, why it changed, and how each part of the chain has gone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from indicators.figures.areas import areas
+from indicators.figures.figures import Figures
+from indicators.figures.recent import WEEKS
+from indicators.language import _, dotted
+from indicators.ledger.catalog import Axes, Mask
+from indicators.model.contract import CHANNEL
+from widgets.content.tables import sales
+from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
+from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
+from widgets.content.wording import Wording, level_words
+
+_MOST_MOVERS = 15
+
+
+def days(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or figures.headline is None or figures.period.is_one_day:
+        return None
+    chosen = [figures.measured.chosen] if figures.measured.chosen else []
+    columns = [
+        Column("day", _("Day"), "day"),
+        Column("amount", wording.basis(), "money"),
+        *map(measure_column, chosen),
+        Column("paired", _("Paired day"), "day"),
+        Column("baseline", _("Baseline"), "money"),
+        Column("change", _("Change"), "change"),
+        Column("projected", _("Projected"), "estimate"),
+        Column("reason", _("Reason")),
+    ]
+    reasons = dict.fromkeys(figures.trend.unclosed, _("still coming in")) | dict.fromkeys(
+        figures.trend.missing, _("no figures")
+    )
+    lines = {each.day: each for each in figures.trend.days}
+
+    def row(day: date) -> Row:
+        line, measures = lines[day], chosen if day <= figures.day else []
+        return {
+            **vars(line),
+            **measure_cells(measures, lambda measure: figures.trend.value_on(measure, day)),
+            "change": line.change,
+            "reason": _("still coming in") if line.is_open else reasons.get(day),
+        }
+
+    return Table("days", _("Days"), columns, list(lines), row)
+
+
+def drivers(wording: Wording) -> Table | None:
+    if (why := wording.snapshot.why) is None:
+        return None
+    columns = [
+        Column("name", _("Name")),
+        Column("amount", _("Difference"), "signed"),
+        Column("unexpected", _("Beyond the others' pace"), "estimate"),
+        Column("since", _("Since"), "day"),
+    ]
+    rows = [
+        {**vars(each), "name": driver_name(each, wording), "narrow": driver_link(each)}
+        for each in why.drivers
+    ]
+    rows.append({"name": _("All others") if rows else _("All together"), "amount": why.others})
+    footnote = " ".join([why_sentence(why, wording), causes(why, wording)]).strip()
+    return Table.of("drivers", _("Why"), columns, rows, note=why_title(why, wording), footnote=footnote)
+
+
+def places(wording: Wording) -> Table | None:
+    """The next level of the hierarchy or, under its last, the stores."""
+    if (figures := wording.figures) is None or (stores := figures.stores) is None or len(stores.order) < 2:
+        return None
+    level = wording.snapshot.level
+    found = {each.name: each for each in areas(stores, wording.snapshot.desk, level)}
+    if len(found) < 2:
+        return Table(
+            "places",
+            _("Stores"),
+            _columns(wording),
+            stores.order.tolist(),
+            lambda each: _store(each, figures),
+        )
+    values, codes = figures.roster.codes(level)
+
+    def row(name: str | None) -> Row:
+        is_inside = codes == (values.index(name) if name else -1)
+        return {
+            **vars(found[name]),
+            "name": name or level_words(level).lacking,
+            "weeks": _weeks(figures, lambda axes: is_inside[axes.store]),
+            "narrow": name and (level, name),
+        }
+
+    return Table("places", level_words(level).plural, _columns(wording), list(found), row)
+
+
+def channels_and_brands(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None:
+        return None
+    table, ids = sales.channels(wording), np.array([each.id for each in figures.roster.channels], object)
+    has_weeks = figures.recent and CHANNEL in figures.recent.indicator.ids
+
+    def with_weeks(row: Row) -> Row:
+        return {**row, "weeks": has_weeks and _weeks(figures, lambda axes: (ids == row["id"])[axes.channel])}
+
+    channels = (
+        sorted(map(with_weeks, table.rows), key=lambda each: -each["amount"])
+        if table and len(table.keys) > 1
+        else []
+    )
+    brands = [
+        {**vars(each), "change": each.change, "narrow": ("brand", each.id)}
+        for each in wording.snapshot.brands
+    ]
+    title = _("Channels and brands") if channels and brands else _("Channels") if channels else _("Brands")
+    columns = [*_columns(wording), Column("attained", _("Of target"), "share", 2)]
+    return Table.of("parts", title, columns, [*channels, *brands])
+
+
+def slipping(wording: Wording) -> Table | None:
+    if (figures := wording.figures) is None or (stores := figures.stores) is None or len(stores.order) < 2:
+        return None
+    recent, name, weeks = figures.recent, *_columns(wording)[:2]
+    listed = set(stores.order.tolist())
+    flags = {each.store: each for each in (recent.flags if recent else ()) if each.store in listed}
+    columns = [
+        name,
+        replace(weeks, need=5),
+        Column("since", _("Since"), "day", 8),
+        Column("gap", _("Gap"), "estimate", 3),
+        Column("change", _("Against expected"), "change", label=_("Gap, %")),
+    ]
+
+    def row(number: int) -> Row:
+        flag = flags[number]
+        return {**_store(number, figures), "since": flag.since, "gap": flag.money, "change": flag.ratio - 1}
+
+    waiting = (
+        _("Loading history to judge stores by.")
+        if wording.snapshot.status.is_loading_trends
+        else _("This takes several weeks of history.")
+    )
+    note = wording.formats.count(len(flags)) if flags else ""
+    return Table(
+        "slipping",
+        _("Weak for a week or more"),
+        columns,
+        list(flags),
+        row,
+        note,
+        if_empty=_("No store is slipping.") if recent else waiting,
+    )
+
+
+def winners(wording: Wording) -> Table | None:
+    return _movers(wording, "winners", _("Stores that gained most"), 1)
+
+
+def losers(wording: Wording) -> Table | None:
+    return _movers(wording, "losers", _("Stores that lost most"), -1)
+
+
+def side_by_side(wording: Wording) -> Table | None:
+    snapshot = wording.snapshot
+    if not (snapshot.figures and snapshot.beside):
+        return None
+    rows = []
+    for figures in (snapshot.figures, snapshot.beside):
+        if total := sales.total(Wording(replace(snapshot, figures=figures))):
+            name = dotted(*wording.filters(figures.roster.scope)) or _("All stores")
+            attained, members = (
+                figures.target and figures.target.attained,
+                figures.members and figures.members.member,
+            )
+            more = {"attained": attained, "members": members, "weeks": _weeks(figures, lambda axes: True)}
+            rows.append({**total.rows[0], **more, "name": name})
+    columns = [
+        *_columns(wording),
+        Column("orders", _("Orders"), "count", 7),
+        Column("average", _("Average paid"), "money", 6),
+        *(measure_column(each, need=8) for each in snapshot.figures.measured.shown),
+        Column("refunds", _("Refunds"), "money", 2),
+        Column("members", _("Member sales"), "share", 3),
+        Column("attained", _("Of target"), "share", 5),
+    ]
+    return Table.of("beside", _("Side by side"), columns, rows)
+
+
+def _movers(wording: Wording, key: str, title: str, sign: int) -> Table | None:
+    """Of those that traded in both periods."""
+    if (
+        (figures := wording.figures) is None
+        or figures.stores is None
+        or (sides := figures.stores.sides) is None
+    ):
+        return None
+    moved = (sides.ours - sides.theirs) * sides.alike * figures.roster.is_covered
+    order = [
+        each
+        for each in np.argsort(-sign * moved, kind="stable")[:_MOST_MOVERS].tolist()
+        if sign * moved[each] > 0
+    ]
+    columns = [*_columns(wording), Column("moved", _("Difference"), "signed", 8)]
+    return Table(
+        key,
+        title,
+        columns,
+        order,
+        lambda each: {**_store(each, figures), "moved": round(moved[each])},
+        if_empty=_("None"),
+    )
+
+
+def _columns(wording: Wording) -> list[Column]:
+    has_weeks = wording.figures and wording.figures.recent
+    return [
+        Column("name", _("Name")),
+        Column("weeks", _("{count} weeks", count=WEEKS), "shape", 4 if has_weeks else 0, is_exported=False),
+        Column("amount", wording.basis(), "money", is_strong=True),
+        Column("change", _("Change"), "change"),
+    ]
+
+
+def _store(number: int, figures: Figures) -> Row:
+    assert figures.stores is not None
+    store, change = figures.stores.roster[number], float(figures.stores.change[number])
+    return {
+        "name": store.name,
+        "weeks": _weeks(figures, lambda axes: axes.store == number),
+        "amount": int(figures.stores.amount[number]),
+        "change": None if np.isnan(change) else change,
+        "narrow": ("id", store.id),
+    }
+
+
+def _weeks(figures: Figures, chosen: Callable[[Axes], Mask | bool]) -> Callable[[], tuple[float, ...]]:
+    """It is worked out only for a row that is drawn."""
+    recent, roster = figures.recent, figures.roster
+    return lambda: (
+        recent.weeks(roster.in_scope(recent.indicator) & chosen(roster.axes[recent.indicator]))
+        if recent
+        else ()
+    )
