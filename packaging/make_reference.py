@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 from collections.abc import Collection, Iterator
+from datetime import time
 from itertools import pairwise
 from pathlib import Path
 from typing import get_args
@@ -51,10 +52,14 @@ def _meanings(section: type[BaseModel]) -> dict[str, str]:
     return found
 
 
+def _plain(value):
+    return f"{value:%H:%M}" if isinstance(value, time) else int(value)
+
+
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "**required**"
-    return "" if field.default in (None, (), {}) else f"`{json.dumps(field.default, default=int)}`"
+    return "" if field.default in (None, (), {}) else f"`{json.dumps(field.default, default=_plain)}`"
 
 
 def _rows(section: type[BaseModel], heading: str, left_out: Collection[str] = ()) -> Iterator[str]:

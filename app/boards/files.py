@@ -72,18 +72,19 @@ class FileRequest:
         return [each for each in files if each.resolve() not in apart] or files, others
 
 
-def how_read(orders: OrderFiles) -> list[str]:
+def how_read(orders: OrderFiles, *, with_amounts: bool = True) -> list[str]:
     """The columns come first, and then what became of the rows."""
     columns = ", ".join(f"{name}={column}" for name, column in orders.mapping.items())
     encoding = orders.first.encoding_name
     count = orders.rows
     left_out = "; ".join(
-        f"{each.words} ({describe_rows(each.rows, each.amount or None)})" for each in count.left_out
+        f"{each.words} ({describe_rows(each.rows, each.amount or None if with_amounts else None)})"
+        for each in count.left_out
     )
     rows = _(
         "Rows read: {read}. Counted: {counted}.",
         read=format(count.read, ","),
-        counted=describe_rows(count.counted, count.amount),
+        counted=describe_rows(count.counted, count.amount if with_amounts else None),
     )
     kind = (
         _("Each row is a week's total, shown on its date.")
@@ -133,11 +134,10 @@ def read_files(
     routes = Routes(recorded=recording, archive=MadeArchive(recording.closed_days))
     feed = Feed(Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding)
     feed.dimensions, board = replace(feed.dimensions, dormant=dormant), Board(feed, query)
-    clock.script = lambda: min(board.gatherer.playhead.instant or end, end)
     recording.take_in()
     recording.book(day)
     remarks = [
-        *how_read(orders),
+        *how_read(orders, with_amounts=not request.appearance.visitor),
         *(
             _("Read {file} as the {dimension} list.", file=path.name, dimension=name)
             for name, path in others.items()
@@ -154,7 +154,12 @@ def read_files(
         with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
     )
     details = FileDetails(
-        recording, [each for each in days if each <= day], products, lambda: feed.dimensions, decoding
+        recording,
+        [each for each in days if each <= day],
+        products,
+        lambda: feed.dimensions,
+        decoding,
+        lambda: min(board.gatherer.playhead.instant or end, end),
     )
     recording.remarks, recording.rows = tuple(remarks), orders.rows
     recording.fragment = day if ending.is_stub else None

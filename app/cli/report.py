@@ -53,7 +53,8 @@ def report(
         from app.boards.files import file_session
 
         request = reading.request(files, view.query, config)
-        replace(request.appearance, **looks.chosen).activate()
+        request = replace(request, appearance=replace(request.appearance, **looks.chosen))
+        request.appearance.activate()
         session = file_session(request, progress_notes())
     else:
         from app.boards.live import live_session

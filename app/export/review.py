@@ -1,10 +1,10 @@
-"""The review on A4. Its panels are a window's own, drawn as type and lines and not as a picture."""
+"""The review on A4. Its panels are a window's own, set in type that can be searched."""
 
 from dataclasses import replace
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, Qt
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPoint, Qt
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QRegion
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from indicators.language import _, dotted
 from indicators.snapshot.snapshot import Snapshot
@@ -25,6 +25,7 @@ _MARGIN, _HEAD, _FOOT = 70, 150, 110
 
 def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
     install_fonts()
+    stamp += "   " + _("Long lists are cut short here. The Excel review has them whole.")
     output, wording = QBuffer(), Wording(snapshot)
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(output)
@@ -77,8 +78,13 @@ def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
             page.render(
                 painter, QPoint(round(body.x), round(body.y)), QRegion(), QWidget.RenderFlag.DrawChildren
             )
+            # Qt's PDF engine loses a chart's fills, so those go in as pictures.
+            for chart in (each for each in page.findChildren(QGraphicsView) if each.isVisible()):
+                painter.drawPixmap(chart.mapTo(page, QPoint(round(body.x), round(body.y))), chart.grab())
             canvas.paragraph(inside.strip(inside.height - _FOOT + 24, _FOOT - 24), stamp, LIGHT.label, 20)
     holder.deleteLater()
+    # With no event loop, as in `alert`, nothing else would.
+    QApplication.sendPostedEvents(holder, QEvent.Type.DeferredDelete)
     return bytes(output.data().data())
 
 

@@ -10,6 +10,8 @@ _SIZE = (1600, 900)
 async def still_picture(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes:
     require_display(is_screenshot=True)
     application = start_qt()
+    from PySide6.QtCore import QEvent
+
     from app.export.saving import export
     from widgets.kit.controls import Controls
     from widgets.shell.window import BoardWindow
@@ -28,4 +30,6 @@ async def still_picture(session: Session, snapshot: Snapshot, form: str, page: s
     window.refresh()
     view = window.stage.capture()
     window.close()
+    window.deleteLater()
+    application.sendPostedEvents(window, QEvent.Type.DeferredDelete)
     return await export(form, view, session.label, session.appearance)

@@ -48,7 +48,7 @@ class Gathered:
 class Gatherer:
     def __init__(self, feed: Feed) -> None:
         self._feed, self._business, self._last_good = feed, feed.business, LastGood(feed)
-        self.playhead = Playhead(feed.clock, self._business.calendar)
+        self.playhead = Playhead(self._business.calendar)
         self.product_archives: ProductArchives | None = None
         # From topics alone, ten weeks cost too much to read for a page that does not show them.
         self.shows_trends = False
@@ -144,7 +144,7 @@ class Gatherer:
         return calendar.instant(calendar.slot_start(day, min(own.blocks))) if own else None
 
     def _cut(self, found: Gathered) -> Gathered:
-        """A file is rewound by its clock, to the second."""
+        """A file is rewound to the second, and anything else to the minute."""
         whole, scope, calendar = found.whole, found.query.scope, self._business.calendar
         instant, minute, before, self._cuts = self.playhead.instant, None, self._cuts, {}
         if whole is None or (instant is None and scope.hour is None):
@@ -155,7 +155,9 @@ class Gatherer:
             and (scope.hour is not None or whole.route is not RouteName.FILE)
         ):
             return replace(found, problem=Problem(_("This source has no figures by the hour to go by.")))
-        if instant is not None and whole.route is not RouteName.FILE:
+        if instant is not None and self._feed.recorded:
+            whole = self._feed.recorded.book(found.day, instant) or whole
+        elif instant is not None:
             minute = calendar.minute_of_day(found.day, min(instant, whole.read_at))
             # Minutes are not kept by store.
             minute -= minute % 60 if scope.wanted or CHANNEL_MINUTE not in whole.indicator_days else 0

@@ -40,6 +40,9 @@ class RecordedRoute(Route, Protocol):
 
     def take_in(self) -> None: ...
 
+    def book(self, day: date, until: int | None = None) -> DayBook | None:
+        """With only the lines paid before that instant, if one is given."""
+
     def first_sale(self, day: date) -> int | None: ...
 
 

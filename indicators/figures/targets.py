@@ -68,7 +68,7 @@ class Targets:
         return self._known[period, scope]
 
     def _of(self, period: Period, scope: Scope) -> int | None:
-        own = self._total(period, lambda name: np.array([self._own(name, scope)]))[0]
+        own = self._total(period, lambda name: np.array([self._own(name, scope)], np.float64))[0]
         if own > 0 or scope.has_channels or scope.products or scope.hour is not None:
             return round(own) if own > 0 else None
         amounts = self.by_store(period)[self._roster.is_open & self._roster.within(scope).is_covered]
@@ -76,7 +76,7 @@ class Targets:
 
     def by_day(self, period: Period, scope: Scope) -> Floats | None:
         """None unless each day has one."""
-        days = self._days(period, lambda name: np.array([self._own(name, scope)]))[:, 0]
+        days = self._days(period, lambda name: np.array([self._own(name, scope)], np.float64))[:, 0]
         return days if (days > 0).all() else None
 
     def by_store(self, period: Period) -> Ints:

@@ -44,16 +44,18 @@ def segments(
     dimension, or -1. Of two groups with the same parts, the earlier names them. Parts that are `apart` have
     no growth to compare, and are segments as they stand.
     """
-    free = (then > 0) & ~np.logical_or.reduce([np.zeros(len(now), np.bool_), *apart.values()])
+    left = ~np.logical_or.reduce([np.zeros(len(now), np.bool_), *apart.values()])
+    free = (then > 0) & left
     growth = np.log(np.maximum(now / np.where(free, then, 1), _LEAST_RATIO))
     found = [(name, 0, members) for name, members in apart.items() if members.any()]
     ordinary: dict[str, float] = {}
     if free.sum() > 2:
         moves = np.clip(growth - np.median(growth[free]), -_FURTHEST, _FURTHEST)
         ordinary = _spread_of_groups(moves[free], {name: own[free] for name, own in codes.items()})
-        for name, code, members in _unlike(moves, _spread(moves, then, free), then, codes, free):
-            found.append((name, code, members))
-            free = free & ~members
+        for name, code in _unlike(moves, _spread(moves, then, free), then, codes, free):
+            # A part with no baseline is no evidence, but belongs to its group all the same.
+            found.append((name, code, members := left & (codes[name] == code)))
+            free, left = free & ~members, left & ~members
     rest, weighed = now[free].sum() / then[free].sum() if free.any() else 1, []
     for name, code, members in found:
         sold, due = now[members].sum(), rest * then[members].sum()
@@ -90,7 +92,7 @@ def _spread(moves: Floats, sizes: Floats, free: Mask) -> Floats:
 
 def _unlike(
     moves: Floats, spread: Floats, sizes: Floats, codes: Mapping[str, Ints], free: Mask
-) -> Iterator[tuple[str, int, Mask]]:
+) -> Iterator[tuple[str, int]]:
     least = _LEAST_SHARE * sizes.sum()
     for _each in range(_MOST_SOUGHT):
         parts, best = np.flatnonzero(free), (0.0, "", 0)
@@ -106,9 +108,8 @@ def _unlike(
                 best = (float(evidence.max()), name, int(evidence.argmax()) - 1)
         if not best[0]:
             return
-        members = free & (codes[best[1]] == best[2])
-        yield best[1], best[2], members
-        free = free & ~members
+        yield best[1], best[2]
+        free = free & (codes[best[1]] != best[2])
 
 
 def _evidence(moves: Floats, spread: Floats, groups: Ints) -> tuple[Floats, Floats]:

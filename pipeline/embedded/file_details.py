@@ -31,7 +31,9 @@ class FileDetails:
         products: Sequence[Record],
         dimensions: Callable[[], Dimensions],
         decoding: Decoding,
+        until: Callable[[], int],
     ) -> None:
+        self._until = until
         self._recording = recording
         self._days = days
         self._products = products
@@ -45,7 +47,7 @@ class FileDetails:
         self._has_tables, self._lock = False, Lock()
 
     def prepare(self, page: str, is_cancelled: Callable[[], bool]) -> None:
-        now = self._decoding.clock.now()
+        now = self._until()
         engine = self.database.engine(self._decoding.calendar.zone, writes=True)
         indicator = SKU_DAY if page == "products" else MEMBER_DAY
         table, beat = (self._schema.results[each, Link.PRIMARY] for each in (indicator, HEARTBEAT))

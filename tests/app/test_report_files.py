@@ -37,17 +37,23 @@ def orders(tmp_path):
 
 
 def test_the_json_report_of_a_files_last_day(orders):
-    unjudged = dict.fromkeys(("flag", "gap", "expected", "handled")) | {"standing": "not_judged"}
+    unjudged = dict.fromkeys(("flag", "since", "gap", "expected", "handled")) | {"standing": "not_judged"}
     lacking = dict.fromkeys(("amount", "compared_amount", "change", "like_for_like")) | {
-        "reason": "no_figures"
+        "reason": "no_figures",
+        "missing_days": [],
     }
     got = report(orders)
     assert got.pop("comparisons")[::2] == [
-        {"with": "last_week", "day": "2026-03-07", **lacking},
-        {"with": "last_year", "day": "2025-03-15", **lacking},
+        {"with": "last_week", **dict.fromkeys(("day", "from", "to"), "2026-03-07"), **lacking},
+        {"with": "last_year", **dict.fromkeys(("day", "from", "to"), "2025-03-15"), **lacking},
     ]
     assert got == {
         "day": "2026-03-14",
+        "period": {"kind": "day", "from": "2026-03-14", "to": "2026-03-14"},
+        "days": [{"day": "2026-03-14", "net": "31.5"}],
+        "missing_days": [],
+        "events": [],
+        "rewound": False,
         "as_of": "2026-03-15T00:00:00",
         "route": "file",
         "state": "closed",
@@ -70,8 +76,15 @@ def test_the_json_report_of_a_files_last_day(orders):
             "new_member_sales": None,
         },
         "channels": [
-            {"id": "web", "name": "web", "group": "other", "net": "16"},
-            {"id": "shop", "name": "shop", "group": "other", "net": "15.5"},
+            {
+                "id": "web",
+                "name": "web",
+                "group": "other",
+                "net": "16",
+                "change": round(16 / 99 - 1, 6),
+                "target": None,
+            },
+            {"id": "shop", "name": "shop", "group": "other", "net": "15.5", "change": None, "target": None},
         ],
         "stores": [
             {"rank": 1, "id": "B", "name": "B", "net": "16", "orders": 1, **unjudged},

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractSlider
 
 from app.boards.demo import demo_session
 from app.boards.files import FileRequest, file_session
@@ -60,8 +61,12 @@ def test_a_replay_climbs_to_the_days_total(qapp, orders):
         async with session.running():
             screen = Screen(session)
             await screen.until(lambda: screen.frames[-1:] == ["248.00"])
+            frames = list(screen.frames)
+            screen.window.stage.trail.scrubber.setSliderPosition(9 * 60 + 30)
+            screen.window.stage.trail.scrubber.triggerAction(QAbstractSlider.SliderAction.SliderMove)
+            await screen.until(lambda: screen.total == 8 + 9)
             screen.window.close()
-        totals = [float(frame) for frame in screen.frames if frame]
+        totals = [float(frame) for frame in frames if frame]
         assert totals == sorted(totals)
         assert len(set(totals)) > 4
 
@@ -127,7 +132,8 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
             now[0] += 61_000
             await screen.until(
                 lambda: (
-                    screen.window.page("overview").hours.content.legend == (("baseline", "last week"),)
+                    (hours := screen.window.page("overview").hours.content)
+                    and hours.legend == (("baseline", "last week"),)
                     and screen.headline != "¥7.00"
                 )
             )

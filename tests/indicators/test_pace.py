@@ -182,12 +182,12 @@ def test_the_campaign_so_far_is_ranked_compared_and_set_against_its_target():
         44: 150,
         58: 250,
     }
-    assert (len(figures.hours.baseline_amounts), figures.hours.gap, figures.projection) == (96, 0, None)
-    assert [(each.amount // UNIT, each.change) for each in figures.campaign.days] == [
-        (300, 0.5),
-        (300, 0.5),
-        (250, 1.5),
-    ]
+    assert (len(figures.hours.baseline_amounts), figures.hours.gap) == (96, 0)
+    days = [(each.amount // UNIT, each.change) for each in figures.trend.days[:3]]
+    assert (days, figures.campaign.change_on_paired_day) == ([(300, 0.5), (300, 0.5), (250, None)], 1.5)
+    # Its last day is to come, at one and a half times the paired day's 200.
+    assert figures.trend.days[3].projected == pytest.approx(300 * UNIT)
+    assert figures.projection.mid == pytest.approx(900 * UNIT + figures.trend.days[2].projected)
 
 
 def test_a_campaign_with_a_day_missing_has_no_total():
@@ -211,7 +211,7 @@ def test_the_pulse_marks_events_and_the_minutes_that_a_late_channel_has_yet_to_f
     )
     pulse = books.figures(through={"tmall": "2026-11-11 20:00"}).pulse
     assert [each // UNIT for each in pulse.amounts[1199:]] == [10, 0, 0, 2, 0]
-    assert (pulse.settled, pulse.events) == (1200, ((1200, "Coupons"),))
+    assert (pulse.settled, [(each.minute, each.name) for each in pulse.events]) == (1200, [(1200, "Coupons")])
 
 
 def test_rank_movement_counts_from_a_whole_hour():

@@ -1,7 +1,7 @@
 """Builds days and figures from plain rows, through the product's own decoder and ledger."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -84,13 +84,11 @@ class Books:
         history = History({each: self.book(each) for each in days}, self._past)
         delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
         status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
-        return Snapshot(
-            self.business,
-            day,
-            query,
-            status,
-            self.overview.figures(book, history, self.dimensions, query, status),
+        figures = self.overview.figures(book, history, self.dimensions, query, status)
+        beside = query.beside and FigureBuilder(self.decoding.catalog, self.business).figures(
+            book, history, self.dimensions, replace(query, scope=query.beside), status
         )
+        return Snapshot(self.business, day, query, status, figures, beside=beside)
 
     def figures(self, *arguments, **named):
         self.overview = FigureBuilder(self.decoding.catalog, self.business)

@@ -31,14 +31,7 @@ class HeldBoard:
     def refresh(self):
         query, books = self.query, self.books
         day = query.day or books.business.calendar.day_of(books.now)
-        snapshot = books.snapshot(
-            day,
-            query.scope,
-            period=query.period,
-            first=query.first,
-            baseline=query.baseline,
-            measure=query.measure,
-        )
+        snapshot = books.snapshot(**vars(query) | {"day": day})
         return replace(snapshot, query=query, status=replace(snapshot.status, **self.status))
 
 

@@ -196,9 +196,10 @@ def test_a_region_opens_on_its_cities_and_a_city_or_a_dot_on_its_stores(qtbot):
     for name in ("East", "Ningbo"):
         regions.table.list.reveal(name)
         qtbot.keyClick(regions.table.list, Qt.Key.Key_Return)
-    assert (window.snapshot.scope, sorted(cells(window, "name"))) == (Scope("East"), ["Store 0", "Store 3"])
+    assert window.snapshot.scope == Scope("East", where=(("city", "Ningbo"),))
+    assert sorted(cells(window, "name")) == ["Store 0", "Store 3"]
 
-    window.open_page("regions")
+    window.stage.trail.back.click()
     spots = [
         QPoint(x, y) for x in range(0, regions.map.width(), 8) for y in range(0, regions.map.height(), 8)
     ]

@@ -133,7 +133,7 @@ def test_all_ten_channels_are_named_and_a_dead_one_makes_the_total_partial(open_
 def test_a_name_stays_text_in_menus(open_board):
     menu = open_board(is_wall=False).stage.menus.channel
     menu.aboutToShow.emit()
-    assert menu.actions()[1].text() == "R&&D <b>0</b>"
+    assert "R&&D <b>0</b>" in [each.text() for each in menu.actions()]
 
 
 def test_panels_and_filters_that_the_feed_cannot_answer_give_way(open_board, shown):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
@@ -63,7 +64,7 @@ def pages() -> dict[str, PageSpec]:
         "winners": PanelSpec(_("Stores that gained most"), trends.winners),
         "losers": PanelSpec(_("Stores that lost most"), trends.losers),
         "incidents": PanelSpec(_("Incidents"), stores.incidents),
-        "flagged": PanelSpec(_("Needs attention"), stores.flagged),
+        "flagged": PanelSpec(_("Needs attention"), partial(stores.flagged, with_slipping=False)),
     }
     pace = {
         "tiles": PanelSpec(_("Key figures"), sales.total),

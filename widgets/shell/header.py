@@ -44,7 +44,8 @@ class Header(View[HeaderContent]):
         self.setAccessibleName(_("Status"))
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> HeaderContent:
-        status = snapshot.status
+        status, speed = snapshot.status, snapshot.query.speed
+        replay = _("Replay at {speed:g}×", speed=speed) if speed and status.route is RouteName.FILE else ""
         return HeaderContent(
             _("Sales") if snapshot.business.name == Business.name else snapshot.business.name,
             wording.period_and_scope(),
@@ -53,7 +54,7 @@ class Header(View[HeaderContent]):
             status.is_marked or (status.is_rewound and status.route is not RouteName.FILE),
             status.route is RouteName.STANDBY,
             wording.pin(),
-            tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label])),
+            tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label, replay])),
             "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True),
         )
 

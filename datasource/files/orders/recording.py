@@ -48,8 +48,8 @@ class Recording:
         self._series: dict[tuple[bool, int], int] = {}
         self.health = RouteHealth(NEVER_STALE, business)
         self._days: dict[date, Lines] = {}
-        # With how many lines they hold.
-        self._indicator_days: dict[date, tuple[int, IndicatorDays]] = {}
+        # By day and whether it is all of it, with how many lines they hold.
+        self._indicator_days: dict[tuple[date, bool], tuple[int, IndicatorDays]] = {}
         self._channels = [
             lines.channel_ids[each] for each in np.flatnonzero(np.bincount(lines.channel)).tolist()
         ]
@@ -60,19 +60,19 @@ class Recording:
             Look(clock.elapsed(), now, dict.fromkeys(self._channels, Beat(now, now))), clock.elapsed()
         )
 
-    def book(self, day: date) -> DayBook | None:
+    def book(self, day: date, until: int | None = None) -> DayBook | None:
         if (look := self.health.last_look) is None:
             return None
-        lines = self.lines_on(day)
-        count = int(np.searchsorted(lines.paid_at, look.now // 1000))
-        if day not in self._indicator_days or self._indicator_days[day][0] != count:
-            self._indicator_days[day] = count, self._sum(lines.take(np.arange(count)), day)
+        lines, now, key = self.lines_on(day), min(until or look.now, look.now), (day, until is None)
+        count = int(np.searchsorted(lines.paid_at, now // 1000))
+        if key not in self._indicator_days or self._indicator_days[key][0] != count:
+            self._indicator_days[key] = count, self._sum(lines.take(np.arange(count)), day)
         return DayBook(
             day,
             self.name,
-            self._indicator_days[day][1],
-            look.beats,
-            look.now,
+            self._indicator_days[key][1],
+            look.beats if now == look.now else dict.fromkeys(self._channels, Beat(now, now)),
+            now,
             has_times=self._lines.has_times,
             is_fragment=day == self.fragment,
         )

@@ -29,7 +29,7 @@ from indicators.ledger.catalog import Mask
 from indicators.model.dimensions import attribute_name
 
 STORE_IDS = (
-    "store id, store code, store no, store number, shop id, shop code, branch id, branch code, "
+    "store id, store code, store no, store nbr, store number, shop id, shop code, branch id, branch code, "
     "门店编号, 门店编码, 门店代码, 门店ID, 店铺编号, 店铺编码, 店铺ID, 店号"
 )
 STORE_NAMES = "store name, shop name, branch name, 门店名称, 店铺名称, 店名"

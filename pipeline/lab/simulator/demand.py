@@ -19,8 +19,6 @@ _PEAK_ONLINE_HOURS = np.array(
 _YEARLY_GROWTH = 1.12
 # For three weeks one city's shops are short of the leading brand.
 _SLUMP_CITY, _SLUMP_PACE, _SLUMP_DAYS = "Nanjing", 0.62, (date(2026, 10, 7), date(2026, 10, 27))
-# Shops, by their place among the largest, that have been weak since then.
-_SLIPPING, _SLIPPING_PACE, _SLIPPING_SINCE = (20, 41), 0.6, date(2026, 10, 29)
 
 
 @dataclass(frozen=True)
@@ -78,10 +76,6 @@ class Footfall:
             if trouble.kind == "fallen" and day.year == CAMPAIGN.last_day.year:
                 level[trouble.store] *= trouble.pace
         level[self.in_slump(day)] *= 1 if as_planned else _SLUMP_PACE
-        if day >= _SLIPPING_SINCE:
-            level[self._chain.first_shop :][
-                [each for each in _SLIPPING if each < (~self.is_online).sum()]
-            ] *= _SLIPPING_PACE
         level *= [store.is_open_on(day) for store in self._chain.stores]
         orders: Floats = shape * self._chain.daily_orders * level * luck
         return orders

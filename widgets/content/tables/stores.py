@@ -175,14 +175,14 @@ def incidents(wording: Wording) -> Table | None:
     return Table.of("incidents", _("Incidents"), _trouble_columns(), rows)
 
 
-def flagged(wording: Wording) -> Table | None:
+def flagged(wording: Wording, *, with_slipping: bool = True) -> Table | None:
     if (stores := wording.stores) is None:
         return None
     return Table(
         "flagged",
         _("Needs attention"),
         _trouble_columns(),
-        list(stores.flags),
+        [number for number, flag in stores.flags.items() if with_slipping or flag.kind != "slipping"],
         lambda number: {**_store_row(number, stores, wording), "narrow": ("id", stores.roster[number].id)},
         note=flags_day(wording),
         if_empty=why_unjudged(stores.unjudged) if stores.unjudged else _("No store is flagged"),

@@ -30,7 +30,7 @@ class StoreActions(QWidget):
         self.log = add_button(writing, _("Log a call"))
         self.log.clicked.connect(self._log_call)
         layout.addLayout(buttons)
-        self.handle = add_button(buttons, "")
+        self.handle = add_button(buttons, _("Mark as handled"))
         self.handle.setObjectName("confirm")
         self.snooze, self.watch = (
             add_button(buttons, text, is_toggle=True) for text in (_("Snooze 1 h"), _("Watch"))

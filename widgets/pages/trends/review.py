@@ -1,12 +1,18 @@
 """The review, for the morning after: four sheets of paper. A window shows the first."""
 
+from collections.abc import Sequence
+
 from indicators.language import _
 from widgets.kit.canvas import Box
-from widgets.kit.tiling import Split, column, row
+from widgets.kit.table_panel import TablePanel
+from widgets.kit.tiling import GAP, Split, column, row
 from widgets.pages.overview.hours import HoursPanel
 from widgets.pages.pace.charts import RunningTotalPanel
 from widgets.pages.pace.comparisons import ComparisonsPanel
 from widgets.pages.trends.page import TrendsPage
+from widgets.pages.trends.why import WhyPanel
+
+_LEAST_HEIGHT = 280
 
 
 class ReviewPage(TrendsPage):
@@ -24,17 +30,26 @@ class ReviewPage(TrendsPage):
         """By their titles. One with nothing on it is left out."""
         tiles, rest = self.tiles.wanted_height(box.width), box.height - self.tiles.wanted_height(box.width)
         charts = (self.hours, self.weeks if self.running.is_empty else self.running)
-        short = [(each.wanted_height, each) for each in (self.events, self.incidents) if not each.is_empty]
-        troubles = max(box.height - sum(height for height, _each in short), box.height / 2) / 2
+
+        def fitted(first: Sequence[TablePanel | WhyPanel], last: TablePanel) -> Split:
+            """Each takes what it needs, up to its share, and the last has the rest."""
+            shown = [each for each in first if not each.is_empty]
+            heights = [
+                min(max(each.wanted_height, _LEAST_HEIGHT), box.height / (len(shown) + 1)) for each in shown
+            ]
+            return column(
+                *zip(heights, shown, strict=True), (box.height - sum(heights) - GAP * len(shown), last)
+            )
+
         found = {
             _("Result"): column(
                 (tiles, self.tiles),
                 *((rest * 0.36, each) for each in charts),
                 (rest * 0.28, self.comparisons),
             ),
-            _("Why"): column((32, self.why), (30, self.places), (38, self.parts)),
+            _("Why"): fitted((self.why, self.places), self.parts),
             _("Winners and losers"): column((1, self.winners), (1, self.losers)),
-            _("Incidents"): column(*short, (troubles, self.flagged), (troubles, self.slipping)),
+            _("Incidents"): fitted((self.events, self.incidents, self.flagged), self.slipping),
         }
         return {title: each for title, each in found.items() if not each.is_empty}
 

@@ -11,7 +11,7 @@ from themes.typeface import BOLD, MEDIUM
 from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
-from widgets.kit.view import PADDING, View, card
+from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card
 
 _LEAST_ROW, _MOST_ROW, _LINE = 40, 64, 34
 
@@ -35,6 +35,10 @@ class WhyContent:
 
 
 class WhyPanel(View[WhyContent]):
+    @property
+    def wanted_height(self) -> float:
+        return TITLE_HEIGHT + 5 * _LINE + _MOST_ROW * len(self.content.rests if self.content else ())
+
     def describe(self, snapshot: Snapshot, wording: Wording) -> WhyContent | None:
         if snapshot.figures is None or snapshot.figures.headline is None:
             return None
