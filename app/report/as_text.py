@@ -34,7 +34,11 @@ def as_text(snapshot: Snapshot, page: str) -> str:
     elif snapshot.figures and not snapshot.figures.headline:
         lines += ["", f"{wording.no_headline()}."]
     for table in (each for each in tables_of(snapshot, page) if each.keys or each.if_empty):
-        shown = replace(table, keys=table.keys[:_MOST_ROWS]) if answer or page == "overview" else table
+        shown = (
+            replace(table, keys=table.keys[:_MOST_ROWS])
+            if answer or page in ("overview", "review")
+            else table
+        )
         more = len(table.keys) - len(shown.keys)
         body = [*_lines(shown, wording.formats), f"… {more:,}" if more else "", table.footnote]
         lines += ["", dotted(table.title, table.note), *(f"  {each}" for each in body if each)]

@@ -138,6 +138,9 @@ class DetailLoader:
             ask,
             first=snapshot.period.first,
             baseline=figures.change.baseline if has_baseline and figures.change else None,
+            baseline_sold_on=tuple(
+                each.paired for each in figures.trend.days if each.day < day and each.paired and each.baseline
+            ),
         )
 
     def _begin(self, page: str, ask: Ask) -> None:

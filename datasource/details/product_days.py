@@ -70,7 +70,9 @@ class ProductDays:
         ledger.apply(
             decoder.decode([(day, store, channel, "*", *rest) for store, channel, *rest in found])[0]
         )
-        # A day on which it did not sell is a zero, where one before the records is unknown.
+        if not (found or tables.has_days(indicator, [day])):
+            return {}
+        # A day on which it did not sell is a zero, where one on which nothing did is unknown.
         nothing = HourBlock(np.zeros((len(BRAND_DAY.values), 1), np.int64), np.zeros(1, np.uint32))
         return ledger.indicator_days(day) or {BRAND_DAY: IndicatorDay(BRAND_DAY, {0: nothing})}
 

@@ -52,6 +52,8 @@ def _baseline(tables: DetailTables, has_skus: bool, since: date | None) -> "_Per
     is_cut = ask.is_open and not (baseline and baseline.is_spent)
     if baseline is None or (is_cut and ask.elapsed is None) or (since or date.max) > min(baseline.days):
         return None
+    if not tables.has_days(SKU_DAY if has_skus else BRAND_DAY, ask.baseline_sold_on):
+        return None
     return _Period(tables, has_skus, baseline.days, ask.elapsed if is_cut else None)
 
 

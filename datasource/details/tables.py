@@ -1,6 +1,6 @@
 """The detail tables and their dimensions as one question sees them, under the contract's names."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -186,6 +186,16 @@ class DetailTables:
             for each in self.branches(indicator, date.min, date.max, None, None)
         ]
         return min((as_day(each) for each in firsts if each), default=None)
+
+    def has_days(self, indicator: Indicator, days: Collection[date]) -> bool:
+        """Whether it has rows, of any store, on each of them."""
+        return all(
+            any(
+                self._connection.execute(each.limit(1)).first()
+                for each in self.branches(indicator, day, day, None, None)
+            )
+            for day in days
+        )
 
     def is_from_standby(self, indicator: Indicator) -> bool:
         return bool(self._standby and self._fact(indicator, Link.STANDBY))

@@ -38,6 +38,8 @@ class Ask:
     # What the board has for the whole chain on the last day.
     sold: Sold | None = field(default=None, compare=False)
     members_sold: Sold | None = field(default=None, compare=False)
+    # The days of a longer baseline on which the board has sales.
+    baseline_sold_on: tuple[date, ...] = ()
 
 
 @dataclass(frozen=True)

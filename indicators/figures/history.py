@@ -34,8 +34,8 @@ from indicators.snapshot.snapshot import Part, Status
 from indicators.trends.close import Forecast
 
 _DAYS_OF_VERDICTS = 3
-# A baseline that lacks its first few days, or this share of them, began before the records did.
-_MOST_MISSING_FIRST, _MOST_MISSING = 2, 1 / 3
+# A baseline that lacks its first few days, or a third of them, began before the records did.
+_MOST_MISSING_FIRST = 2
 _ALIKE: tuple[tuple[BaselineKind, ...], ...] = (
     ("campaign", "last_year"),
     ("previous", "yesterday"),
@@ -186,7 +186,7 @@ class HistoryBuilder:
             return Span(filled[baseline.day]) if baseline.day in filled else None
         missing, count = self._missing(period, baseline), len(baseline.days)
         is_late = count > _MOST_MISSING_FIRST and self._past.missing(baseline.days[:3]) == baseline.days[:3]
-        if (is_late and baseline.days[0] in missing) or len(missing) > _MOST_MISSING * count:
+        if (is_late and baseline.days[0] in missing) or 3 * len(missing) >= count:
             return None
         last, is_cut = (
             filled.get(baseline.day),

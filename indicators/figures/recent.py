@@ -15,6 +15,8 @@ from indicators.trends.slipping import began, slumps
 WEEKS = 8
 # A step smaller than this, beside what was expected, is not dated.
 _LEAST_STEP = 0.05
+# Standard errors. The day of a step is chosen to fit, so it takes more than usual.
+_SURE = 4.5
 # In logarithms: about three standard deviations of a store's own days, and at least a third.
 _ODD_SPREADS, _LEAST_ODD = 4.5, 0.4
 
@@ -57,10 +59,17 @@ class Recent:
         sold, due = (np.where(counts, each, 0).sum(axis=1) for each in (sales, expected))
         return np.where(due > 0, sold, np.nan), np.where(due > 0, due, np.nan)
 
-    def is_weak(self, stores: Mask) -> bool:
-        """Whether most of their expected sales are those of stores that are slipping."""
-        due = np.nan_to_num(self.expected[-7:]).sum(axis=0)
-        return bool(due[stores & self._slipping].sum() > due[stores].sum() / 2)
+    def weakness(self, stores: Mask) -> Shift | None:
+        """A fall of theirs together that is beyond chance, and has lasted a week, and has not ended."""
+        (sold, due), shift = self.against_expected(stores), self.shift(stores, is_fall=True)
+        if shift is None or (first := self.days.index(shift.since)) > len(self.days) - 7:
+            return None
+        before, after = (each[np.isfinite(each)] for each in np.split(np.log(sold / due), [first]))
+        if min(len(before), len(after)) < 4:
+            return None
+        step, noise = after.mean() - before.mean(), before.std() * np.sqrt(1 / len(before) + 1 / len(after))
+        has_ended = after[-7:].mean() - before.mean() > step / 3
+        return shift if step < min(-_SURE * noise, -2 * _LEAST_STEP) and not has_ended else None
 
     def shift(self, stores: Mask | list[int], *, is_fall: bool) -> Shift | None:
         sold, due = self.against_expected(stores)

@@ -23,6 +23,8 @@ _SHUT_BELOW = 0.85
 _LEAST_DAILY_ORDERS = 8
 _LEAST_DAYS = 7
 _LEAST_BRANDS = 3
+# Orders differ in size, which adds to the noise of their number. Brands are too few to show their own.
+_ORDER_SPREAD, _BRAND_SPREAD = 1.3, 0.04
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Driver:
     since: date | None = None
     # Whether the number of orders explains more of it than their size. None if they are not counted.
     is_by_order_count: bool | None = None
+    # Some of its parts are in another driver.
+    is_remainder: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Why:
     from_refunds: int
     # When the places in view began to fall behind the chain together.
     weak_since: date | None = None
+    # The part of the change that is from days which have figures on one side only.
+    from_missing_days: int = 0
     # The brand that moved least like the others, when the drivers are places.
     brand: Driver | None = None
 
@@ -87,18 +93,37 @@ def explain(
         )
         found = segments(now.amounts, then.amounts, codes, apart)
         drivers = tuple(_driver(each, names, now, then, recent, roster) for each in found)
-    is_weak = recent and roster.scope.wanted and recent.is_weak(roster.is_covered)
-    shift = recent.shift(roster.is_covered, is_fall=True) if recent and is_weak else None
+    shift = recent.weakness(roster.is_covered) if recent and roster.scope.wanted else None
     size = None if orders is None else whole - refunds - orders
-    return Why(whole, drivers, orders, size, refunds, shift.since if shift else None)
+    return Why(
+        whole,
+        drivers,
+        orders,
+        size,
+        refunds,
+        shift.since if shift else None,
+        _unpaired(period, change.baseline, past),
+    )
 
 
-def with_brands(why: Why, brands: Sequence[Seller]) -> Why:
+def _unpaired(period: Period, baseline: Baseline, past: Past) -> int:
+    pairs = zip(period.earlier, baseline.days, strict=False)
+    return sum(
+        (past.amount(ours) or 0) - (past.amount(theirs) or 0)
+        for ours, theirs in pairs
+        if past.missing([ours, theirs])
+    )
+
+
+def with_brands(why: Why, brands: Sequence[Seller], average_order: int | None) -> Why:
     """Brands overlap places, so they are the drivers only when no place stands out."""
     known = [each for each in brands if each.baseline is not None]
     if len(known) < _LEAST_BRANDS:
         return why
     now, then = np.array([(each.amount, each.baseline) for each in known], np.float64).T
+    chance = _ORDER_SPREAD * np.sqrt(
+        max(average_order or 0, 0) * (1 / np.maximum(now, 1) + 1 / np.maximum(then, 1))
+    )
     drivers = tuple(
         Driver(
             "brand",
@@ -107,7 +132,9 @@ def with_brands(why: Why, brands: Sequence[Seller]) -> Why:
             round(now[each.code] - then[each.code]),
             round(each.unexpected),
         )
-        for each in segments(now, then, {"brand": np.arange(len(known))}, {})
+        for each in segments(
+            now, then, {"brand": np.arange(len(known))}, {}, np.maximum(chance, _BRAND_SPREAD)
+        )
         for own in [known[each.code]]
     )
     if not why.drivers:
@@ -136,6 +163,11 @@ def _dimensions(
 def _opened_and_closed(
     now: Side, then: Side, period: Period, baseline: Baseline, past: Past, roster: Roster
 ) -> dict[str, Mask]:
+    if roster.scope.products or roster.scope.hour is not None:
+        # A store that sold none of a brand, or nothing in an hour, has not closed.
+        stores, is_part = roster.axes[now.indicator].store, now.has_sold | then.has_sold
+        opened = ~roster.was_open_on(min(baseline.days)) & roster.is_open
+        return {"opened": opened[stores] & is_part, "closed": ~roster.is_open[stores] & is_part}
     sells, sold = (each.by_store(each.has_sold, roster) > 0 for each in (now, then))
     opened = sells & ~(sold & roster.was_open_on(min(baseline.days)))
     closed = sold & ~roster.is_open
@@ -181,4 +213,5 @@ def _driver(
         tuple(roster.stores[each].id for each in stores),
         shift.since if shift else None,
         is_by_count,
+        segment.is_remainder,
     )

@@ -180,7 +180,8 @@ class Snapshot:
     @cached_property
     def why(self) -> Why | None:
         found = self.figures.find_why() if self.figures else None
-        return with_brands(found, self.brands) if found else None
+        headline = self.figures.headline if self.figures else None
+        return with_brands(found, self.brands, headline.average_order) if found and headline else None
 
     @property
     def period(self) -> Period:

@@ -33,18 +33,24 @@ class Segment:
     unexpected: float
     # That, less what is ordinary among groups of its kind.
     weight: float
+    # Some parts of its group are in another that moved.
+    is_remainder: bool
 
 
 def segments(
-    now: Floats, then: Floats, codes: Mapping[str, Ints], apart: Mapping[str, Mask]
+    now: Floats,
+    then: Floats,
+    codes: Mapping[str, Ints],
+    apart: Mapping[str, Mask],
+    chance: Floats | float = 0,
 ) -> list[Segment]:
     """They do not overlap, and the weightiest comes first.
 
     Each array has a value for each part, such as a store in a channel. `codes` are its group in each
     dimension, or -1. Of two groups with the same parts, the earlier names them. Parts that are `apart` have
-    no growth to compare, and are segments as they stand.
+    no growth to compare, and are segments as they stand. No part is taken to vary less than by `chance`.
     """
-    left = ~np.logical_or.reduce([np.zeros(len(now), np.bool_), *apart.values()])
+    left = compared = ~np.logical_or.reduce([np.zeros(len(now), np.bool_), *apart.values()])
     free = (then > 0) & left
     growth = np.log(np.maximum(now / np.where(free, then, 1), _LEAST_RATIO))
     found = [(name, 0, members) for name, members in apart.items() if members.any()]
@@ -52,16 +58,20 @@ def segments(
     if free.sum() > 2:
         moves = np.clip(growth - np.median(growth[free]), -_FURTHEST, _FURTHEST)
         ordinary = _spread_of_groups(moves[free], {name: own[free] for name, own in codes.items()})
-        for name, code in _unlike(moves, _spread(moves, then, free), then, codes, free):
+        for name, code in _unlike(moves, np.maximum(_spread(moves, then, free), chance), then, codes, free):
             # A part with no baseline is no evidence, but belongs to its group all the same.
             found.append((name, code, members := left & (codes[name] == code)))
             free, left = free & ~members, left & ~members
     rest, weighed = now[free].sum() / then[free].sum() if free.any() else 1, []
+    moved = compared & ~left
     for name, code, members in found:
         sold, due = now[members].sum(), rest * then[members].sum()
         move = max(abs(np.log(max(sold / due, _LEAST_RATIO))), _LEAST_SPREAD) if due > 0 else _FURTHEST
         news = _NEWS.get(name) or 1 / (1 + (_ORDINARY * ordinary[name] / move) ** 2)
-        weighed.append(Segment(name, code, members, float(sold - due), float(abs(sold - due) * news)))
+        is_remainder = name in codes and bool((moved & ~members & (codes[name] == code)).any())
+        weighed.append(
+            Segment(name, code, members, float(sold - due), float(abs(sold - due) * news), is_remainder)
+        )
     largest = max((abs(each.unexpected) for each in weighed if each.dimension not in apart), default=0)
     weighed.sort(key=lambda each: -each.weight)
     least = max(_LEAST_SHARE * then.sum(), _LEAST_BESIDE_LARGEST * largest)

@@ -10,7 +10,7 @@ RECENT_DAYS, USUAL_DAYS = 14, 56
 _LEAST_PEERS = 5
 _LEAST_USUAL_DAYS = 14
 # Days looked at, the share of expected that they must be under, and standard errors that this must amount to.
-_TESTS = ((14, 0.84, 3.5), (7, 0.62, 4.5))
+_TESTS = ((14, 0.84, 3.5), (7, 0.62, 4.5), (21, 0.75, 4.5), (28, 0.75, 4.5))
 # Of the days that it traded on, this share must each be under expected by this much.
 _STEADY_SHARE, _WEAK = 0.7, 0.9
 
@@ -44,7 +44,8 @@ def slumps(sales: Floats) -> Slumps:
         count, middle = recent.count(axis=0), (_median(recent, 0) + recent.mean(axis=0)) / 2
         is_weak = (middle < np.log(share)) & (middle * np.sqrt(count) < -errors * noise)
         is_steady = (recent < np.log(_WEAK)).sum(axis=0) >= _STEADY_SHARE * count
-        is_slipping |= (is_weak & is_steady & (count > days / 2)).filled(False)
+        has_not_ended = apart[-7:].mean(axis=0) < np.log(_WEAK) if days > RECENT_DAYS else True
+        is_slipping |= (is_weak & is_steady & has_not_ended & (count > days / 2)).filled(False)
     is_known = before.count(axis=0) >= _LEAST_USUAL_DAYS
     return Slumps(np.where(is_known, np.exp(expected).filled(np.nan), np.nan), is_slipping & is_known)
 

@@ -80,7 +80,12 @@ def test_the_month_says_what_it_lacks_where_it_is_heading_and_why(shops):
     assert (hull["id"], hull["since"], hull["amount"]) == ("Hull", "2026-03-09", str(-300 - 14 * 3 * 40))
     assert others == {"dimension": None, "id": None, "amount": "-900"}
     assert {each["id"] for each in month["stores"] if each["flag"] == "slipping"} == {"S0", "S4", "S8"}
-    assert "no figures for 4 Mar" in salesdeck("report", shops, "--period", "month").stdout
+    said = salesdeck("report", shops, "--period", "month", "--page", "trends").stdout
+    assert "no figures for 4 Mar" in said
+    assert "Days with no figures make −1,200 of it." in said
+    week = ("--period", "week", "--compare", "previous", "--day")
+    assert report(shops, *week, "2026-03-11")["comparisons"][1]["reason"] == "no_figures"
+    assert "the week before lacks 4 Mar" in salesdeck("report", shops, *week, "2026-03-15").stdout
 
 
 def test_an_earlier_day_sees_nothing_of_what_came_after(shops):

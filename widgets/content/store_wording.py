@@ -147,6 +147,10 @@ class StoreWording:
         )
 
     def why_no_flag(self, standing: Standing, stores: Stores) -> str:
+        snapshot, why = self._wording.snapshot, self._why_no_flag(standing, stores)
+        return why if snapshot.period.is_one_day else dotted(self._formats.day_of_month(snapshot.day), why)
+
+    def _why_no_flag(self, standing: Standing, stores: Stores) -> str:
         return {
             Standing.TOO_SMALL: _(
                 "Under {count} orders are expected so far, so only a silence would be flagged.",

@@ -30,7 +30,9 @@ def why_sentence(why: Why, wording: Wording) -> str:
         if why.weak_since
         else ""
     )
-    return f"{since} {_about_drivers(why, wording)}".strip()
+    amount = wording.formats.short_money(why.from_missing_days, signed=True)
+    gaps = _("Days with no figures make {amount} of it.", amount=amount) if why.from_missing_days else ""
+    return " ".join(filter(None, [gaps, since, _about_drivers(why, wording)]))
 
 
 def _about_drivers(why: Why, wording: Wording) -> str:
@@ -96,10 +98,10 @@ def driver_link(driver: Driver) -> Narrowing | None:
 
 
 def _own_name(driver: Driver, wording: Wording) -> str:
-    if driver.dimension == "channel":
-        return _("{name} channel", name=driver.name)
-    return (
+    name = (
         driver.name
         if driver.dimension in ("store", "brand")
         else wording.value_name(driver.dimension, driver.id)
     )
+    name = _("{name} channel", name=name) if driver.dimension == "channel" else name
+    return _("The rest of {name}", name=name) if driver.is_remainder else name

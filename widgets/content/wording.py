@@ -281,6 +281,9 @@ class Wording:
             return _("provisional: an earlier day is not all in"), True
         if figures and figures.headline and (missing := figures.trend.missing):
             return _("no figures for {days}", days=self.some_days(missing)), True
+        if figures and figures.change and figures.change.ratio is not None and figures.change.missing:
+            name, days = self.baseline(figures.change.baseline), self.some_days(figures.change.missing)
+            return _("{baseline} lacks {days}", baseline=name, days=days), True
         if figures and figures.is_shared_out:
             return _("the stores' part of the last hour is an estimate"), False
         return self._delays()

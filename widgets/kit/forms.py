@@ -82,7 +82,8 @@ class FormDialog(QDialog):
         refusal, self._sending = await self._submit(), None
         self.confirm.setEnabled(True)
         if refusal:
-            self.outcome.setText(refusal.reason)
+            self.outcome.setText(f"■ {refusal.reason}")
+            self.outcome.setStyleSheet("font-weight: 700")
             self.adjustSize()
         else:
             self.accept()

@@ -91,11 +91,13 @@ def _draw_shape(canvas: Canvas, cell: Box, shape: tuple[float, ...] | float, col
     if not isinstance(shape, tuple):
         canvas.meter(cell.centred(16), shape, colour)
     elif len(shape) > 1:
-        box, top = cell.centred(30), max(*shape, 1)
+        # Small swings stay small, and a level line runs through the middle.
+        box, middle = cell.centred(30), (max(shape) + min(shape)) / 2
+        reach = max(max(shape) - min(shape), 0.4 * abs(middle), 1)
         step = box.width / (len(shape) - 1)
         canvas.polyline(
             [
-                (box.x + place * step, box.bottom - box.height * max(each, 0) / top)
+                (box.x + place * step, box.y + box.height * (0.5 - (each - middle) / reach))
                 for place, each in enumerate(shape)
             ],
             colour,

@@ -59,6 +59,7 @@ class TablePanel(View[ListFrame]):
         self.sorted_by, self.is_ascending = "", False
         self._rows: Rows | None = None
         self._basis: object = None
+        self._view: object = None
 
     @property
     def wanted_height(self) -> float:
@@ -117,6 +118,9 @@ class TablePanel(View[ListFrame]):
         )
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        if (view := (snapshot.scope, snapshot.period)) != self._view:
+            self._view = view
+            self.list.scrollToTop()
         super().present(snapshot, wording, style)
         self.list.setAccessibleName(self.accessibleName())
         self._lay_out()

@@ -86,11 +86,7 @@ class WeeksPanel(ChartView):
         )
         has_expected = snapshot.scope.wanted and not snapshot.scope.has_channels
         due = recent.against_expected(roster.is_covered)[1][shown].tolist() if has_expected else []
-        shift = (
-            recent.shift(roster.is_covered, is_fall=True)
-            if has_expected and recent.is_weak(roster.is_covered)
-            else None
-        )
+        shift = recent.weakness(roster.is_covered) if has_expected else None
 
         def tip(x: float) -> str:
             if not 0 <= (place := round(x)) < len(days) or math.isnan(sold[place]):

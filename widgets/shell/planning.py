@@ -67,6 +67,7 @@ class Planning:
         )
         first, last, paired = map(date_field, (day, day, day - ONE_YEAR))
         is_paired.setChecked(True)
+        first.dateChanged.connect(lambda chosen: paired.setDate(chosen.addDays(-ONE_YEAR.days)))
         is_paired.toggled.connect(paired.setEnabled)
         fields = {
             _("Name"): name,

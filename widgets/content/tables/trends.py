@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 
@@ -16,8 +17,6 @@ from widgets.content.tables import sales
 from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
 from widgets.content.wording import Wording, level_words
-
-_MOST_MOVERS = 15
 
 
 def days(wording: Wording) -> Table | None:
@@ -73,15 +72,19 @@ def places(wording: Wording) -> Table | None:
     """The next level of the hierarchy or, under its last, the stores."""
     if (figures := wording.figures) is None or (stores := figures.stores) is None or len(stores.order) < 2:
         return None
-    level = wording.snapshot.level
+    level, chosen = wording.snapshot.level, [stores.measured.chosen] if stores.measured.chosen else []
+    columns = [*_columns(wording), *map(measure_column, chosen)]
     found = {each.name: each for each in areas(stores, wording.snapshot.desk, level)}
     if len(found) < 2:
         return Table(
             "places",
             _("Stores"),
-            _columns(wording),
+            columns,
             stores.order.tolist(),
-            lambda each: _store(each, figures),
+            lambda each: {
+                **_store(each, figures),
+                **measure_cells(chosen, partial(stores.measured.of_store, each)),
+            },
         )
     values, codes = figures.roster.codes(level)
 
@@ -89,12 +92,13 @@ def places(wording: Wording) -> Table | None:
         is_inside = codes == (values.index(name) if name else -1)
         return {
             **vars(found[name]),
+            **measure_cells(chosen, found[name].measures.get),
             "name": name or level_words(level).lacking,
             "weeks": _weeks(figures, lambda axes: is_inside[axes.store]),
             "narrow": name and (level, name),
         }
 
-    return Table("places", level_words(level).plural, _columns(wording), list(found), row)
+    return Table("places", level_words(level).plural, columns, list(found), row)
 
 
 def channels_and_brands(wording: Wording) -> Table | None:
@@ -198,11 +202,7 @@ def _movers(wording: Wording, key: str, title: str, sign: int) -> Table | None:
     ):
         return None
     moved = (sides.ours - sides.theirs) * sides.alike * figures.roster.is_covered
-    order = [
-        each
-        for each in np.argsort(-sign * moved, kind="stable")[:_MOST_MOVERS].tolist()
-        if sign * moved[each] > 0
-    ]
+    order = [each for each in np.argsort(-sign * moved, kind="stable").tolist() if sign * moved[each] > 0]
     columns = [*_columns(wording), Column("moved", _("Difference"), "signed", 8)]
     return Table(
         key,
@@ -210,6 +210,7 @@ def _movers(wording: Wording, key: str, title: str, sign: int) -> Table | None:
         columns,
         order,
         lambda each: {**_store(each, figures), "moved": round(moved[each])},
+        note=_("of those that traded in both periods"),
         if_empty=_("None"),
     )
 
