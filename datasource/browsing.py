@@ -13,6 +13,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from datasource.kafka.access import KAFKA_FAILURES, REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.envelopes import open_message
 from datasource.kafka.extraction import key_record
+from datasource.kafka.registry.codec import Codec
 from datasource.problem import Problem
 from datasource.sql.database import Database
 from indicators.language import _
@@ -65,11 +66,10 @@ async def sample_topic(access: KafkaAccess, name: str) -> Sampled:
                         for message in some
                     ]
     rows, keys, is_bare, fault = [], [], False, _("it has no messages yet")
-    for message in sorted((each for each in messages if each.value), key=lambda each: -each.timestamp)[
-        :_ROWS
-    ]:
+    newest = sorted((each for each in messages if each.value), key=lambda each: -each.timestamp)[:_ROWS]
+    for message in await Codec(access.registry).plain(newest):
         try:
-            opened = open_message(message.value)
+            opened = open_message(message.value or b"")
         except ValueError as error:
             fault = str(error)
             continue

@@ -10,8 +10,8 @@ made = root / "build"
 sys.path.insert(0, str(root))
 unused_qt = ("Network", "Qml", "Quick", "Pdf", "VirtualKeyboard", "Sql", "Designer", "Help", "EglFS", "EglFs")
 imported_by_name = ("apprise", "aiokafka", "shellingham", "wakepy", "psycopg", "psycopg_binary", "oracledb")
-# python-oracledb's compiled code imports this.
-imported_by_name += ("cryptography",)
+# Compiled code imports these.
+imported_by_name += ("cryptography", "fastavro")
 
 analysis = Analysis(
     [str(root / "packaging" / "launch.py")],
@@ -36,11 +36,15 @@ analysis = Analysis(
 )
 # Plugins would bring those modules' libraries back in.
 unwanted = (*(f"Qt6{each}" for each in unused_qt), "qpdf", "qvnc", "qeglfs", "egldevice", "qtuiotouch", "qgtk3")
-unwanted += ("virtualkeyboard", "arrow_flight", "/translations/", "pyarrow/include", "pyarrow/tests", "direct_url")
+unwanted += ("virtualkeyboard", "arrow_flight", "pyarrow/include", "pyarrow/tests", "direct_url")
 analysis.binaries, analysis.datas = (
     [each for each in files if not any(part in Path(each[0]).as_posix() for part in unwanted)]
     for files in (analysis.binaries, analysis.datas)
 )
+# Of Qt's own words, as in its file dialog, only the languages that the screens have.
+analysis.datas = [
+    each for each in analysis.datas if "/translations/" not in Path(each[0]).as_posix() or "qtbase_zh_CN" in each[0]
+]
 if sys.platform == "linux":
     # The system's own copies get its security updates.
     analysis.exclude_system_libraries()

@@ -8,6 +8,7 @@ from typing import Literal
 from indicators.anomalies.findings import Flag, Standing
 from indicators.figures.figures import Stores
 from indicators.language import _, dotted
+from indicators.snapshot.screens import Screen
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from indicators.snapshot.sources import Sources
 from widgets.content.source_wording import SourceWording
@@ -46,6 +47,8 @@ class Alarms:
         self._is_judged = is_current and stores is not None and not stores.unjudged
         alarms = [*self._routes(snapshot.sources), *self._fleet(snapshot.sources, expects_job, pin_seconds)]
         alarms += self._stores(stores) if stores and self._is_judged else ()
+        alarms += self._walls(snapshot.sources.screens or ())
+        self._knows_screens = snapshot.sources.screens is not None
         recent = snapshot.figures.recent if snapshot.figures and self._is_judged else None
         alarms += self._slipping(recent.flags, stores) if recent and stores else ()
         self._knows_weeks = recent is not None
@@ -55,6 +58,7 @@ class Alarms:
         can_tell = (
             self._is_judged if alarm.audience == "stores" else self._is_live or alarm.key in ("job", "pin")
         )
+        can_tell = self._knows_screens if alarm.kind == "dark" else can_tell
         can_tell &= alarm.kind != "slipping" or self._knows_weeks
         return can_tell and alarm.key not in self.raised and alarm.key not in self._unknown
 
@@ -112,6 +116,21 @@ class Alarms:
                 text,
                 cleared,
                 frozenset(filter(None, [store.region])),
+            )
+
+    def _walls(self, screens: Sequence[Screen]) -> Iterator[Alarm]:
+        for each in (each for each in screens if each.is_wall and each.is_dark):
+            text = _(
+                "The wall {name} has been dark since {time}.",
+                name=each.name,
+                time=self._wording.time(each.seen_at),
+            )
+            yield Alarm(
+                f"wall {each.account} {each.name}",
+                "dark",
+                "support",
+                text,
+                _("The wall {name} is no longer listed as dark.", name=each.name),
             )
 
     def _routes(self, sources: Sources) -> Iterator[Alarm]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import closing, suppress
 from functools import partial
+from itertools import chain
 
 from app.alerts.alarms import Alarms
 from app.alerts.destination import Destination
@@ -11,6 +12,7 @@ from app.alerts.outbox import Letter, Outbox
 from app.alerts.schedule import Schedule
 from app.boards.live import live_board, session_of
 from app.host.paths import records_file
+from app.runtime.metrics import Metrics, board_readings
 from app.settings.schema import Settings
 from datasource.feed.board import Board
 from datasource.local.records import LocalRecords
@@ -37,7 +39,7 @@ def send_tests(settings: Settings) -> int:
     return int(failed)
 
 
-def run_alerts(settings: Settings) -> None:
+def run_alerts(settings: Settings, metrics_port: int | None = None) -> None:
     destinations, board = _destinations(settings), live_board(settings, Query())
     board.reports_sources = True
     with (
@@ -53,7 +55,7 @@ def run_alerts(settings: Settings) -> None:
             [each for each in destinations if each.is_scheduled], records, partial(session_of, settings)
         )
         log.info("Watching for %s.", ", ".join(each.name for each in destinations))
-        asyncio.run(_watch(board, outboxes, schedule, settings))
+        asyncio.run(_watch(board, outboxes, schedule, settings, Metrics(settings.metrics.host, metrics_port)))
 
 
 def _destinations(settings: Settings) -> list[Destination]:
@@ -63,7 +65,9 @@ def _destinations(settings: Settings) -> list[Destination]:
     return [Destination(each) for each in settings.alerts]
 
 
-async def _watch(board: Board, outboxes: list[Outbox], schedule: Schedule, settings: Settings) -> None:
+async def _watch(
+    board: Board, outboxes: list[Outbox], schedule: Schedule, settings: Settings, metrics: Metrics
+) -> None:
     turns = {each.destination.address: asyncio.Lock() for each in outboxes}
     couriers, unknown = [_Courier(each, turns[each.destination.address]) for each in outboxes], set[str]()
     async with board.feed.running():
@@ -77,6 +81,16 @@ async def _watch(board: Board, outboxes: list[Outbox], schedule: Schedule, setti
             )
             for courier in couriers:
                 courier.tick(alarms, snapshot, board.feed.clock.elapsed())
+            failing = {
+                own.destination.name: float(each.failures)
+                for own, each in zip(outboxes, couriers, strict=True)
+            }
+            metrics.take(
+                chain(
+                    board_readings(snapshot),
+                    [("failed_deliveries", "Failures in a row.", "destination", failing)],
+                )
+            )
             if snapshot.figures:
                 named = {region for each in outboxes for region in each.destination.regions}
                 for region in named.difference(board.feed.dimensions.regions, unknown):
@@ -90,7 +104,7 @@ class _Courier:
 
     def __init__(self, outbox: Outbox, turn: asyncio.Lock) -> None:
         """Those with one address share a `turn`."""
-        self._outbox, self._turn, self._failures = outbox, turn, 0
+        self._outbox, self._turn, self.failures = outbox, turn, 0
         self._trip: asyncio.Future[None] | None = None
 
     def tick(self, alarms: Alarms, snapshot: Snapshot, elapsed: float) -> None:
@@ -103,7 +117,7 @@ class _Courier:
     async def _take_turn(self, letter: Letter, snapshot: Snapshot) -> None:
         async with self._turn:
             await self._deliver(letter, snapshot)
-            await asyncio.sleep(min(_PAUSE_SECONDS * 2**self._failures, _LONGEST_RETRY_SECONDS))
+            await asyncio.sleep(min(_PAUSE_SECONDS * 2**self.failures, _LONGEST_RETRY_SECONDS))
 
     async def _deliver(self, letter: Letter, snapshot: Snapshot) -> None:
         destination, wording, count = self._outbox.destination, Wording(snapshot), len(letter.alarms)
@@ -118,14 +132,14 @@ class _Courier:
         refusal = await asyncio.to_thread(destination.send, title, text, is_good=letter.is_clearing)
         if refusal is None:
             self._outbox.delivered(letter)
-            self._failures = 0
+            self.failures = 0
             log.info(
                 "Told %s: %s",
                 destination.name,
                 ", ".join(each.key + (" cleared" if letter.is_clearing else "") for each in letter.alarms),
             )
         else:
-            self._failures = min(self._failures + 1, 10)
+            self.failures = min(self.failures + 1, 10)
             log.warning(
                 "A message to %s was not delivered, and will be tried again: %s.", destination.name, refusal
             )

@@ -66,4 +66,5 @@ def _session(text: str, config: Path | None, query: Query) -> Session:
         plans=plans_of(settings),
         reopen=lambda: live_session(config, query),
         settings_text=text,
+        metrics_host=settings.metrics.host,
     )

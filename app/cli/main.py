@@ -18,6 +18,7 @@ for command in (
     *(windows.demo, windows.setup, windows.show, windows.open_files, report.report),
     *(operating.schema, operating.switch, operating.accept, operating.standby, operating.backfill),
     *(operating.pipeline, operating.stack, operating.prune, operating.doctor, operating.alert),
+    operating.screens,
 ):
     cli.command(command.__name__.removesuffix("_files"))(with_groups(command))
 

@@ -3,13 +3,15 @@
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from app.cli.file_options import ReadingGroup
-from app.cli.options import DAY, Config
+from app.cli.options import DAY, Config, MetricsPort
 from app.host.logs import start_logging
+
+_Format = Annotated[Literal["text", "json"], typer.Option("--format", help="How to write it.")]
 
 
 class SwitchOrder(StrEnum):
@@ -56,6 +58,14 @@ def switch(
     run_switch(load_settings(config), to.value, reason, lambda: yes or typer.confirm("Go ahead?"))
 
 
+def screens(config: Config = None, form: _Format = "text") -> None:
+    """List every screen with its route and state. Those that need a look come first."""
+    from app.operations.switch import list_screens
+    from app.settings.file import load_settings
+
+    print(list_screens(load_settings(config), is_json=form == "json"))
+
+
 def accept(
     reason: Annotated[str, typer.Option(help="Why. Sources shows it.")],
     config: Config = None,
@@ -71,14 +81,14 @@ def accept(
     run_accept(load_settings(config), reason, lambda: yes or typer.confirm("Go ahead?"))
 
 
-def standby(config: Config = None) -> None:
+def standby(config: Config = None, metrics_port: MetricsPort = None) -> None:
     """Run the standby job, which scans the orders only while the primary is down or in doubt."""
     from app.operations.scanning import run_standby
     from app.settings.file import load_settings
 
     settings = load_settings(config)
     start_logging("standby", also_to_terminal=True)
-    run_standby(settings)
+    run_standby(settings, metrics_port)
 
 
 def backfill(
@@ -156,11 +166,12 @@ def doctor(
     bundle: Annotated[
         Path | None, typer.Option(metavar="FILE.zip", help="Also write a support bundle, with no secrets.")
     ] = None,
+    form: _Format = "text",
 ) -> None:
     """Check every hop and name what is wrong. Exit status 1 if anything is."""
     from app.doctor.run import run_doctor
 
-    raise typer.Exit(run_doctor(config, bundle))
+    raise typer.Exit(run_doctor(config, bundle, is_json=form == "json"))
 
 
 def alert(
@@ -168,6 +179,7 @@ def alert(
     test: Annotated[
         bool, typer.Option("--test", help="Send every destination one test message, and exit.")
     ] = False,
+    metrics_port: MetricsPort = None,
 ) -> None:
     """Send each incident to chat or mail once, and again when it clears. It needs no display."""
     from app.alerts.run import run_alerts, send_tests
@@ -177,4 +189,4 @@ def alert(
     if test:
         raise typer.Exit(send_tests(settings))
     start_logging("alert", also_to_terminal=True)
-    run_alerts(settings)
+    run_alerts(settings, metrics_port)

@@ -17,6 +17,9 @@ from indicators.model.query import Query
 _view, _window, _look = (partial(Option, rich_help_panel=each) for each in ("View", "Window", "Look"))
 
 
+MetricsPort = Annotated[
+    int | None, Option(min=1, max=65_535, metavar="N", help="Serve Prometheus metrics on this port.")
+]
 Config = Annotated[
     Path | None,
     Option(

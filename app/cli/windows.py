@@ -1,6 +1,7 @@
 """The commands that open a window."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.file_options import FileBoardGroup
-from app.cli.options import Config, LookGroup, ViewGroup, WindowGroup
+from app.cli.options import Config, LookGroup, MetricsPort, ViewGroup, WindowGroup
 from app.host.logs import start_logging
 from app.host.notes import Notes, progress_notes
 from app.runtime.display import has_a_viewer, is_without_terminal, start_qt
@@ -45,10 +46,16 @@ def setup(looks: LookGroup, config: Config = None) -> None:
     _run_window(lambda: _set_up(options, config, None), options)
 
 
-def show(view: ViewGroup, window: WindowGroup, looks: LookGroup, config: Config = None) -> None:
+def show(
+    view: ViewGroup,
+    window: WindowGroup,
+    looks: LookGroup,
+    config: Config = None,
+    metrics_port: MetricsPort = None,
+) -> None:
     """Show the live board."""
     last_good = _check_settings(config, is_screenshot=window.screenshot is not None)
-    options = window.options(looks)
+    options = replace(window.options(looks), metrics_port=metrics_port)
     if window.wall and not window.screenshot:
         from app.runtime.supervisor import supervise
 

@@ -10,6 +10,7 @@ from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
 from datasource.problem import Problem
 from datasource.sql.database import Database
 from datasource.sql.drivers import TIMEOUT_SECONDS
+from datasource.web import NotFoundError, WebService
 
 
 def check_kafka(access: KafkaAccess) -> Iterator[Finding]:
@@ -22,6 +23,20 @@ def check_kafka(access: KafkaAccess) -> Iterator[Finding]:
                 yield from _logged_in("kafka", access.username, access.uses_tls)
             except (Problem, *KAFKA_FAILURES) as error:
                 yield Finding.of(access.explain(error), "kafka", "login")
+
+
+def check_registry(registry: WebService) -> Iterator[Finding]:
+    reached = list(_reach("registry", *registry.address))
+    yield from reached
+    if not reached[-1].is_failure:
+        try:
+            registry.ask("/schemas/types")
+        except NotFoundError:
+            pass
+        except Problem as problem:
+            yield Finding.of(problem, "registry", "login")
+            return
+        yield from _logged_in("registry", registry.username, registry.uses_tls)
 
 
 def check_database(database: Database, place: str) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """The `doctor` command."""
 
+import json
+import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -7,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from app.doctor.budget import check_budget
 from app.doctor.bundle import write_bundle
-from app.doctor.connections import check_database, check_kafka
+from app.doctor.connections import check_database, check_kafka, check_registry
 from app.doctor.findings import Finding
 from app.doctor.fonts import check_fonts
 from app.doctor.indexes import check_result_indexes
@@ -31,7 +34,7 @@ from indicators.model.contract import Link
 from pipeline.scan.reader import Scan
 
 
-def run_doctor(config: Path | None, bundle: Path | None) -> int:
+def run_doctor(config: Path | None, bundle: Path | None, *, is_json: bool = False) -> int:
     settings: Settings | None = None
     findings: Iterator[Finding]
     try:
@@ -45,21 +48,26 @@ def run_doctor(config: Path | None, bundle: Path | None) -> int:
     for finding in findings:
         if not any(finding == each or (finding.is_failure and finding.text == each.text) for each in told):
             told.append(finding)
-            print(printable(str(finding)), flush=True)
+            print(printable(str(finding)), flush=True, file=sys.stderr if is_json else None)
     failures = [each for each in told if each.is_failure]
-    print(
-        f"\nThe first failing hop is: {failures[0].place}, {failures[0].hop}."
-        if failures
-        else "\nNothing is wrong."
-    )
+    if is_json:
+        print(json.dumps({"ok": not failures, "findings": list(map(vars, told))}))
+    else:
+        print(
+            f"\nThe first failing hop is: {failures[0].place}, {failures[0].hop}."
+            if failures
+            else "\nNothing is wrong."
+        )
     if bundle:
         write_bundle(bundle, "\n".join(map(str, told)), settings)
-        print(f"Wrote {bundle}.")
+        print(f"Wrote {bundle}.", file=sys.stderr if is_json else None)
     return int(bool(failures))
 
 
 def _examine(settings: Settings, source: Source) -> Iterator[Finding]:
     """A server that cannot be logged in to is left out of the later checks, which could only repeat that."""
+    if source.kafka and source.kafka.registry:
+        yield from check_registry(source.kafka.registry)
     if source.kafka and not (yield from _got_through(check_kafka(source.kafka))):
         source = replace(source, kafka=None)
     if source.database and not (yield from _got_through(check_database(source.database, "database"))):
@@ -73,6 +81,7 @@ def _examine(settings: Settings, source: Source) -> Iterator[Finding]:
     if source.database and is_whole:
         yield from check_result_indexes(source.database, source, Link.PRIMARY)
         yield from check_result_indexes(source.standby_database or source.database, source, Link.STANDBY)
+        yield from _tried(check_budget(source), "database", "budget")
         yield from _tried(check_upgrade(settings, source), "database", "upgrade", "note")
     details = details_of(settings, source).database if settings.details.url else None
     if (yield from _got_through(check_database(details, "details"))) if details else is_whole:

@@ -57,10 +57,10 @@ def write_pipeline(
     for path, data in files.items():
         write_whole(path, data)
         yield f"Wrote {path}."
-    for each in (each for each in systems if each.query != OrderSystem.query):
+    for each in (each for each in systems if each.query != OrderSystem.query and not each.declared):
         yield (
             f"The query of order system {each.name!r} is for the standby alone: these files read the tables "
-            "of orders.sql, until you edit them. `salesdeck doctor` compares the two."
+            "of orders.sql, until you declare its own. `salesdeck doctor` compares the two."
         )
     if settings.pipeline is None:
         yield "Add a [pipeline] section, even an empty one, so that `salesdeck schema` makes its topics."

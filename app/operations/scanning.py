@@ -1,7 +1,7 @@
 """The two commands that scan orders: `standby` and `backfill`."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,9 +10,11 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from app.runtime.metrics import Metrics, Reading
 from app.settings.schema import Settings
 from app.settings.wiring import order_systems_of, source_of
 from datasource.feed.clock import Clock
+from datasource.feed.feed import Feed
 from datasource.feed.opening import open_feed
 from datasource.feed.source import Source
 from datasource.files.tables.options import FileOptions
@@ -44,7 +46,7 @@ class DayRange:
         return [day for day in usual if (self.first or day) <= day <= last]
 
 
-def run_standby(settings: Settings) -> None:
+def run_standby(settings: Settings, metrics_port: int | None = None) -> None:
     source, systems = source_of(settings), order_systems_of(settings)
     _whole_database(source, "standby")
     if not systems:
@@ -53,8 +55,22 @@ def run_standby(settings: Settings) -> None:
         raise Problem("The standby job writes the switch and its tables together: remove switch.server.")
     if source.naming.query(SWITCH_TABLE):
         raise Problem("The standby job cannot write a switch that is a query: give switch.table instead.")
+    feed, metrics = open_feed(source, Clock()), Metrics(settings.metrics.host, metrics_port)
+    job = StandbyJob(feed, systems, settings.standby.scan_every)
     with suppress(KeyboardInterrupt):
-        asyncio.run(StandbyJob(open_feed(source, Clock()), systems, settings.standby.scan_every).run())
+        asyncio.run(job.run(lambda: metrics.take(_readings(job, feed))))
+
+
+def _readings(job: StandbyJob, feed: Feed) -> Iterator[Reading]:
+    leader, fresh = job.leader, {name.value: each.is_fresh for name, each in feed.conditions.items()}
+    yield "standby_leading", "1 if this copy is the leader.", leader is not None
+    yield "standby_scanning", "1 while it scans the orders.", bool(leader and leader.shift)
+    yield (
+        "standby_warm",
+        "1 once its figures are whole.",
+        bool(leader and leader.shift and leader.shift.is_warm),
+    )
+    yield "route_fresh", "1 for each route that is fresh.", "route", fresh
 
 
 def run_backfill(

@@ -47,8 +47,7 @@ def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[st
         with database.connected(UTC, _ALTER_SECONDS, writes=True) as connection:
             needed = _needed(settings, database, schema, connection, regions)
             yield from provision(needed, connection) or ["The tables are up to date."]
-    if settings.kafka:
-        access = kafka_of(settings.kafka)
+    if access := kafka_of(settings):
         try:
             yield from asyncio.run(create_topics(access, _topics(settings))) or ["The topics all exist."]
         except KAFKA_FAILURES as error:

@@ -1,28 +1,39 @@
-"""Support's orders to every screen, `switch` and `accept`: preview, ask, change."""
+"""Support's orders to every screen, `switch` and `accept`, and the list of those screens."""
 
 import asyncio
+import json
+import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from app.boards.live import live_board
 from app.host.notes import printable
 from app.operations.accepting import present_sales, record
+from app.report.as_text import table_lines
 from app.settings.schema import Settings
 from app.settings.wiring import source_of
+from datasource.decode.rows import Decoding
 from datasource.feed.board import Board
 from datasource.feed.clock import Clock
 from datasource.feed.opening import open_feed
 from datasource.problem import Problem
 from datasource.sql.fleet import WARM_MINUTES, Fleet
 from indicators.model.contract import Link, RouteName
+from indicators.model.money import to_text
 from indicators.model.query import Query
 from indicators.snapshot.doubts import Acceptance
+from indicators.snapshot.screens import stragglers
 from indicators.snapshot.snapshot import Snapshot, State
 from indicators.snapshot.sources import position
+from themes.formats import Formats
 from widgets.content.doubt_wording import DoubtWording
+from widgets.content.screen_wording import read_back
 from widgets.content.source_wording import SourceWording
+from widgets.content.tables.sources import screen_table
 
 # The preview makes do with what is known by then: an operator must not wait on a route that is down.
 _PREVIEW_SECONDS = 8
+_READ_BACK_SECONDS = 10
 
 
 def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[], bool]) -> None:
@@ -56,7 +67,40 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
     back = (
         "undo" if fleet.can_undo() else expected.link if expected.pinned or not expected.can_pin else "auto"
     )
-    print(f"To take it back: salesdeck switch {back} --reason TEXT")
+    print(f"To take it back: salesdeck switch {back} --reason TEXT", flush=True)
+    deadline = time.monotonic() + _READ_BACK_SECONDS
+    while (screens := fleet.screens()) and time.monotonic() < deadline:
+        if all(each.is_dark or each.pinned for each in stragglers(screens, result.link)[1]):
+            break
+        time.sleep(0.5)
+    if screens and (said := read_back(screens, result.link)):
+        print(printable(said))
+
+
+def list_screens(settings: Settings, *, is_json: bool) -> str:
+    source = source_of(settings)
+    decoding = Decoding(source.business.calendar, Clock(), source.naming)
+    if (
+        source.switch_database is None
+        or (screens := Fleet(source.switch_database, decoding).screens()) is None
+    ):
+        raise Problem(
+            "This account sees no table board_screen: run `salesdeck schema`, and check its grants."
+        )
+    if is_json:
+        rows = [
+            {name: getattr(each, name) for name in ("name", "account", "version", "route", "state", "pinned")}
+            | {"wall": each.is_wall, "total": None if each.total is None else to_text(each.total)}
+            | {"seen_at": decoding.calendar.wall(each.seen_at).isoformat(timespec="seconds")}
+            for each in screens
+        ]
+        return json.dumps(rows)
+    formats = Formats(source.business)
+    table = replace(
+        screen_table(screens, formats, decoding.today()),
+        if_empty="No screen has reported in. Each needs a grant to.",
+    )
+    return "\n".join(table_lines(table, formats))
 
 
 def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> None:

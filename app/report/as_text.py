@@ -40,7 +40,7 @@ def as_text(snapshot: Snapshot, page: str) -> str:
             else table
         )
         more = len(table.keys) - len(shown.keys)
-        body = [*_lines(shown, wording.formats), f"… {more:,}" if more else "", table.footnote]
+        body = [*table_lines(shown, wording.formats), f"… {more:,}" if more else "", table.footnote]
         lines += ["", dotted(table.title, table.note), *(f"  {each}" for each in body if each)]
     return "\n".join(map(printable, lines))
 
@@ -59,7 +59,7 @@ def _cautions(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def _lines(table: Table, formats: Formats) -> Iterator[str]:
+def table_lines(table: Table, formats: Formats) -> Iterator[str]:
     """It has the columns that a screen has. A lone row of figures runs down the page."""
     columns = table.filled([each for each in table.columns if each.need and each.kind != "shape"])
     rows = [[each.heading for each in columns], *table.spelled(columns, formats)[1:]]

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.host.notes import note
@@ -18,6 +19,9 @@ def require_display(*, is_screenshot: bool) -> None:
     """Checked before any slow work begins."""
     if is_screenshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if sys.platform == "win32":
+            # That platform does not know where Windows keeps its fonts, and Chinese would be boxes.
+            os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     elif sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):

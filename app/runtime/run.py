@@ -18,6 +18,8 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 
 from app.host.notes import Notes
 from app.report.run import exit_status
+from app.runtime.metrics import Metrics, board_readings
+from app.runtime.presence import Presence
 from app.runtime.reload import Reloader
 from app.runtime.session import Session
 from app.runtime.sign import Sign
@@ -86,9 +88,11 @@ async def _show(
             session.board.query = last.query
             for window, page in zip(screens.windows, last.pages, strict=False):
                 window.resume_on(page)
-        notes = Notes()
+        notes, presence = Notes(), None if options.screenshot else Presence(is_wall=options.is_wall)
+        metrics = Metrics(session.metrics_host, options.metrics_port)
         chores = [
             _keep_up(reloader, screens, notes, send_sign),
+            _report_in(reloader, screens, presence, metrics),
             _save_picture(screens, options, notes) if options.screenshot else reloader.watch(screens.show),
         ]
         tasks = [asyncio.ensure_future(each) for each in (*chores, stopped.wait(), screens.closed.wait())]
@@ -101,6 +105,21 @@ async def _show(
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+            if presence:
+                await presence.leave(reloader.session.board.feed)
+
+
+async def _report_in(
+    reloader: Reloader, screens: Screens, presence: Presence | None, metrics: Metrics
+) -> None:
+    while True:
+        if presence:
+            presence.tell(
+                reloader.session.board.feed,
+                [each.snapshot if each.isVisible() else None for each in screens.windows],
+            )
+        metrics.take(board_readings(screens.windows[0].snapshot))
+        await asyncio.sleep(_CHORE_SECONDS)
 
 
 async def _keep_up(

@@ -42,6 +42,7 @@ class Session:
     is_attended: bool = False
     appearance: Appearance = field(default_factory=Appearance)
     plans: tuple[WallPlan, ...] = (WallPlan(),)
+    metrics_host: str = "127.0.0.1"
     # Makes it again from the settings as they now are.
     reopen: Callable[[], "Session"] | None = None
     settings_text: str = field(default="", repr=False)

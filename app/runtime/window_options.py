@@ -18,6 +18,7 @@ class WindowOptions:
     monitor: str | None = None
     # Fields of `Appearance` that outrank the settings.
     looks: Mapping[str, Any] = field(default_factory=dict)
+    metrics_port: int | None = None
 
     def appearance(self, from_settings: Appearance) -> Appearance:
         return replace(from_settings, **self.looks)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import sqlalchemy as sa
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import AfterValidator, PlainSerializer, PlainValidator
 from sqlalchemy.exc import ArgumentError
 
 from datasource.secret import HIDDEN, Secret
@@ -57,6 +58,15 @@ def _mysql_address(given: object) -> Address:
     return address
 
 
+def _web_address(given: str) -> str:
+    parts = urlsplit(given)
+    if parts.password is not None or parts.query or parts.fragment or "@" in parts.path:
+        raise ValueError("it must hold no password or query: secrets go in the environment or the keyring")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.port == 0:
+        raise ValueError("it must look like https://HOST:PORT")
+    return given
+
+
 def _secret(given: object) -> Secret:
     if not isinstance(given, str):
         raise ValueError("it should be text")
@@ -66,3 +76,4 @@ def _secret(given: object) -> Secret:
 AnyUrl = Annotated[Address, PlainValidator(_any_address), PlainSerializer(repr)]
 MysqlUrl = Annotated[Address, PlainValidator(_mysql_address), PlainSerializer(repr)]
 SecretText = Annotated[Secret, PlainValidator(_secret), PlainSerializer(lambda _secret: HIDDEN)]
+WebUrl = Annotated[str, AfterValidator(_web_address)]

@@ -10,7 +10,7 @@ from babel import Locale, UnknownLocaleError
 from babel.numbers import is_currency
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from app.settings.addresses import AnyUrl, MysqlUrl, SecretText
+from app.settings.addresses import AnyUrl, MysqlUrl, SecretText, WebUrl
 from app.settings.mapping import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
 from app.settings.measures import MeasureSettings
 from datasource.feed.health import Rules
@@ -80,6 +80,7 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
 Zone = Annotated[str, AfterValidator(_known_zone)]
 File = Annotated[Path, AfterValidator(_beside_settings)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+ColumnName = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
 Pages = Annotated[tuple[str, ...], AfterValidator(_known_pages)]
 Monitor = Annotated[int, Field(ge=1)] | str
@@ -262,8 +263,35 @@ class KafkaSettings(TlsSettings):
     """For a SASL login."""
     time_zone: Zone | None = None
     """The zone of times in messages that carry none. By default, the business's."""
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
-    """Or `SCRAM-SHA-256`, or `PLAIN`."""
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = "SCRAM-SHA-512"
+    """Or `SCRAM-SHA-256`, `PLAIN` or `OAUTHBEARER`."""
+    schema_registry: WebUrl | None = None
+    """Its URL, for Avro, Protobuf and JSON Schema."""
+
+    @model_validator(mode="after")
+    def _tokens_have_a_client(self) -> Self:
+        if self.sasl_mechanism == "OAUTHBEARER" and not self.username:
+            raise ValueError("OAUTHBEARER needs the client's id as username")
+        return self
+
+
+class RegistrySettings(TlsSettings):
+    username: str | None = None
+    """For a schema registry that wants a login."""
+
+
+class OauthSettings(TlsSettings):
+    token_url: WebUrl
+    """Where OAUTHBEARER's tokens are issued."""
+    scope: str | None = None
+    """What to ask for."""
+    extensions: dict[str, str] = {}
+    """SASL extensions, such as `logicalCluster`."""
+
+
+class MetricsSettings(Section):
+    host: str = "127.0.0.1"
+    """The address that `--metrics-port` listens on."""
 
 
 class ServerSettings(TlsSettings):
@@ -287,6 +315,23 @@ class DetailsSettings(TlsSettings):
     """Seconds after which a page of details is given up."""
 
 
+class OrderTableSettings(Section):
+    table: Annotated[str, Field(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)?$")]
+    """Its name."""
+    key: ColumnName = "id"
+    """The one column of its primary key."""
+    header: ColumnName | None = None
+    """For lines and refunds: the column that holds their header's key."""
+    columns: dict[str, ColumnName]
+    """Its column for each field, such as `paid_at` or `amount`."""
+    status: ColumnName | None = None
+    """The column that says whether a row counts."""
+    counts: tuple[int | Annotated[str, Field(pattern=r"^[\w .-]+$")], ...] = ()
+    """The statuses that do."""
+    in_cents: bool = False
+    """Whether its amounts and discounts are in hundredths."""
+
+
 class OrdersSettings(TlsSettings):
     url: AnyUrl
     """An order system, on MySQL, PostgreSQL or Oracle."""
@@ -301,7 +346,21 @@ class OrdersSettings(TlsSettings):
     stock_query: Sql | None = None
     """Gives the standby's stock."""
     channels: tuple[str, ...] = ()
-    """Those to report on even if the system cannot be read."""
+    """Those to report on even if the system cannot be read. Declared tables need them all."""
+    header: OrderTableSettings | None = None
+    """Its table of orders."""
+    lines: OrderTableSettings | None = None
+    """Its table of order lines, in place of a `query` and of orders.sql."""
+    refunds: OrderTableSettings | None = None
+    """Its table of refunds."""
+
+    @model_validator(mode="after")
+    def _tables_are_declared_whole(self) -> Self:
+        if (self.header or self.refunds) and not self.lines:
+            raise ValueError("header and refunds need lines")
+        if self.lines and (self.query or not self.channels):
+            raise ValueError("declared tables need channels, and take no query")
+        return self
 
 
 class StandbySettings(Section):
@@ -320,6 +379,8 @@ class PipelineSettings(Section):
     """Of each Flink job."""
     open_days: Annotated[int, Field(ge=1, le=30)] = 2
     """A change counts if it is committed within so many days after its own."""
+    order_days: Annotated[int, Field(ge=7, le=1000)] = 120
+    """With a header table: for so many days after an order is written, it can be paid or refunded."""
     snapshot_locks: bool = False
     """Whether Debezium's first snapshot locks the tables."""
 
@@ -369,6 +430,8 @@ class Settings(Section):
     feasts: list[FeastSettings] = []
     events: list[EventSettings] = []
     kafka: KafkaSettings | None = None
+    registry: RegistrySettings = RegistrySettings()
+    oauth: OauthSettings | None = None
     database: DatabaseSettings | None = None
     standby_database: ServerSettings | None = None
     details: DetailsSettings = DetailsSettings()
@@ -387,3 +450,4 @@ class Settings(Section):
     map: MapSettings = MapSettings()
     alerts: list[AlertSettings] = []
     alerting: AlertingSettings = AlertingSettings()
+    metrics: MetricsSettings = MetricsSettings()

@@ -27,17 +27,20 @@ from datasource.feed.health import Rules
 from datasource.feed.source import Source
 from datasource.files.tables.options import FileOptions, Unclear
 from datasource.kafka.access import KafkaAccess
+from datasource.kafka.tokens import Tokens
 from datasource.problem import Problem
 from datasource.secret import Secret
 from datasource.sql.database import Database
 from datasource.sql.region import regional_naming
 from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
+from datasource.web import WebService
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.calendar import Calendar
 from indicators.model.contract import WITH_DETAILS, RouteName
 from indicators.model.period import WEEKDAYS, FiscalCalendar
 from pipeline.flink.plan import Shape
+from pipeline.scan.declaration import FIELDS, Declaration, OrderTable, scan_query
 from pipeline.scan.order_system import OrderSystem
 
 
@@ -46,7 +49,7 @@ def source_of(settings: Settings) -> Source:
     rules = Rules(**settings.failover.model_dump())
     return Source(
         business=business_of(settings),
-        kafka=kafka_of(settings.kafka) if settings.kafka else None,
+        kafka=kafka_of(settings),
         database=database_of(database, "database") if database else None,
         naming=regional_naming(naming, database.region) if database and database.region else naming,
         tolerance=settings.standby.tolerance,
@@ -74,18 +77,46 @@ def order_systems_of(settings: Settings) -> list[OrderSystem]:
         for other in results:
             if database.password is None and other.url.set(database="") == database.url.set(database=""):
                 database = replace(database, password=other.password)
+        declared, summed = _declaration(each, settings), [own.name for own in naming_of(settings).summed]
         systems.append(
             OrderSystem(
                 each.name or "orders",
                 database,
-                each.query or OrderSystem.query,
+                scan_query(declared, summed, is_mysql=database.is_mysql)
+                if declared
+                else each.query or OrderSystem.query,
                 each.mark_query,
                 each.channels,
                 each.stock_query,
                 _other_zone(each.time_zone, settings),
+                declared,
             )
         )
     return systems
+
+
+def _declaration(given: OrdersSettings, settings: Settings) -> Declaration | None:
+    lines, refunds, header = (
+        OrderTable(**each.model_dump()) if each else None
+        for each in (given.lines, given.refunds, given.header)
+    )
+    if lines is None:
+        return None
+    channel, place = (
+        given.channels[0] if len(given.channels) == 1 else None,
+        f"Order system {given.name or 'orders'!r}",
+    )
+    declared, known = (
+        Declaration(lines, refunds, header, channel),
+        [*FIELDS, *(each.name for each in naming_of(settings).summed)],
+    )
+    if unknown := [name for each in declared.tables for name in each.columns if name not in known]:
+        raise Problem(f"{place} has no field {unknown[0]!r}: the fields are {', '.join(known)}.")
+    if not all(re.fullmatch(r"[\w .-]+", each) for each in given.channels):
+        raise Problem(f"{place}: a channel's id may have only letters, digits, spaces, dots and hyphens.")
+    if fault := declared.fault():
+        raise Problem(f"{place}: {fault}.")
+    return declared
 
 
 def business_of(settings: Settings) -> Business:
@@ -111,7 +142,8 @@ def business_of(settings: Settings) -> Business:
 
 
 def shape_of(settings: Settings) -> Shape:
-    return Shape(**(settings.pipeline or PipelineSettings()).model_dump())
+    shape = Shape(**(settings.pipeline or PipelineSettings()).model_dump())
+    return shape if any(each.header for each in settings.orders) else replace(shape, order_days=0)
 
 
 def naming_of(settings: Settings) -> Naming:
@@ -137,13 +169,31 @@ def naming_of(settings: Settings) -> Naming:
     return Naming(renamed, zones=zones, summed=summed)
 
 
-def kafka_of(settings: KafkaSettings) -> KafkaAccess:
-    access = KafkaAccess(
-        settings.bootstrap_servers, settings.username, None, settings.sasl_mechanism, _tls(settings)
-    )
-    if not settings.username:
-        return access
-    return replace(access, password=find_password(access.password_variable, access.account))
+def kafka_of(settings: Settings) -> KafkaAccess | None:
+    if (given := settings.kafka) is None:
+        return None
+    access = KafkaAccess(given.bootstrap_servers, given.username, None, given.sasl_mechanism, _tls(given))
+    if given.username:
+        access = replace(access, password=find_password(access.password_variable, access.account))
+    if given.schema_registry:
+        registry = WebService(
+            given.schema_registry,
+            "registry",
+            settings.registry.username,
+            None,
+            _tls(settings.registry),
+            "SALESDECK_REGISTRY__PASSWORD",
+        )
+        password = find_password(registry.password_variable, registry.account) if registry.username else None
+        access = replace(access, registry=replace(registry, password=password))
+    if (given.sasl_mechanism == "OAUTHBEARER") != bool(oauth := settings.oauth):
+        raise Problem('An [oauth] section and kafka.sasl_mechanism = "OAUTHBEARER" go together.')
+    if oauth:
+        issuer = WebService(
+            oauth.token_url, "oauth", given.username, access.password, _tls(oauth), access.password_variable
+        )
+        access = replace(access, tokens=Tokens(issuer, oauth.scope, oauth.extensions))
+    return access
 
 
 def database_of(settings: ServerSettings | OrdersSettings | DetailsSettings, section: str) -> Database:
@@ -169,7 +219,7 @@ def look_up_secrets(settings: Settings) -> None:
             if isinstance(section, AlertSettings):
                 alert_url_of(section)
             elif isinstance(section, KafkaSettings):
-                kafka_of(section)
+                kafka_of(settings)
             elif isinstance(getattr(section, "url", None), Address):
                 database_of(section, ".".join(filter(None, [name, getattr(section, "name", None)])))
 

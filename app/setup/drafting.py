@@ -60,6 +60,12 @@ def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Origin, Samp
     if servers.brokers:
         brokers = ",".join(_with_port(each.strip(), 9092) for each in servers.brokers.split(","))
         sections["kafka"] = {"bootstrap_servers": brokers, "username": servers.kafka_user or None, **security}
+        sections["kafka"]["schema_registry"] = servers.registry or None
+        sections |= (
+            {"registry": security}
+            if servers.registry and any(each is not None for each in security.values())
+            else {}
+        )
     if servers.address:
         sections["database"] = {"url": _url(servers), **security}
     document, indicators = tomlkit.document(), tomlkit.table(is_super_table=True)

@@ -35,6 +35,7 @@ _BOARD_GRANTS = (
     "UPDATE ON sales.link_switch",
     "INSERT ON sales.link_switch_log",
     "INSERT ON sales.store_note",
+    "INSERT, UPDATE ON sales.board_screen_own",
 )
 _BINLOG = (
     "--log-bin=binlog",
@@ -68,8 +69,13 @@ class Stack:
         systems: Sequence[str] = ("pos",),
         say: Callable[[str], None] = lambda _news: None,
         make_database: Callable[[Path, Sequence[str]], MariaDbServer] = MariaDbServer,
+        own: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
-        """`sections` are settings, with at least [business]. Each order system is a database of that name."""
+        """`sections` are settings, with at least [business]. Each order system is a database of that name.
+
+        Those with settings of their `own` are left empty.
+        """
+        self._own = own or {}
         self._folder, self._systems, self._say = folder, systems, say
         self.database, self.kafka = make_database(folder / "database", _BINLOG), KafkaServer(folder / "kafka")
         self.config = folder / "board.toml"
@@ -92,8 +98,10 @@ class Stack:
             {
                 "name": each,
                 "url": self._url("admin", each),
-                "stock_query": "SELECT sku, warehouse, on_hand, counted_at FROM stock",
             }
+            | dict(
+                self._own.get(each, {"stock_query": "SELECT sku, warehouse, on_hand, counted_at FROM stock"})
+            )
             for each in systems
         ]
         self.job_config.write_text(
@@ -160,7 +168,7 @@ class Stack:
         with self.engine(None).begin() as connection:
             for name in (RESULTS, *self._systems):
                 connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        for name in self._systems:
+        for name in (each for each in self._systems if each not in self._own):
             with self.engine(name).begin() as connection:
                 for statement in filter(
                     str.strip,

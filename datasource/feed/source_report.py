@@ -34,12 +34,15 @@ class SourceReporter:
         log = [*(reference.log if reference else ()), *feed.moves]
         if accepted := feed.acceptance:
             log.append(LogEntry(accepted.at, accepted.by, _("A correction was accepted"), accepted.reason))
+        is_informed = bool(
+            reference and reference.has_records and feed.sql and not feed.sql.beside_switch.health.problem
+        )
+        screens = reference.screens if reference and is_informed else None
         return Sources(
+            screens=screens,
             routes=tuple(self._describe(route, elapsed) for route in feed.routes.values()),
             channels=self._channels(),
-            is_informed=bool(
-                reference and reference.has_records and feed.sql and not feed.sql.beside_switch.health.problem
-            ),
+            is_informed=is_informed,
             switch=reference.switch if reference else None,
             job=reference.job if reference else None,
             comparison=self._comparison,

@@ -11,9 +11,11 @@ from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.conn import collect_hosts, create_conn
 
 from datasource.kafka.repairs import repair_fetcher
+from datasource.kafka.tokens import Tokens
 from datasource.problem import Outage, Problem
 from datasource.secret import Secret
 from datasource.tls import Tls
+from datasource.web import WebService
 from indicators.language import _
 
 REQUEST_TIMEOUT_SECONDS = 8
@@ -27,6 +29,9 @@ class KafkaAccess:
     password: Secret | None = None
     sasl_mechanism: str = "SCRAM-SHA-512"
     tls: Tls = field(default_factory=Tls)
+    registry: WebService | None = None
+    # For OAUTHBEARER, whose issuer takes the user name and the password in place of Kafka.
+    tokens: Tokens | None = field(default=None, compare=False)
 
     @property
     def addresses(self) -> list[tuple[str, int]]:
@@ -66,6 +71,7 @@ class KafkaAccess:
                 "sasl_mechanism": self.sasl_mechanism,
                 "sasl_plain_username": self.username,
                 "sasl_plain_password": self.password.reveal(),
+                "sasl_oauth_token_provider": self.tokens,
             }
         return options
 

@@ -14,12 +14,14 @@ from datasource.decode.layout import EPOCH
 LARGEST_MESSAGE_BYTES = 1 << 20
 # Debezium's flattening transform marks a deleted row with this field.
 DELETED = "__deleted"
+# In place of a message that its registered schema does not describe.
+MISFIT = b"(not as its schema says)"
 
 Record = Mapping[str, Any]
 
 _decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
 _LONGEST_DECIMAL_BYTES = 32
-_MICROSECONDS_IN: dict[str, int | Decimal] = {
+MICROSECONDS_IN: dict[str, int | Decimal] = {
     "io.debezium.time.Date": 86_400_000_000,
     "org.apache.kafka.connect.data.Date": 86_400_000_000,
     "io.debezium.time.Timestamp": 1000,
@@ -84,13 +86,14 @@ def base64_decimal(text: str, scale: int) -> Decimal:
 
 
 def _why_not_json(value: bytes) -> str:
-    advice = "and only plain JSON is read: have the job write a JSON topic too"
+    if value == MISFIT:
+        return "the message does not fit its schema"
     if value.startswith(b"\0") and len(value) > 5:
-        return f"the message has schema-registry framing (Avro, Protobuf or JSON Schema), {advice}"
+        return "the message has schema-registry framing: set kafka.schema_registry"
     if not value.lstrip().startswith((b"{", b"[")) and any(
         byte < 9 or 13 < byte < 32 for byte in value[:200]
     ):
-        return f"the message is binary, such as Avro or Protobuf, {advice}"
+        return "the message is binary, and Avro or Protobuf is read only with a schema registry's framing"
     return "the message is not a valid JSON object"
 
 
@@ -172,9 +175,9 @@ def _typed(value: Any, schema: Record) -> Any:
         return base64_decimal(value, int(schema["parameters"]["scale"]))
     if name == "io.debezium.data.VariableScaleDecimal":
         return base64_decimal(value["value"], int(value["scale"]))
-    if name in _MICROSECONDS_IN and type(value) is int:
+    if name in MICROSECONDS_IN and type(value) is int:
         # A DATETIME is written as if its wall clock were UTC, so it has no zone here either.
-        return EPOCH + timedelta(microseconds=int(value * _MICROSECONDS_IN[name]))
+        return EPOCH + timedelta(microseconds=int(value * MICROSECONDS_IN[name]))
     if schema.get("type") == "struct":
         return value | {
             each["field"]: _typed(value[each["field"]], each)

@@ -25,8 +25,10 @@ class Message(Protocol):
     offset: int
     timestamp: int
     timestamp_type: int
-    key: bytes | None
     value: bytes | None
+
+    @property
+    def key(self) -> bytes | None: ...
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from aiokafka.errors import OffsetOutOfRangeError
 from datasource.decode.naming import Naming, worth_reading
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.kafka.messages import Message
+from datasource.kafka.registry.codec import Codec
 from datasource.kafka.repairs import SLICE_BYTES
 from datasource.problem import Outage, Problem
 from indicators.language import _
@@ -55,8 +56,9 @@ class Extent:
 
 class Subscription:
     def __init__(
-        self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming, patience: float
+        self, consumer: AIOKafkaConsumer, access: KafkaAccess, naming: Naming, patience: float, codec: Codec
     ) -> None:
+        self._codec, self._handling = codec, asyncio.Lock()
         self._consumer, self._access, self._naming = consumer, access, naming
         self._stall_seconds = max(_STALL_SECONDS, patience)
         self.indicators: Topics = {}
@@ -69,11 +71,11 @@ class Subscription:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, access: KafkaAccess, naming: Naming, patience: float = 0
+        cls, access: KafkaAccess, naming: Naming, patience: float = 0, codec: Codec | None = None
     ) -> AsyncIterator["Subscription"]:
         """`patience` is for how many seconds a producer may keep a transaction open."""
         async with access.consumer() as consumer:
-            subscription = cls(consumer, access, naming, patience)
+            subscription = cls(consumer, access, naming, patience, codec or Codec(access.registry))
             async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
                 await subscription._discover()
             yield subscription
@@ -123,25 +125,31 @@ class Subscription:
             consumer.seek(partition, offset)
 
     async def consume(self, handle: Callable[[TopicPartition, Sequence[Message]], None]) -> None:
-        """Hand over messages until cancelled. Whatever is behind a position has been handled."""
+        """Hand over messages until cancelled."""
         while True:
             try:
                 fetched = await self._consumer.getmany(timeout_ms=1000, max_records=_SLICE)
             except OffsetOutOfRangeError:
                 raise HistoryLostError from None
-            for partition, messages in fetched.items():
-                bookmark = self._unverified.pop(partition, None)
-                if (
-                    bookmark
-                    and bookmark.offset == messages[0].offset
-                    and bookmark.timestamp != messages[0].timestamp
-                ):
-                    raise HistoryLostError
-                handle(partition, messages)
+            await self._hand_over(fetched, handle)
             is_full = sum(map(len, fetched.values())) == _SLICE or any(
                 len(each) * each[-1].serialized_value_size > SLICE_BYTES / 2 for each in fetched.values()
             )
             await asyncio.sleep(0 if is_full else _GATHER_SECONDS)
+
+    async def _hand_over(
+        self,
+        fetched: Mapping[TopicPartition, Sequence[Message]],
+        handle: Callable[[TopicPartition, Sequence[Message]], None],
+    ) -> None:
+        """If it fails the lock stays held, so that nobody takes these messages for handled."""
+        await self._handling.acquire()
+        for partition, messages in fetched.items():
+            bookmark, first = self._unverified.pop(partition, None), messages[0]
+            if bookmark and bookmark.offset == first.offset and bookmark.timestamp != first.timestamp:
+                raise HistoryLostError
+            handle(partition, await self._codec.plain(messages))
+        self._handling.release()
 
     async def reach_end(self, partitions: Collection[TopicPartition], *, open_transactions: bool) -> None:
         """Wait until all that these partitions now hold is handled: if asked, open transactions too."""
@@ -174,7 +182,9 @@ class Subscription:
                     )
                 )
             await asyncio.sleep(_GATHER_SECONDS)
-        self.backlog = 0
+        # The last of them may be waiting for their schema.
+        async with self._handling:
+            self.backlog = 0
 
     def check_partitions(self) -> None:
         if self._known_partitions() != self.partitions:

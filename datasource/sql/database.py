@@ -211,6 +211,11 @@ def is_missing_table(error: DBAPIError) -> bool:
     return error_code(error) in _NO_TABLE
 
 
+def is_refused(error: DBAPIError) -> bool:
+    """A write, by a read-only server or by a view's check."""
+    return error_code(error) in (1290, 1836, 1369)
+
+
 def is_not_granted(error: DBAPIError) -> bool:
     return error_code(error) in _NOT_GRANTED
 

@@ -11,9 +11,11 @@ from datasource.decode.rows import Decoding
 from datasource.problem import Problem
 from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
+from datasource.sql.screens import find_screens, read_screens
 from datasource.sql.switch_table import LONGEST_REASON, SwitchChange, SwitchTable
 from indicators.language import _
 from indicators.snapshot.doubts import Acceptance
+from indicators.snapshot.screens import Screen
 from indicators.snapshot.sources import Switch
 
 WARM_MINUTES = 15
@@ -57,6 +59,12 @@ class Fleet:
             if table and table.can_accept:
                 table.accept(connection, acceptance)
             return bool(table and table.can_accept)
+
+    def screens(self) -> tuple[Screen, ...] | None:
+        """None if this account sees no table of them."""
+        with self._database.connected(self._decoding.calendar.zone) as connection:
+            table = find_screens(Discovery(connection, self._database, self._decoding.naming))
+            return read_screens(connection, table, server_now(connection)) if table else None
 
     def _change(self, is_master: bool, pinned: bool, reason: str) -> SwitchChange:
         return SwitchChange(is_master, pinned, operator(), checked_reason(reason), self._decoding.clock.now())

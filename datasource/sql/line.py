@@ -31,5 +31,13 @@ class Line:
         finally:
             engine.dispose()
 
+    def rest(self) -> None:
+        """Gives the server its connection back, unless somebody is using it."""
+        if self._turn.acquire(blocking=False):
+            try:
+                self._engine.dispose()
+            finally:
+                self._turn.release()
+
     def close(self) -> None:
         self._engine.dispose()

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from datasource.decode.rows import Decoding
 from datasource.problem import Problem
-from datasource.sql.database import error_code, is_not_granted
+from datasource.sql.database import is_not_granted, is_refused
 from datasource.sql.discovery import Discovery, FoundTable
 from datasource.sql.line import Line
 from datasource.sql.poller import Poller
@@ -21,8 +21,6 @@ _FIELDS = ("id", "day", "store_id", "flag", "is_handled", "note", "noted_by", "n
 _POLL_SECONDS = 8
 _REDISCOVER_SECONDS = 120
 _MOST_READ = 10_000
-# A read-only server, and a region's view refusing another region's store.
-_REFUSED = (1290, 1836, 1369)
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def _add(connection: sa.Connection, table: FoundTable, note: Note) -> bool:
         connection.commit()
     except DBAPIError as error:
         connection.rollback()
-        if is_not_granted(error) or error_code(error) in _REFUSED:
+        if is_not_granted(error) or is_refused(error):
             return False
         # An earlier try got through, and its answer was lost.
         if not isinstance(error, IntegrityError):

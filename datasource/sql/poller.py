@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _QUICK_RETRIES = 2
 _LONGEST_BACKOFF_SECONDS = 5
+_QUICK_SECONDS = 0.5
 
 Result = TypeVar("Result")
 
@@ -33,6 +34,9 @@ class Poller(Generic[Result]):
     ) -> None:
         """`before` is what it can do with no connection."""
         self._before = before
+        # If set, its routine polls borrow this line, and its own is open only while there is real work.
+        self.shared_line: Line | None = None
+        self._is_routine = False
         self._database, self._line, self._job = line.database, line, job
         self._interval, self._on_failure = interval, on_failure
         self._results: SimpleQueue[Result | Problem] = SimpleQueue()
@@ -69,7 +73,8 @@ class Poller(Generic[Result]):
         try:
             self._before()
             is_alone, self._is_alone = self._is_alone, False
-            with self._line.take_spare() if is_alone else self._line.take() as connection:
+            line = (self._is_routine and self.shared_line) or self._line
+            with line.take_spare() if is_alone else line.take() as connection:
                 self._results.put(self._job(connection))
         except Exception as error:
             if not isinstance(error, Problem | SQLAlchemyError | OSError):
@@ -85,7 +90,10 @@ class Poller(Generic[Result]):
     def _run(self) -> None:
         while not self._stopped.is_set():
             self.woken.clear()
-            delay = self.poll()
+            began, delay = time.monotonic(), self.poll()
+            is_quiet = time.monotonic() - began < _QUICK_SECONDS <= delay and not self._failures
+            if is_quiet and self.shared_line:
+                self._line.rest()
             # Jitter keeps a fleet of boards from polling in step.
             if not self._stopped.is_set():
-                self.woken.wait(delay * random.uniform(0.7, 1.3))
+                self._is_routine = not self.woken.wait(delay * random.uniform(0.7, 1.3)) and is_quiet

@@ -15,9 +15,11 @@ from datasource.decode.dimension_rows import (
 from datasource.decode.rows import Decoding
 from datasource.problem import Problem
 from datasource.sql.database import Database
-from datasource.sql.discovery import Discovery
+from datasource.sql.discovery import Discovery, FoundTable
+from datasource.sql.screens import find_screens, read_screens
 from datasource.sql.switch_table import SwitchTable
 from indicators.model.dimensions import Dimensions
+from indicators.snapshot.screens import Screen
 from indicators.snapshot.sources import JobStatus, LogEntry, Switch
 
 _REFRESH_SECONDS = 120
@@ -30,10 +32,11 @@ class Reference:
     notices: tuple[str, ...] = ()
     # None when there is no switch to read.
     switch: Switch | None = None
-    # These two are read only on request.
+    # These are read only on request.
     has_records: bool = False
     job: JobStatus | None = None
     log: tuple[LogEntry, ...] = ()
+    screens: tuple[Screen, ...] | None = None
 
 
 class ReferenceReader:
@@ -52,6 +55,7 @@ class ReferenceReader:
         self._rows: dict[str, DimensionRows] | None = None
         self._dimensions: Dimensions | None = None
         self._switch: SwitchTable | None = None
+        self._screens: FoundTable | None = None
         self._has_found_records = False
         self._notices: list[str] = []
         self._refreshed = float("-inf")
@@ -67,7 +71,8 @@ class ReferenceReader:
         found = Reference(self._dimensions, tuple(self._notices), has_records=wants_records)
         try:
             if self._switch and wants_records and not self._has_found_records:
-                self._switch = SwitchTable.find(Discovery(connection, self._database, self._decoding.naming))
+                discovery = Discovery(connection, self._database, self._decoding.naming)
+                self._switch, self._screens = SwitchTable.find(discovery), find_screens(discovery)
                 self._has_found_records = True
             if self._switch is None:
                 return found
@@ -75,6 +80,10 @@ class ReferenceReader:
             if wants_records:
                 found = replace(
                     found, job=self._switch.read_job(connection), log=self._switch.read_log(connection)
+                )
+            if wants_records and self._screens:
+                found = replace(
+                    found, screens=read_screens(connection, self._screens, self._decoding.clock.now())
                 )
         except Problem as problem:
             return replace(found, notices=(*found.notices, str(problem)))

@@ -15,6 +15,7 @@ from datasource.sql.note_exchange import NoteExchange
 from datasource.sql.poller import Poller
 from datasource.sql.reference import Reference, ReferenceReader
 from datasource.sql.route import TableRoute
+from datasource.sql.screens import ScreenReporter
 from indicators.language import _
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Dimensions
@@ -29,7 +30,7 @@ class DatabaseRoutes:
     ) -> None:
         assert source.database is not None
         self._database, self._decoding, self._source = source.database, decoding, source
-        # History has its own connection, so that loading it never delays a live poll.
+        # History has its own connection while it loads, so that it never delays a live poll.
         servers = [source.database, source.database, *filter(None, [source.standby_database])]
         live, slow, *apart = self._lines = [open_line(each, decoding.calendar.zone) for each in servers]
         standby = apart[0] if apart else live
@@ -39,8 +40,10 @@ class DatabaseRoutes:
             RouteName.TABLES, slow, decoding, source, self._history_interval, is_history=True
         )
         self.archive = TabledArchive(slow, decoding)
+        self.history.poller.shared_line = self.archive.poller.shared_line = live
         self.notes = NoteExchange(live, decoding)
         is_switch_apart = source.switch_database is not source.database
+        self.screens = ScreenReporter(standby if is_switch_apart else live, decoding)
         # The route that is on the switch's server.
         self.beside_switch = self.standby if is_switch_apart else self.tables
         readers = [
@@ -68,6 +71,7 @@ class DatabaseRoutes:
             self.history.poller,
             self.archive.poller,
             self.notes.poller,
+            self.screens.poller,
         ]
 
     @property

@@ -8,6 +8,7 @@ from indicators.model.contract import Link, RouteName
 from indicators.model.dimensions import Channel
 from indicators.snapshot.agreement import LinkComparison
 from indicators.snapshot.doubts import Acceptance, Check, Checked, Doubt, Outcome, Witness
+from indicators.snapshot.screens import Screen
 
 _JOB_SILENCE_MILLISECONDS = 30_000
 
@@ -120,6 +121,8 @@ class Sources:
     samples: tuple[str, ...]
     # Routes that are not loaded, of which a sample of rows lately agreed with the one on screen.
     spot_checks: tuple[Checked, ...] = ()
+    # Those that have reported in. None while that cannot be read.
+    screens: tuple[Screen, ...] | None = None
 
     def route(self, name: RouteName) -> RouteReport | None:
         return next((each for each in self.routes if each.name is name), None)

@@ -2,6 +2,7 @@
 AppName=Salesdeck
 AppVersion={#Version}
 ArchitecturesInstallIn64BitMode=x64compatible
+ChangesEnvironment=yes
 DefaultDirName={autopf}\Salesdeck
 DisableProgramGroupPage=yes
 LicenseFile=LICENSE
@@ -16,3 +17,15 @@ Source: "dist\salesdeck\*"; DestDir: "{app}"; Flags: recursesubdirs ignoreversio
 
 [Icons]
 Name: "{autoprograms}\Salesdeck"; Filename: "{app}\salesdeck-window.exe"
+
+[Registry]
+Root: HKCU; Subkey: "Environment"; ValueType: expandsz; ValueName: "Path"; ValueData: "{olddata};{app}"; Check: IsOffPath
+
+[Code]
+function IsOffPath: Boolean;
+var
+  Path: String;
+begin
+  RegQueryStringValue(HKCU, 'Environment', 'Path', Path);
+  Result := Pos(';' + Lowercase(ExpandConstant('{app}')) + ';', ';' + Lowercase(Path) + ';') = 0;
+end;

@@ -1,5 +1,6 @@
 """Connection settings for Java's clients. A password is named by its variable, and never written."""
 
+import json
 from collections.abc import Callable
 
 from datasource.kafka.access import KafkaAccess
@@ -24,13 +25,28 @@ def kafka_properties(access: KafkaAccess, secret: Callable[[str], str], package:
                 "Java reads a client certificate and its key from one file: put both in kafka.cert_file."
             )
         properties |= {"ssl.keystore.type": "PEM", "ssl.keystore.location": access.tls.cert_file.as_posix()}
-    if access.username:
+    if access.tokens:
+        oauth, tokens = f"{package}org.apache.kafka.common.security.oauthbearer", access.tokens
+        login = {
+            "clientId": access.username,
+            "clientSecret": secret(access.password_variable),
+            "scope": tokens.scope,
+        }
+        login |= {f"extension_{name}": value for name, value in tokens.extensions().items()}
+        options = " ".join(f"{name}={json.dumps(value)}" for name, value in login.items() if value)
+        properties |= {
+            "sasl.mechanism": "OAUTHBEARER",
+            "sasl.oauthbearer.token.endpoint.url": tokens.issuer.url,
+            "sasl.login.callback.handler.class": f"{oauth}.OAuthBearerLoginCallbackHandler",
+            "sasl.jaas.config": f"{oauth}.OAuthBearerLoginModule required {options};",
+        }
+    elif access.username:
         module = "plain.PlainLoginModule" if access.sasl_mechanism == "PLAIN" else "scram.ScramLoginModule"
         user = access.username.replace("\\", "\\\\").replace('"', '\\"')
-        login = f'username="{user}" password="{secret(access.password_variable)}"'
+        options = f'username="{user}" password="{secret(access.password_variable)}"'
         properties |= {
             "sasl.mechanism": access.sasl_mechanism,
-            "sasl.jaas.config": f"{package}org.apache.kafka.common.security.{module} required {login};",
+            "sasl.jaas.config": f"{package}org.apache.kafka.common.security.{module} required {options};",
         }
     return properties
 

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from string import Template
 
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Field
-from pipeline.flink.connector import connector
+from pipeline.flink.connector import connector, heartbeat_schema
+from pipeline.flink.line_events import EPOCH, line_events, order_row, unknown_fields
 from pipeline.flink.plan import Plan, Shape
 from pipeline.flink.sinks import kafka_options, literal, table_sinks, topic_sinks
 from pipeline.flink.sums import sum_sql
@@ -17,11 +19,6 @@ from pipeline.scan.order_system import OrderSystem
 LAUNCHER = Path(__file__).with_name("RunSql.java")
 
 _SQL = Path(__file__).with_name("sql")
-_EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
-_ORDER_ROW = """ROW<
-    id BIGINT, order_id STRING, store_id STRING, channel STRING, member_id STRING, sku STRING,
-    quantity DECIMAL(20, 4), amount DECIMAL(20, 4), discount DECIMAL(20, 4),
-    paid_at BIGINT, refunded_at BIGINT, lane INT, beat_at BIGINT, complete_through BIGINT$own_row>"""
 _REFERENCE_ROW = """ROW<
     id STRING, name STRING, region STRING, city STRING, channel_group STRING, delay_seconds INT, kind STRING,
     sku STRING, brand STRING, category STRING, launched_on INT, joined_on INT, tier STRING, channel STRING,
@@ -30,7 +27,12 @@ _REFERENCE_ROW = """ROW<
 
 def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]:
     """Topics and tables have a job each, so that a database that is down does not stop the stream."""
-    files = {"orders.sql": orders_schema(plan.shape, plan.naming.summed)}
+    plan = replace(plan, unknown=unknown_fields(systems))
+    files = {
+        f"heartbeat-{each.name}.sql": heartbeat_schema(plan.shape, each) for each in systems if each.declared
+    }
+    if len(files) < len(systems):
+        files["orders.sql"] = orders_schema(plan.shape, plan.naming.summed)
     files |= {
         f"connector-{each.name}.json": json.dumps(connector(plan, each), indent=2, ensure_ascii=False) + "\n"
         for each in systems
@@ -66,17 +68,19 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         "orders_topic": literal(shape.orders_topic),
         "reference_topic": literal(shape.reference_topic),
         "kafka": kafka_options(plan),
-        "order_row": Template(_ORDER_ROW).substitute(own),
+        "order_row": order_row(plan, systems),
         "reference_row": _REFERENCE_ROW,
-        "epoch": _EPOCH,
+        "epoch": EPOCH,
         "first_midnight": f"TIMESTAMP '1970-01-01 {calendar.cutoff_hour:02}:00:00'",
         "cutoff_millis": calendar.cutoff_hour * 3_600_000,
         "first_day": plan.first_day,
         "first_day_number": _number(plan.first_day),
         "before_open_days": calendar.day_start(plan.first_day - ONE_DAY),
         "members_are_new_from": f"CASE{campaigns} ELSE day_number END" if campaigns else "day_number",
-        "time_before": _business_time(plan, systems, "before"),
-        "time_after": _business_time(plan, systems, "after"),
+        "line_events": line_events(plan, systems),
+        "heartbeat_table": literal(shape.heartbeat_table),
+        # Without headers the order of arrival will do, which Flink keeps track of more cheaply.
+        "newest_first": "line_offset DESC, header_offset DESC" if shape.order_days else "PROCTIME() DESC",
         # Spaces, tabs, line ends, and the no-break and ideographic spaces.
         "padding": r"U&' \0009\000A\000D\00A0\3000'",
         "lane_beats": _each_lane("beat_at", shape.partitions),
@@ -86,20 +90,6 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         Template(each.read_text(encoding="utf-8")).substitute(values) + "\n"
         for each in sorted(_SQL.glob("[1-9]-*.sql"))
     )
-
-
-def _business_time(plan: Plan, systems: Sequence[OrderSystem], row: str) -> str:
-    """A row's wall-clock milliseconds, moved from its order system's zone by the rules for its own date."""
-    time = f"COALESCE(`{row}`.paid_at, `{row}`.refunded_at)"
-    minute = f"TIMESTAMPADD(MINUTE, CAST({time} / 60000 AS INT), {_EPOCH})"
-    business = plan.business.calendar.zone
-    shifts = "".join(
-        f"\n    WHEN {literal(plan.shape.source_name(each.name))} THEN TIMESTAMPDIFF(MINUTE, {minute},"
-        f"\n      TO_TIMESTAMP(CONVERT_TZ(CAST({minute} AS STRING), '{each.zone}', '{business}')))"
-        for each in systems
-        if each.zone
-    )
-    return f"{time} + 60000 * CASE `source`.name{shifts}\n    ELSE 0 END" if shifts else time
 
 
 def _each_lane(field: str, lanes: int) -> str:

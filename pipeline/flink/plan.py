@@ -7,6 +7,8 @@ from datasource.decode.naming import Naming
 from datasource.kafka.access import KafkaAccess
 from datasource.sql.database import Database
 from indicators.model.business import Business
+from pipeline.scan.declaration import Declaration, released_schema
+from pipeline.scan.order_system import OrderSystem
 from pipeline.schema.provision_topics import Topic
 
 _DAY_MILLISECONDS = 86_400_000
@@ -20,6 +22,8 @@ class Shape:
     # A change counts if it is committed within this many days after its own.
     open_days: int
     snapshot_locks: bool
+    # For how long headers and lines are kept to be joined. 0 where no system has headers.
+    order_days: int = 0
 
     @property
     def orders_topic(self) -> str:
@@ -28,6 +32,11 @@ class Shape:
     @property
     def reference_topic(self) -> str:
         return f"{self.topic_prefix}_reference"
+
+    @property
+    def heartbeat_table(self) -> str:
+        """In an order system whose tables are its own."""
+        return f"{self.topic_prefix.replace('-', '_').lower()[:50]}_heartbeat"
 
     def source_name(self, system: str) -> str:
         return f"{self.topic_prefix}_{system}"
@@ -41,7 +50,7 @@ class Shape:
     def topics(self) -> list[Topic]:
         kept = {
             "cleanup.policy": "delete",
-            "retention.ms": str((self.state_days + 1) * _DAY_MILLISECONDS),
+            "retention.ms": str((max(self.state_days, self.order_days) + 1) * _DAY_MILLISECONDS),
             "retention.bytes": "-1",
         }
         return [
@@ -59,3 +68,8 @@ class Plan:
     kafka: KafkaAccess
     database: Database | None
     naming: Naming
+    # Fields of the indicators that the orders cannot give.
+    unknown: frozenset[str] = frozenset()
+
+    def tables_of(self, system: OrderSystem) -> Declaration:
+        return system.declared or released_schema([each.name for each in self.naming.summed])

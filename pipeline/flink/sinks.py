@@ -98,7 +98,13 @@ def table_sinks(plan: Plan) -> str:
 
 def _indicator_rows(indicator: Indicator, plan: Plan) -> _Rows:
     indicator = indicator.with_sums(plan.naming.summed)
-    fields = {each.name: (_TYPES.get(each.kind, "STRING"), f"`{each.name}`") for each in indicator.fields}
+    fields = {
+        each.name: (
+            _TYPES.get(each.kind, "STRING"),
+            "NULL" if each.name in plan.unknown else f"`{each.name}`",
+        )
+        for each in indicator.fields
+    }
     return _Rows(indicator.name, fields, [each.name for each in indicator.key], indicator.name)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 
 from datasource.sql.database import Database
+from pipeline.scan.declaration import Declaration
 
 SCAN_TIMEOUT_SECONDS = 60
 
@@ -21,6 +22,8 @@ class OrderSystem:
     stock_query: str | None = None
     # Of its times that carry none, if that is not the business's.
     zone: tzinfo | None = None
+    # Its own tables. With none, the pipeline reads those of orders.sql.
+    declared: Declaration | None = None
     # False where `member_id` only tells members from guests.
     names_members: bool = True
     # True where no two orders share an id and each has one time, so that the database can count them.

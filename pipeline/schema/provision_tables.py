@@ -61,13 +61,14 @@ def changes_needed(
     # A region's views run with their maker's rights, since their readers may not see the tables.
     views: list[tuple[View, str]] = [(schema.current_view(each), "INVOKER") for each in _paired(schema, ours)]
     views += [(each, "DEFINER") for each in region_views]
+    views += [(schema.own_screens_view(), "DEFINER")] if schema.screen in ours else []
     existing, has_changed = inspector.get_view_names() if inspector else [], bool(needed.changes)
     for (name, rows), rights in views:
         quoted = _MYSQL.identifier_preparer.quote(name)
         statement = f"CREATE OR REPLACE SQL SECURITY {rights} VIEW {quoted} AS\n{_literal(rows)}"
         if name not in existing:
             needed.changes.append(SchemaChange(f"view {name}", [statement], f"Created view {name}."))
-        elif has_changed or rights == "DEFINER":
+        elif has_changed or any(name == each for each, _rows in region_views):
             needed.renewed_views.append(statement)
     return needed
 

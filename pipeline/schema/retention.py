@@ -15,6 +15,7 @@ from datasource.decode import values
 from datasource.decode.naming import Naming
 from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess, partitions_of
 from datasource.kafka.extraction import key_record
+from datasource.kafka.registry.codec import Codec
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, ONE_HOUR, Calendar
 from indicators.model.contract import INDICATORS, Indicator
@@ -98,8 +99,8 @@ async def prune_topics(
             field = layout.field(indicator.period.name)
             old = [
                 (partition, key)
-                for partition, key in keys
-                if (day := _day_of(key_record(key).get(field), indicator, calendar)) and day not in keep
+                for (partition, key), plain in keys.items()
+                if (day := _day_of(key_record(plain).get(field), indicator, calendar)) and day not in keep
             ]
             counts[topic] = len(old)
             if old and not is_trial:
@@ -110,8 +111,9 @@ async def prune_topics(
     return counts
 
 
-async def _live_keys(access: KafkaAccess, topic: str) -> set[tuple[int, bytes]]:
-    keys: set[tuple[int, bytes]] = set()
+async def _live_keys(access: KafkaAccess, topic: str) -> dict[tuple[int, bytes], bytes | None]:
+    """By partition and as they were written, each as JSON."""
+    keys, codec = dict[tuple[int, bytes], bytes | None](), Codec(access.registry)
     async with access.consumer() as consumer:
         partitions = await partitions_of(consumer, topic)
         ends = await consumer.end_offsets(partitions)
@@ -120,8 +122,12 @@ async def _live_keys(access: KafkaAccess, topic: str) -> set[tuple[int, bytes]]:
         while any([await consumer.position(each) < end for each, end in ends.items()]):
             async with asyncio.timeout(4 * REQUEST_TIMEOUT_SECONDS):
                 fetched = await consumer.getmany(timeout_ms=500)
-            for message in (each for some in fetched.values() for each in some if each.key):
-                (keys.discard if message.value is None else keys.add)((message.partition, message.key))
+            messages = [each for some in fetched.values() for each in some if each.key]
+            for message, plain in zip(messages, await codec.plain(messages), strict=True):
+                if message.value is None:
+                    keys.pop((message.partition, message.key), None)
+                else:
+                    keys[message.partition, message.key] = plain.key
     return keys
 
 

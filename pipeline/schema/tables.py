@@ -10,6 +10,7 @@ from datasource.decode.dimension_rows import OCCASION_SPEC
 from datasource.decode.naming import Naming
 from datasource.details.segments import EXPORT_TABLE
 from datasource.sql.note_exchange import NOTE_TABLE
+from datasource.sql.screens import OWN_SCREENS, SCREEN_TABLE
 from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
 from indicators.anomalies.follow_up import LONGEST_NOTE
 from indicators.model.contract import (
@@ -126,6 +127,17 @@ class ResultSchema:
             "skipped_lines": sa.Integer(),
         }
         self.job = self._table(JOB_TABLE, {"id": sa.Integer()}, status)
+        screen: Columns = {
+            "version": sa.String(32),
+            "is_wall": sa.Boolean(),
+            **{each: sa.String(16) for each in ("state", "route", "pinned", "view")},
+            # In 1/10,000, since only boards read it.
+            "total": sa.BigInteger(),
+            "seen_at": sa.BigInteger(),
+        }
+        self.screen = self._table(
+            SCREEN_TABLE, {"account": ID, "name": ID}, screen, required=["state", "seen_at"]
+        )
         note: Columns = {
             "store_id": ID,
             "flag": sa.String(16),
@@ -157,7 +169,14 @@ class ResultSchema:
         )
         others = others if Link.PRIMARY in links else {}
         others |= (
-            {SWITCH_TABLE: self.switch, LOG_TABLE: self.switch_log, JOB_TABLE: self.job} if has_switch else {}
+            {
+                SWITCH_TABLE: self.switch,
+                LOG_TABLE: self.switch_log,
+                JOB_TABLE: self.job,
+                SCREEN_TABLE: self.screen,
+            }
+            if has_switch
+            else {}
         )
         # Those that belong on this server, and that the site has not given a shape of its own.
         self.tables = [
@@ -173,6 +192,14 @@ class ResultSchema:
             sa.select(primary).where(is_master == 1), sa.select(standby).where(is_master == 0)
         )
         return f"{primary.name}_current", rows
+
+    def own_screens_view(self) -> tuple[str, sa.Select[Any]]:
+        """In a view, `USER()` is whoever uses it, as NAME@HOST. A name may itself have an @."""
+        name = "LEFT(USER(), CHAR_LENGTH(USER()) - CHAR_LENGTH(SUBSTRING_INDEX(USER(), '@', -1)) - 1)"
+        is_own = self.screen.c.account == sa.literal_column(
+            f"CONVERT({name} USING utf8mb4) COLLATE utf8mb4_bin"
+        )
+        return OWN_SCREENS, sa.select(self.screen).where(is_own).suffix_with("WITH CHECK OPTION")
 
     def _result_table(self, indicator: Indicator, link: Link) -> sa.Table:
         key = {each.name: TYPES[each.kind] for each in indicator.key}

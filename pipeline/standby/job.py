@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from threading import Event, Thread
@@ -33,11 +33,11 @@ class StandbyJob:
         self._systems = systems
         self._every = scan_every
         self._watch = PrimaryWatch(feed)
-        self._leader: Leader | None = None
+        self.leader: Leader | None = None
         self._view: tuple[PrimaryView, date] | None = None
         self._said = ""
 
-    async def run(self) -> None:
+    async def run(self, after_tick: Callable[[], None] = lambda: None) -> None:
         stop = Event()
         async with self._feed.running():
             # Writing blocks, so it has a thread, and the loop stays free to watch the primary.
@@ -45,9 +45,10 @@ class StandbyJob:
             working.start()
             try:
                 while working.is_alive():
-                    shift = self._leader.shift if self._leader else None
+                    shift = self.leader.shift if self.leader else None
                     view = self._watch.look(shift.first_day if shift and shift.is_warm else None)
                     self._view = (view, self._watch.stopped_on)
+                    after_tick()
                     await asyncio.sleep(_TICK_SECONDS)
             finally:
                 stop.set()
@@ -63,9 +64,9 @@ class StandbyJob:
             except Problem as problem:
                 self._say(str(problem))
             finally:
-                if self._leader:
-                    self._leader.stop()
-                self._leader = None
+                if self.leader:
+                    self.leader.stop()
+                self.leader = None
             stop.wait(_RETRY_SECONDS)
 
     def _lead(self, connection: sa.Connection, stop: Event) -> None:
@@ -75,7 +76,7 @@ class StandbyJob:
             self._say("Another copy is the leader. This one is waiting.")
             if stop.wait(_RETRY_SECONDS):
                 return
-        leader = self._leader = Leader(connection, self._feed, self._systems, self._every)
+        leader = self.leader = Leader(connection, self._feed, self._systems, self._every)
         self._say("This copy is the leader.")
         while not stop.is_set():
             # Beats are stamped by the server's clock, so wait until that is known.

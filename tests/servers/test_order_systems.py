@@ -5,7 +5,6 @@ import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -21,8 +20,28 @@ from tests.support.feeder import Feeder
 from tests.support.order_database import OrderDatabase
 from tests.support.processes import Follower, Job, eventually, report, salesdeck
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "engineers.md").read_text(encoding="utf-8")
-WORKED_QUERY = re.search(r"(?s)Header, lines and refunds\n.*?```sql\n(.*?)```", MANUAL)[1]
+HEADER = {"paid_at": "pay_time", "store_id": "shop_code", "channel": "source", "order_id": "order_no"}
+DECLARED = {
+    "channels": ["store"],
+    "header": {
+        "table": "trade",
+        "columns": HEADER | {"member_id": "vip_no", "updated_at": "modified"},
+        "status": "status",
+        "counts": [20, 30, 40],
+    },
+    "lines": {
+        "table": "trade_item",
+        "header": "trade_id",
+        "columns": {"amount": "net_amount", "quantity": "qty", "sku": "sku"},
+    },
+    "refunds": {
+        "table": "trade_refund",
+        "header": "trade_id",
+        "columns": {"paid_at": "refund_time", "amount": "amount", "sku": "sku", "updated_at": "modified"},
+        "status": "status",
+        "counts": ["DONE"],
+    },
+}
 
 
 def utc(site, clock):
@@ -79,11 +98,11 @@ def trades(orders):
         "trade_item", [(1, "K1", 1, 60), (1, "K2", 2, 40), (2, "K1", 1, 30), (3, "K1", 1, 7), (4, "K1", 1, 9)]
     )
     orders.insert("trade_refund", [(1, "K1", "DONE", 5, back, back), (2, "K1", "ASKED", 30, back, back)])
-    orders.use(query=WORKED_QUERY)
+    orders.use(**DECLARED)
     return orders
 
 
-def test_the_standby_follows_the_manuals_query_through_parts_voids_and_absurd_lines(trades):
+def test_the_standby_follows_declared_tables_through_parts_voids_and_absurd_lines(trades):
     site = trades.site
     fail_over(site)
 
@@ -187,12 +206,16 @@ def test_doctor_rehearses_the_outage_and_compares_it_with_the_primary(trades):
     assert [line.split()[1:3] for line in said.splitlines() if line.startswith("FAIL")] == [
         ["standby", "job"]
     ]
-    for old, new, named in (
-        ("h.shop_code AS store_id", "LOWER(h.shop_code) AS store_id", "not its store 'A', 'B', 'a', 'b'"),
-        ("IN (20, 30, 40)", "> 10", "paid sales of 130, and the scan 139"),
-        ("r.status = 'DONE'", "1 = 1", "refunds of 5, and the scan 35"),
+    header, refunds = DECLARED["header"], DECLARED["refunds"]
+    for changed, named in (
+        (
+            {"header": header | {"columns": HEADER | {"store_id": "order_no"}}},
+            "not its store 'A', 'B', 'T1', 'T2'",
+        ),
+        ({"header": header | {"counts": [20, 40, 90]}}, "paid sales of 130, and the scan 139"),
+        ({"refunds": refunds | {"counts": ["DONE", "ASKED"]}}, "refunds of 5, and the scan 35"),
     ):
-        trades.use(query=WORKED_QUERY.replace(old, new))
+        trades.use(**DECLARED | changed)
         assert re.match(f"FAIL .*{named}", line_of(doctor(site), "rehearsal"))
 
 

@@ -55,6 +55,7 @@ class PostgreSqlServer(Server):
             "port": self.port,
             "unix_socket_directories": "",
             "fsync": "off",
+            "wal_level": "logical",
             # Unlike any business zone in the tests.
             "timezone": "America/Phoenix",
             "ssl": "on",

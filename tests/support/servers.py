@@ -52,7 +52,10 @@ def make_kafka(folder, certificates):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": certificates.ca.as_posix(),
         "listener.name.mutual.ssl.client.auth": "required",
-        "listener.name.login.sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
+        "listener.name.login.sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512,OAUTHBEARER",
+        "listener.name.login.oauthbearer.sasl.jaas.config": (
+            f'{module}.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="kafka";'
+        ),
         "listener.name.login.plain.sasl.jaas.config": plain,
         "listener.name.login.scram-sha-512.sasl.jaas.config": f"{module}.scram.ScramLoginModule required;",
     }

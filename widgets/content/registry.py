@@ -106,6 +106,7 @@ def pages() -> dict[str, PageSpec]:
     support = {
         "routes": PanelSpec(_("Routes"), sources.routes),
         "switch": PanelSpec(_("Switch"), sources.job),
+        "screens": PanelSpec(_("Screens"), sources.screens),
         "checks": PanelSpec(_("What was compared: paid sales"), sources.checks),
         "links": PanelSpec(_("Primary beside standby"), sources.links),
         "delays": PanelSpec(_("How far behind each channel is"), sources.delays),

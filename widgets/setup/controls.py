@@ -85,6 +85,7 @@ class Servers:
     brokers: str = ""
     kafka_user: str = ""
     kafka_password: str = field(default="", repr=False)
+    registry: str = ""
     ca_file: str = ""
     allows_plain_text: bool = False
 

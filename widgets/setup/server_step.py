@@ -27,13 +27,19 @@ class ServerStep(SetupStep):
                 "user": _("User"),
                 "password": _("Password"),
             },
-            "Kafka": {"brokers": _("Brokers"), "kafka_user": _("User"), "kafka_password": _("Password")},
+            "Kafka": {
+                "brokers": _("Brokers"),
+                "kafka_user": _("User"),
+                "kafka_password": _("Password"),
+                "registry": _("Schema registry"),
+            },
             _("Your business"): {"name": _("Title"), "time_zone": _("Time zone"), "currency": _("Currency")},
             "TLS": {"ca_file": _("CA file")},
         }
         examples = {
             "address": "db.example.com:3306",
             "brokers": "kafka.example.com:9092",
+            "registry": _("its URL, for Avro or Protobuf"),
             "currency": _("such as CNY"),
             "ca_file": _("if it is your company's own"),
         }

@@ -19,13 +19,14 @@ SET 'taskmanager.network.memory.buffer-debloat.enabled' = 'true';
 SET 'table.exec.sink.upsert-materialize' = 'NONE';
 SET 'table.exec.sink.keyed-shuffle' = 'FORCE';
 
--- Sources: Debezium's events, as they are. Times in them are wall-clock milliseconds, and dates are days.
+-- Sources: Debezium's events, as they are. Dates in them are days.
 
 CREATE TEMPORARY TABLE order_event (
   `before` $order_row,
   `after` $order_row,
   `source` ROW<name STRING, `table` STRING, ts_ms BIGINT>,
-  op STRING
+  op STRING,
+  event_offset BIGINT METADATA FROM 'offset' VIRTUAL
 ) WITH (
   'connector' = 'kafka',
   'topic' = $orders_topic,

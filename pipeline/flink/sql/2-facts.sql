@@ -1,21 +1,14 @@
 -- Facts: the latest state of each line and refund of an open day. Days are numbered from 1970.
 
-CREATE TEMPORARY VIEW timed_event AS
-SELECT
-  *,
-  $time_before AS time_before,
-  $time_after AS time_after
-FROM order_event
-WHERE `source`.`table` IN ('sale_line', 'refund');
-
+$line_events
 CREATE TEMPORARY VIEW dated_event AS
 SELECT
   *,
   (time_before - $cutoff_millis) / 86400000 AS day_before,
   (time_after - $cutoff_millis) / 86400000 AS day_after,
-  TIMESTAMPDIFF(DAY, $first_midnight, CAST(TO_TIMESTAMP_LTZ(`source`.ts_ms, 3) AS TIMESTAMP(3))) AS commit_day,
+  TIMESTAMPDIFF(DAY, $first_midnight, CAST(TO_TIMESTAMP_LTZ(ts_ms, 3) AS TIMESTAMP(3))) AS commit_day,
   TIMESTAMPDIFF(DAY, $first_midnight, LOCALTIMESTAMP) AS today
-FROM timed_event;
+FROM line_event;
 
 -- A day is closed to a change committed more than $open_days days after it; to any change once the job is a
 -- further day behind, since its state will soon expire; and if it is before $first_day, since the topic may
@@ -23,17 +16,15 @@ FROM timed_event;
 CREATE TEMPORARY VIEW bounded_event AS
 SELECT
   *,
-  GREATEST(IF(op = 'r', 0, commit_day - $open_days), today - $open_days - 1, $first_day_number) AS first_open_day
+  GREATEST(IF(is_snapshot, 0, commit_day - $open_days), today - $open_days - 1, $first_day_number) AS first_open_day
 FROM dated_event;
 
 -- A row that is deleted, or leaves the open days, stays as a zero, so that its old sums are overwritten.
 CREATE TEMPORARY VIEW open_event AS
-SELECT
-  order_system, kind, is_counted, CASE WHEN is_counted THEN `after` ELSE `before` END AS line,
-  IF(is_counted, time_after, time_before) / 1000 AS paid_second
+SELECT *, IF(is_counted, time_after, time_before) / 1000 AS paid_second
 FROM (
   SELECT
-    `source`.name AS order_system, `source`.`table` AS kind, `before`, `after`, time_before, time_after,
+    *,
     (day_after BETWEEN first_open_day AND commit_day + 1) IS TRUE AS is_counted,
     (day_before BETWEEN first_open_day AND commit_day + 1) IS TRUE AS was_counted
   FROM bounded_event
@@ -43,22 +34,22 @@ WHERE is_counted OR was_counted;
 -- Padding is no part of an id.
 CREATE TEMPORARY VIEW cleaned_line AS
 SELECT
-  order_system, kind, line.id AS id,
-  COALESCE(NULLIF(BTRIM(line.store_id, $padding), ''), '(blank)') AS store_id,
-  COALESCE(NULLIF(BTRIM(line.channel, $padding), ''), '(blank)') AS channel,
-  COALESCE(NULLIF(BTRIM(line.sku, $padding), ''), '(blank)') AS sku,
-  NULLIF(BTRIM(line.member_id, $padding), '') AS member_id,
-  CONCAT_WS('/', order_system, BTRIM(line.order_id, $padding)) AS order_id,
-  CAST(IF(is_counted, IF(kind = 'refund', -line.amount, line.amount), 0) AS DECIMAL(20, 4)) AS amount,
-  line.quantity AS quantity, line.discount AS discount,$own_cleaned
-  paid_second
+  order_system, kind, id,
+  COALESCE(NULLIF(BTRIM(store_id, $padding), ''), '(blank)') AS store_id,
+  COALESCE(NULLIF(BTRIM(channel, $padding), ''), '(blank)') AS channel,
+  COALESCE(NULLIF(BTRIM(sku, $padding), ''), '(blank)') AS sku,
+  NULLIF(BTRIM(member_id, $padding), '') AS member_id,
+  CONCAT_WS('/', order_system, BTRIM(order_id, $padding)) AS order_id,
+  CAST(IF(is_counted, IF(kind = 'refund', -amount, amount), 0) AS DECIMAL(20, 4)) AS amount,
+  quantity, discount,$own_cleaned
+  paid_second, line_offset, header_offset
 FROM open_event;
 
 -- Keeping the last event of each row makes one that is delivered twice harmless.
 CREATE TEMPORARY VIEW latest_line AS
 SELECT order_system, kind, id, store_id, channel, sku, member_id, order_id, amount, quantity, discount, paid_second$own
 FROM (
-  SELECT *, ROW_NUMBER() OVER (PARTITION BY order_system, kind, id ORDER BY PROCTIME() DESC) AS newness
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY order_system, kind, id ORDER BY $newest_first) AS newness
   FROM cleaned_line
 )
 WHERE newness = 1;

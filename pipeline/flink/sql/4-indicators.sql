@@ -57,10 +57,11 @@ GROUP BY `day`, member_id, store_id, channel;
 -- Until every partition has beaten, and during a snapshot, it is a time before all the open days.
 CREATE TEMPORARY VIEW lane_beat AS
 SELECT
-  BTRIM(`after`.channel, $padding) AS channel, `after`.lane AS lane,
-  IF(op = 'r', 0, `after`.beat_at - 2000) AS beat_at, COALESCE(`after`.complete_through, -1) AS complete_through
+  BTRIM(`after`.channel, $padding) AS channel, CAST(`after`.lane AS INT) AS lane,
+  IF(op = 'r', 0, CAST(`after`.beat_at AS BIGINT) - 2000) AS beat_at,
+  COALESCE(CAST(`after`.complete_through AS BIGINT), -1) AS complete_through
 FROM order_event
-WHERE `source`.`table` = 'order_heartbeat' AND op <> 'd';
+WHERE `source`.`table` IN ('order_heartbeat', $heartbeat_table) AND op <> 'd';
 
 CREATE TEMPORARY VIEW heartbeat AS
 SELECT

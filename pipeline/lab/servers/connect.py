@@ -43,4 +43,5 @@ class ConnectServer(Server):
         ]
 
     def _ready_line(self) -> str:
-        return "Connected to binlog"
+        is_mysql = any("MySqlConnector" in each.read_text(encoding="utf-8") for each in self._connectors)
+        return "Connected to binlog" if is_mysql else "Processing messages"

@@ -1,13 +1,18 @@
 """The Sources page's tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial, wraps
 
 from indicators.language import _
+from indicators.model.contract import Link, RouteName
 from indicators.snapshot.agreement import Difference
 from indicators.snapshot.doubts import Outcome
-from indicators.snapshot.sources import Sources
+from indicators.snapshot.screens import Screen
+from indicators.snapshot.sources import Sources, link_name
+from themes.formats import Formats
 from widgets.content.doubt_wording import copy_name, outcome_name
+from widgets.content.screen_wording import state_name
 from widgets.content.source_wording import SourceWording
 from widgets.content.tables.table import Column, Row, Table
 from widgets.content.wording import Wording, route_name
@@ -145,3 +150,40 @@ def switches(sources: Sources, wording: SourceWording) -> Table:
 def rejected(sources: Sources, wording: SourceWording) -> Table:
     rows = [{"name": wording.free_text(each)} for each in sources.samples]
     return Table.of("rejected", _("Rejected records"), [_shown("name", "")], rows)
+
+
+@_of_sources
+def screens(sources: Sources, wording: SourceWording) -> Table:
+    return screen_table(sources.screens or (), wording.formats, wording.snapshot.day)
+
+
+def screen_table(listed: Sequence[Screen], formats: Formats, today: date) -> Table:
+    columns = [
+        Column("name", _("Screen")),
+        Column("state", _("State")),
+        Column("route", _("Route"), need=8),
+        Column("pinned", _("Own pin"), need=6),
+        Column("total", _("Total"), "money", 5),
+        Column("seen", _("Last seen"), need=7),
+        Column("version", _("Version"), need=3),
+        Column("account", _("Account"), need=2),
+    ]
+    routes, links = (
+        {each.value: route_name(each) for each in RouteName},
+        {each.value: link_name(each) for each in Link},
+    )
+    rows = [
+        {
+            **vars(each),
+            "state": state_name(each.state),
+            "route": routes.get(each.route or ""),
+            "pinned": links.get(each.pinned or ""),
+            "seen": formats.time(each.seen_at, seconds=True, on=today),
+            "tone": "alarm" if each.needs_a_look else None,
+        }
+        for each in listed
+    ]
+    note = _(
+        "{well} of {count} are well", well=sum(not each.needs_a_look for each in listed), count=len(listed)
+    )
+    return Table.of("screens", _("Screens"), columns, rows, note=note)

@@ -19,6 +19,7 @@ class SourcesPage(Page):
         self.checks, self.comparison, self.delays, self.log, self.samples = map(
             self.add_table, ("checks", "links", "delays", "switches", "rejected")
         )
+        self.screens = self.add_table("screens")
 
     def tiling(self, box: Box) -> Split:
         is_comparing = bool(self.comparison.table and self.comparison.table.keys)
@@ -27,12 +28,13 @@ class SourcesPage(Page):
             rest = max(box.height - (_ROUTES_HEIGHT + GAP) * len(routes) - _OUTLOOK_HEIGHT - GAP, 1)
             lists = column(
                 (5, self.comparison) if is_comparing or self.checks.is_empty else (4, self.checks),
+                (4, self.screens),
                 (4.5, row((3, self.delays), (2, column((1, self.log), (1, self.samples))))),
             )
             return column(*routes, (_OUTLOOK_HEIGHT, self.outlook), (rest, lists))
         below = max(box.height - _ROUTES_HEIGHT - GAP, _OUTLOOK_HEIGHT + 2 * GAP)
         links = column((42, self.checks), (50 if is_comparing else 28, self.comparison), (30, self.log))
-        lists = column((62, self.delays), (38, self.samples))
+        lists = column((80, self.screens), (62, self.delays), (38, self.samples))
         switch = column((_OUTLOOK_HEIGHT, self.outlook), (below - _OUTLOOK_HEIGHT - GAP, lists))
         body = row((60, links), (40, switch))
         if shape_of(box) == "wide":

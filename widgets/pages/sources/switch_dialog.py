@@ -20,6 +20,7 @@ from indicators.language import _
 from indicators.model.contract import Link
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch, position
+from widgets.content.screen_wording import read_back
 from widgets.content.source_wording import SourceWording
 from widgets.kit.controls import FleetControls, Refusal
 
@@ -121,11 +122,12 @@ class SwitchDialog(QDialog):
                 "\n\n".join(SourceWording(self._snapshot, sources).preview(expected, target))
             )
         elif expected:
+            now = _(
+                "All screens are {pinned}. Choose above to see what would change.",
+                pinned=position(expected.is_master, expected.pinned),
+            )
             self.preview.setText(
-                _(
-                    "All screens are {pinned}. Choose above to see what would change.",
-                    pinned=position(expected.is_master, expected.pinned),
-                )
+                f"{now}\n\n{read_back((sources and sources.screens) or (), expected.link)}".strip()
             )
 
     def _start(self, job: Coroutine[Any, Any, None]) -> None:

@@ -1,0 +1,36 @@
+"""Whether the database has connections enough for every screen, and still one for `switch`."""
+
+from collections.abc import Iterator
+
+from app.doctor.findings import Finding
+from datasource.decode.rows import Decoding
+from datasource.feed.clock import Clock
+from datasource.feed.source import Source
+from datasource.sql.fleet import Fleet
+
+# A board has one. While it starts or loads history it has two more, and after an outage all do at once.
+_AT_MOST_EACH = 3
+# For the pipeline, the standby job, alerts and support.
+_RESERVE = 20
+
+
+def check_budget(source: Source) -> Iterator[Finding]:
+    if (database := source.switch_database) is None:
+        return
+    calendar = source.business.calendar
+    screens = [
+        each
+        for each in Fleet(database, Decoding(calendar, Clock(), source.naming)).screens() or ()
+        if not each.is_dark
+    ]
+    with database.connected(calendar.zone) as connection:
+        most = int(connection.exec_driver_sql("SELECT @@max_connections").scalar_one())
+        used = int(connection.exec_driver_sql("SHOW GLOBAL STATUS LIKE 'Threads_connected'").one()[1])
+    needed = max(used - len(screens), _RESERVE) + _AT_MOST_EACH * len(screens)
+    text = f"{used} of {most} connections are in use, and {len(screens)} screens report in."
+    if needed > most or used + _RESERVE // 2 > most:
+        least = max(needed, used + _RESERVE)
+        advice = f"If all start at once, `switch` may not get in: set max_connections to {least} or more."
+        yield Finding("FAIL", "database", "budget", f"{text} {advice}")
+    else:
+        yield Finding("ok", "database", "budget", text)

@@ -1,0 +1,150 @@
+"""The chain on the manual's header, lines and refunds, which are unlike ours."""
+
+import os
+import re
+import tomllib
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from app.operations.pipeline import write_pipeline
+from app.stack.stack import Stack
+from tests.support.pos import zone_at_noon
+from tests.support.postgresql import PASSWORD, PostgreSqlServer
+from tests.support.processes import Follower, eventually
+from tests.support.servers import database_server
+
+pytestmark = [pytest.mark.chain, pytest.mark.timeout(600)]
+
+IS_POSTGRESQL = bool(os.environ.get("SALESDECK_TEST_POSTGRESQL_CHAIN"))
+MANUAL = (Path(__file__).parents[2] / "docs" / "engineers.md").read_text(encoding="utf-8")
+WALL, INSTANT = ("TIMESTAMP", "TIMESTAMPTZ") if IS_POSTGRESQL else ("DATETIME", "TIMESTAMP NULL")
+TABLES = (
+    f"trade (id BIGINT PRIMARY KEY, order_no VARCHAR(20), shop_code VARCHAR(9), "
+    f"source VARCHAR(9), vip_no VARCHAR(9), status INT, pay_time {WALL}, modified {WALL}, phone VARCHAR(20))",
+    "trade_item (item_id BIGINT PRIMARY KEY, trade_id BIGINT, sku VARCHAR(9), qty INT, net_cents BIGINT)",
+    f"trade_refund (id INT PRIMARY KEY, trade_id BIGINT, amount DECIMAL(9, 2), state VARCHAR(9), "
+    f"refund_time {INSTANT}, modified {WALL})",
+)
+PLAIN = f"""
+    SELECT h.pay_time, h.shop_code, h.source, SUM(l.net_cents) / 100.0, 0, 1
+    FROM trade h JOIN trade_item l ON l.trade_id = h.id
+    WHERE h.status IN (20, 30, 40) GROUP BY h.id, h.pay_time, h.shop_code, h.source
+    UNION ALL
+    SELECT CAST(r.refund_time AS {WALL}), h.shop_code, h.source, 0, r.amount, 0
+    FROM trade_refund r JOIN trade h ON h.id = r.trade_id
+    WHERE r.state = 'DONE'"""
+
+
+def test_stream_tables_standby_and_plain_sql_agree(tmp_path, certificates):  # noqa: C901
+    zone, now = zone_at_noon(), datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    (declared,) = tomllib.loads(
+        next(each for each in re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL) if "orders.header" in each)
+    )["orders"]
+    own = {name: declared[name] for name in ("channels", "header", "lines", "refunds")} | {"time_zone": "UTC"}
+    sections = {
+        "business": {"time_zone": zone.key},
+        "failover": {"stale_after": 10, "start_after": 1},
+        "standby": {"scan_every": 0.3},
+        "pipeline": {"partitions": 2, "parallelism": 1},
+    }
+    with ExitStack() as servers:
+        if IS_POSTGRESQL:
+            server = servers.enter_context(PostgreSqlServer(certificates.server))
+            own["url"] = f"postgresql+psycopg://admin@127.0.0.1:{server.port}/postgres"
+        stack = servers.enter_context(
+            Stack(tmp_path, sections, ["pos"], make_database=database_server, own={"pos": own})
+        )
+        for each in (stack.connect, stack.standby) * IS_POSTGRESQL:
+            each._environment = each._environment | {"SALESDECK_ORDERS__POS__PASSWORD": PASSWORD}
+        stack.start_servers()
+        engine = (
+            sa.create_engine(sa.make_url(own["url"]).set(password=PASSWORD), poolclass=sa.NullPool)
+            if IS_POSTGRESQL
+            else stack.engine("pos")
+        )
+
+        def sql(*statements):
+            with engine.begin() as connection:
+                connection.exec_driver_sql(
+                    "SET TIME ZONE 'UTC'" if IS_POSTGRESQL else "SET time_zone = '+00:00'"
+                )
+                return [connection.exec_driver_sql(each) for each in statements][-1]
+
+        def order(number, status, ago, *cents, source="store"):
+            paid = "NULL" if ago is None else f"'{now - ago}'"
+            lines = ", ".join(
+                f"({number * 10 + place}, {number}, 'K{place}', 1, {each})"
+                for place, each in enumerate(cents)
+            )
+            # The lines come first, and in a transaction of their own.
+            sql(f"INSERT INTO trade_item VALUES {lines}")
+            sql(
+                f"INSERT INTO trade VALUES ({number}, 'T{number}', 'S{number % 3}', '{source}', NULL, "
+                f"{status}, {paid}, '{now}', '555-0100')"
+            )
+
+        def expected():
+            sums = {}
+            for at, store, channel, *values in sql(PLAIN).all():
+                hour = at.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None, minute=0, second=0)
+                if hour.date() == datetime.now(zone).date():
+                    sums[hour, store, channel] = [
+                        a + Decimal(b)
+                        for a, b in zip(sums.get((hour, store, channel), [0] * 3), values, strict=True)
+                    ]
+            return sums
+
+        def table(name):
+            with stack.engine("sales").connect() as connection:
+                rows = connection.exec_driver_sql(
+                    f"SELECT hour, store_id, channel, sales, refunds, orders FROM {name}"
+                )
+                return {tuple(row[:3]): list(row[3:]) for row in rows if any(row[3:])}
+
+        def agree(board, route, name):
+            sums = expected()
+            board.until(route, sum(sales - refunds for sales, refunds, _ in sums.values()), timeout=120)
+            eventually(lambda: table(name) == sums)
+
+        list(write_pipeline(stack.settings, stack.files, overwrite=True))
+        sql(
+            *(f"CREATE TABLE {each}" for each in TABLES),
+            *filter(str.strip, (stack.files / "heartbeat-pos.sql").read_text().split(";\n")),
+        )
+        hour = timedelta(hours=1)
+        order(1, 20, 40 * 24 * hour, 9000)
+        order(2, 10, None, 1000, 250)
+        order(3, 30, 2 * hour, 101, 202, source="tmall")
+        stack.start_jobs()
+        stack.standby.start()
+        with Follower(stack.config) as board:
+            for number in range(4, 9):
+                order(number, 20, hour, number * 1000, 1)
+            agree(board, "stream", "store_hour")
+            touched = f"modified = '{datetime.now(UTC):%F %T}'"
+            sql(f"UPDATE trade SET status = 20, pay_time = '{now - 3 * hour}', {touched} WHERE id = 2")
+            sql(
+                f"UPDATE trade SET status = 40, {touched} WHERE id IN (2, 3)",
+                "UPDATE trade SET status = 90 WHERE id = 4",
+            )
+            sql(f"UPDATE trade SET pay_time = '{now - 4 * hour}', shop_code = 'S9' WHERE id = 5")
+            sql(
+                "UPDATE trade_item SET net_cents = 77 WHERE item_id = 60",
+                "DELETE FROM trade_item WHERE item_id = 70",
+            )
+            sql("DELETE FROM trade_item WHERE trade_id = 8", "DELETE FROM trade WHERE id = 8")
+            sql(
+                f"INSERT INTO trade_refund VALUES (1, 1, 12.5, 'ASKED', NULL, '{now}'), "
+                f"(2, 3, 1, 'ASKED', '{now - hour}', '{now}')"
+            )
+            sql(f"UPDATE trade_refund SET state = 'DONE', refund_time = '{now - hour}' WHERE id = 1")
+            assert sum(sales - refunds for sales, refunds, _ in expected().values()) == Decimal("53.83")
+            agree(board, "stream", "store_hour")
+            assert board.lines[-1]["total"]["new_member_sales"] is None
+            stack.flink.kill()
+            agree(board, "standby", "store_hour_standby")

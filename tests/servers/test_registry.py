@@ -1,0 +1,117 @@
+import asyncio
+import time
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+from confluent_kafka.serialization import MessageField
+
+from app.boards.live import live_session
+from app.operations.pruning import run_prune
+from app.settings.file import load_settings
+from app.settings.wiring import kafka_of
+from datasource.browsing import list_topics, sample_topic
+from datasource.problem import Problem
+from indicators.model.query import Query
+from indicators.snapshot.snapshot import State
+from tests.support.registry import FORMATS, LOGIN, Registry
+
+KEY = {"hour": "time", "store_id": "text", "channel": "text"}
+
+
+async def until(session, condition):
+    deadline = time.monotonic() + 30
+    while not condition(snapshot := session.snapshot()):
+        assert time.monotonic() < deadline, (snapshot.figures and snapshot.figures.headline, snapshot.status)
+        await asyncio.sleep(0.05)
+    return snapshot
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_confluents_messages_give_the_exact_total_across_a_change_and_with_the_registry_stopped(
+    form, kafka_site, certificates, monkeypatch
+):
+    site, hour = kafka_site, datetime.now(kafka_site.zone).replace(hour=9, minute=0, second=0, microsecond=0)
+    topic, beats = site.topics["store_hour"], site.topics["heartbeat"]
+    site.create_schema()
+    monkeypatch.setenv("SALESDECK_REGISTRY__PASSWORD", LOGIN[1])
+
+    async def run(registry, config):
+        key = registry.writer(form, topic, KEY, MessageField.KEY)
+        old, new, newest = (
+            registry.writer(form, topic, KEY | fields)
+            for fields in (
+                {"sales": "money"},
+                {"sales": "money", "refunds": "money"},
+                {"sales": "money", "orders": "count"},
+            )
+        )
+        beat = registry.writer(form, beats, {"channel": "text", "beat_at": "time"})
+
+        async def send(write, store, at=hour, **values):
+            row = {"hour": at, "store_id": store, "channel": "c", **values}
+            await site.produce(topic, [(key(row), write and write(row))])
+            await site.produce(beats, [(b"c", beat({"channel": "c", "beat_at": datetime.now(site.zone)}))])
+
+        def shows(total):
+            return lambda now: (
+                now.figures and now.figures.headline and now.figures.headline.amount == Decimal(total) * 10**4
+            )
+
+        await send(old, "A", hour.replace(year=2020), sales=Decimal(5))
+        await send(old, "A", sales=Decimal("99999999999.0001"))
+        await send(old, "上海", sales=Decimal(7))
+        async with (session := live_session(config, Query())).running():
+            await until(session, shows("100000000006.0001"))
+            await send(new, "B", sales=Decimal("0.30"), refunds=Decimal("0.10"))
+            await send(new, "D", sales=Decimal(0), refunds=Decimal(4))
+            await until(session, shows("100000000002.2001"))
+            await send(None, "D")
+            await until(session, shows("100000000006.2001"))
+        assert {"hour", "sales", "refunds"} <= set(
+            (await sample_topic(kafka_of(load_settings(config)), topic)).columns
+        )
+        registry.is_down = True
+        await send(new, "E", sales=Decimal(1), refunds=Decimal(0))
+        async with (session := live_session(config, Query())).running():
+            await until(session, shows("100000000007.2001"))
+            await send(newest, "C", sales=Decimal(10), orders=1)
+            held = await until(
+                session,
+                lambda now: (
+                    "waits for schema" in "".join(now.status.problems) and now.status.state is State.STALE
+                ),
+            )
+            assert shows("100000000007.2001")(held)
+            registry.is_down = False
+            assert (await until(session, shows("100000000017.2001"))).status.rejected == 0
+
+    with Registry(certificates.server) as registry:
+        login = {"username": LOGIN[0], "ca_file": str(certificates.ca)}
+        config = site.config(
+            {"kafka": site.sections["kafka"] | {"schema_registry": registry.url}, "registry": login}
+        )
+        asyncio.run(run(registry, config))
+        assert f"Topic {topic}: would remove 1 keys" in "".join(
+            run_prune(load_settings(config), is_trial=True)
+        )
+
+
+def test_a_token_logs_in_to_kafka(kafka_site, certificates, monkeypatch):
+    trust = {"ca_file": str(certificates.ca)}
+    kafka = {
+        "bootstrap_servers": f"127.0.0.1:{kafka_site.kafka.ports['login']}",
+        "username": LOGIN[0],
+        "sasl_mechanism": "OAUTHBEARER",
+    }
+    kafka_site.create_schema()
+    with Registry(certificates.server) as issuer:
+        config = kafka_site.config(
+            {"kafka": kafka | trust, "oauth": {"token_url": f"{issuer.url}/token", **trust}}
+        )
+        monkeypatch.setenv("SALESDECK_KAFKA__PASSWORD", LOGIN[1])
+        assert kafka_site.topics["heartbeat"] in asyncio.run(list_topics(kafka_of(load_settings(config))))
+        assert issuer.asked == 1
+        monkeypatch.setenv("SALESDECK_KAFKA__PASSWORD", "not the secret")
+        with pytest.raises(Problem, match="refused the login"):
+            asyncio.run(list_topics(kafka_of(load_settings(config))))
