@@ -6,12 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 import tomlkit
 
-from app.setup.suggesting import cursor_column, hidden_keys, is_percentage, store_fields, times_in
+from app.setup.suggesting import cursor_column, hidden_keys, is_percentage, times_in
 from datasource.browsing import Sampled
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.contract import INDICATORS, Indicator
-from widgets.setup.controls import Origin, Pick, Servers
+from widgets.setup.controls import Origin, Pick, Role, Servers
 
 _AMOUNTS: dict[str, dict[str, float]] = {
     "units": {},
@@ -73,28 +73,37 @@ def draft(servers: Servers, picks: Sequence[Pick], samples: Mapping[Origin, Samp
         document.add(tomlkit.comment(line))
     for name, settings in sections.items():
         document.add(name, _table(settings))
-    lists = [each for each in picks if is_store_list(each)]
-    picks = [each for each in picks if each not in lists]
-    for name, settings in _indicators(picks, samples).items():
+    sales = [each for each in picks if each.role in ("sales", "standby")]
+    for name, settings in _indicators(sales, samples).items():
         indicators.add(name, _table(settings))
-    if picks:
+    if sales:
         document.add("indicators", indicators)
-    for each in lists[:1]:
-        fields = {
-            name: column
-            for name, column in store_fields(samples[each.place]).items()
-            if column != each.fields["store_id"]
-        }
+    if stores := _only(picks, "stores", "store_id", _("Store")):
+        fields = {"id" if name == "store_id" else name: column for name, column in stores.fields.items()}
         dimensions = tomlkit.table(is_super_table=True)
-        dimensions.add(
-            "store", _table({"table": each.place.name, "fields": {"id": each.fields["store_id"], **fields}})
-        )
+        dimensions.add("store", _table(_located(stores) | {"fields": fields}))
         document.add("dimensions", dimensions)
+    if switch := _only(picks, "switch", "is_master", _("On the primary")):
+        document.add("switch", _table(_located(switch) | {"fields": dict(switch.fields)}))
     return tomlkit.dumps(document) + "\n" + "".join(f"# {line}\n" for line in _CLOSING)
 
 
-def is_store_list(pick: Pick) -> bool:
-    return pick.place.kind == "table" and "store_id" in pick.fields and "sales" not in pick.fields
+def _only(picks: Sequence[Pick], role: Role, required: str, title: str) -> Pick | None:
+    own = [each for each in picks if each.role == role]
+    names = [each.place.name for each in own]
+    if len(own) > 1:
+        raise Problem(_("{one} and {other} hold the same thing: untick one.", one=names[0], other=names[1]))
+    if own and required not in own[0].fields:
+        raise Problem(_("Choose a column of {name} for “{title}”.", name=names[0], title=title))
+    return own[0] if own else None
+
+
+def _located(pick: Pick) -> dict[str, Any]:
+    return {_setting_of(pick): pick.place.name, "where": dict([pick.only]) if pick.only[0] else None}
+
+
+def _setting_of(pick: Pick) -> str:
+    return "standby_table" if pick.role == "standby" else pick.place.kind
 
 
 def _table(settings: Mapping[str, Any]) -> Any:
@@ -126,37 +135,30 @@ def _url(servers: Servers) -> str:
 
 
 def _indicators(picks: Sequence[Pick], samples: Mapping[Origin, Sampled]) -> dict[str, dict[str, Any]]:
-    """A topic and a table of the same grain are two routes to one indicator."""
+    """A topic, a table and a standby of the same grain are routes to one indicator."""
     found: dict[str, dict[str, Any]] = {}
-    for pick in sorted(picks, key=lambda each: each.place.kind != "topic"):
-        indicator = _indicator_of(pick)
+    for pick in sorted(picks, key=lambda each: ("topic", "table", "standby_table").index(_setting_of(each))):
+        indicator, setting = _indicator_of(pick), _setting_of(pick)
         own = _section(pick, indicator, samples[pick.place])
         if (other := found.setdefault(indicator.name, own)) is own:
             continue
-        if pick.place.kind in other:
+        names = {"one": other.get(setting) or other.get("table") or other["topic"], "other": pick.place.name}
+        if setting in other:
             raise Problem(
-                _(
-                    "{one} and {other} have the same grain, and would be counted twice: untick one.",
-                    one=other[pick.place.kind],
-                    other=pick.place.name,
-                )
+                _("{one} and {other} have the same grain, and would be counted twice: untick one.", **names)
             )
         shape = ("constants", "amount_unit", "ratio_unit", "time_format", "where")
-        if (
-            any(own.get(name) != other.get(name) for name in shape)
-            or own["fields"].keys() - {"updated_at"} != other["fields"].keys()
-        ):
+        theirs = other["fields"] | other.get("columns", {})
+        if any(own.get(name) != other.get(name) for name in shape) or (
+            own["fields"].keys() ^ theirs.keys()
+        ) - {"updated_at"}:
+            raise Problem(_("{one} and {other} must have the same fields, in the same units.", **names))
+        if "table" in other and any(own["fields"].get(name) != column for name, column in theirs.items()):
             raise Problem(
-                _(
-                    "Topic {topic} and table {table} must have the same fields, in the same units.",
-                    topic=other["topic"],
-                    table=pick.place.name,
-                )
+                _("{one} and {other} must have the same column names: make a view of the standby.", **names)
             )
-        columns = {
-            name: column for name, column in own["fields"].items() if other["fields"].get(name) != column
-        }
-        found[indicator.name] = {"table": pick.place.name, **other, "columns": columns}
+        columns = {name: column for name, column in own["fields"].items() if theirs.get(name) != column}
+        found[indicator.name] = {setting: pick.place.name, "columns": columns} | other
     return found
 
 
@@ -192,8 +194,7 @@ def _section(pick: Pick, indicator: Indicator, sampled: Sampled) -> dict[str, An
     if pick.place.kind == "table" and (cursor := cursor_column(sampled)) and cursor not in fields.values():
         fields["updated_at"] = cursor
     return {
-        pick.place.kind: pick.place.name,
-        "where": dict([pick.only]) if pick.only[0] else None,
+        **_located(pick),
         "fields": fields,
         "constants": {each.name: "All" for each in indicator.ids if each.name not in fields},
         **_AMOUNTS[pick.amounts],

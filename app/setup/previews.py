@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date
 
 from datasource.decode.rejects import Rejects
 from datasource.feed.board import Board
@@ -10,6 +10,8 @@ from datasource.feed.clock import Clock
 from datasource.feed.opening import open_feed
 from datasource.feed.source import Source
 from datasource.problem import Problem
+from datasource.sql.discovery import Discovery
+from datasource.sql.switch_table import SwitchTable
 from indicators.language import _, dotted, ngettext
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
@@ -48,6 +50,16 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
     if snapshot.figures is None:
         raise Problem("\n".join(snapshot.status.problems))
     return preview_of(snapshot, feed.decoding.rejects, [Wording(snapshot).freshness()])
+
+
+def preview_switch(source: Source) -> str:
+    assert source.database is not None
+    with source.database.connected(UTC) as connection:
+        table = SwitchTable.find(Discovery(connection, source.database, source.naming), with_records=False)
+        switch = table.read(connection) if table else None
+    if switch is None:
+        raise Problem(_("The switch's table has no row."))
+    return _("The switch is on the primary.") if switch.is_master else _("The switch is on the standby.")
 
 
 async def _first_figures(board: Board) -> Snapshot:

@@ -14,8 +14,8 @@ from app.runtime.threads import in_thread
 from app.settings.file import load_settings, parse_settings
 from app.settings.passwords import keep_password
 from app.settings.wiring import source_of
-from app.setup.drafting import draft, is_store_list
-from app.setup.previews import preview_source
+from app.setup.drafting import draft
+from app.setup.previews import preview_source, preview_switch
 from app.setup.suggesting import suggest, times_in
 from datasource import browsing
 from datasource.decode.naming import Naming
@@ -80,27 +80,38 @@ class ServerSetter:
         """Each route apart, since either may be mapped wrongly."""
         try:
             source, kinds = self._source(picks), self._kinds(picks)
-            times = [
-                each
-                for pick in picks
-                for each in times_in(self._samples[pick.place], pick.fields.get("time", ""))[1]
-            ]
+            sales = [each for each in picks if each.role == "sales"]
+            standby = [replace(each, role="sales") for each in picks if each.role == "standby"]
             if not kinds:
-                raise Problem(_("That is a list of stores. Tick a topic or table of sales too."))
-            routes = {"topic": replace(source, database=None), "table": replace(source, kafka=None)}
-            last = max((each.date() for each in times), default=date.max)
+                raise Problem(_("Tick a topic or table of the primary's sales too."))
+            primary = self._source([*sales, *(each for each in picks if each.role == "stores")])
+            routes = {"topic": replace(primary, database=None), "table": replace(primary, kafka=None)}
             first, *others = [
-                await preview_source(route, last) for kind, route in routes.items() if kind in kinds
+                await preview_source(route, self._last_day(sales))
+                for kind, route in routes.items()
+                if kind in kinds
             ]
+            details = [*first.details, *(dotted(each.total, *each.details) for each in others)]
+            if standby:
+                own = replace(self._source(standby), kafka=None)
+                others.append(await preview_source(own, self._last_day(standby)))
+                details.append(_("On the standby: {total}", total=others[-1].total))
+            if any(each.role == "switch" for each in picks):
+                details.append(await in_thread(lambda: preview_switch(source)))
         except Problem as problem:
             return Refusal(str(problem))
-        details = [*first.details, *(dotted(each.total, *each.details) for each in others)]
         details += [
-            _("Stores are named from {name}.", name=each.place.name) for each in picks if is_store_list(each)
-        ][:1]
+            _("Stores are named from {name}.", name=each.place.name)
+            for each in picks
+            if each.role == "stores"
+        ]
         return Preview(
             first.total, details, "\n".join(filter(None, (each.warning for each in (first, *others))))
         )
+
+    def _last_day(self, picks: Sequence[Pick]) -> date:
+        times = (times_in(self._samples[each.place], each.fields.get("time", ""))[1] for each in picks)
+        return max((each.date() for own in times for each in own), default=date.max)
 
     async def save(self, picks: Sequence[Pick]) -> str | Refusal:
         def write() -> str:
@@ -138,9 +149,7 @@ class ServerSetter:
         return draft(servers, picks, self._samples)
 
     def _kinds(self, picks: Sequence[Pick]) -> set[str]:
-        return {
-            each.kind for each in (*self._known, *(pick.place for pick in picks if not is_store_list(pick)))
-        }
+        return {each.kind for each in (*self._known, *(pick.place for pick in picks if pick.role == "sales"))}
 
     def _source(self, picks: Sequence[Pick] | None = None) -> Source:
         """With no `picks`, it has every server, for browsing."""

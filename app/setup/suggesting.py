@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +18,8 @@ from widgets.setup.controls import Amounts, Grain, Origin, Pick
 _UPDATED = r"update|modif|changed|更新|修改"
 _NOT_THE_PERIOD = rf"{_UPDATED}|creat|etl|load|proc|last|end|^__|(?:^|_)id$"
 _NOT_MONEY = r"cnt|count$|num|qty|ratio|rate|pct|share|avg|target|discount|id$|time|date|数$|率"
+_STANDBY = r"standby|backup|(?:^|_)(?:bak|bk|slave)(?:$|_)|备"
+_SWITCH = r"^(?:is|use).?(?:master|primary|main)$"
 # In order of preference, and then what rules a column out.
 _NAMES = {
     "store_id": (
@@ -81,7 +84,26 @@ def suggest(place: Origin, sampled: Sampled) -> Pick:
     )
     if hours and not any(each.hour for each in moments):
         fields["hour_number"] = hours[0]
-    return Pick(place, grain, fields, _amounts(sampled, fields.get("sales", "")))
+    pick = Pick(place, grain, fields, _amounts(sampled, fields.get("sales", "")))
+    return _with_role(pick, sampled) if place.kind == "table" else pick
+
+
+def _with_role(pick: Pick, sampled: Sampled) -> Pick:
+    if "sales" in pick.fields:
+        return replace(pick, role="standby") if _is_named(pick.place.name, _STANDBY) else pick
+    if store := pick.fields.get("store_id"):
+        named = {name: column for name, column in store_fields(sampled).items() if column != store}
+        return replace(pick, role="stores", fields={"store_id": store, **named})
+    for column in sampled.columns:
+        if _is_named(column, _SWITCH):
+            return replace(pick, role="switch", fields={"is_master": column})
+    # Or it is one row in a table of settings.
+    for row in sampled.rows:
+        keys = [name for name, value in row.items() if isinstance(value, str) and _is_named(value, _SWITCH)]
+        flags = [name for name in row if _is_named(name, "val")]
+        if keys and flags:
+            return replace(pick, role="switch", fields={"is_master": flags[0]}, only=(keys[0], row[keys[0]]))
+    return pick
 
 
 def times_in(sampled: Sampled, column: str) -> tuple[str | None, list[datetime]]:

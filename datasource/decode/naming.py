@@ -10,6 +10,8 @@ from indicators.model.contract import (
     HEARTBEAT,
     INDICATORS,
     PREFERENCE,
+    STORE_DAY,
+    STORE_HOUR,
     Field,
     Indicator,
     Link,
@@ -35,8 +37,9 @@ class Names:
 @dataclass(frozen=True)
 class Naming:
     renamed: Mapping[str, Names] = field(default_factory=dict)
-    # Set when the tables named are one region's views.
+    # For a board that is restricted to one region: its view in place of each table, or "" for none.
     region: str | None = None
+    views: Mapping[tuple[str, Link], str] = field(default_factory=dict)
     zones: Mapping[RouteName, tzinfo] = field(default_factory=dict)
     # The site's own measures, which its sales indicators may carry.
     summed: tuple[Field, ...] = ()
@@ -50,6 +53,8 @@ class Naming:
 
     def table(self, name: str, link: Link = Link.PRIMARY) -> str:
         """Empty when there is none, or a query stands in for it."""
+        if (name, link) in self.views:
+            return self.views[name, link]
         names = self.of(name)
         primary = name if names.table is None else names.table
         if self.query(name, link):
@@ -61,13 +66,16 @@ class Naming:
         return f"{name}_standby" if self._has_plain_standby(name) else primary and f"{primary}_standby"
 
     def query(self, name: str, link: Link = Link.PRIMARY) -> str | None:
-        return self.of(name).query if link is Link.PRIMARY else self.of(name).standby_query
+        return None if (name, link) in self.views else self._own_query(name, link)
 
     def demands_table(self, name: str, link: Link = Link.PRIMARY) -> bool:
         """A name given in settings must exist. A default one is used if it happens to."""
+        if (name, link) in self.views:
+            is_default = name == STORE_HOUR.name and STORE_DAY.name not in self.renamed
+            is_needed = is_default or name in self.renamed or name not in INDICATORS
+            return bool(self.views[name, link]) and link is Link.PRIMARY and is_needed
         names = self.of(name)
-        named = names.table if link is Link.PRIMARY else names.standby_table and not self.region
-        return bool(named or self.query(name, link))
+        return bool((names.table if link is Link.PRIMARY else names.standby_table) or self.query(name, link))
 
     def is_plain_table(self, name: str, link: Link = Link.PRIMARY) -> bool:
         """Whether it has the contract's shape, so that Salesdeck can make it and write it."""
@@ -86,7 +94,7 @@ class Naming:
             names.columns
         )
         where = {path.rpartition(".")[2]: value for path, value in names.layout.where.items()}
-        is_selected = self.query(name, link) is not None
+        is_selected = self._own_query(name, link) is not None
         return replace(
             names.layout,
             fields=fields,
@@ -94,6 +102,9 @@ class Naming:
             decimal_scale={},
             zone=zone if name in INDICATORS else None,
         )
+
+    def _own_query(self, name: str, link: Link) -> str | None:
+        return self.of(name).query if link is Link.PRIMARY else self.of(name).standby_query
 
     def _has_plain_standby(self, name: str) -> bool:
         """Beside a primary of another shape, an unnamed standby is the contract's, for the job to fill."""

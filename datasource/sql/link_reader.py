@@ -22,7 +22,7 @@ from datasource.sql.sampler import Sampler
 from indicators.checks.samples import Sample
 from indicators.ledger.daybook import Beats, DayBook, newest_beat
 from indicators.ledger.ledger import Ledger
-from indicators.model.contract import Indicator, RouteName
+from indicators.model.contract import STORE_HOUR, Indicator, RouteName
 
 _REDISCOVER_SECONDS = 60
 # A job that resumes after such a pause may have cleared or rewritten anything.
@@ -253,9 +253,12 @@ class LinkReader:
         tables = LinkTables.find(discovery, self._route.link)
         if tables.sales.keys() != self._tables.sales.keys():
             self._days.clear()
-        kind = RegionTable if self._decoding.naming.region else IndicatorTable
+        naming = self._decoding.naming
+        is_ours = naming.region and naming.is_plain_table(STORE_HOUR.name, self._route.link)
         readers = [
-            kind(each, found, self._decoding, is_embedded=self._database.is_embedded)
+            (RegionTable if is_ours and each == STORE_HOUR else IndicatorTable)(
+                each, found, self._decoding, is_embedded=self._database.is_embedded
+            )
             for each, found in tables.sales.items()
         ]
         for reader in readers:

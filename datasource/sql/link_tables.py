@@ -14,6 +14,11 @@ from indicators.ledger.daybook import Beat, Beats
 from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator, Link
 
 
+def find_indicator(discovery: Discovery, indicator: Indicator, link: Link) -> FoundTable | None:
+    fields = [*discovery.naming.table_layout(indicator.name, link).row_fields(indicator), UPDATED_AT]
+    return discovery.find(indicator.name, fields, [each.name for each in indicator.required], link)
+
+
 @dataclass(frozen=True)
 class LinkTables:
     sales: dict[Indicator, FoundTable]
@@ -24,10 +29,7 @@ class LinkTables:
         found: dict[Indicator, FoundTable] = {}
         existing = [each for name, each in INDICATORS.items() if discovery.exists(name, link)]
         for indicator in worth_reading(existing, discovery.naming):
-            fields = [*discovery.naming.table_layout(indicator.name, link).row_fields(indicator), UPDATED_AT]
-            if table := discovery.find(
-                indicator.name, fields, [each.name for each in indicator.required], link
-            ):
+            if table := find_indicator(discovery, indicator, link):
                 found[indicator] = table
         heartbeat = found.pop(HEARTBEAT, None)
         return cls(found, heartbeat)

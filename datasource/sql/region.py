@@ -16,6 +16,7 @@ from datasource.sql.note_exchange import NOTE_TABLE
 from indicators.ledger.ledger import Batch
 from indicators.model.contract import HEARTBEAT, INDICATORS, STORE, STORE_DAY, STORE_HOUR, Kind, Link
 
+BY_STORE = (STORE_HOUR, STORE_DAY)
 _REGIONAL_TABLES = ("store", "target", NOTE_TABLE)
 
 
@@ -26,24 +27,24 @@ def region_view(table: str, region: str) -> str:
     return f"{table}_in_{word}" + ("" if is_faithful else f"_{zlib.crc32(region.encode()):08x}")
 
 
-def regional_naming(naming: Naming, region: str) -> Naming:
-    """The region's views in place of the tables.
+def view_of(naming: Naming, name: str, link: Link, region: str) -> str:
+    """Empty where the site has nothing of that name."""
+    own_name = name if link is Link.PRIMARY else f"{name}_standby"
+    table = own_name if naming.query(name, link) else naming.table(name, link)
+    return table and region_view(table, region)
 
-    What is not keyed by store is the whole chain's, so is left out.
-    """
-    renamed = dict(naming.renamed)
-    for name in INDICATORS.keys() - {HEARTBEAT.name}:
-        primary, standby = (naming.table(name, link) * (name == STORE_HOUR.name) for link in Link)
-        views = [table and region_view(table, region) for table in (primary, standby)]
-        renamed[name] = replace(naming.of(name), table=views[0], standby_table=views[1])
-    for name in _REGIONAL_TABLES:
-        table = naming.table(name)
-        renamed[name] = replace(naming.of(name), table=table and region_view(table, region))
-    return replace(naming, renamed=renamed, region=region)
+
+def regional_naming(naming: Naming, region: str) -> Naming:
+    """What is not keyed by store is the whole chain's, so is left out."""
+    views = {(name, link): "" for name in INDICATORS.keys() - {HEARTBEAT.name} for link in Link}
+    kept = [(each.name, link) for each in BY_STORE for link in Link]
+    kept += [(name, Link.PRIMARY) for name in _REGIONAL_TABLES]
+    views |= {(name, link): view_of(naming, name, link, region) for name, link in kept}
+    return replace(naming, views=views, region=region)
 
 
 class RegionTable(IndicatorTable):
-    """`store_hour` through a region's view.
+    """`store_hour`, in the contract's shape, through a region's view.
 
     The view is ours, so its column types and clock need no probing.
     """

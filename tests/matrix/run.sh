@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the database tests on each MySQL and on PostgreSQL, the chain on MySQL 8, and Oracle's statements on H2.
+# Runs the database tests on each MySQL and on PostgreSQL, the chain on MySQL 8 and PostgreSQL, and Oracle's statements on H2.
 set -uo pipefail
 servers=${XDG_CACHE_HOME:-$HOME/.cache}/salesdeck/servers
 declare -A packages=([5.7]=mysql=5.7 [8.0.28]=mysql-server=8.0.28 [8.0]=mysql-server=8.0 [8.4]=mysql-server=8.4)
@@ -19,7 +19,7 @@ for part in ${*:-5.7 8.0.28 8.0 8.4 chain postgresql oracle}; do
     chain) pytest -q tests/chain -k 'whole_chain or awkward' ;;
     # Its build has no TLS that Python accepts.
     5.7) pytest -q "${tests[@]}" -k 'not postgresql and not tls and not names_the_failing_hop' ;;
-    postgresql) pytest -q "${tests[@]}" -k postgresql ;;
+    postgresql) SALESDECK_TEST_POSTGRESQL_CHAIN=1 pytest -q "${tests[@]}" tests/chain -k 'postgresql or own_tables' ;;
     oracle) pytest -q -p no:faulthandler tests/matrix/oracle_on_h2.py ;;
     *) pytest -q "${tests[@]}" -k 'not postgresql' ;;
     esac || failed+=("$part")

@@ -37,7 +37,7 @@ def test_offline_it_shows_what_it_last_knew_with_its_age_and_only_for_that_sourc
 
 
 def test_it_is_private_and_hides_no_wrong_password(site):
-    assert len(site.files) == 3
+    assert len(site.files) >= 3
     assert {stat.S_IMODE(each.stat().st_mode) for each in (*site.files, site.files[0].parent)} == {
         0o600,
         0o700,

@@ -27,7 +27,7 @@ def test_old_days_go_by_the_clock_and_baselines_and_foreign_tables_stay(site):
     campaign = {"name": "Old", "first_day": str(ago[500]), "last_day": str(ago[500])}
     changes = {
         "campaigns": [campaign],
-        "retention": {"topic_days": 8},
+        "retention": {"table_days": 430, "topic_days": 8},
         "indicators.total_day": {"table": "total_day"},
         "indicators.heartbeat": {"topic": ""},
     }

@@ -1,5 +1,6 @@
 import asyncio
 import tomllib
+from datetime import timedelta
 
 import keyring
 import pytest
@@ -12,6 +13,7 @@ from app.host.paths import default_settings, own_settings
 from app.setup.run import Setup
 from indicators.model.query import Query
 from tests.support.changelogs import encoded
+from tests.support.processes import net, report, salesdeck
 from tests.support.setups import Wizard, drop, pick
 from tests.support.windows import Screen, run_on_qt
 
@@ -160,3 +162,52 @@ def test_the_contracts_own_tables_need_no_mapping_and_older_settings_are_kept(qa
         await board_shows("tables", 9)
 
     run_on_qt(qapp, run())
+
+
+def test_per_panel_tables_get_their_standby_switch_names_baseline_and_a_regions_views(
+    qapp, site, new_laptop, monkeypatch
+):
+    new_laptop("panels")
+    week_ago, day = site.today - timedelta(days=7), site.today - timedelta(days=1)
+    before = day - timedelta(days=7)
+    for suffix, more in (("", 0), ("_bak", 1000)):
+        site.sql(f"CREATE TABLE ads_shop{suffix} (dt CHAR(8), shop_id INT, gmv_fen BIGINT)")
+        for when, shop, fen in (
+            (site.today, 7, 3000),
+            (site.today, 8, 500),
+            (day, 7, 1200),
+            (before, 7, 1000),
+        ):
+            site.sql(f"INSERT INTO ads_shop{suffix} VALUES (%s, %s, %s)", f"{when:%Y%m%d}", shop, fen + more)
+    site.sql("CREATE TABLE ads_hour (hr DATETIME, gmv INT)")
+    site.sql("INSERT INTO ads_hour VALUES (%s, 35), (%s, 28)", site.hour(1), site.hour(1, week_ago))
+    site.sql("CREATE TABLE dim (shop_id INT, title CHAR(9), area CHAR(9))")
+    site.sql("INSERT INTO dim VALUES (7, 'Leeds', 'North'), (8, 'Bath', 'South')")
+    site.sql("CREATE TABLE sys_config (cfg_key VARCHAR(40), cfg_value VARCHAR(40))")
+    site.sql("INSERT INTO sys_config VALUES ('theme', 'red'), ('is_master', 'Y')")
+
+    async def run():
+        with Wizard(Setup()) as wizard:
+            await connect(wizard, site)
+            step = wizard.step
+            for name in ("ads_hour", "ads_shop", "ads_shop_bak", "sys_config", "dim"):
+                tick(step, name)
+            await wizard.total()
+            pick(step.columns["name"], "title")
+            assert "¥35.00" in await wizard.total()
+            assert all(each in step.news.text() for each in ("¥55.00", "The switch is on the primary."))
+            await wizard.go_on()
+
+    run_on_qt(qapp, run())
+    monkeypatch.setenv("SALESDECK_DATABASE__PASSWORD", site.mariadb.password.reveal())
+    shown = report("--config", own_settings())
+    assert (net(shown), shown["stores"][0]["name"], shown["comparisons"][0]["change"]) == (35, "Leeds", 0.25)
+    assert salesdeck("schema", "--region", "North", "--config", own_settings()).returncode == 0
+    north = own_settings().with_name("north.toml")
+    north.write_text(own_settings().read_text().replace("[database]", '[database]\nregion = "North"'))
+    assert [each["net"] for each in report("--config", north)["stores"]] == ["30"]
+    shown = report("--config", north, "--day", day)
+    assert (net(shown), shown["comparisons"][0]["change"]) == (12, 0.2)
+    site.sql("UPDATE sys_config SET cfg_value = 'N' WHERE cfg_key = 'is_master'")
+    shown = report("--config", north)
+    assert (shown["route"], net(shown)) == ("standby", 40)

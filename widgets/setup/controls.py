@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from widgets.kit.controls import Refusal
 
 Grain = Literal["day", "hour", "minute"]
+Role = Literal["sales", "standby", "stores", "switch"]
 Meaning = Literal["sale", "refund", "neither"]
 Amounts = Literal["units", "cents", "ten_thousands", "base64_2", "base64_4"]
 
@@ -100,7 +101,7 @@ class Origin:
 class Pick:
     """How one topic or table is to be read.
 
-    `fields` has `time`, `hour_number` and the contract's other names.
+    `fields` has `time`, `hour_number` and the contract's other names, for its role.
     """
 
     place: Origin
@@ -109,6 +110,7 @@ class Pick:
     amounts: Amounts = "units"
     # A column, and the value that it must have.
     only: tuple[str, str] = ("", "")
+    role: Role = "sales"
 
 
 @dataclass(frozen=True)

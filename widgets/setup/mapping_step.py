@@ -1,6 +1,7 @@
 """Picks topics and tables, and confirms how each is read against the total that results."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -21,6 +22,12 @@ from widgets.setup.controls import Found, Origin, Pick, SampleRows, ServerSetup
 from widgets.setup.step import SampleTable, SetupStep, card, offer_columns
 
 _FIELDS_A_ROW = 4
+_OF_SALES = ("time", "hour_number", "grain", "store_id", "channel", "sales", "amounts", "refunds", "orders")
+_BOXES = {
+    "sales": (*_OF_SALES, "member_sales", "member_ratio"),
+    "stores": ("store_id", "name", "region", "city", "latitude", "longitude"),
+    "switch": ("is_master",),
+}
 
 
 class MappingStep(SetupStep):
@@ -35,7 +42,7 @@ class MappingStep(SetupStep):
             if found.known
             else _(
                 "Tick the topics or tables that hold running totals of sales. "
-                "One by store and hour fills every panel; a table of stores names them."
+                "One by store and hour fills every panel. Tick your standby tables, switch and stores too."
             )
         )
         super().__init__(_("Choose what to show"), advice, _("Save"))
@@ -68,8 +75,21 @@ class MappingStep(SetupStep):
             "orders": _("Orders"),
             "member_sales": _("Member sales"),
             "member_ratio": _("Or members' share"),
+            "name": _("Name"),
+            "region": _("Region"),
+            "city": _("City"),
+            "latitude": _("Latitude"),
+            "longitude": _("Longitude"),
+            "is_master": _("On the primary"),
         }
         self.columns = {name: chooser(title) for name, title in titles.items()}
+        self.role = _choices(
+            _("It holds"),
+            sales=_("sales"),
+            standby=_("the standby's sales"),
+            stores=_("the stores"),
+            switch=_("the switch"),
+        )
         self.grain = _choices(_("Each row covers"), day=_("a day"), hour=_("an hour"), minute=_("a minute"))
         self.amounts = _choices(
             _("Amounts are in"),
@@ -82,15 +102,16 @@ class MappingStep(SetupStep):
         self.only, self.only_value = chooser(_("Only rows where")), QLineEdit()
         self.only_value.setAccessibleName(_("has the value"))
         self._form = card()
-        time, hour_number, store, channel, sales, *others = self.columns.values()
-        boxes = [time, hour_number, self.grain, store, channel, sales, self.amounts, *others, self.only]
-        grid, columns, left, right = QGridLayout(self._form), QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
+        self._grid, columns, left, right = (
+            QGridLayout(self._form),
+            QHBoxLayout(),
+            QVBoxLayout(),
+            QVBoxLayout(),
+        )
+        self._boxes = self.columns | {"grain": self.grain, "amounts": self.amounts}
+        boxes = [self.role, *self._boxes.values(), self.only]
         fields: list[QWidget] = [*boxes, self.only_value]
-        for number, box in enumerate(fields):
-            row, place = (3, number - 11) if number >= 11 else divmod(number, _FIELDS_A_ROW)
-            grid.addWidget(plain_label(box.accessibleName(), "advice"), 2 * row, place)
-            grid.addWidget(box, 2 * row + 1, place)
-            grid.setColumnStretch(place, 1)
+        self._labels = {box: plain_label(box.accessibleName(), "advice") for box in fields}
         for box in boxes:
             box.activated.connect(self._edited)
         self.only_value.editingFinished.connect(self._edited)
@@ -102,6 +123,18 @@ class MappingStep(SetupStep):
                 layout.addWidget(widget)
             columns.addLayout(layout, share)
         self.body.addLayout(columns)
+
+    def _show_boxes(self, role: str) -> None:
+        own = [self.role, *(self._boxes[each] for each in _BOXES.get(role, _BOXES["sales"]))]
+        shown: list[QWidget] = [*own, self.only, self.only_value]
+        for box, label in self._labels.items():
+            row, place = divmod(shown.index(box) if box in shown else 0, _FIELDS_A_ROW)
+            for line, widget in enumerate((label, box)):
+                self._grid.addWidget(widget, 2 * row + line, place)
+                widget.setVisible(box in shown)
+            self._grid.setColumnStretch(place, 1)
+        for before, after in pairwise(shown):
+            self.setTabOrder(before, after)
 
     @property
     def _current(self) -> Origin | None:
@@ -127,7 +160,9 @@ class MappingStep(SetupStep):
         if (place := self._current) is None or place not in self._seen:
             return
         sample, before = self._seen[place]
-        fields = {name: column for name, box in self.columns.items() if (column := box.currentData())}
+        role = self.role.currentData()
+        chosen = {name: box.currentData() for name, box in self.columns.items()}
+        fields = {name: chosen[name] for name in _BOXES.get(role, _BOXES["sales"]) if chosen.get(name)}
         only = (self.only.currentData(), self.only_value.text().strip())
         after = replace(
             before,
@@ -135,6 +170,7 @@ class MappingStep(SetupStep):
             fields=fields,
             amounts=self.amounts.currentData(),
             only=only,
+            role=role,
         )
         if after != before:
             self._seen[place] = sample, after
@@ -178,8 +214,10 @@ class MappingStep(SetupStep):
             offer_columns(box, sample.columns, pick.fields.get(name, ""))
         offer_columns(self.only, sample.columns, pick.only[0])
         self.only_value.setText(pick.only[1])
-        for box, chosen in ((self.grain, pick.grain), (self.amounts, pick.amounts)):
+        for box, chosen in ((self.grain, pick.grain), (self.amounts, pick.amounts), (self.role, pick.role)):
             box.setCurrentIndex(box.findData(chosen))
+        self.role.setEnabled(pick.place.kind == "table")
+        self._show_boxes(pick.role)
 
     async def _save(self) -> None:
         outcome = await self._setup.save([self._seen[each][1] for each in self._chosen])
