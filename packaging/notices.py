@@ -30,6 +30,7 @@ def _needed(name: str, extras: frozenset[str], seen: set[tuple[str, frozenset[st
 
 def _sections() -> Iterator[tuple[str, str]]:
     yield "Qt", _QT
+    yield "Maps", (HERE.parent / "themes" / "maps" / "CREDITS.txt").read_text("utf-8")
     yield from ((each.stem, each.read_text("utf-8")) for each in sorted((HERE / "licences").iterdir()))
     homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
     yield "Python", next(path.read_text("utf-8") for home in homes if (path := home / "LICENSE.txt").exists())

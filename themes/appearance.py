@@ -6,6 +6,7 @@ from typing import Literal
 
 from themes import locales
 from themes.colours import legible, mix
+from themes.land import WORLD, Land
 from themes.tokens import THEMES, Theme, ThemeName
 
 _TEXT_CONTRAST, _GRAPHIC_CONTRAST = 4.6, 3.05
@@ -23,6 +24,7 @@ class Appearance:
     rise_colour: Literal["green", "red"] | None = None
     motion: bool = True
     visitor: bool = False
+    land: Land = field(default=WORLD, repr=False)
 
     def activate(self) -> None:
         locales.activate(self.language, self.locale)
@@ -36,7 +38,10 @@ class Appearance:
 def _tokens(name: ThemeName, brand: str | None, rises_red: bool) -> Theme:
     theme = THEMES[name]
     if rises_red:
-        theme = replace(theme, rise=theme.red_rise, fall=theme.rise)
+        # Red cannot also mean trouble, which is then amber.
+        theme = replace(
+            theme, rise=theme.red_rise, fall=theme.rise, alarm=theme.caution, alarm_tint=theme.caution_tint
+        )
     # High contrast is for those who need it, so it takes no brand colour.
     if brand is None or name == "contrast":
         return theme

@@ -31,13 +31,15 @@ class Formats:
             return DASH
         return self._masked(True) or _money(self._numerals, units, "cents" if cents else "full", True, signed)
 
-    def short_money(self, units: int, *, symbol: bool = True, signed: bool = False) -> str:
+    def short_money(
+        self, units: int, *, symbol: bool = True, signed: bool = False, is_listed: bool = False
+    ) -> str:
         """12.35M, 1,234.57万 or 1.23 crore."""
-        return self._masked(symbol) or _money(self._numerals, units, "short", symbol, signed)
+        return self._masked(symbol) or _money(self._numerals, units, "short", symbol, signed, is_listed)
 
-    def rough_money(self, units: int, *, signed: bool = False) -> str:
+    def rough_money(self, units: int, *, signed: bool = False, is_listed: bool = False) -> str:
         """For estimates, to three significant digits."""
-        return self._masked(True) or _money(self._numerals, units, "rough", True, signed)
+        return self._masked(True) or _money(self._numerals, units, "rough", True, signed, is_listed)
 
     def round_money(self, units: int, *, symbol: bool = True) -> str:
         """For targets and axes, which are round numbers: 120M, not 120.00M."""
@@ -88,7 +90,11 @@ class Formats:
             return DASH
         if kind == "money":
             units = int(rounded(value * SCALE, 0))
-            return self.short_money(units, symbol=False) if short else self.money(units, cents=cents)
+            return (
+                self.short_money(units, symbol=False, is_listed=True)
+                if short
+                else self.money(units, cents=cents)
+            )
         if kind == "share":
             return self.percent(float(value), 1)
         is_whole = kind == "count" or abs(value) >= _WHOLE_UNITS_FROM or value == int(value)
@@ -132,7 +138,9 @@ class Formats:
 
 
 @lru_cache(4096)
-def _money(writer: Numerals, units: int, form: str, symbol: bool, signed: bool) -> str:
+def _money(
+    writer: Numerals, units: int, form: str, symbol: bool, signed: bool, is_listed: bool = False
+) -> str:
     amount, text = to_decimal(units), None
     places = (
         writer.cents
@@ -140,7 +148,7 @@ def _money(writer: Numerals, units: int, form: str, symbol: bool, signed: bool) 
         else 0
     )
     if form in ("short", "rough"):
-        text = writer.shortened(amount, _ROUGH_DIGITS if form == "rough" else None)
+        text = writer.shortened(amount, _ROUGH_DIGITS if form == "rough" else None, is_listed=is_listed)
     elif form == "round":
         text = writer.shortened(amount, least=1000) or writer.number(amount, 2)
         text = re.sub(r"(?:[.,]00|(?<=[.,]\d)0)(?=\D*$)", "", text)

@@ -7,7 +7,7 @@ from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_precision, get_currency_symbol, parse_pattern
 
 MINUS = "−"
-_SHORTEN_FROM = 10_000
+_SHORTEN_FROM = _MYRIAD = 10_000
 _ANY_SIZE = Context(prec=MAX_PREC)
 
 
@@ -36,10 +36,18 @@ class Numerals:
         return f"{self._around[0]}{text}{self._around[1]}"
 
     def shortened(
-        self, amount: Decimal, digits: int | None = None, *, least: int = _SHORTEN_FROM
+        self,
+        amount: Decimal,
+        digits: int | None = None,
+        *,
+        least: int = _SHORTEN_FROM,
+        is_listed: bool = False,
     ) -> str | None:
         """In its largest unit, to two places or to so many significant `digits`. None if it needs no unit."""
         size = abs(rounded(amount, digits - 1 - amount.adjusted()) if digits else amount)
+        if is_listed and self._units and self._units[-1][0] == _MYRIAD and size >= _MYRIAD**2 - 50:
+            # Down a column, 1.20亿 would look smaller than 9,000.00万.
+            return self.number(size / _MYRIAD, 0) + self._units[-1][1]
         for (unit, name), (below, _) in zip(self._units, [*self._units[1:], (1, "")], strict=True):
             # 99,999,999 is 1.00亿, not 10,000.00万.
             if size >= least and rounded(size / below, 2) * below >= unit:

@@ -35,7 +35,7 @@ class Theme:
     baseline: str
     rise: str
     fall: str
-    # Where red means up. It is pinker than the alarm, so that the two are told apart.
+    # Where red means up.
     red_rise: str
     healthy: str
     healthy_tint: str
@@ -50,6 +50,9 @@ class Theme:
     faded_figure: str
     faded_accent: str
     faded_soft: str
+    # The Showpiece's light, and its brightest part.
+    glow: str
+    glow_tip: str
 
     def dimmed(self, brightness: float) -> "Theme":
         return _dimmed(self, brightness)
@@ -63,6 +66,8 @@ class Theme:
         return replace(
             self,
             figure=grey,
+            glow=grey,
+            glow_tip=grey,
             rise=grey,
             fall=grey,
             alarm=grey,
@@ -97,7 +102,7 @@ DARK = Theme(
     band="#27496b",
     baseline="#c9d3e4",
     rise="#45d6a0",
-    fall="#c3cde0",
+    fall="#f0a3c0",
     red_rise="#ff6b8b",
     healthy="#45d6a0",
     healthy_tint="#0f3229",
@@ -112,6 +117,8 @@ DARK = Theme(
     faded_figure="#7c89a1",
     faded_accent="#5f6e8a",
     faded_soft="#414e69",
+    glow="#ffcf70",
+    glow_tip="#fffaf0",
 )
 
 LIGHT = Theme(
@@ -127,7 +134,7 @@ LIGHT = Theme(
     band="#cbe1f2",
     baseline="#2b3548",
     rise="#08794f",
-    fall="#47536a",
+    fall="#9c2f6b",
     red_rise="#c8104b",
     healthy="#08794f",
     healthy_tint="#e6f6ee",
@@ -142,6 +149,8 @@ LIGHT = Theme(
     faded_figure="#646f84",
     faded_accent="#8792a6",
     faded_soft="#b4bcca",
+    glow="#0a5a94",
+    glow_tip="#131a2a",
 )
 
 CONTRAST = Theme(
@@ -157,7 +166,7 @@ CONTRAST = Theme(
     band="#14505e",
     baseline="#ffffff",
     rise="#5dff9f",
-    fall="#ffffff",
+    fall="#ffc6e0",
     red_rise="#ff8fae",
     healthy="#5dff9f",
     healthy_tint="#00331a",
@@ -172,6 +181,8 @@ CONTRAST = Theme(
     faded_figure="#969696",
     faded_accent="#787878",
     faded_soft="#5c5c5c",
+    glow="#ffffff",
+    glow_tip="#ffffff",
 )
 
 THEMES: dict[ThemeName, Theme] = {"dark": DARK, "light": LIGHT, "contrast": CONTRAST}

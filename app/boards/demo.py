@@ -1,5 +1,6 @@
 """The board on the simulated chain."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,14 +13,20 @@ from indicators.model.query import Query
 from pipeline.embedded.database import details_database
 from pipeline.lab.simulator.chain import OPENING_MOMENT, ORDINARY_MOMENT, build_chain
 from pipeline.lab.simulator.history import past_books
+from pipeline.lab.simulator.names import NAMED
 from pipeline.lab.simulator.process import SimulatorProcess
 from pipeline.lab.simulator.source import simulated_feed
+from widgets.content.plan import WallPlan
 
 
 def demo_session(simulator: SimulatorProcess, folder: Path, query: Query) -> Session:
     simulator.wait_for_first_figures()
+    names, scope = simulator.names, query.scope
+    # `--region East` means the same in either language.
+    where = tuple((name, names.of(value) if name in NAMED else value) for name, value in scope.where)
+    query = replace(query, scope=replace(scope, region=scope.region and names.of(scope.region), where=where))
     opening, seed = ORDINARY_MOMENT if simulator.is_ordinary else OPENING_MOMENT, simulator.seed
-    feed = simulated_feed(folder, opening, simulator.started, poll_every=0.3)
+    feed = simulated_feed(folder, opening, simulator.started, poll_every=0.3, names=names)
     feed.made = MadeArchive(partial(past_books, build_chain(seed), seed, feed.decoding.catalog))
     feed.made_before, board = opening.date(), Board(feed, query)
     actions = {_("Break the primary"): simulator.break_primary, _("Mend the primary"): simulator.mend_primary}
@@ -27,5 +34,6 @@ def demo_session(simulator: SimulatorProcess, folder: Path, query: Query) -> Ses
         board,
         _("Simulated"),
         actions,
+        plans=(WallPlan(("showpiece",)),),
         details=DetailSource(details_database(folder), prepare=simulator.prepare_details),
     )

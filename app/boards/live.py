@@ -11,7 +11,6 @@ from app.runtime.session import Session
 from app.settings.file import parse_settings, read_settings
 from app.settings.last_good import keep_copy
 from app.settings.looks import appearance_of, plans_of
-from app.settings.outlines import read_outlines
 from app.settings.schema import Settings
 from app.settings.wiring import details_of, source_of
 from datasource.decode.rows import Decoding
@@ -61,7 +60,6 @@ def _session(text: str, config: Path | None, query: Query) -> Session:
     return replace(
         session,
         records=records_file("desk", session.board.feed.source.place),
-        outlines=read_outlines(settings.map.geojson) if settings.map.geojson else (),
         inputs=[config or default_settings(), *filter(None, named)],
         plans=plans_of(settings),
         reopen=lambda: live_session(config, query),

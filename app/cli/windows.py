@@ -17,6 +17,7 @@ from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
 from indicators.model.query import Query
 from themes.appearance import Appearance
+from themes.locales import current_language
 
 if TYPE_CHECKING:
     from app.boards.files import FileRequest
@@ -106,11 +107,14 @@ def _check_settings(config: Path | None, *, is_screenshot: bool) -> str | None:
 
 
 def _run_demo(seed: int, query: Query, options: WindowOptions, *, is_ordinary: bool = False) -> None:
+    from pipeline.lab.simulator.names import Names
     from pipeline.lab.simulator.process import SimulatorProcess
 
+    options.appearance(Appearance()).activate()
+    names = Names(current_language())
     with (
         TemporaryDirectory(prefix="salesdeck-", ignore_cleanup_errors=True) as folder,
-        SimulatorProcess(Path(folder), seed, is_ordinary=is_ordinary) as simulator,
+        SimulatorProcess(Path(folder), seed, names, is_ordinary=is_ordinary) as simulator,
     ):
         from app.boards.demo import demo_session
 

@@ -1,11 +1,13 @@
-"""A page as a PNG, or as a PDF that has the picture and then its tables in full."""
+"""A page as a PNG, or as a PDF that has the picture and then its tables."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter
 
+from indicators.language import _, dotted
 from themes.formats import Formats
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
@@ -36,8 +38,18 @@ def as_png(picture: QImage, stamp: str) -> bytes:
     return bytes(output.data().data())
 
 
-async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: str, formats: Formats) -> bytes:
-    """It yields between pages, so that a window stays live while thousands of stores are set."""
+async def as_pdf(
+    picture: QImage,
+    tables: Sequence[Table],
+    in_full: Collection[str],
+    title: str,
+    stamp: str,
+    formats: Formats,
+) -> bytes:
+    """Only the tables named `in_full` run past one sheet.
+
+    It yields between pages, so that a window stays live while thousands of stores are set.
+    """
     output = QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(output)
@@ -55,12 +67,23 @@ async def as_pdf(picture: QImage, tables: Sequence[Table], title: str, stamp: st
         painter.drawImage(QRectF(room.topLeft(), size), picture)
         canvas.paragraph(footer, stamp, LIGHT.label)
         for table in tables:
+            a_page, heading = int(body.height // _LINE) - 3, f"{title} · {table.title}"
+            if table.key not in in_full and (count := len(table.keys)) > a_page:
+                heading = dotted(
+                    heading,
+                    _(
+                        "the first {shown} of {count}; Excel has them all",
+                        shown=a_page,
+                        count=formats.count(count),
+                    ),
+                )
+                table = replace(table, keys=table.keys[:a_page])
             lines, is_text = table.spelled(table.exported, formats), [each.is_text for each in table.exported]
-            columns, a_page = lines[0], int(body.height // _LINE) - 3
+            columns = lines[0]
             widths = _widths(lines, is_text, style)
             for first in range(1, len(lines), a_page):
                 writer.newPage()
-                canvas.text(body.strip(0, 60), f"{title} · {table.title}", LIGHT.figure, Size.HEADING, BOLD)
+                canvas.text(body.strip(0, 60), heading, LIGHT.figure, Size.HEADING, BOLD)
                 _draw_lines(
                     canvas,
                     body.inset(top=2 * _LINE),

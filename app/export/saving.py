@@ -55,10 +55,15 @@ async def export(form: str, view: "Export", label: str, appearance: Appearance) 
     if form == "png":
         return as_png(view.picture, line)
     tables = await asyncio.to_thread(
-        lambda: [each for each in tables_of(snapshot, view.page, view.tables) if each.rows]
+        lambda: [each for each in tables_of(snapshot, view.page, view.tables) if each.keys]
     )
     return await as_pdf(
-        view.picture, tables, snapshot.business.name, line, Formats(snapshot.business, snapshot.is_masked)
+        view.picture,
+        tables,
+        {each.key for each in view.tables},
+        snapshot.business.name,
+        line,
+        Formats(snapshot.business, snapshot.is_masked),
     )
 
 

@@ -21,7 +21,6 @@ async def still_picture(session: Session, snapshot: Snapshot, form: str, page: s
         lambda _query: None,
         lambda _link: None,
         label=session.label,
-        outlines=session.outlines,
     )
     window = BoardWindow(controls, session.appearance, page=page, is_still=True)
     window.resize(*_SIZE)

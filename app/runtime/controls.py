@@ -66,6 +66,7 @@ def controls_of(session: Session) -> Controls:
         set_query=set_query,
         pin=refusable(feed.pin_screen),
         show_page=partial(session.show_page, object()),
+        prepare_page=partial(session.show_page, object()),
         lacking=session.lacking,
         details=DetailControls(
             session.detail_loader.read_again, session.detail_loader.cancel, Segments(session)
@@ -86,7 +87,6 @@ def controls_of(session: Session) -> Controls:
         export=save,
         open_files=_open_apart,
         file_days=session.file_days,
-        outlines=session.outlines,
     )
 
 

@@ -16,7 +16,6 @@ from datasource.local.records import LocalRecords
 from datasource.problem import Problem
 from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.language import _
-from indicators.ledger.catalog import Floats
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
@@ -35,7 +34,6 @@ class Session:
     whole_range: Query | None = None
     # Where this user's filters, watch list and notes are kept.
     records: Path | None = None
-    outlines: Sequence[Floats] = ()
     # Files that no export may replace.
     inputs: Sequence[Path] = ()
     # Only a desk that someone sits at recalls its filters and keeps track of what it has shown.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
 
 from app.runtime.controls import controls_of
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _WALL_SIZE = (1920, 1080)
 _DESK_SIZE = (1366, 768)
+_TITLE_BAR = 40
 
 
 class Screens:
@@ -124,6 +125,9 @@ class Screens:
         window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
         if self._is_full_screen:
             return
+        if not (options.size or options.screenshot):
+            # A laptop of just that size also has a task bar, and the window a title bar.
+            window.resize(window.size().boundedTo(window.screen().availableSize() - QSize(0, _TITLE_BAR)))
         if options.monitor and (screen := _find_monitor(options.monitor)):
             window.move(screen.availableGeometry().topLeft())
         elif geometry and not options.size:

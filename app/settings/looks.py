@@ -3,18 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
+from app.settings.outlines import read_outlines
 from app.settings.schema import Settings
 from datasource.problem import Problem
 from themes.appearance import Appearance
+from themes.land import NO_LAND, WORLD, Land
 from widgets.content.plan import WallPlan
 
 _LARGEST_LOGO_BYTES = 5 << 20
 
 
 def appearance_of(settings: Settings) -> Appearance:
-    display = settings.display
+    display, land = settings.display, WORLD if settings.map.land else NO_LAND
     return Appearance(
-        **display.model_dump(exclude={"logo"}), logo=_logo(display.logo) if display.logo else None
+        **display.model_dump(exclude={"logo"}),
+        logo=_logo(display.logo) if display.logo else None,
+        land=Land(read_outlines(settings.map.geojson)) if settings.map.geojson else land,
     )
 
 

@@ -151,8 +151,10 @@ class EventSettings(Section):
 
 
 class MapSettings(Section):
+    land: bool = True
+    """Whether maps show the world's coasts. They have no borders."""
     geojson: File | None = None
-    """Your own outlines, in degrees. At most 30 MB."""
+    """Your own outlines, in degrees, in place of those. At most 30 MB."""
 
 
 class DisplaySettings(Section):

@@ -41,7 +41,7 @@ class DetailConnection:
                 raise
             raise Problem(
                 _(
-                    "It took longer than details.time_limit, {seconds:g} s, and was stopped.",
+                    "The database took over {seconds:g} s. Try a shorter period, or one region.",
                     seconds=self._time_limit,
                 )
             ) from None

@@ -10,7 +10,7 @@ from indicators.anomalies.gaps import Gaps
 from indicators.anomalies.incidents import Outages
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
-from indicators.anomalies.silence import HOURLY_DISPERSION, silent_stores
+from indicators.anomalies.silence import HOURLY_DISPERSION, silent_by_their_day, silent_stores
 from indicators.ledger.catalog import Floats, Ints, Mask
 
 
@@ -58,6 +58,21 @@ class Detector:
             each: gaps.flag(each, "low" if low[each] else "high")
             for each in np.flatnonzero(high | low).tolist()
         }
+
+    def silent_newcomers(self) -> dict[int, Flag]:
+        """A new store's pace cannot be judged yet, but its silence can."""
+        observed, held, by_store = self._observed, self._held.stores("silent"), self._observed.lanes.by_store
+        norm, lanes = observed.norm, observed.lanes
+        is_new = lanes.roster.is_new | (by_store(norm.is_known) == 0)
+        is_new &= lanes.roster.is_open & (by_store(self.is_late | self.is_down) == 0)
+        new, known = is_new[lanes.store], by_store(norm.is_known)[lanes.store] > 0
+        if not new.any():
+            return {}
+        sound = self._is_sound & ~self.is_down
+        by_its_weeks = new & norm.is_known & norm.has_peers & ~norm.has_lapsed
+        return silent_by_their_day(observed, self._pacing, new & ~known, sound, held) | silent_stores(
+            observed, self._pacing, by_its_weeks, self._gaps.dispersion, held
+        )
 
     def expected(self, fallen: Collection[Flag]) -> Expected:
         lanes, norm, pacing = self._observed.lanes, self._observed.norm, self._pacing

@@ -98,7 +98,7 @@ class Expected:
 
 @dataclass(frozen=True, eq=False)
 class Anomalies:
-    """Flags and incidents run from the most money missed. `standings` is indexed by store number."""
+    """Silences come first, and then the most money missed. `standings` is indexed by store number."""
 
     standings: Ints
     unjudged: Unjudged | None = None

@@ -100,6 +100,7 @@ class Judge:
             for each in (detector.off_pace() | fallen | detector.silent).values()
             if detector.is_judged[each.store]
         ]
+        flags += detector.silent_newcomers().values()
         return Anomalies(
             _by_the_roster(case.roster, detector.standings()),
             flags=tuple(sorted(flags, key=_most_missed)),
@@ -156,8 +157,9 @@ class Judge:
         return sum_by(axes.store, amounts, len(roster.stores))
 
 
-def _most_missed(flag: Flag) -> tuple[bool, int, int]:
-    return flag.kind == "high", -abs(flag.money), flag.store
+def _most_missed(flag: Flag) -> tuple[bool, bool, int, int]:
+    """A silence comes first, since a call can end it now."""
+    return flag.kind == "high", flag.kind != "silent", -abs(flag.money), flag.store
 
 
 def _by_the_roster(roster: Roster, standings: Ints) -> Ints:

@@ -23,7 +23,7 @@ class Observed:
 
     def __init__(self, indicator_day: IndicatorDay, norm: Usual, cut: Cut, calendar: Calendar) -> None:
         lanes = norm.lanes
-        self.norm = norm
+        self.today, self.norm = indicator_day, norm
         self.lanes = lanes
         self.has_hours = indicator_day.indicator.has_hours
         self._calendar = calendar

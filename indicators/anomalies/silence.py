@@ -4,11 +4,12 @@ import numpy as np
 
 from indicators.anomalies import statistics
 from indicators.anomalies.findings import Flag
-from indicators.anomalies.lanes import SLOT_STARTS
+from indicators.anomalies.lanes import SLOT_STARTS, sum_columns
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import LEAST_ORDERS_MISSED, Pacing
 from indicators.anomalies.statistics import ratio
 from indicators.ledger.catalog import Floats, Mask
+from indicators.model.contract import ORDERS
 
 LEAST_MINUTES = 20
 
@@ -16,6 +17,7 @@ _FALSE_SHARE = 0.05
 # Single hours swing more than running totals do.
 HOURLY_DISPERSION = 0.15**2
 _STILL_TRADING = 0.9
+_LEAST_MINUTES_IF_NEW, _DISPERSION_IF_NEW, _CHANCE_IF_NEW = 60, 0.3**2, 1e-4
 
 
 def share_after(observed: Observed, since: Floats | float, until: Floats | float) -> Floats:
@@ -57,6 +59,43 @@ def silent_stores(
             silent_since=None if last[store] < 0 else observed.instant(float(last[store])),
         )
         for store in np.flatnonzero(found | (held & (missed >= LEAST_ORDERS_MISSED / 2))).tolist()
+    }
+
+
+def silent_by_their_day(
+    observed: Observed, pacing: Pacing, judged: Mask, sound: Mask, held: Mask
+) -> dict[int, Flag]:
+    """For stores with no history: had each kept its share of its channel's orders, it would have sold more.
+
+    Its usual hours are unknown, so only the channel's busy ones are owed.
+    """
+    lanes, counted = observed.lanes, observed.lanes.count_orders(observed.today) & judged
+    if not (observed.has_hours and counted.any()):
+        return {}
+    last = np.full(len(held), -1.0)
+    np.maximum.at(last, lanes.store, observed.last_sale)
+    since, channels = last[lanes.store], int(lanes.channel.max()) + 1
+    theirs = sum_columns(observed.sales * sound, lanes.channel, channels)[:, lanes.channel]
+    ends = np.clip(observed.cut, SLOT_STARTS, SLOT_STARTS + 60)
+    after = ratio(np.maximum(ends - np.maximum(since, SLOT_STARTS), 0), ends - SLOT_STARTS)
+    is_owed = (theirs >= theirs.max(axis=0) / 2) & (observed.opening == 60)
+    share = ratio((theirs * after * is_owed).sum(axis=0), (theirs * (1 - after)).sum(axis=0)) * counted
+    orders = lanes.totals(observed.today, ORDERS) * (observed.cut - since >= _LEAST_MINUTES_IF_NEW)
+    seen, missed = lanes.by_store(orders), lanes.by_store(orders * share)
+    chance = statistics.chance_of_at_most(np.zeros(len(seen)), missed, 1 / seen.clip(1) + _DISPERSION_IF_NEW)
+    money = lanes.by_store(pacing.amounts * share)
+    found = (missed >= LEAST_ORDERS_MISSED) & (held | (chance < _CHANCE_IF_NEW))
+    return {
+        store: Flag(
+            store,
+            "silent",
+            -round(money[store]),
+            0,
+            0,
+            float(missed[store]),
+            observed.instant(float(last[store])),
+        )
+        for store in np.flatnonzero(found).tolist()
     }
 
 

@@ -64,6 +64,11 @@ class Position:
         return max(self.need - max(self.on_hand, 0), 0) / SCALE * self.price
 
     @property
+    def cover(self) -> float:
+        """In hours, of one that is selling."""
+        return max(self.on_hand, 0) / self.rate
+
+    @property
     def is_short(self) -> bool:
         """By a whole unit at least."""
         return self.need - max(self.on_hand, 0) >= SCALE
@@ -81,6 +86,7 @@ class StockLine:
     # Hours until the first of those is empty.
     first_out: float | None
     at_risk: int
+    first_place: str = ""
 
     @property
     def cover(self) -> float | None:
@@ -130,7 +136,7 @@ def stock_lines(positions: Sequence[Position], names: dict[str, str]) -> list[St
     lines = []
     for sku, group in groupby(sorted(positions, key=lambda each: each.sku), lambda each: each.sku):
         own = list(group)
-        short = [each for each in own if each.is_short]
+        short = sorted((each for each in own if each.is_short), key=lambda each: (each.cover, -each.at_risk))
         lines.append(
             StockLine(
                 sku,
@@ -139,8 +145,9 @@ def stock_lines(positions: Sequence[Position], names: dict[str, str]) -> list[St
                 sum(each.rate for each in own),
                 sum(each.sold for each in own),
                 len(short),
-                min((max(each.on_hand, 0) / each.rate for each in short), default=None),
+                short[0].cover if short else None,
                 round(sum(each.at_risk for each in short)),
+                short[0].place.name if short else "",
             )
         )
     return sorted(lines, key=lambda each: (-each.at_risk, each.cover is None, each.cover or 0))

@@ -24,6 +24,7 @@ NoChange = Literal["no_figures", "whole_days_only", "nothing_sold", "fragment"]
 class LikeForLike:
     ratio: float
     stores: int
+    amounts: tuple[int, int] = field(default=(0, 0), compare=False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Change:
     stops_at: int | None = None
     # Days of the baseline that have no figures, where ours have.
     missing: tuple[date, ...] = ()
+    # Ours and theirs, as they were compared.
+    sides: "tuple[Side, Side] | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +94,9 @@ class StoreSides:
 
     def like_for_like(self, among: Mask | bool = True) -> LikeForLike | None:
         stores = self.alike & among
-        ratio = growth(float(self.ours[stores].sum()), float(self.theirs[stores].sum()))
-        return None if ratio is None else LikeForLike(ratio, int(stores.sum()))
+        ours, theirs = float(self.ours[stores].sum()), float(self.theirs[stores].sum())
+        ratio = growth(ours, theirs)
+        return None if ratio is None else LikeForLike(ratio, int(stores.sum()), (round(ours), round(theirs)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +162,7 @@ class Comparer:
             round(float(now.amounts.sum())),
             None if cut == self._cut else max((cut.overall, *cut.by_channel)),
             missing,
+            (now, then),
         )
         return Comparison(change, (now, then), stores, (by_store or self._pair(theirs, CHANNEL) or pair)[:2])
 

@@ -68,6 +68,16 @@ class StoreDetails:
                     sums[slot] += int(block.values[sales, series] - self._net * block.values[refunds, series])
         return tuple(sums)
 
+    def running_gap(self, store: int) -> tuple[float, ...]:
+        """All that is expected of it, plus its lead or less its lag after each settled hour."""
+        expected, lanes, hours = self._expected, self._lanes(store), self.hours(store)
+        if expected is None or lanes is None or not hours:
+            return ()
+        due = (expected.whole_day[:, lanes] @ expected.worth[lanes])[: self.trading_slots.stop]
+        sold = np.array(hours[: len(due)])
+        first = int(np.argmax((due > 0) | (sold > 0)))
+        return tuple((due.sum() + np.cumsum([0, *(sold - due)[first:]])).tolist())
+
     def of(self, store: int) -> StoreDetail:
         rollup, series = self._rollup, self._series(store)
 

@@ -257,7 +257,7 @@ def test_a_locked_table_times_out_or_is_cancelled_on_the_server_while_the_board_
             locker.cursor().execute("LOCK TABLES sku_day WRITE")
             screen.window.open_page("products")
             await screen.until(is_over)
-            assert "details.time_limit, 5 s" in screen.window.page("products").placeholder.content[1]
+            assert "took over 5 s" in screen.window.page("products").placeholder.content[1]
             assert seen == {("live", "tables", ())}
             button = screen.window.page("products").age.again
             button.click()

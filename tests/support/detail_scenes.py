@@ -57,7 +57,7 @@ def with_details(snapshot, scene, long_name, largest):
                 4321.5 * UNIT,
                 54_321 * UNIT,
                 120,
-                2.5 if place < 3 else None,
+                (0, 2.5, 2.5)[place] if place < 3 else None,
                 abs(each.amount) // 90,
             )
             for place, each in enumerate(sellers)

@@ -27,6 +27,8 @@ class PageSpec:
     panels: Mapping[str, PanelSpec]
     # If not, it has no tab of its own to be reached by.
     is_listed: bool = True
+    # If so, it is dark even on a desk, and only a wall lists it.
+    is_for_walls: bool = False
 
 
 def pages() -> dict[str, PageSpec]:
@@ -39,6 +41,15 @@ def pages() -> dict[str, PageSpec]:
         "attention": PanelSpec(_("Needs attention"), stores.incidents, stores.flagged),
         "rankings": PanelSpec(_("Top stores"), stores.all_stores),
         "hours": PanelSpec(_("Sales by hour"), sales.hours, trends.days),
+    }
+    showpiece = {
+        "total": overview["total"],
+        "orders": PanelSpec(_("Orders")),
+        "members": overview["members"],
+        "milestones": PanelSpec(_("Milestones"), sales.milestones),
+        "channels": overview["channels"],
+        "map": PanelSpec(_("Map of stores")),
+        "leaders": PanelSpec(_("Leading stores"), stores.all_stores),
     }
     changes = {
         "tiles": PanelSpec(_("Key figures"), sales.total, sales.comparisons),
@@ -99,7 +110,7 @@ def pages() -> dict[str, PageSpec]:
     members = {
         "tiles": PanelSpec(_("Key figures"), details.buyers),
         "tiers": PanelSpec(_("By tier"), details.tiers),
-        "sources": PanelSpec(_("Brought by"), details.recruiters),
+        "sources": PanelSpec(_("Joined through"), details.recruiters),
         "daily": PanelSpec(_("Buyers by day"), details.daily_buyers),
         "retention": PanelSpec(_("Retention"), details.retention),
     }
@@ -124,6 +135,7 @@ def pages() -> dict[str, PageSpec]:
         "stock": PageSpec(_("Stock"), stock),
         "members": PageSpec(_("Members"), members),
         "sources": PageSpec(_("Sources"), support),
+        "showpiece": PageSpec(_("Showpiece"), showpiece, is_for_walls=True),
         "review": PageSpec(_("Review"), review, is_listed=False),
     }
 

@@ -128,7 +128,7 @@ class StoreWording:
         due = count(round(flag.expected_orders))
         if flag.kind == "silent":
             return _(
-                "Its peers are trading. It has missed about {due} orders since then, worth {money}.",
+                "At its peers' pace it has missed {due} orders, worth {money}.",
                 due=due,
                 money=money,
             )
@@ -157,7 +157,7 @@ class StoreWording:
                 count=LEAST_EXPECTED_ORDERS,
             ),
             Standing.OUT_OF_HOURS: _("Nothing is expected of it outside its opening hours."),
-            Standing.NEW: _("It has too little history of its own to be judged by."),
+            Standing.NEW: _("It has too little history of its own, so only a silence would be flagged."),
             Standing.LATE_CHANNEL: _("It is not judged on a channel whose orders are overdue."),
             Standing.IN_INCIDENT: _("It is down together with many others, which is reported once."),
             Standing.CLOSED: _("It is not open on this day, so nothing is expected of it."),
@@ -196,6 +196,12 @@ class StoreWording:
             if yardstick.has_hours
             else _("Expected: each store's share of the daily totals of {days}", days=days)
         )
+        if any(each.kind == "fallen" for each in stores.flags.values()):
+            text = _(
+                "Expected: its share of {days}, or of {campaign} if it has fallen",
+                days=days,
+                campaign=self._wording.last_campaign(),
+            )
         return text if yardstick.has_orders else f"{text} · " + _("no order counts")
 
     def note(self, note: Note) -> str:

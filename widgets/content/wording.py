@@ -388,6 +388,15 @@ class Wording:
             else _("on {baseline} at this time", baseline=name)
         )
 
+    def compared(self, change: Change | None) -> str:
+        """The two amounts that give its percentage. Both stop at the same whole minute."""
+        if change is None or change.ratio is None or change.our_amount is None or change.their_amount is None:
+            return ""
+        return self.pair(*map(self.formats.short_money, (change.our_amount, change.their_amount)))
+
+    def pair(self, ours: str, theirs: str) -> str:
+        return _("{ours} against {theirs}", ours=ours, theirs=theirs)
+
     def like_for_like(self, growth: LikeForLike) -> str:
         change = self.formats.change(growth.ratio, 1)
         return ngettext(

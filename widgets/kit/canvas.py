@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen, QTextLayout
 
 from indicators.language import Rounded
 from indicators.model.query import Narrowing
@@ -48,6 +48,10 @@ class Box:
     y: float
     width: float
     height: float
+
+    @classmethod
+    def between(cls, left: float, top: float, right: float, bottom: float) -> "Box":
+        return cls(float(left), float(top), float(right - left), float(bottom - top))
 
     @property
     def right(self) -> float:
@@ -129,6 +133,7 @@ class Canvas:
         align: Qt.AlignmentFlag = LEFT,
         *,
         whole: str = "",
+        fading_to: str = "",
     ) -> float:
         """One line, centred on its capitals and shortened to fit. Returns the width it took."""
         if not text:
@@ -142,6 +147,10 @@ class Canvas:
         foot = rect.center().y() + metrics.capHeight() / 2
         self.painter.setFont(font(*face))
         self.painter.setPen(QColor(colour))
+        if fading_to:
+            light = QLinearGradient(0, foot - metrics.capHeight(), 0, foot)
+            light.setStops([(0.1, QColor(colour)), (1, QColor(fading_to))])
+            self.painter.setPen(QPen(light, 1))
         self.painter.drawText(round(x), round(foot), line)
         if self._written is not None:
             pixels = face[0]

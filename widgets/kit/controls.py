@@ -9,7 +9,6 @@ from typing import Protocol
 from PySide6.QtGui import QImage
 
 from indicators.details.members import MemberProfile, Segment
-from indicators.ledger.catalog import Floats
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import Link
 from indicators.model.dimensions import Scope, TargetKey
@@ -99,6 +98,8 @@ class Controls:
     pin: Callable[[Link | None], Refusal | None]
     # Says which page is open, since some need reading of their own.
     show_page: Callable[[str], None] = lambda _page: None
+    # Says which a wall will turn to next, so that it is read by then.
+    prepare_page: Callable[[str], None] = lambda _page: None
     # Pages that this source does not have.
     lacking: Collection[str] = ()
     details: DetailControls | None = None
@@ -116,5 +117,3 @@ class Controls:
     open_files: Callable[[Sequence[Path]], None] | None = None
     # The days that order files have. None for a live source.
     file_days: Sequence[date] | None = None
-    # The user's own map, as lines of (longitude, latitude).
-    outlines: Sequence[Floats] = ()

@@ -8,6 +8,7 @@ def flag_colours(theme: Theme, tone: Tone) -> tuple[str, str]:
     """The text's colour and the background's."""
     return {
         "alarm": (theme.alarm, theme.alarm_tint),
+        "warning": (theme.alarm, theme.panel),
         "notable": (theme.notable, theme.notable_tint),
         "calm": (theme.label, theme.page),
     }[tone]

@@ -1,12 +1,13 @@
 """A page: panels tiled over the window."""
 
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from indicators.language import _
 from indicators.model.query import Narrowing, Query
@@ -134,6 +135,23 @@ class Page(QWidget):
 
     def come_to_rest(self) -> None:
         """Ends any movement, so that a picture has the true figures."""
+
+    @contextmanager
+    def without_controls(self) -> Iterator[None]:
+        """For a picture, on which nothing can be pressed."""
+        focus, kinds = self.window().focusWidget(), (QAbstractButton, QLineEdit)
+        strips = [each.tools for each in self.views if isinstance(each, TablePanel)]
+        controls = [*strips, *(each for each in self.findChildren(QWidget) if isinstance(each, kinds))]
+        hidden = [each for each in controls if each.isVisible()]
+        for each in hidden:
+            each.hide()
+        try:
+            yield
+        finally:
+            for each in hidden:
+                each.show()
+            if focus:
+                focus.setFocus()
 
     def is_marked(self, snapshot: Snapshot) -> bool:
         """Whether its figures are stale or in doubt, and so are faded."""

@@ -1,5 +1,6 @@
 """The columns of a long list, and how its rows and headings are drawn."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from widgets.kit.flag_colours import flag_colours
 HEADING_HEIGHT = 50
 GUTTER = 22
 INSET = 16
-_LEAST_WIDE = 270
+_LEAST_WIDE, _USUAL_WIDE, _MOST_WIDE, _LONGEST_BAR = 270, 340, 560, 300
 _SORT_MARK_WIDTH = 24
 
 
@@ -42,10 +43,24 @@ def place_columns(columns: Sequence[Column], width: float, style: Style) -> Plac
         if len(widths) <= (3 if spare > -_LEAST_WIDE / 3 else 2):
             break
         del widths[min(widths, key=lambda each: each.need)]
-    placed, x, wide = {}, float(INSET), sum(not each.widest for each in widths)
+    wide, bars = (
+        [each for each in widths if not each.widest],
+        [each for each in widths if each.kind == "shape"],
+    )
+    # A name stays near its figures however wide the list: bars take the rest, and then the other columns.
+    for takers, most in (
+        (wide, _USUAL_WIDE),
+        (bars, _LONGEST_BAR),
+        (wide, _MOST_WIDE),
+        (list(widths), math.inf),
+    ):
+        for count, each in enumerate(takers):
+            extra = min(spare / (len(takers) - count), max(most - widths[each], 0))
+            widths[each], spare = widths[each] + extra, spare - extra
+    placed, x = {}, float(INSET)
     for each, own in widths.items():
-        placed[each] = (x, own + (0 if each.widest else spare / wide))
-        x += placed[each][1] + GUTTER
+        placed[each] = (x, own)
+        x += own + GUTTER
     return placed
 
 
@@ -68,8 +83,9 @@ def draw_row(
 ) -> None:
     theme = canvas.theme
     remark, tint = flag_colours(theme, row.tone) if row.tone else (theme.label, theme.accent_tint)
-    if row.tone or is_selected:
-        canvas.fill(box.inset(top=3, bottom=2), tint, 10)
+    is_tinted = row.tone not in (None, "warning")
+    if is_tinted or is_selected:
+        canvas.fill(box.inset(top=3, bottom=2), tint if is_tinted else theme.accent_tint, 10)
     else:
         canvas.rule(box.inset(INSET, right=INSET))
     if is_selected:
@@ -77,7 +93,7 @@ def draw_row(
     for column, (start, width) in columns.items():
         cell = Box(box.x + start, box.y, width, box.height)
         if column.kind == "shape":
-            _draw_shape(canvas, cell, row.shape, remark if row.tone else theme.accent)
+            _draw_shape(canvas, cell, row.shape, remark if is_tinted else theme.accent)
             continue
         text, is_strong = row.cells[column.key], column.is_strong or row.is_strong
         own = {"state": remark, "watch": theme.accent, "name": theme.figure}.get(column.key)

@@ -127,7 +127,7 @@ class TablePanel(View[ListFrame]):
 
     def draw(self, canvas: Canvas, box: Box, content: ListFrame) -> None:
         _, headings, rows, footnote = self._parts(box)
-        title, note = (content.title, content.note) if self._has_title else ("", "")
+        title, note = (content.title, content.note) if self.tools.isHidden() else ("", "")
         card(canvas, box, title, note, content.tone and flag_colours(canvas.theme, content.tone)[0])
         if content.if_empty:
             middle = rows.inset(PADDING, max(rows.height / 2 - 50, 0), PADDING)

@@ -7,6 +7,7 @@ from widgets.pages.details.stock import StockPage
 from widgets.pages.overview.page import OverviewPage
 from widgets.pages.pace.page import PacePage
 from widgets.pages.regions.page import RegionsPage
+from widgets.pages.showpiece.page import ShowpiecePage
 from widgets.pages.sources.page import SourcesPage
 from widgets.pages.stores.own_page import StorePage
 from widgets.pages.stores.page import StoresPage
@@ -15,6 +16,7 @@ from widgets.pages.trends.review import ReviewPage
 
 LAYOUTS: dict[str, type[Page]] = {
     "overview": OverviewPage,
+    "showpiece": ShowpiecePage,
     "trends": TrendsPage,
     "store": StorePage,
     "review": ReviewPage,

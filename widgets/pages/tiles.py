@@ -1,9 +1,11 @@
 """The row of key figures above a page, each with what it is measured against."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from indicators.figures.comparison import Side
 from indicators.figures.figures import Figures, Headline
-from indicators.language import _
+from indicators.language import _, dotted, ngettext
 from indicators.model.measures import Measure
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
@@ -37,34 +39,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
             return (Tile(wording.headline_label(), DASH, wording.no_headline()),)
         tiles = [_sales(figures, figures.headline, wording), _pace(figures, wording)]
         tiles[1:1] = [_measure(each, figures, wording) for each in figures.measured.shown]
-        formats, change, totals = wording.formats, figures.change, figures.headline.totals
-        versus = _("vs {baseline}", baseline=wording.baseline(change.baseline)) if change else ""
-
-        def context(text: str) -> str:
-            return wording.against(change) if not change or change.reason else f"{text} {versus}"
-
-        if totals.orders is not None:
-            tiles += [
-                Tile(
-                    _("Orders"),
-                    formats.count(totals.orders),
-                    context(formats.change((change.orders if change else None), 1)),
-                ),
-                Tile(
-                    _("Average paid"),
-                    formats.money(figures.headline.average_order),
-                    context(formats.change((change.average_order if change else None), 1)),
-                ),
-            ]
-        if figures.members:
-            tiles.append(
-                Tile(
-                    _("Member sales"),
-                    formats.percent(figures.members.member),
-                    context(formats.points(change.member_points if change else None)),
-                )
-            )
-        return tuple(filter(None, tiles))
+        return tuple(filter(None, [*tiles, *_orders_and_members(figures, figures.headline, wording)]))
 
     def wanted_height(self, width: float) -> float:
         return (_HEIGHT + GAP) * max(len(self._rows(width)), 1) - GAP
@@ -88,12 +63,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
                 taken = canvas.text(body.strip(38, 56), tile.value, theme.figure, Size.FIGURE, BOLD)
                 colour = theme.of_change(tile.change)
                 canvas.text(body.strip(46, 54).inset(taken + 14), tile.change, colour, weight=MEDIUM)
-                line, (arrow, _space, rest) = body.strip(94, 38), tile.context.partition(" ")
-                if arrow in ("▲", "▼"):
-                    line = line.inset(
-                        canvas.text(line, f"{arrow} ", theme.rise if arrow == "▲" else theme.fall)
-                    )
-                canvas.text(line, rest if arrow in ("▲", "▼") else tile.context, theme.label)
+                canvas.text(body.strip(94, 38), tile.context, theme.label)
 
     def _rows(self, width: float) -> list[list[Tile]]:
         """The last tiles give way, unless the panel is so narrow that they deserve a second row."""
@@ -121,14 +91,55 @@ class TilesPanel(View[tuple[Tile, ...]]):
 
 def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
     change, (caveat, is_warning) = figures.change, wording.caveat()
-    alike = change.like_for_like if change else None
+    label, compared = wording.headline_label(), wording.compared(change)
+    if change and compared and not is_warning:
+        label = dotted(label, _("vs {baseline}", baseline=wording.baseline(change.baseline)))
     return Tile(
-        wording.headline_label(),
+        label,
         wording.formats.money(headline.amount),
-        wording.like_for_like(alike) if alike else wording.against(change),
-        caveat * is_warning,
-        wording.formats.change(change.ratio, 1) if change and change.ratio is not None else "",
+        compared if compared and not wording.snapshot.is_masked else wording.against(change),
+        caveat if is_warning else "",
+        wording.formats.change(change.ratio, 1) if change and compared else "",
     )
+
+
+def _orders_and_members(figures: Figures, headline: Headline, wording: Wording) -> Iterator[Tile]:
+    """Each change stands over the two figures that give it."""
+    formats, change = wording.formats, figures.change
+    sides = change.sides if change and not change.reason else None
+
+    def tile(label: str, value: str, moved: str, spell: Callable[[Side], str]) -> Tile:
+        if sides is None or moved == DASH:
+            return Tile(label, value, "" if sides else wording.against(change))
+        return Tile(label, value, wording.pair(*map(spell, sides)), change=moved)
+
+    if headline.totals.orders is not None:
+        yield tile(
+            _("Orders"),
+            formats.count(headline.totals.orders),
+            formats.change(change.orders if change else None, 1),
+            lambda side: formats.count(round(side.orders or 0)),
+        )
+    if change and (alike := change.like_for_like):
+        yield Tile(
+            ngettext("Like for like, {count} store", "Like for like, {count} stores", alike.stores),
+            formats.change(alike.ratio, 1),
+            wording.pair(*map(formats.short_money, alike.amounts)),
+        )
+    if headline.totals.orders is not None:
+        yield tile(
+            _("Average paid"),
+            formats.money(headline.average_order),
+            formats.change(change.average_order if change else None, 1),
+            lambda side: formats.money(round(side.sales / (side.orders or 1))),
+        )
+    if figures.members:
+        yield tile(
+            _("Member sales"),
+            formats.percent(figures.members.member),
+            formats.points(change.member_points if change else None),
+            lambda side: formats.percent((side.member_sales or 0) / side.sales, 1),
+        )
 
 
 def _measure(measure: Measure, figures: Figures, wording: Wording) -> Tile:
@@ -141,7 +152,8 @@ def _measure(measure: Measure, figures: Figures, wording: Wording) -> Tile:
 def _pace(figures: Figures, wording: Wording) -> Tile | None:
     target, formats = figures.target, wording.formats
     if target and target.pace is not None:
-        return Tile(_("Pace to target"), formats.percent(target.pace), wording.heading_for())
+        due = _("of {amount} due", amount=formats.short_money(round(target.target * (target.due or 0))))
+        return Tile(_("Pace to target"), formats.percent(target.pace), wording.heading_for(), change=due)
     if target:
         return Tile(
             _("Target reached"),

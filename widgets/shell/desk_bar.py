@@ -28,7 +28,12 @@ class DeskBar(QFrame):
         self.setObjectName("bar")
         layout, group = QHBoxLayout(self), QButtonGroup(self)
         layout.setContentsMargins(18, 0, 16, 0)
-        self.tabs, self._unlisted = {}, [each for each in titles if not pages()[each].is_listed]
+        self.tabs = {}
+        self._unlisted = [
+            name
+            for name, each in pages().items()
+            if name in titles and (each.is_for_walls or not each.is_listed)
+        ]
         for page, title in titles.items():
             tab = self.tabs[page] = add_button(layout, title, is_toggle=True)
             tab.setProperty("tab", True)

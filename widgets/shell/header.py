@@ -13,6 +13,7 @@ from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
+from widgets.content.milestone_wording import countdown
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
 from widgets.kit.view import View
@@ -25,6 +26,7 @@ _LONGEST_TITLE = 420
 @dataclass(frozen=True)
 class HeaderContent:
     title: str
+    page: str
     subtitle: str
     freshness: str
     state: State
@@ -34,28 +36,37 @@ class HeaderContent:
     # They mark figures that are not real, not now, or not all shown.
     labels: tuple[str, ...]
     clock: str
+    # Set when the clock counts down.
+    clock_label: str
 
 
 class Header(View[HeaderContent]):
     def __init__(self, parent: QWidget, label: str, logo: QImage | None) -> None:
         super().__init__(parent)
         self._label, self._logo = label, logo
+        # The title is for a wall, which has no tabs to name its page.
+        self.page, self.page_title = "", ""
         self._scaled_logo: tuple[float, QImage] | None = None
         self.setAccessibleName(_("Status"))
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> HeaderContent:
         status, speed = snapshot.status, snapshot.query.speed
         replay = _("Replay at {speed:g}×", speed=speed) if speed and status.route is RouteName.FILE else ""
+        clock = "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True)
+        clock_label, clock = (countdown(snapshot) if self.page == "showpiece" else None) or ("", clock)
         return HeaderContent(
             _("Sales") if snapshot.business.name == Business.name else snapshot.business.name,
-            wording.period_and_scope(),
+            "" if self.page in ("overview", "showpiece") else self.page_title,
+            # Sources are compared on the whole chain.
+            wording.period() if self.page == "sources" else wording.period_and_scope(),
             wording.freshness(),
             status.state,
             status.is_marked or (status.is_rewound and status.route is not RouteName.FILE),
             status.route is RouteName.STANDBY,
             wording.pin(),
             tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label, replay])),
-            "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True),
+            clock,
+            clock_label,
         )
 
     def wanted_height(self, width: float) -> float:
@@ -64,10 +75,12 @@ class Header(View[HeaderContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: HeaderContent) -> None:
         theme, line = canvas.theme, box.strip(0, _LINE)
-        line = line.inset(
-            right=canvas.text(line, content.clock, theme.figure, Size.HEADING, BOLD, RIGHT)
-            + 32 * bool(content.clock)
-        )
+        taken = canvas.text(line, content.clock, theme.figure, Size.HEADING, BOLD, RIGHT)
+        if content.clock_label:
+            taken += 14 + canvas.text(
+                line.inset(top=8, right=taken + 14), content.clock_label, theme.label, align=RIGHT
+            )
+        line = line.inset(right=taken + 32 * bool(content.clock))
         is_stacked = box.height > _LINE + _NEXT_LINE / 2
         state = _draw_state(canvas, box.strip(_LINE - 14, _NEXT_LINE) if is_stacked else line, content)
         line = line if is_stacked else state
@@ -78,7 +91,12 @@ class Header(View[HeaderContent]):
                 line = _chip(canvas, line, label, theme.notable, theme.notable_tint)
         line = line.inset(self._draw_logo(canvas, line))
         subtitle = min(canvas.measure(content.subtitle), line.width * 0.7)
-        taken = canvas.text(line.inset(right=subtitle + 22), content.title, theme.figure, Size.HEADING, BOLD)
+        page = canvas.measure(content.page, Size.HEADING, BOLD) + 20 if content.page else 0
+        taken = canvas.text(
+            line.inset(right=subtitle + page + 22), content.title, theme.figure, Size.HEADING, BOLD
+        )
+        canvas.text(line.inset(taken + 20), content.page, theme.accent, Size.HEADING, BOLD)
+        taken += page
         canvas.text(line.inset(taken + 22, top=8), content.subtitle, theme.label)
 
     def _needs(self) -> float:
@@ -91,7 +109,16 @@ class Header(View[HeaderContent]):
         chips = sum(measure(each, weight=MEDIUM) + 58 for each in (content.pin, *content.labels) if each)
         # A live age is measured as if it were long, so that the line does not come and go as it counts.
         state = measure(re.sub(r"\d+", "88", content.freshness), weight=MEDIUM) + 90
-        return title + measure(content.subtitle) + 40 + chips + state + (210 if content.clock else 0)
+        clock = 210 + measure(content.clock_label) if content.clock else 0
+        return (
+            title
+            + measure(content.page, Size.HEADING, BOLD)
+            + measure(content.subtitle)
+            + 60
+            + chips
+            + state
+            + clock
+        )
 
     def _draw_logo(self, canvas: Canvas, line: Box) -> float:
         if self._logo is None or self._logo.isNull() or self.look is None:

@@ -66,6 +66,7 @@ def _desk_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
         sorted(stage.listed.items(), key=lambda each: each[0] == "trends"), 1
     ):
         yield f"Ctrl+{number}", title, partial(host.open_page, name)
+    yield "Ctrl+0", stage.titles["showpiece"], partial(host.open_page, "showpiece")
     for keys, menu in (
         ("Alt+R", stage.menus.region),
         ("Alt+C", stage.menus.channel),

@@ -32,6 +32,7 @@ class Stage(QWidget):
         super().__init__(window)
         self._host, self._panels, controls = host, panels, host.controls
         self.titles = {name: each.title for name, each in pages().items() if name not in controls.lacking}
+        self.wall_pages = [name for name, each in pages().items() if each.is_for_walls]
         self._pages: dict[str, Page] = {}
         self._open, self._opened_at = "", 0.0
         self._styled: object = None
@@ -45,7 +46,11 @@ class Stage(QWidget):
 
     @property
     def listed(self) -> dict[str, str]:
-        return {name: title for name, title in self.titles.items() if pages()[name].is_listed}
+        return {
+            name: each.title
+            for name, each in pages().items()
+            if name in self.titles and each.is_listed and (self._host.is_wall or not each.is_for_walls)
+        }
 
     def page(self, name: str) -> Page:
         """Each is built when it is first needed, since charts are slow to make."""
@@ -60,8 +65,9 @@ class Stage(QWidget):
     def capture(self) -> Export:
         page, top, snapshot = self.page(self._open), self.header.y(), self._host.latest()
         page.come_to_rest()
-        # The window paints the background.
-        picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
+        with page.without_controls():
+            # The window paints the background.
+            picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
         return Export(self._open, snapshot, picture, page.tables, page.narrowing())
 
     def present(self, snapshot: Snapshot, name: str, style: Style, *, turns: bool) -> None:
@@ -86,6 +92,7 @@ class Stage(QWidget):
             self.size(),
             snapshot.sources and status.now,
         )
+        self.header.page, self.header.page_title = name, self.titles[name] if self._host.is_wall else ""
         self.header.attend(snapshot, wording, style)
         if self.trail and snapshot.query.speed:
             self.trail.present(snapshot, wording)

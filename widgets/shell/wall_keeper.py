@@ -49,6 +49,10 @@ class WallKeeper:
             return "next"
         return None
 
+    def page_after(self, name: str) -> str:
+        pages = self.plan.pages
+        return pages[(pages.index(name) + 1) % len(pages) if name in pages else 0]
+
     @property
     def shows_cursor(self) -> bool:
         return self._clock() - self._touched < _CURSOR_SECONDS

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from indicators.details.answers import DETAIL_PAGES
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
@@ -115,6 +116,8 @@ class BoardWindow(QWidget):
     def open_page(self, name: str) -> None:
         self.open_name = name if name in self.stage.titles else "overview"
         self._controls.show_page(self.open_name)
+        if self.keeper and not self._is_still:
+            self._controls.prepare_page(self.keeper.page_after(self.open_name))
         self.refresh()
 
     def resume_on(self, name: str) -> None:
@@ -219,19 +222,18 @@ class BoardWindow(QWidget):
 
     def _tick(self) -> None:
         due = self.keeper.is_due() if self.keeper and not self._is_still else None
-        if self.keeper and due:
-            pages = self.keeper.plan.pages
-            if due == "home":
-                self._go_home()
-            self.open_page(
-                pages[
-                    (pages.index(self.open_name) + 1) % len(pages)
-                    if due == "next" and self.open_name in pages
-                    else 0
-                ]
-            )
+        if self.keeper and due == "home":
+            self._go_home()
+            self.open_page(self.keeper.plan.pages[0])
+        elif self.keeper and due and not self._is_unread(page := self.keeper.page_after(self.open_name)):
+            self.open_page(page)
         else:
             self._advance()
+
+    def _is_unread(self, page: str) -> bool:
+        """A wall stays where it is for another turn, rather than turn to "Loading"."""
+        answer = self.snapshot.details.get(page)
+        return page in DETAIL_PAGES and answer is not None and answer.is_reading and answer.result is None
 
     def _advance(self) -> None:
         """Figures are worked out in one turn of the event loop and drawn in the next, so that neither is
@@ -270,7 +272,7 @@ class BoardWindow(QWidget):
 
     def _present(self) -> None:
         snapshot = self.snapshot
-        theme = self.appearance.tokens(is_wall=self._is_wall)
+        theme = self.appearance.tokens(is_wall=self._is_wall or self.open_name in self.stage.wall_pages)
         keeper = None if self._is_still else self.keeper
         if self._told and time.monotonic() - self._told_at < _TOLD_SECONDS:
             snapshot = replace(snapshot, status=replace(snapshot.status, problems=(self._told,)))

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from indicators.ledger.catalog import Ints
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY, SKU_DAY, STOCK, Link
+from indicators.model.dimensions import Store
 from indicators.model.money import SCALE
 from pipeline.embedded.database import bulk_insert, create_details, details_database
 from pipeline.lab.simulator.chain import BUSINESS, CHANNELS, build_chain
@@ -20,6 +21,7 @@ from pipeline.lab.simulator.demand import Footfall
 from pipeline.lab.simulator.history import store_hours
 from pipeline.lab.simulator.members import draw_members, member_rows
 from pipeline.lab.simulator.merchandise import build_merchandise, opening_stock, warehouse_of, warehouses
+from pipeline.lab.simulator.names import Names
 from pipeline.schema.tables import ResultSchema
 
 _DAYS_OF_MEMBERS, _DAYS_OF_PRODUCTS = 34, 30
@@ -29,8 +31,8 @@ _SUMS = "SUM(MAX(amount, 0)), SUM(MAX(-amount, 0))"
 
 
 class DemoDetails:
-    def __init__(self, folder: Path, seed: int, opening: datetime) -> None:
-        self._opening, self._day = opening, opening.date()
+    def __init__(self, folder: Path, seed: int, opening: datetime, names: Names) -> None:
+        self._opening, self._day, self._names = opening, opening.date(), names
         database, orders, chain = details_database(folder), folder / "orders.sqlite", build_chain(seed)
         self._chain, self._seed, self._schema = chain, seed, ResultSchema("sqlite")
         self._merchandise = build_merchandise(chain, seed, self._day)
@@ -49,9 +51,11 @@ class DemoDetails:
         )
         self._has_members = False
         with self._engine.begin() as connection:
-            create_details(self._schema, connection, chain.stores)
-            connection.execute(self._schema.product.insert(), self._merchandise.products)
-            connection.execute(self._schema.warehouse.insert(), warehouses())
+            create_details(
+                self._schema, connection, [Store(**each) for each in names.rows(map(vars, chain.stores))]
+            )
+            connection.execute(self._schema.product.insert(), names.rows(self._merchandise.products))
+            connection.execute(self._schema.warehouse.insert(), names.rows(warehouses()))
 
     def write_past_products(self) -> None:
         month = BUSINESS.fiscal.period("month", self._day)
@@ -70,7 +74,9 @@ class DemoDetails:
             index.drop(connection)
             for number in range(_DAYS_OF_MEMBERS, 0, -1):
                 everyone.append(self._past_members(connection, table, self._day - number * ONE_DAY))
-            bulk_insert(connection, self._schema.member, member_rows(np.unique(np.concatenate(everyone))))
+            bulk_insert(
+                connection, self._schema.member, member_rows(np.unique(np.concatenate(everyone)), self._names)
+            )
             index.create(connection)
         self._has_members = True
 
@@ -99,7 +105,11 @@ class DemoDetails:
                     "NOT IN (SELECT id FROM member)",
                     (day,),
                 ).scalars()
-                bulk_insert(connection, self._schema.member, member_rows(np.array(list(unknown), np.int64)))
+                bulk_insert(
+                    connection,
+                    self._schema.member,
+                    member_rows(np.array(list(unknown), np.int64), self._names),
+                )
             run("DELETE FROM stock")
             bulk_insert(
                 connection, self._schema.results[STOCK, Link.PRIMARY], self._stock_now(connection, now)

@@ -7,6 +7,7 @@ import numpy as np
 
 from indicators.ledger.catalog import Ints
 from pipeline.lab.simulator.chain import CHANNELS
+from pipeline.lab.simulator.names import ENGLISH, Names
 
 MEMBER_SHARE = 0.61
 _JOINING_SHARE, _RECENT_SHARE = 0.09, 0.07
@@ -43,7 +44,7 @@ def joined_on(ids: Ints) -> list[str]:
     return days
 
 
-def member_rows(ids: Ints) -> dict[str, list[Any]]:
+def member_rows(ids: Ints, names: Names = ENGLISH) -> dict[str, list[Any]]:
     is_new = ids > _LONG_AGO * _COHORT_IDS
     tiers = np.where(
         is_new,
@@ -53,7 +54,7 @@ def member_rows(ids: Ints) -> dict[str, list[Any]]:
     return {
         "id": ids.astype(str).tolist(),
         "joined_on": joined_on(ids),
-        "tier": np.array(_TIERS, object)[tiers].tolist(),
+        "tier": np.array(list(map(names.of, _TIERS)), object)[tiers].tolist(),
         "channel": np.array([each.id for each in CHANNELS], object)[
             np.array([0, 0, 0, 1, 2, 2, 4, 4, 6, 6, 6, 6, 7])[ids % 13]
         ].tolist(),

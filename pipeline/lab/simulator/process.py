@@ -13,6 +13,7 @@ from threading import Thread
 from typing import TYPE_CHECKING, Self
 
 from datasource.problem import Problem
+from pipeline.lab.simulator.names import ENGLISH, Names
 
 if TYPE_CHECKING:
     from pipeline.scan.order_system import OrderSystem
@@ -38,11 +39,11 @@ class _Signals(ctypes.Structure):
 class SimulatorProcess:
     """It starts before the window's imports, so this module's own stay light."""
 
-    def __init__(self, folder: Path, seed: int, *, is_ordinary: bool = False) -> None:
+    def __init__(self, folder: Path, seed: int, names: Names = ENGLISH, *, is_ordinary: bool = False) -> None:
         context = multiprocessing.get_context("spawn")
         self.started, self._signals = time.time(), context.RawValue(_Signals)
-        self.seed, self.is_ordinary = seed, is_ordinary
-        arguments = (folder, seed, is_ordinary, self.started, self._signals)
+        self.seed, self.names, self.is_ordinary = seed, names, is_ordinary
+        arguments = (folder, seed, names, is_ordinary, self.started, self._signals)
         self._process = context.Process(target=_simulate, args=arguments, name="simulator", daemon=True)
 
     def __enter__(self) -> Self:
@@ -72,13 +73,15 @@ class SimulatorProcess:
         self._signals.is_broken = False
 
 
-def _simulate(folder: Path, seed: int, is_ordinary: bool, started: float, signals: _Signals) -> None:
+def _simulate(
+    folder: Path, seed: int, names: Names, is_ordinary: bool, started: float, signals: _Signals
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     from pipeline.lab.simulator.chain import OPENING_MOMENT, ORDINARY_MOMENT
     from pipeline.lab.simulator.world import World
 
     opening = ORDINARY_MOMENT if is_ordinary else OPENING_MOMENT
-    world, parent = World(folder, seed, opening.date()), multiprocessing.parent_process()
+    world, parent = World(folder, seed, opening.date(), names), multiprocessing.parent_process()
     while parent and parent.is_alive():
         step_ends = time.monotonic() + _STEP_SECONDS
         world.take_orders(opening + timedelta(seconds=time.time() - started))
@@ -86,7 +89,9 @@ def _simulate(folder: Path, seed: int, is_ordinary: bool, started: float, signal
             world.run_the_primary()
         if not signals.has_figures:
             signals.has_figures = True
-            Thread(target=_write_details, args=(folder, seed, opening, started, signals), daemon=True).start()
+            Thread(
+                target=_write_details, args=(folder, seed, names, opening, started, signals), daemon=True
+            ).start()
             Thread(
                 target=_stand_by, args=(folder, opening, started, world.embedded.system), daemon=True
             ).start()
@@ -94,12 +99,14 @@ def _simulate(folder: Path, seed: int, is_ordinary: bool, started: float, signal
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write_details(folder: Path, seed: int, opening: datetime, started: float, signals: _Signals) -> None:
+def _write_details(
+    folder: Path, seed: int, names: Names, opening: datetime, started: float, signals: _Signals
+) -> None:
     while not (signals.wants_products or signals.wants_members):
         time.sleep(0.1)
     from pipeline.lab.simulator.details import DemoDetails
 
-    details, due = DemoDetails(folder, seed, opening), 0.0
+    details, due = DemoDetails(folder, seed, opening, names), 0.0
     while True:
         products, members = signals.wants_products, signals.wants_members
         if products > signals.has_products:

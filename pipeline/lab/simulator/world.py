@@ -11,13 +11,14 @@ from indicators.model.money import SCALE
 from pipeline.embedded.database import ORDER_LINE, Embedded
 from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
 from pipeline.lab.simulator.demand import Footfall
+from pipeline.lab.simulator.names import Names
 from pipeline.lab.simulator.orders import OrderStream
 
 _TARGET_SHARE_OF_EXPECTED = 0.93
 
 
 class World:
-    def __init__(self, folder: Path, seed: int, day: date) -> None:
+    def __init__(self, folder: Path, seed: int, day: date, names: Names) -> None:
         self._seed, self._day, self._chain = seed, day, build_chain(seed)
         self._orders = OrderStream(self._chain, seed, day)
         # Each line names its order, so none stands for a count of them.
@@ -25,7 +26,7 @@ class World:
             folder, BUSINESS, [each.name for each in ORDER_LINE.c if each.name != "order_count"]
         )
         self._now = self._scanned = BUSINESS.calendar.slot_start(day, 0)
-        self._write_dimensions()
+        self._write_dimensions(names)
 
     def take_orders(self, now: datetime) -> None:
         for hour in self._hours_since(self._now, now):
@@ -37,7 +38,7 @@ class World:
         self._scanned = self._now
         self.embedded.beat({channel.id: Beat(BUSINESS.calendar.instant(self._now)) for channel in CHANNELS})
 
-    def _write_dimensions(self) -> None:
+    def _write_dimensions(self, names: Names) -> None:
         schema, chain = self.embedded.schema, self._chain
         stores = [vars(each) for each in chain.stores]
         channels = [
@@ -50,9 +51,9 @@ class World:
             for each in CHANNELS
         ]
         with self.embedded.results.begin() as connection:
-            connection.execute(schema.store.insert(), stores)
-            connection.execute(schema.channel.insert(), channels)
-            connection.execute(schema.target.insert(), list(self._targets()))
+            connection.execute(schema.store.insert(), names.rows(stores))
+            connection.execute(schema.channel.insert(), names.rows(channels))
+            connection.execute(schema.target.insert(), names.rows(self._targets()))
 
     def _targets(self) -> Iterator[dict[str, object]]:
         chain, demand = self._chain, Footfall(self._chain, self._seed)

@@ -7,12 +7,13 @@ from typing import TypeVar
 from indicators.details.members import RETENTION_DAYS, Buyers, Members
 from indicators.details.products import Products, Seller
 from indicators.details.stock import IDLE_DAYS, KINDS, Stock
-from indicators.language import _, ngettext
+from indicators.language import _
 from widgets.content.tables.table import Column, Row, Table, spell
 from widgets.content.wording import Wording
 
 Found = TypeVar("Found")
 Maker = Callable[[Wording], Table | None]
+_BAR = Column("bar", "", "shape", 7, is_exported=False)
 
 
 def _of(kind: type[Found]) -> Callable[[Callable[[Found, Wording], Table | None]], Maker]:
@@ -29,13 +30,14 @@ def _of(kind: type[Found]) -> Callable[[Callable[[Found, Wording], Table | None]
 
 def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str, attribute: str = "brand") -> list[Row]:
     """Equal amounts share a rank."""
-    ranks: dict[int, int] = {}
+    ranks, best = dict[int, int](), max([1, *(each.amount for each in sellers)])
     return [
         {
             **vars(each),
             "rank": ranks.setdefault(each.amount, place),
             "name": each.name or unnamed,
             "share": each.amount / whole if whole > 0 else None,
+            "bar": round(each.amount / best, 3),
             "change": each.change,
             "discount_depth": each.discount_depth,
             "refund_rate": each.refund_rate,
@@ -49,6 +51,7 @@ def _seller_columns(name: str, wording: Wording) -> list[Column]:
     return [
         Column("rank", "#", "count"),
         Column("name", name),
+        _BAR,
         Column("amount", wording.basis(), "money", is_strong=True),
         Column("share", _("Share"), "share", 3),
         Column("change", _("Change"), "change", 8),
@@ -104,11 +107,12 @@ def categories(products: Products, wording: Wording) -> Table | None:
 
 @_of(Products)
 def top_products(products: Products, wording: Wording) -> Table:
-    rank, name, amount, _share, change = _seller_columns(_("Product"), wording)
+    rank, name, bar, amount, _share, change = _seller_columns(_("Product"), wording)
     columns = [
         rank,
         Column("id", _("SKU"), need=1),
         name,
+        bar,
         amount,
         Column("units", _("Units"), "units", 4),
         change,
@@ -123,7 +127,7 @@ def launches(products: Products, wording: Wording) -> Table:
         Column("name", _("Product")),
         Column("launched_on", _("Launched"), "day", 0),
         Column("since", _("Since"), "day", 6),
-        Column("amount", wording.basis(), "money", is_strong=True),
+        Column("amount", _("Sold since"), "money", is_strong=True),
         Column("share", _("Share"), "share", 3),
         *([Column("regions", _("In regions"), "count", 5)] if products.has_regions else []),
     ]
@@ -148,12 +152,19 @@ def stock_totals(stock: Stock, wording: Wording) -> Table:
 
 @_of(Stock)
 def stock_lines(stock: Stock, wording: Wording) -> Table:
-    def state(places: int, hours: float | None) -> str:
+    def state(hours: float | None) -> str:
         if hours is None:
             return ""
-        when = _("Out now") if hours == 0 else _("Out in {time}", time=spell(hours, "hours", wording.formats))
-        return f"▼ {when} · " + ngettext("{count} place", "{count} places", places)
+        return (
+            "▼ " + _("Out now")
+            if hours == 0
+            else _("Out in {time}", time=spell(hours, "hours", wording.formats))
+        )
 
+    def where(first: str, count: int) -> str:
+        return f"{first} +{count - 1}" if count > 1 else first
+
+    most = max([1, *(each.at_risk for each in stock.lines)])
     titles = (_("In stores"), _("Regional"), _("E-commerce"))
     columns = [
         *_product_columns(),
@@ -163,10 +174,12 @@ def stock_lines(stock: Stock, wording: Wording) -> Table:
             if any(each.on_hand[place] for each in stock.lines)
         ),
         Column("rate", _("An hour"), "units", 5),
-        Column("cover_hours", _("Cover"), "hours", 7),
+        Column("cover_hours", _("Cover"), "hours", 6),
         Column("sell_through", _("Sold through"), "share", 3),
-        Column("at_risk", _("At risk"), "money", 6),
+        Column("at_risk", _("At risk"), "money", 7, is_strong=True),
+        *([_BAR] if most > 1 else []),
         Column("state", _("State"), need=8),
+        Column("where", _("Where"), need=8),
     ]
     rows = [
         {
@@ -176,8 +189,10 @@ def stock_lines(stock: Stock, wording: Wording) -> Table:
             "cover_hours": each.cover,
             "sell_through": each.sell_through,
             "at_risk": each.at_risk or None,
-            "state": state(each.short_places, each.first_out),
-            "tone": None if each.first_out is None else "alarm",
+            "bar": round(each.at_risk / most, 3),
+            "state": state(each.first_out),
+            "where": where(each.first_place, each.short_places),
+            "tone": "warning" if each.first_out == 0 else None,
         }
         for each in stock.lines
     ]
@@ -218,10 +233,12 @@ def idle(stock: Stock, wording: Wording) -> Table:
 
 
 def _buyer_rows(groups: Mapping[str | None, Buyers]) -> list[Row]:
+    most = max([1, *(each.count for each in groups.values())])
     return [
         {
             **vars(each),
             "name": name or _("Not known"),
+            "bar": round(each.count / most, 3),
             "buyers": each.count,
             "returning": each.count - each.new,
             "spend": each.spend,
@@ -253,15 +270,15 @@ def buyers(members: Members, wording: Wording) -> Table:
 
 @_of(Members)
 def tiers(members: Members, wording: Wording) -> Table | None:
-    columns = [Column("name", _("Tier")), *_buyer_columns(wording)]
+    columns = [Column("name", _("Tier")), _BAR, *_buyer_columns(wording)]
     table = Table.of("tiers", _("By tier"), columns, _buyer_rows(members.by_tier))
     return table if any(members.by_tier) else None
 
 
 @_of(Members)
 def recruiters(members: Members, wording: Wording) -> Table | None:
-    columns = [Column("name", _("Channel")), *_buyer_columns(wording)]
-    table = Table.of("sources", _("Brought by"), columns, _buyer_rows(members.by_source))
+    columns = [Column("name", _("Channel")), _BAR, *_buyer_columns(wording)]
+    table = Table.of("sources", _("Joined through"), columns, _buyer_rows(members.by_source))
     return table if any(members.by_source) else None
 
 

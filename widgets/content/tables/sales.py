@@ -7,6 +7,7 @@ from indicators.figures.measured import Measured
 from indicators.figures.pulse import UPLIFT_MINUTES
 from indicators.language import _
 from indicators.model.measures import Measure
+from widgets.content.milestone_wording import MilestoneWording
 from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.wording import Wording, group_name
 
@@ -170,6 +171,16 @@ def minutes(wording: Wording) -> Table | None:
         for minute, amount in enumerate(pulse.amounts)
     ]
     return Table.of("minutes", _("Minutes"), columns, rows)
+
+
+def milestones(wording: Wording) -> Table | None:
+    words = MilestoneWording(wording)
+    columns = [Column("name", _("Milestone")), Column("time", _("Time")), Column("lead", _("Compared with"))]
+    rows = [
+        {"name": words.name(each), "time": words.when(each), "lead": words.lead(each, is_named=True)}
+        for each in (words.found.marks if words.found else ())
+    ]
+    return Table.of("milestones", _("Milestones"), columns, rows)
 
 
 def outlook(wording: Wording) -> Table | None:

@@ -113,7 +113,7 @@ def _store_columns(stores: Stores, wording: Wording) -> list[Column]:
             need(2, stores.has_orders[listed].any()),
             widest=(int(largest(stores.orders)),),
         ),
-        _shown("hours", _("Hours"), "shape", need(6, has_hours)),
+        _shown("hours", _("Gap by hour") if stores.yardstick else _("Hours"), "shape", need(6, has_hours)),
         _shown("state", _("State"), need=8, widest=tuple(f"▼ {each}" for each in states)),
         _exported("flag", _("Flag")),
         _exported("reason", _("Reason")),
@@ -157,8 +157,13 @@ def _known(value: float) -> float | None:
 
 
 def _hours(number: int, stores: Stores) -> tuple[float, ...]:
-    """From the store's first sale. The open hour is left off, or every store would seem to crash."""
+    """Against what is expected, since even a failing store's plain hours rise towards the evening.
+
+    The open hour is left off, or every store would seem to crash.
+    """
     details = stores.details
+    if details and stores.yardstick:
+        return details.running_gap(number)
     if details is None or not (hours := details.hours(number)):
         return ()
     slots = details.trading_slots

@@ -19,7 +19,8 @@ CellKind = Literal[
     "text", "contact", "day", "count", "units", "hours", "share", "change", "shape",
     "money", "full", "signed", "estimate",
 ]  # fmt: skip
-Tone = Literal["alarm", "notable", "calm"]
+# A `warning` colours a row's state, and not the whole row.
+Tone = Literal["alarm", "warning", "notable", "calm"]
 # Cells by their column's key. It may also have a `tone`, `is_strong`, and `narrow`: the `Narrowing` that
 # a click on the row leads to.
 Row = Mapping[str, Any]
@@ -139,9 +140,9 @@ def spell(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool = Fals
     if kind == "hours":
         return _hours(value, formats)
     if kind == "estimate":
-        return formats.rough_money(round(value))
+        return formats.rough_money(round(value), is_listed=True)
     if kind == "money" and not is_exact:
-        return formats.short_money(value)
+        return formats.short_money(value, is_listed=True)
     if kind in ("money", "full", "signed"):
         return formats.money(value, cents=is_exact, signed=kind == "signed")
     if kind == "change":

@@ -1,11 +1,13 @@
 """Retention as a heat map. A day that is not over is blank."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from indicators.details.members import RETENTION_DAYS, Members
+from indicators.details.members import RETENTION_DAYS, Cohort, Members
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from themes.colours import mix
+from themes.formats import Formats
 from themes.typeface import MEDIUM
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
@@ -20,38 +22,27 @@ _STRONGEST = 0.42
 class CohortRow:
     day: str
     size: str
-    # Each one's text, and its strength from 0 to 1.
-    cells: tuple[tuple[str, float] | None, ...]
+    # None for a day that is not over.
+    shares: tuple[float | None, ...]
 
 
-class RetentionPanel(View[tuple[CohortRow, ...]]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[CohortRow, ...] | None:
-        members, formats = snapshot.detail(Members), wording.formats
-        if members is None or not members.cohorts:
-            return None
-        shares = [
-            [None if count is None else count / each.size for count in each.returned]
-            for each in members.cohorts
-        ]
-        top = max([1e-9, *(share for own in shares for share in own if share)])
-        return tuple(
-            CohortRow(
-                formats.day_of_month(each.day),
-                formats.count(each.size),
-                tuple(
-                    None
-                    if share is None
-                    else (formats.percent(share, int(share < 0.0995))[:-1], (share / top) ** 0.6)
-                    for share in own
-                ),
-            )
-            for each, own in zip(members.cohorts, shares, strict=True)
-        )
+@dataclass(frozen=True)
+class RetentionContent:
+    cohorts: Sequence[Cohort]
+    formats: Formats = field(compare=False)
 
-    def draw(self, canvas: Canvas, box: Box, content: tuple[CohortRow, ...]) -> None:
-        theme = canvas.theme
+
+class RetentionPanel(View[RetentionContent]):
+    def describe(self, snapshot: Snapshot, wording: Wording) -> RetentionContent | None:
+        members = snapshot.detail(Members)
+        return RetentionContent(members.cohorts, wording.formats) if members and members.cohorts else None
+
+    def draw(self, canvas: Canvas, box: Box, content: RetentionContent) -> None:
+        theme, formats = canvas.theme, content.formats
         body = card(canvas, box, _("Retention"), _("% who bought again, days after their first"))
-        rows = _spread(content, max(int((body.height - _HEADING) // _LEAST_ROW), 2))
+        room = max(int((body.height - _HEADING) // _LEAST_ROW), 2)
+        rows = [_pooled(each, formats) for each in _runs(content.cohorts, room)]
+        top = max([1e-9, *(share for row in rows for share in row.shares if share)])
         height = min((body.height - _HEADING) / len(rows), _TALLEST_ROW)
         days = (
             max(canvas.measure(each, weight=MEDIUM) for each in (_("Since"), *(row.day for row in rows))) + 18
@@ -75,22 +66,31 @@ class RetentionPanel(View[tuple[CohortRow, ...]]):
             line = body.strip(_HEADING + number * height, height)
             canvas.text(line, row.day, theme.figure)
             canvas.text(Box(line.x + days, line.y, sizes, height), row.size, theme.label, align=RIGHT)
-            for place, known in enumerate(row.cells):
-                if known:
+            for place, share in enumerate(row.shares):
+                if share is not None:
                     canvas.fill(
                         cell(line, place).inset(2, 2, 2, 2),
-                        mix(theme.panel, theme.accent, 0.05 + (_STRONGEST - 0.05) * known[1]),
+                        mix(theme.panel, theme.accent, 0.05 + (_STRONGEST - 0.05) * (share / top) ** 0.6),
                         6,
                     )
-                    canvas.text(cell(line, place), known[0], theme.figure, align=CENTRE)
+                    text = formats.percent(share, int(share < 0.0995)).removesuffix("%")
+                    canvas.text(cell(line, place), text, theme.figure, align=CENTRE)
 
 
-def _spread(rows: tuple[CohortRow, ...], room: int) -> tuple[CohortRow, ...]:
-    """The newest days in a run, and then some from all the way back to the oldest."""
-    if len(rows) <= room:
-        return rows
-    run = room // 2
-    older = rows[run:]
-    return rows[:run] + tuple(
-        older[round((place + 1) * (len(older) - 1) / (room - run))] for place in range(room - run)
+def _runs(cohorts: Sequence[Cohort], room: int) -> list[Sequence[Cohort]]:
+    """Every buyer is in some row: the newest days each have their own, and older ones share."""
+    if len(cohorts) <= room:
+        return [[each] for each in cohorts]
+    single = room // 2
+    length = -(-(len(cohorts) - single) // (room - single))
+    shared = (cohorts[first : first + length] for first in range(single, len(cohorts), length))
+    return [*([each] for each in cohorts[:single]), *shared]
+
+
+def _pooled(run: Sequence[Cohort], formats: Formats) -> CohortRow:
+    size = sum(each.size for each in run)
+    shares = (
+        None if None in counts else sum(counts) / size
+        for counts in zip(*(each.returned for each in run), strict=True)
     )
+    return CohortRow(formats.days(run[-1].day, run[0].day), formats.count(size), tuple(shares))

@@ -1,4 +1,4 @@
-"""Incidents, then flagged stores from the most money missed, each with its reason. Handled ones come last."""
+"""Incidents, then silent stores, then the most money missed. Handled ones come last."""
 
 from dataclasses import dataclass
 
@@ -69,8 +69,10 @@ class AttentionPanel(View[AttentionContent]):
         body = card(canvas, box, _("Needs attention"), content.note)
         if not content.cards:
             canvas.paragraph(body.inset(top=6), content.verdict, canvas.theme.label)
-        shown = page_of(len(content.cards), int((body.height + 4) // _CARD_HEIGHT), content.turn)
-        for place, flagged in enumerate(content.cards[shown.start : shown.stop]):
+        # The worst stays, and the others take turns under it.
+        room, others = int((body.height + 4) // _CARD_HEIGHT) - 1, content.cards[1:]
+        shown = page_of(len(others), room, content.turn) if room > 0 else ()
+        for place, flagged in enumerate([*content.cards[:1], *(others[each] for each in shown)]):
             own = body.strip(2 + place * _CARD_HEIGHT, _CARD_HEIGHT - 6)
             canvas.link(own, flagged.link)
             colour, tint = flag_colours(canvas.theme, flagged.tone)

@@ -1,6 +1,7 @@
 """Every channel by name, under its group."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from indicators.language import _
 from indicators.model.dimensions import Group
@@ -52,7 +53,10 @@ class ChannelsPanel(View[ChannelsContent]):
         lines = [line for group in channels.groups for line in group.lines]
         if len(lines) < 2 and not channels.gap:
             return None
-        longest, short = max([1, *(line.amount for line in lines)]), wording.formats.short_money
+        longest, short = (
+            max([1, *(line.amount for line in lines)]),
+            partial(wording.formats.short_money, is_listed=True),
+        )
         overdue = {delay.channel.id for delay in snapshot.status.delays if delay.is_overdue}
         rows = []
         for group in channels.groups:

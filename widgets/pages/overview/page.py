@@ -14,7 +14,7 @@ from widgets.pages.overview.members import MembersPanel
 from widgets.pages.overview.ranking import RankingPanel
 from widgets.pages.overview.total import TotalPanel
 
-_TOTAL_HEIGHT, _TALL_TOTAL_HEIGHT = 352, 430
+_TOTAL_HEIGHT, _TALL_TOTAL_HEIGHT = 384, 480
 _MEMBERS_HEIGHT = 160
 
 

@@ -82,7 +82,7 @@ class RankingPanel(View[RankingContent]):
                 line.store.name,
                 formats.measure(chosen.kind, line.value, short=True)
                 if chosen
-                else formats.short_money(line.amount, symbol=False),
+                else formats.short_money(line.amount, symbol=False, is_listed=True),
                 f"{FLAG_MARKS[line.flag.kind]} {flag_word(line.flag.kind)}"
                 if line.flag
                 else formats.change(line.change) * compares,

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from PySide6.QtWidgets import QWidget
 
-from indicators.figures.figures import Figures
-from indicators.language import _, dotted
-from indicators.model.money import SCALE
+from indicators.figures.figures import Figures, Headline
+from indicators.language import _, dotted, ngettext
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.formats import DASH
 from themes.tokens import Size
@@ -17,10 +16,10 @@ from themes.typeface import BOLD, MEDIUM, REGULAR
 from widgets.content.doubt_wording import DoubtWording
 from widgets.content.wording import Wording
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
-from widgets.kit.motion import Motion
+from widgets.kit.motion import Roll, view_of
 from widgets.kit.view import PADDING, View
 
-_ROLL_SECONDS, _MOMENT_SECONDS = 0.35, 10
+_MOMENT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,11 @@ class TotalContent:
     label: str
     caveat: tuple[str, bool]
     amount: str
-    asides: tuple[tuple[str, str], ...]
+    # The orders, their average and the refunds, which give the amount.
+    working: str
     change: str
     against: str
+    compared: str
     target: TargetContent | None
     context: tuple[str, str] | None
     step: str
@@ -53,7 +54,7 @@ class TotalContent:
 class TotalPanel(View[TotalContent]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._roll, self._rolled_from = Motion(self, _ROLL_SECONDS, self.update), 0
+        self._roll = Roll(self)
         self._period: object = None
         self._was_short, self._reached_at = False, float("-inf")
 
@@ -65,38 +66,24 @@ class TotalPanel(View[TotalContent]):
         self._roll.finish()
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        """It rolls only upwards, from below: a fall, or a change of view, shows at once."""
-        period, before = (snapshot.period, snapshot.scope, snapshot.query.at), self.content
-        shown = self._units_shown(before) if before else None
-        self._watch_target(snapshot, is_same_period=period == self._period)
+        self._watch_target(snapshot, is_same_period=view_of(snapshot) == self._period)
+        self._period = view_of(snapshot)
         super().present(snapshot, wording, style)
         units = self.content.units if self.content else None
-        if before and units != before.units:
-            is_rise = shown is not None and units is not None and 0 < shown < units and period == self._period
-            if shown and is_rise and style.has_motion and not snapshot.is_masked and self.isVisible():
-                self._rolled_from = shown
-                self._roll.start()
-            else:
-                self._roll.finish()
-        self._period = period
+        self._roll.move_to(units, snapshot, moves=style.has_motion and not snapshot.is_masked)
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> TotalContent | None:
         if (figures := snapshot.figures) is None:
             return None
         formats, headline, change = wording.formats, figures.headline, figures.change
-        asides: tuple[tuple[str, str], ...] = ()
-        if headline and headline.totals.orders is not None:
-            asides = (
-                (_("Orders"), formats.count(headline.totals.orders)),
-                (_("Average paid"), formats.money(headline.average_order)),
-            )
         return TotalContent(
             wording.headline_label(),
             wording.caveat(),
             formats.money(headline.amount) if headline else DASH,
-            asides,
+            _working(headline, wording) if headline else "",
             formats.change(change.ratio if change else None, 1) if headline else "",
             wording.against(change) if headline else wording.no_headline(),
+            wording.compared(change) if headline and not snapshot.is_masked else "",
             _target(figures, wording, is_moment=time.monotonic() - self._reached_at < _MOMENT_SECONDS),
             _context(snapshot, figures, wording),
             wording.step(),
@@ -116,32 +103,17 @@ class TotalPanel(View[TotalContent]):
             canvas.text(body.strip(body.height - 42, 40), content.heading_for, theme.figure, Size.TITLE, BOLD)
             body = body.inset(bottom=40)
         body = body.inset(bottom=(_draw_why if content.why else _draw_change)(canvas, body, content))
-        asides = max(
-            (
-                max(canvas.measure(name), canvas.measure(value, Size.FIGURE, BOLD)) + 44
-                for name, value in content.asides
-            ),
-            default=0,
-        )
-        caveat, is_warning = content.caveat
-        if caveat and canvas.measure(f"{content.label} · {caveat}", Size.TITLE, BOLD) > body.width - asides:
-            # What the total lacks matters more than the count of orders.
-            asides = 0 if is_warning else asides
-            caveat *= is_warning
-        title = body.strip(0, 40).inset(right=asides)
+        body = body.inset(bottom=_draw_working(canvas, body, content))
+        title, (caveat, is_warning) = body.strip(0, 40), content.caveat
         title = title.inset(canvas.text(title, content.label, theme.label, Size.TITLE, MEDIUM) + 10)
         if is_warning:
             canvas.text(title, f"· {caveat}", theme.caution, Size.TITLE, BOLD)
-        elif caveat:
+        elif caveat and canvas.measure(f"· {caveat}", weight=MEDIUM) <= title.width:
             canvas.text(title, f"· {caveat}", theme.label, weight=MEDIUM)
-        self._draw_figure(canvas, body.inset(top=44, right=asides), content)
-        for number, (name, value) in enumerate(content.asides if asides else ()):
-            cell = body.strip(2 + number * min(body.height, 220) / 2, 38)
-            canvas.text(cell, name, theme.label, align=RIGHT)
-            canvas.text(cell.strip(38, 50), value, theme.figure, Size.FIGURE, BOLD, RIGHT)
+        self._draw_figure(canvas, body.inset(top=44), content)
 
     def _draw_figure(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
-        size, units = min(Size.HEADLINE * 1.6, box.height * 0.96), self._units_shown(content)
+        size, units = min(Size.HEADLINE * 1.6, box.height * 0.96), self._roll.shown
         # Measured on zeros, so that the size changes only with the number of digits.
         widest = canvas.measure(
             "".join("0" if each.isdigit() else each for each in content.amount), size, BOLD
@@ -150,12 +122,6 @@ class TotalPanel(View[TotalContent]):
         canvas.text(
             box.inset(bottom=8), text, canvas.theme.figure, min(size, 0.98 * size * box.width / widest), BOLD
         )
-
-    def _units_shown(self, content: TotalContent) -> int | None:
-        if content.units is None or (progress := self._roll.progress) >= 1:
-            return content.units
-        # In whole units and rounded down, so that even its rounding is never above the truth.
-        return int(self._rolled_from + (content.units - self._rolled_from) * progress) // SCALE * SCALE
 
     def _watch_target(self, snapshot: Snapshot, *, is_same_period: bool) -> None:
         """The moment is for a screen that sees it happen, and comes once."""
@@ -184,27 +150,42 @@ def _draw_why(canvas: Canvas, body: Box, content: TotalContent) -> float:
 def _draw_change(canvas: Canvas, body: Box, content: TotalContent) -> float:
     """At the foot of the box. Returns the height it took."""
     theme = canvas.theme
-    (name, value) = ("", f"◆ {content.step}") if content.step else content.context or ("", "")
-    size, weight = (Size.BODY, MEDIUM) if content.step else (Size.STRONG, BOLD)
-    left = (
-        canvas.measure(content.change, Size.STRONG, BOLD) + canvas.measure(content.against, Size.TITLE) + 16
-    )
-    right = canvas.measure(value, size, weight) + canvas.measure(name, Size.TITLE) + 44
-    is_stacked = bool(value) and left + right > body.width
-    line = body.strip(body.height - 50 - 42 * is_stacked, 44)
-    taken = canvas.text(line, content.change, theme.of_change(content.change), Size.STRONG, BOLD)
-    canvas.text(line.inset(taken and taken + 16), content.against, theme.label, Size.TITLE)
-    line = line.strip(42, 44) if is_stacked else line.inset(line.width - right + 24)
-    line = line.inset(canvas.text(line, name, theme.label, Size.TITLE) + 14 * bool(name))
-    canvas.text(
-        line,
-        value,
-        theme.caution if content.step else theme.figure,
-        size,
-        weight,
-        LEFT if is_stacked else RIGHT,
-    )
-    return 50 + 42 * is_stacked
+    change = canvas.measure(content.change, Size.STRONG, BOLD) + 16 if content.change else 0
+    whole = dotted(content.against, content.compared)
+    is_stacked = change + canvas.measure(whole, Size.TITLE) > body.width and bool(content.compared)
+    line = body.strip(body.height - 48 - 38 * is_stacked, 44)
+    canvas.text(line, content.change, theme.of_change(content.change), Size.STRONG, BOLD)
+    canvas.text(line.inset(change), content.against if is_stacked else whole, theme.label, Size.TITLE)
+    if is_stacked:
+        canvas.text(line.strip(42, 38), content.compared, theme.label)
+    return 48 + 38 * is_stacked
+
+
+def _draw_working(canvas: Canvas, body: Box, content: TotalContent) -> float:
+    """At the foot of the box, with the campaign or yesterday beside it. Returns the height it took."""
+    theme = canvas.theme
+    name, value = ("", f"◆ {content.step}") if content.step else content.context or ("", "")
+    right = canvas.measure(name) + canvas.measure(value, weight=BOLD) + 12
+    is_stacked = bool(value and content.working) and canvas.measure(content.working) + right + 24 > body.width
+    height = 38 * (bool(value or content.working) + is_stacked)
+    line = body.strip(body.height - height, 38)
+    canvas.text(line, content.working, theme.label)
+    line = line.strip(38, 38) if is_stacked else line.inset(line.width - right if content.working else 0)
+    line = line.inset(canvas.text(line, name, theme.label) + 10 * bool(name))
+    canvas.text(line, value, theme.caution if content.step else theme.figure, weight=BOLD)
+    return height
+
+
+def _working(headline: Headline, wording: Wording) -> str:
+    formats, totals = wording.formats, headline.totals
+    refunds = formats.short_money(totals.refunds) if totals.refunds and headline.basis == "net" else ""
+    if wording.snapshot.is_masked:
+        return "" if totals.orders is None else ngettext("{count} order", "{count} orders", totals.orders)
+    paid = _("{amount} paid", amount=formats.short_money(totals.sales)) if refunds else ""
+    if totals.orders:
+        average = formats.money(headline.average_order, cents=True)
+        paid = _("{orders} orders × {average}", orders=formats.count(totals.orders), average=average)
+    return _("{paid} − {refunds} refunded", paid=paid, refunds=refunds) if refunds else paid
 
 
 def _draw_target(canvas: Canvas, body: Box, target: TargetContent, heading_for: str) -> float:

@@ -48,26 +48,11 @@ class ComparisonsPanel(View[tuple[ComparisonLine, ...]]):
 def _comparison(change: Change, wording: Wording) -> ComparisonLine:
     name, formats = wording.baseline(change.baseline), wording.formats
     details = [wording.against(change)]
-    if change.ratio is not None and change.their_amount is not None:
-        then = {
-            "amount": formats.short_money(change.their_amount),
-            "day": formats.day(change.baseline.day, year=True),
-        }
-        details = [
-            _("{amount} by the end of {day}", **then)
-            if change.is_whole_day
-            else _("{amount} by this time on {day}", **then)
-        ]
-        if change.baseline.earlier and (days := change.baseline.days):
-            details = [dotted(then["amount"], formats.days(min(days), max(days), year=True))]
-        if change.stops_at is not None and change.our_amount is not None:
-            details = [
-                _(
-                    "{ours} against {amount}, up to {time}",
-                    ours=formats.short_money(change.our_amount),
-                    amount=then["amount"],
-                    time=wording.minute_of_day(change.stops_at),
-                )
-            ]
+    if compared := wording.compared(change):
+        days = change.baseline.days
+        when = formats.days(min(days), max(days), year=True)
+        if change.stops_at is not None:
+            when = _("up to {time}", time=wording.minute_of_day(change.stops_at))
+        details = [dotted(compared, when)]
         details += [wording.like_for_like(change.like_for_like)] if change.like_for_like else []
     return ComparisonLine(name[:1].upper() + name[1:], formats.change(change.ratio, 1), tuple(details))

@@ -1,4 +1,4 @@
-"""The Regions page. Opening a region filters every page by it; a city or a dot leads to its stores."""
+"""The Regions page. Opening a region filters every page by it; a city leads to its stores."""
 
 from indicators.language import _, ngettext
 from indicators.snapshot.snapshot import Part, Snapshot
@@ -27,13 +27,12 @@ class RegionsPage(FiguresPage):
         host = self.host
         self.tiles = self.add(TilesPanel(self), "tiles")
         self.table = self.add(_Areas(self, by_area, is_wall=host.is_wall, has_tools=True), "list")
-        self.map = self.add(StoreMap(self, host.controls.outlines), "map")
+        self.map = self.add(StoreMap(self, host.appearance().land), "map")
         self.no_stores = self.add(NoStores(self), spoken=_("Regions"))
         self.back, self.stores = (add_button(self.table.tool_layout, "") for _each in range(2))
         self.table.tool_layout.addStretch()
         self.back.clicked.connect(self._go_back)
         self.stores.clicked.connect(lambda: host.list_stores("", None))
-        self.map.store_clicked.connect(lambda number: host.list_stores("", number))
 
     def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
         places, count = wording.places(), len(wording.stores.order) if wording.stores else 0

@@ -3,14 +3,15 @@ call.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtWidgets import QWidget
 
-from indicators.anomalies.findings import Standing
+from indicators.anomalies.findings import Flag, Standing
 from indicators.figures.figures import Stores
 from indicators.figures.store_detail import StoreDetail
 from indicators.language import _
+from indicators.model.money import SCALE
 from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
@@ -68,9 +69,9 @@ class StorePanel(ChartHolder[DetailContent]):
             None if snapshot.scope.store else ("id", store.id),
             store.name,
             tuple(filter(None, [where, StoreWording(wording).contact(store)])),
-            _callout(number, stores, snapshot, wording),
+            _callout(number, stores, detail, snapshot, wording),
             _plot(detail, stores.details.settled, snapshot, wording),
-            _lines(detail, snapshot, wording),
+            _lines(detail, stores.flags.get(number), snapshot, wording),
         )
 
     def plot_in(self, box: Box, content: DetailContent) -> tuple[Plot | None, Box]:
@@ -116,7 +117,7 @@ class StorePanel(ChartHolder[DetailContent]):
 
 
 def _callout(
-    number: int, stores: Stores, snapshot: Snapshot, wording: Wording
+    number: int, stores: Stores, detail: StoreDetail, snapshot: Snapshot, wording: Wording
 ) -> tuple[str, str, Tone] | None:
     store_id = stores.roster[number].id
     flag = stores.flags.get(number)
@@ -137,6 +138,8 @@ def _callout(
         )
     if flag:
         tone = tone_of(flag, needs_call=desk.needs_call(store_id, flag))
+        # Its loss is the same one that the card's own lines work out.
+        flag = replace(flag, money=detail.gap.amount) if flag.kind == "fallen" and detail.gap else flag
         return f"{FLAG_MARKS[flag.kind]} {words.finding(flag)}", words.evidence(flag), tone
     standing = Standing(stores.standings[number])
     return (standing_words(standing), words.why_no_flag(standing, stores), "calm") if standing else None
@@ -182,7 +185,9 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wordin
     )
 
 
-def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[tuple[str, str, bool], ...]:
+def _lines(
+    detail: StoreDetail, flag: Flag | None, snapshot: Snapshot, wording: Wording
+) -> tuple[tuple[str, str, bool], ...]:
     formats, gap, lines = wording.formats, detail.gap, []
     if gap:
         name = _("Short of expected so far") if gap.amount < 0 else _("Above expected so far")
@@ -195,7 +200,15 @@ def _lines(detail: StoreDetail, snapshot: Snapshot, wording: Wording) -> tuple[t
                 False,
             )
         )
-    if gap and gap.from_order_count is not None and gap.from_order_size is not None:
+    if gap and flag and flag.kind == "silent":
+        silent = round(flag.money / SCALE) * SCALE
+        parts = {_("while silent"): silent, _("before that"): gap.amount - silent}
+        lines += [
+            (name, formats.money(part, signed=True), True)
+            for name, part in parts.items()
+            if flag.silent_since
+        ]
+    elif gap and gap.from_order_count is not None and gap.from_order_size is not None:
         count, size = gap.from_order_count, gap.from_order_size
         parts = {
             _("from fewer orders") if count < 0 else _("from more orders"): count,

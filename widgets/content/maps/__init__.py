@@ -1,0 +1,1 @@
+"""Where stores are on a map, and where their names fit."""

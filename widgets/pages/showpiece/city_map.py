@@ -1,0 +1,142 @@
+"""The centrepiece of a chain whose stores can be placed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QLinearGradient, QPainter, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from indicators.language import _
+from indicators.ledger.catalog import Floats
+from indicators.snapshot.snapshot import Part, Snapshot
+from themes.land import Land
+from themes.tokens import Theme
+from themes.typeface import BOLD, MEDIUM
+from widgets.content.maps.frame import Frame
+from widgets.content.maps.labels import place_labels
+from widgets.content.maps.places import PlaceFinder, Places
+from widgets.content.wording import Wording
+from widgets.kit.canvas import RIGHT, Box, Canvas
+from widgets.kit.layers import draw_land, translucent
+from widgets.pages.showpiece.moment import MomentWatch
+from widgets.pages.showpiece.pillars import TILT, Pillars, PillarsContent, fill_with_light
+
+# With fewer of its stores placed than this, a map would misrepresent the chain.
+_LEAST_PLACED = 0.2
+_MOST_NAMED, _MOST_TRIED, _LABEL_HEIGHT = 7, 14, 32
+_DOT_PITCH, _NOTE_HEIGHT = 9, 34
+
+
+@dataclass(frozen=True)
+class MapContent(PillarsContent):
+    ground: Places
+    # The leading places, each with its amount.
+    leaders: tuple[tuple[int, str], ...]
+    note: str
+
+
+class CityMap(Pillars[MapContent]):
+    part = Part.STORES
+
+    def __init__(self, parent: QWidget, watch: MomentWatch, land: Land) -> None:
+        super().__init__(parent, watch)
+        self._land, self._finder = land, PlaceFinder()
+        self.labels: dict[int, Floats] = {}
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> MapContent | None:
+        stores, formats = wording.stores, wording.formats
+        places = self._finder.places(stores) if stores else None
+        if stores is None or places is None or places.stores_placed < _LEAST_PLACED * len(stores.order):
+            return None
+        amounts = places.sums(stores.amount)
+        elsewhere = int(stores.amount.sum() - amounts.sum())
+        leaders = (
+            (place, "" if snapshot.is_masked else formats.rough_money(int(amounts[place]), is_listed=True))
+            for place in np.argsort(-amounts, kind="stable")[:_MOST_TRIED].tolist()
+            if places.names[place] and amounts[place] > 0
+        )
+        return MapContent(
+            places,
+            tuple((np.ceil(amounts.clip(0) / max(amounts.max(), 1) * 100) / 100).tolist()),
+            self._watch.moment,
+            places.sums(stores.orders) if stores.has_orders[stores.order].all() else amounts,
+            tuple(leaders),
+            _("{amount} is not on the map", amount=formats.rough_money(elsewhere))
+            if elsewhere and not snapshot.is_masked
+            else "",
+        )
+
+    def lay_out(self, canvas: Canvas, box: Box, content: MapContent) -> Floats:
+        feet, heights = _frame(box, content).project(content.ground.degrees), np.array(content.heights)
+        # No pillar may reach past the top.
+        tallest = min(box.height * 0.22, ((feet[:, 1] - 16) / heights.clip(0.01)).min())
+        half = 5 if len(feet) < 12 else 3 if len(feet) < 100 else 2
+        tops = feet[:, 1] - (heights * tallest).clip(2 * half)
+        markers: Floats = np.column_stack([feet[:, 0] - half, tops, feet[:, 0] + half, feet[:, 1]])
+        wanted = (
+            (place, min(self._width(canvas, content, place, amount), box.width / 2), _LABEL_HEIGHT)
+            for place, amount in content.leaders
+        )
+        room = np.array([0, 0, box.width, box.height - _NOTE_HEIGHT])
+        self.labels = place_labels(markers, wanted, room, _MOST_NAMED)
+        return markers
+
+    def draw_ground(self, painter: QPainter, theme: Theme, box: Box, content: MapContent) -> None:
+        clear, scale = translucent(theme.accent_soft, 0), painter.deviceTransform().m11()
+        tint, coast = QBrush(translucent(theme.accent_soft, 0.3)), translucent(theme.accent, 0.9)
+        draw_land(painter, self._land, _frame(box, content), box, coast, tint, _dots(theme, scale))
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        # The land fades into the dark on every side, so that the panel has no visible box.
+        for end, edge in ((QPointF(box.width, 0), 0.34), (QPointF(0, box.height), 0.14)):
+            fade = QLinearGradient(QPointF(), end)
+            steps = [
+                (edge * at, translucent(theme.page, at**2 * (3 - 2 * at))) for at in (0, 0.25, 0.5, 0.75, 1)
+            ]
+            fade.setStops([*steps, *((1 - at, colour) for at, colour in reversed(steps))])
+            painter.fillRect(box.inset(-2, -2, -2, -2).scaled(1), fade)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationOver)
+        fill_with_light(painter, box, (0, translucent(theme.accent_soft, 0.25)), (1, clear))
+
+    def write(self, canvas: Canvas, box: Box, content: MapContent) -> None:
+        theme, amounts = canvas.theme, dict(content.leaders)
+        for place, edges in self.labels.items():
+            label = Box.between(*edges)
+            canvas.link(label, content.ground.links[place])
+            taken = canvas.text(label, amounts[place], theme.glow, weight=BOLD, align=RIGHT)
+            canvas.text(
+                label.inset(right=taken and taken + 8),
+                content.ground.names[place],
+                theme.figure,
+                weight=MEDIUM,
+            )
+        note = box.inset(right=30).strip(box.height - _NOTE_HEIGHT, _NOTE_HEIGHT)
+        canvas.text(note, content.note, theme.faded_figure, align=RIGHT)
+
+    @staticmethod
+    def _width(canvas: Canvas, content: MapContent, place: int, amount: str) -> float:
+        name = canvas.measure(content.ground.names[place], weight=MEDIUM) + 2
+        return name + 10 + canvas.measure(amount, weight=BOLD) if amount else name
+
+
+def _frame(box: Box, content: MapContent) -> Frame:
+    room = box.inset(box.width * 0.16, box.height * 0.09, box.width * 0.16, box.height * 0.075)
+    return Frame.fitting(content.ground.degrees, (room.x, room.y, room.width, room.height), TILT)
+
+
+def _dots(theme: Theme, scale: float) -> QBrush:
+    """In real pixels, so that every dot is as crisp as the next."""
+    pitch = max(round(_DOT_PITCH * scale / 2), 2) * 2
+    rise = round(pitch * 0.8)
+    tile = QPixmap(pitch, 2 * rise)
+    tile.fill(Qt.GlobalColor.transparent)
+    with QPainter(tile) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(translucent(theme.accent, 0.55))
+        for x, y in ((0.25, 0.5), (0.75, 1.5)):
+            painter.drawEllipse(QPointF(x * pitch, y * rise), pitch * 0.18, pitch * 0.18)
+    brush = QBrush(tile)
+    brush.setTransform(QTransform.fromScale(1 / scale, 1 / scale))
+    return brush
