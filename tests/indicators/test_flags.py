@@ -34,16 +34,17 @@ def test_planted_stores_are_always_flagged_and_others_hardly_ever():
     assert sum(len(each) - len(wanted) for each in found) <= 2
 
 
-def test_flags_give_their_cause_and_run_from_the_most_money_missed():
+def test_flags_give_their_cause_and_run_from_silences_to_the_least_money_missed():
     chain = with_small_orders(1)
     stores = chain.stores()
     few, small, stopped, absent = (stores.flags[number_of(stores, each)] for each in (3, 7, 5, 6))
     assert (few.is_about_order_size, small.is_about_order_size) == (False, True)
     assert absent.money / 10_000 == pytest.approx(-chain.size[6] * 10 * ORDER_VALUE, rel=0.2)
     assert (stopped.silent_since, absent.silent_since) == (chain.instant("2026-11-11 17:00"), None)
-    assert [flag.money for flag in stores.flags.values()] == sorted(
-        flag.money for flag in stores.flags.values()
-    )
+    flags = list(stores.flags.values())
+    assert flags[:2] == [absent, stopped]
+    assert flags[2].money < stopped.money
+    assert [each.money for each in flags[2:]] == sorted(each.money for each in flags[2:])
 
 
 def test_few_orders_that_are_large_enough_miss_no_money():
@@ -170,6 +171,23 @@ def test_a_late_channel_flags_nobody_whether_or_not_its_heartbeat_admits_it():
     assert (unadmitted.flags, [each.id for each in unadmitted.incidents]) == ({}, ["tmall"])
     admitted = chain.stores(through={"tmall": "2026-11-11 15:00"})
     assert (admitted.flags, admitted.incidents, standing(admitted, 65)) == ({}, (), Standing.LATE_CHANNEL)
+
+
+@pytest.mark.parametrize("weeks_open", [0, 2])
+def test_a_new_store_is_flagged_when_it_falls_silent_and_for_nothing_else(weeks_open):
+    opened = DAY - timedelta(weeks=weeks_open, days=3)
+    chain = Chain(weeks=0, hourly=25, stores=[Store(each, each, "East", opened_on=opened) for each in "234"])
+    for week in range(1, 5):
+        is_open = week <= weeks_open
+        chain.trade(
+            lambda store, hour, is_open=is_open: is_open or store not in (2, 3, 4),
+            day=DAY - timedelta(weeks=week),
+            hours=range(10, 22),
+        )
+    stores = chain.trade(lambda store, hour: {2: hour < 17, 3: 0.3}.get(store, 1)).stores()
+    (flag,) = stores.flags.values()
+    assert (stores.roster[flag.store].id, flag.kind) == ("2", "silent")
+    assert flag.expected_orders == pytest.approx(3 * chain.size[2], rel=0.25)
 
 
 def test_closed_new_shut_and_small_stores_are_told_apart_and_not_flagged():

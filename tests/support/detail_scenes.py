@@ -59,6 +59,7 @@ def with_details(snapshot, scene, long_name, largest):
                 120,
                 (0, 2.5, 2.5)[place] if place < 3 else None,
                 abs(each.amount) // 90,
+                long_name if place == 1 else "East depot",
             )
             for place, each in enumerate(sellers)
         ],

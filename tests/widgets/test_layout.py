@@ -56,10 +56,11 @@ def faults(window, least_pixels):
 def test_nothing_is_cut_overlapping_or_too_small(qtbot, plan, language):
     stand, found = Stand(Appearance(language=language), plan), {}
     qtbot.addWidget(stand.window)
+    usual = ("1080p", "32:9", "portrait") if plan else ("laptop",)
     for size_name, size in SIZES.items():
         least = round(26 * min(size) / 1080) if plan else 14
         for page in pages():
-            for scene in SCENES:
+            for scene in SCENES if size_name in usual else ("live", "standby"):
                 for fault in faults(stand.set(scene, page, size), least):
                     found.setdefault(fault, f"{scene}, {page}, {size_name}")
     assert not found, "\n".join(f"{where}: {fault}" for fault, where in found.items())

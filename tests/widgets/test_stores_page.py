@@ -203,7 +203,7 @@ def test_a_region_opens_on_its_cities_and_a_city_or_a_dot_on_its_stores(qtbot):
     spots = [
         QPoint(x, y) for x in range(0, regions.map.width(), 8) for y in range(0, regions.map.height(), 8)
     ]
-    furthest_west = next(spot for spot in spots if regions.map.store_at(spot.toPointF()) is not None)
+    furthest_west = next(spot for spot in spots if regions.map.link_at(spot.toPointF()))
     assert furthest_west.y() < regions.map.height() / 2
     qtbot.mouseClick(regions.map, Qt.MouseButton.LeftButton, pos=furthest_west)
-    assert (window.page("stores").isVisible(), window.page("stores").detail.content.name) == (True, "Store 6")
+    assert (window.open_name, window.snapshot.scope.store) == ("store", "6")
