@@ -28,9 +28,8 @@ async def watch(session):
 
     async with session.running():
         window, frames = Screens(session, WindowOptions(is_wall=True)).windows[0], Frames()
-        while not window.snapshot.status.is_settled:
-            await asyncio.sleep(0.2)
-        await asyncio.sleep(5)
+        await asyncio.sleep(SECONDS)
+        assert window.snapshot.status.is_settled
         page = window.page("showpiece")
         page.map.installEventFilter(frames)
 

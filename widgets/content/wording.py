@@ -392,7 +392,10 @@ class Wording:
         """The two amounts that give its percentage. Both stop at the same whole minute."""
         if change is None or change.ratio is None or change.our_amount is None or change.their_amount is None:
             return ""
-        return self.pair(*map(self.formats.short_money, (change.our_amount, change.their_amount)))
+        return self.amounts(change.our_amount, change.their_amount)
+
+    def amounts(self, ours: int, theirs: int) -> str:
+        return self.pair(*(self.formats.short_money(each, is_listed=True) for each in (ours, theirs)))
 
     def pair(self, ours: str, theirs: str) -> str:
         return _("{ours} against {theirs}", ours=ours, theirs=theirs)

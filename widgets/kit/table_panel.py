@@ -23,7 +23,7 @@ _TOOLS_HEIGHT, _FOOTNOTE_HEIGHT = 88, 52
 _MOST_PAGED = 60
 _MEASURED_ROWS = 60
 # A longer text shares the spare room, and is shortened to fit it.
-_LONGEST_FIXED = 24
+_LONGEST_FIXED, _LONGEST_FIXED_NAME = 24, 12
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,12 @@ def _sized(column: Column, table: Table, wording: Wording) -> Column | None:
         return None
     largest = max(values, key=lambda each: abs(each) if isinstance(each, int | float) else 0)
     texts = {spell(each, column.kind, wording.formats) for each in (*values[:_MEASURED_ROWS], largest)}
-    is_long = column.is_text and column.key != "state" and max(map(len, texts)) > _LONGEST_FIXED
-    if column.key == "name" or is_long:
+    is_name, longest = column.key == "name", max(map(len, texts))
+    is_long = (
+        column.is_text
+        and column.key != "state"
+        and longest > (_LONGEST_FIXED_NAME if is_name else _LONGEST_FIXED)
+    )
+    if is_long or (is_name and (column.widest or len(values) > _MEASURED_ROWS)):
         return replace(column, widest=())
     return replace(column, widest=tuple(sorted({re.sub(r"\d", "8", each) for each in texts})))

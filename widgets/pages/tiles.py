@@ -124,7 +124,7 @@ def _orders_and_members(figures: Figures, headline: Headline, wording: Wording) 
         yield Tile(
             ngettext("Like for like, {count} store", "Like for like, {count} stores", alike.stores),
             formats.change(alike.ratio, 1),
-            wording.pair(*map(formats.short_money, alike.amounts)),
+            wording.amounts(*alike.amounts),
         )
     if headline.totals.orders is not None:
         yield tile(

@@ -179,7 +179,7 @@ def stock_lines(stock: Stock, wording: Wording) -> Table:
         Column("at_risk", _("At risk"), "money", 7, is_strong=True),
         *([_BAR] if most > 1 else []),
         Column("state", _("State"), need=8),
-        Column("where", _("Where"), need=8),
+        Column("where", _("Place"), need=8),
     ]
     rows = [
         {

@@ -50,8 +50,8 @@ def members(wording: Wording) -> AsideContent | None:
         return None
     formats, shares, paid = wording.formats, figures.members, figures.headline.totals.sales
     remarks = (
-        formats.short_money(round(shares.member * paid)),
-        _("of {amount} paid", amount=formats.short_money(paid)),
+        formats.short_money(round(shares.member * paid), is_listed=True),
+        _("of {amount} paid", amount=formats.short_money(paid, is_listed=True)),
     )
     figure = formats.percent(shares.member)
     return AsideContent(_("Member sales"), figure, () if wording.snapshot.is_masked else remarks)
