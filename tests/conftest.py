@@ -25,10 +25,13 @@ SERVERS = {"kafka_server", "database_server", "postgresql"}
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Run only the tests that need no server.")
+    parser.addoption("--long", action="store_true", help="Also run the slow variants.")
 
 
 def pytest_collection_modifyitems(config, items):
     """Slow ones go early, so that the workers finish together. Those with deadlines keep clear of Flink."""
+    if not config.getoption("--long"):
+        items[:] = [each for each in items if not each.get_closest_marker("long")]
     if config.getoption("--quick"):
         items[:] = [
             each

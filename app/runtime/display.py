@@ -78,4 +78,10 @@ def start_qt() -> "QApplication":
     running = QApplication.instance()
     application = running if isinstance(running, QApplication) else QApplication(["salesdeck"])
     qInstallMessageHandler(previous)
+    if sys.platform == "win32" and not running and application.platformName() == "offscreen":
+        from PySide6.QtGui import QFontDatabase
+
+        # That platform passes over collections, and Windows keeps its Chinese fonts in those.
+        for path in Path(os.environ["WINDIR"], "Fonts").glob("*.ttc"):
+            QFontDatabase.addApplicationFont(str(path))
     return application

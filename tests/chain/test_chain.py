@@ -178,6 +178,7 @@ def test_the_whole_chain(tmp_path, monkeypatch):
         assert stack.database.password.reveal() not in written
 
 
+@pytest.mark.long
 def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path, monkeypatch):
     measures = {"measures": {"cost": {"kind": "money"}, "visits": {"kind": "count"}}}
     with running(tmp_path, monkeypatch, ("pos",), awkward.LONDON, measures) as (stack, pos):
@@ -214,6 +215,7 @@ def test_awkward_orders_kept_in_utc_give_the_same_figures_through_flink(tmp_path
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="The public order exports are not beside this checkout.")
+@pytest.mark.long
 def test_a_real_retailers_december_gives_its_known_figures(tmp_path, monkeypatch):
     case = json.loads((PUBLIC / "expected.json").read_text(encoding="utf-8"))[0]
     with running(tmp_path, monkeypatch, ("pos",), open_days=25) as (stack, pos):

@@ -75,7 +75,7 @@ def test_key_fields_may_be_in_the_key_alone_and_ids_may_be_numbers():
         (b"not json", "not a valid JSON object"),
         (b"[1]", "not a valid JSON object"),
         (b"\x00\x00\x00\x00\x01\xff", "schema-registry framing"),
-        (b"Obj\x01\x04\x14avro.codec", "binary, such as Avro"),
+        (b"Obj\x01\x04\x14avro.codec", "is binary"),
         (b'{"x":' + b"[" * 30_000, "not a valid JSON object"),
         (b" " * 1_100_000, "larger than 1,048,576 bytes"),
         ({"sales": None}, "sales is missing"),

@@ -16,7 +16,7 @@ for part in ${*:-5.7 8.0.28 8.0 8.4 chain postgresql oracle}; do
     [[ -z $SALESDECK_TEST_MYSQLD || -x $SALESDECK_TEST_MYSQLD ]] ||
         micromamba create --quiet --yes --prefix "$servers/$version" --channel conda-forge "${packages[$version]}"
     case $part in
-    chain) pytest -q tests/chain -k 'whole_chain or awkward' ;;
+    chain) pytest -q --long tests/chain -k 'whole_chain or awkward' ;;
     # Its build has no TLS that Python accepts.
     5.7) pytest -q "${tests[@]}" -k 'not postgresql and not tls and not names_the_failing_hop' ;;
     postgresql) SALESDECK_TEST_POSTGRESQL_CHAIN=1 pytest -q "${tests[@]}" tests/chain -k 'postgresql or own_tables' ;;

@@ -16,6 +16,16 @@ from tests.support.proxy import Proxy
 from tests.support.rig import Rig
 from tests.support.site import STALE_AFTER, Site
 
+# Each has a near relation among the others, or in the simulation.
+LONG = (
+    "database_black_holed",
+    "kafka_black_holed",
+    "primary_flaps",
+    "a_commit_is_late",
+    "a_row_is_deleted",
+    "job_restarts_with_wrong_sums",
+)
+
 
 class TestFaults:
     """They share one rig, to save starting it each time. A failure leaves the next a new one."""
@@ -27,7 +37,9 @@ class TestFaults:
             stack.rig = None
             yield stack
 
-    @pytest.mark.parametrize("name", FAULTS)
+    @pytest.mark.parametrize(
+        "name", [pytest.param(each, marks=[pytest.mark.long] * (each in LONG)) for each in FAULTS]
+    )
     def test_the_board_tells_the_truth_and_recovers_unaided(self, name, shared, kafka, mariadb, tmp_path):
         rig, shared.rig = shared.rig, None
         if rig is None:
@@ -102,6 +114,7 @@ def test_after_an_outage_across_midnight_yesterday_comes_from_the_standby(site, 
         assert (incomplete["route"], net(incomplete)) == ("tables", primary_had)
 
 
+@pytest.mark.long
 def test_the_main_faults_with_no_heartbeat(site):
     feeder = CoarseFeeder(site)
     for route in feeder.writers:

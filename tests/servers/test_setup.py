@@ -171,16 +171,22 @@ def test_per_panel_tables_get_their_standby_switch_names_baseline_and_a_regions_
     week_ago, day = site.today - timedelta(days=7), site.today - timedelta(days=1)
     before = day - timedelta(days=7)
     for suffix, more in (("", 0), ("_bak", 1000)):
-        site.sql(f"CREATE TABLE ads_shop{suffix} (dt CHAR(8), shop_id INT, gmv_fen BIGINT)")
+        site.sql(
+            f"CREATE TABLE ads_shop{suffix} (dt CHAR(8), shop_id INT, gmv_fen BIGINT, updated_at TIMESTAMP)"
+        )
         for when, shop, fen in (
             (site.today, 7, 3000),
             (site.today, 8, 500),
             (day, 7, 1200),
             (before, 7, 1000),
         ):
-            site.sql(f"INSERT INTO ads_shop{suffix} VALUES (%s, %s, %s)", f"{when:%Y%m%d}", shop, fen + more)
-    site.sql("CREATE TABLE ads_hour (hr DATETIME, gmv INT)")
-    site.sql("INSERT INTO ads_hour VALUES (%s, 35), (%s, 28)", site.hour(1), site.hour(1, week_ago))
+            site.sql(
+                f"INSERT INTO ads_shop{suffix} VALUES (%s, %s, %s, NOW())", f"{when:%Y%m%d}", shop, fen + more
+            )
+    site.sql("CREATE TABLE ads_hour (hr DATETIME, gmv INT, updated_at TIMESTAMP)")
+    site.sql(
+        "INSERT INTO ads_hour VALUES (%s, 35, NOW()), (%s, 28, NOW())", site.hour(1), site.hour(1, week_ago)
+    )
     site.sql("CREATE TABLE dim (shop_id INT, title CHAR(9), area CHAR(9))")
     site.sql("INSERT INTO dim VALUES (7, 'Leeds', 'North'), (8, 'Bath', 'South')")
     site.sql("CREATE TABLE sys_config (cfg_key VARCHAR(40), cfg_value VARCHAR(40))")

@@ -202,7 +202,7 @@ def test_every_page_adds_up_and_agrees_with_the_others(wall):
     moves = [place for place, each in enumerate(compared) if re.fullmatch(r"[▲▼] [\d.]+%", each)]
     assert moves
     for place in moves:
-        now, then = numbers(compared[place + 2])[:2]
+        now, then = numbers(after(compared[place:], "¥")[0])[:2]
         assert now / then - ONE == number(compared[place])
 
 

@@ -62,7 +62,7 @@ def test_a_shares_change_is_in_points(qtbot):
         ("2026-11-04 19:00", 100, {"member_sales": 40}),
     )
     tile = open_desk(qtbot, books).page("stores").tiles.content[-1]
-    assert (tile.label, tile.value, tile.context) == ("Member sales", "60%", "▲ 20.0 points vs last week")
+    assert (tile.value, tile.change, tile.context) == ("60%", "▲ 20.0 points", "60.0% against 40.0%")
 
 
 def test_a_day_is_provisional_until_its_late_channel_is_in():
@@ -96,5 +96,5 @@ def test_a_comparison_that_stops_at_the_last_whole_hour_says_so_and_gives_both_a
     )
     window = open_desk(qtbot, books, page="pace")
     line = next(each for each in window.page("pace").comparisons.content if each.name == "Last week")
-    assert (line.change, line.details[0]) == ("▼ 10.0%", "¥900 against ¥1,000, up to 16:00")
+    assert (line.change, line.details[0]) == ("▼ 10.0%", "¥900 against ¥1,000 · up to 16:00")
     assert Wording(window.snapshot).against(window.snapshot.figures.change) == "on last week, up to 16:00"

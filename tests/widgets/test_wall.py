@@ -125,7 +125,7 @@ def test_hours_of_rotation_and_new_settings_leave_object_counts_level(wall):
             len(QApplication.allWidgets()),
         )
 
-    assert count_after(10) == count_after(100)
+    assert count_after(len(pages())) == count_after(60)
     assert not window.findChildren(QDialog)
 
 

@@ -1,7 +1,7 @@
 """The top line: what is shown, from which route, and how old it is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -92,6 +92,10 @@ class Header(View[HeaderContent]):
         line = line.inset(self._draw_logo(canvas, line))
         subtitle = min(canvas.measure(content.subtitle), line.width * 0.7)
         page = canvas.measure(content.page, Size.HEADING, BOLD) + 20 if content.page else 0
+        title = canvas.measure(content.title, Size.HEADING, BOLD)
+        # On a narrow wall the page's name comes before the business's.
+        if page and min(title, _LONGEST_TITLE) + page + subtitle + 22 > line.width:
+            content, page = replace(content, title=content.page, page=""), 0
         taken = canvas.text(
             line.inset(right=subtitle + page + 22), content.title, theme.figure, Size.HEADING, BOLD
         )

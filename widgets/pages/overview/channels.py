@@ -121,7 +121,8 @@ class ChannelsPanel(View[ChannelsContent]):
             canvas.text(line.inset(right=changes), row.amount, colour, align=RIGHT)
             track = line.inset(names, right=amounts)
             if row.is_overdue:
-                canvas.text(track, "■ " + _("late"), colour)
+                late = "■ " + _("late")
+                canvas.text(track, late if canvas.measure(late) <= track.width else "■", colour)
             elif row.length > 0:
                 canvas.fill(
                     Box(track.x, track.y, max(track.width * row.length, 3), track.height).centred(16),

@@ -16,6 +16,8 @@ _COMPARISON_HEIGHT = 118
 @dataclass(frozen=True)
 class ComparisonLine:
     name: str
+    # Its days, beside the name where there is room.
+    days: str
     change: str
     details: tuple[str, ...]
 
@@ -40,19 +42,26 @@ class ComparisonsPanel(View[tuple[ComparisonLine, ...]]):
             own = own.centred(38 + 34 * len(details))
             colour = theme.of_change(line.change)
             taken = canvas.text(own.strip(0, 38), line.change, colour, weight=BOLD, align=RIGHT)
-            canvas.text(own.strip(0, 38).inset(right=taken + 16), line.name, theme.figure, weight=MEDIUM)
+            title = own.strip(0, 38).inset(right=taken + 16)
+            title = title.inset(canvas.text(title, line.name, theme.figure, weight=MEDIUM) + 14)
+            if canvas.measure(line.days) <= title.width:
+                canvas.text(title, line.days, theme.label)
             for number, detail in enumerate(details):
                 canvas.text(own.strip(38 + 34 * number, 34), detail, theme.label)
 
 
 def _comparison(change: Change, wording: Wording) -> ComparisonLine:
     name, formats = wording.baseline(change.baseline), wording.formats
-    details = [wording.against(change)]
+    details, days = [wording.against(change)], change.baseline.days
     if compared := wording.compared(change):
-        days = change.baseline.days
-        when = formats.days(min(days), max(days), year=True)
-        if change.stops_at is not None:
-            when = _("up to {time}", time=wording.minute_of_day(change.stops_at))
-        details = [dotted(compared, when)]
+        stop = change.stops_at
+        details = [
+            dotted(compared, "" if stop is None else _("up to {time}", time=wording.minute_of_day(stop)))
+        ]
         details += [wording.like_for_like(change.like_for_like)] if change.like_for_like else []
-    return ComparisonLine(name[:1].upper() + name[1:], formats.change(change.ratio, 1), tuple(details))
+    return ComparisonLine(
+        name[:1].upper() + name[1:],
+        formats.days(min(days), max(days), year=True),
+        formats.change(change.ratio, 1),
+        tuple(details),
+    )
