@@ -64,7 +64,8 @@ def _listen(signs: Connection, child: BaseProcess) -> Sign | None:
             last = signs.recv()
         log.warning("The wall has stopped responding.")
         child.kill()
-    except EOFError:
+    # Windows reports a closed pipe as a broken one.
+    except (EOFError, BrokenPipeError):
         pass
     _end(child)
     return last

@@ -168,7 +168,7 @@ class LinkReader:
         updates = {
             each.table.indicator: min(each.last_update, now)
             for each in self._mirrors
-            if each.last_update and not self._decoding.naming.region
+            if each.last_update and not isinstance(each.table, RegionTable)
         }
         self._changes = updates | self._changes | dict.fromkeys(changed, now)
         if changed or self._changed_at is None:

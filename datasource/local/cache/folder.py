@@ -33,6 +33,7 @@ class CacheFolder:
         )
         names = sorted((name, repr(each)) for name, each in source.naming.renamed.items())
         names += [(each.name, each.kind.value) for each in source.naming.summed]
+        names += [("region", source.naming.region)] if source.naming.region else []
         self.path = (
             root
             / hashlib.sha256(
