@@ -17,8 +17,9 @@ from widgets.content.maps.gazetteer import CITY_PEOPLE, name_key
 
 MAPS = Path(__file__).parent.parent / "themes" / "maps"
 SOUTHERNMOST = -60
-# Larger cities are also known by their other spellings, such as München and Wien.
-PEOPLE_FOR_SPELLINGS = 300_000
+LATIN = ("Europe/", "America/")
+# Larger cities in those zones are also known by their other spellings, such as München and Wien.
+PEOPLE_FOR_SPELLINGS, PEOPLE_TO_OUTRANK_VILLAGES = 150_000, 1_000_000
 
 
 def make_land(source: Path) -> None:
@@ -46,8 +47,9 @@ def make_gazetteer(folder: Path) -> None:
     def names(town: dict) -> set[str]:
         others = {name_key(each) for each in town["alternatenames"] if not each.isupper()}
         chinese = {each for each in others if re.fullmatch("[\u4e00-\u9fff]{2,}", each)}
-        spellings = {each for each in others - taken if re.fullmatch("[a-z]{4,14}", each)}
-        is_spelled = town["population"] >= PEOPLE_FOR_SPELLINGS and town["countrycode"] != "CN"
+        spellings = {each for each in others if re.fullmatch("[a-zæøðþ\u0131łđ]{4,14}", each)}
+        spellings -= taken if town["population"] < PEOPLE_TO_OUTRANK_VILLAGES else set()
+        is_spelled = town["population"] >= PEOPLE_FOR_SPELLINGS and town["timezone"].startswith(LATIN)
         return {name_key(town["name"]), *chinese, *(spellings if is_spelled else ())}
 
     known = {name for each in towns if each["population"] >= CITY_PEOPLE for name in names(each)}

@@ -139,7 +139,7 @@ def read_files(
     remarks = [
         *how_read(orders, with_amounts=not request.appearance.visitor),
         *(
-            _("Read {file} as the {dimension} list.", file=path.name, dimension=name)
+            _("Read {file} as the {dimension} list.", file=path.name, dimension=_list_name(name))
             for name, path in others.items()
         ),
     ]
@@ -246,3 +246,8 @@ def _lacking(orders: OrderFiles) -> dict[str, str]:
     if orders.lines.member is None:
         lacking["members"] = _("These files have no column of members' ids.")
     return lacking
+
+
+def _list_name(name: str) -> str:
+    names = {"store": _("store"), "product": _("product"), "channel": _("channel"), "target": _("target")}
+    return names.get(name, name)

@@ -1,4 +1,4 @@
-"""Whether the database has connections enough for every screen, and still one for `switch`."""
+"""Whether this screen can report in, and whether there are connections enough for all and for `switch`."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,9 @@ from app.doctor.findings import Finding
 from datasource.decode.rows import Decoding
 from datasource.feed.clock import Clock
 from datasource.feed.source import Source
+from datasource.sql.discovery import Discovery
 from datasource.sql.fleet import Fleet
+from datasource.sql.screens import OWN_SCREENS, find_screens
 
 # A board has one. While it starts or loads history it has two more, and after an outage all do at once.
 _AT_MOST_EACH = 3
@@ -24,8 +26,12 @@ def check_budget(source: Source) -> Iterator[Finding]:
         if not each.is_dark
     ]
     with database.connected(calendar.zone) as connection:
+        can_report = find_screens(Discovery(connection, database, source.naming), OWN_SCREENS) is not None
         most = int(connection.exec_driver_sql("SELECT @@max_connections").scalar_one())
         used = int(connection.exec_driver_sql("SHOW GLOBAL STATUS LIKE 'Threads_connected'").one()[1])
+    if not can_report:
+        text = f"This account has no grant on {OWN_SCREENS}, so its boards are not in `salesdeck screens`."
+        yield Finding("note", "database", "screens", text)
     needed = max(used - len(screens), _RESERVE) + _AT_MOST_EACH * len(screens)
     text = f"{used} of {most} connections are in use, and {len(screens)} screens report in."
     if needed > most or used + _RESERVE // 2 > most:

@@ -12,8 +12,6 @@ from indicators.ledger.catalog import Floats
 
 _LARGEST_FILE_BYTES = 30 << 20
 _MOST_POINTS = 60_000
-# How many lists deep each kind of geometry keeps its lines.
-_DEPTHS = {"LineString": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}
 
 
 def read_outlines(path: Path) -> list[Floats]:
@@ -22,8 +20,8 @@ def read_outlines(path: Path) -> list[Floats]:
         if path.stat().st_size > _LARGEST_FILE_BYTES:
             raise Problem(f"{path} is larger than the limit of {_LARGEST_FILE_BYTES >> 20} MB for a map.")
         lines = [
-            np.array([point[:2] for point in line], np.float64).reshape(len(line), 2)
-            for line in _lines(json.loads(path.read_bytes()))
+            _wound(np.array([point[:2] for point in line], np.float64).reshape(len(line), 2), turn)
+            for line, turn in _lines(json.loads(path.read_bytes()))
             if line
         ]
     except OSError as error:
@@ -38,11 +36,20 @@ def read_outlines(path: Path) -> list[Floats]:
     return [np.vstack([line[:-1:step], line[-1:]]) for line in lines if len(line) > step]
 
 
-def _lines(item: dict[str, Any]) -> Iterator[list[Any]]:
+def _wound(line: Floats, turn: int) -> Floats:
+    """A hole is left unfilled only if it runs against its outline, and not every file sees to that."""
+    (east, north), (next_east, next_north) = line[:-1].T, line[1:].T
+    return line[::-1] if turn * (east @ next_north - north @ next_east) < 0 else line
+
+
+def _lines(item: dict[str, Any]) -> Iterator[tuple[list[Any], int]]:
+    """Each with the way that it should run: 1 for an outline, −1 for a hole, and 0 for a plain line."""
     for part in filter(None, [*item.get("features", ()), *item.get("geometries", ()), item.get("geometry")]):
         yield from _lines(part)
-    if item.get("type") in _DEPTHS:
-        lines = [item["coordinates"]]
-        for _ in range(_DEPTHS[item["type"]]):
-            lines = [inner for outer in lines for inner in outer]
-        yield from lines
+    kind = item.get("type", "")
+    if kind in ("LineString", "MultiLineString", "Polygon", "MultiPolygon"):
+        for shape in item["coordinates"] if kind.startswith("Multi") else [item["coordinates"]]:
+            if kind.endswith("Polygon"):
+                yield from ((ring, -1 if place else 1) for place, ring in enumerate(shape))
+            else:
+                yield shape, 0

@@ -24,6 +24,12 @@ def test_every_ring_and_line_is_read(tmp_path, encoding):
     ] * 3
 
 
+def test_a_hole_runs_against_its_outline_however_it_was_saved(tmp_path):
+    (tmp_path / "m.json").write_text(json.dumps({"type": "Polygon", "coordinates": [RING[::-1], RING[::-1]]}))
+    outline, hole = read_outlines(tmp_path / "m.json")
+    assert (outline[1].tolist(), hole[1].tolist()) == ([121, 30], [121, 31])
+
+
 @pytest.mark.parametrize(
     ("text", "named"),
     [

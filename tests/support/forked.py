@@ -7,14 +7,18 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["app.cli.main", "app.report.run", "app.boards.files", "typer.rich_utils"])
+CAN_FORK = sys.platform != "win32"
+multiprocessing.set_forkserver_preload(
+    ["app.cli.main", "app.report.run", "app.boards.files", "typer.rich_utils"]
+)
 
 
 def run_forked(arguments, env):
     with TemporaryDirectory() as folder:
         streams = [Path(folder, each) for each in ("out", "err")]
-        process = _CONTEXT.Process(target=_run, args=(arguments, env, streams), daemon=True)
+        process = multiprocessing.get_context("forkserver").Process(
+            target=_run, args=(arguments, env, streams), daemon=True
+        )
         process.start()
         process.join(60)
         status = process.exitcode

@@ -8,7 +8,7 @@ import time
 from decimal import Decimal
 from threading import Thread
 
-from tests.support.forked import run_forked
+from tests.support.forked import CAN_FORK, run_forked
 
 COMMAND = [sys.executable, "-m", "app"]
 
@@ -16,7 +16,7 @@ COMMAND = [sys.executable, "-m", "app"]
 def salesdeck(*arguments, env=None, stdin=""):
     merged = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
     words = list(map(str, arguments))
-    if words[:1] == ["report"] and not (env or stdin or "--config" in words):
+    if CAN_FORK and words[:1] == ["report"] and not (env or stdin or "--config" in words):
         done = run_forked(words, merged)
     else:
         done = subprocess.run(

@@ -39,6 +39,7 @@ def test_a_name_that_could_mean_two_places_places_none():
 def test_the_rest_of_the_chain_or_a_country_settles_which_is_meant():
     found = placed("Edinburgh", "Leeds", "Cardiff", "London", "Perth")
     assert (found["London"], found["Perth"]) == ((52, 0), (56, -3))
+    assert all(placed("Berlin", "Madrid", "Roma", "København", "Genève", "Valencia", "Córdoba").values())
     assert placed("London", country="ca") == {"London": (43, -81)}
 
 

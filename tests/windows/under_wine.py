@@ -31,6 +31,8 @@ def start(*arguments, **streams):
     environment |= {
         "PYTHONPATH": ";".join(map(windows_path, (ROOT, HOME / "site"))),
         "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
+        # Qt's own Windows plugin needs WinRT classes that Wine 8 lacks. Wine drops QT_ names with no prefix.
+        "WINEQT_QPA_PLATFORM": "offscreen",
     }
     words = [windows_path(each) if isinstance(each, Path) else each for each in arguments]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
@@ -83,7 +85,7 @@ def test_kafka_and_mariadb_are_read_and_the_supervised_wall_reports_in(site):
         try:
             eventually(
                 lambda: site.sql("SELECT is_wall, state, total FROM board_screen") == ((1, "live", 10**6),),
-                180,
+                60,
             )
         finally:
             wall.kill()

@@ -54,7 +54,7 @@ class MilestoneWording:
             return ""
         baseline = self._wording.baseline(change.baseline)
         if mark.their_minute is None:
-            return _("never reached {baseline}", baseline=baseline) if is_named else _("a first")
+            return _("more than all of {baseline}", baseline=baseline) if is_named else ""
         if not (minutes := mark.their_minute - mark.minute):
             return _("level with {baseline}", baseline=baseline) if is_named else _("level")
         span = _span(abs(minutes))

@@ -19,7 +19,7 @@ _ONE_LINE, _TWO_LINES = 50, 80
 class NoticeStrip(View[tuple[str, str]]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._is_warning, self.says_why_in_doubt = False, True
+        self._is_warning, self.says_why_in_doubt, self.has_remarks = False, True, True
         self.setAccessibleName(_("Notices"))
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str] | None:
@@ -34,7 +34,7 @@ class NoticeStrip(View[tuple[str, str]]):
             else ()
         )
         # They have amounts in them.
-        remarks = () if snapshot.is_masked else snapshot.status.remarks
+        remarks = snapshot.status.remarks if self.has_remarks and not snapshot.is_masked else ()
         self._is_warning = bool(problems)
         problems = problems or tuple(filter(None, [dotted(*remarks, wording.history_age())]))
         if not problems and not snapshot.status.rejected:

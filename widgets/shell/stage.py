@@ -114,6 +114,7 @@ class Stage(QWidget):
             self.trail.present(snapshot, wording)
             box = box.inset(top=self.trail.height() / scale * is_wanted)
         self.notices.says_why_in_doubt = not page.says_why_in_doubt
+        self.notices.has_remarks = name not in self.wall_pages
         self.notices.attend(snapshot, wording, style)
         top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)
         self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())

@@ -65,8 +65,10 @@ def locate(stores: Sequence[Store]) -> Floats:
         named = {key: _named(key[0], key[2]) for key in in_city}
         sure = [towns[0] for towns in named.values() if len(towns) == 1]
         around = np.vstack([degrees[has_own], np.reshape([each[:2] for each in sure], (-1, 2))])
+        settled = [_the_one(towns, around, {each.country for each in sure}) for towns in named.values()]
+        countries = {each.country for each in settled if each}
         for key, numbers in unplaced.items():
-            if town := _the_one(named[key], around, {each.country for each in sure}):
+            if town := _the_one(named[key], around, countries):
                 degrees[numbers] = town[:2]
     return degrees
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from indicators.figures.figures import Stores
 from indicators.figures.rollup import sum_by
+from indicators.language import Rounded
 from indicators.ledger.catalog import Floats, Ints
 from indicators.model.dimensions import Store
 from indicators.model.query import Narrowing
@@ -16,6 +17,7 @@ from widgets.content.maps.gazetteer import locate
 
 # Stores that are not gathered by city are gathered on a grid of this many cells a side.
 _CELLS = 60
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +29,16 @@ class Places:
     # By store number. A store that is on no map has the number after the last place's.
     of_store: Ints
     stores_placed: int
+    # The cities, or else the names, of the others.
+    left_out: Sequence[str]
 
     def sums(self, by_store: Ints) -> Ints:
         return sum_by(self.of_store, by_store, len(self.names) + 1)[:-1]
+
+    def naming_the_rest(self, note: str) -> str:
+        """The note, with what the map leaves out for a pointer that hovers over it."""
+        names = [*self.left_out[:_MOST_NAMED], *["…"] * (len(self.left_out) > _MOST_NAMED)]
+        return Rounded(note, f"{note}: {', '.join(names)}") if note else ""
 
 
 class PlaceFinder:
@@ -46,11 +55,11 @@ class PlaceFinder:
         degrees, listed = self._located[1], np.sort(stores.order)
         if self._found is None or self._found[0] != listed.tobytes():
             placed = listed[np.isfinite(degrees[listed, 0])]
-            found = self._gather(stores.roster, placed, degrees[placed]) if len(placed) else None
+            found = self._gather(stores.roster, listed, placed, degrees[placed]) if len(placed) else None
             self._found = listed.tobytes(), found
         return self._found[1]
 
-    def _gather(self, roster: Sequence[Store], numbers: Ints, degrees: Floats) -> Places:
+    def _gather(self, roster: Sequence[Store], listed: Ints, numbers: Ints, degrees: Floats) -> Places:
         stores, degrees = [roster[each] for each in numbers.tolist()], unbroken(degrees)
         by_city = len(stores) > self._most_single_stores and len({each.city for each in stores}) > 1
         cells = np.rint(degrees / max(np.ptp(degrees, axis=0).max() / _CELLS, 1e-6)).tolist()
@@ -66,7 +75,9 @@ class PlaceFinder:
             names.append(name)
             links.append(link)
         middles = np.array([np.median(degrees[members], axis=0) for members in groups.values()])
-        return Places(names, links, middles, of_store, len(stores))
+        others = (roster[each] for each in np.setdiff1d(listed, numbers).tolist())
+        left_out = list(dict.fromkeys(each.city or each.name for each in others))
+        return Places(names, links, middles, of_store, len(stores), left_out)
 
 
 def _called(stores: Sequence[Store], *, by_city: bool) -> tuple[str, Narrowing | None]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial, wraps
+from statistics import multimode
 
 from indicators.language import _
 from indicators.model.contract import Link, RouteName
@@ -164,6 +165,7 @@ def screen_table(listed: Sequence[Screen], formats: Formats, today: date) -> Tab
         Column("route", _("Route"), need=8),
         Column("pinned", _("Own pin"), need=6),
         Column("total", _("Total"), "money", 5),
+        Column("remark", _("View"), need=4),
         Column("seen", _("Last seen"), need=7),
         Column("version", _("Version"), need=3),
         Column("account", _("Account"), need=2),
@@ -172,10 +174,12 @@ def screen_table(listed: Sequence[Screen], formats: Formats, today: date) -> Tab
         {each.value: route_name(each) for each in RouteName},
         {each.value: link_name(each) for each in Link},
     )
+    usual = multimode(each.view for each in listed if not each.is_dark)[:1]
     rows = [
         {
             **vars(each),
             "state": state_name(each.state),
+            "remark": _("other days or filter") if each.view not in ("", *usual) else "",
             "route": routes.get(each.route or ""),
             "pinned": links.get(each.pinned or ""),
             "seen": formats.time(each.seen_at, seconds=True, on=today),

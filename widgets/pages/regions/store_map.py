@@ -64,7 +64,11 @@ class StoreMap(View[MapContent]):
         radii = _LARGEST_RADIUS * np.sqrt(amounts.clip(0) / max(amounts.max(), 1))
         missing = len(stores.order) - places.stores_placed
         return MapContent(
-            ngettext("{count} is not on the map", "{count} are not on the map", missing) if missing else "",
+            places.naming_the_rest(
+                ngettext("{count} is not on the map", "{count} are not on the map", missing)
+                if missing
+                else ""
+            ),
             places,
             tuple(radii.clip(_LEAST_RADIUS).round().astype(int).tolist()),
             _marks(stores, places, snapshot),

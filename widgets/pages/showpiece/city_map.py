@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QLinearGradient, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from indicators.language import _
+from indicators.language import _, ngettext
 from indicators.ledger.catalog import Floats
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.land import Land
@@ -25,6 +25,8 @@ from widgets.pages.showpiece.pillars import TILT, Pillars, PillarsContent, fill_
 # With fewer of its stores placed than this, a map would misrepresent the chain.
 _LEAST_PLACED = 0.2
 _MOST_NAMED, _MOST_TRIED, _LABEL_HEIGHT = 7, 14, 32
+# As shares of the panel's height.
+_TALLEST, _HEADROOMS = 0.22, (0.09, 0.17, 0.26)
 _DOT_PITCH, _NOTE_HEIGHT = 9, 34
 
 
@@ -50,7 +52,17 @@ class CityMap(Pillars[MapContent]):
         if stores is None or places is None or places.stores_placed < _LEAST_PLACED * len(stores.order):
             return None
         amounts = places.sums(stores.amount)
-        elsewhere = int(stores.amount.sum() - amounts.sum())
+        elsewhere, missing = (
+            int(stores.amount.sum() - amounts.clip(0).sum()),
+            len(stores.order) - places.stores_placed,
+        )
+        note = _("{amount} is not on the map", amount=formats.rough_money(elsewhere)) if elsewhere else ""
+        if snapshot.is_masked:
+            note = (
+                ngettext("{count} store is not on the map", "{count} stores are not on the map", missing)
+                if missing
+                else ""
+            )
         leaders = (
             (place, "" if snapshot.is_masked else formats.rough_money(int(amounts[place]), is_listed=True))
             for place in np.argsort(-amounts, kind="stable")[:_MOST_TRIED].tolist()
@@ -62,15 +74,18 @@ class CityMap(Pillars[MapContent]):
             self._watch.moment,
             places.sums(stores.orders) if stores.has_orders[stores.order].all() else amounts,
             tuple(leaders),
-            _("{amount} is not on the map", amount=formats.rough_money(elsewhere))
-            if elsewhere and not snapshot.is_masked
-            else "",
+            places.naming_the_rest(note),
         )
 
     def lay_out(self, canvas: Canvas, box: Box, content: MapContent) -> Floats:
-        feet, heights = _frame(box, content).project(content.ground.degrees), np.array(content.heights)
-        # No pillar may reach past the top.
-        tallest = min(box.height * 0.22, ((feet[:, 1] - 16) / heights.clip(0.01)).min())
+        heights = np.array(content.heights)
+        # The map gives up height until the northern pillars have room.
+        for headroom in _HEADROOMS:
+            self.frame = _frame(box, content, headroom)
+            feet = self.frame.project(content.ground.degrees)
+            tallest = min(box.height * _TALLEST, ((feet[:, 1] - 16) / heights.clip(0.01)).min())
+            if tallest > 0.8 * box.height * _TALLEST:
+                break
         half = 5 if len(feet) < 12 else 3 if len(feet) < 100 else 2
         tops = feet[:, 1] - (heights * tallest).clip(2 * half)
         markers: Floats = np.column_stack([feet[:, 0] - half, tops, feet[:, 0] + half, feet[:, 1]])
@@ -85,7 +100,8 @@ class CityMap(Pillars[MapContent]):
     def draw_ground(self, painter: QPainter, theme: Theme, box: Box, content: MapContent) -> None:
         clear, scale = translucent(theme.accent_soft, 0), painter.deviceTransform().m11()
         tint, coast = QBrush(translucent(theme.accent_soft, 0.3)), translucent(theme.accent, 0.9)
-        draw_land(painter, self._land, _frame(box, content), box, coast, tint, _dots(theme, scale))
+        assert self.frame is not None
+        draw_land(painter, self._land, self.frame, box, coast, tint, _dots(theme, scale))
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         # The land fades into the dark on every side, so that the panel has no visible box.
@@ -120,8 +136,8 @@ class CityMap(Pillars[MapContent]):
         return name + 10 + canvas.measure(amount, weight=BOLD) if amount else name
 
 
-def _frame(box: Box, content: MapContent) -> Frame:
-    room = box.inset(box.width * 0.16, box.height * 0.09, box.width * 0.16, box.height * 0.075)
+def _frame(box: Box, content: MapContent, headroom: float) -> Frame:
+    room = box.inset(box.width * 0.16, box.height * headroom, box.width * 0.16, box.height * 0.075)
     return Frame.fitting(content.ground.degrees, (room.x, room.y, room.width, room.height), TILT)
 
 

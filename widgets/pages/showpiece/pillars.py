@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from indicators.ledger.catalog import Floats, Ints
 from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Theme
+from widgets.content.maps.frame import Frame
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Canvas, Style
 from widgets.kit.layers import Layer, design_pixels, translucent
@@ -47,6 +48,7 @@ class Pillars(View[Content], Generic[Content]):
         self._rippling = Motion(self, _RIPPLE_SECONDS + _SPREAD_SECONDS, self._repaint_ripples)
         self._sparkling = Motion(self, SECONDS, self.update)
         self._view: object = None
+        self.frame: Frame | None = None
         # When each began, by pillar.
         self.ripples: dict[int, float] = {}
         # Left, top, right and bottom of each pillar, as last drawn.
@@ -91,7 +93,9 @@ class Pillars(View[Content], Generic[Content]):
         def draw_standing(own: QPainter) -> None:
             self.markers = self.lay_out(canvas, box, content)
             ground = self._ground.picture(
-                (content.ground, theme), scale, lambda under: self.draw_ground(under, theme, box, content)
+                (content.ground, self.frame, theme),
+                scale,
+                lambda under: self.draw_ground(under, theme, box, content),
             )
             own.fillRect(box.scaled(1), QColor(theme.page))
             own.setOpacity(0.25 if moment else 1)

@@ -60,7 +60,8 @@ class Rail(View[RailContent]):
         )
         canvas.painter.setBrush(light)
         canvas.painter.drawRoundedRect(done, done.height() / 2, done.height() / 2)
-        for stop in content.stops:
+        captions = _captions(canvas, body, content)
+        for stop, *_rest in captions:
             radius = 19 if stop.is_target else 15
             dot = Box(bar.x + bar.width * stop.place - radius, bar.y, 2 * radius, bar.height).centred(
                 2 * radius
@@ -69,7 +70,7 @@ class Rail(View[RailContent]):
             canvas.fill(dot.inset(4, 4, 4, 4), theme.glow if stop.is_passed else theme.label, radius)
             if not stop.is_passed:
                 canvas.fill(dot.inset(7, 7, 7, 7), theme.page, radius)
-        for stop, name, remark, text in _captions(canvas, body, content):
+        for stop, name, remark, text in captions:
             colour = theme.glow if stop.is_passed and stop.is_target else theme.figure
             is_bright = stop.is_passed or stop.is_target
             canvas.text(name.strip(0, 36), stop.name, colour if is_bright else theme.label, Size.TITLE, BOLD)

@@ -65,7 +65,8 @@ class Aside(View[AsideContent]):
         self._make, self._align = make, align
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> AsideContent | None:
-        return self._make(wording)
+        # Beside the other's figure it keeps its room, so that the total stays in the middle.
+        return self._make(wording) or (AsideContent("", "") if orders(wording) or members(wording) else None)
 
     def draw(self, canvas: Canvas, box: Box, content: AsideContent) -> None:
         theme, body = canvas.theme, box.centred(106 + 2 * _LINE)
