@@ -63,6 +63,12 @@ class DetailTables:
         )
         return amount
 
+    def days_back(self, day: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
+        """From the last day that is asked for."""
+        if self.is_embedded:
+            return sa.cast(sa.func.julianday(str(self.ask.last)) - sa.func.julianday(day), sa.Integer)
+        return sa.func.datediff(str(self.ask.last), day, type_=sa.Integer)
+
     def has(self, indicator: Indicator, field: str | None = None) -> bool:
         table = self._fact(indicator, Link.PRIMARY)
         return table is not None and (field is None or field in table.columns)
@@ -108,7 +114,7 @@ class DetailTables:
             return self.rows(MEMBER_DAY, first, last, scope, where)
 
         def wanted(row: Any) -> sa.ColumnElement[bool]:
-            is_in_range = sa.func.coalesce(row.day, row.day).between(str(first), str(last))
+            is_in_range = sa.func.coalesce(row.day, row.day).between(str(max(first, since)), str(last))
             return is_in_range & where(row) if where else is_in_range
 
         return self.rows(MEMBER_DAY, scope=scope, where=wanted)

@@ -144,7 +144,7 @@ class Site:
             database=self.name if select else None,
             autocommit=autocommit,
             connect_timeout=2,
-            read_timeout=30,
+            read_timeout=120,
         )
 
     def sql(self, statement, *arguments):

@@ -37,7 +37,12 @@ def start(*arguments, **streams):
     words = [windows_path(each) if isinstance(each, Path) else each for each in arguments]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
     return subprocess.Popen(
-        ["wine", HOME / "python" / "python.exe", *words], env=environment, cwd=ROOT, encoding="utf-8", **pipes
+        ["wine", HOME / "python" / "python.exe", *words],
+        env=environment,
+        cwd=ROOT,
+        encoding="utf-8",
+        errors="replace",
+        **pipes,
     )
 
 

@@ -20,7 +20,8 @@ class Layer:
         """`draw` works in design pixels, and is called again when the `basis` or the size changes."""
         size, ratio = self._owner.size(), self._owner.devicePixelRatio()
         if (key := (basis, scale, size, ratio)) != self._kept[0]:
-            picture = QPixmap(size * ratio)
+            # Megabytes that are freed and taken again each second would fragment the heap.
+            picture = self._kept[1] if self._kept[1].size() == size * ratio else QPixmap(size * ratio)
             picture.setDevicePixelRatio(ratio)
             picture.fill(Qt.GlobalColor.transparent)
             with QPainter(picture) as painter, design_pixels(painter, scale):
