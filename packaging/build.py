@@ -23,6 +23,12 @@ def draw_icon(name: str, side: int) -> None:
         raise SystemExit(f"Qt could not write {name}.")
 
 
+def strip(bundle: Path) -> None:
+    """Libraries that a wheel has patched and keeps in a `.libs` folder do not survive it."""
+    libraries = (each for each in bundle.rglob("*.so*") if not each.is_symlink())
+    run("strip", "--strip-unneeded", *(each for each in libraries if each.parent.suffix != ".libs"))
+
+
 def main() -> None:
     BUILD.mkdir(exist_ok=True)
     (BUILD / "THIRD-PARTY.txt").write_text(notices(), "utf-8")
@@ -44,6 +50,7 @@ def main() -> None:
     else:
         from deb import build_deb
 
+        strip(DIST / "salesdeck")
         build_deb(DIST / "salesdeck", BUILD / "deb", release)
     print(*sorted(DIST.iterdir()), sep="\n")
 

@@ -9,6 +9,7 @@ root = Path(SPECPATH).parent
 made = root / "build"
 sys.path.insert(0, str(root))
 unused_qt = ("Network", "Qml", "Quick", "Pdf", "VirtualKeyboard", "Sql", "Designer", "Help", "EglFS", "EglFs")
+unused_scipy = ("fft", "integrate", "interpolate", "linalg", "ndimage", "optimize", "signal", "sparse", "spatial", "stats")
 imported_by_name = ("apprise", "aiokafka", "shellingham", "wakepy", "psycopg", "psycopg_binary", "oracledb")
 # Compiled code imports these.
 imported_by_name += ("cryptography", "fastavro")
@@ -31,11 +32,14 @@ analysis = Analysis(
     ],
     excludes=[
         *(f"PySide6.Qt{each}" for each in unused_qt),
+        *(f"scipy.{each}" for each in unused_scipy),
+        *(f"pyarrow.{each}" for each in ("_s3fs", "_gcsfs", "_azurefs", "_hdfs", "_flight", "_orc")),
         *("hypothesis", "jinja2", "mypy", "openpyxl", "pyarrow.flight", "pytest", "readline", "setuptools", "tkinter"),
     ],
 )
 # Plugins would bring those modules' libraries back in.
 unwanted = (*(f"Qt6{each}" for each in unused_qt), "qpdf", "qvnc", "qeglfs", "egldevice", "qtuiotouch", "qgtk3")
+unwanted += ("arrow_s3", "arrow_gcs", "arrow_azure", "pyarrow/_s3fs", "pyarrow/_gcsfs", "pyarrow/_azurefs", "pyarrow/_flight")
 unwanted += ("virtualkeyboard", "arrow_flight", "pyarrow/include", "pyarrow/tests", "direct_url")
 analysis.binaries, analysis.datas = (
     [each for each in files if not any(part in Path(each[0]).as_posix() for part in unwanted)]
