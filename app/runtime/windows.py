@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 _WALL_SIZE = (1920, 1080)
 _DESK_SIZE = (1366, 768)
 _TITLE_BAR = 40
+_JUDGING = ThreadPoolExecutor(1, "judging")
 
 
 class Screens:
@@ -45,6 +47,7 @@ class Screens:
         self._session, options = session, self._options
         appearance, plans = options.appearance(session.appearance), options.plans(session.plans)
         appearance.activate()
+        session.board.worker = None if options.screenshot else _JUDGING
         self._translate_qt()
         for spare in self.windows[len(plans) :]:
             spare.deleteLater()

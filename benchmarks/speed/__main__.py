@@ -2,13 +2,15 @@
 
 import sys
 
+import numpy as np
+
 from benchmarks.speed import live
 from benchmarks.speed.peers import BATCHES, HOURS, Ours, Pandas, Perspective, contend
 
 
 def _beside_peers():
     ours, perspective, pandas = map(contend, (Ours, Perspective, Pandas))
-    for name, peer, least in (("Perspective", perspective, 2), ("pandas", pandas, 5)):
+    for name, peer, least in (("Perspective", perspective, 4), ("pandas", pandas, 5)):
         for size in BATCHES:
             own, theirs = ours["rates"][size], peer["rates"][size]
             yield (
@@ -33,27 +35,34 @@ def _beside_peers():
 
 def _on_the_wall():
     found = live.measure()
-    own, bare, allowed = found["our rate"], found["bare rate"], max(2 * found["idle"], 20)
-    yield "Kafka to window, against getmany", own / bare, "≥", 0.4, f"{own:,.0f} and {bare:,.0f} a second"
-    yield "Timer p99 late, flat out, ms", found["flat out"], "≤", allowed, f"{found['idle']:.1f} when idle"
-    yield (
-        "Timer p99 late, loading history, ms",
-        found["history"],
-        "≤",
-        allowed,
-        f"it took {found['history seconds']:.0f} s",
-    )
+    own, bare, window = found["our rate"], found["bare rate"], found["bare window"]
+    yield "Kafka to window, against getmany", own / bare, "≥", 0.7, f"{own:,.0f} and {bare:,.0f} a second"
+    phases = {
+        "idle": "idle",
+        "selling": "at 10,000 a second",
+        "flat out": "flat out",
+        "history": "loading history",
+    }
+    for phase, name in phases.items():
+        yield (
+            f"Longest pause {name}, ms",
+            max(found[phase]),
+            "≤",
+            50,
+            f"p99 {np.percentile(found[phase], 99):.1f}",
+        )
     yield "Message to pixel, p99, ms", found["to pixel"], "≤", 300, ""
-    yield (
-        "Launch from the cache, s",
-        found["cached"],
-        "≤",
-        1,
-        f"the libraries alone take {found['libraries']:.2f}",
-    )
-    yield "Launch cold, s", found["cold"], "≤", 3, ""
+    for phase, name, most in (("cached", "from the cache", 2.5), ("cold", "cold", 6)):
+        remark = f"{found[phase]:.2f} and {window:.2f} s"
+        yield f"Launch {name}, against a bare window", found[phase] / window, "≤", most, remark
     yield "Whole process, MB", found["megabytes"], "≤", 500, ""
-    yield "A quiet wall, % of one core", found["quiet"] * 100, "≤", 5, ""
+    yield (
+        "A quiet wall, % of one core",
+        found["quiet"] * 100,
+        "≤",
+        2.6,
+        f"history took {found['history seconds']:.0f} s",
+    )
 
 
 def main():

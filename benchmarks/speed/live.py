@@ -88,15 +88,14 @@ def _p99(values):
     return float(np.percentile(values, 99))
 
 
-def _import_libraries():
+def _bare_window():
     """The seconds that no launch can beat."""
-    names = (
-        "os, typer, pydantic.main, sqlalchemy.dialects.mysql, pymysql, aiokafka, PySide6.QtWidgets, pyqtgraph"
+    program = (
+        "import os; from PySide6.QtWidgets import QApplication, QLabel; qt = QApplication([]); "
+        "label = QLabel('0'); label.showFullScreen(); qt.processEvents(); label.repaint(); os._exit(0)"
     )
     began = time.time()
-    subprocess.run(
-        [sys.executable, "-c", f"import gc; gc.disable(); import {names}; os._exit(0)"], check=True
-    )
+    subprocess.run([sys.executable, "-c", program], check=True)
     return time.time() - began
 
 
@@ -110,9 +109,10 @@ def _under_load(site, wall, sales):
         ours.append(BACKLOG / (ended - began))
         late += wall.lateness(began, ended)
         time.sleep(2)
-    found |= {"bare rate": median(bare), "our rate": median(ours), "flat out": _p99(late)}
+    found |= {"bare rate": median(bare), "our rate": median(ours), "flat out": late}
     produced_at, totals = np.array(asyncio.run(sales.at_rate(10_000))).T
     wall.painted(sales.total, produced_at[0])
+    found["selling"] = wall.lateness(produced_at[0], produced_at[-1])
     painted_at, painted = np.array(wall.ask("paints", produced_at[0])).T
     return found | {"to pixel": _p99(painted_at[np.searchsorted(painted, totals)] - produced_at) * 1000}
 
@@ -141,15 +141,15 @@ def measure():
             wall.settle()
             found |= {
                 "history seconds": time.time() - began,
-                "history": _p99(wall.lateness(began, time.time())),
+                "history": wall.lateness(began, time.time()),
             }
             time.sleep(SECONDS)
             found |= {
-                "idle": _p99(wall.lateness(time.time() - SECONDS + 3, time.time())),
+                "idle": wall.lateness(time.time() - SECONDS + 3, time.time()),
                 "quiet": wall.ask("quiet", 60),
             }
             found["megabytes"] = wall.ask("megabytes")
-        found["libraries"] = median(_import_libraries() for _ in range(ROUNDS))
+        found["bare window"] = median(_bare_window() for _ in range(ROUNDS))
         found["cached"] = median(launch(site.config()) for _ in range(ROUNDS))
         with Wall(site.config()) as wall:
             wall.settle()

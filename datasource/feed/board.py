@@ -1,5 +1,6 @@
 """Makes snapshots of a feed: a figure is right, or it says how old it is."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
 
@@ -34,6 +35,8 @@ class Board:
         self.feed = feed
         self.query = query or Query()
         self.reports_sources = False
+        # A window gives one, so that judging the stores does not hold up its frames.
+        self.worker: Executor | None = None
         self._business = feed.business
         self._builder = FigureBuilder(feed.decoding.catalog, self._business)
         self._reporter = SourceReporter(feed)
@@ -139,10 +142,10 @@ class Board:
                 is_settled=is_final,
             )
         elif book:
-            figures = self._builder.figures(book, history, feed.dimensions, query, status)
+            figures = self._builder.figures(book, history, feed.dimensions, query, status, self.worker)
             if query.beside:
                 beside = self._beside.figures(
-                    book, history, feed.dimensions, replace(query, scope=query.beside), status
+                    book, history, feed.dimensions, replace(query, scope=query.beside), status, self.worker
                 )
         elif status.state is not State.LOADING:
             status = replace(status, state=State.LOADING, route=None, as_of=None, is_settled=False)

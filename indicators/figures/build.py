@@ -1,8 +1,11 @@
 """Turns a day and its history into figures, redoing only what has changed."""
 
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -28,7 +31,7 @@ from indicators.model.contract import CHANNEL, STORE
 from indicators.model.dimensions import Dimensions
 from indicators.model.measures import Measure
 from indicators.model.query import Query
-from indicators.snapshot.snapshot import Status
+from indicators.snapshot.snapshot import State, Status
 
 # Sums follow every message. What leans on history is costlier, and moves slowly anyway.
 REJUDGE_MILLISECONDS = 3000
@@ -44,18 +47,35 @@ class FigureBuilder:
         self._figures: Figures | None = None
         # What each of those three was worked out from.
         self._bases: dict[str, object] = {}
-        self._judged_at = 0
+        self._judged_at, self._is_owed = 0, False
+        self._judging: Future[Anomalies] | None = None
 
     def figures(
-        self, book: DayBook, history: History, dimensions: Dimensions, query: Query, status: Status
+        self,
+        book: DayBook,
+        history: History,
+        dimensions: Dimensions,
+        query: Query,
+        status: Status,
+        worker: Executor | None = None,
     ) -> Figures:
+        """Given a `worker`, the stores keep their last verdict while it judges them again."""
         if not (self._chain and self._chain.is_current(self._catalog, dimensions, book.day)):
             self._chain, self._roster = Roster(self._catalog, dimensions, book.day), None
         if not (self._roster and self._roster.scope == query.scope):
             self._roster = self._chain.within(query.scope)
         roster, cut = self._roster, Cut.of(book, self._chain, self._business.calendar)
-        if self._is_due(book, history, cut, query, status) or self._verdict is None:
-            self._verdict = self._history_builder.judge(book, history, cut, self._chain, query.scope, status)
+        judge = partial(self._history_builder.judge, book, history, cut, self._chain, query.scope, status)
+        due, may_wait = self._due(book, history, cut, query, status), status.state is State.LIVE and worker
+        is_urgent = self._verdict is None or due == "now" or (bool(due or self._is_owed) and not may_wait)
+        self._is_owed |= bool(due)
+        if (judging := self._judging) and (is_urgent or judging.done()):
+            self._judging = None
+            self._verdict = judging.result()
+        if is_urgent or self._verdict is None:
+            self._verdict, self._is_owed = judge(), False
+        elif worker and self._is_owed and not self._judging:
+            self._judging, self._is_owed = worker.submit(judge), False
         if (
             self._is_new("history", self._verdict, roster, query, history.totals)
             or self._from_history is None
@@ -76,14 +96,17 @@ class FigureBuilder:
         is_new, self._bases[name] = self._bases.get(name) != basis, basis
         return is_new
 
-    def _is_due(self, book: DayBook, history: History, cut: Cut, query: Query, status: Status) -> bool:
-        """Whether to judge the stores and look back again."""
+    def _due(
+        self, book: DayBook, history: History, cut: Cut, query: Query, status: Status
+    ) -> Literal["now", "soon", ""]:
+        """Whether to judge the stores and look back again. More of the same day can wait a moment."""
         assert self._chain is not None
         calendar, dimensions = self._business.calendar, self._chain.dimensions
         late = [each.channel for each in status.delays if each.is_overdue]
         trust = (status.state, status.is_marked, status.is_loading_history)
         kind = (book.route, list(book.indicator_days), query.scope.hour, query.scope.products)
-        is_due = self._is_new("setting", self._chain, cut, late, trust, kind)
+        is_urgent = self._is_new("setting", self._chain, late, trust, kind)
+        is_due = self._is_new("cut", cut) or is_urgent
         past = [
             (each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.books.values()
         ]
@@ -93,12 +116,14 @@ class FigureBuilder:
         is_awaited = (
             self._figures is not None and self._figures.change and self._figures.change.reason == "no_figures"
         )
-        if is_due or has_waited or is_awaited or not status.is_loading_history:
-            is_due |= self._is_new("past", past)
+        if (is_due or has_waited or is_awaited or not status.is_loading_history) and self._is_new(
+            "past", past
+        ):
+            is_due, is_urgent = True, is_urgent or not status.is_loading_history
         if is_due or has_waited:
             is_due |= self._is_new("day", book.indicator_days)
         self._judged_at = status.now if is_due else self._judged_at
-        return is_due
+        return "now" if is_urgent else "soon" if is_due else ""
 
 
 class _Assembly:

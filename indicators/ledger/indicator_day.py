@@ -91,14 +91,15 @@ class IndicatorDay:
         return grid
 
     def by_series(self, wanted: Field, width: int) -> Ints:
-        if wanted not in self._sums or len(self._sums[wanted]) != width:
+        # Another thread may be asking for another width.
+        if (sums := self._sums.get(wanted)) is None or len(sums) != width:
             sums = np.zeros(width, np.int64)
             if wanted in self.indicator.values:
                 row = self.indicator.values.index(wanted)
                 for block in self.blocks.values():
                     sums[: block.width] += block.values[row, :width]
             self._sums[wanted] = sums
-        return self._sums[wanted]
+        return sums
 
     def carries(self, wanted: Field, width: int) -> Mask:
         """Series with at least one row that has the field."""

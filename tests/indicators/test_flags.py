@@ -1,5 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date, time, timedelta
+from threading import Event
 
 import pytest
 
@@ -188,6 +190,18 @@ def test_a_new_store_is_flagged_when_it_falls_silent_and_for_nothing_else(weeks_
     (flag,) = stores.flags.values()
     assert (stores.roster[flag.store].id, flag.kind) == ("2", "silent")
     assert flag.expected_orders == pytest.approx(3 * chain.size[2], rel=0.25)
+
+
+def test_while_a_worker_judges_the_total_moves_on_and_the_last_flags_stand():
+    chain, gate = Chain(hourly=40).trade(lambda store, hour: 0.3 if store == 3 else 1), Event()
+    with ThreadPoolExecutor(1) as chain.worker:
+        before = chain.snapshot().figures.headline.amount
+        chain.worker.submit(gate.wait, 20)
+        chain.trade(lambda store, hour: {3: 0.3, 9: 0}.get(store, 1), hours=range(20, 21))
+        assert (chain.kinds(), chain.snapshot().figures.headline.amount > before) == ({3: "low"}, True)
+        gate.set()
+        chain.worker.submit(int).result()
+        assert chain.kinds() == {3: "low", 9: "silent"}
 
 
 def test_closed_new_shut_and_small_stores_are_told_apart_and_not_flagged():

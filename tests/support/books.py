@@ -44,7 +44,7 @@ class Books:
         self.now = self.instant(now)
         self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
         self.ledger, self.overview = Ledger(), FigureBuilder(self.decoding.catalog, business)
-        self._totals, self._past = {}, {}
+        self._totals, self._past, self.worker = {}, {}, None
 
     def instant(self, text):
         moment = datetime.fromisoformat(text)
@@ -84,7 +84,7 @@ class Books:
         history = History({each: self.book(each) for each in days}, self._past)
         delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
         status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
-        figures = self.overview.figures(book, history, self.dimensions, query, status)
+        figures = self.overview.figures(book, history, self.dimensions, query, status, self.worker)
         beside = query.beside and FigureBuilder(self.decoding.catalog, self.business).figures(
             book, history, self.dimensions, replace(query, scope=query.beside), status
         )
