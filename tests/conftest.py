@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -52,6 +53,12 @@ def private_environment(tmp_path_factory):
         patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         yield
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def private_windows_folders(tmp_path_factory, monkeypatch):
+    """Windows goes by no XDG variable."""
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path_factory.mktemp("appdata")))
 
 
 @pytest.fixture(autouse=True)

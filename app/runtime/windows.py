@@ -11,6 +11,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
 
 from app.runtime.controls import controls_of
+from app.runtime.display import has_a_viewer
 from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
@@ -128,7 +129,7 @@ class Screens:
         window.resize(*(options.size or (_WALL_SIZE if options.is_wall else _DESK_SIZE)))
         if self._is_full_screen:
             return
-        if not (options.size or options.screenshot):
+        if has_a_viewer() and not options.size:
             # A laptop of just that size also has a task bar, and the window a title bar.
             window.resize(window.size().boundedTo(window.screen().availableSize() - QSize(0, _TITLE_BAR)))
         if options.monitor and (screen := _find_monitor(options.monitor)):

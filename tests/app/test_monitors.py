@@ -40,7 +40,9 @@ def windows(folder, monitors, options, plans=()):
             SCRIPT,
             json.dumps([str(folder / "desk.sqlite"), options, plans or [["overview", None]]]),
         ],
-        env=os.environ | {"QT_QPA_PLATFORM": f"offscreen:configfile={folder / 'screens.json'}"},
+        env=os.environ | {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json"},
+        # Qt splits that at colons, so the path can have no drive.
+        cwd=folder,
         capture_output=True,
         text=True,
     )

@@ -152,7 +152,8 @@ def test_a_folder_with_a_store_list_and_targets_as_a_spreadsheet_saved_them(orde
         "门店清单\n\n门店编号;门店名称;大区;纬度\n7;西湖店;华东;30,25\n".encode("gb18030")
     )
     (orders.parent / "Targets.csv").write_text(
-        'Date,Store,Target (USD)\n14/03/2026,西湖店,"$1,000.00"\n14/03/2026,B,$50\nTotal,,"$1,050.00"\n'
+        'Date,Store,Target (USD)\n14/03/2026,西湖店,"$1,000.00"\n14/03/2026,B,$50\nTotal,,"$1,050.00"\n',
+        "utf-8",
     )
     (orders.parent / "~$orders.xlsx").write_text("a lock")
     got = report(orders.parent, "--region", "华东")

@@ -19,6 +19,8 @@ def hours_of(books, day, keys):
 
 @pytest.fixture(params=["UTC", "America/Los_Angeles", "Pacific/Auckland"])
 def any_viewers_zone(request):
+    if not hasattr(time, "tzset"):
+        pytest.skip("A Windows process cannot change its zone.")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TZ", request.param)
         time.tzset()

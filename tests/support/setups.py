@@ -3,7 +3,8 @@
 import asyncio
 import time
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6 import __version_info__
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -61,7 +62,7 @@ def drop(window, *paths):
     data.setUrls([QUrl.fromLocalFile(str(each)) for each in paths])
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
-            QPointF(9, 9),
+            QPoint(9, 9) if kind is QDragEnterEvent and __version_info__ < (6, 10) else QPointF(9, 9),
             Qt.DropAction.CopyAction,
             data,
             Qt.MouseButton.LeftButton,

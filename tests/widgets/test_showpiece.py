@@ -2,6 +2,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR
 from indicators.model.dimensions import Dimensions, Store, TargetKey
@@ -59,6 +60,10 @@ def show(qtbot):
     return show
 
 
+def is_moving(page):
+    return any(each.isActive() for each in page.findChildren(QTimer))
+
+
 def shown(panel):
     return [each.shown for each in panel.written()]
 
@@ -92,14 +97,13 @@ def test_only_the_city_that_took_an_order_ripples(show):
 def test_stale_or_in_doubt_it_is_still_and_says_so(show, qtbot, status, said):
     window, page = show()
     sell(window, 40)
+    assert is_moving(page)
     window.board.status = status
     sell(window, 4000, 9)
     assert said in " ".join(shown(page.total))
     assert "¥13,000" in shown(page.total)
     assert (page.map.ripples, page.watch.moment) == ({}, None)
-    first = page.grab().toImage()
-    qtbot.wait(120)
-    assert page.grab().toImage() == first
+    qtbot.waitUntil(lambda: not is_moving(page), timeout=1000)
 
 
 def test_a_milestone_and_then_the_target_each_get_one_moment(show):
@@ -122,7 +126,7 @@ def test_with_motion_off_nothing_asks_for_frames(show):
     window, page = show(motion=False)
     sell(window, 3000)
     assert shown(page.map)[0] == "Target reached"
-    assert not any(each.isActive() for each in page.findChildren(type(window._timer)))
+    assert not is_moving(page)
 
 
 def test_visitors_get_orders_and_shares_of_the_target(show):

@@ -8,7 +8,7 @@ command -v micromamba >/dev/null || { echo "Windows Python comes from conda-forg
 # From 6.10, PySide6 needs calls that Wine lacks.
 sed -E 's/^(pyside6-essentials|shiboken6)==[^ ]*/\1==6.9.3/' constraints.txt >"$home/constraints.txt"
 uv pip install --quiet --python-platform windows --python-version 3.11 --target "$home/site" \
-    --constraints "$home/constraints.txt" --reinstall-package salesdeck . --group dev
+    --constraints "$home/constraints.txt" --reinstall-package salesdeck '.[oracle,postgresql]' --group dev
 if [[ ! -f $home/python/bcryptprimitives.dll ]]; then
     # Libraries in Rust ask this for random numbers, and Wine 8 has none.
     printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng=advapi32.SystemFunction036\n' >"$home/random.def"

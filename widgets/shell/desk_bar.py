@@ -40,7 +40,6 @@ class DeskBar(QFrame):
             tab.clicked.connect(lambda _checked=False, page=page: host.open_page(page))
             group.addButton(tab)
             layout.setAlignment(tab, Qt.AlignmentFlag.AlignBottom)
-            layout.addSpacing(4)
         layout.addStretch()
         self.period, self.filter = (add_menu_button(layout, each) for each in (menus.period, menus.filter))
         self.accept, self._can_accept = add_button(layout, _("Accept…")), controls.accept is not None

@@ -72,6 +72,8 @@ class Pillars(View[Content], Generic[Content]):
         view = (view_of(snapshot), snapshot.status.route, content.ground) if content and moves else None
         if not (before and content and view and view == self._view and self.isVisible()):
             self._view, self.ripples = view, {}
+            self._rippling.finish()
+            self._sparkling.finish()
             return
         if content.moment != before.moment:
             (self._sparkling.start if content.moment else self._sparkling.finish)()
