@@ -26,6 +26,7 @@ from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
 from themes.typeface import ICON, install_fonts
 from widgets.content.plan import WallPlan
+from widgets.content.registry import pages
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Style
 from widgets.kit.controls import Controls
@@ -114,11 +115,14 @@ class BoardWindow(QWidget):
         return self.stage.page(name)
 
     def open_page(self, name: str) -> None:
-        self.open_name = name if name in self.stage.titles else "overview"
+        self._turn_to(name)
+        self.refresh()
+
+    def _turn_to(self, name: str) -> None:
+        self.open_name = name if name in pages() and name not in self._controls.lacking else "overview"
         self._controls.show_page(self.open_name)
         if self.keeper and not self._is_still:
             self._controls.prepare_page(self.keeper.page_after(self.open_name))
-        self.refresh()
 
     def resume_on(self, name: str) -> None:
         """After a crash. It counts as a visit, so that the wall later returns to its main page."""
@@ -185,7 +189,6 @@ class BoardWindow(QWidget):
     def _set_up(self, controls: Controls, appearance: Appearance, plan: WallPlan | None) -> None:
         self._controls, self._as_set = controls, appearance
         self.keeper = WallKeeper(plan) if plan else None
-        self.snapshot = self._fetch()
         host = self._host = Host(
             controls,
             self._is_wall,
@@ -199,10 +202,12 @@ class BoardWindow(QWidget):
             is_visitor_locked=appearance.visitor,
             open_name=lambda: self.open_name,
         )
+        self._turn_to(self.open_name)
+        self.snapshot = self._fetch()
         logo = QImage.fromData(appearance.logo) if appearance.logo else None
         self.stage = Stage(self, host, logo, plan.panels if plan else {})
         add_shortcuts(self.stage, host)
-        self.open_page(self.open_name)
+        self._show(self.snapshot)
         self.stage.show()
         self.stage.setFocus()
 

@@ -77,6 +77,9 @@ class Pillars(View[Content], Generic[Content]):
             return
         if content.moment != before.moment:
             (self._sparkling.start if content.moment else self._sparkling.finish)()
+        if content.moment:
+            self._rippling.finish()
+            return
         gains = content.arrived - before.arrived
         self.ripples = {each: at for each, at in self.ripples.items() if now - at < _RIPPLE_SECONDS}
         fresh = [
