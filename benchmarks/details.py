@@ -75,7 +75,7 @@ async def measure(site):
 
     async def opening(page):
         # A fresh start, so that nothing is shown from an earlier round.
-        session.detail_loader._detail_loader.clear()
+        session.detail_loader._loads.clear()
         began = time.monotonic()
         window.open_page(page)
         await screen.until(lambda: not window.page(page).placeholder.isVisible())
