@@ -24,7 +24,7 @@ def stylesheet(theme: Theme, pixels: int) -> str:
         }}
         #bar, #trail, QDialog {{ background: {theme.panel}; }}
         QDialog {{ border: 1px solid {theme.label}; }}
-        QCalendarWidget QAbstractItemView {{ min-width: {em(20)}; min-height: {em(15)}; }}
+        QCalendarWidget {{ min-width: {em(22)}; min-height: {em(18)}; }}
         QToolTip {{ background: {theme.panel}; border: 1px solid {theme.label}; padding: {em(0.3)}; }}
         QPushButton {{
             background: {theme.page}; border: 2px solid transparent; border-radius: {em(0.5)};

@@ -1,6 +1,7 @@
 """Runs a board in its windows until they are closed, or until a screenshot is saved."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 # isort: split
@@ -32,6 +34,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _CHORE_SECONDS = 1
+_TRIM_MILLISECONDS = 30_000
 
 
 def share_the_interpreter() -> object:
@@ -42,7 +45,12 @@ def share_the_interpreter() -> object:
     # Python's usual, now that the imports are over.
     gc.set_threshold(700)
     # Collecting a Qt object on another thread can crash, so collect only from a timer on this one.
-    return GarbageCollector(interval=1)
+    collector, trimming = GarbageCollector(interval=1), QTimer(interval=_TRIM_MILLISECONDS)
+    # glibc keeps what each day's arrays leave free, so a wall would grow for weeks.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trimming.timeout.connect(lambda: trim(0))
+        trimming.start()
+    return collector, trimming
 
 
 def run_window(

@@ -2,7 +2,16 @@ import re
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QToolTip
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QCalendarWidget,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QTableView,
+    QToolTip,
+)
 
 from app.export.saving import spreadsheet
 from indicators.model.contract import STORE_HOUR
@@ -15,6 +24,7 @@ from themes.tokens import DARK
 from widgets.content.registry import pages
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View
+from widgets.shell.day_dialog import ask_for_day
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -88,6 +98,14 @@ def test_hovering_gives_exact_values_and_a_name_as_text(qtbot):
     }
     assert "Wed 11 Nov 10:00–11:00\n¥24,691,357.81" in tips
     QToolTip.hideText()
+
+
+def test_the_calendar_shows_every_day_of_the_month(qtbot):
+    window = open_desk(qtbot, Chain(weeks=0).trade())
+    ask_for_day(window.stage, DAY, DAY, print)
+    calendar = window.findChild(QCalendarWidget)
+    qtbot.waitUntil(calendar.isVisible)
+    assert calendar.rect().contains(calendar.findChild(QTableView).geometry())
 
 
 def test_every_panel_and_control_has_a_name_for_screen_readers(qtbot):

@@ -62,7 +62,7 @@ def test_a_shares_change_is_in_points(qtbot):
         ("2026-11-04 19:00", 100, {"member_sales": 40}),
     )
     tile = open_desk(qtbot, books).page("stores").tiles.content[-1]
-    assert (tile.value, tile.change, tile.context) == ("60%", "▲ 20.0 points", "60.0% against 40.0%")
+    assert (tile.value, tile.change, tile.context) == ("60%", "▲ 20.0 points", "60.00% against 40.00%")
 
 
 def test_a_day_is_provisional_until_its_late_channel_is_in():

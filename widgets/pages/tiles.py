@@ -138,7 +138,7 @@ def _orders_and_members(figures: Figures, headline: Headline, wording: Wording) 
             _("Member sales"),
             formats.percent(figures.members.member),
             formats.points(change.member_points if change else None),
-            lambda side: formats.percent((side.member_sales or 0) / side.sales, 1),
+            lambda side: formats.percent((side.member_sales or 0) / side.sales, 2),
         )
 
 
