@@ -1,9 +1,10 @@
-"""Does a wall stay level? It plays two 11-day campaigns at speed in a real window, rotating and failing over.
+"""Does a wall stay level? It plays four campaigns at speed in a real window, rotating and failing over.
 
-The first fills its history. The second must then add no memory, Qt objects or timers.
+The first two fill its history. The others must then add no memory, Qt objects or timers.
 """
 
 import asyncio
+import ctypes
 import multiprocessing
 import os
 import sys
@@ -20,10 +21,15 @@ from indicators.model.contract import Link
 from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
 
 SHOPS = 500
-SECONDS_A_DAY = float(sys.argv[1]) if len(sys.argv) > 1 else 24
-SECOND = replace(CAMPAIGN, first_day=CAMPAIGN.last_day + ONE_DAY, last_day=CAMPAIGN.last_day + 11 * ONE_DAY)
-TWO_CAMPAIGNS = replace(BUSINESS, campaigns=(CAMPAIGN, SECOND))
-DAYS = CAMPAIGN.days + SECOND.days
+SECONDS_A_DAY = float(sys.argv[1]) if len(sys.argv) > 1 else 11
+CAMPAIGNS = tuple(
+    replace(
+        CAMPAIGN, first_day=CAMPAIGN.first_day + shift * ONE_DAY, last_day=CAMPAIGN.last_day + shift * ONE_DAY
+    )
+    for shift in range(0, 44, 11)
+)
+PLAYED = replace(BUSINESS, campaigns=CAMPAIGNS)
+DAYS = [day for each in CAMPAIGNS for day in each.days]
 CALENDAR = BUSINESS.calendar
 # Each day the primary's heartbeat stops for these hours.
 OUTAGE = range(10, 15)
@@ -53,7 +59,7 @@ def write(folder, pipe):
 
     with embedded.results.begin() as connection:
         connection.execute(schema.store.insert(), [vars(each) for each in chain.stores])
-    for day in {each for played in DAYS for each in TWO_CAMPAIGNS.history_for(played)} - set(DAYS):
+    for day in {each for played in DAYS for each in PLAYED.history_for(played)} - set(DAYS):
         put(past_day(chain, 11, day, with_minutes=True), [Link.PRIMARY])
     pipe.send(began := time.time() + 3)
     for day in DAYS:
@@ -70,6 +76,8 @@ def write(folder, pipe):
 
 
 def resident_megabytes():
+    """As it is after the board's own half-minute trim."""
+    ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
@@ -91,7 +99,7 @@ async def watch(folder, began):
     from widgets.kit.view import View
 
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
-    source = Source(TWO_CAMPAIGNS, database=results_database(folder), rules=rules, poll_every=0.3)
+    source = Source(PLAYED, database=results_database(folder), rules=rules, poll_every=0.3)
     feed = open_feed(source, ScriptedClock(lambda: now_since(began)))
     session = Session(Board(feed), plans=(WallPlan(tuple(pages()), rotate_every=1.5),))
     moves = Counter()
