@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from themes.land import STEPS_A_DEGREE
+from themes.land import MAPS, STEPS_A_DEGREE
 from widgets.content.maps.gazetteer import CITY_PEOPLE, name_key
 
-MAPS = Path(__file__).parent.parent / "themes" / "maps"
 SOUTHERNMOST = -60
 LATIN = ("Europe/", "America/")
 # Larger cities in those zones are also known by their other spellings, such as München and Wien.

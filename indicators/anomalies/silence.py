@@ -8,7 +8,7 @@ from indicators.anomalies.lanes import SLOT_STARTS, sum_columns
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import LEAST_ORDERS_MISSED, Pacing
 from indicators.anomalies.statistics import ratio
-from indicators.ledger.catalog import Floats, Mask
+from indicators.ledger.catalog import Floats, Ints, Mask
 from indicators.model.contract import ORDERS
 
 LEAST_MINUTES = 20
@@ -22,8 +22,7 @@ _LEAST_MINUTES_IF_NEW, _DISPERSION_IF_NEW, _CHANCE_IF_NEW = 60, 0.3**2, 1e-4
 
 def share_after(observed: Observed, since: Floats | float, until: Floats | float) -> Floats:
     """Slots × lanes: how much of each hour's trade was due between a last sale and the last sign of life."""
-    ends = np.clip(np.minimum(until, observed.cut), SLOT_STARTS, SLOT_STARTS + 60)
-    share = ratio(np.maximum(ends - np.maximum(since, SLOT_STARTS), 0), ends - SLOT_STARTS)
+    share = _share_of_slots(since, np.minimum(until, observed.cut))
     # The rest of an hour is owed only by a store that usually trades on into the next.
     owed: Floats = share * observed.is_under_way * ((share == 1) | observed.goes_on)
     if not observed.norm.has_hours and observed.has_hours:
@@ -37,8 +36,7 @@ def silent_stores(
     observed: Observed, pacing: Pacing, judged: Mask, dispersion: Floats, held: Mask
 ) -> dict[int, Flag]:
     lanes = observed.lanes
-    last = np.full(len(held), -1.0)
-    np.maximum.at(last, lanes.store, observed.last_sale)
+    last = _last_sales(observed, len(held))
     since, until = last[lanes.store], _peers_last_sale(observed)
     is_long = np.minimum(until, observed.cut) - since >= LEAST_MINUTES
     by_lane = (pacing.expected * share_after(observed, since, until)).sum(axis=0) * judged * is_long
@@ -72,12 +70,10 @@ def silent_by_their_day(
     lanes, counted = observed.lanes, observed.lanes.count_orders(observed.today) & judged
     if not (observed.has_hours and counted.any()):
         return {}
-    last = np.full(len(held), -1.0)
-    np.maximum.at(last, lanes.store, observed.last_sale)
+    last = _last_sales(observed, len(held))
     since, channels = last[lanes.store], int(lanes.channel.max()) + 1
     theirs = sum_columns(observed.sales * sound, lanes.channel, channels)[:, lanes.channel]
-    ends = np.clip(observed.cut, SLOT_STARTS, SLOT_STARTS + 60)
-    after = ratio(np.maximum(ends - np.maximum(since, SLOT_STARTS), 0), ends - SLOT_STARTS)
+    after = _share_of_slots(since, observed.cut)
     is_owed = (theirs >= theirs.max(axis=0) / 2) & (observed.opening == 60)
     share = ratio((theirs * after * is_owed).sum(axis=0), (theirs * (1 - after)).sum(axis=0)) * counted
     orders = lanes.totals(observed.today, ORDERS) * (observed.cut - since >= _LEAST_MINUTES_IF_NEW)
@@ -97,6 +93,19 @@ def silent_by_their_day(
         )
         for store in np.flatnonzero(found).tolist()
     }
+
+
+def _last_sales(observed: Observed, stores: int) -> Floats:
+    """By store, in any channel. Negative for a store that has sold nothing."""
+    last = np.full(stores, -1.0)
+    np.maximum.at(last, observed.lanes.store, observed.last_sale)
+    return last
+
+
+def _share_of_slots(since: Floats | float, until: Floats | Ints | float) -> Floats:
+    """Of each hour up to `until`, the share that lies after `since`."""
+    ends = np.clip(until, SLOT_STARTS, SLOT_STARTS + 60)
+    return ratio(np.maximum(ends - np.maximum(since, SLOT_STARTS), 0), ends - SLOT_STARTS)
 
 
 def _peers_last_sale(observed: Observed) -> Floats:

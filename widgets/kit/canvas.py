@@ -85,6 +85,11 @@ class Written:
     is_cut: bool
 
 
+def as_zeros(figure: str) -> str:
+    """What to measure, so that a size changes only with the number of digits."""
+    return "".join("0" if each.isdigit() else each for each in figure)
+
+
 @lru_cache(128)
 def _metrics(face: Face) -> QFontMetricsF:
     return QFontMetricsF(font(*face))

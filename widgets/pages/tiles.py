@@ -12,7 +12,7 @@ from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.wording import Wording
-from widgets.kit.canvas import Box, Canvas
+from widgets.kit.canvas import Box, Canvas, as_zeros
 from widgets.kit.tiling import GAP
 from widgets.kit.view import PADDING, View, card
 
@@ -79,7 +79,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
 
     def _needs(self, tile: Tile) -> float:
         assert self.look is not None
-        measure, zeros = self.look.measure, "".join("0" if each.isdigit() else each for each in tile.value)
+        measure, zeros = self.look.measure, as_zeros(tile.value)
         widest = max(
             measure(f"{tile.label} · {tile.warning}", weight=MEDIUM),
             measure(zeros, Size.FIGURE, BOLD) + measure(f"  {tile.change}", weight=MEDIUM),

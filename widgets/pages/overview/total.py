@@ -15,7 +15,7 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
 from widgets.content.doubt_wording import DoubtWording
 from widgets.content.wording import Wording
-from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
+from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style, as_zeros
 from widgets.kit.motion import Roll, view_of
 from widgets.kit.view import PADDING, View
 
@@ -114,10 +114,7 @@ class TotalPanel(View[TotalContent]):
 
     def _draw_figure(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
         size, units = min(Size.HEADLINE * 1.6, box.height * 0.96), self._roll.shown
-        # Measured on zeros, so that the size changes only with the number of digits.
-        widest = canvas.measure(
-            "".join("0" if each.isdigit() else each for each in content.amount), size, BOLD
-        )
+        widest = canvas.measure(as_zeros(content.amount), size, BOLD)
         text = content.amount if units is None or units == content.units else content.spell(units)
         canvas.text(
             box.inset(bottom=8), text, canvas.theme.figure, min(size, 0.98 * size * box.width / widest), BOLD

@@ -13,7 +13,7 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.doubt_wording import DoubtWording
 from widgets.content.wording import Wording
-from widgets.kit.canvas import CENTRE, Box, Canvas, Style
+from widgets.kit.canvas import CENTRE, Box, Canvas, Style, as_zeros
 from widgets.kit.motion import Roll
 from widgets.kit.view import View
 
@@ -78,8 +78,7 @@ class Hero(View[HeroContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: HeroContent) -> None:
         theme = canvas.theme
-        # Measured on zeros, so that the size changes only with the number of digits.
-        zeros = "".join("0" if each.isdigit() else each for each in content.figure)
+        zeros = as_zeros(content.figure)
         line = f"{content.change} {dotted(content.against, content.compared)}"
         is_long = canvas.measure(content.why or line, Size.TITLE, MEDIUM) + 48 > box.width
         foot = 2 * _LINE - 8 if is_long else _LINE
