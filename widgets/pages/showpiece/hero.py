@@ -97,7 +97,8 @@ class Hero(View[HeroContent]):
         )
         shown = self._roll.shown
         text = content.figure if shown is None or shown == content.units else content.spell(shown)
-        figure = body.inset(top=_LINE - 4, bottom=foot + 12)
+        # Raised, since commas hang below the digits and would touch the band.
+        figure = body.inset(top=_LINE - 4, bottom=foot + 12 + size * 0.06)
         canvas.text(figure, text, theme.glow_tip, size, BOLD, CENTRE, fading_to=theme.glow)
         below = body.strip(body.height - foot, foot)
         if content.why:
