@@ -1,15 +1,16 @@
 """What each order line paid, exactly."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from datasource.decode.rows import ABSENT
 from datasource.files.orders.columns import MONEY_FIELDS
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.numbers import in_whole_units, read_numbers
+from datasource.files.tables.numbers import as_decimals, as_units, read_numbers, unit_in
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints
@@ -36,7 +37,7 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     cells = rows.cells
     needed = {"amount", "refund", "discount", "discount_rate"} if "amount" in rows else set(MONEY_FIELDS)
     numbers = _numbers(rows, needed)
-    units = {name: as_units(each)[rows[name].codes] for name, each in numbers.items()}
+    units = {name: units_by_row(rows, name, each) for name, each in numbers.items()}
     priced = _products(rows, numbers) if {"quantity", "price"} <= numbers.keys() else None
     if "amount" in units and "refund" in units:
         # A row may be all refund.
@@ -56,6 +57,7 @@ def read_amounts(rows: OrderRows, orders: Ints | None) -> Amounts:
     clean = {
         name: np.where(rows.kept & (each != ABSENT), each, 0)
         for name, each in (units | {"paid": paid}).items()
+        if name not in ("amount", "price")
     }
     if "discount_rate" in clean:
         rates = clean.pop("discount_rate")
@@ -93,56 +95,47 @@ def order_counts(rows: OrderRows) -> Ints | None:
     """Where each row is a total, and says of how many orders."""
     if "orders" not in rows:
         return None
-    column, cells = rows["orders"], rows.cells
-    numbers = read_numbers(
-        column,
-        rows.kept,
-        cells.column_name("orders"),
-        rows.options.decimal,
-        favours_point=cells.favours_point,
-    )
-    counts = as_units(numbers)[column.codes]
-    counts[column.is_blank] = 0
+    counts = as_units(numbers_in(rows, "orders")).take(rows["orders"].codes)
+    counts[rows["orders"].is_blank] = 0
     rows.reject((counts < 0) | (counts % money.SCALE != 0), "orders", _("is not a whole number"))
     return counts // money.SCALE
 
 
-def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, list[Decimal | None]]:
+def numbers_in(rows: OrderRows, name: str) -> pa.Array:
+    """The value of each of the column's texts."""
     cells = rows.cells
-    numbers: dict[str, list[Decimal | None]] = {}
+    column = rows[name].without("%") if name == "discount_rate" else rows[name]
+    return as_decimals(
+        read_numbers(
+            column,
+            rows.kept,
+            cells.column_name(name),
+            rows.options.decimal,
+            favours_point=cells.favours_point,
+        )
+    )
+
+
+def units_by_row(rows: OrderRows, name: str, numbers: pa.Array) -> Ints:
+    is_money = name not in ("quantity", "discount_rate")
+    units = as_units(numbers, unit_in(rows.cells, name)) if is_money else as_units(numbers)
+    return units.take(rows[name].codes)
+
+
+def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, pa.Array]:
+    numbers = {}
     for name in (each for each in MONEY_FIELDS if each in rows):
         try:
-            numbers[name] = read_numbers(
-                rows[name].without("%") if name == "discount_rate" else rows[name],
-                rows.kept,
-                cells.column_name(name),
-                rows.options.decimal,
-                favours_point=cells.favours_point,
-            )
+            numbers[name] = numbers_in(rows, name)
         except Problem:
             # No figure of money rests on the others, so they are not worth a question.
             if name in needed:
                 raise
-    for name in numbers.keys() - {"quantity", "discount_rate"}:
-        numbers[name] = in_whole_units(numbers[name], cells, name)
     return numbers
 
 
-def _products(rows: OrderRows, numbers: dict[str, list[Decimal | None]]) -> Ints:
+def _products(rows: OrderRows, numbers: dict[str, pa.Array]) -> Ints:
     quantities, prices = numbers["quantity"], numbers["price"]
     codes, pairs = pd.factorize(rows["quantity"].codes.astype(np.int64) * len(prices) + rows["price"].codes)
-    factors = ((quantities[pair // len(prices)], prices[pair % len(prices)]) for pair in pairs.tolist())
-    return as_units(
-        [None if quantity is None or price is None else quantity * price for quantity, price in factors]
-    )[codes]
-
-
-def as_units(amounts: list[Decimal | None]) -> Ints:
-    largest = money.LARGEST_LINE
-    return np.array(
-        [
-            money.from_decimal(each) if each is not None and -largest < each < largest else ABSENT
-            for each in amounts
-        ],
-        np.int64,
-    )
+    products = pc.multiply(quantities.take(pairs // len(prices)), prices.take(pairs % len(prices)))
+    return as_units(products, unit_in(rows.cells, "price")).take(codes)

@@ -19,9 +19,11 @@ def fill_blanks(rows: OrderRows) -> None:
     is_same_order = np.ones(len(lines), np.bool_)
     if "order" in rows:
         # A row with an order id of its own and no time is an unpaid order.
-        is_same_order = rows["order"].is_blank | (np.diff(rows["order"].codes, prepend=-1) == 0)
-    for name in (each for each in _GROUPED if each in rows):
-        blank = lines & rows[name].is_blank & (is_same_order if name in ("date", "time") else True)
+        is_same_order = rows["order"].is_blank | rows["order"].is_as_above
+    for name in (each for each in _GROUPED if each in rows and rows[each].is_blank.any()):
+        blank = lines & rows[name].is_blank
+        if name in ("date", "time"):
+            blank &= is_same_order
         is_asked_about = name in ("date", "store") or (
             name == "time" and ("order" in rows or ("store" in rows and rows["store"].is_blank[blank].all()))
         )

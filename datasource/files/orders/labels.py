@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from datasource.decode.values import LONGEST_ID
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.column import TextColumn, matches
+from datasource.files.tables.column import Oddity, TextColumn, matches
 from datasource.files.tables.numbers import mixed_currencies
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import plain_name
@@ -15,7 +15,6 @@ from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
 
-SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
 _A_MEMBER = r"^(?:member|yes|y|true|1|是|会员)$"
 _NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非会员|散客)$"
 _FEW_LABELS = 8
@@ -31,7 +30,7 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> TextC
         _("is longer than {limit} characters", limit=LONGEST_ID),
     )
     column = rows[name].as_ids()
-    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
+    if (spoilt := column.rows_that_are(Oddity.SPOILT_ID) & rows.kept).any():
         raise Problem(_spoilt(rows, name, spoilt) + " " + _("Export it again as text."))
     column = column.renamed(
         pa.array(
@@ -46,14 +45,15 @@ def order_numbers(rows: OrderRows, stores: TextColumn) -> Ints | None:
     if "order" not in rows:
         return None
     column = rows["order"].as_ids()
-    if (spoilt := column.where(SPOILT_ID) & rows.kept).any():
+    if (spoilt := column.rows_that_are(Oddity.SPOILT_ID) & rows.kept).any():
         raise Unclear(
             _spoilt(rows, "order", spoilt), [Choice(_("count each line as an order"), columns={"order": ""})]
         )
-    numbers = column.codes.astype(np.int64) * len(stores.texts) + stores.codes
+    numbers = column.codes * np.int64(len(stores.texts)) + stores.codes
     if "till" in rows:
         numbers = numbers * len(rows["till"].texts) + rows["till"].codes
-    return np.where(column.is_blank, -1 - np.arange(len(numbers)), numbers)
+    numbers[column.is_blank] = -1 - np.flatnonzero(column.is_blank)
+    return numbers
 
 
 def members(rows: OrderRows) -> Mask | None:
@@ -63,7 +63,7 @@ def members(rows: OrderRows) -> Mask | None:
             raise Problem(_("--member-value needs a member column: name it with --map member=COLUMN."))
         return None
     column, where = rows["member"].as_ids(), rows.cells.column_name("member")
-    labels = column.among(rows.kept & ~column.is_blank)
+    is_given = rows.kept & ~column.is_blank
     if wanted is not None:
         is_wanted = np.array(
             [each.casefold() == wanted.strip().casefold() for each in column.texts.to_pylist()], np.bool_
@@ -74,13 +74,12 @@ def members(rows: OrderRows) -> Mask | None:
                     "Column {column} never holds {value!r}; it has {values}.",
                     column=where,
                     value=wanted,
-                    values=", ".join(map(repr, labels[:5].to_pylist())),
+                    values=", ".join(map(repr, column.among(is_given)[:5].to_pylist())),
                 )
             )
         return is_wanted[column.codes]
-    is_plain = matches(labels, _A_MEMBER) | matches(labels, _NOT_A_MEMBER)
     is_a_kind = plain_name(rows.cells.header("member")).endswith(("type", "类型"))
-    if is_a_kind and not is_plain.all():
+    if is_a_kind and not matches(labels := column.among(is_given), f"{_A_MEMBER}|{_NOT_A_MEMBER}").all():
         choices = [Choice(each, {"member_value": each}) for each in labels[:_FEW_LABELS].to_pylist()]
         raise Unclear(
             _("Which value in column {column} means a member?", column=where),
@@ -99,7 +98,7 @@ def member_ids(rows: OrderRows, is_member: Mask | None) -> TextColumn | None:
     is_named_so = header.endswith(("id", "no", "number", "号")) and not matches(labels, _A_MEMBER).all()
     if not is_named_so and len(labels) <= _FEW_LABELS:
         return None
-    if matches(labels, SPOILT_ID).any():
+    if (column.rows_that_are(Oddity.SPOILT_ID) & rows.kept & is_member).any():
         rows.remark(_("Buyers are not counted: a spreadsheet has rounded their ids."))
         return None
     return column

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from datasource.decode.rows import ABSENT
-from datasource.files.orders.amounts import as_units
+from datasource.files.orders.amounts import numbers_in, units_by_row
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.numbers import in_whole_units, read_numbers
 from datasource.files.tables.table import FileTable
 from indicators.language import _
 from indicators.ledger.catalog import Ints
@@ -32,19 +31,12 @@ def read_measures(rows: OrderRows, measures: Measures, paid: Ints) -> Ints | Non
     """Rows × measures. It is `ABSENT` for a sale that has no such number."""
     if not measures.summed:
         return None
-    found, cells = np.full((len(paid), len(measures.summed)), ABSENT), rows.cells
+    found = np.full((len(paid), len(measures.summed)), ABSENT)
     for place, field in enumerate(measures.summed):
         if (name := field.name) not in rows:
             rows.remark(_("No column holds {name}: name one with --map {name}=COLUMN.", name=name))
             continue
-        numbers = read_numbers(
-            rows[name],
-            rows.kept,
-            cells.column_name(name),
-            rows.options.decimal,
-            favours_point=cells.favours_point,
-        )
-        units = as_units(in_whole_units(numbers, cells, name))[rows[name].codes]
+        units = units_by_row(rows, name, numbers_in(rows, name))
         is_known = units != ABSENT
         if field.kind is Kind.COUNT:
             units, is_known = units // SCALE, is_known & (units % SCALE == 0)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from datasource.decode.dimension_rows import Record
 from datasource.decode.values import LONGEST_ID
-from datasource.files.orders.labels import SPOILT_ID
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.column import TextColumn
+from datasource.files.tables.column import Oddity, TextColumn
 from indicators.language import _
 from indicators.ledger.catalog import Mask
 
@@ -19,7 +19,9 @@ from indicators.ledger.catalog import Mask
 def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> TextColumn | None:
     """A product's name stands for it where it has no code. None if the amounts are not each product's own."""
     columns = [rows[name].as_ids() for name in ("sku", "product") if name in rows]
-    column = next((each for each in columns if not (each.where(SPOILT_ID) & rows.kept).any()), None)
+    column = next(
+        (each for each in columns if not (each.rows_that_are(Oddity.SPOILT_ID) & rows.kept).any()), None
+    )
     if column is None:
         if columns:
             rows.remark(_("Products are left out: a spreadsheet has rounded their codes."))
@@ -49,8 +51,8 @@ def _told_apart(rows: OrderRows, column: TextColumn, has_code: Mask) -> TextColu
     ]
     codes = column.codes.copy()
     codes[uncoded] = len(column.texts) + kinds
-    texts = pa.array([each[:LONGEST_ID] for each in (*column.texts.to_pylist(), *labels)], pa.string())
-    return TextColumn(texts, codes).renamed(texts)
+    texts = pa.concat_arrays([column.texts, pa.array(labels, pa.string())])
+    return TextColumn(texts, codes).renamed(pc.utf8_slice_codeunits(texts, 0, LONGEST_ID))
 
 
 def product_records(rows: OrderRows, skus: TextColumn) -> list[Record]:

@@ -1,9 +1,11 @@
 """Order lines as a route: each day whole, or as far as a clock has come."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from datasource.decode.rows import ABSENT, Decoding
 from datasource.feed.health import Look, RouteHealth, Rules
@@ -45,7 +47,7 @@ class Recording:
         self._by_day: Ints = np.argsort(days, kind="stable")
         self._starts = np.concatenate([[0], np.bincount(days).cumsum()])
         # By store and channel. Looking them up again would be most of the cost of a day.
-        self._series: dict[tuple[bool, int], int] = {}
+        self._series: defaultdict[bool, dict[int, int]] = defaultdict(dict)
         self.health = RouteHealth(NEVER_STALE, business)
         self._days: dict[date, Lines] = {}
         # By day and whether it is all of it, with how many lines they hold.
@@ -135,28 +137,25 @@ class Recording:
         codes = (lines.store if has_stores else minutes).astype(np.int64) * len(
             lines.channel_ids
         ) + lines.channel
-        own = combined(codes)
-        series = np.array(
-            [
-                self._series.get((has_stores, each)) or self._number(indicator, each)
-                for each in codes[is_first(own)].tolist()
-            ],
-            np.int64,
-        )[own]
-        groups = combined(own, blocks)
-        first = is_first(groups)
-        sums = np.zeros((len(indicator.values), int(first.sum())), np.int64)
-        present = np.zeros(int(first.sum()), np.uint32)
+        groups = combined(codes, blocks)
+        first = np.flatnonzero(is_first(groups))
+        own, distinct = pd.factorize(codes[first])
+        known = self._series[has_stores]
+        for code in (each for each in distinct.tolist() if each not in known):
+            known[code] = self._number(indicator, code)
+        series = np.array([known[each] for each in distinct.tolist()], np.int64)[own]
+        sums = np.zeros((len(indicator.values), len(first)), np.int64)
+        present = np.zeros(len(first), np.uint32)
         for place, each in enumerate(indicator.values):
             if each is contract.LAST_ORDER_AT and each in values:
                 np.maximum.at(sums[place], groups, values[each])
                 present |= (sums[place] > 0).astype(np.uint32) << place
             elif each in values:
                 np.add.at(sums[place], groups, values[each])
-                is_known = np.bincount(groups, values[each] == ABSENT, len(present)) == 0
+                is_known = np.bincount(groups[values[each] == ABSENT], minlength=len(first)) == 0
                 sums[place] *= is_known
                 present |= is_known.astype(np.uint32) << place
-        return Batch(indicator, blocks[first], series[first], sums, present)
+        return Batch(indicator, blocks[first], series, sums, present)
 
     def _number(self, indicator: Indicator, code: int) -> int:
         lines, has_stores = self._lines, contract.STORE in indicator.ids
@@ -167,8 +166,6 @@ class Recording:
             else (first, lines.channel_ids[channel])
         )
         try:
-            return self._series.setdefault(
-                (has_stores, code), self._decoding.catalog.add_series(indicator, key)
-            )
+            return self._decoding.catalog.add_series(indicator, key)
         except ValueError as error:
             raise Problem(_("There are too many stores or channels: {why}.", why=error)) from None

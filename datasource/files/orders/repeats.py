@@ -14,15 +14,21 @@ _NEARLY_ALL = 0.9
 
 def combined(*keys: Ints | Mask) -> Ints:
     """One number for each distinct combination, in order of first sight."""
-    codes = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        own = pd.factorize(key)[0]
-        codes = (
-            pd.factorize(codes * (int(own.max(initial=0)) + 1) + own)[0]
-            if codes.any()
-            else own.astype(np.int64)
-        )
-    return codes
+    codes = keys[0].astype(np.int64, copy=False)
+    for key in keys[1:]:
+        # Hashing is the cost, so keys are packed into one number for as long as they fit.
+        if _span(codes) * _span(key) >= 2**63:
+            codes, key = _numbered(codes), _numbered(key)
+        codes = codes * _span(key) + key
+    return _numbered(codes)
+
+
+def _span(key: Ints | Mask) -> int:
+    return int(key.max(initial=0)) - int(key.min(initial=0)) + 1
+
+
+def _numbered(key: Ints | Mask) -> Ints:
+    return pd.factorize(key)[0].astype(np.int64, copy=False)
 
 
 def is_first(codes: Ints) -> Mask:
@@ -33,13 +39,17 @@ def is_first(codes: Ints) -> Mask:
 def repeated_totals(rows: OrderRows, amounts: Amounts, orders: Ints, days: Ints) -> Mask:
     """The rows whose amount an earlier line of the same order has given."""
     repeats, chosen = np.zeros(len(orders), np.bool_), rows.options.amount_is
-    at = np.flatnonzero(rows.kept & (amounts.paid != 0))
-    if chosen == "line" or "amount" not in rows or not len(at):
+    at = rows.kept & (amounts.paid != 0)
+    if chosen == "line" or "amount" not in rows or not at.any():
         return repeats
     paid = amounts.paid[at]
     # Neighbouring lines of one order settle nearly every file, at little cost.
-    follows = (np.diff(orders[at]) == 0) & (np.diff(days[at]) == 0)
-    if chosen is None and follows.sum() > 1000 and (np.diff(paid)[follows] == 0).mean() < 0.5:
+    follows = _is_as_above(orders[at]) & _is_as_above(days[at])
+    if (
+        chosen is None
+        and (count := np.count_nonzero(follows)) > 1000
+        and np.count_nonzero(follows & _is_as_above(paid)) < count / 2
+    ):
         return repeats
     groups = combined(orders[at], days[at], paid > 0)
     first = is_first(groups)
@@ -67,13 +77,18 @@ def repeated_totals(rows: OrderRows, amounts: Amounts, orders: Ints, days: Ints)
             "In column {column}, every line of order {order} has the same amount, "
             "as do those of other orders. What is it?",
             column=rows.cells.column_name("amount"),
-            order=rows["order"].at(at[doubted][0]),
+            order=rows["order"].at(np.flatnonzero(at)[doubted][0]),
         ),
         [
             Choice(_("the order's total, repeated"), {"amount_is": "order"}),
             Choice(_("that line's own amount"), {"amount_is": "line"}),
         ],
     )
+
+
+def _is_as_above(values: Ints) -> Mask:
+    """From the second on."""
+    return np.equal(values[1:], values[:-1])
 
 
 def in_an_earlier_file(rows: OrderRows, orders: Ints | None, *keys: Ints) -> Mask:

@@ -19,6 +19,7 @@ from datasource.files.orders.sorting_columns import (
     marked_by_shape,
     plain_value,
 )
+from datasource.files.tables.column import Oddity
 from datasource.files.tables.options import Label, Meaning, RowKind, Unsorted
 from datasource.files.tables.table import plain_name
 from datasource.problem import Problem
@@ -93,7 +94,7 @@ class _Values:
         )
         used = np.flatnonzero(column.are_used(rows.kept)).tolist()
         is_text = len(used) > _MOST_LOOKED_AT and not self.is_answered
-        is_blank = column.blank_texts
+        is_blank = column.texts_that_are(Oddity.BLANK)
         self.values = (
             {} if is_text else {code: "" if is_blank[code] else str(column.texts[code]) for code in used}
         )

@@ -18,7 +18,7 @@ def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: TextCol
     is_labelled = rows.cells.is_labelled_total.copy()
     for name in (each for each in ("store", "store_name", "channel") if each in rows):
         is_all = rows[name].where(_ALL)
-        is_labelled |= is_all & (not is_all[rows.kept].all())
+        is_labelled |= is_all & (rows.kept & ~is_all).any()
     if not (is_labelled := is_labelled & rows.kept).any():
         return
     after = np.cumsum(is_labelled).astype(np.int64)

@@ -30,7 +30,7 @@ def carry_down(rows: OrderRows, statuses: Collection[str]) -> None:
     if not (wanted := [(name, blank) for name, blank in wanted if blank.any()]):
         return
     numbers = np.arange(len(ids))
-    starts = (np.diff(ids.codes, prepend=-1) != 0) | ids.is_blank
+    starts = ~ids.is_as_above | ids.is_blank
     first = np.maximum.accumulate(np.where(starts, numbers, 0))
     for name, blank in wanted:
         rows.cells.columns[name] = rows[name].at_rows(np.where(blank, first, numbers))

@@ -1,24 +1,27 @@
 """The mapped columns of one or more tables, read as one."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from datasource.files.tables.column import TextColumn, matches
+from datasource.files.tables.column import Oddity, TextColumn, matches
 from datasource.files.tables.options import Progress
 from datasource.files.tables.table import MOST_ROWS, FileTable
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
 
-# A whole cell, or the end of one as in Excel's "East Total".
-TOTAL_LABEL = r"(?:^|\s)(?:sub-?)?(?:totals?|sum|summe|gesamt)\s?:?$|^total[ :(]|[合总小]\s?计[:：]?$|汇总$"
 # A total's label is in one of the first columns, which need not be mapped.
 _LABEL_PLACES = 3
-_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)
+
+# Some rows' columns by field, and which of the rows an unmapped column labels as totals.
+_Encoded = tuple[dict[str, TextColumn], Mask]
 
 
 @dataclass(frozen=True)
@@ -36,44 +39,45 @@ class Cells:
     def __init__(self, sources: Sequence[Mapped], amounts: Collection[str], progress: Progress) -> None:
         self.sources = sources
         self.overlong: dict[int, str] = {}
-        pieces: dict[str, list[pa.Array]] = {name: [] for name in sources[0].places}
-        labels, starts, count = [np.zeros(0, np.bool_)], [], 0
-        for number, source in enumerate(sources):
-            starts.append(count)
-            first = range(min(_LABEL_PLACES, len(source.table.headers)))
-            places = sorted({*source.places.values(), *first})
+        self.columns: dict[str, TextColumn] = {}
+        self.count = 0
+        self._starts: list[int] = []
+        pieces: dict[str, list[TextColumn]] = {name: [] for name in sources[0].places}
+        labels = [np.zeros(0, np.bool_)]
+        # Arrow works without the interpreter's lock.
+        with ThreadPoolExecutor(_THREADS) as pool:
+            encoding = (pool.submit(_encoded, *each) for each in self._read(amounts, progress))
+            for columns, is_label in _in_order(encoding):
+                labels.append(is_label)
+                for name, column in columns.items():
+                    pieces[name].append(column)
+            self.is_labelled_total: Mask = np.concatenate(labels)
+            for name, column in zip(pieces, pool.map(_joined, pieces.values()), strict=True):
+                self.columns[name] = column
+                self.is_labelled_total |= column.rows_that_are(Oddity.TOTAL_LABEL)
+                pieces[name].clear()
+                progress(0.7 + 0.3 * len(self.columns) / len(pieces))
+        # Arrow would keep the memory of its hash tables, which NumPy could not then use.
+        pa.default_memory_pool().release_unused()
+
+    def _read(
+        self, amounts: Collection[str], progress: Progress
+    ) -> Iterator[tuple[Mapped, dict[int, pa.ChunkedArray]]]:
+        """Consecutive rows, with their columns by place."""
+        for number, source in enumerate(self.sources):
+            self._starts.append(self.count)
+            places = sorted({*source.places.values(), *range(min(_LABEL_PLACES, len(source.table.headers)))})
             for piece in source.table.read(
                 places, {place for name, place in source.places.items() if name in amounts}
             ):
-                for name, place in source.places.items():
-                    pieces[name].append(piece.columns[places.index(place)])
-                unmapped = [piece.columns[place] for place in first if place not in source.places.values()]
-                labels.append(
-                    np.any(
-                        [
-                            np.zeros(len(piece.columns[0]), np.bool_),
-                            *(matches(each, TOTAL_LABEL) for each in unmapped),
-                        ],
-                        axis=0,
-                    )
-                )
-                self.overlong |= {count + place: text for place, text in piece.overlong.items()}
-                if (count := count + len(piece.columns[0])) > MOST_ROWS:
+                self.overlong |= {self.count + place: text for place, text in piece.overlong.items()}
+                self.count += len(piece.columns[0])
+                if self.count > MOST_ROWS:
                     raise Problem(
                         _("{file} has more than the limit of {rows:,} rows.", file=self.names, rows=MOST_ROWS)
                     )
-                progress(0.5 * (number + piece.share_done) / len(sources))
-        self._starts = np.array(starts)
-        self.columns: dict[str, TextColumn] = {}
-        self.count = count
-        self.is_labelled_total: Mask = np.concatenate(labels)
-        # Arrow works without the interpreter's lock.
-        with ThreadPoolExecutor(_THREADS) as pool:
-            for name, (column, is_label) in zip(pieces, pool.map(_column, pieces.values()), strict=True):
-                self.columns[name] = column
-                self.is_labelled_total |= is_label
-                pieces[name].clear()
-                progress(0.5 + 0.5 * len(self.columns) / len(pieces))
+                yield source, dict(zip(places, piece.columns, strict=True))
+                progress(0.7 * (number + piece.share_done) / len(self.sources))
 
     @property
     def names(self) -> str:
@@ -119,6 +123,22 @@ class Cells:
         return _("{file} row {number}", file=table.name, number=table.first_row + row - self._starts[number])
 
 
-def _column(pieces: Sequence[pa.Array]) -> tuple[TextColumn, Mask]:
-    column = TextColumn.of(pieces)
-    return column, column.where(TOTAL_LABEL)
+def _encoded(source: Mapped, texts: Mapping[int, pa.ChunkedArray]) -> _Encoded:
+    is_label = np.zeros(len(texts[0]), np.bool_)
+    for place in texts.keys() - source.places.values():
+        is_label |= matches(texts[place], Oddity.TOTAL_LABEL)
+    return {name: TextColumn.of(texts[place]) for name, place in source.places.items()}, is_label
+
+
+def _in_order(work: Iterable[Future[_Encoded]]) -> Iterator[_Encoded]:
+    """Only a few pieces are begun ahead, so that a file's cells are never all in memory as text."""
+    begun: deque[Future[_Encoded]] = deque()
+    for each in work:
+        begun.append(each)
+        if len(begun) > _THREADS:
+            yield begun.popleft().result()
+    yield from (each.result() for each in begun)
+
+
+def _joined(pieces: Sequence[TextColumn]) -> TextColumn:
+    return TextColumn.joined(pieces).tidied()

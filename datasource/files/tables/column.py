@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from indicators.ledger.catalog import Mask
+from indicators.ledger.catalog import Ints, Mask
 
-_BLANK = r"^(?:|-|–|—|null|none|nan|nat|n/a|#n/a|\\n|0000-00-00.*)$"
-_UNTIDY = r"""^[ ='`]| $|  |[^\PZ ]|\pC"""
 # In order: unseen characters, padding, and the wrappings that keep a spreadsheet from eating zeros.
 _TIDYING = (
     (r"[\x00\x{200B}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2060}\x{FEFF}\x{AD}]", ""),
@@ -24,6 +23,21 @@ _TIDYING = (
 )
 
 
+class Oddity(StrEnum):
+    """What few texts are. One search for any of these spares millions of ids a search for each."""
+
+    BLANK = r"^(?:|-|–|—|null|none|nan|nat|n/a|#n/a|\\n|0000-00-00.*)$"
+    UNTIDY = r"""^[ ='`]| $|  |[^\PZ ]|\pC"""
+    # A whole cell, or the end of one as in Excel's "East Total".
+    TOTAL_LABEL = (
+        r"(?:^|\s)(?:sub-?)?(?:totals?|sum|summe|gesamt)\s?:?$|^total[ :(]|[合总小]\s?计[:：]?$|汇总$"
+    )
+    # A column with gaps is often saved as floats, which spell 17850 as 17850.0.
+    FLOAT_ID = r"^(\d+)\.0$"
+    # As a spreadsheet rounds a long one.
+    SPOILT_ID = r"^\d(?:[.,]\d+)?E\+\d\d$"
+
+
 @dataclass(frozen=True, eq=False)
 class TextColumn:
     """Row n holds `texts[codes[n]]`."""
@@ -32,11 +46,24 @@ class TextColumn:
     codes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, pieces: Sequence[pa.Array]) -> "TextColumn":
+    def of(cls, texts: pa.ChunkedArray) -> "TextColumn":
+        encoded = texts.dictionary_encode().combine_chunks()
+        return cls(encoded.dictionary, encoded.indices.to_numpy())
+
+    @classmethod
+    def joined(cls, pieces: Sequence["TextColumn"]) -> "TextColumn":
+        distinct = cls.of(pa.chunked_array([each.texts for each in pieces], pa.string()))
+        codes = np.empty(sum(map(len, pieces)), np.int32)
+        row = text = 0
+        for each in pieces:
+            codes[row : row + len(each)] = distinct.codes[text:].take(each.codes)
+            row += len(each)
+            text += len(each.texts)
+        return cls(distinct.texts, codes)
+
+    def tidied(self) -> "TextColumn":
         """Padding and no-break spaces must not make one store into two."""
-        encoded = pa.chunked_array(pieces, pa.string()).dictionary_encode().combine_chunks()
-        column = cls(encoded.dictionary, encoded.indices.to_numpy())
-        return column.rewritten(*_TIDYING) if matches(column.texts, _UNTIDY).any() else column
+        return self.rewritten(*_TIDYING) if self.texts_that_are(Oddity.UNTIDY).any() else self
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -54,20 +81,37 @@ class TextColumn:
 
     def renamed(self, texts: pa.Array) -> "TextColumn":
         encoded = texts.dictionary_encode()
-        return TextColumn(encoded.dictionary, encoded.indices.to_numpy()[self.codes])
+        if len(encoded.dictionary) == len(texts):
+            return TextColumn(texts, self.codes)
+        return TextColumn(encoded.dictionary, encoded.indices.to_numpy().take(self.codes))
 
     def where(self, pattern: str) -> Mask:
         """The rows that match, in any case."""
-        found = matches(self.texts, pattern)
-        return found[self.codes] if found.any() else np.zeros(len(self), np.bool_)
+        return self._rows_with(matches(self.texts, pattern))
+
+    def rows_that_are(self, oddity: Oddity) -> Mask:
+        return self._rows_with(self.texts_that_are(oddity))
+
+    def texts_that_are(self, oddity: Oddity) -> Mask:
+        found = np.zeros(len(self.texts), np.bool_)
+        if len(self._odd):
+            found[self._odd] = matches(self.texts.take(self._odd), oddity)
+        return found
+
+    @cached_property
+    def _odd(self) -> Ints:
+        return np.flatnonzero(matches(self.texts, "|".join(Oddity)))
+
+    def _rows_with(self, texts: Mask) -> Mask:
+        return texts.take(self.codes) if texts.any() else np.zeros(len(self), np.bool_)
 
     @cached_property
     def is_blank(self) -> Mask:
-        return self.where(_BLANK)
+        return self.rows_that_are(Oddity.BLANK)
 
     @property
-    def blank_texts(self) -> Mask:
-        return matches(self.texts, _BLANK)
+    def is_as_above(self) -> Mask:
+        return np.concatenate([np.zeros(min(len(self), 1), np.bool_), self.codes[1:] == self.codes[:-1]])
 
     def at_rows(self, rows: NDArray[np.int64]) -> "TextColumn":
         return TextColumn(self.texts, self.codes[rows])
@@ -85,8 +129,8 @@ class TextColumn:
         return str(self.texts[self.codes[row]])
 
     def as_ids(self) -> "TextColumn":
-        """A column with gaps is often saved as floats, which spell 17850 as 17850.0."""
-        return self.rewritten((r"^(\d+)\.0$", r"\1")) if matches(self.texts, r"^\d+\.0$").any() else self
+        has_floats = self.texts_that_are(Oddity.FLOAT_ID).any()
+        return self.rewritten((Oddity.FLOAT_ID, r"\1")) if has_floats else self
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:

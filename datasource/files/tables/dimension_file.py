@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from datetime import date, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from datasource.decode.dimension_rows import (
 )
 from datasource.files.tables.cells import Cells, Mapped
 from datasource.files.tables.headers import Vocabulary
-from datasource.files.tables.numbers import in_whole_units, read_numbers
+from datasource.files.tables.numbers import read_numbers, unit_in
 from datasource.files.tables.opening import open_tables
 from datasource.files.tables.options import FileOptions
 from datasource.files.tables.table import FileTable
@@ -185,8 +186,8 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
             options.decimal if name == "amount" else ".",
             favours_point=cells.favours_point,
         )
-        numbers = in_whole_units(numbers, cells, name)
-        read = [numbers[code] for code in column.codes[rows]]
+        unit = unit_in(cells, name)
+        read = [each and Decimal(each) * unit for each in numbers.take(column.codes[rows]).to_pylist()]
     elif name in _DAYS:
         # A month, a quarter or a year is a period's name, and not its first day.
         is_named = column.where(r"^\d{4}(?:-(?:\d\d|Q\d|W\d\d))?$") & (name == "period")

@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from datasource.decode.rows import ABSENT
 from datasource.files.tables.cells import Cells
 from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import unit_of
 from datasource.problem import Problem
 from indicators.language import _
-from indicators.ledger.catalog import Mask
+from indicators.ledger.catalog import Ints, Mask
+from indicators.model import money
 
 _PLAIN = r"^-?[\d.,]*$"
 _CURRENCY = re.compile(r"^([-+(]?)([A-Z]{1,3}|Rs\.?|kr\.?)(?=[-+(\d.])|(?<=[\d)])([A-Z]{3}|元|円|kr\.?|zł)$")
@@ -40,8 +42,8 @@ _PATTERNS = {
 
 def read_numbers(
     column: TextColumn, rows: Mask, where: str, mark: str | None, *, favours_point: bool
-) -> list[Decimal | None]:
-    """The value of each of the column's texts, or None. Only those in `rows` decide how."""
+) -> pa.Array:
+    """Each of the column's texts in a plain spelling, or null. Only those in `rows` decide how."""
     is_used, texts = column.are_used(rows), column.texts
     is_dressed = ~matches(texts, _PLAIN)
     if is_dressed.any():
@@ -61,10 +63,7 @@ def read_numbers(
     fits = {each: matches(texts, pattern) for each, pattern in _PATTERNS.items()}
     mark = mark or _decimal_mark(texts, {each: fits[each] & is_used for each in fits}, where, favours_point)
     plain = pc.replace_substring(pc.replace_substring(texts, "," if mark == "." else ".", ""), ",", ".")
-    return [
-        Decimal(text) if is_number else None
-        for text, is_number in zip(plain.to_pylist(), fits[mark].tolist(), strict=True)
-    ]
+    return pc.if_else(fits[mark], plain, None)
 
 
 def mixed_currencies(where: str, names: Sequence[str]) -> Problem:
@@ -74,12 +73,30 @@ def mixed_currencies(where: str, names: Sequence[str]) -> Problem:
     )
 
 
-def in_whole_units(amounts: list[Decimal | None], cells: Cells, name: str) -> list[Decimal | None]:
+def unit_in(cells: Cells, name: str) -> Decimal:
     """A header may say that its amounts are in cents, or in 万."""
     unit, *others = {unit_of(each.headers[name]) for each in cells.sources}
     if others:
         raise Problem(_("The files give column {column} in different units.", column=cells.column_name(name)))
-    return amounts if unit == 1 else [each and each * unit for each in amounts]
+    return unit
+
+
+def as_decimals(numbers: pa.Array) -> pa.Array:
+    """To twenty places, which leaves room to multiply two. One too large for any unit of money is null."""
+    sizes = pc.abs(numbers.cast(pa.float64()))
+    # Arrow does not check that digits and exponents fit in its 256 bits.
+    numbers = pc.if_else(pc.less(sizes, 1e-20), "0", pc.if_else(pc.less_equal(sizes, 1e14), numbers, None))
+    numbers = pc.replace_substring_regex(numbers, r"(\.\d{36})\d+", r"\1")
+    return numbers.cast(pa.decimal256(35, 20), safe=False)
+
+
+def as_units(decimals: pa.Array, unit: Decimal = Decimal(1)) -> Ints:
+    """In units of 1/10,000, rounded half up. `ABSENT` for a null, or for more than a line could be."""
+    amounts = pc.multiply(decimals, unit)
+    amounts = pc.if_else(pc.less(pc.abs(amounts), Decimal(money.LARGEST_LINE)), amounts, None)
+    rounded = pc.round(amounts, money.PLACES, "half_towards_infinity").cast(pa.decimal128(18, money.PLACES))
+    units: Ints = pc.multiply(rounded, Decimal(money.SCALE)).cast(pa.int64()).fill_null(ABSENT).to_numpy()
+    return units
 
 
 def _strip(text: str) -> tuple[str, str]:

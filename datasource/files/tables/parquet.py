@@ -34,7 +34,7 @@ def open_parquet(path: Path) -> FileTable:
         done = 0
         for columns in batches(_ROWS_A_PIECE, [names[each] for each in places]):
             done += len(columns[0])
-            yield Piece(columns, done / rows)
+            yield Piece([pa.chunked_array([each]) for each in columns], done / rows)
 
     try:
         metadata = pyarrow.parquet.read_metadata(path)

@@ -36,7 +36,7 @@ _UNITS = {
 class Piece:
     """Consecutive rows. `columns` are text, with no nulls."""
 
-    columns: Sequence[pa.Array]
+    columns: Sequence[pa.ChunkedArray]
     share_done: float
     # By place among these rows: those with more cells than the header, which cannot be trusted to line up.
     overlong: dict[int, str] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class FileTable:
     sample: Sequence[Sequence[str]]
     # The number that the file's own program shows beside the first row under the header.
     first_row: int
-    # Reads the columns at these places, given which of them hold amounts.
+    # Reads the columns at these places, given which of them hold amounts. It can be called only once.
     read: Callable[[Sequence[int], Collection[int]], Iterator[Piece]]
     # Whether the format makes a point the likely decimal mark.
     favours_point: bool = True

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
@@ -26,6 +27,7 @@ _LIKELY_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
 _SEPARATORS = ",;\t|"
 _BLOCK_BYTES = 8 << 20
 _LONGEST_LINE_BYTES = 1 << 20
+_SAMPLE_BYTES = 1 << 16
 
 
 def open_text(path: Path, encoding: str | None, is_known: IsKnown) -> FileTable:
@@ -62,7 +64,8 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     data, is_utf8 = path.read_bytes(), False
     if encoding is None:
         # A spreadsheet saves in the computer's own code page.
-        found = from_bytes(data, cp_isolation=[*_LIKELY_ENCODINGS, locale.getencoding()], threshold=1).best()
+        likely = [*_LIKELY_ENCODINGS, locale.getencoding()]
+        found = from_bytes(_telling_part(data), cp_isolation=likely, threshold=1).best()
         if found is None:
             raise Problem(
                 _("{path} is not text in a common encoding: name its own with --encoding.", path=path)
@@ -78,6 +81,19 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
     has_bare_returns = re.search(rb"\r(?!\n)", data[:_LONGEST_LINE_BYTES] + b"\n")
     return re.sub(rb"\r\r?\n?", b"\n", data) if has_bare_returns else data, encoding
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The detector decodes all that it is given, more than once. Of valid UTF-8, some lines tell as much."""
+    start = 0
+    if not data.isascii():
+        try:
+            pa.array([data], pa.large_binary()).cast(pa.large_string())
+        except pa.ArrowInvalid:
+            return data
+        while data[start : start + _SAMPLE_BYTES].isascii():
+            start += _SAMPLE_BYTES
+    return data[data.rfind(b"\n", 0, start) + 1 : data.find(b"\n", start + _SAMPLE_BYTES) + 1 or None]
 
 
 def _rows(source: io.BytesIO, separator: str, path: Path, *, strict: bool) -> Iterator[list[str]]:
@@ -119,30 +135,36 @@ class _Body:
                 piece, end = self._irregular(start, end, places, row)
             yield piece
             start, row = end, row + len(piece.columns[0])
+        # The table lives on for its headers, and the file would be much of the memory in use.
+        self._data = b""
 
     def _regular(self, start: int, end: int, places: Sequence[int]) -> Piece | None:
         if end - start > _BLOCK_BYTES + _LONGEST_LINE_BYTES:
             return None
-        block, names = self._data[start:end], [str(each) for each in range(self._width)]
-        if b'"' in block and (block.count(b'"') % 2 or f'{self._separator} "'.encode() in block):
+        data, names = self._data, [str(each) for each in range(self._width)]
+        block, has_quotes = memoryview(data)[start:end], data.find(b'"', start, end) >= 0
+        if has_quotes and (
+            _count(block, '"') % 2 or data.find(f'{self._separator} "'.encode(), start, end) >= 0
+        ):
             return None
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self._separator, ignore_empty_lines=False, newlines_in_values=b'"' in block
+                    delimiter=self._separator, ignore_empty_lines=False, newlines_in_values=has_quotes
                 ),
                 pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
                     column_types=dict.fromkeys(names, pa.string()),
                     include_columns=[names[each] for each in places],
                 ),
             )
         except pa.ArrowInvalid:
             return None
-        if len(table) != block.count(b"\n") + (not block.endswith(b"\n")):
+        if len(table) != _count(block, "\n") + (not data.endswith(b"\n", start, end)):
             return None
-        return Piece([each.combine_chunks() for each in table.columns], end / len(self._data))
+        return Piece(table.columns, end / len(data))
 
     def _irregular(self, start: int, end: int, places: Sequence[int], first_row: int) -> tuple[Piece, int]:
         source, overlong = io.BytesIO(self._data), {}
@@ -170,5 +192,10 @@ class _Body:
                     fault=fault,
                 )
             ) from None
-        columns = [pa.array(each, pa.string()) for each in zip(*rows, strict=True)]
+        columns = [pa.chunked_array([each], pa.string()) for each in zip(*rows, strict=True)]
         return Piece(columns, source.tell() / len(self._data), overlong), source.tell()
+
+
+def _count(block: memoryview, character: str) -> int:
+    # Several times quicker than `bytes.count`.
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))

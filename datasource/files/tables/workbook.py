@@ -133,7 +133,7 @@ def _read(rows: list[list[Any]], places: Sequence[int], amounts: Collection[int]
     for start in range(0, len(rows), _ROWS_A_PIECE):
         some = rows[start : start + _ROWS_A_PIECE]
         yield Piece(
-            [pa.array([cell(row[place], place) for row in some], pa.string()) for place in places],
+            [pa.chunked_array([[cell(row[place], place) for row in some]], pa.string()) for place in places],
             (start + len(some)) / len(rows),
         )
 
