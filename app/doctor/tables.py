@@ -7,6 +7,7 @@ from app.operations.schema import schemas_of
 from app.settings.schema import Settings
 from app.settings.wiring import database_of, details_of
 from datasource.decode.rows import Decoding
+from datasource.details.kept import KeptAnswers
 from datasource.details.tables import DetailTables
 from datasource.feed.clock import Clock
 from datasource.feed.source import Source
@@ -27,7 +28,7 @@ def check_details(settings: Settings, source: Source) -> Iterator[Finding]:
         now = server_now(connection)
         ask = Ask(Scope(), calendar.day_of(now), calendar.day_of(now))
         decoding = Decoding(calendar, Clock(), source.naming)
-        tables = DetailTables(connection, database, decoding, source.business, ask)
+        tables = DetailTables(connection, database, decoding, source.business, ask, KeptAnswers())
         found = [each for each in DETAILS if tables.has(each)]
         for name in ("product", "member", "warehouse"):
             tables.dimension(name)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from threading import Thread
 
 from datasource.details.connection import DetailConnection
+from datasource.details.kept import KeptAnswers
 from datasource.details.members import read_members
 from datasource.details.products import read_brands, read_products
 from datasource.details.stock import read_stock
@@ -60,6 +61,7 @@ class DetailLoader:
         self._board, self._source = board, source
         self._loads: dict[str, _Load] = {}
         self._open: Collection[str] = ()
+        self._kept = KeptAnswers()
 
     def answers(self, snapshot: Snapshot, pages: Collection[str]) -> dict[str, Answer]:
         opened, self._open = set(pages).difference(self._open), pages
@@ -112,7 +114,9 @@ class DetailLoader:
             "products" if page in BRAND_PAGES else page, lambda: detail_connection.is_cancelled
         )
         with detail_connection.connected() as connection:
-            yield DetailTables(connection, detail_connection.database, feed.decoding, feed.business, ask)
+            yield DetailTables(
+                connection, detail_connection.database, feed.decoding, feed.business, ask, self._kept
+            )
 
     def _ask(self, snapshot: Snapshot, page: str) -> Ask:
         figures, status, day = snapshot.figures, snapshot.status, snapshot.day

@@ -4,8 +4,8 @@ Products and stores are joined as it is read, so a new category needs no backfil
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import accumulate
 from typing import Any
@@ -23,7 +23,7 @@ TOP_PRODUCTS = 200
 _MOST_LAUNCHES = 500
 _NO_BRAND = ("(none)", "(blank)", "")
 
-# Amount, sales, refunds, discount and units.
+# The amount in units, and then sales, refunds, discount and units as the tables spell them.
 Sums = tuple[Any, ...]
 
 
@@ -33,16 +33,13 @@ def read_brands(tables: DetailTables) -> Iterator[Products]:
     tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
     since, store = tables.first_day(indicator), ask.scope.store
     theirs = None if store else _baseline(tables, has_skus, since)
-    groups = _Period(tables, has_skus, days_from(ask.first, ask.last)).by_group()
-    brands = _sellers(tables, _by(groups, 0), _by(theirs.by_group(), 0) if theirs else None)
+    ours = _Period(tables, has_skus, days_from(ask.first, ask.last))
+    brands = _sellers(tables, ours.by_brand(), theirs.by_brand() if theirs else None)
     peers: list[Seller] = []
     if store:
         scope = replace(ask.scope.at("id", None), where=()).at("region", ask.dimensions.store(store).region)
-        peers = _sellers(
-            tables,
-            _by(_Period(tables, has_skus, days_from(ask.first, ask.last), scope=scope).by_group(), 0),
-            None,
-        )
+        others = _Period(tables, has_skus, days_from(ask.first, ask.last), scope=scope)
+        peers = _sellers(tables, others.by_brand(), None)
     yield Products(sum(each.amount for each in brands), brands, (), since=since, peers=peers)
 
 
@@ -62,21 +59,16 @@ def read_products(tables: DetailTables) -> Iterator[Products]:
     ask, has_skus = tables.ask, tables.has(SKU_DAY) or not tables.has(BRAND_DAY)
     tables.require(indicator := SKU_DAY if has_skus else BRAND_DAY)
     ours, since = _Period(tables, has_skus, days_from(ask.first, ask.last)), tables.first_day(indicator)
-    groups, top = ours.by_group(), ours.top()
+    own, top = ours.by_brand_and_by_category(), ours.top()
 
-    def assembled(before: Mapping[Any, Sums], best_before: Mapping[Any, Sums]) -> Products:
-        brands, categories = (
-            _sellers(tables, _by(groups, part), _by(before, part) if before else None) for part in (0, 1)
-        )
-        best = [
-            _seller(tables, sku, name or sku, sums, best_before if before else None)
-            for (sku, name), sums in top.items()
-        ]
+    def assembled(before: Sequence[Mapping[Any, Sums] | None]) -> Products:
+        brands, categories = (_sellers(tables, *each) for each in zip(own, before, strict=False))
+        best = [_seller(tables, sku, name or sku, sums, before[2]) for (sku, name), sums in top.items()]
         return Products(sum(each.amount for each in brands), brands, (), categories, best, since=since)
 
-    yield (products := assembled({}, {}))
-    if theirs := _baseline(tables, has_skus, since):
-        yield (products := assembled(theirs.by_group(), theirs.of([sku for sku, _name in top])))
+    yield (products := assembled([None] * 3))
+    if (theirs := _baseline(tables, has_skus, since)) and (groups := theirs.by_brand_and_by_category())[0]:
+        yield (products := assembled([*groups, theirs.of([sku for sku, _name in top])]))
     if any(each.id for each in products.brands):
         yield (
             products := replace(
@@ -91,7 +83,17 @@ def read_products(tables: DetailTables) -> Iterator[Products]:
         )
 
 
+@dataclass(frozen=True)
+class _Span:
+    rows: sa.Subquery
+    is_closed: bool
+    # By channel, the share of it that counts.
+    elapsed: Mapping[str, float] | None = None
+
+
 class _Period:
+    """Its closed days are summed apart from its last, so that their sums can be kept."""
+
     def __init__(
         self,
         tables: DetailTables,
@@ -101,80 +103,94 @@ class _Period:
         scope: Scope | None = None,
     ) -> None:
         """`elapsed` cuts the last day."""
-        self._tables, self._has_skus, self._elapsed, self._last = tables, has_skus, elapsed, days[-1]
-        first, last = min(days), max(days)
-        # A feast that has moved leaves gaps in a baseline.
-        among = None if len(days) > (last - first).days else lambda row: row.day.in_(list(map(str, days)))
-        self._rows = tables.rows(
-            SKU_DAY if has_skus else BRAND_DAY, first, last, scope or tables.ask.scope, among
-        )
+        self._tables, self._has_skus, self._scope = tables, has_skus, scope or tables.ask.scope
         self._product = tables.dimension("product")
+        self._is_open = tables.ask.is_open and days[-1] == tables.ask.last
+        self._rows = self._rows_of(days)
+        self._spans = [_Span(self._rows, True)]
+        if self._is_open or elapsed is not None:
+            earlier = [_Span(self._rows_of(days[:-1]), True)] if days[:-1] else []
+            self._spans = [*earlier, _Span(self._rows_of(days[-1:]), not self._is_open, elapsed)]
 
     def by_market(self) -> dict[tuple[Any, ...], Sums]:
         """By brand, channel and region."""
-        rows = self._rows
-        joined = rows.outerjoin(self._product, self._product.c.sku == rows.c.sku) if self._has_skus else rows
-        keys = ((self._product if self._has_skus else rows).c.brand, rows.c.channel)
-        region = self._tables.region_of(rows.c.store_id)
-        query = sa.select(*keys, region, *self._sums()).select_from(joined).group_by(*keys, region)
-        return _added(
-            ((_brand(brand), channel, region), sums)
-            for brand, channel, region, *sums in self._tables.all(query)
-        )
+        found = self._by(lambda row: (self._brand_of(row), row.channel, self._tables.region_of(row.store_id)))
+        return _added(((_brand(brand), *market), sums) for (brand, *market), sums in found)
 
-    def by_group(self) -> dict[tuple[Any, ...], Sums]:
-        """By brand and category."""
-        if not self._has_skus:
-            brands = self._tables.all(
-                sa.select(self._rows.c.brand, *self._sums()).group_by(self._rows.c.brand)
-            )
-            return _added(((_brand(brand), None), sums) for brand, *sums in brands)
-        skus, keys = self._by_sku().subquery(), (self._product.c.brand, self._product.c.category)
-        query = sa.select(*keys, *map(sa.func.sum, list(skus.c)[1:])).select_from(
-            skus.outerjoin(self._product, self._product.c.sku == skus.c.sku)
-        )
-        return _added(
-            ((_brand(brand), category or None), sums)
-            for brand, category, *sums in self._tables.all(query.group_by(*keys))
-        )
+    def by_brand(self) -> dict[str | None, Sums]:
+        return _added((_brand(brand), sums) for (brand,), sums in self._by(lambda row: [self._brand_of(row)]))
+
+    def by_brand_and_by_category(self) -> list[dict[str | None, Sums]]:
+        """In one pass, unless its groups would also be by channel, and so outgrow the server's memory."""
+        category = [self._product.c.category] if self._has_skus else []
+        if category and self._spans[-1].elapsed is not None:
+            brands, categories = self.by_brand(), list(self._by(lambda _row: category))
+        else:
+            both = list(self._by(lambda row: [self._brand_of(row), *category]))
+            brands = _added((_brand(key[0]), sums) for key, sums in both)
+            categories = [(key[1:] or [None], sums) for key, sums in both]
+        return [brands, _added((name or None, sums) for (name,), sums in categories)]
 
     def top(self) -> dict[tuple[str, str | None], Sums]:
         if not self._has_skus:
             return {}
-        skus = self._by_sku().order_by(sa.desc("amount"), self._rows.c.sku).limit(TOP_PRODUCTS).subquery()
-        query = sa.select(self._product.c.name, skus).select_from(
-            skus.outerjoin(self._product, self._product.c.sku == skus.c.sku)
+        rows, product = self._rows, self._product
+        best = sa.select(rows.c.sku, *self._sums(rows.c)).group_by(rows.c.sku)
+        skus = best.order_by(sa.desc("amount"), rows.c.sku).limit(TOP_PRODUCTS).subquery()
+        query = (
+            sa.select(product.c.name, skus)
+            .select_from(skus.outerjoin(product, product.c.sku == skus.c.sku))
+            .order_by(skus.c.amount.desc(), skus.c.sku)
         )
         return {
-            (sku, name): tuple(sums)
-            for name, sku, *sums in self._tables.all(query.order_by(skus.c.amount.desc(), skus.c.sku))
+            (sku, name): (self._tables.units(amount), *sums)
+            for name, sku, amount, *sums in self._tables.all(query)
         }
 
     def of(self, skus: Sequence[str]) -> dict[str, Sums]:
-        return (
-            {
-                sku: tuple(sums)
-                for sku, *sums in self._tables.all(self._by_sku().where(self._rows.c.sku.in_(skus)))
-            }
-            if skus
-            else {}
-        )
+        found = self._by(lambda row: (row.sku,), skus) if skus else ()
+        return _added((sku, sums) for (sku,), sums in found)
 
-    def _by_sku(self) -> sa.Select[Any]:
-        return sa.select(self._rows.c.sku, *self._sums()).group_by(self._rows.c.sku)
-
-    def _sums(self) -> list[sa.Label[Any]]:
-        row, amount = self._rows.c, self._tables.amount(self._rows.c)
-        if self._elapsed is not None:
-            share = sa.case(
-                {name: round(each, 6) for name, each in self._elapsed.items()} or {"": 0},
-                value=row.channel,
-                else_=0,
+    def _by(
+        self, keys_of: Callable[[Any], Sequence[Any]], skus: Sequence[str] = ()
+    ) -> Iterator[tuple[Sequence[Any], Sequence[Any]]]:
+        """A key may come several times."""
+        tables, product = self._tables, self._product
+        for span in self._spans:
+            rows, keys = span.rows, keys_of(span.rows.c)
+            grouped, sums = list(keys), self._sums(rows.c)
+            if span.elapsed is not None:
+                # The shares move all day, so they stay out of a statement whose answer is kept.
+                grouped += [] if any(each is rows.c.channel for each in keys) else [rows.c.channel]
+                sums = sums[:1]
+            query = (
+                sa.select(*grouped, *sums)
+                .select_from(rows.outerjoin(product, product.c.sku == rows.c.sku) if self._has_skus else rows)
+                .group_by(*grouped)
+                .order_by(sa.null())
             )
-            amount = amount * sa.case((row.day == str(self._last), share), else_=1)
+            if skus:
+                found = tables.all(query.where(rows.c.sku.in_(skus)))
+            else:
+                found = tables.kept(query, rows, product) if span.is_closed else tables.all(query)
+            for row in found:
+                amount, *others = row[len(grouped) :]
+                share = 1 if span.elapsed is None else span.elapsed.get(str(row.channel), 0)
+                yield row[: len(keys)], (tables.units(amount) * share, *(others or [None] * 4))
+
+    def _rows_of(self, days: Sequence[date]) -> sa.Subquery:
+        first, last = min(days), max(days)
+        # A feast that has moved leaves gaps in a baseline.
+        among = None if len(days) > (last - first).days else lambda row: row.day.in_(list(map(str, days)))
+        return self._tables.rows(SKU_DAY if self._has_skus else BRAND_DAY, first, last, self._scope, among)
+
+    def _brand_of(self, row: Any) -> Any:
+        return (self._product.c if self._has_skus else row).brand
+
+    def _sums(self, row: Any) -> list[sa.Label[Any]]:
         others = {name: row.get(name, sa.null()) for name in ("sales", "refunds", "discount", "units")}
         return [
-            sa.func.sum(amount).label("amount"),
+            sa.func.sum(self._tables.amount(row)).label("amount"),
             *(sa.func.sum(each).label(f"all_{name}") for name, each in others.items()),
         ]
 
@@ -196,16 +212,12 @@ def _added(parts: Iterable[tuple[Any, Sequence[Any]]]) -> dict[Any, Sums]:
     return added
 
 
-def _by(groups: Mapping[Any, Sums], part: int) -> dict[Any, Sums]:
-    return _added((key[part], sums) for key, sums in groups.items())
-
-
 def _seller(
     tables: DetailTables, key: str | None, name: str | None, sums: Sums, before: Mapping[Any, Sums] | None
 ) -> Seller:
-    amount, sales, refunds, discount, units = map(tables.optional_units, sums)
-    baseline = None if before is None else tables.units(before.get(key, (0,))[0])
-    return Seller(key, name, amount or 0, sales or 0, refunds, discount, units, baseline)
+    sales, refunds, discount, units = map(tables.optional_units, sums[1:])
+    baseline = None if before is None else round(before.get(key, (0,))[0])
+    return Seller(key, name, sums[0], sales or 0, refunds, discount, units, baseline)
 
 
 def _sellers(
@@ -220,12 +232,17 @@ def _sellers(
 def _markets(tables: DetailTables, by_market: Mapping[Any, Sums], before: Mapping[Any, Sums]) -> list[Market]:
     """A region whose sales are all online is only its platforms over again."""
 
+    def split(sums: Mapping[Any, Sums], part: int) -> Mapping[str, Mapping[Any, Sums]]:
+        found = defaultdict[str, dict[Any, Sums]](dict)
+        for (market, brand), own in _added(((key[part], key[0]), own) for key, own in sums.items()).items():
+            found[market][brand] = own
+        return found
+
+    parts = {part: (split(by_market, part), split(before, part)) for part in (1, 2)}
+
     def brands(part: int, market: str) -> list[Seller]:
-        own, theirs = (
-            _by({key: sums for key, sums in each.items() if key[part] == market}, 0)
-            for each in (by_market, before)
-        )
-        return _sellers(tables, own, theirs if before else None)
+        own, theirs = parts[part]
+        return _sellers(tables, own[market], theirs[market] if before else None)
 
     channel = tables.ask.dimensions.channel
     platforms = {each for _brand, each, _region in by_market if channel(each).group is Group.ONLINE}

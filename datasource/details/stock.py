@@ -89,8 +89,12 @@ class _StockReader:
 
     def shortages(self) -> dict[str, float]:
         """Each product's sales at risk."""
+        ranges = self._tables.sku_ranges([self._today - ONE_DAY, self._today])
+        return {sku: risk for each in ranges for sku, risk in self._shortages(each).items()}
+
+    def _shortages(self, products: Condition) -> dict[str, float]:
         tables = self._tables
-        demand = self._demand(None).subquery()
+        demand = self._demand(products).subquery()
         stock = self._tables.rows(STOCK)
         today, both = (
             each * weight * self._horizon.hours_ahead
@@ -152,7 +156,7 @@ class _StockReader:
             idle=[Idle(sku, names.get(sku, sku), units) for sku, units in idle[:_MOST_IDLE]],
         )
 
-    def _demand(self, where: Condition | None) -> sa.Select[Any]:
+    def _demand(self, where: Condition) -> sa.Select[Any]:
         """A sale draws on its store's own stock if it has a row there; else on the e-commerce or the
         regional warehouse.
         """
@@ -162,7 +166,7 @@ class _StockReader:
             SKU_DAY,
             self._today - ONE_DAY,
             self._today,
-            where=(lambda row: where(row) & row.day.in_(days)) if where else None,
+            where=lambda row: where(row) & row.day.in_(days),
         )
         own = tables.rows(STOCK)
         depots = {each.region: each.id for each in places if each.kind == "regional" and each.region}

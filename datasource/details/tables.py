@@ -1,8 +1,10 @@
 """The detail tables and their dimensions as one question sees them, under the contract's names."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,9 +12,10 @@ import sqlalchemy as sa
 from datasource.decode import values
 from datasource.decode.dimension_rows import JOINED_SPECS
 from datasource.decode.rows import Decoding
+from datasource.details.kept import KeptAnswers, Rows, checksum_of
 from datasource.problem import Problem
 from datasource.sql.database import Database
-from datasource.sql.discovery import Discovery, FoundTable
+from datasource.sql.discovery import Discovery, FoundTable, index_on
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
 from datasource.sql.switch_table import JOB_TABLE
@@ -21,10 +24,12 @@ from indicators.language import _
 from indicators.ledger.daybook import newest_beat
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, Calendar
-from indicators.model.contract import HEARTBEAT, MEMBER_DAY, Indicator, Link
+from indicators.model.contract import HEARTBEAT, MEMBER_DAY, SKU_DAY, Indicator, Link
 from indicators.model.dimensions import Scope
 
 _WIDE_SHARE = 15
+# Two days of so many rows are grouped within a default 16 MB temporary table. On disk it is far slower.
+_RANGE_ROWS = 6000
 # These are matched with the board's own, which have no padding.
 _TRIMMED = ("store_id", "channel")
 
@@ -33,9 +38,17 @@ Condition = Callable[[Any], sa.ColumnElement[bool]]
 
 class DetailTables:
     def __init__(
-        self, connection: sa.Connection, database: Database, decoding: Decoding, business: Business, ask: Ask
+        self,
+        connection: sa.Connection,
+        database: Database,
+        decoding: Decoding,
+        business: Business,
+        ask: Ask,
+        kept: KeptAnswers,
     ) -> None:
         self.ask = ask
+        self._kept = kept
+        self._checksums: dict[sa.Subquery, Rows] = {}
         self.business = business
         self._connection = connection
         self._database = database
@@ -45,6 +58,14 @@ class DetailTables:
 
     def all(self, query: sa.Executable) -> Sequence[Any]:
         return self._connection.execute(query).all()
+
+    def kept(self, query: sa.Select[Any], *sources: sa.Subquery) -> Rows:
+        """For a query of those alone, when they are not expected to change."""
+        if not self._is_indexed:
+            return self.all(query)
+        for each in set(sources) - self._checksums.keys():
+            self._checksums[each] = self.all(checksum_of(each))
+        return self._kept.answer(query, [self._checksums[each] for each in sources], lambda: self.all(query))
 
     def units(self, raw: Any) -> int:
         return self.optional_units(raw) or 0
@@ -100,6 +121,29 @@ class DetailTables:
     ) -> sa.Subquery:
         branches = self.branches(indicator, first, last, scope, where)
         return (sa.union_all(*branches) if len(branches) > 1 else branches[0]).subquery()
+
+    def sku_ranges(self, days: Sequence[date]) -> list[Condition]:
+        """They share out all products, so that no range has many rows on one of those days."""
+        ends: list[str] = []
+        while self._is_indexed:
+            later = (lambda row: row.sku > ends[-1]) if ends else None
+            nexts = (
+                sa.select(
+                    each.with_only_columns(sku, maintain_column_froms=True)
+                    .order_by(sku)
+                    .offset(_RANGE_ROWS)
+                    .limit(1)
+                    .subquery()
+                )
+                for day in days
+                for each in self.branches(SKU_DAY, day, day, None, later)
+                for sku in [each.selected_columns.sku]
+            )
+            end = self._connection.scalar(sa.select(sa.func.min(sa.union_all(*nexts).subquery().c.sku)))
+            if end is None:
+                break
+            ends.append(end)
+        return [partial(_is_between, *each) for each in pairwise([None, *ends, None])]
 
     def by_member(
         self, first: date, last: date, scope: Scope | None, where: Condition | None = None
@@ -168,7 +212,11 @@ class DetailTables:
 
     def by_region(self, store: sa.ColumnElement[Any], results: Mapping[str, str]) -> sa.ColumnElement[Any]:
         """The result for the store's region, if it has one."""
-        cases = [(self._is_in(store, Scope(region)), result) for region, result in results.items()]
+        stores = defaultdict[str, list[str]](list)
+        for each in self.ask.dimensions.stores.values():
+            if each.region and each.region in results:
+                stores[results[each.region]].append(each.id)
+        cases = [(_is_among(store, ids), result) for result, ids in stores.items()]
         return sa.case(*cases) if cases else sa.null()
 
     def region_of(self, store: sa.ColumnElement[Any]) -> sa.Label[Any]:
@@ -179,10 +227,8 @@ class DetailTables:
     def _is_in(self, store: sa.ColumnElement[Any], scope: Scope) -> sa.ColumnElement[bool]:
         """A scope's stores are the board's own, from a table or a file, so that all pages agree."""
         dimensions = self.ask.dimensions
-        ids = [
-            each for each in scope.wanted.get("id", dimensions.stores) if scope.covers(dimensions.store(each))
-        ]
-        return store.in_(sa.bindparam(None, ids, sa.String, expanding=True, literal_execute=True))
+        given = scope.wanted.get("id", dimensions.stores)
+        return _is_among(store, [each for each in given if scope.covers(dimensions.store(each))])
 
     def first_day(self, indicator: Indicator) -> date | None:
         firsts = [
@@ -227,6 +273,13 @@ class DetailTables:
         return None if raw is None else values.instant(raw, calendar or self.business.calendar)
 
     @cached_property
+    def _is_indexed(self) -> bool:
+        """If not, each checksum and each range of products would be one more pass over the whole table."""
+        links = list(Link) if self.is_from_standby(SKU_DAY) else [Link.PRIMARY]
+        facts = (self._fact(SKU_DAY, each) for each in links)
+        return all(each and index_on(self._connection, each, ("day", "sku")) for each in facts)
+
+    @cached_property
     def _standby(self) -> tuple[date, int] | None:
         """From which day, and through when, the standby's details are whole."""
         fields = ("details_from", "details_at")
@@ -260,6 +313,16 @@ def none_of(branches: Sequence[sa.Select[Any]]) -> sa.ColumnElement[bool]:
             ~each.with_only_columns(sa.literal_column("1"), maintain_column_froms=True).exists()
             for each in branches
         )
+    )
+
+
+def _is_among(column: sa.ColumnElement[Any], ids: list[str]) -> sa.ColumnElement[bool]:
+    return column.in_(sa.bindparam(None, ids, sa.String, expanding=True, literal_execute=True))
+
+
+def _is_between(after: str | None, through: str | None, row: Any) -> sa.ColumnElement[bool]:
+    return sa.and_(
+        sa.true() if after is None else row.sku > after, sa.true() if through is None else row.sku <= through
     )
 
 

@@ -79,6 +79,17 @@ def table_clause(name: str) -> sa.TableClause:
     return sa.table(bare, schema=schema or None)
 
 
+def index_on(connection: sa.Connection, table: FoundTable, fields: Sequence[str]) -> str | None:
+    """The name of a server's index that begins with those fields."""
+    if connection.dialect.name == "sqlite" or not isinstance(table.clause, sa.TableClause):
+        return None
+    name, indexes = connection.dialect.identifier_preparer.format_table(table.clause), dict[str, list[str]]()
+    for part in connection.exec_driver_sql(f"SHOW INDEX FROM {name}", ()).mappings():
+        indexes.setdefault(part.get("Key_name", ""), []).append(part.get("Column_name", ""))
+    wanted = [table.columns[each].name for each in fields]
+    return next((index for index, columns in indexes.items() if columns[: len(wanted)] == wanted), None)
+
+
 class Discovery:
     def __init__(self, connection: sa.Connection, database: Database, naming: Naming) -> None:
         self._connection, self._database, self.naming = connection, database, naming

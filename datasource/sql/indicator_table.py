@@ -13,7 +13,7 @@ from datasource.decode import values
 from datasource.decode.layout import DATE
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.problem import Problem
-from datasource.sql.discovery import FoundTable
+from datasource.sql.discovery import FoundTable, index_on
 from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
 from indicators.language import _
@@ -227,17 +227,8 @@ class IndicatorTable:
         """Many rewrites of a few rows fool the planner into reading the whole table, just when it is
         busiest.
         """
-        assert self._updated is not None
-        if self.is_embedded or not isinstance(self._found.clause, sa.TableClause):
-            return ""
-        quoting = connection.dialect.identifier_preparer
-        indexes = connection.exec_driver_sql(
-            f"SHOW INDEX FROM {quoting.format_table(self._found.clause)}", ()
-        )
-        for index in indexes.mappings():
-            if (index.get("Column_name"), index.get("Seq_in_index")) == (self._updated.column.name, 1):
-                return f"FORCE INDEX ({quoting.quote(index['Key_name'])})"
-        return ""
+        index = index_on(connection, self._found, [UPDATED_AT])
+        return f"FORCE INDEX ({connection.dialect.identifier_preparer.quote(index)})" if index else ""
 
     def _has_rows(self, connection: sa.Connection) -> bool:
         return self._period.time.has_values(connection)

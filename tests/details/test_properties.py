@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from datasource.decode.rows import Decoding
 from datasource.details.connection import DetailConnection
+from datasource.details.kept import KeptAnswers
 from datasource.details.products import read_products
 from datasource.details.tables import DetailTables
 from datasource.feed.clock import ScriptedClock
@@ -93,7 +94,12 @@ def test_changing_a_dimension_regroups_history_with_totals_unchanged(facts, vers
                 decoding = Decoding(business.calendar, ScriptedClock(lambda: 0))
                 *_, got = read_products(
                     DetailTables(
-                        connection, database, decoding, business, Ask(Scope(), DAY, DAY, dimensions=stores)
+                        connection,
+                        database,
+                        decoding,
+                        business,
+                        Ask(Scope(), DAY, DAY, dimensions=stores),
+                        KeptAnswers(),
                     )
                 )
             brands, categories, markets = Counter(), Counter(), Counter()
