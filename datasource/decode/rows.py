@@ -149,13 +149,12 @@ class RowDecoder:
         self, keys: Sequence[tuple[Any, ...]], blocks: Ints, faults: Faults
     ) -> tuple[Ints, Mask]:
         """Each row's series, and whether its day is held."""
-        today, distinct = self._decoding.today(), np.unique(blocks).tolist()
+        today, distinct = self._decoding.today(), sorted(set(blocks.tolist()))
         first_open, end = block_number(today, 0), block_number(today + 2 * ONE_DAY, 0)
         held = [each for each in distinct if 0 < each < end and self.holds(day_of_block(each))]
-        if held == distinct and min(held, default=end) >= first_open:
-            return np.array(self._convert(None, self._series, keys, faults, 0), np.int64), np.ones(
-                len(keys), bool
-            )
+        if held and held == distinct and (held[0] >= first_open or held[-1] < first_open):
+            number = self._series if held[0] >= first_open else self._past_series
+            return np.array(self._convert(None, number, keys, faults, 0), np.int64), np.ones(len(keys), bool)
         is_held, series = np.isin(blocks, held), np.zeros(len(keys), np.int64)
         for number, wanted in (
             (self._series, blocks >= first_open),
@@ -175,7 +174,7 @@ class RowDecoder:
 
     def _periods(self, moments: Sequence[Any], faults: Faults) -> Ints:
         # A live batch is nearly always of one hour.
-        if moments and type(moments[0]) is str and moments.count(moments[0]) == len(moments):
+        if moments and type(moments[0]) in (str, datetime) and moments.count(moments[0]) == len(moments):
             with suppress(ValueError):
                 return np.full(len(moments), self._period(moments[0]))
         return np.array(self._convert(None, self._period, moments, faults, 0), np.int64)

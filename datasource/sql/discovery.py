@@ -20,9 +20,9 @@ from indicators.model.contract import Link
 from indicators.model.dimensions import attribute_name
 
 _EXACT_KINDS = (FIELD_TYPE.NEWDECIMAL, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
-_TEXT_KINDS = (FIELD_TYPE.STRING, FIELD_TYPE.VAR_STRING, FIELD_TYPE.BLOB)
+TEXT_KINDS = (FIELD_TYPE.STRING, FIELD_TYPE.VAR_STRING, FIELD_TYPE.BLOB)
 # SQLite tells no kinds.
-_ATTRIBUTE_KINDS = (*_TEXT_KINDS, *_EXACT_KINDS[1:], FIELD_TYPE.TINY, FIELD_TYPE.SHORT, None)
+_ATTRIBUTE_KINDS = (*TEXT_KINDS, *_EXACT_KINDS[1:], FIELD_TYPE.TINY, FIELD_TYPE.SHORT, None)
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,23 @@ class FoundTable:
     conditions: tuple[sa.ColumnElement[bool], ...]
     # For a DATETIME that the server fills in, the zone that it uses.
     server_zone_of: dict[str, tzinfo]
-    # The fields whose columns are integers or decimals.
-    exact: frozenset[str] = frozenset()
-    # And those whose columns are text or an ENUM.
-    textual: frozenset[str] = frozenset()
+    # By field, the driver's code for its column's type.
+    kinds: Mapping[str, int | None]
     # The text and whole-number columns that no field has.
     others: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     # Expressions that can be selected as if they were fields.
     derived: Mapping[str, sa.ColumnElement[Any]] = dataclasses.field(default_factory=dict)
     _selects: dict[tuple[str, ...], sa.Select[Any]] = dataclasses.field(default_factory=dict, init=False)
+
+    @property
+    def exact(self) -> set[str]:
+        """The fields whose columns are integers or decimals."""
+        return {field for field, kind in self.kinds.items() if kind in _EXACT_KINDS}
+
+    @property
+    def textual(self) -> set[str]:
+        """Those whose columns are text or an ENUM."""
+        return {field for field, kind in self.kinds.items() if kind in TEXT_KINDS}
 
     @property
     def writable(self) -> sa.TableClause:
@@ -137,8 +145,7 @@ class Discovery:
             layout,
             tuple(column(wanted) == value for wanted, value in layout.where.items()),
             {"updated_at": layout.zone or self._server_zone()} if is_zoneless else {},
-            frozenset(field for field, each in columns.items() if kinds[each.name] in _EXACT_KINDS),
-            frozenset(field for field, each in columns.items() if kinds[each.name] in _TEXT_KINDS),
+            {field: kinds[each.name] for field, each in columns.items()},
             {
                 # MySQL does not tell a TEXT from a BLOB, which may be a photograph.
                 attribute_name(name): sa.func.substr(column(name), 1, LONGEST_ID + 1)

@@ -13,6 +13,7 @@ from pymysql.converters import conversions, convert_datetime, escape_datetime
 
 from datasource.tls import Tls
 
+_LONGEST_TEXT_BYTES = 32 << 20
 TIMEOUT_SECONDS = 6
 # Those whose TLS can be set up, and so verified, from here.
 KNOWN_DRIVERS = ("pymysql", "psycopg", "psycopg2", "oracledb")
@@ -85,6 +86,7 @@ def prepare_mysql(engine: sa.Engine, zone: tzinfo, timeout: float, tls: Tls | No
         # MySQL and MariaDB each run only their own kind of comment.
         params["init_command"] = (
             f"SET time_zone = '{_spelled(session.offset)}', wait_timeout = 120, autocommit = 0{waits}"
+            f" /*!40101 , group_concat_max_len = {_LONGEST_TEXT_BYTES} */"
             f" /*!50708 , max_execution_time = {round(limit * 1000)} */"
             f" /*M!100102 , max_statement_time = {limit} */"
         )

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from pymysql.constants import FIELD_TYPE
 
 from datasource.decode.layout import DATE, MEMBER_RATIO
 from datasource.decode.rows import Decoding
+from datasource.sql.bulk import BulkSelect
 from datasource.sql.discovery import FoundTable
 from datasource.sql.indicator_table import IndicatorTable
 from datasource.sql.packing import Packing
@@ -44,7 +46,7 @@ class Folder:
             and MEMBER_RATIO not in found.columns
             and (table.is_embedded or all(each.name in found.exact for each in self._summed))
         )
-        self._statements: dict[int, tuple[Packing, sa.Select[Any]]] = {}
+        self._statements: dict[int, tuple[Packing, BulkSelect]] = {}
 
     def fold(self, connection: sa.Connection, day: date) -> Folded:
         ledger, rows, has_lost = Ledger(), 0, False
@@ -68,18 +70,15 @@ class Folder:
     def _grouped(self, connection: sa.Connection, day: date, slots: range) -> tuple[Batch, int] | None:
         """None if the rows must be read one by one: some lack a field that others have, or are malformed."""
         packing, statement = self._statement(len(slots))
-        rows = connection.execute(statement, self.table.bounds(day, slots)).all()
-        counts = [each[-1] for each in rows]
+        *columns, counts = statement.columns(connection, self.table.bounds(day, slots))
         if None in counts:
             return None
-        batch, faults = self.table.decoder.decode_columns(
-            packing.unpack([each[:-1] for each in rows]), (), None
-        )
-        if faults or len(np.unique(batch.series)) < len(rows):
+        batch, faults = self.table.decoder.decode_columns(packing.unpack(columns), (), None)
+        if faults or not np.diff(np.sort(batch.series)).all():
             return None
-        return replace(batch, blocks=np.full(len(rows), block_number(day, slots.start))), sum(counts)
+        return replace(batch, blocks=np.full(len(counts), block_number(day, slots.start))), sum(counts)
 
-    def _statement(self, slot_count: int) -> tuple[Packing, sa.Select[Any]]:
+    def _statement(self, slot_count: int) -> tuple[Packing, BulkSelect]:
         if slot_count not in self._statements:
             found, ids = (
                 self._found,
@@ -107,7 +106,10 @@ class Folder:
             chosen = [
                 known.get(name, sa.null()).label(f"f{place}") for place, name in enumerate(packing.fields)
             ]
-            statement = sa.select(*chosen, sa.case((sa.and_(*is_even), count))).group_by(*keys)
+            statement = sa.select(*chosen, sa.case((sa.and_(*is_even), count)).label("counted")).group_by(
+                *keys
+            )
             # Without this, MariaDB and MySQL 5.7 sort the groups.
-            self._statements[slot_count] = packing, statement.order_by(sa.null())
+            bulk = BulkSelect(statement.order_by(sa.null()), [*packing.kinds, FIELD_TYPE.LONGLONG])
+            self._statements[slot_count] = packing, bulk
         return self._statements[slot_count]

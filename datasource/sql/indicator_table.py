@@ -13,6 +13,7 @@ from datasource.decode import values
 from datasource.decode.layout import DATE
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.problem import Problem
+from datasource.sql.bulk import BulkSelect
 from datasource.sql.discovery import FoundTable, index_on
 from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
@@ -47,6 +48,7 @@ class IndicatorTable:
         self._ceiling: Any = None
         # By the number of slots. Building one costs more than the server spends on a small table.
         self._checksums: dict[int, sa.Select[*tuple[Any, ...]]] = {}
+        self._reads: dict[int, BulkSelect] = {}
         self._cursors: dict[tuple[int, bool], sa.Select[Any]] = {}
         self.decoder = RowDecoder(indicator, decoding, found.layout, scaled=is_embedded)
         self._fields = self._packing.fields
@@ -85,10 +87,10 @@ class IndicatorTable:
     def read(self, connection: sa.Connection, day: date, slots: range) -> Batch:
         if not self._has_rows(connection):
             return self._decode([])
-        batch = self._decode(
-            connection.execute(self.select(self._fields, len(slots)), self.bounds(day, slots)).all()
-        )
-        if len(np.unique(batch.blocks << 32 | batch.series)) < len(batch.series):
+        if len(slots) not in self._reads:
+            self._reads[len(slots)] = BulkSelect(self.select(self._fields, len(slots)), self._packing.kinds)
+        batch = self._decode_columns(self._reads[len(slots)].columns(connection, self.bounds(day, slots)))
+        if not np.diff(np.sort(batch.blocks << 32 | batch.series)).all():
             raise Problem(
                 _(
                     "There are several rows for one {key} in {source}: map every column of "
@@ -248,10 +250,14 @@ class IndicatorTable:
         return datetime.combine(day, time())
 
     def _decode(self, rows: Sequence[Any]) -> Batch:
-        batch, faults = self.decoder.decode_columns(self._packing.unpack(rows), (), None)
-        self.rows_read += len(rows)
-        self._decoding.rejects.accept(self.source, len(rows) - len(faults))
+        return self._decode_columns(list(zip(*rows, strict=True)))
+
+    def _decode_columns(self, columns: Sequence[Sequence[Any]]) -> Batch:
+        batch, faults = self.decoder.decode_columns(self._packing.unpack(columns), (), None)
+        count = len(columns[0]) if columns else 0
+        self.rows_read += count
+        self._decoding.rejects.accept(self.source, count - len(faults))
         for index, reason in faults.items():
-            sample = ", ".join(str(value) for value in rows[index] if value is not None)
+            sample = ", ".join(str(each[index]) for each in columns if each[index] is not None)
             self._decoding.rejects.add(self.source, reason, sample, sample)
         return batch

@@ -1,9 +1,11 @@
 """Has the server join a row's numbers into one text, because PyMySQL's cost is by the cell."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import sqlalchemy as sa
 
@@ -11,11 +13,12 @@ from datasource.decode.floats import FloatColumns
 from datasource.sql.discovery import FoundTable
 from indicators.model.contract import Indicator, Kind
 
-_PACKED, _NULL = "packed", "nan"
+_PACKED, _NULL = "packed", "null"
+_NUMBERS = msgspec.json.Decoder(list[float | None])
 
 
 class Packing:
-    """Select `fields` from `table`, and then `unpack` the rows."""
+    """Select `fields` from `table`, and then `unpack` the columns."""
 
     def __init__(self, indicator: Indicator, found: FoundTable) -> None:
         self._wanted = found.layout.row_fields(indicator)
@@ -30,18 +33,25 @@ class Packing:
             *(each for each in self._wanted if each not in self._names),
             *([_PACKED] if packed else []),
         ]
-        text = sa.func.concat_ws(" ", *(sa.func.ifnull(found.columns[each], _NULL) for each in self._names))
+        text = sa.func.concat_ws(",", *(sa.func.ifnull(found.columns[each], _NULL) for each in self._names))
         self.table = replace(found, derived={_PACKED: text})
+        self.kinds = [found.kinds.get(each) for each in self.fields]
 
-    def unpack(self, rows: Sequence[Sequence[Any]]) -> list[Any]:
+    def unpack(self, sent: Sequence[Sequence[Any]]) -> list[Any]:
         """A column for each of the layout's row fields."""
-        if not rows:
+        if not (sent and sent[0]):
             return [()] * len(self._wanted)
-        columns: dict[str, Any] = dict(zip(self.fields, zip(*rows, strict=True), strict=True))
+        columns: dict[str, Any] = dict(zip(self.fields, sent, strict=True))
         if self._floats:
-            numbers: Any = self._floats.whole(np.loadtxt(columns[_PACKED], ndmin=2).T)
+            text, width = ",".join(columns[_PACKED]), len(self._names)
+            numbers: Any = None
+            # JSON has no place for the zeros of a ZEROFILL column.
+            with suppress(msgspec.DecodeError):
+                numbers = self._floats.whole(
+                    np.array(_NUMBERS.decode(f"[{text}]"), float).reshape(-1, width).T
+                )
             if numbers is None:
-                texts = zip(*map(str.split, columns[_PACKED]), strict=True)
-                numbers = [[None if each == _NULL else each for each in column] for column in texts]
+                texts = [None if each == _NULL else each for each in text.split(",")]
+                numbers = [texts[place::width] for place in range(width)]
             columns.update(zip(self._names, numbers, strict=True))
         return [columns[each] for each in self._wanted]
