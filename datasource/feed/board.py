@@ -35,7 +35,7 @@ class Board:
         self.feed = feed
         self.query = query or Query()
         self.reports_sources = False
-        # A window gives one, so that judging the stores does not hold up its frames.
+        # A window gives one, so that what leans on history does not hold up its frames.
         self.worker: Executor | None = None
         self._business = feed.business
         self._builder = FigureBuilder(feed.decoding.catalog, self._business)
@@ -147,6 +147,8 @@ class Board:
                 beside = self._beside.figures(
                     book, history, feed.dimensions, replace(query, scope=query.beside), status, self.worker
                 )
+                status = self._beside.status_of_figures(status)
+            status = self._builder.status_of_figures(status)
         elif status.state is not State.LOADING:
             status = replace(status, state=State.LOADING, route=None, as_of=None, is_settled=False)
         step = self._steps.since((day, query), status, figures)

@@ -1,10 +1,9 @@
 """Turns a day and its history into figures, redoing only what has changed."""
 
 from concurrent.futures import Executor, Future
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -37,18 +36,34 @@ from indicators.snapshot.snapshot import State, Status
 REJUDGE_MILLISECONDS = 3000
 
 
+@dataclass(frozen=True)
+class _Reading:
+    book: DayBook
+    cut: Cut
+    status: Status
+    # It changes when what was worked out from history no longer fits the day's sums.
+    setting: int
+
+
+@dataclass(frozen=True)
+class _LookBack:
+    reading: _Reading
+    verdict: Anomalies
+    found: FromHistory
+
+
 class FigureBuilder:
     def __init__(self, catalog: Catalog, business: Business) -> None:
         self._catalog, self._business, self._history_builder = catalog, business, HistoryBuilder(business)
         self._chain: Roster | None = None
         self._roster: Roster | None = None
-        self._verdict: Anomalies | None = None
-        self._from_history: FromHistory | None = None
+        self._look: _LookBack | None = None
+        self._looking: Future[_LookBack] | None = None
+        self._shown: _Reading | None = None
         self._figures: Figures | None = None
-        # What each of those three was worked out from.
+        # What each part was worked out from.
         self._bases: dict[str, object] = {}
-        self._judged_at, self._is_owed = 0, False
-        self._judging: Future[Anomalies] | None = None
+        self._setting, self._judged_at, self._owes_verdict, self._owes_look = 0, 0, False, False
 
     def figures(
         self,
@@ -59,38 +74,85 @@ class FigureBuilder:
         status: Status,
         worker: Executor | None = None,
     ) -> Figures:
-        """Given a `worker`, the stores keep their last verdict while it judges them again."""
+        """Given a `worker`, they may be a moment behind while it looks back: ask `status_of_figures`."""
         if not (self._chain and self._chain.is_current(self._catalog, dimensions, book.day)):
             self._chain, self._roster = Roster(self._catalog, dimensions, book.day), None
         if not (self._roster and self._roster.scope == query.scope):
             self._roster = self._chain.within(query.scope)
-        roster, cut = self._roster, Cut.of(book, self._chain, self._business.calendar)
-        judge = partial(self._history_builder.judge, book, history, cut, self._chain, query.scope, status)
-        due, may_wait = self._due(book, history, cut, query, status), status.state is State.LIVE and worker
-        is_urgent = self._verdict is None or due == "now" or (bool(due or self._is_owed) and not may_wait)
-        self._is_owed |= bool(due)
-        if (judging := self._judging) and (is_urgent or judging.done()):
-            self._judging = None
-            self._verdict = judging.result()
-        if is_urgent or self._verdict is None:
-            self._verdict, self._is_owed = judge(), False
-        elif worker and self._is_owed and not self._judging:
-            self._judging, self._is_owed = worker.submit(judge), False
-        if (
-            self._is_new("history", self._verdict, roster, query, history.totals)
-            or self._from_history is None
-        ):
-            self._from_history = self._history_builder.look_back(
-                book, history, cut, roster, query, status, self._verdict
-            )
-        if (
-            self._is_new("figures", self._from_history, book.indicator_days, book.read_at // 60_000)
-            or self._figures is None
-        ):
-            self._figures = _Assembly(book, cut, self._from_history, query).figures(
-                projects=not status.is_marked
-            )
+        cut = Cut.of(book, self._chain, self._business.calendar)
+        due = self._due(book, history, cut, query, status)
+        self._setting += due == "now"
+        self._owes_verdict |= bool(due)
+        self._owes_look |= self._is_new("totals", history.totals, *_loading(status)) or bool(due)
+        reading = _Reading(book, cut, status, self._setting)
+        look = self._look_back(reading, history, query, worker if self._may_wait(reading) else None)
+        if look.reading.setting == reading.setting:
+            self._shown = reading
+        elif self._shown is None or look.reading.setting > self._shown.setting:
+            self._shown = look.reading
+        book, cut = self._shown.book, self._shown.cut
+        basis = (look.found, book.indicator_days, book.read_at // 60_000)
+        if self._is_new("figures", *basis) or self._figures is None:
+            projects = not self._shown.status.is_marked
+            self._figures = _Assembly(book, cut, look.found, query).figures(projects=projects)
         return self._figures
+
+    def status_of_figures(self, status: Status) -> Status:
+        """Until the figures have caught up with a new route, or with history, their status has not either."""
+        assert self._shown is not None
+        assert self._look is not None
+        if self._shown.setting != self._setting:
+            return replace(self._shown.status, now=status.now, is_settled=False)
+        if (before := _loading(self._look.reading.status)) == _loading(status):
+            return status
+        history, trends = map(max, before, _loading(status))
+        return replace(status, is_loading_history=history, is_loading_trends=trends, is_settled=False)
+
+    def _may_wait(self, reading: _Reading) -> bool:
+        """Figures that pass for live give way at once to a warning, and are never held for long."""
+        shown, status = self._shown, reading.status
+        if (
+            not shown
+            or shown.book.day != reading.book.day
+            or status.state is State.CLOSED
+            or status.is_rewound
+        ):
+            return False
+        if shown.setting == reading.setting or shown.status.state is State.STALE:
+            return True
+        return not status.is_marked and abs(status.now - shown.status.now) < REJUDGE_MILLISECONDS
+
+    def _look_back(
+        self, reading: _Reading, history: History, query: Query, worker: Executor | None
+    ) -> _LookBack:
+        book, cut, status = reading.book, reading.cut, reading.status
+        chain, roster, builder = self._chain, self._roster, self._history_builder
+        assert chain is not None
+        assert roster is not None
+
+        def look(kept: Anomalies | None) -> _LookBack:
+            verdict = kept or builder.judge(book, history, cut, chain, query.scope, status)
+            return _LookBack(
+                reading, verdict, builder.look_back(book, history, cut, roster, query, status, verdict)
+            )
+
+        is_asked = self._is_new("query", query)
+        self._owes_look |= is_asked
+        if (looking := self._looking) and (looking.done() or is_asked or not worker):
+            self._looking = None
+            self._look = looking.result()
+        before = self._look
+        if before and (self._looking or not self._owes_look):
+            return before
+        # A click waits for its own figures, but not for a verdict that is merely due.
+        is_put_off = is_asked and worker and before and before.reading.setting == reading.setting
+        kept = before.verdict if before and (is_put_off or not self._owes_verdict) else None
+        if before and worker and not is_asked:
+            self._looking = worker.submit(look, kept)
+        else:
+            before = self._look = look(kept)
+        self._owes_verdict = self._owes_look = self._owes_verdict and kept is not None
+        return before
 
     def _is_new(self, name: str, *basis: object) -> bool:
         is_new, self._bases[name] = self._bases.get(name) != basis, basis
@@ -103,10 +165,10 @@ class FigureBuilder:
         assert self._chain is not None
         calendar, dimensions = self._business.calendar, self._chain.dimensions
         late = [each.channel for each in status.delays if each.is_overdue]
-        trust = (status.state, status.is_marked, status.is_loading_history)
+        trust = (status.state, status.is_marked)
         kind = (book.route, list(book.indicator_days), query.scope.hour, query.scope.products)
         is_urgent = self._is_new("setting", self._chain, late, trust, kind)
-        is_due = self._is_new("cut", cut) or is_urgent
+        is_due = self._is_new("cut", cut, status.is_loading_history) or is_urgent
         past = [
             (each.indicator_days, each.is_closed(calendar, dimensions)) for each in history.books.values()
         ]
@@ -116,14 +178,16 @@ class FigureBuilder:
         is_awaited = (
             self._figures is not None and self._figures.change and self._figures.change.reason == "no_figures"
         )
-        if (is_due or has_waited or is_awaited or not status.is_loading_history) and self._is_new(
-            "past", past
-        ):
-            is_due, is_urgent = True, is_urgent or not status.is_loading_history
+        if is_due or has_waited or is_awaited or not status.is_loading_history:
+            is_due |= self._is_new("past", past)
         if is_due or has_waited:
             is_due |= self._is_new("day", book.indicator_days)
         self._judged_at = status.now if is_due else self._judged_at
         return "now" if is_urgent else "soon" if is_due else ""
+
+
+def _loading(status: Status) -> tuple[bool, bool]:
+    return status.is_loading_history, status.is_loading_trends
 
 
 class _Assembly:

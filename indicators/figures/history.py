@@ -117,10 +117,10 @@ class HistoryBuilder:
         status: Status,
         verdict: Anomalies,
     ) -> FromHistory:
-        business, past, filled = self._business, self._past, _filled(history, book)
+        business, filled = self._business, _filled(history, book)
         period = business.period(query.period, book.day, query.first)
         assert period is not None
-        past.take(history, book, roster)
+        past = self._past = self._past.taking(history, book, roster)
         self._panels = {day: self._panels_of(each, roster) for day, each in filled.items()}
         earlier = self._earlier(period, period.earlier)
         comparer = Comparer(Span(book, earlier or {}), cut, roster, net=business.headline == "net")
@@ -136,8 +136,8 @@ class HistoryBuilder:
         on_the_day = paired and Comparer(Span(book), cut, roster, net=business.headline == "net").compare(
             business.baselines(book.day)[0], Span(paired)
         )
-        if not self._targets or self._targets[0] != (roster, history.totals):
-            self._targets = (roster, history.totals), Targets(roster, business, past.shape)
+        if not self._targets or self._targets[0] != (roster, past.totals):
+            self._targets = (roster, past.totals), Targets(roster, business, past.shape)
         recent = self._recent_through(
             book.day if cut.is_whole_day and not book.is_fragment else book.day - ONE_DAY, roster
         )

@@ -1,6 +1,7 @@
 """The days before the one on screen: which are needed, and what they add up to."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -65,7 +66,14 @@ class Past:
         self._chosen: dict[Indicator, Ints] = {}
         self._by_series: tuple[object, tuple[Indicator, Floats] | None] = (None, None)
 
-    def take(self, history: History, last: DayBook, roster: Roster) -> None:
+    def taking(self, history: History, last: DayBook, roster: Roster) -> "Past":
+        """A copy, since the window may be reading this one meanwhile."""
+        later = copy(self)
+        later._folds = dict(self._folds)
+        later._take(history, last, roster)
+        return later
+
+    def _take(self, history: History, last: DayBook, roster: Roster) -> None:
         """A day's own book outranks its totals, since it has been checked against its witnesses."""
         calendar, before, self._folded_books = self._business.calendar, self._folded_books, {}
         for day, book in {**history.books, last.day: last}.items():

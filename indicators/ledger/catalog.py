@@ -63,8 +63,11 @@ class Catalog:
         self._lock = Lock()
 
     def add_series(self, indicator: Indicator, key: SeriesKey, most: int = MOST_SERIES + SPARE_SERIES) -> int:
+        known = self.series[indicator]
+        if (number := known.get(key)) is not None:
+            return number
         with self._lock:
-            known, places = self.series[indicator], self._places[indicator]
+            places = self._places[indicator]
             if key not in known:
                 if len(places) >= most:
                     raise ValueError(f"{indicator.name} has passed its limit of {MOST_SERIES:,} series")

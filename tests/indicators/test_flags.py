@@ -204,6 +204,25 @@ def test_while_a_worker_judges_the_total_moves_on_and_the_last_flags_stand():
         assert chain.kinds() == {3: "low", 9: "silent"}
 
 
+def test_figures_held_for_a_worker_keep_their_own_status_and_give_way_at_once_to_a_warning():
+    chain, gate = Chain(hourly=40).trade(lambda store, hour: 1), Event()
+
+    def shown(state):
+        snapshot = chain.snapshot(state=state)
+        return snapshot.status.state, snapshot.figures.headline.amount
+
+    with ThreadPoolExecutor(1) as chain.worker:
+        _state, saved = shown(State.STALE)
+        chain.worker.submit(gate.wait, 20)
+        chain.trade(lambda store, hour: 1, hours=range(20, 21))
+        assert shown(State.LIVE) == (State.STALE, saved)
+        gate.set()
+        chain.worker.submit(int).result()
+        state, live = shown(State.LIVE)
+        assert (state, live > saved) == (State.LIVE, True)
+        assert shown(State.STALE) == (State.STALE, live)
+
+
 def test_closed_new_shut_and_small_stores_are_told_apart_and_not_flagged():
     stores = [
         Store("1", "Closed", "East", closed_on=DAY),

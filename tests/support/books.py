@@ -88,6 +88,7 @@ class Books:
         beside = query.beside and FigureBuilder(self.decoding.catalog, self.business).figures(
             book, history, self.dimensions, replace(query, scope=query.beside), status
         )
+        status = self.overview.status_of_figures(status)
         return Snapshot(self.business, day, query, status, figures, beside=beside)
 
     def figures(self, *arguments, **named):
