@@ -1,49 +1,25 @@
-"""The `salesdeck` program."""
+"""The `salesdeck` program. Its imports are light, so that a saved total can be shown before the rest."""
 
+import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from app.cli import operating, report, windows
-from app.cli.groups import with_groups
-from app.host.paths import default_settings, has_settings
+from app.host.paths import has_settings
+from app.runtime import opening_card
 from app.runtime.display import has_a_viewer
 from app.runtime.guard import run_guarded
 
-cli = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
-for command in (
-    *(windows.demo, windows.setup, windows.show, windows.open_files, report.report),
-    *(operating.schema, operating.switch, operating.accept, operating.standby, operating.backfill),
-    *(operating.pipeline, operating.stack, operating.prune, operating.doctor, operating.alert),
-    operating.screens,
-):
-    cli.command(command.__name__.removesuffix("_files"))(with_groups(command))
-
-
-@cli.callback(invoke_without_command=True)
-def start(
-    context: typer.Context,
-    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """A live sales display. A figure on screen is right, or it says how old it is."""
-    if show_version:
-        print(f"salesdeck {version('salesdeck')}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        print(
-            "Salesdeck is not set up yet. You can:\n\n"
-            "  salesdeck setup             be guided, in a window\n"
-            "  salesdeck demo              watch a simulated chain\n"
-            "  salesdeck open FILE         see your own order export\n"
-            "  salesdeck show --config F   connect to Kafka or MySQL\n\n"
-            f"Settings saved as {default_settings()} need no --config."
-        )
-
 
 def main() -> None:
+    # No matrix here is large enough to repay NumPy's starting a thread for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     usual = ["show"] if has_settings() else (["setup"] if has_a_viewer() else [])
     is_from_icon = not sys.argv[1:] or Path(sys.argv[0]).stem == "salesdeck-window"
-    run_guarded(lambda: cli(sys.argv[1:] or usual, prog_name="salesdeck"), is_from_icon=is_from_icon)
+    run_guarded(lambda: _run(sys.argv[1:] or usual), is_from_icon=is_from_icon)
+
+
+def _run(arguments: list[str]) -> None:
+    with opening_card.shown(arguments):
+        from app.cli.commands import cli
+
+        cli(arguments, prog_name="salesdeck")

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
 
+from app.runtime import opening_card
 from app.runtime.controls import controls_of
 from app.runtime.display import has_a_viewer
 from app.runtime.session import Session
@@ -18,6 +19,7 @@ from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.dimensions import Scope
 from themes.locales import LANGUAGES, current_language
+from widgets.shell.saved_total import saved_total
 from widgets.shell.window import BoardWindow
 
 log = logging.getLogger(__name__)
@@ -42,6 +44,7 @@ class Screens:
             session.board.query = replace(session.board.query, scope=session.desk.remembered_scope)
         session.check_page(options.page)
         self.show(session)
+        opening_card.close()
 
     def show(self, session: Session) -> None:
         """Also for new settings, when the windows that are open take them over."""
@@ -113,8 +116,17 @@ class Screens:
                 self._session.desk.remember_window(bytes(window.saveGeometry().data()), window.open_name)
             except Problem as problem:
                 log.warning("%s", problem)
+            self._keep_card(window)
         for each in self.windows:
             each.close()
+
+    def _keep_card(self, window: BoardWindow) -> None:
+        session, snapshot = self._session, window.snapshot
+        card = saved_total(snapshot, window.appearance.tokens(is_wall=False), window.devicePixelRatio())
+        if card and session.board.feed.memory.is_kept and not session.is_behind:
+            opening_card.keep(card, session.inputs, snapshot.business.calendar.day_end(snapshot.day) / 1000)
+        else:
+            opening_card.forget()
 
     @property
     def _is_full_screen(self) -> bool:

@@ -80,8 +80,9 @@ def test_closed_days_are_not_summed_again_until_a_row_or_a_product_of_theirs_cha
         }
         return sum("GROUP BY" in each for each in statements)
 
+    # Not again: our groups and markets, and the brands, categories and markets of both parts of the baseline.
     first = check({"x": 0.5, "y": 0.25})
-    assert check({"x": 0.75, "y": 0.5}) == first - 7
+    assert check({"x": 0.75, "y": 0.5}) == first - 8
     for change in (
         "DELETE FROM sku_day WHERE day = '2026-03-10' LIMIT 1",
         "UPDATE sku_day SET refunds = 9, updated_at = updated_at WHERE day = '2026-03-05' LIMIT 1",

@@ -1,18 +1,23 @@
 import csv
 import io
 from datetime import datetime
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
+import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from datasource.decode.rejects import Rejects
+from datasource.decode.rows import ABSENT
 from datasource.files.orders.lines import wall_of
 from datasource.files.orders.order_file import read_order_files
+from datasource.files.orders.repeats import combined
 from datasource.files.tables import text_table
+from datasource.files.tables.numbers import as_decimals, as_units
 from datasource.files.tables.options import FileOptions, Unclear
 from datasource.problem import Problem
 from indicators.model.money import to_decimal
@@ -278,6 +283,35 @@ def test_a_damaged_file_is_read_or_refused_in_a_sentence(tmp_path_factory, suffi
 
 def test_utf_8_is_not_taken_for_chinese(read):
     assert read("time,store,amount\n2026-01-02,Vaë Rälî-Riçnöbä,5\n").lines.store_ids == ["Vaë Rälî-Riçnöbä"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_be_far_down_a_file(read, encoding):
+    orders = read("time,store,amount\n" + "2026-01-02,A,5\n" * 20_000 + "2026-01-02,Zürich,5\n", encoding)
+    assert (orders.first.encoding, orders.lines.store_ids) == (encoding, ["A", "Zürich"])
+
+
+def test_quotes_inside_a_cell_do_not_slow_a_file_and_a_padded_cell_is_still_unquoted(read, monkeypatch):
+    assert read('time,store,amount\n2026-01-02, "A",5\n').lines.store_ids == ["A"]
+    monkeypatch.delattr(text_table._Body, "_irregular")
+    assert read('time,store,amount\n"2026-01-02","A, ""B""","5"').lines.store_ids == ['A, "B"']
+
+
+@given(
+    st.from_regex(r"-?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})([eE][-+]?[0-9]{1,2})?", fullmatch=True)
+    | st.from_regex(r"-?(9{12}|[0-9]{1,14})\.[0-9]{0,8}(5|49{30})", fullmatch=True),
+    st.sampled_from([Decimal(1), Decimal("0.01"), Decimal(10_000)]),
+)
+def test_any_number_is_rounded_as_exact_decimals_would_be(text, unit):
+    with localcontext(prec=200):
+        amount = Decimal(text) * unit
+        right = int((amount * 10_000).to_integral_value(ROUND_HALF_UP)) if abs(amount) < 10**12 else ABSENT
+    assert as_units(as_decimals(pa.array([text, None])), unit).tolist() == [right, ABSENT]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([-(2**63), -1, 0, 1, 2**31, 2**62, 2**63 - 1])] * 3), min_size=1))
+def test_keys_of_any_size_are_numbered_in_order_of_first_sight(keys):
+    assert combined(*np.array(keys).T).tolist() == list(map(list(dict.fromkeys(keys)).index, keys))
 
 
 def test_bad_rows_are_counted_and_unpaid_rows_left_out(read):

@@ -21,6 +21,8 @@ class HeldBoard:
         self.gatherer = SimpleNamespace()
         self.feed = SimpleNamespace(
             sql=None,
+            routes={},
+            memory=SimpleNamespace(is_kept=False),
             dimensions=books.dimensions,
             decoding=books.decoding,
             clock=books.decoding.clock,

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 CAN_FORK = sys.platform != "win32"
 multiprocessing.set_forkserver_preload(
-    ["app.cli.main", "app.report.run", "app.boards.files", "typer.rich_utils"]
+    ["app.cli.commands", "app.report.run", "app.boards.files", "typer.rich_utils"]
 )
 
 

@@ -96,6 +96,8 @@ class Controls:
     set_query: Callable[[Query], None]
     # None releases the pin.
     pin: Callable[[Link | None], Refusal | None]
+    # A count that moves when sales arrive. It is far cheaper than a snapshot.
+    arrivals: Callable[[], int] | None = None
     # Says which page is open, since some need reading of their own.
     show_page: Callable[[str], None] = lambda _page: None
     # Says which a wall will turn to next, so that it is read by then.

@@ -39,7 +39,7 @@ from widgets.shell.stage import Stage
 from widgets.shell.wall_keeper import WallKeeper
 
 _STARTING_MILLISECONDS, _CHANGING_MILLISECONDS, _STILL_MILLISECONDS = 50, 125, 200
-_TOLD_SECONDS = 6
+_TOLD_SECONDS, _RESTS_AFTER_SECONDS = 6, 5
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
 _INPUT = (
@@ -68,7 +68,8 @@ class BoardWindow(QWidget):
     ) -> None:
         """With a `plan` it is a wall. A still one is for a picture: nothing moves, turns or dims."""
         super().__init__()
-        self._refreshed = float("inf")
+        self._refreshed = self._busy_at = float("inf")
+        self._arrivals: int | None = None
         install_fonts()
         self.open_name, self._is_wall, self._is_still = page, plan is not None, is_still
         self._told, self._told_at = "", float("-inf")
@@ -232,8 +233,19 @@ class BoardWindow(QWidget):
             self.open_page(self.keeper.plan.pages[0])
         elif self.keeper and due and not self._is_unread(page := self.keeper.page_after(self.open_name)):
             self.open_page(page)
-        else:
+        elif not self._is_resting():
             self._advance()
+
+    def _is_resting(self) -> bool:
+        """While no sales arrive, only the clock moves, and one snapshot in each second is enough."""
+        now, arrivals, snapshot = time.time(), self._controls.arrivals, self.snapshot
+        count = arrivals() if arrivals else None
+        is_busy = (
+            not snapshot.status.is_settled or snapshot.query.speed or self.page(self.open_name).is_restless
+        )
+        if count is None or count != self._arrivals or is_busy:
+            self._arrivals, self._busy_at = count, now
+        return now - self._busy_at > _RESTS_AFTER_SECONDS and int(now) == int(self._refreshed)
 
     def _is_unread(self, page: str) -> bool:
         """A wall stays where it is for another turn, rather than turn to "Loading"."""

@@ -1,0 +1,39 @@
+"""Every command, under one name."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from app.cli import operating, report, windows
+from app.cli.groups import with_groups
+from app.host.paths import default_settings
+
+cli = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
+for command in (
+    *(windows.demo, windows.setup, windows.show, windows.open_files, report.report),
+    *(operating.schema, operating.switch, operating.accept, operating.standby, operating.backfill),
+    *(operating.pipeline, operating.stack, operating.prune, operating.doctor, operating.alert),
+    operating.screens,
+):
+    cli.command(command.__name__.removesuffix("_files"))(with_groups(command))
+
+
+@cli.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A live sales display. A figure on screen is right, or it says how old it is."""
+    if show_version:
+        print(f"salesdeck {version('salesdeck')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(
+            "Salesdeck is not set up yet. You can:\n\n"
+            "  salesdeck setup             be guided, in a window\n"
+            "  salesdeck demo              watch a simulated chain\n"
+            "  salesdeck open FILE         see your own order export\n"
+            "  salesdeck show --config F   connect to Kafka or MySQL\n\n"
+            f"Settings saved as {default_settings()} need no --config."
+        )
