@@ -1,5 +1,8 @@
 """The statistics of judging, on plain arrays."""
 
+import math
+from functools import cache
+
 import numpy as np
 
 from indicators.ledger.catalog import Floats, Ints, Mask
@@ -18,6 +21,11 @@ _SIZEABLE_ORDERS = 20
 _SIZEABLE_STORES = 5
 _MEDIAN_TO_SIGMA = 1.4826
 _WEIGHT_OF_TODAY = 0.5
+_PRECISION = 1e-13
+# With vast counts, rounding alone can stay above that precision long after the sum has settled.
+_MOST_TERMS = 200
+
+_log_gamma = np.vectorize(math.lgamma, [np.float64])
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints, otherwise: float = 0) -> Floats:
@@ -76,12 +84,22 @@ def dispersion_today(observed: Floats, expected: Floats, peers: Ints) -> Floats:
 
 def chance_of_at_most(count: Floats, expected: Floats, dispersion: Floats) -> Floats:
     """The negative binomial's lower tail."""
-    # SciPy takes a fifth of a second to import, and the first total does not need it.
-    from scipy.special import betainc
-
     size = 1 / dispersion
-    chance = betainc(size, np.maximum(count, 0) + 1, size / (size + expected))
+    chance = _incomplete_beta(size, np.maximum(count, 0) + 1, size / (size + expected))
     return np.where(count < 0, 0, chance).astype(np.float64)
+
+
+@cache
+def student_quantile(freedom: int, share: float) -> float:
+    """The value that this share of Student's t is below, by Newton's method. The share is over a half."""
+    peak = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(freedom * math.pi)
+    value, step = 0.0, 1.0
+    while step > 1e-10:
+        x = freedom / (freedom + value**2)
+        above = float(_incomplete_beta(np.array(freedom / 2), np.array(0.5), np.array(x))) / 2
+        step = (above - (1 - share)) / (peak * x ** ((freedom + 1) / 2))
+        value += step
+    return value
 
 
 def discoveries(chances: Floats, tested: Mask, false_share: float) -> Mask:
@@ -89,6 +107,26 @@ def discoveries(chances: Floats, tested: Mask, false_share: float) -> Mask:
     ordered = np.sort(chances[tested])
     passing = ordered[ordered <= false_share * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)]
     return tested & (chances <= passing[-1]) if len(passing) else np.zeros_like(tested)
+
+
+def _incomplete_beta(a: Floats, b: Floats, x: Floats) -> Floats:
+    """The regularised function, by its continued fraction. Importing SciPy's takes longer than most files."""
+    # The fraction converges quickly below the mean, and the function is symmetric.
+    is_above = x > (a + 1) / (a + b + 2)
+    a, b, x = np.where(is_above, b, a), np.where(is_above, a, b), np.where(is_above, 1 - x, x)
+    upper = np.ones_like(x)
+    fraction = lower = 1 / (1 - (a + b) * x / (a + 1))
+    for m in range(1, _MOST_TERMS):
+        for term in (m * (b - m) / (a + 2 * m - 1), -(a + m) * (a + b + m) / (a + 2 * m + 1)):
+            step = term * x / (a + 2 * m)
+            upper, lower = 1 + step / upper, 1 / (1 + step * lower)
+            fraction = fraction * upper * lower
+        if not (np.abs(upper * lower - 1) > _PRECISION).any():
+            break
+    with np.errstate(divide="ignore"):
+        logarithm = a * np.log(x) + b * np.log1p(-x) + _log_gamma(a + b) - _log_gamma(a) - _log_gamma(b)
+    tail = np.exp(logarithm) * fraction / a
+    return np.where(is_above, 1 - tail, tail).astype(np.float64)
 
 
 def _median_of_known(values: Floats) -> Floats:
