@@ -54,9 +54,11 @@ def ending_of(lines: Lines) -> Ending:
     earlier = lines.paid_at[(lines.paid_at < start) & (lines.paid_at >= start - _DAYS_COMPARED * DAY_SECONDS)]
     if not len(earlier):
         return Ending()
-    days_back, is_later = (start - 1 - earlier) // DAY_SECONDS, earlier % DAY_SECONDS > last - start
-    traded = np.flatnonzero(np.bincount(days_back))
-    is_cut = is_later.sum() >= max(_LEAST_SHARE_MISSING * len(earlier), _LEAST_LINES_MISSING * len(traded))
-    usual = np.median(np.bincount(days_back, ~is_later)[traded])
+    days_back = (start - 1 - earlier) // DAY_SECONDS
+    by_day = np.bincount(days_back)
+    later = np.bincount(days_back[earlier + (days_back + 1) * DAY_SECONDS > last], minlength=len(by_day))
+    traded = np.flatnonzero(by_day)
+    is_cut = later.sum() >= max(_LEAST_SHARE_MISSING * len(earlier), _LEAST_LINES_MISSING * len(traded))
+    usual = np.median((by_day - later)[traded])
     is_stub = _STUB_SHARE * usual > max(int((lines.paid_at >= start).sum()), _LEAST_LINES_MISSING)
     return Ending(last if is_cut else None, bool(is_stub))

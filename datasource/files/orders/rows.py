@@ -77,10 +77,11 @@ class OrderRows:
             if name in self:
                 said, last = np.flatnonzero(self.kept & ~self[name].is_blank), np.full(len(keys.texts), -1)
                 np.maximum.at(last, keys.codes[said], said)
-                for number in np.flatnonzero(last >= 0).tolist():
-                    records.setdefault(number, {key_field: str(keys.texts[number])})[field] = self[name].at(
-                        last[number]
-                    )
+                numbers = np.flatnonzero(last >= 0)
+                ids = keys.texts.take(numbers).to_pylist()
+                texts = self[name].texts.take(self[name].codes[last[numbers]]).to_pylist()
+                for number, key, text in zip(numbers.tolist(), ids, texts, strict=True):
+                    records.setdefault(number, {key_field: key})[field] = text
         return records
 
     def reject(self, rows: Mask, name: str, reason: str) -> None:

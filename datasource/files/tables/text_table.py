@@ -143,14 +143,16 @@ class _Body:
             return None
         data, names = self._data, [str(each) for each in range(self._width)]
         block, has_quotes = memoryview(data)[start:end], data.find(b'"', start, end) >= 0
-        if has_quotes and (
-            _count(block, '"') % 2 or data.find(f'{self._separator} "'.encode(), start, end) >= 0
-        ):
+        if has_quotes and _count(block, '"') % 2:
+            return None
+        # Arrow takes a quote after a space for part of the text, which is right only inside a quoted cell.
+        may_be_padded = has_quotes and data.find(f'{self._separator} "'.encode(), start, end) >= 0
+        if may_be_padded and not _is_neatly_quoted(block, self._separator):
             return None
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+                pyarrow.csv.ReadOptions(column_names=names),
                 pyarrow.csv.ParseOptions(
                     delimiter=self._separator, ignore_empty_lines=False, newlines_in_values=has_quotes
                 ),
@@ -194,6 +196,15 @@ class _Body:
             ) from None
         columns = [pa.chunked_array([each], pa.string()) for each in zip(*rows, strict=True)]
         return Piece(columns, source.tell() / len(self._data), overlong), source.tell()
+
+
+def _is_neatly_quoted(block: memoryview, separator: str) -> bool:
+    """Whether each quote opens a cell, closes one or is doubled. There are an even number."""
+    text = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(text == ord('"'))
+    # At either end of the block, a quote is its own neighbour.
+    outside = text.take(quotes.reshape(-1, 2) + np.array([-1, 1]), mode="clip")
+    return not outside.tobytes().translate(None, f'{separator}"\r\n'.encode())
 
 
 def _count(block: memoryview, character: str) -> int:

@@ -59,9 +59,9 @@ class Times:
 
 
 def read_times(column: TextColumn, rows: Mask, where: str, order: DateOrder | None) -> Times:
-    texts, is_used = column.texts, column.are_used(rows)
+    texts, offsets = column.texts, None
     day, clock = np.empty((2, len(texts)), np.int64)
-    is_iso, offset = matches(texts, _ISO), np.full(len(texts), NO_OFFSET)
+    is_iso = matches(texts, _ISO)
     try:
         seconds = texts.filter(is_iso).cast(pa.timestamp("s")).cast(pa.int64()).to_numpy()
         clock[is_iso] = seconds % DAY_SECONDS
@@ -70,12 +70,14 @@ def read_times(column: TextColumn, rows: Mask, where: str, order: DateOrder | No
         # Such as 30 February, which must not spoil the others.
         is_iso[:] = False
     if not is_iso.all():
-        others = ~is_iso
+        others, is_used = ~is_iso, column.are_used(rows)
+        offset = np.full(len(texts), NO_OFFSET)
         day[others], clock[others], offset[others] = _read_any(
             texts.filter(others), is_used[others], where, order
         )
-    has_offsets = (offset[is_used] != NO_OFFSET).any()
-    return Times(day[column.codes], clock[column.codes], offset[column.codes] if has_offsets else None)
+        if (offset[is_used] != NO_OFFSET).any():
+            offsets = offset[column.codes]
+    return Times(day[column.codes], clock[column.codes], offsets)
 
 
 def _read_any(
