@@ -9,7 +9,7 @@ from pathlib import Path
 import tomlkit
 
 from app.stack.stack import Stack
-from benchmarks.chain import SECONDS, sell, start_chain
+from benchmarks.speed.orders import SECONDS, sell, start_chain
 from tests.support.pos import zone_at_noon
 from tests.support.processes import Follower
 

@@ -1,11 +1,29 @@
 """A real 1080p wall in a process of its own, which says when each total was painted."""
 
 import asyncio
+import logging
 import multiprocessing
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 
 TICK_MILLISECONDS = 16
+
+
+def in_window(job, *arguments):
+    """The result of a coroutine function, run under Qt in a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_on_qt, job, *arguments).result()
+
+
+def _on_qt(job, *arguments):
+    from app.runtime.display import start_qt
+
+    logging.disable()
+    application = start_qt()
+    from app.runtime.run import on_qt
+
+    return on_qt(application, job(*arguments))
 
 
 def _launch(config, pipe):
@@ -27,7 +45,7 @@ def _watch(config, pipe):
     from benchmarks.speed.peers import megabytes
     from indicators.model.query import Query
 
-    paints, ticks = [], []
+    paints, ticks, compared = [], [], []
 
     class Watcher(QObject):
         def eventFilter(self, panel, event):
@@ -38,6 +56,8 @@ def _watch(config, pipe):
             ):
                 # After the frame, not before it.
                 QTimer.singleShot(0, lambda: paints.append((time.time(), figures.headline.amount // 100)))
+                if not compared and figures.change and figures.change.ratio is not None:
+                    compared.append(time.time())
             return False
 
     async def run():
@@ -47,6 +67,7 @@ def _watch(config, pipe):
         answers = {
             "paints": lambda since: [each for each in paints if each[0] >= since],
             "ticks": lambda since, until: [each for each in ticks if since <= each <= until],
+            "compared": lambda: compared,
             "status": lambda: window.snapshot.status,
             "megabytes": megabytes,
         }

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 import numpy as np
@@ -13,12 +14,13 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
-from benchmarks.speed import messages
-from benchmarks.speed.board import Wall
+from benchmarks.speed import bare, messages, release
+from benchmarks.speed.board import Wall, in_window
 from tests.support.feeder import Feeder
+from tests.support.processes import eventually
 
 PARTITIONS, ROUNDS, BACKLOG = 6, 3, 900_000
-BURSTS_A_SECOND, SECONDS = 100, 15
+RATE, BURSTS_A_SECOND, SECONDS, QUIET_SECONDS = 10_000, 100, 15, 60
 
 
 class Sales:
@@ -88,36 +90,65 @@ def _p99(values):
     return float(np.percentile(values, 99))
 
 
-def _bare_window():
-    """The seconds that no launch can beat."""
+def _bare_to_pixel(site, sales):
+    ready, count = site.folder / "ready", SECONDS * RATE
+    given = (site.kafka.bootstrap_servers, site.topics["store_hour"], PARTITIONS, count, ready)
+    with ThreadPoolExecutor(1) as pool:
+        painting = pool.submit(in_window, bare.paint_counts, *given)
+        eventually(ready.exists)
+        produced_at = np.array(asyncio.run(sales.at_rate(RATE)))[:, 0]
+        painted_at, painted = np.array(painting.result()).T
+    counts = np.arange(1, len(produced_at) + 1) * (RATE // BURSTS_A_SECOND)
+    return _p99(painted_at[np.searchsorted(painted, counts)] - produced_at) * 1000
+
+
+def _to_saved_total(config):
+    """The seconds until the real command, with a tap on it, has its card on screen."""
     program = (
-        "import os; from PySide6.QtWidgets import QApplication, QLabel; qt = QApplication([]); "
-        "label = QLabel('0'); label.showFullScreen(); qt.processEvents(); label.repaint(); os._exit(0)"
+        "from app.runtime import opening_card as card; show = card._open\n"
+        "card._open = lambda path: (label := show(path), print(label.isVisible(), flush=True))[0]\n"
+        "from app.cli.main import main; main()"
     )
-    began = time.time()
-    subprocess.run([sys.executable, "-c", program], check=True)
-    return time.time() - began
+    times = []
+    # The first run only leaves a card.
+    for run in range(ROUNDS + 1):
+        began, command = time.time(), [sys.executable, "-c", program, "show", "--config", config]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
+            if run:
+                assert desk.stdout.readline() == "True\n"
+                times.append(time.time() - began)
+            time.sleep(SECONDS if not run else 8)
+            desk.terminate()
+    return median(times)
+
+
+def _quiet_release(config):
+    with release.running("-m", "app", "show", "--wall", "--size", "1920x1080", "--config", config) as wall:
+        time.sleep(QUIET_SECONDS)
+        used = release.cpu_seconds(wall.pid)
+        time.sleep(QUIET_SECONDS)
+        return (release.cpu_seconds(wall.pid) - used) / QUIET_SECONDS
 
 
 def _under_load(site, wall, sales):
-    found, bare, ours, late = {}, [], [], []
+    found, floor, ours, late = {}, [], [], []
     for _ in range(ROUNDS):
-        bare.append(BACKLOG / asyncio.run(sales.backlog(wall)))
+        floor.append(BACKLOG / asyncio.run(sales.backlog(wall)))
         began = time.time()
         os.kill(wall.process.pid, signal.SIGCONT)
         ended = wall.painted(sales.total, began)
         ours.append(BACKLOG / (ended - began))
         late += wall.lateness(began, ended)
         time.sleep(2)
-    found |= {"bare rate": median(bare), "our rate": median(ours), "flat out": late}
-    produced_at, totals = np.array(asyncio.run(sales.at_rate(10_000))).T
+    found |= {"bare rate": median(floor), "our rate": median(ours), "flat out": late}
+    produced_at, totals = np.array(asyncio.run(sales.at_rate(RATE))).T
     wall.painted(sales.total, produced_at[0])
     found["selling"] = wall.lateness(produced_at[0], produced_at[-1])
     painted_at, painted = np.array(wall.ask("paints", produced_at[0])).T
     return found | {"to pixel": _p99(painted_at[np.searchsorted(painted, totals)] - produced_at) * 1000}
 
 
-def measure():
+def _measure():
     with evening_site() as site:
         site.sections["campaigns"] = chain.campaign_settings(site)
         # A frozen wall must not take its own pause for a fault.
@@ -141,17 +172,47 @@ def measure():
             wall.settle()
             found |= {
                 "history seconds": time.time() - began,
+                "first total": began - wall.launched,
+                "first comparison": wall.ask("compared")[0] - wall.launched,
                 "history": wall.lateness(began, time.time()),
             }
             time.sleep(SECONDS)
             found |= {
                 "idle": wall.lateness(time.time() - SECONDS + 3, time.time()),
-                "quiet": wall.ask("quiet", 60),
+                "quiet": wall.ask("quiet", QUIET_SECONDS),
             }
             found["megabytes"] = wall.ask("megabytes")
-        found["bare window"] = median(_bare_window() for _ in range(ROUNDS))
+        found["bare history"] = bare.history_seconds(site, chain.past_days(site))
+        found["quiet release"] = _quiet_release(site.config())
+        found["bare window"] = median(bare.window_seconds() for _ in range(ROUNDS))
+        found["card"] = _to_saved_total(site.config())
         found["cached"] = median(launch(site.config()) for _ in range(ROUNDS))
+        sales = Sales(site, total)
         with Wall(site.config()) as wall:
             wall.settle()
-            found |= _under_load(site, wall, Sales(site, total))
-            return found | {"megabytes": max(found["megabytes"], wall.ask("megabytes"))}
+            found |= _under_load(site, wall, sales)
+            found["megabytes"] = max(found["megabytes"], wall.ask("megabytes"))
+        return found | {"bare to pixel": _bare_to_pixel(site, sales)}
+
+
+def rows():
+    found = _measure()
+
+    def ratio(name, own, floor, sign, target, spec=".2f", unit="s"):
+        remark = f"{found[own]:{spec}} and {found[floor]:{spec}} {unit}"
+        return name, found[own] / found[floor], sign, target, remark
+
+    yield ratio("History, against PyMySQL", "history seconds", "bare history", "≤", 2)
+    yield ratio("First comparison, against first total", "first comparison", "first total", "≤", 2)
+    phases = {"idle": "idle", "selling": "at 10,000 a second", "flat out": "flat out", "history": "loading"}
+    for phase, name in phases.items():
+        yield f"Longest pause {name}, ms", max(found[phase]), "≤", 50, f"p99 {_p99(found[phase]):.1f}"
+    own, floor = found["to pixel"], found["bare to pixel"]
+    remark = f"{own:.0f} and {floor:.0f} ms"
+    yield "Message to pixel, p99, frames over bare", (own - floor) * 60 / 1000, "≤", 4, remark
+    yield ratio("Launch to a desk's saved total, against bare", "card", "bare window", "≤", 2.5)
+    yield ratio("Launch to the whole saved board, likewise", "cached", "bare window", "≤", 2.5)
+    yield ratio("Launch with no cache, likewise", "cold", "bare window", "≤", 6)
+    yield ratio("Kafka to window, against getmany", "our rate", "bare rate", "≥", 0.7, ",.0f", "a second")
+    yield ratio("A quiet wall, against the release", "quiet", "quiet release", "≤", 0.5, ".1%", "of a core")
+    yield "Whole process, MB", found["megabytes"], "≤", 500, ""

@@ -171,3 +171,28 @@ def contend(kind, stores=5000, hours=HOURS):
     """Messages a second for each size of batch, the growth in memory, and the seconds to load every key."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_contend, kind, stores, hours).result()
+
+
+def rows():
+    ours, perspective, pandas = map(contend, (Ours, Perspective, Pandas))
+    for name, peer, least in (("Perspective", perspective, 4), ("pandas", pandas, 5)):
+        for size in BATCHES:
+            own, theirs = ours["rates"][size], peer["rates"][size]
+            yield (
+                f"Rate against {name}, batches of {size:,}",
+                own / theirs,
+                "≥",
+                least,
+                f"{own:,.0f} and {theirs:,.0f} a second",
+            )
+    own, theirs = ours["megabytes"], perspective["megabytes"]
+    yield "Memory against Perspective", own / theirs, "≤", 0.25, f"{own:.0f} and {theirs:.0f} MB"
+    few, many = (contend(Ours, stores, HOURS[-72:]) for stores in (5000, 50_000))
+    for name, key in (("time", "loading"), ("memory", "megabytes")):
+        yield (
+            f"Ten times the stores, {name}",
+            many[key] / few[key],
+            "≤",
+            12,
+            f"{many[key]:.1f} and {few[key]:.1f}",
+        )

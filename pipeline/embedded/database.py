@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from pipeline.schema.column_types import ID, WALL_TIME, Money
 from pipeline.schema.provision_tables import create_embedded
 from pipeline.schema.result_writer import ResultWriter
 from pipeline.schema.tables import ResultSchema
+
+_ROWS_A_STATEMENT = 300
 
 ORDER_LINE = sa.Table(
     "order_line",
@@ -45,9 +48,13 @@ def results_database(folder: Path) -> Database:
 
 def bulk_insert(connection: sa.Connection, table: sa.Table, columns: Mapping[str, Sequence[Any]]) -> None:
     """Columns already in SQLite's own spelling. It is several times quicker than binding through types."""
-    if rows := list(zip(*columns.values(), strict=True)):
-        marks = ", ".join("?" * len(columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({_quoted(columns)}) VALUES ({marks})", rows)
+    width, cells = len(columns), list(chain.from_iterable(zip(*columns.values(), strict=True)))
+    row = f"({', '.join('?' * width)})"
+    # Many rows to a statement, since the driver gives up the interpreter after each one.
+    for start in range(0, len(cells), _ROWS_A_STATEMENT * width):
+        some = tuple(cells[start : start + _ROWS_A_STATEMENT * width])
+        rows = ", ".join([row] * (len(some) // width))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({_quoted(columns)}) VALUES {rows}", some)
 
 
 def _quoted(columns: Iterable[str]) -> str:
@@ -60,9 +67,11 @@ def details_database(folder: Path) -> Database:
 
 def create_details(schema: ResultSchema, connection: sa.Connection, stores: Collection[Store]) -> None:
     facts = [schema.results[each, Link.PRIMARY] for each in (*DETAILS, HEARTBEAT)]
-    schema.metadata.create_all(
-        connection, [*facts, schema.store, schema.product, schema.member, schema.warehouse]
-    )
+    tables = [*facts, schema.store, schema.product, schema.member, schema.warehouse]
+    schema.metadata.create_all(connection, tables)
+    # Nothing follows these tables by their times, and each index slows the filling.
+    for index in (index for each in tables for index in each.indexes if "updated_at" in index.columns):
+        index.drop(connection)
     bulk_insert(
         connection,
         schema.store,

@@ -174,7 +174,7 @@ class DemoDetails:
             "units": (counts + random.poisson(0.8 * counts)) * SCALE,
             "discount": (sales * markdown / (1 - markdown)).astype(np.int64),
         }
-        return {"day": [str(day)] * len(store)} | {name: each.tolist() for name, each in columns.items()}
+        return _in_key_order(day, columns)
 
     def _past_members(self, connection: sa.Connection, table: sa.Table, day: date) -> Ints:
         random = np.random.default_rng([self._seed, 11, day.toordinal()])
@@ -196,9 +196,11 @@ class DemoDetails:
             "refunds": sales * 0,
             "orders": counts,
         }
-        bulk_insert(
-            connection,
-            table,
-            {"day": [str(day)] * len(ids)} | {name: each.tolist() for name, each in columns.items()},
-        )
+        bulk_insert(connection, table, _in_key_order(day, columns))
         return ids
+
+
+def _in_key_order(day: date, columns: dict[str, Any]) -> dict[str, list[Any]]:
+    """SQLite then only appends. The first column follows the day in the key."""
+    order = np.argsort(next(iter(columns.values())).astype(str), kind="stable")
+    return {"day": [str(day)] * len(order)} | {name: each[order].tolist() for name, each in columns.items()}

@@ -4,21 +4,22 @@ sustains.
 
 import asyncio
 import multiprocessing
-import os
 import random
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.speed.release import cpu_seconds
 from tests.support.pos import Pos, zone_at_noon
 from tests.support.processes import eventually
 
 STORES, SKUS, MEMBERS, LINES_AN_ORDER = 5000, 2000, 200_000, 2
 SECONDS = 40
-RATES = (100, 100, 250, 500, 1000, 1500, 2000, 3000, 4000)
+RATES, RELEASE_RATE = (100, 500, 1000, 1500, 2000), 500
+# The wall and the tables must both be this close behind.
+SUSTAINED_SECONDS = 10
 _BATCHES_A_SECOND = 20
 _INSERT = (
     "INSERT INTO sale_line (order_id, store_id, channel, member_id, sku, quantity, amount, "
@@ -88,11 +89,6 @@ def sell(pos, rate, commits, lines=LINES_AN_ORDER):
     return rate * SECONDS / (time.monotonic() - began)
 
 
-def cpu_seconds(server):
-    fields = Path(f"/proc/{server._process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def size(paths):
     return sum(each.stat().st_size for each in paths if each.is_file())
 
@@ -111,7 +107,7 @@ def start_chain(stack, zone):
     return pos
 
 
-def main():
+def rows():
     from app.stack.stack import Stack
 
     zone, commits = zone_at_noon(), []
@@ -127,13 +123,10 @@ def main():
             return pipe.recv()
 
         eventually(lambda: ask()[1] == "stream")
-        servers = (stack.database, stack.connect, stack.kafka, stack.flink)
-        print(
-            "orders/s   p50 s   p99 s   max s  tables behind s   CPU ms an order: database, "
-            "Connect, Kafka, Flink"
-        )
-        for rate in tuple(map(int, sys.argv[1:])) or RATES:
-            first, used = len(commits), np.array(list(map(cpu_seconds, servers)))
+        pids = [each._process.pid for each in (stack.database, stack.connect, stack.kafka, stack.flink)]
+        sustained = 0
+        for rate in RATES:
+            first, used = len(commits), np.array(list(map(cpu_seconds, pids)))
             achieved = sell(pos, rate, commits)
             eventually(
                 lambda: pos.sql("SELECT SUM(sales) FROM sku_day", database="sales")[0][0] == commits[-1][1],
@@ -143,25 +136,24 @@ def main():
             eventually(lambda: ask()[0][-1][1] == commits[-1][1], 900)
             (painted_at, totals), (committed_at, sums) = np.array(ask()[0]).T, np.array(commits[first:]).T
             assert (np.diff(totals) >= 0).all(), "the total dipped"
-            late = np.percentile(painted_at[np.searchsorted(totals, sums)] - committed_at, [50, 99, 100])
-            costs = (np.array(list(map(cpu_seconds, servers))) - used) * 1000 / (rate * SECONDS)
-            print(
-                f"{achieved:8,.0f}{late[0]:8.2f}{late[1]:8.2f}{late[2]:8.2f}{behind:17.1f}   "
-                f"{', '.join(f'{each:.2f}' for each in costs)}",
-                flush=True,
+            late = np.percentile(painted_at[np.searchsorted(totals, sums)] - committed_at, [50, 99])
+            costs = (np.array(list(map(cpu_seconds, pids))) - used) * 1000 / (rate * SECONDS)
+            remark = (
+                f"median {late[0]:.2f}; tables {behind:.1f} s behind; CPU ms an order in the database, "
+                f"Connect, Kafka and Flink: {', '.join(f'{each:.2f}' for each in costs)}"
             )
-            if max(late[1], behind) > 10:
+            yield f"Commit to pixel at {achieved:,.0f} orders a second, p99, s", late[1], "", None, remark
+            if max(late[1], behind) > SUSTAINED_SECONDS:
                 break
+            sustained = round(achieved, -1)
+        remark = f"{sustained:,.0f} a second"
+        yield "Orders sustained, against the release's 500", sustained / RELEASE_RATE, "≥", 2, remark
         time.sleep(25)
         lines = commits[-1][1]
         board.kill()
         for job in ("topics", "tables"):
             state = size(stack.flink.last_checkpoint(stack.files / f"{job}.sql").parent.iterdir())
-            print(f"State of the {job} job: {state / lines:,.0f} bytes a line, of {lines:,}")
+            yield f"State of the {job} job, bytes a line", state / lines, "", None, ""
         for topic in ("orders", "store_hour"):
             stored = size((stack.kafka.folder / "data").glob(f"salesdeck_{topic}-*/*.log"))
-            print(f"Topic {topic}: {stored / lines:,.0f} bytes a line")
-
-
-if __name__ == "__main__":
-    main()
+            yield f"Topic {topic}, bytes a line", stored / lines, "", None, ""

@@ -1,17 +1,38 @@
-"""How soon do the Products, Stock and Members pages open on large tables, and does the window keep up?"""
+"""The Products, Stock and Members pages on large tables, beside the release's."""
 
 import time
 from datetime import timedelta
 from statistics import median
 
-import numpy as np
-
 from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
+from benchmarks.speed import release
+from benchmarks.speed.board import in_window
 from tests.support.feeder import Feeder
 
 SKUS, REGIONS, MEMBERS, MEMBER_DAYS, ROWS_A_DAY = 50_000, 30, 600_000, 2_000_000, 200_000
-ROUNDS, TICK_MILLISECONDS = 3, 16
+ROUNDS, PAGES = 3, ("products", "stock", "members")
+
+_THE_RELEASE = """
+import asyncio, pathlib, sys, time
+from app.live import live_showing
+from indicators.focus import Focus
+
+async def run():
+    showing = live_showing(pathlib.Path(sys.argv[1]), Focus())
+    async with showing.running():
+        while not showing.snapshot().status.is_settled:
+            await asyncio.sleep(0.1)
+        for page in sys.argv[2:]:
+            showing.show_page(None, page)
+            began = time.monotonic()
+            while (answer := showing.snapshot().details[page]).is_reading:
+                await asyncio.sleep(0.1)
+            assert not answer.problem, answer.problem
+            print(time.monotonic() - began)
+
+asyncio.run(run())
+"""
 
 
 def fill(site):
@@ -56,25 +77,18 @@ def fill(site):
         site.today,
     )
     site.sql("ANALYZE TABLE sku_day, stock, member_day, member, product, store")
-    for table in ("sku_day", "stock", "member_day"):
-        print(f"{table}: {site.sql(f'SELECT COUNT(*) FROM {table}')[0][0]:,} rows")
 
 
-async def measure(site):
-    from PySide6.QtCore import Qt, QTimer
-
+async def _open_pages(config):
+    """By page: the seconds to its first figures, and to the whole of it the first time and the next."""
     from app.boards.live import live_session
-    from app.runtime.segments import Segments
-    from indicators.details.members import Segment
+    from datasource.details.kept import KeptAnswers
     from indicators.model.query import Query
     from tests.support.windows import Screen
 
-    session, ticks = live_session(site.config(), Query()), []
-    timer = QTimer(interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    session = live_session(config, Query())
 
     async def opening(page):
-        # A fresh start, so that nothing is shown from an earlier round.
         session.detail_loader._loads.clear()
         began = time.monotonic()
         window.open_page(page)
@@ -84,49 +98,45 @@ async def measure(site):
         assert not window.snapshot.details[page].problem, window.snapshot.details[page].problem
         return first, time.monotonic() - began
 
-    async def counting(segment):
-        began = time.monotonic()
-        assert (await Segments(session).count(window.snapshot, segment)).buyers.count
-        return (time.monotonic() - began,) * 2
+    async def twice(page):
+        session.detail_loader._kept = KeptAnswers()
+        return *await opening(page), (await opening(page))[1]
 
-    async def row(name, act):
-        ticks.clear()
-        firsts, wholes = zip(*[await act() for _ in range(ROUNDS)], strict=True)
-        p99, worst = np.percentile(np.diff(ticks) * 1000 - TICK_MILLISECONDS, [99, 100])
-        print(f"{name:<44}{median(firsts):>7.2f}{median(wholes):>9.2f}{p99:>9.1f}{worst:>9.1f}", flush=True)
+    async def medians(page):
+        return list(map(median, zip(*[await twice(page) for _ in range(ROUNDS)], strict=True)))
 
     async with session.running():
         screen = Screen(session)
         window = screen.window
         await screen.until(lambda: screen.status.is_settled)
-        timer.start()
-        print(f"\n{'':<44}first s  whole s   p99 ms  worst ms")
-        for page in ("products", "stock", "members"):
-            await row(f"Open {page}", lambda page=page: opening(page))
-        for name, segment in {
-            "everyone in 90 days": Segment(),
-            "tier, recency, orders and spend": Segment(90, "Tier 1", None, None, 7, 60, 2, 300 * 10_000),
-            "one region": Segment(region="R3"),
-        }.items():
-            await row(f"Count a segment: {name}", lambda segment=segment: counting(segment))
+        found = {page: await medians(page) for page in PAGES}
+        session.board.query = Query(period="range", first=window.snapshot.day - timedelta(days=6))
+        window.open_page("overview")
+        await screen.until(lambda: screen.status.is_settled)
+        found["week"] = await twice("products")
         window.close()
+        return found
 
 
-def main():
-    from app.runtime.display import start_qt
-
+def rows():
     with evening_site() as site:
         site.kafka.kill()
         del site.sections["kafka"]
         fill(site)
         Feeder(site, ["tables"]).flush()
-        application = start_qt()
-        from app.runtime.run import share_the_interpreter
-        from tests.support.windows import run_on_qt
-
-        _collector = share_the_interpreter()
-        run_on_qt(application, measure(site))
-
-
-if __name__ == "__main__":
-    main()
+        with release.running("-c", _THE_RELEASE, site.config(), *PAGES) as process:
+            before = dict(zip(PAGES, map(float, process.stdout), strict=True))
+        found = in_window(_open_pages, site.config())
+    for page in PAGES:
+        (figures, first, again), name = found[page], page.capitalize()
+        remark = f"{first:.1f} and {before[page]:.1f} s; first figures after {figures:.1f}"
+        yield f"{name}, times the release's speed", before[page] / first, "≥", 3, remark
+        yield f"{name} again, likewise", before[page] / again, "≥", 10, f"{again:.1f} s"
+    _figures, first, again = found["week"]
+    yield (
+        "Products for 7 days again, times the first",
+        first / again,
+        "",
+        None,
+        f"{again:.1f} and {first:.1f} s",
+    )
