@@ -126,7 +126,8 @@ def _incomplete_beta(a: Floats, b: Floats, x: Floats) -> Floats:
     with np.errstate(divide="ignore"):
         logarithm = a * np.log(x) + b * np.log1p(-x) + _log_gamma(a + b) - _log_gamma(a) - _log_gamma(b)
     tail = np.exp(logarithm) * fraction / a
-    return np.where(is_above, 1 - tail, tail).astype(np.float64)
+    share: Floats = np.where(is_above, 1 - tail, tail)
+    return share
 
 
 def _median_of_known(values: Floats) -> Floats:
