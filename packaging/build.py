@@ -51,6 +51,8 @@ def main() -> None:
         from deb import build_deb
 
         strip(DIST / "salesdeck")
+        # Here the windowed program would be a second copy of the other, with all the Python code in it.
+        (DIST / "salesdeck" / "salesdeck-window").symlink_to("salesdeck")
         build_deb(DIST / "salesdeck", BUILD / "deb", release)
     print(*sorted(DIST.iterdir()), sep="\n")
 
