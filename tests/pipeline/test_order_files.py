@@ -335,5 +335,10 @@ def test_quantity_times_price_rounds_half_up_and_a_refund_column_adds_a_line(rea
     assert lines.amount.tolist() == [13, 30_000, -20_000]
 
 
+def test_a_price_in_ten_thousands_is_multiplied_before_it_is_rounded(read):
+    orders = read("time,quantity,price (万元)\n2026-01-02,3,0.000000015\n2026-01-02,1e14,1e14\n")
+    assert (orders.lines.amount.tolist(), read.rejects.count) == ([5], 1)
+
+
 def test_a_store_that_is_really_called_total_still_counts(read):
     assert len(read("time,store,amount\n2026-01-02,Shell,5\n2026-01-02,Total,7\n").lines) == 2

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from datasource.decode.rows import ABSENT
 from datasource.files.orders.columns import MONEY_FIELDS
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.numbers import as_decimals, as_units, read_numbers, unit_in
+from datasource.files.tables.numbers import as_decimals, as_units, multiplied, read_numbers, unit_in
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.catalog import Ints
@@ -137,5 +136,5 @@ def _numbers(rows: OrderRows, needed: set[str]) -> dict[str, pa.Array]:
 def _products(rows: OrderRows, numbers: dict[str, pa.Array]) -> Ints:
     quantities, prices = numbers["quantity"], numbers["price"]
     codes, pairs = pd.factorize(rows["quantity"].codes.astype(np.int64) * len(prices) + rows["price"].codes)
-    products = pc.multiply(quantities.take(pairs // len(prices)), prices.take(pairs % len(prices)))
+    products = multiplied(quantities.take(pairs // len(prices)), prices.take(pairs % len(prices)))
     return as_units(products, unit_in(rows.cells, "price")).take(codes)

@@ -90,6 +90,11 @@ def as_decimals(numbers: pa.Array) -> pa.Array:
     return numbers.cast(pa.decimal256(35, 20), safe=False)
 
 
+def multiplied(one: pa.Array, other: pa.Array) -> pa.Array:
+    """Arrow allows a product more digits than these can have, which would leave none for a unit."""
+    return pc.multiply(one, other).cast(pa.decimal256(69, 40))
+
+
 def as_units(decimals: pa.Array, unit: Decimal = Decimal(1)) -> Ints:
     """In units of 1/10,000, rounded half up. `ABSENT` for a null, or for more than a line could be."""
     amounts = pc.multiply(decimals, unit)
