@@ -50,7 +50,7 @@ def fill_day(site, day, hours=24, stores=STORES, suffix=""):
     )
     minute = "h.hour + INTERVAL m.seq MINUTE"
     # Each hour's sums are spread evenly over its minutes, and the first takes what is left over.
-    share = "IF(m.seq, ROUND(h.{0} / 60), h.{0} - 59 * ROUND(h.{0} / 60))".format
+    share = "IF(m.seq, FLOOR(h.{0} / 60), h.{0} - 59 * FLOOR(h.{0} / 60))".format
     site.sql(
         f"""INSERT INTO channel_minute{suffix}
         SELECT {minute}, h.channel, {share("sales")}, {share("refunds")}, 80, {written.format(minute)}

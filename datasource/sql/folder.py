@@ -22,6 +22,8 @@ from indicators.model.contract import ABSENT_MEANS_NONE, HOUR, Kind
 # A server also counts the groups that it reads back, and no statement may examine over 100,000 rows.
 _ROWS_A_STATEMENT = 85_000
 _FIRST_SLOTS = 2
+# More groups outgrow a default temporary table, and on disk they take longer than sending the rows.
+_MOST_GROUPS = 12_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ class Folder:
         step = min(max(_ROWS_A_STATEMENT // series - 3, 1), SLOTS) if series else _FIRST_SLOTS
         whole = self.table.whole_day
         for slots in (whole[start : start + step] for start in whole[::step]):
-            grouped = self._grouped(connection, day, slots) if self._can_group else None
+            grouped = (
+                self._grouped(connection, day, slots) if self._can_group and series <= _MOST_GROUPS else None
+            )
             read, skipped = self.table.rows_read, 0
             if grouped is None:
                 batch = self.table.read(connection, day, slots)
