@@ -11,7 +11,6 @@ root = Path(SPECPATH).parent
 made = root / "build"
 sys.path.insert(0, str(root))
 unused_qt = ("Network", "Qml", "Quick", "Pdf", "VirtualKeyboard", "Sql", "Designer", "Help", "EglFS", "EglFs")
-unused_scipy = ("fft", "integrate", "interpolate", "linalg", "ndimage", "optimize", "signal", "sparse", "spatial", "stats")
 imported_by_name = ("apprise", "aiokafka", "shellingham", "wakepy", "psycopg", "psycopg_binary", "oracledb")
 # Compiled code imports these.
 imported_by_name += ("cryptography", "fastavro")
@@ -47,9 +46,8 @@ analysis = Analysis(
     ],
     excludes=[
         *(f"PySide6.Qt{each}" for each in unused_qt),
-        *(f"scipy.{each}" for each in unused_scipy),
         *(f"pyarrow.{each}" for each in ("_s3fs", "_gcsfs", "_azurefs", "_hdfs", "_flight", "_orc")),
-        *("hypothesis", "jinja2", "mypy", "openpyxl", "pyarrow.flight", "pytest", "readline", "setuptools", "tkinter"),
+        *("hypothesis", "jinja2", "mypy", "openpyxl", "pyarrow.flight", "pytest", "readline", "scipy", "setuptools", "tkinter"),
     ],
 )
 # Plugins would bring those modules' libraries back in.

@@ -1,6 +1,5 @@
 """The `salesdeck` program. Its imports are light, so that a saved total can be shown before the rest."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from app.runtime.guard import run_guarded
 
 
 def main() -> None:
-    # No matrix here is large enough to repay NumPy's starting a thread for each core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     usual = ["show"] if has_settings() else (["setup"] if has_a_viewer() else [])
     is_from_icon = not sys.argv[1:] or Path(sys.argv[0]).stem == "salesdeck-window"
     run_guarded(lambda: _run(sys.argv[1:] or usual), is_from_icon=is_from_icon)

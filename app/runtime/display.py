@@ -58,6 +58,8 @@ def show_problem(text: str) -> None:
 
 
 def start_qt() -> "QApplication":
+    # Qt otherwise fills the outline of every digit over 64 pixels anew in each frame, eight times slower.
+    os.environ.setdefault("QT_MAX_CACHED_GLYPH_SIZE", "600")
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication

@@ -20,6 +20,8 @@ def run_guarded(run: Callable[[], object], *, is_from_icon: bool = False) -> Non
     """Sets a process up, and turns a problem into its sentence and exit status."""
     # Imports make many objects and no garbage.
     gc.set_threshold(20_000)
+    # No matrix here is large enough to repay NumPy's starting a thread for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # With a broker down, aiokafka logs many errors a second. The route reports it once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL + 1)
     # Commands say what users need on standard error. Without a handler, the log would join in.

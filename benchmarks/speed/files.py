@@ -111,8 +111,3 @@ def rows():
             if most is not None:
                 remark = f"{own:.{places}f} and {pandas:.{places}f} {unit}; DuckDB {duckdb:.{places}f} {unit}"
                 yield f"{lines:,} lines against pandas, {name}", own / pandas, "≤", most, remark
-
-
-if __name__ == "__main__":
-    for name, figure, sign, target, remark in rows():
-        print(f"{name:<45}{figure:>8.2f}  {sign} {target:<6}{remark}", flush=True)

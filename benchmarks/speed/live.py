@@ -176,7 +176,8 @@ def _measure():
                 "first comparison": wall.ask("compared")[0] - wall.launched,
                 "history": wall.lateness(began, time.time()),
             }
-            time.sleep(SECONDS)
+            # What it has loaded is saved within a minute.
+            time.sleep(QUIET_SECONDS + SECONDS)
             found |= {
                 "idle": wall.lateness(time.time() - SECONDS + 3, time.time()),
                 "quiet": wall.ask("quiet", QUIET_SECONDS),

@@ -1,6 +1,6 @@
 """Turns raw rows, from Kafka or SQL alike, into ledger batches and beats."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
@@ -17,7 +17,7 @@ from datasource.decode.spellings import ExtraSpellings, Spellings
 from datasource.feed.clock import Clock
 from indicators.ledger.catalog import MOST_SERIES, SPARE_SERIES, Catalog, Ints, Mask, SeriesKey
 from indicators.ledger.daybook import Beat
-from indicators.ledger.ledger import Batch, block_number, day_of_block
+from indicators.ledger.ledger import Batch, block_number, day_of_block, distinct_blocks
 from indicators.model import money
 from indicators.model.calendar import ONE_DAY, Calendar
 from indicators.model.contract import (
@@ -71,6 +71,22 @@ class _Known(dict[Any, int]):
         return self.setdefault(key, self._find(key))
 
 
+class _Keys(Sequence[tuple[Any, ...]]):
+    """Rows of those columns, made as they are asked for: a list of them costs more than looking them up."""
+
+    def __init__(self, *columns: Sequence[Any]) -> None:
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, index: Any) -> Any:
+        return tuple(each[index] for each in self._columns)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return zip(*self._columns, strict=True)
+
+
 class RowDecoder:
     def __init__(
         self, indicator: Indicator, decoding: Decoding, layout: Layout | None = None, *, scaled: bool = False
@@ -118,7 +134,7 @@ class RowDecoder:
         for index in set(np.flatnonzero(~sent[0]).tolist()).difference(deletes):
             faults.setdefault(index, f"{self._layout.field(indicator.values[0].name)} is missing")
         # Ids come last, so that a bad row adds no store to the catalog.
-        keys = list(zip(offsets.tolist(), *columns[1 : len(indicator.key)], strict=True))
+        keys = _Keys(offsets.tolist(), *columns[1 : len(indicator.key)])
         series, is_held = self._number_keys(keys, blocks, faults)
         good: slice | Mask = slice(None)
         if faults or not is_held.all():
@@ -149,20 +165,20 @@ class RowDecoder:
         self, keys: Sequence[tuple[Any, ...]], blocks: Ints, faults: Faults
     ) -> tuple[Ints, Mask]:
         """Each row's series, and whether its day is held."""
-        today, distinct = self._decoding.today(), sorted(set(blocks.tolist()))
+        today, distinct = self._decoding.today(), distinct_blocks(blocks)
         first_open, end = block_number(today, 0), block_number(today + 2 * ONE_DAY, 0)
         held = [each for each in distinct if 0 < each < end and self.holds(day_of_block(each))]
         if held and held == distinct and (held[0] >= first_open or held[-1] < first_open):
             number = self._series if held[0] >= first_open else self._past_series
             return np.array(self._convert(None, number, keys, faults, 0), np.int64), np.ones(len(keys), bool)
-        is_held, series = np.isin(blocks, held), np.zeros(len(keys), np.int64)
+        is_held, series, listed = np.isin(blocks, held), np.zeros(len(keys), np.int64), list(keys)
         for number, wanted in (
             (self._series, blocks >= first_open),
             (self._past_series, blocks < first_open),
         ):
             rows = [each for each in np.flatnonzero(wanted & is_held).tolist() if each not in faults]
             more = Faults()
-            series[rows] = self._convert(None, number, [keys[each] for each in rows], more, 0)
+            series[rows] = self._convert(None, number, [listed[each] for each in rows], more, 0)
             faults |= {rows[place]: reason for place, reason in more.items()}
         return series, is_held
 

@@ -19,7 +19,7 @@ from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator
 
 # Small enough that decoding one slice never holds up a frame.
 _SLICE = 1000
-_GATHER_SECONDS = 0.03
+_GATHER_SECONDS = 0.015
 _STALL_SECONDS = 20
 
 # The indicators that each topic carries.

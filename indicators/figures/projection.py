@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indicators.anomalies.statistics import student_quantile
 from indicators.ledger.catalog import Floats
 from indicators.model.calendar import SLOTS
 
@@ -56,10 +57,9 @@ def project(today: Floats, before: Floats, after: Floats) -> Projection | None:
     surprise, middle = np.log(pace[:, 0]), np.median(guesses)
     weights = _WEEKLY_FADE ** np.arange(len(guesses)) / (1 + (surprise / _UNLIKE) ** 2)
     mid = np.average(np.clip(guesses, middle - _OUTLIER, middle + _OUTLIER), weights=weights)
-    from scipy.special import stdtrit
-
     freedom = len(guesses) - 1 + _PRIOR_DAYS
     variance = (np.sum(np.clip(guesses - mid, -_WILD, _WILD) ** 2) + _PRIOR_DAYS * _PRIOR_SPREAD**2) / freedom
     doubt = _DOUBT_PER_SURPRISE * np.average(surprise, weights=weights)
-    reach = stdtrit(freedom, 0.5 + _CONFIDENCE / 2) * np.sqrt(variance * (1 + 1 / len(guesses)) + doubt**2)
+    spread = np.sqrt(variance * (1 + 1 / len(guesses)) + doubt**2)
+    reach = student_quantile(freedom, 0.5 + _CONFIDENCE / 2) * spread
     return Projection(*(round(today.sum() + np.exp(mid + each)) for each in (-reach, 0, reach)))

@@ -42,6 +42,12 @@ def day_of_block(number: int) -> date:
     return date.fromordinal(number // SLOTS)
 
 
+def distinct_blocks(blocks: Ints) -> list[int]:
+    """In order. A live batch is nearly always of one."""
+    found: list[int] = (blocks[:1] if (blocks == blocks[:1]).all() else np.unique(blocks)).tolist()
+    return found
+
+
 def time_of(stamps: Stamps) -> Stamps:
     return stamps >> _PARTITION_BITS
 
@@ -88,7 +94,7 @@ class Ledger:
     def apply(self, batch: Batch, accepts: Callable[[date], bool] = lambda day: True) -> bool:
         """Store the last row of each key on the accepted days. Returns whether any value changed."""
         changed = False
-        for number in np.unique(batch.blocks).tolist():
+        for number in distinct_blocks(batch.blocks):
             day, slot = day_of_block(number), number % SLOTS
             if accepts(day):
                 rows = _last_of_each(batch.series, np.flatnonzero(batch.blocks == number))
@@ -215,9 +221,10 @@ class Ledger:
 
 
 def _last_of_each(series: Ints, rows: Ints) -> Ints:
-    # NumPy does not promise which value wins when an index repeats in an assignment.
-    newest_first = rows[::-1]
-    return newest_first[np.unique(series[newest_first], return_index=True)[1]]
+    # In a plain assignment, NumPy does not promise which value wins when an index repeats.
+    last = np.full(series.max(initial=0) + 1, -1)
+    np.maximum.at(last, series[rows], rows)
+    return last[last >= 0]
 
 
 def _round_up(width: int) -> int:

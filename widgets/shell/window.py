@@ -38,7 +38,7 @@ from widgets.shell.shortcuts import add_shortcuts
 from widgets.shell.stage import Stage
 from widgets.shell.wall_keeper import WallKeeper
 
-_STARTING_MILLISECONDS, _CHANGING_MILLISECONDS, _STILL_MILLISECONDS = 50, 125, 200
+_STARTING_MILLISECONDS, _CHANGING_MILLISECONDS, _STILL_MILLISECONDS = 50, 80, 200
 _TOLD_SECONDS, _RESTS_AFTER_SECONDS = 6, 5
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
