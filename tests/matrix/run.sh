@@ -3,7 +3,7 @@
 set -uo pipefail
 servers=${XDG_CACHE_HOME:-$HOME/.cache}/salesdeck/servers
 declare -A packages=([5.7]=mysql=5.7 [8.0.28]=mysql-server=8.0.28 [8.0]=mysql-server=8.0 [8.4]=mysql-server=8.4)
-tests=(tests/pipeline/test_scan.py tests/details/test_live_pages.py tests/servers/test_{awkward_orders,doctor}.py
+tests=(tests/pipeline/test_scan.py tests/details/test_{live_pages,large_tables}.py tests/servers/test_{awkward_orders,bulk,doctor,periods}.py
     tests/servers/test_{order_systems,notes,pruning,recipes,schema,security,standby_job,switching,tables_route}.py)
 export SALESDECK_REQUIRE_SERVERS=1
 command -v micromamba >/dev/null || { echo "The servers come from conda-forge: install micromamba." >&2; exit 1; }
