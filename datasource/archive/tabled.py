@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from queue import SimpleQueue
 
 import sqlalchemy as sa
 
@@ -42,8 +43,11 @@ class TabledArchive:
         self.dimensions, self.saved = Dimensions(), SavedTotals(None, decoding)
         self._wanted: tuple[Sequence[date], Sequence[date]] = ((), ())
         self._handed: Mapping[date, DayTotals] = {}
+        self._restated: SimpleQueue[tuple[date, int]] = SimpleQueue()
         # The rest belong to the poller's thread.
         self._held: dict[date, DayTotals] = {}
+        # What was wanted when the disk was last looked at. Days asked for since may be there too.
+        self._recalled = self._wanted
         self._rows: dict[date, int] = {}
         self._stale: set[date] = set()
         self._tables, self._folders = LinkTables({}, None), list[Folder]()
@@ -61,12 +65,17 @@ class TabledArchive:
             self.problem = result if isinstance(result, Problem) else None
         return self._handed
 
+    def take_restatements(self) -> list[tuple[date, int]]:
+        """The days found to have changed since the last call, each with how far its total moved."""
+        return [self._restated.get() for _each in range(self._restated.qsize())]
+
     def _interrupt(self) -> None:
         self._discovered = float("-inf")
 
     def _recall(self) -> None:
         """Before the server is asked, so that a board which cannot reach it has these."""
-        wanted = [day for days in self._wanted for day in days]
+        self._recalled = self._wanted
+        wanted = [day for days in self._recalled for day in days]
         if len(self._held) > MOST_DAYS_KEPT:
             self._held = {day: self._held[day] for day in wanted if day in self._held}
         for day, (totals, rows, seen_through) in self.saved.read(
@@ -77,7 +86,7 @@ class TabledArchive:
         self._handed = dict(self._held)
 
     def _poll(self, connection: sa.Connection) -> None:
-        (urgent, others), began = self._wanted, time.monotonic()
+        (urgent, others), began = self._recalled, time.monotonic()
         self._pause = _LARGE_POLL_SECONDS
         if not (urgent or others):
             return
@@ -96,7 +105,7 @@ class TabledArchive:
         first_days = [each.table.first_day(connection) for each in self._folders] if due else []
         for day in due:
             self._read(connection, replace(blank, day=day), first_days)
-            if (spent := time.monotonic() - began) > _POLL_SECONDS:
+            if (spent := time.monotonic() - began) > _POLL_SECONDS and day != due[-1]:
                 # What no total is waiting for takes half of the server's time at most.
                 self._pause = 0 if day in urgent else spent
                 break
@@ -136,7 +145,9 @@ class TabledArchive:
                 rows, has_lost = rows + found.rows, has_lost or found.has_lost_rows
         is_whole = book.is_closed(self._decoding.calendar, self.dimensions) and not has_lost
         totals = replace(DayTotals.of(indicator_days, is_whole=is_whole), read_at=self._decoding.clock.now())
-        self._held[day], self._rows[day] = totals.after(self._held.get(day)), rows
+        if (before := self._held.get(day)) and (amount := totals.restated_from(before)) is not None:
+            self._restated.put((day, amount))
+        self._held[day], self._rows[day] = totals.after(before), rows
         self._stale.discard(day)
 
     def _discover(self, connection: sa.Connection) -> None:

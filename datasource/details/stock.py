@@ -64,21 +64,16 @@ class _StockReader:
             for sku, place, *sums in tables.all(self._demand(lambda row: row.sku.in_(skus)))
         }
         stock, positions = tables.rows(STOCK, where=lambda row: row.sku.in_(skus)), []
-        for sku, place, on_hand in tables.all(sa.select(stock.c.sku, stock.c.warehouse, stock.c.on_hand)):
+        counts = tables.all(sa.select(stock.c.sku, stock.c.warehouse, stock.c.on_hand))
+        held, stocked = {(sku, place): units for sku, place, units in counts}, {each[0] for each in counts}
+        # A sale that draws on no counted stock is still a sale, though no place is known to run short by it.
+        for sku, place in [*held, *(key for key in sold if key not in held and key[0] in stocked)]:
             today, both, sales = sold.get((sku, place), (0, 0, 0))
             rate = max(today * today_weight, both * both_weight, 0)
+            need = rate * self._horizon.hours_ahead if (sku, place) in held else 0
             price = sales / both * SCALE if both > 0 else 0
-            positions.append(
-                Position(
-                    sku,
-                    self._place(place),
-                    tables.units(on_hand),
-                    rate,
-                    rate * self._horizon.hours_ahead,
-                    both,
-                    price,
-                )
-            )
+            on_hand = tables.units(held.get((sku, place)))
+            positions.append(Position(sku, self._place(place), on_hand, rate, need, both, price))
         lines = stock_lines([each for each in positions if self._is_in_scope(each.place)], self._names(skus))
         return Stock(
             self._horizon,
@@ -158,7 +153,7 @@ class _StockReader:
 
     def _demand(self, where: Condition) -> sa.Select[Any]:
         """A sale draws on its store's own stock if it has a row there; else on the e-commerce or the
-        regional warehouse.
+        regional warehouse. With none of those, its place is its store.
         """
         tables, places = self._tables, sorted(self._places.values(), key=lambda each: each.id, reverse=True)
         days = [str(self._today - ONE_DAY), str(self._today)]
@@ -176,6 +171,7 @@ class _StockReader:
         place = sa.func.coalesce(
             own.c.warehouse,
             sa.case((rows.c.channel.in_(online), hub[0]), else_=regional) if hub else regional,
+            rows.c.store_id,
         ).label("place")
         joined = rows.outerjoin(own, (own.c.sku == rows.c.sku) & (own.c.warehouse == rows.c.store_id))
         today = sa.func.sum(sa.case((rows.c.day == days[1], rows.c.units), else_=0)).label("today")

@@ -190,6 +190,8 @@ class Feed:
             self.recorded.take_in()
         if self.sql:
             self.sql.take_in()
+            for day, amount in self.sql.archive.take_restatements():
+                self.memory.note_restatement(day, amount)
             if reference := self.sql.reference:
                 self.switch = reference.switch or self.switch
                 self.dimensions = reference.dimensions or self.dimensions

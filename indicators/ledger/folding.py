@@ -18,6 +18,8 @@ from indicators.model.contract import (
     MEMBER_SALES,
     NEW_MEMBER_SALES,
     PREFERENCE,
+    REFUNDS,
+    SALES,
     STORE_HOUR,
     Field,
     Indicator,
@@ -100,6 +102,15 @@ class DayTotals:
             and all(each.equals(before.sums[name]) for name, each in self.sums.items())
         )
         return replace(self, sums=before.sums) if before and is_same else self
+
+    def restated_from(self, before: "DayTotals") -> int | None:
+        """How far its net total has moved, if both are whole and any series' net sales differ."""
+        old = before.keyed_by()
+        if not (old and before.is_whole and self.is_whole and (new := self.sums.get(old.indicator))):
+            return None
+        width = max(len(each.present) for each in (old, new))
+        was, now = (each.values(SALES, width) - each.values(REFUNDS, width) for each in (old, new))
+        return None if np.array_equal(was, now) else int((now - was).sum())
 
     def as_checked(self) -> "DayTotals":
         return replace(self, is_remembered=False) if self.is_remembered else self

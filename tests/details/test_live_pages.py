@@ -173,6 +173,17 @@ def test_stock_gives_cover_what_is_idle_and_a_transfer_that_a_warehouse_can_act_
     assert 0 <= 50 - 168 / hours - int(move["Units"]) < 1.02
 
 
+def test_sales_that_draw_on_no_counted_stock_are_in_the_rate_and_make_no_place_short(shop):
+    insert(
+        shop,
+        "sku_day",
+        "day, sku, store_id, channel, sales, units",
+        *((shop.today, "9", store, "store", 10, units) for store, units in (("unlisted", 50), ("B", 17))),
+    )
+    (sock,) = (each for each in page(shop, "stock")["stock"] if each["sku"] == "9")
+    assert (sock["sell_through"], sock["at_risk"]) == (0.67, None)
+
+
 def test_regions_come_from_the_boards_own_stores_though_those_are_a_file_and_the_rows_are_padded(shop):
     (shop.folder / "stores.csv").write_text("id,name,region\nA,Anchor,East\nB,Bay,West\nC,Cove,West\n")
     shop.sql("DROP TABLE store")

@@ -67,14 +67,15 @@ def test_random_periods_equal_pandas_cold_and_cached_and_follow_a_restatement(da
         async with session.running():
             for query, first, rows in queries or cases:
                 assert_sums(await answer(session.board, query), query, first, rows)
+            return [(str(each.day), each.amount) for each in session.board.refresh().status.restatements]
 
     month = Query(day=datetime(2015, 2, 20).date(), period="month"), pd.Timestamp("2015-02-01"), daily
-    asyncio.run(check(FISCALS[0], month))
+    assert asyncio.run(check(FISCALS[0], month)) == []
     site.sql("UPDATE store_hour SET sales = sales + 7 WHERE hour = '2015-02-03' AND store_id = '1'")
     site.sql("DELETE FROM store_hour WHERE hour = '2014-02-10' AND store_id = '2'")
     daily = daily[(daily["day"] != "2014-02-10") | (daily["id"] != "2")].copy()
     daily.loc[(daily["day"] == "2015-02-03") & (daily["id"] == "1"), "net"] += 70_000
-    asyncio.run(check(FISCALS[0], (*month[:2], daily)))
+    assert ("2015-02-03", 70_000) in asyncio.run(check(FISCALS[0], (*month[:2], daily)))
     for fiscal in FISCALS[:2]:
         asyncio.run(check(fiscal))
 

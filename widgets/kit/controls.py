@@ -96,8 +96,6 @@ class Controls:
     set_query: Callable[[Query], None]
     # None releases the pin.
     pin: Callable[[Link | None], Refusal | None]
-    # A count that moves when sales arrive. It is far cheaper than a snapshot.
-    arrivals: Callable[[], int] | None = None
     # Says which page is open, since some need reading of their own.
     show_page: Callable[[str], None] = lambda _page: None
     # Says which a wall will turn to next, so that it is read by then.
@@ -119,3 +117,5 @@ class Controls:
     open_files: Callable[[Sequence[Path]], None] | None = None
     # The days that order files have. None for a live source.
     file_days: Sequence[date] | None = None
+    # A count that moves when sales arrive. It is far cheaper than a snapshot.
+    arrivals: Callable[[], int] | None = None

@@ -34,7 +34,7 @@ def times_paid(rows: OrderRows, is_paid: Mask) -> Ints:
             )
         )
     else:
-        rows.reject(is_blank, when, _("is blank, though the row was paid: add --map created=COLUMN"))
+        rows.reject(is_blank, when, _("is blank, though the row was paid (--map created=COLUMN names a time to stand in)"))
     return seconds
 
 

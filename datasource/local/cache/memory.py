@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from datetime import date
 from threading import Lock
 
-import numpy as np
-
 from datasource.decode.rows import Decoding
 from datasource.local.cache import formats
 from datasource.local.cache.folder import CacheFolder
 from indicators.ledger.daybook import DayBook
-from indicators.model.contract import REFUNDS, SALES, Link
+from indicators.ledger.folding import DayTotals
+from indicators.model.contract import Link
 from indicators.model.dimensions import Dimensions
 from indicators.snapshot.snapshot import Restatement
 
 log = logging.getLogger(__name__)
 
 _SAVE_EVERY_SECONDS = 60
+_SAME_CHANGE_MILLISECONDS = 600_000
 _DIMENSIONS = "dimensions"
 
 
@@ -147,18 +147,18 @@ class Memory:
         return book.is_closed(self._decoding.calendar, self.dimensions or Dimensions())
 
     def _notice_restatement(self, before: DayBook, after: DayBook) -> None:
-        if not (before.indicator_days and self._is_closed(before) and self._is_closed(after)):
+        if not (self._is_closed(before) and self._is_closed(after)):
             return
-        old = next(before.indicator_days_with())
-        if (new := after.indicator_days.get(old.indicator)) is None:
-            return
-        width = len(self._decoding.catalog.series[old.indicator])
-        was, now = (
-            indicator_day.by_series(SALES, width) - indicator_day.by_series(REFUNDS, width)
-            for indicator_day in (old, new)
-        )
-        if not np.array_equal(was, now):
-            log.info("The closed day %s was restated.", after.day)
-            self.restatements.append(
-                Restatement(after.day, int((now - was).sum()), self._decoding.clock.now())
-            )
+        amount = DayTotals.of(after.indicator_days).restated_from(DayTotals.of(before.indicator_days))
+        if amount is not None:
+            self.note_restatement(after.day, amount)
+
+    def note_restatement(self, day: date, amount: int) -> None:
+        """A day's hours and its totals may each notice the same change."""
+        now = self._decoding.clock.now()
+        if not any(
+            (each.day, each.amount) == (day, amount) and now - each.noticed_at < _SAME_CHANGE_MILLISECONDS
+            for each in self.restatements
+        ):
+            log.info("The closed day %s was restated.", day)
+            self.restatements.append(Restatement(day, amount, now))
