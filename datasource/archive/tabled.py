@@ -47,7 +47,7 @@ class TabledArchive:
         # The rest belong to the poller's thread.
         self._held: dict[date, DayTotals] = {}
         # What was wanted when the disk was last looked at. Days asked for since may be there too.
-        self._recalled = self._wanted
+        self._recalled: tuple[Sequence[date], Sequence[date]] = ((), ())
         self._rows: dict[date, int] = {}
         self._stale: set[date] = set()
         self._tables, self._folders = LinkTables({}, None), list[Folder]()

@@ -34,7 +34,8 @@ def times_paid(rows: OrderRows, is_paid: Mask) -> Ints:
             )
         )
     else:
-        rows.reject(is_blank, when, _("is blank, though the row was paid (--map created=COLUMN names a time to stand in)"))
+        reason = _("is blank, though the row was paid (--map created=COLUMN can stand in)")
+        rows.reject(is_blank, when, reason)
     return seconds
 
 
