@@ -21,6 +21,7 @@ def start_qt(start=display.start_qt, page=sys.argv[1]):
             window.open_page(page)
         elif (answer := window.snapshot.details.get(page)) and answer.result and not answer.is_reading:
             print("page", flush=True)
+            window.close()
 
     BoardWindow._present = tapped
     return application
@@ -41,7 +42,6 @@ def rows():
             total = time.monotonic() - began
             assert demo.stdout.readline() == "page\n"
             whole = time.monotonic() - began - total
-            demo.terminate()
         yield (
             f"The demo's {page}, against its first total",
             whole / total,

@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.details.tables import DetailTables, as_day
+from datasource.details.tables import Condition, DetailTables, as_day
 from indicators.details.products import LAUNCH_DAYS, Launch, Market, Products, Seller
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import BRAND_DAY, SKU_DAY
@@ -106,8 +106,7 @@ class _Period:
         self._tables, self._has_skus, self._scope = tables, has_skus, scope or tables.ask.scope
         self._product = tables.dimension("product")
         self._is_open = tables.ask.is_open and days[-1] == tables.ask.last
-        self._rows = self._rows_of(days)
-        self._spans = [_Span(self._rows, True)]
+        self._days, self._spans = days, [_Span(self._rows_of(days), True)]
         if self._is_open or elapsed is not None:
             earlier = [_Span(self._rows_of(days[:-1]), True)] if days[:-1] else []
             self._spans = [*earlier, _Span(self._rows_of(days[-1:]), not self._is_open, elapsed)]
@@ -134,7 +133,21 @@ class _Period:
     def top(self) -> dict[tuple[str, str | None], Sums]:
         if not self._has_skus:
             return {}
-        rows, product = self._rows, self._product
+        # One day's rows come in order of product, and need no temporary table.
+        days = self._days
+        ranges = self._tables.sku_ranges(days[-2:]) if len(days) > 1 else [lambda _row: sa.true()]
+        best = [each for products in ranges for each in self._top_among(products)]
+        return dict(sorted(best, key=lambda each: -each[1][0])[:TOP_PRODUCTS])
+
+    def _top_among(self, products: Condition) -> list[tuple[tuple[str, str | None], Sums]]:
+        tables, days, product = self._tables, self._days, self._product
+        rows = tables.rows(
+            SKU_DAY,
+            days[0],
+            days[-1],
+            self._scope,
+            lambda row: products(row) & row.day.in_(list(map(str, days))),
+        )
         best = sa.select(rows.c.sku, *self._sums(rows.c)).group_by(rows.c.sku)
         skus = best.order_by(sa.desc("amount"), rows.c.sku).limit(TOP_PRODUCTS).subquery()
         query = (
@@ -142,10 +155,9 @@ class _Period:
             .select_from(skus.outerjoin(product, product.c.sku == skus.c.sku))
             .order_by(skus.c.amount.desc(), skus.c.sku)
         )
-        return {
-            (sku, name): (self._tables.units(amount), *sums)
-            for name, sku, amount, *sums in self._tables.all(query)
-        }
+        return [
+            ((sku, name), (tables.units(amount), *sums)) for name, sku, amount, *sums in tables.all(query)
+        ]
 
     def of(self, skus: Sequence[str]) -> dict[str, Sums]:
         found = self._by(lambda row: (row.sku,), skus) if skus else ()

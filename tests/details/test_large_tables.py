@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from datasource.decode.rows import Decoding
-from datasource.details import tables
+from datasource.details import products, tables
 from datasource.details.connection import DetailConnection
 from datasource.details.kept import KeptAnswers
 from datasource.details.products import read_products
@@ -42,8 +42,8 @@ def site(database_site):
     site.sql(
         f"INSERT INTO sku_day (day, sku, store_id, channel, sales, refunds, units) VALUES {','.join(rows)}"
     )
-    products = (f"('K{sku}', 'B{sku % 3}', 'C{sku % 4}')" for sku in range(30))
-    site.sql(f"INSERT INTO product (sku, brand, category) VALUES {','.join(products)}")
+    listed = (f"('K{sku}', 'B{sku % 3}', 'C{sku % 4}')" for sku in range(30))
+    site.sql(f"INSERT INTO product (sku, brand, category) VALUES {','.join(listed)}")
     return site
 
 
@@ -91,6 +91,18 @@ def test_closed_days_are_not_summed_again_until_a_row_or_a_product_of_theirs_cha
     ):
         site.sql(change)
         check({"x": 0.75, "y": 0.5})
+
+
+def test_the_top_products_of_several_days_are_the_best_of_all_ranges(site, monkeypatch):
+    monkeypatch.setattr(tables, "_RANGE_ROWS", 12)
+    monkeypatch.setattr(products, "TOP_PRODUCTS", 4)
+    got, statements = read(site, read_products, Ask(Scope(), MONDAY, DAY, dimensions=STORES), KeptAnswers())
+    assert sum("ORDER BY amount DESC" in each for each in statements) > 3
+    assert tuple((each.id, each.amount) for each in got.top) == site.sql(
+        "SELECT sku, SUM(sales - refunds) * 10000 AS net FROM sku_day WHERE day >= %s "
+        "GROUP BY sku ORDER BY net DESC, sku LIMIT 4",
+        MONDAY,
+    )
 
 
 def test_every_product_is_in_one_range_when_shortages_are_counted(site, monkeypatch):
