@@ -65,14 +65,15 @@ class _StockReader:
         }
         stock, positions = tables.rows(STOCK, where=lambda row: row.sku.in_(skus)), []
         counts = tables.all(sa.select(stock.c.sku, stock.c.warehouse, stock.c.on_hand))
-        held, stocked = {(sku, place): units for sku, place, units in counts}, {each[0] for each in counts}
+        held, stocked = {(sku, place) for sku, place, _units in counts}, {each[0] for each in counts}
         # A sale that draws on no counted stock is still a sale, though no place is known to run short by it.
-        for sku, place in [*held, *(key for key in sold if key not in held and key[0] in stocked)]:
+        uncounted = [(*key, 0) for key in sold if key not in held and key[0] in stocked]
+        for sku, place, units in [*counts, *uncounted]:
             today, both, sales = sold.get((sku, place), (0, 0, 0))
             rate = max(today * today_weight, both * both_weight, 0)
             need = rate * self._horizon.hours_ahead if (sku, place) in held else 0
             price = sales / both * SCALE if both > 0 else 0
-            on_hand = tables.units(held.get((sku, place)))
+            on_hand = tables.units(units)
             positions.append(Position(sku, self._place(place), on_hand, rate, need, both, price))
         lines = stock_lines([each for each in positions if self._is_in_scope(each.place)], self._names(skus))
         return Stock(
