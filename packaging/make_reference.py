@@ -71,13 +71,18 @@ def _rows(section: type[BaseModel], heading: str, left_out: Collection[str] = ()
 
 
 def _sections(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    names: dict[type[BaseModel], list[str]] = {}
     for name, field in model.model_fields.items():
         if section := _section_in(field):
-            forms = {"[]": f"[[{prefix}{name}]]", "{}": f"[{name}.NAME]"}
-            heading = forms.get(str(field.default), f"[{prefix}{name}]")
-            shared = next((each for each in _SHARED if issubclass(section, each)), Section)
-            yield from _rows(section, f"`{heading}`{_SHARED.get(shared, '')}", shared.model_fields)
-            yield from _sections(section, f"{name}.")
+            names.setdefault(section, []).append(name)
+    for section, alike in names.items():
+        form = {"[]": "`[[{}]]`", "{}": "`[{}.NAME]`"}.get(
+            str(model.model_fields[alike[0]].default), "`[{}]`"
+        )
+        heading = ", ".join(form.format(prefix + name) for name in alike)
+        shared = next((each for each in _SHARED if issubclass(section, each)), Section)
+        yield from _rows(section, heading + _SHARED.get(shared, ""), shared.model_fields)
+        yield from _sections(section, f"{alike[0]}.")
 
 
 def settings() -> str:

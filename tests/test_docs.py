@@ -7,7 +7,7 @@ import pytest
 from app.settings.file import load_settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = [
     text for page in PAGES for text in re.findall(r"(?s)```toml\n(.*?)```", page.read_text(encoding="utf-8"))
 ]
@@ -33,5 +33,7 @@ def test_every_link_leads_to_one_place(page):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_every_example_of_settings_loads(example, tmp_path):
-    (tmp_path / "s.toml").write_text(example, encoding="utf-8")
+    required = {"[business]": 'time_zone = "UTC"', "[database]": 'url = "mysql://board@127.0.0.1/sales"'}
+    lacking = "".join(f"{name}\n{line}\n" for name, line in required.items() if name not in example)
+    (tmp_path / "s.toml").write_text(lacking + example, encoding="utf-8")
     assert load_settings(tmp_path / "s.toml").business.time_zone

@@ -21,7 +21,7 @@ from tests.support.servers import database_server
 pytestmark = [pytest.mark.chain, pytest.mark.timeout(600)]
 
 IS_POSTGRESQL = bool(os.environ.get("SALESDECK_TEST_POSTGRESQL_CHAIN"))
-MANUAL = (Path(__file__).parents[2] / "docs" / "engineers.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "pipeline.md").read_text(encoding="utf-8")
 WALL, INSTANT = ("TIMESTAMP", "TIMESTAMPTZ") if IS_POSTGRESQL else ("DATETIME", "TIMESTAMP NULL")
 TABLES = (
     f"trade (id BIGINT PRIMARY KEY, order_no VARCHAR(20), shop_code VARCHAR(9), "

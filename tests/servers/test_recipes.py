@@ -1,4 +1,4 @@
-"""The set-ups in docs/engineers.md, with only their addresses and zones changed."""
+"""The set-ups in docs/own-feeds.md, with only their addresses and zones changed."""
 
 import asyncio
 import re
@@ -14,8 +14,8 @@ from tests.support.processes import Follower, Job, net, report, salesdeck
 from tests.support.proxy import Proxy
 from tests.support.site import Site
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "engineers.md").read_text(encoding="utf-8")
-RECIPES = re.findall(r"(?s)```toml\n(.*?)```", MANUAL.partition("\n## Two set-ups")[2])
+MANUAL = (Path(__file__).parents[2] / "docs" / "own-feeds.md").read_text(encoding="utf-8")
+RECIPES = re.findall(r"(?s)```toml\n(.*?)```", MANUAL.partition("\n## Two examples")[2])
 
 
 def configure(site, recipe, *urls):
