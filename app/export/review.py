@@ -12,7 +12,7 @@ from themes.appearance import Appearance
 from themes.stylesheet import stylesheet
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, install_fonts
-from widgets.content.wording import Wording
+from widgets.content.status_wording import StatusWording
 from widgets.kit.canvas import RIGHT, Box, Canvas, Style
 from widgets.kit.controls import Controls
 from widgets.kit.page import Host
@@ -26,7 +26,7 @@ _MARGIN, _HEAD, _FOOT = 70, 150, 110
 def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
     install_fonts()
     stamp += "   " + _("Long lists are cut short here. The Excel review has them whole.")
-    output, wording = QBuffer(), Wording(snapshot)
+    output, wording = QBuffer(), StatusWording(snapshot)
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(output)
     writer.setTitle(dotted(snapshot.business.name, _("Review")))
@@ -67,7 +67,7 @@ def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
             line = inside.strip(70, 50)
             taken = canvas.text(
                 line,
-                dotted(wording.freshness(), wording.caveat()[0]) * snapshot.status.is_marked,
+                dotted(wording.freshness(), wording.caveat()[0]) if snapshot.status.is_marked else "",
                 LIGHT.caution,
                 weight=BOLD,
                 align=RIGHT,

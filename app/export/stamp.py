@@ -9,13 +9,13 @@ from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State
 from widgets.content.detail_wording import age_of, basis_of, is_stale
 from widgets.content.doubt_wording import DoubtWording
-from widgets.content.wording import Wording, route_name
+from widgets.content.wording import route_name
 
 
 def stamp(
     snapshot: Snapshot, label: str = "", narrowed: Sequence[str] = (), page: str = ""
 ) -> dict[str, str]:
-    wording = Wording(snapshot)
+    wording = DoubtWording(snapshot)
     status = snapshot.status
     change = snapshot.figures.change if snapshot.figures else None
     period = snapshot.period
@@ -38,7 +38,7 @@ def stamp(
                     if status.route is RouteName.FILE or status.is_rewound
                     else state[status.state],
                     wording.caveat()[0],
-                    *DoubtWording(snapshot).cautions(),
+                    *wording.cautions(),
                     wording.pin(),
                     wording.skipped(),
                 ],

@@ -122,8 +122,9 @@ class Screens:
 
     def _keep_card(self, window: BoardWindow) -> None:
         session, snapshot = self._session, window.snapshot
-        card = saved_total(snapshot, window.appearance.tokens(is_wall=False), window.devicePixelRatio())
-        if card and session.board.feed.memory.is_kept and not session.is_behind:
+        theme, density = window.appearance.tokens(is_wall=False), window.devicePixelRatio()
+        may_keep = session.board.feed.memory.is_kept and not session.is_behind
+        if may_keep and (card := saved_total(snapshot, theme, density)):
             opening_card.keep(card, session.inputs, snapshot.business.calendar.day_end(snapshot.day) / 1000)
         else:
             opening_card.forget()

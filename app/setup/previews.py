@@ -15,14 +15,14 @@ from datasource.sql.switch_table import SwitchTable
 from indicators.language import _, dotted, ngettext
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
-from widgets.content.wording import Wording
+from widgets.content.status_wording import StatusWording
 from widgets.setup.controls import Preview
 
 _PREVIEW_SECONDS = 90
 
 
 def preview_of(snapshot: Snapshot, rejects: Rejects, details: Sequence[str]) -> Preview:
-    wording, figures = Wording(snapshot), snapshot.figures
+    wording, figures = StatusWording(snapshot), snapshot.figures
     headline, formats = figures.headline if figures else None, wording.formats
     orders = headline and headline.totals.orders
     stores = figures and figures.stores and len(figures.stores.order)
@@ -49,7 +49,7 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
         raise Problem(_("The figures did not load in time.")) from None
     if snapshot.figures is None:
         raise Problem("\n".join(snapshot.status.problems))
-    return preview_of(snapshot, feed.decoding.rejects, [Wording(snapshot).freshness()])
+    return preview_of(snapshot, feed.decoding.rejects, [StatusWording(snapshot).freshness()])
 
 
 def preview_switch(source: Source) -> str:

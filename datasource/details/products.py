@@ -61,14 +61,14 @@ def read_products(tables: DetailTables) -> Iterator[Products]:
     ours, since = _Period(tables, has_skus, days_from(ask.first, ask.last)), tables.first_day(indicator)
     own, top = ours.by_brand_and_by_category(), ours.top()
 
-    def assembled(before: Sequence[Mapping[Any, Sums] | None]) -> Products:
-        brands, categories = (_sellers(tables, *each) for each in zip(own, before, strict=False))
-        best = [_seller(tables, sku, name or sku, sums, before[2]) for (sku, name), sums in top.items()]
+    def beside(groups: Sequence[Mapping[Any, Sums] | None], skus: Mapping[Any, Sums] | None) -> Products:
+        brands, categories = (_sellers(tables, *each) for each in zip(own, groups, strict=True))
+        best = [_seller(tables, sku, name or sku, sums, skus) for (sku, name), sums in top.items()]
         return Products(sum(each.amount for each in brands), brands, (), categories, best, since=since)
 
-    yield (products := assembled([None] * 3))
+    yield (products := beside([None, None], None))
     if (theirs := _baseline(tables, has_skus, since)) and (groups := theirs.by_brand_and_by_category())[0]:
-        yield (products := assembled([*groups, theirs.of([sku for sku, _name in top])]))
+        yield (products := beside(groups, theirs.of([sku for sku, _name in top])))
     if any(each.id for each in products.brands):
         yield (
             products := replace(
@@ -104,12 +104,12 @@ class _Period:
     ) -> None:
         """`elapsed` cuts the last day."""
         self._tables, self._has_skus, self._scope = tables, has_skus, scope or tables.ask.scope
-        self._product = tables.dimension("product")
-        self._is_open = tables.ask.is_open and days[-1] == tables.ask.last
+        self._product = tables.joined("product") if has_skus else tables.dimension("product")
+        is_open = tables.ask.is_open and days[-1] == tables.ask.last
         self._days, self._spans = days, [_Span(self._rows_of(days), True)]
-        if self._is_open or elapsed is not None:
+        if is_open or elapsed is not None:
             earlier = [_Span(self._rows_of(days[:-1]), True)] if days[:-1] else []
-            self._spans = [*earlier, _Span(self._rows_of(days[-1:]), not self._is_open, elapsed)]
+            self._spans = [*earlier, _Span(self._rows_of(days[-1:]), not is_open, elapsed)]
 
     def by_market(self) -> dict[tuple[Any, ...], Sums]:
         """By brand, channel and region."""
@@ -140,14 +140,9 @@ class _Period:
         return dict(sorted(best, key=lambda each: -each[1][0])[:TOP_PRODUCTS])
 
     def _top_among(self, products: Condition) -> list[tuple[tuple[str, str | None], Sums]]:
-        tables, days, product = self._tables, self._days, self._product
-        rows = tables.rows(
-            SKU_DAY,
-            days[0],
-            days[-1],
-            self._scope,
-            lambda row: products(row) & row.day.in_(list(map(str, days))),
-        )
+        tables, product, days = self._tables, self._product, list(map(str, self._days))
+        # Naming each day lets the server use its index of products.
+        rows = self._rows_of(self._days, lambda row: products(row) & row.day.in_(days))
         best = sa.select(rows.c.sku, *self._sums(rows.c)).group_by(rows.c.sku)
         skus = best.order_by(sa.desc("amount"), rows.c.sku).limit(TOP_PRODUCTS).subquery()
         query = (
@@ -190,11 +185,13 @@ class _Period:
                 share = 1 if span.elapsed is None else span.elapsed.get(str(row.channel), 0)
                 yield row[: len(keys)], (tables.units(amount) * share, *(others or [None] * 4))
 
-    def _rows_of(self, days: Sequence[date]) -> sa.Subquery:
+    def _rows_of(self, days: Sequence[date], where: Condition | None = None) -> sa.Subquery:
         first, last = min(days), max(days)
         # A feast that has moved leaves gaps in a baseline.
         among = None if len(days) > (last - first).days else lambda row: row.day.in_(list(map(str, days)))
-        return self._tables.rows(SKU_DAY if self._has_skus else BRAND_DAY, first, last, self._scope, among)
+        return self._tables.rows(
+            SKU_DAY if self._has_skus else BRAND_DAY, first, last, self._scope, where or among
+        )
 
     def _brand_of(self, row: Any) -> Any:
         return (self._product.c if self._has_skus else row).brand
@@ -244,23 +241,29 @@ def _sellers(
 def _markets(tables: DetailTables, by_market: Mapping[Any, Sums], before: Mapping[Any, Sums]) -> list[Market]:
     """A region whose sales are all online is only its platforms over again."""
 
-    def split(sums: Mapping[Any, Sums], part: int) -> Mapping[str, Mapping[Any, Sums]]:
-        found = defaultdict[str, dict[Any, Sums]](dict)
-        for (market, brand), own in _added(((key[part], key[0]), own) for key, own in sums.items()).items():
+    def split(sums: Mapping[Any, Sums]) -> Mapping[tuple[bool, str], Mapping[Any, Sums]]:
+        """By whether it is a channel, and by its id."""
+        parts = (
+            ((market, brand), own)
+            for (brand, channel, region), own in sums.items()
+            for market in ((True, channel), (False, region))
+        )
+        found = defaultdict[tuple[bool, str], dict[Any, Sums]](dict)
+        for (market, brand), own in _added(parts).items():
             found[market][brand] = own
         return found
 
-    parts = {part: (split(by_market, part), split(before, part)) for part in (1, 2)}
+    ours, theirs = split(by_market), split(before)
 
-    def brands(part: int, market: str) -> list[Seller]:
-        own, theirs = parts[part]
-        return _sellers(tables, own[market], theirs[market] if before else None)
+    def market(key: str, name: str, *, is_platform: bool) -> Market:
+        brands = _sellers(tables, ours[is_platform, key], theirs[is_platform, key] if before else None)
+        return Market(is_platform, key, name, brands)
 
     channel = tables.ask.dimensions.channel
     platforms = {each for _brand, each, _region in by_market if channel(each).group is Group.ONLINE}
     regions = {region for _brand, each, region in by_market if region and each not in platforms}
-    markets = [Market(True, each, channel(each).name, brands(1, each)) for each in platforms]
-    markets += [Market(False, each, each, brands(2, each)) for each in regions]
+    markets = [market(each, channel(each).name, is_platform=True) for each in platforms]
+    markets += [market(each, each, is_platform=False) for each in regions]
     return sorted(markets, key=lambda each: (not each.is_platform, -each.amount, each.name))
 
 

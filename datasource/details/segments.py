@@ -71,7 +71,7 @@ def _members(tables: DetailTables, segment: Segment, *, with_tier: bool = False)
     tables.require(MEMBER_DAY)
     if segment.least_orders > 1 and not tables.has(MEMBER_DAY, "orders"):
         raise Problem(_("Table member_day has no orders, so they cannot be counted."))
-    last, member = tables.ask.last, tables.dimension("member")
+    last = tables.ask.last
     rows = tables.by_member(last - (segment.days - 1) * ONE_DAY, last, Scope(segment.region, segment.channel))
     amount, orders = sa.func.sum(tables.amount(rows.c)), sa.func.sum(rows.c.orders)
     latest = sa.func.max(sa.case((rows.c.sales > 0, rows.c.day)))
@@ -89,5 +89,6 @@ def _members(tables: DetailTables, segment: Segment, *, with_tier: bool = False)
     )
     if not with_tier and not segment.tier:
         return sa.select(each)
+    member = tables.joined("member")
     query = sa.select(each, member.c.tier).select_from(each.outerjoin(member, member.c.id == each.c.buyer))
     return query.where(member.c.tier == segment.tier) if segment.tier else query

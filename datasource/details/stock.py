@@ -25,6 +25,7 @@ def read_stock(tables: DetailTables) -> Iterator[Stock]:
     tables.require(SKU_DAY)
     if not tables.has(SKU_DAY, "units"):
         raise Problem(_("Table sku_day has no units, so there is no selling rate."))
+    tables.require_one_row_each(STOCK)
     reader = _StockReader(tables)
     best = reader.best_sellers()
     yield (stock := reader.examine(best))

@@ -15,7 +15,7 @@ from datasource.decode.rows import Decoding
 from datasource.details.kept import KeptAnswers, Rows, checksum_of
 from datasource.problem import Problem
 from datasource.sql.database import Database
-from datasource.sql.discovery import Discovery, FoundTable, index_on
+from datasource.sql.discovery import Discovery, FoundTable, has_repeats, index_on, several_rows
 from datasource.sql.indicator_table import UPDATED_AT
 from datasource.sql.link_tables import LinkTables
 from datasource.sql.switch_table import JOB_TABLE
@@ -54,6 +54,7 @@ class DetailTables:
         self._database = database
         self._decoding = decoding
         self._discovery = Discovery(connection, database, decoding.naming)
+        self._unique: set[str] = set()
         self._found: dict[tuple[str, Link], FoundTable | None] = {}
 
     def all(self, query: sa.Executable) -> Sequence[Any]:
@@ -110,6 +111,25 @@ class DetailTables:
         if table := self._table(name, fields, fields[:1], Link.PRIMARY):
             return _named(table, fields).subquery()
         return sa.select(*(sa.null().label(each) for each in fields)).where(sa.false()).subquery()
+
+    def joined(self, name: str) -> sa.Subquery:
+        """A dimension that sales are joined to."""
+        fields = JOINED_SPECS[name].fields
+        self._require_unique(self._table(name, fields, fields[:1], Link.PRIMARY), fields[:1])
+        return self.dimension(name)
+
+    def require_one_row_each(self, indicator: Indicator) -> None:
+        """Of one that has no days, and that sales are joined to."""
+        link = Link.STANDBY if self.is_from_standby(indicator) else Link.PRIMARY
+        self._require_unique(self._fact(indicator, link), [each.name for each in indicator.key])
+
+    def _require_unique(self, table: FoundTable | None, key: Sequence[str]) -> None:
+        """A join counts a sale once for each row. Only the site knows whether to add them or to pick one."""
+        if table is None or self.is_embedded or table.name in self._unique:
+            return
+        if has_repeats(self._connection, table, key):
+            raise several_rows(table.source, key)
+        self._unique.add(table.name)
 
     def rows(
         self,

@@ -7,7 +7,7 @@ from datetime import date
 from datasource.feed.feed import Feed
 from datasource.feed.filters import unanswerable
 from datasource.feed.gathering import Gathered, Gatherer
-from datasource.feed.marking import MARKED_MILLISECONDS, Steps, with_doubts
+from datasource.feed.marking import Steps, with_doubts
 from datasource.feed.source_report import SourceReporter
 from datasource.feed.status import Settling, can_load_history
 from datasource.problem import Outage
@@ -22,7 +22,7 @@ from indicators.model.contract import Field, RouteName
 from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
-from indicators.snapshot.snapshot import Snapshot, State, Status
+from indicators.snapshot.snapshot import MARKED_MILLISECONDS, Snapshot, State, Status
 from indicators.snapshot.sources import JobState
 
 # Of `stale_after`. The rest allows for the age of the newest beat.

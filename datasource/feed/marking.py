@@ -9,10 +9,7 @@ from indicators.ledger.daybook import DayBook
 from indicators.model.contract import CHANNEL, CHANNEL_MINUTE, STORE, Link, RouteName
 from indicators.model.dimensions import Scope
 from indicators.snapshot.doubts import Doubt, Reason, Verdict, Witness
-from indicators.snapshot.snapshot import Part, State, Status, Step
-
-# How long a step in the total, or a restated day, stays marked.
-MARKED_MILLISECONDS = 600_000
+from indicators.snapshot.snapshot import MARKED_MILLISECONDS, Part, State, Status, Step
 
 
 class Steps:

@@ -1,7 +1,7 @@
 """Finds a site's tables and columns with plain statements, since warehouses break SQLAlchemy's reflection."""
 
 import dataclasses
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from typing import Any
@@ -89,13 +89,42 @@ def table_clause(name: str) -> sa.TableClause:
 
 def index_on(connection: sa.Connection, table: FoundTable, fields: Sequence[str]) -> str | None:
     """The name of a server's index that begins with those fields."""
+    wanted, indexes = [table.columns[each].name for each in fields], _indexes(connection, table)
+    return next((index for index, columns in indexes.items() if columns[: len(wanted)] == wanted), None)
+
+
+def has_repeats(connection: sa.Connection, table: FoundTable, fields: Sequence[str]) -> bool:
+    """Whether several rows agree in those fields. Unless an index rules that out, it reads the table."""
+    key = [table.columns[each] for each in fields]
+    unique = _indexes(connection, table, only_unique=True)
+    if any({each.name for each in key}.issuperset(columns) for columns in unique.values()):
+        return False
+    groups = table.over_rows(*key).where(*(each.is_not(None) for each in key)).group_by(*key)
+    return connection.execute(groups.having(sa.func.count() > 1).limit(1)).first() is not None
+
+
+def several_rows(source: str, key: Iterable[str]) -> Problem:
+    return Problem(
+        _(
+            "There are several rows for one {key} in {source}: map every column of "
+            "its key, choose rows with `where`, or add them up in a `query`.",
+            key=", ".join(key),
+            source=source,
+        ),
+        "field",
+    )
+
+
+def _indexes(
+    connection: sa.Connection, table: FoundTable, *, only_unique: bool = False
+) -> dict[str, list[str]]:
     if connection.dialect.name == "sqlite" or not isinstance(table.clause, sa.TableClause):
-        return None
+        return {}
     name, indexes = connection.dialect.identifier_preparer.format_table(table.clause), dict[str, list[str]]()
     for part in connection.exec_driver_sql(f"SHOW INDEX FROM {name}", ()).mappings():
-        indexes.setdefault(part.get("Key_name", ""), []).append(part.get("Column_name", ""))
-    wanted = [table.columns[each].name for each in fields]
-    return next((index for index, columns in indexes.items() if columns[: len(wanted)] == wanted), None)
+        if not only_unique or part.get("Non_unique") == 0:
+            indexes.setdefault(part.get("Key_name", ""), []).append(part.get("Column_name", ""))
+    return indexes
 
 
 class Discovery:

@@ -12,12 +12,10 @@ import sqlalchemy as sa
 from datasource.decode import values
 from datasource.decode.layout import DATE
 from datasource.decode.rows import Decoding, RowDecoder
-from datasource.problem import Problem
 from datasource.sql.bulk import BulkSelect
-from datasource.sql.discovery import FoundTable, index_on
+from datasource.sql.discovery import FoundTable, index_on, several_rows
 from datasource.sql.packing import Packing
 from datasource.sql.time_column import PeriodColumns, TimeColumn
-from indicators.language import _
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.ledger.ledger import Batch
 from indicators.model import money
@@ -91,15 +89,7 @@ class IndicatorTable:
             self._reads[len(slots)] = BulkSelect(self.select(self._fields, len(slots)), self._packing.kinds)
         batch = self._decode_columns(self._reads[len(slots)].columns(connection, self.bounds(day, slots)))
         if not np.diff(np.sort(batch.blocks << 32 | batch.series)).all():
-            raise Problem(
-                _(
-                    "There are several rows for one {key} in {source}: map every column of "
-                    "its key, choose rows with `where`, or add them up in a `query`.",
-                    key=", ".join(each.name for each in self.indicator.key),
-                    source=self.source,
-                ),
-                "field",
-            )
+            raise several_rows(self.source, (each.name for each in self.indicator.key))
         return batch
 
     def checksum(self, connection: sa.Connection, day: date, slots: range) -> tuple[Checksum, int | None]:

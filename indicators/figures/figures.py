@@ -23,13 +23,16 @@ from indicators.model.business import Baseline
 from indicators.model.dimensions import Channel, Group, Store
 from indicators.model.period import Period
 
+# `sales` is for a feed that has no refunds to subtract.
+Basis = Literal["net", "paid", "sales"]
+
 
 @dataclass(frozen=True)
 class Headline:
-    """`basis` is `sales` when the feed has no refunds to subtract. Every `amount` shares this basis."""
+    """Every `amount` shares its basis."""
 
     amount: int
-    basis: Literal["net", "paid", "sales"]
+    basis: Basis
     totals: Totals
     average_order: int | None
 
@@ -172,6 +175,8 @@ class Figures:
     # Rewound to inside an hour, so that the stores' part of that hour is an estimate.
     is_shared_out: bool
     headline: Headline | None
+    # It is known from the last day, while a period has no total yet.
+    basis: Basis
     # Against every baseline, and against the one that the other figures use.
     changes: tuple[Change, ...]
     change: Change | None

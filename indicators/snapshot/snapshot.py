@@ -22,6 +22,8 @@ from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.sources import Sources
 
 MASK = "•••"
+# How long a step in the total, or a restated day, stays marked.
+MARKED_MILLISECONDS = 600_000
 # Details lag behind sales, and a brand that is no longer sold has no row.
 _NEAR = 0.05
 Found = TypeVar("Found")

@@ -184,6 +184,22 @@ def test_sales_that_draw_on_no_counted_stock_are_in_the_rate_and_make_no_place_s
     assert (sock["sell_through"], sock["at_risk"]) == (0.67, None)
 
 
+@pytest.mark.parametrize(
+    ("name", "table", "key"),
+    [("products", "product", "sku"), ("members", "member", "id"), ("stock", "stock", "sku, warehouse")],
+)
+def test_a_joined_table_with_no_key_is_read_until_it_repeats_a_row_that_would_double_sales(
+    shop, name, table, key
+):
+    shop.sql(f"RENAME TABLE {table} TO keyed")
+    shop.sql(f"CREATE TABLE {table} (line SERIAL, INDEX ({key})) AS SELECT * FROM keyed")
+    assert not page(shop, name)["problem"]
+    shop.sql(f"INSERT INTO {table} SELECT NULL, keyed.* FROM keyed")
+    done = salesdeck("report", "--config", shop.config(), "--page", name)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert f"several rows for one {key} in table {table}" in done.stderr
+
+
 def test_regions_come_from_the_boards_own_stores_though_those_are_a_file_and_the_rows_are_padded(shop):
     (shop.folder / "stores.csv").write_text("id,name,region\nA,Anchor,East\nB,Bay,West\nC,Cove,West\n")
     shop.sql("DROP TABLE store")

@@ -190,8 +190,10 @@ def test_the_campaign_so_far_is_ranked_compared_and_set_against_its_target():
     assert figures.projection.mid == pytest.approx(900 * UNIT + figures.trend.days[2].projected)
 
 
-def test_a_campaign_with_a_day_missing_has_no_total():
-    figures = campaign_books(skip=YESTERDAY).figures(period="campaign")
+def test_a_campaign_with_a_day_missing_has_no_total_but_still_knows_that_its_amounts_are_net():
+    sell(books := campaign_books(skip=YESTERDAY), DAY, {"A": 200}, refunds=5)
+    figures = books.figures(period="campaign")
+    assert figures.basis == "net"
     assert (figures.headline, figures.target, figures.stores, figures.hours, figures.change) == (None,) * 5
 
 

@@ -7,6 +7,7 @@ from indicators.model.query import Query
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
 from tests.support.windows import choose
+from widgets.content.status_wording import StatusWording
 from widgets.content.wording import Wording
 
 
@@ -68,8 +69,8 @@ def test_a_shares_change_is_in_points(qtbot):
 def test_a_day_is_provisional_until_its_late_channel_is_in():
     books = books_with("2026-11-12 00:03", ("2026-11-11 23:00", 90, {}))
     waiting = books.snapshot(through={"tmall": "2026-11-11 23:55"})
-    assert Wording(waiting).caveat() == ("provisional: tmall is in through 23:55", True)
-    assert Wording(books.snapshot(through={"tmall": "2026-11-12 00:01"})).caveat()[1] is False
+    assert StatusWording(waiting).caveat() == ("provisional: tmall is in through 23:55", True)
+    assert StatusWording(books.snapshot(through={"tmall": "2026-11-12 00:01"})).caveat()[1] is False
 
 
 def test_the_period_menu_opens_an_earlier_day(qtbot):

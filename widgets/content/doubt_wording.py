@@ -13,7 +13,8 @@ from indicators.model.contract import (
 )
 from indicators.snapshot.doubts import Doubt, Outcome, Reason, Witness
 from indicators.snapshot.snapshot import Part
-from widgets.content.wording import Wording, route_name
+from widgets.content.status_wording import StatusWording
+from widgets.content.wording import route_name
 
 
 def copy_name(witness: Witness) -> str:
@@ -33,7 +34,7 @@ def outcome_name(outcome: Outcome) -> str:
     }[outcome]
 
 
-class DoubtWording(Wording):
+class DoubtWording(StatusWording):
     def why_marked(self) -> str:
         """One sentence, or none if no doubt marks the figure or makes it stale."""
         gravest = next((each for each in self._status.doubts if not each.is_minor), None)

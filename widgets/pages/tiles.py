@@ -11,6 +11,7 @@ from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
+from widgets.content.status_wording import StatusWording
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Canvas, as_zeros
 from widgets.kit.tiling import GAP
@@ -90,7 +91,7 @@ class TilesPanel(View[tuple[Tile, ...]]):
 
 
 def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
-    change, (caveat, is_warning) = figures.change, wording.caveat()
+    change, (caveat, is_warning) = figures.change, StatusWording(wording.snapshot).caveat()
     label, compared = wording.headline_label(), wording.compared(change)
     if change and compared and not is_warning:
         label = dotted(label, _("vs {baseline}", baseline=wording.baseline(change.baseline)))

@@ -14,6 +14,7 @@ from indicators.snapshot.snapshot import Snapshot, State
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.milestone_wording import countdown
+from widgets.content.status_wording import StatusWording
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas
 from widgets.kit.view import View
@@ -59,11 +60,11 @@ class Header(View[HeaderContent]):
             "" if self.page in ("overview", "showpiece") else self.page_title,
             # Sources are compared on the whole chain.
             wording.period() if self.page == "sources" else wording.period_and_scope(),
-            wording.freshness(),
+            StatusWording(snapshot).freshness(),
             status.state,
             status.is_marked or (status.is_rewound and status.route is not RouteName.FILE),
             status.route is RouteName.STANDBY,
-            wording.pin(),
+            StatusWording(snapshot).pin(),
             tuple(filter(None, [(_("Visitor mode") if snapshot.is_masked else ""), self._label, replay])),
             clock,
             clock_label,

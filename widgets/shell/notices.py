@@ -28,7 +28,7 @@ class NoticeStrip(View[tuple[str, str]]):
             (
                 *(doubts.cautions() if self.says_why_in_doubt else doubts.stale_parts()),
                 *map(wording.free_text, snapshot.status.problems),
-                *wording.restatements(),
+                *doubts.restatements(),
             )
             if snapshot.figures or snapshot.sources
             else ()
@@ -36,10 +36,10 @@ class NoticeStrip(View[tuple[str, str]]):
         # They have amounts in them.
         remarks = snapshot.status.remarks if self.has_remarks and not snapshot.is_masked else ()
         self._is_warning = bool(problems)
-        problems = problems or tuple(filter(None, [dotted(*remarks, wording.history_age())]))
+        problems = problems or tuple(filter(None, [dotted(*remarks, doubts.history_age())]))
         if not problems and not snapshot.status.rejected:
             return None
-        return (problems[self.turn % len(problems)] if problems else ""), wording.skipped()
+        return (problems[self.turn % len(problems)] if problems else ""), doubts.skipped()
 
     def wanted_height(self, width: float) -> float:
         is_long = self.content and self.look and sum(map(self.look.measure, self.content)) + 32 > width

@@ -6,7 +6,7 @@ from indicators.language import _, dotted
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.tokens import Size, Theme
 from themes.typeface import BOLD, MEDIUM
-from widgets.content.wording import Wording
+from widgets.content.status_wording import StatusWording
 from widgets.kit.canvas import Box, Canvas, Style
 
 _BOX, _SCALE = Box(0, 0, 900, 400), 0.6
@@ -14,7 +14,7 @@ _BOX, _SCALE = Box(0, 0, 900, 400), 0.6
 
 def saved_total(snapshot: Snapshot, theme: Theme, density: float) -> QImage | None:
     """None unless it is today's, and needs no warning beside it."""
-    wording, status = Wording(snapshot), snapshot.status
+    wording, status = StatusWording(snapshot), snapshot.status
     headline = snapshot.figures.headline if snapshot.figures else None
     is_plain = status.state is State.LIVE and not (status.is_marked or wording.caveat()[1])
     if not (headline and status.as_of and is_plain and snapshot.is_today) or snapshot.is_masked:

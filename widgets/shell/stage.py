@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.stylesheet import control_pixels, stylesheet
 from widgets.content.registry import pages
-from widgets.content.wording import Wording
+from widgets.content.status_wording import StatusWording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Export
 from widgets.kit.page import FiguresPage, Host, Page
@@ -74,7 +74,7 @@ class Stage(QWidget):
         if is_new := name != self._open:
             self._open, self._opened_at = name, time.monotonic()
         style = replace(style, turn=int((time.monotonic() - self._opened_at) // _TURN_SECONDS) * turns)
-        wording, scale, status, page = Wording(snapshot), style.scale, snapshot.status, self.page(name)
+        wording, scale, status, page = StatusWording(snapshot), style.scale, snapshot.status, self.page(name)
         # On a quiet feed only the header's clock and age move, and the rest can be left alone.
         steady = replace(
             status,

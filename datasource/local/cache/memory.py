@@ -15,12 +15,11 @@ from indicators.ledger.daybook import DayBook
 from indicators.ledger.folding import DayTotals
 from indicators.model.contract import Link
 from indicators.model.dimensions import Dimensions
-from indicators.snapshot.snapshot import Restatement
+from indicators.snapshot.snapshot import MARKED_MILLISECONDS, Restatement
 
 log = logging.getLogger(__name__)
 
 _SAVE_EVERY_SECONDS = 60
-_SAME_CHANGE_MILLISECONDS = 600_000
 _DIMENSIONS = "dimensions"
 
 
@@ -157,7 +156,7 @@ class Memory:
         """A day's hours and its totals may each notice the same change."""
         now = self._decoding.clock.now()
         if not any(
-            (each.day, each.amount) == (day, amount) and now - each.noticed_at < _SAME_CHANGE_MILLISECONDS
+            (each.day, each.amount) == (day, amount) and now - each.noticed_at < MARKED_MILLISECONDS
             for each in self.restatements
         ):
             log.info("The closed day %s was restated.", day)

@@ -76,9 +76,10 @@ class TotalPanel(View[TotalContent]):
         if (figures := snapshot.figures) is None:
             return None
         formats, headline, change = wording.formats, figures.headline, figures.change
+        status = DoubtWording(snapshot)
         return TotalContent(
             wording.headline_label(),
-            wording.caveat(),
+            status.caveat(),
             formats.money(headline.amount) if headline else DASH,
             _working(headline, wording) if headline else "",
             formats.change(change.ratio if change else None, 1) if headline else "",
@@ -86,9 +87,9 @@ class TotalPanel(View[TotalContent]):
             wording.compared(change) if headline and not snapshot.is_masked else "",
             _target(figures, wording, is_moment=time.monotonic() - self._reached_at < _MOMENT_SECONDS),
             _context(snapshot, figures, wording),
-            wording.step(),
+            status.step(),
             wording.heading_for(),
-            DoubtWording(snapshot).why_marked(),
+            status.why_marked(),
             headline.amount if headline else None,
             formats.money,
         )

@@ -61,17 +61,17 @@ class Hero(View[HeroContent]):
                 change.orders if change else None,
             )
             spell = lambda units: formats.count(units // SCALE)  # noqa: E731
-        caveat, is_warning = wording.caveat()
-        why = DoubtWording(snapshot).why_marked()
+        status = DoubtWording(snapshot)
+        (caveat, is_warning), why = status.caveat(), status.why_marked()
         return HeroContent(
             label,
-            "" if is_warning or wording.step() else caveat,
-            caveat if is_warning else wording.step(),
+            "" if is_warning or status.step() else caveat,
+            caveat if is_warning else status.step(),
             DASH if units is None else spell(units),
             "" if ratio is None or not headline else formats.change(ratio, 1),
             wording.against(change) if headline else wording.no_headline(),
             "" if snapshot.is_masked or not headline else wording.compared(change),
-            why or (wording.freshness() if snapshot.status.state is State.STALE else ""),
+            why or (status.freshness() if snapshot.status.state is State.STALE else ""),
             units,
             spell,
         )
