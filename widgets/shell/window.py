@@ -34,12 +34,12 @@ from widgets.kit.drops import FileDrops
 from widgets.kit.page import Host, Page
 from widgets.pages.stores.page import StoresPage
 from widgets.shell.notifier import Desktop, Notifier
+from widgets.shell.refreshing import Refreshing
 from widgets.shell.shortcuts import add_shortcuts
 from widgets.shell.stage import Stage
 from widgets.shell.wall_keeper import WallKeeper
 
-_STARTING_MILLISECONDS, _CHANGING_MILLISECONDS, _STILL_MILLISECONDS = 50, 80, 200
-_TOLD_SECONDS, _RESTS_AFTER_SECONDS = 6, 5
+_TOLD_SECONDS = 6
 # A desk is read from nearer than a wall, so smaller type leaves room for more rows.
 _DESK_TYPE = 0.82
 _INPUT = (
@@ -68,8 +68,7 @@ class BoardWindow(QWidget):
     ) -> None:
         """With a `plan` it is a wall. A still one is for a picture: nothing moves, turns or dims."""
         super().__init__()
-        self._refreshed = self._busy_at = float("inf")
-        self._arrivals: int | None = None
+        self._refreshing = Refreshing()
         install_fonts()
         self.open_name, self._is_wall, self._is_still = page, plan is not None, is_still
         self._told, self._told_at = "", float("-inf")
@@ -78,7 +77,7 @@ class BoardWindow(QWidget):
         self.setWindowIcon(QIcon(str(ICON)))
         self.setMinimumSize(540, 540)
         self.notifier = None if plan else Notifier(Desktop(self).notify)
-        self._timer = QTimer(self, interval=_STARTING_MILLISECONDS)
+        self._timer = QTimer(self, interval=self._refreshing.milliseconds_to_wait)
         self._timer.timeout.connect(self._tick)
         self._next: Snapshot
         self._next_turn = QTimer(self, interval=1, singleShot=True)
@@ -139,7 +138,7 @@ class BoardWindow(QWidget):
         # After a suspend, a paint can come before the timer does, and must not call old figures live.
         if (
             event.type() in (QEvent.Type.UpdateRequest, QEvent.Type.Paint)
-            and time.time() - self._refreshed > 1
+            and self._refreshing.seconds_since_snapshot > 1
         ):
             self._take_snapshot()
         return super().event(event)
@@ -233,19 +232,17 @@ class BoardWindow(QWidget):
             self.open_page(self.keeper.plan.pages[0])
         elif self.keeper and due and not self._is_unread(page := self.keeper.page_after(self.open_name)):
             self.open_page(page)
-        elif not self._is_resting():
+        elif self._is_due():
             self._advance()
+        if (interval := self._refreshing.milliseconds_to_wait) != self._timer.interval():
+            self._timer.setInterval(interval)
 
-    def _is_resting(self) -> bool:
-        """While no sales arrive, only the clock moves, and one snapshot in each second is enough."""
-        now, arrivals, snapshot = time.time(), self._controls.arrivals, self.snapshot
-        count = arrivals() if arrivals else None
+    def _is_due(self) -> bool:
+        arrivals, snapshot = self._controls.arrivals, self.snapshot
         is_busy = (
             not snapshot.status.is_settled or snapshot.query.speed or self.page(self.open_name).is_restless
         )
-        if count is None or count != self._arrivals or is_busy:
-            self._arrivals, self._busy_at = count, now
-        return now - self._busy_at > _RESTS_AFTER_SECONDS and int(now) == int(self._refreshed)
+        return self._refreshing.look(arrivals() if arrivals else None, is_busy=bool(is_busy))
 
     def _is_unread(self, page: str) -> bool:
         """A wall stays where it is for another turn, rather than turn to "Loading"."""
@@ -257,8 +254,7 @@ class BoardWindow(QWidget):
         long.
         """
         before, after = self.snapshot, self._fetch()
-        if (interval := _milliseconds_to_next(before, after)) != self._timer.interval():
-            self._timer.setInterval(interval)
+        self._refreshing.plan(before, after)
         if after.figures is before.figures:
             self._show(after)
         else:
@@ -273,7 +269,7 @@ class BoardWindow(QWidget):
         self._controls.set_query(self._home)
 
     def _fetch(self) -> Snapshot:
-        self._refreshed = time.time()
+        self._refreshing.note_snapshot()
         snapshot = self._controls.snapshot()
         return snapshot.for_visitors() if self.appearance.visitor else snapshot
 
@@ -306,10 +302,3 @@ class BoardWindow(QWidget):
         moves = self.appearance.motion and not (self._is_still or snapshot.status.is_catching_up)
         style = Style(theme, scale, moves)
         self.stage.present(snapshot, self.open_name, style, turns=not self._is_still)
-
-
-def _milliseconds_to_next(before: Snapshot, after: Snapshot) -> int:
-    if after.figures is None and not after.status.is_settled:
-        return _STARTING_MILLISECONDS
-    is_changing = after.figures is not before.figures and not after.status.is_catching_up
-    return _CHANGING_MILLISECONDS if is_changing else _STILL_MILLISECONDS
