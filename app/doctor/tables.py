@@ -13,7 +13,7 @@ from datasource.feed.clock import Clock
 from datasource.feed.source import Source
 from datasource.sql.database import server_now
 from indicators.details.answers import FRESH_MILLISECONDS, Ask
-from indicators.model.contract import DETAILS
+from indicators.model.contract import DETAILS, STOCK
 from indicators.model.dimensions import Scope
 from pipeline.schema.provision_tables import changes_needed
 from themes.formats import Formats
@@ -32,6 +32,7 @@ def check_details(settings: Settings, source: Source) -> Iterator[Finding]:
         found = [each for each in DETAILS if tables.has(each)]
         for name in ("product", "member", "warehouse"):
             tables.dimension(name)
+        tables.require_one_row_each(STOCK)
         as_of = tables.as_of(found[0]) if found and settings.details.url else None
     if found:
         yield Finding("ok", "details", "table", f"Found {', '.join(each.name for each in found)}.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +15,8 @@ from indicators.model.dimensions import Channel, Dimensions, Group, Store, Targe
 
 Record = Mapping[str, Any]
 Item = TypeVar("Item")
+Key = TypeVar("Key")
+Named = TypeVar("Named", Store, Channel)
 
 
 @dataclass(frozen=True)
@@ -80,14 +82,40 @@ def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> 
             except ValueError as error:
                 reject(spec, record, error)
 
+    def by_key(
+        spec: DimensionSpec,
+        make: Callable[[Record], tuple[Key, Item]],
+        shared: Callable[[Item, Item], Item | None],
+    ) -> dict[Key, Item]:
+        """Of rows that differ for one key, none is known to be the right one."""
+        held: dict[Key, Item | None] = {}
+        for record, (key, item) in items(spec, lambda record: (record, make(record))):
+            if (before := held.setdefault(key, item)) != item:
+                reject(spec, record, ValueError(f"another row for this {spec.name} differs from it"))
+                held[key] = None if before is None else shared(before, item)
+        return {key: item for key, item in held.items() if item is not None}
+
+    def store(record: Record) -> Store:
+        return _store(record, calendar, partial(reject, STORE_SPEC, record))
+
     scaled, calendar = TARGET_SPEC.name in found and found[TARGET_SPEC.name].scaled, decoding.calendar
-    stores = items(STORE_SPEC, lambda record: _store(record, calendar, partial(reject, STORE_SPEC, record)))
     return Dimensions(
-        {store.id: store for store in stores},
-        {channel.id: channel for channel in items(CHANNEL_SPEC, _channel)},
-        dict(items(TARGET_SPEC, lambda record: _target(record, calendar, scaled))),
+        by_key(STORE_SPEC, lambda record: _by_id(store(record)), _in_common),
+        by_key(CHANNEL_SPEC, lambda record: _by_id(_channel(record)), _in_common),
+        by_key(TARGET_SPEC, lambda record: _target(record, calendar, scaled), lambda _one, _other: None),
         tuple(items(OCCASION_SPEC, partial(_occasion, calendar=calendar))),
     )
+
+
+def _by_id(item: Named) -> tuple[str, Named]:
+    return item.id, item
+
+
+def _in_common(one: Named, other: Named) -> Named:
+    common = {name: value for name, value in vars(one).items() if getattr(other, name) == value}
+    if isinstance(one, Store) and isinstance(other, Store):
+        common["others"] = dict(one.others.items() & other.others.items())
+    return replace(type(one)(one.id, one.id), **common)
 
 
 def _get(record: Record, field: str, convert: Callable[[Any], Item], *, required: bool = False) -> Any:

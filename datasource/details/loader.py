@@ -121,6 +121,10 @@ class DetailLoader:
     def _ask(self, snapshot: Snapshot, page: str) -> Ask:
         figures, status, day = snapshot.figures, snapshot.status, snapshot.day
         assert figures is not None
+        is_behind = (
+            status.is_marked or status.is_catching_up or any(each.is_overdue for each in status.delays)
+        )
+        is_part = status.is_rewound or snapshot.scope.products or snapshot.scope.hour is not None
         ask = Ask(
             replace(snapshot.scope, hour=None),
             day,
@@ -130,6 +134,7 @@ class DetailLoader:
             status.route is RouteName.STANDBY,
             status.now,
             self._board.feed.dimensions,
+            is_sold_whole=not (is_behind or is_part),
         )
         if page == "stock":
             # There is no stock but today's, and every channel draws on it.

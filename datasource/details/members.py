@@ -49,7 +49,7 @@ def _joined_since(joined_on: Any, since: date) -> sa.ColumnElement[bool]:
 
 
 def _period(tables: DetailTables, since: date) -> Members:
-    ask, member = tables.ask, tables.joined("member")
+    ask, member = tables.ask, tables.dimension("member")
     rows = tables.rows(MEMBER_DAY, ask.first, ask.last, ask.scope)
     each = (
         sa.select(rows.c.member_id.label("buyer"), sa.func.sum(tables.amount(rows.c)).label("amount"))
@@ -109,7 +109,7 @@ def _buyers_by_cohort(tables: DetailTables, since: date) -> sa.Select[Any]:
     One pass over the members' index gives each a bit for every day on which they bought. In a region or
     channel, a cohort is those whose first purchase was there. All other buyers are in the cohort NULL.
     """
-    ask, member = tables.ask, tables.joined("member")
+    ask, member = tables.ask, tables.dimension("member")
     rows = tables.by_member(date.min, ask.last, None, is_purchase)
     back, one = tables.days_back(rows.c.day), sa.literal_column("1", sa.Integer)
     is_counted = sa.and_(

@@ -104,7 +104,7 @@ class _Period:
     ) -> None:
         """`elapsed` cuts the last day."""
         self._tables, self._has_skus, self._scope = tables, has_skus, scope or tables.ask.scope
-        self._product = tables.joined("product") if has_skus else tables.dimension("product")
+        self._product = tables.dimension("product")
         is_open = tables.ask.is_open and days[-1] == tables.ask.last
         self._days, self._spans = days, [_Span(self._rows_of(days), True)]
         if is_open or elapsed is not None:

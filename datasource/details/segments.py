@@ -89,6 +89,6 @@ def _members(tables: DetailTables, segment: Segment, *, with_tier: bool = False)
     )
     if not with_tier and not segment.tier:
         return sa.select(each)
-    member = tables.joined("member")
+    member = tables.dimension("member")
     query = sa.select(each, member.c.tier).select_from(each.outerjoin(member, member.c.id == each.c.buyer))
     return query.where(member.c.tier == segment.tier) if segment.tier else query

@@ -25,6 +25,8 @@ def read_stock(tables: DetailTables) -> Iterator[Stock]:
     tables.require(SKU_DAY)
     if not tables.has(SKU_DAY, "units"):
         raise Problem(_("Table sku_day has no units, so there is no selling rate."))
+    if tables.is_empty(STOCK):
+        raise Problem(_("No stock has been counted: its table has no rows."))
     tables.require_one_row_each(STOCK)
     reader = _StockReader(tables)
     best = reader.best_sellers()

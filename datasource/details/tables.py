@@ -55,6 +55,7 @@ class DetailTables:
         self._decoding = decoding
         self._discovery = Discovery(connection, database, decoding.naming)
         self._unique: set[str] = set()
+        self._on_standby: dict[Indicator, bool] = {}
         self._found: dict[tuple[str, Link], FoundTable | None] = {}
 
     def all(self, query: sa.Executable) -> Sequence[Any]:
@@ -109,14 +110,9 @@ class DetailTables:
         """One that is missing has no rows, so that every id stands for itself."""
         fields = JOINED_SPECS[name].fields
         if table := self._table(name, fields, fields[:1], Link.PRIMARY):
+            self._require_unique(table, fields[:1])
             return _named(table, fields).subquery()
         return sa.select(*(sa.null().label(each) for each in fields)).where(sa.false()).subquery()
-
-    def joined(self, name: str) -> sa.Subquery:
-        """A dimension that sales are joined to."""
-        fields = JOINED_SPECS[name].fields
-        self._require_unique(self._table(name, fields, fields[:1], Link.PRIMARY), fields[:1])
-        return self.dimension(name)
 
     def require_one_row_each(self, indicator: Indicator) -> None:
         """Of one that has no days, and that sales are joined to."""
@@ -189,7 +185,7 @@ class DetailTables:
         """Each day comes whole from one link: the standby's days from it while it is shown, and the rest
         from the primary.
         """
-        split = self._standby[0] if self._standby and self._fact(indicator, Link.STANDBY) else None
+        split = self._standby[0] if self._standby and self.is_from_standby(indicator) else None
         spans = {Link.PRIMARY: (first, last)}
         if split and split <= last:
             spans = {Link.STANDBY: (max(first, split), last)}
@@ -270,7 +266,18 @@ class DetailTables:
         )
 
     def is_from_standby(self, indicator: Indicator) -> bool:
-        return bool(self._standby and self._fact(indicator, Link.STANDBY))
+        """Its table is empty if the orders do not give it. The primary's is then read, with its own age."""
+        if indicator not in self._on_standby:
+            table = self._fact(indicator, Link.STANDBY) if self._standby else None
+            self._on_standby[indicator] = table is not None and self._has_rows(table)
+        return self._on_standby[indicator]
+
+    def is_empty(self, indicator: Indicator) -> bool:
+        table = self._fact(indicator, Link.PRIMARY)
+        return not (self.is_from_standby(indicator) or (table and self._has_rows(table)))
+
+    def _has_rows(self, table: FoundTable) -> bool:
+        return bool(self.all(table.over_rows(sa.literal_column("1")).limit(1)))
 
     def as_of(self, indicator: Indicator) -> int | None:
         """Read it before the rows. It is this server's own heartbeat, so that a replica's lag shows."""

@@ -28,6 +28,10 @@ def standing_of(tables: DetailTables, indicator: Indicator) -> DetailAge:
         return DetailAge(as_of)
     rows = tables.rows(indicator, ask.last, ask.last)
     held = tables.units(tables.all(sa.select(sa.func.sum(rows.c.sales)))[0][0])
+    # They may be ahead of the board, but hardly by as much as all of the open hour's sales.
+    most = (1 + _UNITEMISED_SHARE) * sold.so_far + sold.so_far - sold.settled
+    if ask.is_sold_whole and sold.settled and held > most:
+        return DetailAge(as_of, sold.so_far - held)
     if sold.so_far - held <= MINOR_SHARE * sold.so_far:
         return DetailAge(as_of)
     written = None if tables.is_from_standby(indicator) else tables.last_written(indicator)

@@ -106,8 +106,8 @@ def has_repeats(connection: sa.Connection, table: FoundTable, fields: Sequence[s
 def several_rows(source: str, key: Iterable[str]) -> Problem:
     return Problem(
         _(
-            "There are several rows for one {key} in {source}: map every column of "
-            "its key, choose rows with `where`, or add them up in a `query`.",
+            "There are several rows for one {key} in {source}. In the settings, map every column of "
+            "its key, choose rows with `where`, or combine them in a `query`.",
             key=", ".join(key),
             source=source,
         ),

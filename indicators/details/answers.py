@@ -38,6 +38,8 @@ class Ask:
     # What the board has for the whole chain on the last day.
     sold: Sold | None = field(default=None, compare=False)
     members_sold: Sold | None = field(default=None, compare=False)
+    # Those are all there was: the board is neither behind nor showing a part of the day.
+    is_sold_whole: bool = field(default=False, compare=False)
     # The days of a longer baseline on which the board has sales.
     baseline_sold_on: tuple[date, ...] = ()
 
@@ -52,4 +54,5 @@ class Answer:
     is_reading: bool = False
     problem: str = ""
     # Paid sales that the board has for the last day and these figures lack, if that is much.
+    # It is negative if they have much more.
     lacking: int = 0

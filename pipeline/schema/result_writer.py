@@ -38,7 +38,7 @@ class ResultWriter:
         if STORE_HOUR not in self._tables:
             raise Problem(
                 f"A scan fills store_hour, and these settings give the {link} no such table "
-                "in the contract's shape."
+                "in the contract's shape. Tables of your own shape are yours to fill."
             )
 
     def replace_hour(

@@ -31,7 +31,7 @@ def insert(site, table, columns, *rows):
 def shop(database_site):
     site = database_site
     site.create_schema()
-    (feeder := Feeder(site, ["tables"])).put(["tables"], "A", "10")
+    (feeder := Feeder(site, ["tables"])).put(["tables"], "A", "1360")
     feeder.flush()
 
     def ago(days):
@@ -129,12 +129,12 @@ def test_products_give_brands_markets_launches_and_a_past_days_change(shop):
     assert [(each["sku"], each["amount"], each["share"], each["regions"]) for each in got["launches"]] == [
         ("007", "1180", 0.59, 2)
     ]
-    for days in (1, 8):
+    for days, sales in ((1, 760), (8, 190)):
         insert(
             shop,
             "store_hour",
             "hour, store_id, channel, sales",
-            (shop.hour(10, shop.today - timedelta(days=days)), "C", "store", 5),
+            (shop.hour(10, shop.today - timedelta(days=days)), "C", "store", sales),
         )
     (hat,) = page(shop, "products", "--day", shop.today - timedelta(days=1), "--compare", "last-week")["top"]
     assert (hat["amount"], hat["change"]) == ("760", 3)
@@ -198,6 +198,30 @@ def test_a_joined_table_with_no_key_is_read_until_it_repeats_a_row_that_would_do
     done = salesdeck("report", "--config", shop.config(), "--page", name)
     assert (done.returncode, done.stdout) == (1, "")
     assert f"several rows for one {key} in table {table}" in done.stderr
+    assert f"several rows for one {key}" in salesdeck("doctor", "--config", shop.config()).stdout
+
+
+def test_what_the_standby_does_not_scan_comes_from_the_primary_with_its_age_and_is_never_zero(shop):
+    (feeder := Feeder(shop, ["standby"])).put(["standby"], "A", "1360")
+    feeder.flush()
+    shop.sql("INSERT INTO sku_day_standby SELECT * FROM sku_day")
+    shop.sql("UPDATE sku_day_standby SET units = units * 2")
+    shop.sql("UPDATE link_switch SET is_master = 0, pinned = 1")
+    insert(shop, "standby_job", "id, details_from, details_at", (1, shop.today, time.time() * 1000))
+    got = page(shop, "stock")
+    assert (got["totals"][0]["on_hand"], got["stock"][0]["sell_through"]) == ("1003", round(26 / 96, 6))
+    shop.sql("DELETE FROM stock")
+    done = salesdeck("report", "--config", shop.config(), "--page", "stock")
+    assert (done.returncode, "its table has no rows" in done.stderr) == (1, True)
+
+
+def test_products_that_add_up_to_far_more_than_the_days_sales_are_in_doubt(shop):
+    yesterday = shop.today - timedelta(days=1)
+    insert(
+        shop, "store_hour", "hour, store_id, channel, sales", (shop.hour(10, yesterday), "C", "tmall", 380)
+    )
+    assert page(shop, "products", "--day", yesterday, status=3)["lacking"] == "-380"
+    assert page(shop, "products", "--day", yesterday, "--at", "10:30")["lacking"] is None
 
 
 def test_regions_come_from_the_boards_own_stores_though_those_are_a_file_and_the_rows_are_padded(shop):

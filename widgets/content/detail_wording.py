@@ -24,13 +24,17 @@ def is_stale(answer: Answer, snapshot: Snapshot) -> bool:
 
 
 def is_marked(answer: Answer, snapshot: Snapshot) -> bool:
-    return answer.lacking > 0 or is_stale(answer, snapshot)
+    return bool(answer.lacking) or is_stale(answer, snapshot)
 
 
 def age_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
-    amount = wording.formats.short_money(answer.lacking)
-    doubt = _("in doubt: they are {amount} short of the day's sales", amount=amount) if answer.lacking else ""
-    return dotted(_age(answer, snapshot, wording), doubt)
+    amount = wording.formats.short_money(abs(answer.lacking))
+    doubt = (
+        _("in doubt: they are {amount} short of the day's sales", amount=amount)
+        if answer.lacking > 0
+        else _("in doubt: they are {amount} above the day's sales", amount=amount)
+    )
+    return dotted(_age(answer, snapshot, wording), doubt if answer.lacking else "")
 
 
 def _age(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
