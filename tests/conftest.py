@@ -18,7 +18,10 @@ pytest.register_assert_rewrite("tests.support.faults", "tests.support.rig", "tes
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-FIRST = ("test_chain.py", "tests/widgets", "tests/app", "test_faults.py", "tests/servers")
+FIRST = (
+    *("test_chain.py", "tests/widgets", "tests/simulation", "tests/app", "tests/pipeline", "tests/chain"),
+    *("test_faults.py", "tests/servers"),
+)
 
 
 SERVERS = {"kafka_server", "database_server", "postgresql"}
