@@ -19,8 +19,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 FIRST = (
-    *("test_chain.py", "tests/widgets", "tests/simulation", "tests/app", "tests/pipeline", "tests/chain"),
-    *("test_faults.py", "tests/servers"),
+    *("test_chain.py", "tests/widgets", "tests/app", "tests/pipeline", "tests/indicators", "tests/chain"),
+    *("test_faults.py", "tests/simulation", "tests/servers"),
 )
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import time
 from datetime import datetime
 from decimal import Decimal
@@ -97,6 +98,8 @@ def test_confluents_messages_give_the_exact_total_across_a_change_and_with_the_r
         )
 
 
+# aiokafka does not wait for TLS to close, so a loop that ends at once may leave a socket to the collector.
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_token_logs_in_to_kafka(kafka_site, certificates, monkeypatch):
     trust = {"ca_file": str(certificates.ca)}
     kafka = {
@@ -115,3 +118,4 @@ def test_a_token_logs_in_to_kafka(kafka_site, certificates, monkeypatch):
         monkeypatch.setenv("SALESDECK_KAFKA__PASSWORD", "not the secret")
         with pytest.raises(Problem, match="refused the login"):
             asyncio.run(list_topics(kafka_of(load_settings(config))))
+    gc.collect()

@@ -9,7 +9,8 @@ from widgets.shell.refreshing import Refreshing
 def snapshots_taken(monkeypatch, sold_at, seconds):
     """In milliseconds, with a timer that is never late."""
     now, refreshing, taken = 0, Refreshing(), []
-    monkeypatch.setattr(time, "time", lambda: now / 1000)
+    for clock in ("time", "monotonic"):
+        monkeypatch.setattr(time, clock, lambda: now / 1000)
     figures = [object() for _each in range(len(sold_at) + 1)]
     status = SimpleNamespace(is_settled=True, is_catching_up=False)
     shown = SimpleNamespace(figures=figures[0], status=status)

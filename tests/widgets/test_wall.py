@@ -1,5 +1,6 @@
 import gc
 import time
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
@@ -41,6 +42,8 @@ def wall(qtbot, monkeypatch):
             plan=plan or WallPlan(),
             appearance=appearance,
         )
+        # These books have no route to count what arrives in them.
+        window._controls = replace(window._controls, arrivals=None)
         clock = Time(monkeypatch)
         window.keeper = WallKeeper(window.keeper.plan, lambda: clock.now)
 

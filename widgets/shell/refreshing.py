@@ -18,7 +18,8 @@ class Refreshing:
         self.milliseconds_to_wait = _STARTING_MILLISECONDS
         self._taken_at = self._busy_at = float("inf")
         self._arrivals: int | None = None
-        self._is_looking = False
+        # Until then, only a record that has arrived makes a snapshot due.
+        self._looks_until = 0.0
 
     @property
     def seconds_since_snapshot(self) -> float:
@@ -37,20 +38,22 @@ class Refreshing:
             # Only the clock moves.
             self.milliseconds_to_wait = _STILL_MILLISECONDS
             return int(now) != int(self._taken_at)
-        return has_news or not self._is_looking or abs(now - self._taken_at) * 1000 >= _STILL_MILLISECONDS
+        return has_news or time.monotonic() >= self._looks_until
 
     def plan(self, before: Snapshot, after: Snapshot) -> None:
         """Call it with each snapshot that was due."""
-        self._is_looking = False
+        self._looks_until = 0.0
         if after.figures is None and not after.status.is_settled:
             self.milliseconds_to_wait = _STARTING_MILLISECONDS
         elif after.status.is_catching_up:
             self.milliseconds_to_wait = _STILL_MILLISECONDS
         elif after.figures is not before.figures:
             self.milliseconds_to_wait = _CHANGING_MILLISECONDS
+        elif self._arrivals is None or self._is_resting:
+            self.milliseconds_to_wait = _STILL_MILLISECONDS
         else:
-            self._is_looking = self._arrivals is not None and not self._is_resting
-            self.milliseconds_to_wait = _LOOKING_MILLISECONDS if self._is_looking else _STILL_MILLISECONDS
+            self.milliseconds_to_wait = _LOOKING_MILLISECONDS
+            self._looks_until = time.monotonic() + _STILL_MILLISECONDS / 1000
 
     @property
     def _is_resting(self) -> bool:
