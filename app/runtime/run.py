@@ -35,6 +35,8 @@ Result = TypeVar("Result")
 
 _CHORE_SECONDS = 1
 _TRIM_MILLISECONDS = 30_000
+# From glibc's malloc.h.
+_M_ARENA_MAX = -8
 
 
 def share_the_interpreter() -> object:
@@ -47,9 +49,11 @@ def share_the_interpreter() -> object:
     # Collecting a Qt object on another thread can crash, so collect only from a timer on this one.
     collector, trimming = GarbageCollector(interval=1), QTimer(interval=_TRIM_MILLISECONDS)
     # glibc keeps what each day's arrays leave free, so a wall would grow for weeks.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trimming.timeout.connect(lambda: trim(0))
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        trimming.timeout.connect(lambda: libc.malloc_trim(0))
         trimming.start()
+        # Python's threads take turns anyway, and with a heap each they cannot reuse what another has freed.
+        libc.mallopt(_M_ARENA_MAX, 1)
     return collector, trimming
 
 
