@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 from pipeline.lab.servers.kafka import KafkaServer
@@ -19,7 +20,7 @@ EVENING_HOUR = 20
 def evening_site():
     """It is evening there, so that today is nearly full, and failover has its default times."""
     logging.disable()
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, patch.dict(os.environ):
         folder = Path(scratch)
         with KafkaServer(folder / "kafka") as kafka, MariaDbServer(folder / "db") as mariadb:
             os.environ["SALESDECK_DATABASE__PASSWORD"] = mariadb.password.reveal()
