@@ -66,8 +66,9 @@ class ReferenceReader:
     def poll(self, connection: sa.Connection) -> Reference:
         elapsed, wants_records = self._decoding.clock.elapsed(), self.wants_records
         if elapsed - self._refreshed > (_REFRESH_SECONDS if self._rows or self._switch else 5):
-            self._refresh(connection)
+            # First, so that a request which comes while it reads is not lost.
             self._refreshed = elapsed
+            self._refresh(connection)
         found = Reference(self._dimensions, tuple(self._notices), has_records=wants_records)
         try:
             if self._switch and wants_records and not self._has_found_records:

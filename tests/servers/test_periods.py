@@ -4,9 +4,15 @@ from datetime import datetime, time, timedelta
 from random import Random
 
 import pandas as pd
+from sqlalchemy import event
 
 from app.boards.live import live_session
 from app.runtime.controls import controls_of
+from app.settings.file import load_settings
+from app.settings.wiring import source_of
+from datasource.decode.rows import Decoding
+from datasource.feed.clock import Clock
+from datasource.sql.reference import ReferenceReader
 from indicators.model.business import Campaign, Event
 from indicators.model.dimensions import TargetKey
 from indicators.model.query import Query
@@ -158,3 +164,23 @@ def test_a_review_is_sent_once_for_each_region_with_its_files(database_site):
         assert f"Net sales ¥{amount}.00" in body["message"]
         assert "whole day · Read at" in body["message"]
         assert [each["filename"].rpartition(".")[2] for each in body["attachments"]] == forms
+
+
+def test_a_target_that_is_set_while_the_targets_are_being_read_is_read_next(database_site):
+    (site := database_site).create_schema()
+    source = source_of(load_settings(site.config()))
+    calendar = source.business.calendar
+    reader = ReferenceReader(source.database, Decoding(calendar, Clock()), {}, has_switch=False)
+
+    def set_target(*_statement):
+        site.sql(
+            "INSERT INTO target (period, scope, scope_id, amount) VALUES (%s, 'chain', '', 4)", site.today
+        )
+        reader.interrupt()
+
+    with source.database.connected(calendar.zone) as connection:
+        event.listen(connection, "after_cursor_execute", set_target, once=True)
+        reader.poll(connection)
+        connection.rollback()
+        site.sql("UPDATE target SET amount = 5")
+        assert reader.poll(connection).dimensions.targets == {TargetKey(site.today): 50_000}
