@@ -64,6 +64,10 @@ class ReadingGroup:
         Literal["repeat", "keep"] | None,
         _option(help="Whether a blank store, time or order is the one above it."),
     ] = None
+    subtotals: Annotated[
+        Literal["skip", "keep"] | None,
+        _option(help="What to do with rows that have no label but equal the sum of others."),
+    ] = None
     leading_zeros: Annotated[
         Literal["keep", "ignore"] | None, _option(help="Whether stores 007 and 7 differ.")
     ] = None

@@ -46,6 +46,10 @@ class Opened:
     # It shows that its change log does not say what a changed row was.
     lacks_old_row: bool = False
 
+    @property
+    def is_log(self) -> bool:
+        return self.kind not in ("plain", "connect")
+
 
 def open_message(value: bytes) -> Opened:
     """A ValueError's text is a clause that says why the message cannot be read."""

@@ -79,10 +79,14 @@ class Extractor:
             # Another table's row may have the same primary key.
             is_ours = self._is_about_our_table(opened, change.after or change.before or {})
             primary = self.to_remember(sent_key) if is_ours else None
+            if primary and opened.is_log:
+                self.known.follow_logs_key(primary, keyed)
             if (gone := self._old_rows(primary, change, keyed, opened)) is None:
                 return self._unplaced_delete(primary, opened)
-            self.known.remove(primary, gone)
             kept = None if after is None else self.row_key(after)
+            if primary and opened.is_log and change.after is not None and not gone:
+                self.known.note_change(primary, kept)
+            self.known.remove(primary, gone)
             found += [
                 Extracted(self._keyed_row(each), True, kept is not None) for each in gone if each != kept
             ]
@@ -116,7 +120,7 @@ class Extractor:
 
         A change log's Kafka key is its primary key. A plain message's may only choose its partition.
         """
-        is_log = opened.kind not in ("plain", "connect")
+        is_log = opened.is_log
         # By default PostgreSQL makes up all of an old row but its primary key, which may not be our key.
         self._lacks_old_rows |= opened.lacks_old_row or _is_from_postgresql(opened)
         self._has_own_deletes |= is_log and bool(opened.outer) and change.after is None

@@ -141,6 +141,34 @@ def test_a_delete_of_a_forgotten_key_is_in_doubt(monkeypatch):
     assert (topic.deliver(sent(b"0", None)).settled().total, doubted(topic)) == (190, [0])
 
 
+@pytest.mark.parametrize("log", LOGS.values(), ids=LOGS)
+@pytest.mark.parametrize(
+    ("change", "days"), [({"sales": 20}, []), ({"store_id": "B"}, [0]), ({"ok": 0}, [0])]
+)
+def test_a_forgotten_key_raises_doubt_only_if_its_row_moves_or_leaves(monkeypatch, log, change, days):
+    monkeypatch.setattr(known_rows, "_MOST_ROWS", 10)
+    topic, rows = Topic(where={"ok": 1}), [ROW | {"store_id": f"S{each}", "ok": 1} for each in range(40)]
+    for number, row in enumerate(rows):
+        topic.deliver(sent(b"%d" % number, log("c", row)))
+    assert (topic.total, doubted(topic)) == (400, [])
+    for _again in range(2):
+        assert doubted(topic.deliver(sent(b"3", log("u", rows[3] | change)))) == days
+
+
+def test_a_row_moves_with_its_key_when_the_keys_schema_changes(registry):
+    write = avro(registry, record("Change", op="string", before="null", after=AVRO_ROW))
+    old, new = (avro(registry, record("Key", id=kind))({"id": 1}).value for kind in ("int", "long"))
+    topic = Topic(registry=registry).deliver(write({"op": "c", "before": None, "after": ROW}, old))
+    assert old != new
+    assert stores(topic.deliver(write({"op": "u", "before": None, "after": MOVED}, new))) == {"B": 10}
+
+
+def test_numbers_that_end_in_the_same_bytes_are_different_keys():
+    log, key = LOGS["flattened"], KEYS["long"]
+    topic = Topic().deliver(sent(key(1), log("c", ROW)), sent(key(1 + 2**24), log("c", MOVED)))
+    assert (stores(topic), doubted(topic)) == ({"A": 10, "B": 10}, [])
+
+
 def test_an_unseen_keys_delete_is_in_doubt_beside_rows_from_the_tables_until_the_key_comes_again():
     tables, topic = Books(), Topic()
     topic.books.decoding.catalog.add_series(STORE_HOUR, (0, "A", "c"), 9)

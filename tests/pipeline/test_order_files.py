@@ -1,7 +1,9 @@
 import csv
 import io
+import random
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from itertools import product
 
 import numpy as np
 import openpyxl
@@ -155,7 +157,13 @@ def test_an_unclear_file_is_refused_by_name(read, text, options, named):
         ("time,order,item,total\n2026-01-02,1,a,30\n2026-01-02,1,b,30\n2026-01-02,2,a,5\n", ["35", "65"]),
         ("time,qty,price,discount\n2026-01-02,2,100,0.1\n", ["200", "199.9", "180"]),
         ("time,amount,type\n2026-01-02,50,Sale\n2026-01-02,20,Refund\n", ["30", "50", "70"]),
-        ("time,store,receipt,amount\n2026-01-02,A,1,10\n,,,20\n2026-01-02,B,2,30\n,,,40\n", ["100", "40"]),
+        ("time,store,receipt,amount\n2026-01-02,A,1,10\n,,,20\n2026-01-02,B,2,30\n,,,45\n", ["105", "40"]),
+        ("date,time,amount\n2026-01-02,10:00,10\n2026-01-02,11:00,25\n2026-01-02,,35\n", ["35", "70"]),
+        ("date,time,amount\n2026-01-02,,35\n2026-01-02,10:00,10\n2026-01-02,11:00,25\n", ["35", "70"]),
+        (
+            "date,store,sales\n" + "2026-01-02,A,10\n2026-01-02,B,25\n" * 3 + "2026-01-02,,105\n",
+            ["105", "210"],
+        ),
     ],
 )
 def test_each_answer_to_a_question_gives_its_own_figure(read, text, totals):
@@ -338,6 +346,23 @@ def test_quantity_times_price_rounds_half_up_and_a_refund_column_adds_a_line(rea
 def test_a_price_in_ten_thousands_is_multiplied_before_it_is_rounded(read):
     orders = read("time,quantity,price (万元)\n2026-01-02,3,0.000000015\n2026-01-02,1e14,1e14\n")
     assert (orders.lines.amount.tolist(), read.rejects.count) == ([5], 1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_unlabelled_subtotals_are_told_from_sales_that_have_no_time(read, seed):
+    chance, sales, with_sums, expected = random.Random(seed), [], [], 0
+    for day, store in product(range(13, 18), "ABC"):
+        amounts = [chance.randrange(100, 9000) for _line in range(chance.randint(4, 9))]
+        times = [f"{9 + place}:30" for place in range(len(amounts))]
+        if chance.random() < 0.3:
+            times[chance.randrange(len(times))] = ""
+        lines = [f"2026-01-{day},{time},{store},{each}" for time, each in zip(times, amounts, strict=True)]
+        sales, expected = sales + lines, expected + sum(amounts)
+        with_sums += [*lines, f"2026-01-{day},,{store},{sum(amounts)}"]
+    plain, summed = ("\n".join(["date,time,store,amount", *each]) for each in (sales, with_sums))
+    with pytest.raises(Unclear, match="--subtotals skip"):
+        read(summed)
+    assert total(read(summed, subtotals="skip")) == total(read(plain)) == expected
 
 
 def test_a_store_that_is_really_called_total_still_counts(read):

@@ -29,7 +29,7 @@ from datasource.files.orders.rows import Exclusion, OrderRows
 from datasource.files.orders.sorting import Sorter
 from datasource.files.orders.sorting_columns import SortingColumn, sorting_columns, with_columns
 from datasource.files.orders.timing import times_paid
-from datasource.files.orders.total_rows import leave_out_totals
+from datasource.files.orders.total_rows import bare_rows, leave_out_subtotals, leave_out_totals
 from datasource.files.orders.whole_orders import carry_down, leave_out_order_rows
 from datasource.files.tables.cells import Cells, Mapped
 from datasource.files.tables.column import TextColumn
@@ -123,6 +123,7 @@ def read_order_files(
             ),
         ],
     )
+    is_bare = bare_rows(rows)
     fill_blanks(rows)
     sorter = Sorter(rows, columns, earlier)
     sorter.leave_out_known()
@@ -140,6 +141,7 @@ def read_order_files(
     leave_out_totals(rows, amounts.paid, paid_at, stores)
     _leave_out_copies(rows, orders, paid_at, amounts.paid, stores)
     leave_out_order_rows(rows, amounts.paid, orders)
+    leave_out_subtotals(rows, is_bare, amounts.paid, paid_at, stores)
     answers = sorter.ask_about_the_rest(amounts.paid, orders, can_add=not currencies.are_mixed)
     parts = currencies.parts(amounts.written)
     if not rows.kept.any():

@@ -1,14 +1,21 @@
 """Tells a spreadsheet's total rows from order lines."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from datasource.files.orders.repeats import combined
 from datasource.files.orders.rows import OrderRows, totals
 from datasource.files.tables.column import TextColumn
+from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.times import DAY_SECONDS
-from indicators.ledger.catalog import Ints
+from indicators.language import _
+from indicators.ledger.catalog import Ints, Mask
 
 _ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
+_LINE_FIELDS = ("time", "store", "store_name", "channel", "order", "sku")
+# A few lines equal the sum of their neighbours by chance.
+_BEYOND_CHANCE = 0.2
 
 
 def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: TextColumn) -> None:
@@ -21,22 +28,77 @@ def leave_out_totals(rows: OrderRows, paid: Ints, paid_at: Ints, stores: TextCol
         is_labelled |= is_all & (rows.kept & ~is_all).any()
     if not (is_labelled := is_labelled & rows.kept).any():
         return
-    after = np.cumsum(is_labelled).astype(np.int64)
-    store = stores.codes.astype(np.int64)
-    file = rows.cells.file_numbers
     own, matches = np.where(is_labelled, 0, paid), np.zeros(len(paid), np.bool_)
+    for groups in _groupings(rows, is_labelled, paid_at, stores):
+        matches |= _is_near(_sums(groups, own), paid)
+    rows.leave_out(is_labelled & matches, totals())
+
+
+def bare_rows(rows: OrderRows) -> Mask:
+    """Those that leave blank what most lines have."""
+    found = np.zeros(len(rows.kept), np.bool_)
+    for name in (each for each in _LINE_FIELDS if each in rows):
+        blank = rows.kept & rows[name].is_blank
+        found |= blank & (2 * blank.sum() <= rows.kept.sum())
+    return found
+
+
+def leave_out_subtotals(
+    rows: OrderRows, is_bare: Mask, paid: Ints, paid_at: Ints, stores: TextColumn
+) -> None:
+    """A bare row that equals several others together may be their sum, though nothing says so."""
+    paid = np.where(rows.kept, paid, 0)
+    if rows.options.subtotals == "keep" or not (is_bare := is_bare & (paid != 0)).any():
+        return
+    full, matches = np.where(is_bare, 0, paid), np.zeros(len(paid), np.bool_)
+    for groups in _groupings(rows, is_bare, paid_at, stores):
+        # A sum may take in bare lines too.
+        is_sum = _is_near(_sums(groups, full), paid) | _is_near(_sums(groups, paid) - paid, paid)
+        is_sum &= is_bare & (np.bincount(groups, full != 0)[groups] > 1)
+        if max(is_sum.sum() / is_bare.sum(), abs(paid[is_sum]).sum() / abs(paid).sum()) >= _BEYOND_CHANCE:
+            matches |= is_sum
+    if rows.options.subtotals == "skip":
+        rows.leave_out(matches, totals())
+    elif matches.any():
+        raise Unclear(
+            _(
+                "Some rows with blank cells equal the sum of the rows beside them, as at {row}. "
+                "What are they?",
+                row=rows.cells.place(int(np.argmax(matches))),
+            ),
+            [
+                Choice(_("subtotals"), {"subtotals": "skip"}),
+                Choice(_("sales of their own"), {"subtotals": "keep"}),
+            ],
+        )
+
+
+def _groupings(rows: OrderRows, is_total: Mask, paid_at: Ints, stores: TextColumn) -> Iterator[Ints]:
+    """The ways in which a total may belong with its lines."""
+    after, store = np.cumsum(is_total).astype(np.int64), stores.codes.astype(np.int64)
+    day = (paid_at - rows.day_start) // DAY_SECONDS
     for grouping in (
-        [after - is_labelled],
+        [after - is_total],
         [after],
         [],
         [paid_at // DAY_SECONDS],
-        [(paid_at - rows.day_start) // DAY_SECONDS],
+        [day],
         [paid_at],
         [store],
         [paid_at, store],
+        [day, store],
     ):
-        groups, sums = combined(file, *grouping), np.zeros(len(paid), np.int64)
-        np.add.at(sums, groups, own)
-        # A spreadsheet shows its sum rounded to cents.
-        matches |= np.abs(sums[groups] - paid) <= 50
-    rows.leave_out(is_labelled & matches, totals())
+        yield combined(rows.cells.file_numbers, *grouping)
+
+
+def _sums(groups: Ints, amounts: Ints) -> Ints:
+    """For each row, that of its group."""
+    sums = np.zeros(groups.max() + 1, np.int64)
+    np.add.at(sums, groups, amounts)
+    return sums[groups]
+
+
+def _is_near(sums: Ints, paid: Ints) -> Mask:
+    """A spreadsheet shows its sum rounded to cents."""
+    found: Mask = np.abs(sums - paid) <= 50
+    return found

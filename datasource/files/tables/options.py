@@ -36,6 +36,7 @@ class FileOptions:
     overlap: Literal["once", "twice"] | None = None
     refund_rows: Literal["returned", "undone", "kept"] | None = None
     blanks: Literal["repeat", "keep"] | None = None
+    subtotals: Literal["skip", "keep"] | None = None
     leading_zeros: Literal["keep", "ignore"] | None = None
     time_zone: str | None = None
     only: tuple[Label, ...] = ()
