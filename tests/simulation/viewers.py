@@ -213,5 +213,7 @@ class Viewer:
         if caveat.kind is Kind.OLD_COUNT:
             return caveat.since < world.now() - 2 * DAY
         if caveat.kind in (Kind.STALE, Kind.OLD):
-            return self._is_loading
+            # Midnight brings new baselines into view, which say their age until they are compared.
+            is_new_day = world.now() % DAY < _LOADING
+            return self._is_loading or (caveat.kind is Kind.OLD and is_new_day)
         return caveat.kind is Kind.ESTIMATED and bool(self.snapshot.query.at)
