@@ -29,6 +29,8 @@ class MariaDbServer(Server):
         # Other users of this machine can reach the port, so even a local server gets a password.
         self.password = Secret(secrets.token_hex(16))
         self._basics = ["--no-defaults", f"--datadir={folder / 'data'}", f"--user={getpass.getuser()}"]
+        # A server that starts removes the temporary tables that it finds, even another's.
+        self._basics.append(f"--tmpdir={folder}")
         self._options = list(options)
         self._has_admin = False
 
