@@ -9,6 +9,7 @@ from datasource.files.orders.rows import OrderRows, totals
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.times import DAY_SECONDS
+from indicators.figures.rollup import sum_by
 from indicators.language import _
 from indicators.ledger.catalog import Ints, Mask
 
@@ -93,9 +94,7 @@ def _groupings(rows: OrderRows, is_total: Mask, paid_at: Ints, stores: TextColum
 
 def _sums(groups: Ints, amounts: Ints) -> Ints:
     """For each row, that of its group."""
-    sums = np.zeros(groups.max() + 1, np.int64)
-    np.add.at(sums, groups, amounts)
-    return sums[groups]
+    return sum_by(groups, amounts, int(groups.max()) + 1)[groups]
 
 
 def _is_near(sums: Ints, paid: Ints) -> Mask:
