@@ -365,5 +365,25 @@ def test_unlabelled_subtotals_are_told_from_sales_that_have_no_time(read, seed):
     assert total(read(summed, subtotals="skip")) == total(read(plain)) == expected
 
 
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["9:00,A,10", "10:00,A,25", ",A,35", "9:00,B,7", ",B,7"], 42),
+        (["9:00,A,10", ",A,10", "9:00,B,7", ",B,7"], 17),
+        # One subtotal, among many sales that have no time.
+        (
+            [f"{time},A,{50 + each}" for each in range(20) for time in ("9:00", "9:30", "")[: 2 + each % 2]]
+            + ["9:00,B,60", "9:30,B,65", ",B,125"],
+            2 * 1190 + 600 + 125,
+        ),
+    ],
+)
+def test_a_subtotal_of_one_line_or_a_lone_subtotal_is_left_out_too(read, lines, expected):
+    text = "\n".join(["date,time,store,amount", *(f"2026-01-02,{each}" for each in lines)])
+    with pytest.raises(Unclear, match="--subtotals skip"):
+        read(text)
+    assert total(read(text, subtotals="skip")) == expected
+
+
 def test_a_store_that_is_really_called_total_still_counts(read):
     assert len(read("time,store,amount\n2026-01-02,Shell,5\n2026-01-02,Total,7\n").lines) == 2

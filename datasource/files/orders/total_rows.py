@@ -15,7 +15,7 @@ from indicators.ledger.catalog import Ints, Mask
 
 _ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
 _LINE_FIELDS = ("time", "store", "store_name", "channel", "order", "sku")
-# A few lines equal the sum of their neighbours by chance.
+# A few lines equal the sum of their neighbours by chance, but are then no larger than any other line.
 _BEYOND_CHANCE = 0.2
 
 
@@ -55,9 +55,13 @@ def leave_out_subtotals(
     for groups in _groupings(rows, is_bare, paid_at, stores):
         # A sum may take in bare lines too.
         is_sum = _is_near(_sums(groups, full), paid) | _is_near(_sums(groups, paid) - paid, paid)
-        is_sum &= is_bare & (np.bincount(groups, full != 0)[groups] > 1)
-        if max(is_sum.sum() / is_bare.sum(), abs(paid[is_sum]).sum() / abs(paid).sum()) >= _BEYOND_CHANCE:
+        lines = np.bincount(groups, full != 0)[groups]
+        is_sum &= is_bare & (lines > 0)
+        # Equalling one line says little, unless every bare row is some sum.
+        telling = is_sum & ((lines > 1) | (1 < is_bare.sum() == is_sum.sum()))
+        if max(telling.sum() / is_bare.sum(), abs(paid[telling]).sum() / abs(paid).sum()) >= _BEYOND_CHANCE:
             matches |= is_sum
+        matches |= telling & (abs(paid) > abs(full).max())
     if rows.options.subtotals == "skip":
         rows.leave_out(matches, totals())
     elif matches.any():
