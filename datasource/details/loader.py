@@ -1,9 +1,10 @@
 """The details of the pages that are open, each read on a thread of its own."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from datetime import date
 from threading import Thread
 
 from datasource.details.members import read_members
@@ -116,20 +117,24 @@ class DetailLoader:
             # There is no stock but today's, and every channel draws on it.
             today = snapshot.business.calendar.day_of(status.now)
             return replace(ask, scope=Scope(snapshot.scope.region), first=today, last=today, is_open=True)
+        first = min(snapshot.period.first, day - (RECENT_DAYS - 1) * ONE_DAY * (page == "store"))
+        ask = replace(ask, first=first, closed_sales=self._closed_sales(days_from(first, day)))
         if page == "store":
-            return replace(ask, first=min(snapshot.period.first, day - (RECENT_DAYS - 1) * ONE_DAY))
+            return ask
         has_baseline = page != "members" and figures.change and figures.change.reason is None
         return replace(
             ask,
-            first=snapshot.period.first,
             baseline=figures.change.baseline if has_baseline and figures.change else None,
-            earlier_sold=sum(each.net or 0 for each in figures.trend.days if each.day < day)
-            if figures.headline
-            else 0,
             baseline_sold_on=tuple(
                 each.paired for each in figures.trend.days if each.day < day and each.paired and each.baseline
             ),
         )
+
+    def _closed_sales(self, days: Sequence[date]) -> tuple[int, ...]:
+        """None of them while any is still to come."""
+        store = self._board.feed.store
+        held = filter(None, map(store.days.get, days)) if store.awaited.isdisjoint(days) else ()
+        return tuple(each.copy.paid for each in held if each.is_final)
 
     def _begin(self, page: str, ask: Ask, snapshot: Snapshot) -> None:
         """What was read for the same days and filter stays on screen meanwhile."""

@@ -17,7 +17,7 @@ from indicators.details.answers import Ask
 from indicators.model import money
 from indicators.model.business import Business
 from indicators.model.contract import MEMBER_DAY, Indicator
-from indicators.model.dimensions import Scope
+from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Dimensions, Scope
 
 _MOST_ROWS_REMEMBERED = 100_000
 
@@ -178,8 +178,7 @@ class DetailTables(ABC):
                 is_among(row.store_id, [each for each in given if scope.covers(dimensions.store(each))])
             )
         if scope.has_channels:
-            channels = map(dimensions.channel, self.question.decoding.catalog.channels.ids)
-            conditions.append(row.channel.in_([each.id for each in channels if scope.covers_channel(each)]))
+            conditions.append(_in_channels(row.channel, scope, dimensions))
         for name, wanted in scope.products.items():
             if name in row:
                 conditions.append(row[name].in_(wanted))
@@ -193,6 +192,15 @@ class DetailTables(ABC):
     ) -> sa.Select[Any]:
         row = query.selected_columns
         return query.where(*self.in_scope(row, scope or Scope()), *([where(row)] if where else []))
+
+
+def _in_channels(channel: Any, scope: Scope, dimensions: Dimensions) -> sa.ColumnElement[bool]:
+    """A channel need not be listed, nor have sold on any day that the board has read."""
+    asked = (value for name in CHANNEL_ATTRIBUTES for value in scope.filters.get(name, ()))
+    named = sorted({*dimensions.channels, *asked})
+    is_chosen = channel.in_([each for each in named if scope.covers_channel(dimensions.channel(each))])
+    takes_others = scope.covers_channel(dimensions.channel(""))
+    return sa.or_(is_chosen, *[channel.not_in(named)] * takes_others)
 
 
 def joined(branches: Sequence[sa.Select[Any]]) -> sa.Subquery:

@@ -211,15 +211,13 @@ class Board:
 def _as_cut(status: Status, view: Gathered) -> Status:
     """The route's own standing, less what rewinding or the age of a brand's figures takes from it."""
     book = view.book
-    if view.rewound_to is not None:
+    if book and (asked := view.rewound_to) is not None:
         is_all_in = status.state is not State.STALE or (
-            view.rewound_to < (status.as_of or 0) and not status.is_remembered
+            asked < (status.as_of or 0) and not status.is_remembered
         )
-        state, as_of = (
-            State.CLOSED if is_all_in else State.STALE,
-            min(view.rewound_to, status.as_of or view.rewound_to),
-        )
-        delays = tuple(each for each in status.delays if each.through < view.rewound_to)
+        state = State.CLOSED if is_all_in else State.STALE
+        as_of = min(asked, book.read_at, status.as_of or asked)
+        delays = tuple(each for each in status.delays if each.through < min(asked, book.read_at))
         return replace(
             status,
             state=state,

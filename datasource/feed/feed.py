@@ -242,6 +242,7 @@ class Feed:
             self.source.tolerance,
             accepted.at if accepted else 0,
             pin.link is Link.STANDBY if pin else self.switch.is_set_by_hand and not self.switch.is_master,
+            round(self.source.rules.max_lag * 1000),
         )
         books = [book for day in days if day >= self.made_before for book in self._open_books(day)]
         self.store.update(wanted, self._share_out(wanted), known, books)

@@ -58,6 +58,7 @@ class Gathered:
     lacks_trends: bool = False
     # When the day that has waited longest was last compared with its source.
     compared_at: int | None = None
+    # As it was asked for, which may be further than the day is in.
     rewound_to: int | None = None
     # Why the query cannot be answered from them.
     problem: Problem | None = None
@@ -185,8 +186,8 @@ class Gatherer:
             return replace(found, problem=Problem(_("This source has no figures by the hour to go by.")))
         if instant is not None and self._feed.recorded:
             whole = self._feed.recorded.book(found.day, instant) or whole
-        elif instant is not None:
-            minute = calendar.minute_of_day(found.day, min(instant, whole.read_at))
+        elif instant is not None and instant < whole.read_at:
+            minute = calendar.minute_of_day(found.day, instant)
             # Minutes are not kept by store.
             minute -= minute % 60 if scope.wanted or CHANNEL_MINUTE not in whole.indicator_days else 0
 
@@ -213,12 +214,7 @@ class Gatherer:
             if scope.hour is None
             else History({day: cut(each) for day, each in found.history.books.items()})
         )
-        return replace(
-            found,
-            book=book,
-            history=history,
-            rewound_to=None if instant is None else min(instant, book.read_at),
-        )
+        return replace(found, book=book, history=history, rewound_to=instant)
 
     def _of_products(self, found: Gathered, period: Period, chains: Wanted) -> Gathered:
         """These have no hours, and come from the tables of details."""

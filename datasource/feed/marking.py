@@ -7,11 +7,13 @@ from datetime import date
 from datasource.feed.feed import Feed
 from datasource.feed.gathering import Gathered
 from datasource.sql.late_changes import changes_to
-from indicators.checks.accounts import MINOR_SHARE
+from indicators.checks.accounts import ALL_CHANNELS, MINOR_SHARE
 from indicators.days.copies import StoredDay
 from indicators.days.missing import was_shut
+from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures
 from indicators.ledger.daybook import DayBook
+from indicators.model.calendar import MINUTES
 from indicators.model.contract import (
     CHANNEL,
     CHANNEL_MINUTE,
@@ -85,11 +87,32 @@ def with_doubts(status: Status, feed: Feed, book: DayBook, view: Gathered) -> St
 
 def with_baseline_doubts(status: Status, feed: Feed, view: Gathered, figures: Figures) -> Status:
     """Of the baselines whose changes are shown."""
-    days = {day for each in figures.changes if each.ratio is not None for day in each.baseline.days}
-    parts = {each.sides[1].indicator for each in figures.changes if each.ratio is not None and each.sides}
-    found = _touching(_of_days(feed, view, sorted(days), parts)[0], view.query.scope, feed.dimensions)
+    shown = [each for each in figures.changes if each.ratio is not None]
+    days = {day for each in shown for day in each.baseline.days}
+    found = _of_days(feed, view, sorted(days), {each.sides[1].indicator for each in shown if each.sides})[0]
+    found += dict.fromkeys(doubt for each in shown for doubt in _unfinished(feed, view, each))
+    found = _touching(found, view.query.scope, feed.dimensions)
     doubts = tuple(each for each in found if each.marks)
     return replace(status, baseline_doubts=doubts, checked=None) if doubts else status
+
+
+def _unfinished(feed: Feed, view: Gathered, change: Change) -> Iterator[Doubt]:
+    """A baseline's days count whole, but for the last, which counts as far as each channel is in on ours."""
+    calendar, dimensions, baseline = feed.decoding.calendar, feed.dimensions, change.baseline
+
+    def reach(book: DayBook, channel: str) -> int:
+        return calendar.minute_of_day(book.day, book.through(channel, dimensions))
+
+    for day in (each for each in baseline.days if each in view.days and not view.days[each].is_final):
+        theirs, ours = (
+            view.days[day].copy.book,
+            None if day != baseline.day or baseline.is_spent else view.book,
+        )
+        most = MINUTES if ours is None or change.stops_at is None else change.stops_at
+        for channel in theirs.beats or dimensions.channels or [ALL_CHANNELS]:
+            if reach(theirs, channel) < min(most, reach(ours, channel) if ours else MINUTES):
+                through = theirs.through(channel, dimensions)
+                yield Doubt(Reason.UNFINISHED, through, days=(day,), channels=frozenset([channel]))
 
 
 def _verdict_on(feed: Feed, book: DayBook, stored: StoredDay | None, *, is_today: bool) -> Verdict:
@@ -186,7 +209,7 @@ def _touching(doubts: Iterable[Doubt], scope: Scope, dimensions: Dimensions) -> 
                 held,
                 amount=amount,
                 count=held.count + each.count,
-                days=(*held.days, *each.days),
+                days=tuple(dict.fromkeys((*held.days, *each.days))),
                 channels=held.channels | each.channels,
             )
         joined[key] = each

@@ -14,7 +14,7 @@ from indicators.checks.outline import Outline, count_doubts
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import IndicatorDay
-from indicators.model.calendar import Calendar
+from indicators.model.calendar import SLOTS, Calendar
 from indicators.model.contract import HEARTBEAT, RouteName
 from indicators.snapshot.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
 
@@ -80,7 +80,11 @@ class DayChecks:
         own = Witness(route, self._falls[route].indicator)
         basis, found = self._counted.get(route, (None, ()))
         if basis != (own, outlines, settled):
-            found = tuple(count_doubts(own, outlines, found[0].since if found else now, settled))
+            found = tuple(
+                count_doubts(
+                    own, outlines, found[0].since if found else now, settled if settled < SLOTS else None
+                )
+            )
             self._counted[route] = (own, outlines, settled), found
         return found
 

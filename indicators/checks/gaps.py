@@ -153,7 +153,7 @@ class Gap:
         pending = 0
         for cell in () if low == high else high.keys() | low.keys():
             have, value = low.get(cell, 0), high.get(cell, 0)
-            if value - have <= self._tolerance * abs(value):
+            if value - have <= self._tolerance * abs(value) or self._is_unsaid(cell):
                 continue
             due = self._due(cell)
             owed = min(value, (due or self.upper.readings[0]).folded(self.grain).get(cell, 0)) - have
@@ -175,6 +175,14 @@ class Gap:
             self.is_behind = not self.is_pending
         elif sum(unproved.values()) > MINOR_SHARE * self.upper.paid:
             self.is_behind = True
+
+    def _is_unsaid(self, cell: Cell) -> bool:
+        """A channel whose beat is old, or in another day, has no control total for this one."""
+        lower = self.lower
+        silent = (
+            lower.latest.reach.lags.keys() - lower.channels if lower.witness.indicator is HEARTBEAT else ()
+        )
+        return cell.channel in silent if self.grain.has_channels else bool(silent)
 
     def _due(self, cell: Cell) -> Reading | None:
         """The upper account's newest reading that the lower one should have reached."""

@@ -38,6 +38,8 @@ class Circumstances:
     accepted_at: int = 0
     # Whoever orders the standby has judged the primary wrong.
     is_standby_ordered: bool = False
+    # In milliseconds: how far tables with no heartbeat may be behind.
+    max_lag: int = 0
 
 
 @dataclass(frozen=True)
@@ -218,6 +220,12 @@ class _Account:
     def _is_ordered(self) -> bool:
         return self._known.is_standby_ordered and self.copy.route is RouteName.STANDBY
 
+    @property
+    def _may_lag(self) -> bool:
+        """With no heartbeat, the day's last sales may still be on their way to it."""
+        book = self.copy.book
+        return not book.beats and book.read_at < self.since + self._known.max_lag
+
     def _own_doubts(self) -> Iterator[Doubt]:
         copy = self.copy
         for indicator, outline in copy.outlines.items():
@@ -261,7 +269,8 @@ class _Account:
     def _is_restated_from(self, other: "_Account") -> bool:
         """Whether these are the tables, corrected since the other copy was made."""
         ours, theirs = self.copy.written_at, other.copy.written_at
-        if self.copy.route is not RouteName.TABLES or not self.is_sound or (theirs and (ours or 0) <= theirs):
+        is_ready = self.copy.route is RouteName.TABLES and self.is_sound and not self._may_lag
+        if not is_ready or (theirs and (ours or 0) <= theirs):
             return False
         lack = self._lack_of(other)
         is_small = lack.amount <= CORRECTION_SHARE * other._outline.paid
@@ -272,7 +281,7 @@ class _Account:
         ours, theirs = self.copy.written_at, other.copy.written_at
         is_scanned_later = self.copy.route is RouteName.STANDBY and (ours or 0) > (theirs or 0)
         is_out_of_date = other.copy.route is RouteName.STREAM or other.copy.book.is_remembered
-        return not other.is_sound or over.is_hole or is_scanned_later or is_out_of_date
+        return not other.is_sound or over.is_hole or is_scanned_later or is_out_of_date or other._may_lag
 
 
 def _shortfall(pairs: Sequence[tuple[Part | None, Part | None]], tolerance: float = 0) -> _Shortfall:

@@ -45,8 +45,8 @@ class Ask:
     is_thorough: bool = field(default=False, compare=False)
     # The days of a longer baseline on which the board has sales.
     baseline_sold_on: tuple[date, ...] = ()
-    # It changes when the board's earlier days come in or are restated.
-    earlier_sold: int = 0
+    # The paid sales of its closed days. When they come in or are restated, the details are checked again.
+    closed_sales: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

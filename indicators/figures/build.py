@@ -229,7 +229,7 @@ class _Assembly:
             is_provisional=settled < MINUTES or bool(trend.unclosed),
             is_shared_out=book.is_shared_out,
             headline=headline,
-            unlisted=whole.unlisted(),
+            unlisted=(today if known.earlier is None else whole).unlisted(),
             basis=named.basis if (named := headline or self._day_headline) else "sales",
             changes=known.changes,
             change=change,

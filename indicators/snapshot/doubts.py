@@ -38,6 +38,8 @@ class Reason(StrEnum):
     MISSING = "missing"
     # The day has had a change that these figures lack.
     CHANGED = "changed"
+    # A baseline is not in as far as the days that are set against it.
+    UNFINISHED = "unfinished"
     # The sales of all products together are not the day's sales, so one brand's may be wrong too.
     UNITEMISED = "unitemised"
 

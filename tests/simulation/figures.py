@@ -160,7 +160,8 @@ class Audit:
         horizon, end = -inf if self._is_loading else self._horizon, start_of(day) + hours[0] * HOUR
         low, high, field = inf, -inf, _FIELDS[shown.measure]
         for each in versions:
-            if each.fair_until < horizon or each.is_broken or self._lacks(each, part, day, end):
+            is_broken = each.is_broken or (field == "members" and each.has_impossible_members)
+            if each.fair_until < horizon or is_broken or self._lacks(each, part, day, end):
                 continue
             if rows := [row for hour in {hours[0], hours[-1]} if (row := each.total(part, hour))]:
                 # Between two hours, the sales may have come before the refunds or after them.

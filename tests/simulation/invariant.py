@@ -88,7 +88,7 @@ class Invariant:
             if margin < min(sums) <= now.truth + _ORDER:
                 return f"{now.live} is live, and {place} has held {min(sums)} or more"
         if all(
-            each.live is not None and each.live < (1 - _FALL) * self._most.get(now.day, 0)
+            each.live is not None and each.live < (1 - _FALL) * self._most.get(now.day, 0) - _ORDER
             for each in self._window
         ):
             return f"{now.live} is live, after a fall from {self._most[now.day]}"

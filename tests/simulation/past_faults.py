@@ -162,9 +162,10 @@ def _without_channel(world, channel, since):
 def dead_channel(world, rng):
     """It stopped at noon on an earlier day."""
     channel, at = rng.choice(CHANNELS), world.midnight(rng.choice([1, 2])) + 12 * HOUR
+    at = min(at, world.stopped_at.get(channel, at))
     for copy in world.copies.values():
         copy.sink.beat({"channel": channel, "beat_at": at, "complete_through": at}, world.now())
-    yield from _without_channel(world, channel, min(at, world.stopped_at.get(channel, at)))
+    yield from _without_channel(world, channel, at)
 
 
 def web_a_day_late(world, _rng):

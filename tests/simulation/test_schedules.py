@@ -36,7 +36,7 @@ FOUND = (
     11872,
 )
 FOUND_HEALTHY = (4, 47, 64, 70, 98, 231, 270, 384)
-FOUND_WITH_PAST = (79, 132, 152, 221, 222)
+FOUND_WITH_PAST = (79, 132, 152, 221, 222, 798, 820, 862, 867, 935)
 
 
 @pytest.fixture(autouse=True)
@@ -74,7 +74,7 @@ def test_every_figure_that_a_viewer_sees_is_right_or_has_a_caveat(seeds):
 
 
 def test_viewers_of_a_healthy_system_see_no_false_caveat():
-    assert not failures([5, 9], is_healthy=True, has_past=True)
+    assert not failures([5, 168, 300, 953], is_healthy=True, has_past=True)
 
 
 @pytest.mark.parametrize(

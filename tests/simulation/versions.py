@@ -31,8 +31,9 @@ class Version:
     rows: dict
     # The last instant at which it was true, or new, or without a witness against it.
     fair_until: float
-    # Anyone can see that it is wrong: it has no rows, rows that cannot be read, or impossible ones.
+    # Anyone can see that it is wrong: it has no rows, or rows that cannot be read.
     is_broken: bool = False
+    has_impossible_members: bool = False
     # Those of the rows of products.
     brands: dict | None = None
     # From when it lacks each channel that a heartbeat, or the list of channels, says is not in.
@@ -129,10 +130,9 @@ class Versions:
         for (route, name), rows in held.items():
             version = self._version(day, route, name, rows)
             is_garbled = any(each == name and key[0].startswith(day) for each, key in copies[route].garbled)
-            version.is_broken = (
-                not rows
-                or (is_garbled and route != "kafka")
-                or any(each.members > max(each.paid, 0) for each in rows.values())
+            version.is_broken = not rows or (is_garbled and route != "kafka")
+            version.has_impossible_members = day != day_of(now) and any(
+                each.members > max(each.paid, 0) for each in rows.values()
             )
             if not version.lacks:
                 stopped = self._world.stopped_at.items()

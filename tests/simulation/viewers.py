@@ -18,7 +18,7 @@ from tests.simulation.world import day_of
 _FIRST_DAY = date(2026, 11, 11)
 # The time that a board has to hear the witnesses of days that it has just been asked about.
 _LOADING = 2 * RULES.stale_after * 1000
-_ROWS_EVERY = 5
+_ROWS_EVERY, _BRANDS_READ_EVERY = 5, 15_000
 
 
 class Visit(NamedTuple):
@@ -202,7 +202,7 @@ class Viewer:
             )
         if caveat.kind is Kind.PROVISIONAL:
             behind = (shape.web_delay + shape.table_lag + RULES.stale_after) * 1000
-            behind += DAY * world.is_web_a_day_late
+            behind += DAY * world.is_web_a_day_late + _BRANDS_READ_EVERY * bool(self.snapshot.scope.products)
             return self._is_loading or all(
                 world.now() < start_of(each) + DAY + behind for each in caveat.days
             )

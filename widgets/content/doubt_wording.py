@@ -103,6 +103,7 @@ class DoubtWording(StatusWording):
             else _("Members' sales are {amount} above all sales.", amount=amount),
             Reason.MISSING: _("The source has no figures, though stores were open."),
             Reason.CHANGED: _("There has been a change that these figures lack."),
+            Reason.UNFINISHED: _("Sales are in only through {time}.", time=time),
             Reason.UNITEMISED: _(
                 "The sales of all products together differ by {amount} from the day's sales.", amount=amount
             ),
