@@ -52,7 +52,7 @@ class Extractor:
         self.tables: set[str] = set()
         self._envelope = "plain"
         self.known = KnownRows()
-        self._has_named_keys = self._lacks_old_rows = self._has_own_deletes = False
+        self._has_named_keys = self.lacks_old_rows = self._has_own_deletes = False
 
     def to_remember(self, sent_key: bytes | None) -> bytes | None:
         """None for JSON that names its row. Any other key is taken as it was sent, to need no schema."""
@@ -122,12 +122,12 @@ class Extractor:
         """
         is_log = opened.is_log
         # By default PostgreSQL makes up all of an old row but its primary key, which may not be our key.
-        self._lacks_old_rows |= opened.lacks_old_row or _is_from_postgresql(opened)
+        self.lacks_old_rows |= opened.lacks_old_row or _is_from_postgresql(opened)
         self._has_own_deletes |= is_log and bool(opened.outer) and change.after is None
         # A tombstone after a log's own delete only repeats it, and does not say of which table.
         is_echo = is_log and self._has_own_deletes and not opened.outer
         known = () if is_echo else self.known.rows(primary)
-        if (known and is_log and self._lacks_old_rows) or (len(known) == 1 and not opened.outer):
+        if (known and is_log and self.lacks_old_rows) or (len(known) == 1 and not opened.outer):
             return known
         before = self._row(change.before, keyed, opened) if change.before is not None else None
         if before is None or None not in self.row_key(before):

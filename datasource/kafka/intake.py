@@ -81,7 +81,7 @@ class Intake:
                 start = 0 if self.ledger.has_adopted_rows(day) else calendar.day_start(day)
                 if times := [written for written, forgotten in strays if start <= forgotten]:
                     found.append(Loss(Reason.REJECTED, indicator, min(times), max(times), len(times)))
-            cut = self.joining.lost_until(indicator, day, calendar)
+            cut = self.joining.lost_until(indicator, day, calendar, needs_keys=decoder.needs_keys)
             # A day's one total is whole in any of its messages.
             if cut and not (indicator == TOTAL_DAY and indicator in self.ledger.indicator_days(day)):
                 found.append(Loss(Reason.EXPIRED, indicator, calendar.day_start(day), cut))

@@ -34,13 +34,20 @@ class Joining:
     is_late: bool = False
     # The day of which the stream will not itself carry every row, so that it rests on the tables' word.
     borrowed_day: date | None = None
+    is_from_cache: bool = False
 
-    def lost_until(self, indicator: Indicator, day: date, calendar: Calendar) -> int | None:
-        """When the day's oldest retained message is from, if retention may have removed earlier ones."""
+    def lost_until(
+        self, indicator: Indicator, day: date, calendar: Calendar, *, needs_keys: bool = False
+    ) -> int | None:
+        """When the day's oldest retained message is from, if retention may have removed earlier ones.
+
+        The cache has no Kafka keys, and unlike the tables it cannot say later that a row of its has moved.
+        """
+        is_covered = (indicator, day) in self.covered and not (needs_keys and self.is_from_cache)
         cut, oldest = self.expired.get(indicator, (0, 0))
         start = calendar.day_start(day)
         # Retention that keeps far older messages elsewhere has removed none of this day's.
-        is_lost = cut > start and oldest > start - _DAY_MILLISECONDS and (indicator, day) not in self.covered
+        is_lost = cut > start and oldest > start - _DAY_MILLISECONDS and not is_covered
         return cut if is_lost else None
 
 
@@ -88,7 +95,7 @@ def plan_joining(
             }
             for book in books
         }
-        return Joining({}, indicator_days, {}, expired, _covered(books, expired))
+        return Joining({}, indicator_days, {}, expired, _covered(books, expired), is_from_cache=True)
     day_start = calendar.day_start(min(book.day for book in seeds))
     # A channel's writer may be far behind the others, and its rows are then only in the stream.
     marks = [beat.beat_at for beat in seeds[0].beats.values()] or [seeds[0].read_at]

@@ -42,7 +42,7 @@ class KnownRows:
         self._frames: tuple[bytes, ...] = ()
         # The newest first. Only a change log's keys leave any.
         self._traces: list[_Traces] = []
-        self._is_log = False
+        self.is_log = False
 
     @property
     def strays(self) -> Collection[tuple[int, int]]:
@@ -61,7 +61,7 @@ class KnownRows:
                 self._strays.pop(key, None)
         self._batch, self._newer_until = {}, max(self._newer_until, self._written)
         if self._size >= _MOST_ROWS // 2:
-            if self._is_log and self._older:
+            if self.is_log and self._older:
                 self._trace_older()
             self._forgotten_until, self._older_until = self._older_until, self._newer_until
             self._older, self._newer, self._size = self._newer, {}, 0
@@ -86,7 +86,7 @@ class KnownRows:
 
     def follow_logs_key(self, key: bytes, has_schema: Callable[[], object]) -> None:
         """A key stays the same row's when its schema gets another id."""
-        self._is_log = True
+        self.is_log = True
         if key[0] == 0 and key[:_FRAME_BYTES] not in self._frames:
             self._frames = (key[:_FRAME_BYTES], *self._frames[: _MOST_FRAMES - 1])
         for earlier in self._under_other_frames(key):

@@ -91,6 +91,11 @@ class _TopicDecoder:
         self._decode_flat = msgspec.json.Decoder(shape, float_hook=Decimal).decode
 
     @property
+    def needs_keys(self) -> bool:
+        """Only its Kafka key says which row an update replaces."""
+        return self.known.is_log and self._extractor.lacks_old_rows
+
+    @property
     def notices(self) -> list[str]:
         """A mistyped name for an optional field or in a filter rejects nothing, so it has to be pointed
         out.

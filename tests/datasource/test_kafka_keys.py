@@ -8,6 +8,8 @@ from datetime import timedelta
 import pytest
 
 from datasource.kafka import known_rows
+from datasource.kafka.joining import plan_joining
+from datasource.kafka.subscription import Extent
 from indicators.model.contract import HEARTBEAT, STORE_HOUR
 from tests.support.books import DAY, Books, Message
 from tests.support.registry import Registry
@@ -176,6 +178,24 @@ def test_an_unseen_keys_delete_is_in_doubt_beside_rows_from_the_tables_until_the
     topic.intake.ledger.adopt(DAY, tables.ledger.indicator_days(DAY))
     assert doubted(topic.deliver(sent(b"A", None))) == [0]
     assert doubted(topic.deliver(sent(b"A", ROW))) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "is_doubted"),
+    [
+        (LOGS["flattened"]("u", MOVED), True),
+        ({"op": "u", "before": ROW, "after": MOVED}, False),
+        (ROW, False),
+    ],
+)
+def test_the_cache_does_not_make_up_for_retention_where_a_move_would_go_unseen(message, is_doubted):
+    saved, topic = Books(), Topic()
+    saved.add(STORE_HOUR, [ROW])
+    extents = {"t": Extent(cut=saved.now - 60_000, oldest=saved.now - 60_000, counts=())}
+    topic.intake.joining = plan_joining(
+        {"t": [STORE_HOUR]}, extents, saved.business.calendar, saved=saved.book(DAY)
+    )
+    assert (0 in doubted(topic.deliver(sent(b"1", message)))) is is_doubted
 
 
 def test_keys_that_name_their_rows_are_not_remembered():
