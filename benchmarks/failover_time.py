@@ -7,7 +7,7 @@ from threading import Event, Thread
 
 from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
-from datasource.feed.health import Rules
+from datasource.health import Rules
 from tests.support.feeder import PRIMARY, Feeder
 from tests.support.processes import Follower, Job, eventually
 

@@ -26,11 +26,11 @@ from app.settings.wiring import source_of
 from benchmarks import reference_chain as chain
 from benchmarks.servers import EVENING_HOUR, evening_site
 from benchmarks.slow_log import log_everything, statements_of
+from datasource.clock import Clock
 from datasource.days.wanted import Wanted
-from datasource.feed.clock import Clock
-from datasource.feed.feed import Feed, Routes
+from datasource.feed.database_routes import DatabaseRoutes
+from datasource.feed.feed import Feed, Request, Routes
 from datasource.feed.opening import open_feed
-from datasource.sql.routes import DatabaseRoutes
 from indicators.model.contract import RouteName
 from tests.support.feeder import PRIMARY, Feeder
 
@@ -61,20 +61,21 @@ async def run_boards(config, live_on, shares):
     source = source_of(load_settings(config))
     lead = open_feed(source, Clock())
     boards, yesterday = [lead], lead.decoding.today() - timedelta(days=1)
-    lead.wanted = Wanted((yesterday,), year := year_before(yesterday))
+    wanted = Wanted((yesterday,), year := year_before(yesterday))
+    lead.ask(lead, Request(wanted))
     async with lead.running():
         while True:
             if (
                 lead.policy.shown is RouteName.STREAM
-                and lead.store.days.keys() == lead.wanted.day_set
+                and lead.store.days.keys() == wanted.day_set
                 and len(boards) < len(live_on)
                 # A few at a time, or their starts would starve those that are running.
                 and not any(NOT_LIVE in each[:] for each in shares)
             ):
                 routes = Routes(lead.stream, DatabaseRoutes(source, lead.decoding))
                 boards.append(feed := Feed(source, routes, lead.decoding))
-                feed.wanted = lead.wanted
-                feed.store._copies = {day: remembered(lead.store.days[day].copy) for day in lead.wanted.days}
+                feed.ask(feed, Request(wanted))
+                feed.store._copies = {day: remembered(lead.store.days[day].copy) for day in wanted.days}
                 feed.sql.start()
             for number, feed in enumerate(boards):
                 feed.tick()

@@ -17,15 +17,16 @@ import numpy as np
 import pandas as pd
 
 from indicators.anomalies.judge import Case, Judge
-from indicators.figures.cut import Cut
-from indicators.figures.outlook import outlook
-from indicators.figures.roster import Roster
+from indicators.engine.cut import Cut
+from indicators.engine.days import Days, History
+from indicators.engine.roster import Roster
+from indicators.figures.outlook import outlook_of
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import ORDERS, SALES, STORE_HOUR, RouteName
-from indicators.model.dimensions import Dimensions
+from indicators.model.dimensions import Dimensions, Scope
 
 RATES = (0.005, 0.025, 0.1, 0.33)
 CHECKS = (12, 16, 20)
@@ -123,9 +124,15 @@ class Chain:
             STORE_HOUR,
             {slot: block for slot, block in whole.indicator_days[STORE_HOUR].blocks.items() if slot < hour},
         )
-        book = DayBook(whole.day, whole.route, {STORE_HOUR: indicator_day}, {}, 0)
+        book = DayBook(
+            whole.day,
+            whole.route,
+            {STORE_HOUR: indicator_day},
+            {},
+            BUSINESS.calendar.day_start(whole.day) + hour * 3_600_000,
+        )
         close, so_far = sales(whole).sum(), int(sales(book).sum())
-        ours = outlook(book, history, Cut((hour * 60,), hour * 60), roster, BUSINESS).projection
+        ours = outlook_of(Days(BUSINESS, roster, book, History(history), book.day), Scope()).projection
         profile = sum(sales(history[each]) for each in BUSINESS.usual_days(whole.day))
         rival = so_far * profile.sum(dtype=float) / profile[:hour].sum()
         if ours is None:

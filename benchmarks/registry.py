@@ -20,7 +20,7 @@ from app.runtime.run import on_qt
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
 from benchmarks.servers import evening_site
-from datasource.kafka.registry.codec import Codec, Topic
+from datasource.kafka.formats.codec import Codec, Topic
 from datasource.web import WebService
 from indicators.model.query import Query
 from tests.support.books import Message

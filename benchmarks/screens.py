@@ -13,11 +13,11 @@ from threading import Event, Thread
 from app.settings.file import load_settings
 from app.settings.wiring import source_of
 from benchmarks.servers import evening_site
+from datasource.clock import Clock
+from datasource.connections.lasting import LastingConnection
 from datasource.decode.rows import Decoding
-from datasource.feed.clock import Clock
-from datasource.sql.fleet import Fleet
-from datasource.sql.line import Line
-from datasource.sql.screens import ScreenReporter
+from datasource.fleet.fleet import Fleet
+from datasource.fleet.screens import ScreenReporter
 from indicators.model.contract import Link
 from indicators.snapshot.screens import Screen, stragglers
 from indicators.snapshot.sources import Switch
@@ -29,7 +29,7 @@ BOARDS = 200
 
 
 def simulate(number, source, decoding, stop):
-    line = Line(source.database, decoding.calendar.zone)
+    line = LastingConnection(source.database, decoding.calendar.zone)
     reporter = ScreenReporter(line, decoding)
     stop.wait(2 * number / BOARDS)
     while not stop.is_set():

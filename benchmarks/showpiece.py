@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.runtime.display import start_qt
+from app.host.display import start_qt
 from indicators.model.query import Query
 from pipeline.lab.simulator.process import SimulatorProcess
 

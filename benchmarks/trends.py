@@ -11,17 +11,18 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from indicators.figures.build import FigureBuilder
-from indicators.figures.past import History
+from indicators.engine.days import Days, History
+from indicators.engine.roster import Roster
 from indicators.ledger.catalog import Catalog
+from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.folding import DayTotals
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.business import Business
 from indicators.model.contract import STORE_DAY, RouteName
 from indicators.model.dimensions import Dimensions, Store
 from indicators.model.money import SCALE
 from indicators.model.query import Query
+from indicators.snapshot.pacing import Pacer, Reading
 from indicators.snapshot.snapshot import State, Status
 from indicators.trends.slipping import slumps
 
@@ -66,9 +67,9 @@ class Chain:
             Status(State.CLOSED, book.read_at),
             Query(day=book.day, period="month", baseline=baseline),
         )
-        return FigureBuilder(self.catalog, BUSINESS).figures(
-            book, History({}, totals), self.dimensions, query, status
-        )
+        chain = Roster(self.catalog, self.dimensions, book.day)
+        days = Days(BUSINESS, chain, book, History({}, totals), book.day)
+        return Pacer(BUSINESS).figures(Reading(days, query, status))[0]
 
 
 def months(year):

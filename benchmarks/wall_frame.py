@@ -4,7 +4,7 @@ import statistics
 import time
 from dataclasses import replace
 
-from app.runtime.display import start_qt
+from app.host.display import start_qt
 
 FRAMES = 60
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -46,7 +46,7 @@ def main():
     from tests.support.scenes import with_sources
     from themes.appearance import Appearance
     from widgets.content.plan import WallPlan
-    from widgets.content.registry import pages
+    from widgets.content.tables.registry import pages
     from widgets.kit.controls import Controls, DetailControls
     from widgets.shell.window import BoardWindow
 

@@ -85,17 +85,17 @@ async def watch(folder, began):
     from PySide6.QtCore import QObject, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from app.runtime.session import Session
+    from app.boards.session import Session
     from app.runtime.window_options import WindowOptions
     from app.runtime.windows import Screens
+    from datasource.clock import ScriptedClock
+    from datasource.connections.source import Source
     from datasource.feed.board import Board
-    from datasource.feed.clock import ScriptedClock
-    from datasource.feed.health import Rules
     from datasource.feed.opening import open_feed
-    from datasource.feed.source import Source
+    from datasource.health import Rules
     from pipeline.embedded.database import results_database
     from widgets.content.plan import WallPlan
-    from widgets.content.registry import pages
+    from widgets.content.tables.registry import pages
     from widgets.kit.view import View
 
     rules = Rules(stale_after=1.5, max_lag=86_400, failback_after=1)
@@ -123,7 +123,7 @@ async def watch(folder, began):
 
 
 def main():
-    from app.runtime.display import start_qt
+    from app.host.display import start_qt
 
     application, context = start_qt(), multiprocessing.get_context("spawn")
     from app.runtime.run import qasync, share_the_interpreter

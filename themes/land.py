@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from indicators.ledger.catalog import Floats
+    from indicators.arrays import Floats
 
 MAPS = Path(__file__).with_name("maps")
 STEPS_A_DEGREE = 100

@@ -83,7 +83,11 @@ def stylesheet(theme: Theme, pixels: int) -> str:
             background: {theme.faded_soft}; min-height: {em(2.5)}; margin: 0 0 0 {em(0.3)};
             border-radius: {em(0.2)};
         }}
-        QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+        QScrollBar:horizontal {{ background: {theme.panel}; height: {em(0.5)}; }}
+        QScrollBar::handle:horizontal {{
+            background: {theme.faded_soft}; min-width: {em(2.5)}; border-radius: {em(0.2)};
+        }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; width: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """
 
@@ -115,8 +119,6 @@ def setup_stylesheet(theme: Theme) -> str:
         #way {{ background: {theme.panel}; border-radius: 12px; min-height: 190px; }}
         #way:hover, #answer:hover {{ background: {theme.accent_tint}; }}
         QComboBox {{ min-height: 26px; }}
-        QScrollBar:horizontal {{ background: {theme.panel}; height: 8px; }}
-        QScrollBar::handle:horizontal {{ background: {theme.faded_soft}; border-radius: 3px; }}
         QProgressBar {{ background: {theme.track}; border: none; border-radius: 4px; max-height: 8px; }}
         QProgressBar::chunk {{ background: {theme.accent}; border-radius: 4px; }}
     """

@@ -54,6 +54,11 @@ class Theme:
     glow: str
     glow_tip: str
 
+    @property
+    def series(self) -> tuple[str, ...]:
+        """For lines that stand for different things."""
+        return self.accent, self.caution, self.notable, self.healthy, self.alarm, self.label
+
     def dimmed(self, brightness: float) -> "Theme":
         return _dimmed(self, brightness)
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from indicators.anomalies.findings import Flag, Standing
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.language import _, dotted
 from indicators.snapshot.screens import Screen
 from indicators.snapshot.snapshot import Part, Snapshot, State

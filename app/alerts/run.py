@@ -13,8 +13,8 @@ from app.alerts.outbox import Letter, Outbox
 from app.alerts.records import AlertRecords
 from app.alerts.schedule import Schedule
 from app.boards.live import live_board, session_of
+from app.host.metrics import Metrics, board_readings
 from app.host.paths import records_file
-from app.runtime.metrics import Metrics, board_readings
 from app.settings.schema import Settings
 from datasource.feed.board import Board
 from datasource.problem import Problem

@@ -10,10 +10,10 @@ from app.alerts.delivery import Delivery, Message
 from app.alerts.destination import Destination
 from app.alerts.digest import digest
 from app.alerts.records import AlertRecords
+from app.boards.session import Session
 from app.export.saving import spreadsheet
-from app.export.still import still_picture
 from app.report.run import settled
-from app.runtime.session import Session
+from app.report.still import still_picture
 from datasource.problem import Problem
 from indicators.language import _, dotted
 from indicators.model.business import Business

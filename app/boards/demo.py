@@ -1,18 +1,14 @@
 """The board on the simulated chain."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from app.runtime.session import Session
-from datasource.days.made import MadeDays
+from app.boards.session import Session
 from datasource.feed.board import Board
 from indicators.language import _
-from indicators.model.contract import RouteName
 from indicators.model.query import Query
-from pipeline.lab.simulator.chain import OPENING_MOMENT, ORDINARY_MOMENT, build_chain
+from pipeline.lab.simulator.chain import OPENING_MOMENT, ORDINARY_MOMENT
 from pipeline.lab.simulator.detail_source import DemoSource
-from pipeline.lab.simulator.history import past_books
 from pipeline.lab.simulator.names import NAMED
 from pipeline.lab.simulator.process import SimulatorProcess
 from pipeline.lab.simulator.source import simulated_feed
@@ -26,12 +22,7 @@ def demo_session(simulator: SimulatorProcess, folder: Path, query: Query) -> Ses
     where = tuple((name, names.of(value) if name in NAMED else value) for name, value in scope.where)
     query = replace(query, scope=replace(scope, region=scope.region and names.of(scope.region), where=where))
     opening, seed = ORDINARY_MOMENT if simulator.is_ordinary else OPENING_MOMENT, simulator.seed
-    feed = simulated_feed(folder, opening, simulator.started, poll_every=0.3, names=names)
-    catalog = feed.decoding.catalog
-    feed.made = MadeDays(
-        RouteName.TABLES, partial(past_books, build_chain(seed), seed, catalog), feed.decoding
-    )
-    feed.made_before, board = opening.date(), Board(feed, query)
+    board = Board(simulated_feed(folder, opening, simulator.started, 0.3, names, seed), query)
     actions = {_("Break the primary"): simulator.break_primary, _("Mend the primary"): simulator.mend_primary}
     return Session(
         board,

@@ -10,21 +10,22 @@ import numpy as np
 from babel.numbers import is_currency
 
 from app.boards.answers import AnswerBook
+from app.boards.session import Session
 from app.host.notes import note
 from app.host.paths import records_file
-from app.runtime.session import Session
+from datasource.clock import ScriptedClock
+from datasource.connections.source import Source
 from datasource.days.made import MadeDays
-from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS, TARGET_SPEC
+from datasource.decode.dimension_rows import DIMENSION_SPECS, PRODUCT_SPEC, TARGET_SPEC, build_dimensions
 from datasource.decode.rows import Decoding
 from datasource.details.files import FileSource
 from datasource.feed.board import Board
-from datasource.feed.clock import ScriptedClock
 from datasource.feed.feed import Feed, Routes
-from datasource.feed.source import Source
 from datasource.files.orders.currencies import GivenCurrency
 from datasource.files.orders.extent import Ending, ending_of, is_weekly
 from datasource.files.orders.lines import wall_of
 from datasource.files.orders.lists import join_lists
+from datasource.files.orders.measures import with_listed_costs
 from datasource.files.orders.order_file import Context, OrderFiles
 from datasource.files.orders.products import with_list
 from datasource.files.orders.recording import NEVER_STALE, Recording
@@ -113,11 +114,10 @@ def read_files(
         encoding=request.options.encoding,
     )
     dimensions = {
-        name: read_dimension_file(path, (DIMENSION_SPECS | JOINED_SPECS)[name], general)
+        name: read_dimension_file(path, DIMENSION_SPECS[name], general)
         for name, path in others.items()
-        if name != "target"
+        if name not in ("target", "product")
     }
-    listed = dimensions.pop("product", None)
     given = (
         GivenCurrency(request.currency, "--currency", is_fixed=True)
         if request.currency
@@ -127,13 +127,24 @@ def read_files(
         request.declared.calendar.cutoff_hour, dimensions.get("store"), request.query.scope, given
     )
     orders, rejects = answers.read(files, request.options, progress, context)
-    business, of_targets = _business(request, orders, files), list[str]()
+    business, of_lists = _business(request, orders, files), list[str]()
+    shown = ShownCurrency(orders.currency or business.currency, orders.is_narrowed, of_lists.append)
+    listed = (
+        read_dimension_file(others["product"], PRODUCT_SPEC, general, shown) if "product" in others else None
+    )
     if "target" in others:
-        shown = ShownCurrency(orders.currency or business.currency, orders.is_narrowed, of_targets.append)
         columns = {"currency": ""} if request.options.columns.get("currency") == "" else {}
         dimensions["target"] = read_dimension_file(
             others["target"], TARGET_SPEC, replace(general, columns=columns), shown
         )
+    skus = orders.lines.sku_ids
+    products = (
+        with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
+    )
+    # The list does not say which of several currencies its costs are in.
+    orders = (
+        orders if orders.is_narrowed else replace(orders, lines=with_listed_costs(orders.lines, products))
+    )
     days = orders.lines.days(business.calendar)
     query = replace(request.query, day=(day := _last_day(request.query, business, days)))
     ending = ending_of(orders.lines, business.calendar) if day == days[-1] else Ending()
@@ -147,8 +158,11 @@ def read_files(
     recent = [orders.lines.store_ids[each] for each in _recent_stores(recording, business, day)]
     dimensions, strangers, dormant = join_lists(dimensions, orders.stores, recent, orders.foreign_stores)
     routes = Routes(recorded=recording, made=MadeDays(recording.name, recording.closed_days, decoding))
-    feed = Feed(Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding)
-    feed.dimensions, board = replace(feed.dimensions, dormant=dormant), Board(feed, query)
+    known = replace(build_dimensions(dimensions, decoding), dormant=dormant, sold=recording.sold_on())
+    feed = Feed(
+        Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding, dimensions=known
+    )
+    board = Board(feed, query)
     recording.take_in()
     recording.book(day)
     remarks = [
@@ -157,7 +171,7 @@ def read_files(
             _("Read {file} as the {dimension} list.", file=path.name, dimension=_list_name(name))
             for name, path in others.items()
         ),
-        *of_targets,
+        *of_lists,
     ]
     remarks += (
         [_("Targets for stores that no file has: {stores}.", stores=", ".join(strangers[:5]))]
@@ -165,10 +179,6 @@ def read_files(
         else []
     )
     remarks[2:2] = _about(ending, day)
-    skus = orders.lines.sku_ids
-    products = (
-        with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
-    )
     details = FileSource(orders.lines, products, lambda: min(board.gatherer.playhead.instant or end, end))
     recording.remarks, recording.rows = tuple(remarks), orders.rows
     recording.fragment = day if ending.is_stub else None
@@ -183,7 +193,8 @@ def read_files(
         plans=request.plans,
     )
     if (
-        request.query == Query(request.query.scope, measure=request.query.measure)
+        request.query
+        == Query(request.query.scope, measure=request.query.measure, layout=request.query.layout)
         and len(days) > 1
         and query.scope.hour is None
     ):

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from app.boards.accepting import OwnAcceptance
+from app.boards.session import Session
+from app.host.display import has_a_viewer
 from app.host.paths import cache_folder, default_settings, records_file
-from app.operations.accepting import OwnAcceptance
-from app.runtime.display import has_a_viewer
-from app.runtime.session import Session
 from app.settings.file import parse_settings, read_settings
 from app.settings.last_good import keep_copy
 from app.settings.looks import appearance_of, plans_of
 from app.settings.schema import Settings
 from app.settings.wiring import details_of, source_of
+from datasource.clock import Clock
 from datasource.decode.rows import Decoding
 from datasource.feed.board import Board
-from datasource.feed.clock import Clock
 from datasource.feed.opening import open_feed
+from datasource.local.cache.board_cache import BoardCache
 from datasource.local.cache.folder import CacheFolder
-from datasource.local.cache.memory import Memory
 from datasource.problem import Problem
 from indicators.model.query import Query
 
@@ -29,10 +29,8 @@ def live_board(settings: Settings, query: Query) -> Board:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     source, clock = source_of(settings), Clock()
     decoding = Decoding(source.business.calendar, clock, source.naming)
-    memory = Memory(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
-    feed = open_feed(source, clock, decoding, memory)
-    feed.own_acceptance = OwnAcceptance(source).read
-    return Board(feed, query)
+    memory = BoardCache(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)
+    return Board(open_feed(source, clock, decoding, memory, OwnAcceptance(source).read), query)
 
 
 def live_session(config: Path | None, query: Query, last_good: str | None = None) -> Session:

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
+from app.host.display import has_a_viewer
 from app.host.paths import has_settings
 from app.runtime import opening_card
-from app.runtime.display import has_a_viewer
 from app.runtime.guard import run_guarded
 
 

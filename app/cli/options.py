@@ -1,7 +1,7 @@
 """The options of commands that show figures. Each is declared once, in its group under --help."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
-from app.runtime.display import require_display
+from app.host.display import require_display
 from app.runtime.window_options import WindowOptions
 from indicators.model.dimensions import Scope, attribute_name
-from indicators.model.query import Query
+from indicators.model.query import Layout, Query
 
 _view, _window, _look = (partial(Option, rich_help_panel=each) for each in ("View", "Window", "Look"))
 
@@ -41,7 +41,7 @@ def known_page(name: str | None) -> str | None:
     # The registry brings in most of the program, which --help and the operators' commands can do without.
     if name is None:
         return None
-    from widgets.content.registry import pages
+    from widgets.content.tables.registry import pages
 
     if name.lower() not in pages():
         raise BadParameter(f"{name!r} is not one of {', '.join(pages())}.")
@@ -75,11 +75,28 @@ class ViewGroup:
         datetime | None, _view("--to", **DAY, help="Its last day. By default, today or a file's last.")
     ] = None
     compare: Annotated[
-        Literal["yesterday", "last-week", "last-year", "previous"] | None,
+        Literal["yesterday", "last-week", "last-year", "previous", "target"] | None,
         _view(help="What to compare with. In a campaign, last-year is its paired days."),
     ] = None
+    like_for_like: Annotated[
+        bool, _view("--like-for-like", help="Count only the stores and days that can be compared.")
+    ] = False
     measure: Annotated[
-        str | None, _view(metavar="NAME", help="Chart and rank this measure, such as units.")
+        list[str] | None,
+        _view(
+            metavar="NAME", help="Chart and rank this measure, such as units. Explore shows each one given."
+        ),
+    ] = None
+    by: Annotated[
+        list[str] | None,
+        _view(metavar="DIMENSION", help="Explore's rows, outermost first, such as region, brand or week."),
+    ] = None
+    across: Annotated[str | None, _view(metavar="DIMENSION", help="Explore's columns.")] = None
+    top: Annotated[
+        int | None, _view(min=1, metavar="N", help="List this many rows in Explore, and then all others.")
+    ] = None
+    saved: Annotated[
+        Path | None, _view("--view", metavar="FILE", help="Open a view that was saved from Explore.")
     ] = None
     at: Annotated[
         datetime | None,
@@ -90,7 +107,28 @@ class ViewGroup:
     ] = None
 
     @property
+    def page(self) -> str | None:
+        """The one that these options are for."""
+        return (
+            "explore" if any((self.by, self.across, self.top, self.saved, self.compare == "target")) else None
+        )
+
+    @property
     def query(self) -> Query:
+        if self.saved is None:
+            return self._query
+        from datasource.local.view_file import read_view
+
+        if replace(self, saved=None, day=None) != ViewGroup():
+            raise BadParameter(
+                "a saved view has its own period, filters and rows, so only --day can be added.",
+                param_hint="--view",
+            )
+        query = read_view(self.saved)
+        return replace(query, day=self.day.date()) if self.day else query
+
+    @property
+    def _query(self) -> Query:
         if sum(map(bool, (self.period, self.campaign, self.first))) > 1:
             raise BadParameter("choose one of --period, --campaign and --from.")
         if self.last and (self.day or not self.first):
@@ -105,12 +143,22 @@ class ViewGroup:
             day.date() if day else None,
             "campaign" if self.campaign else "range" if self.first else self.period or "day",
             baseline,
-            self.measure,
+            self.measure[0] if self.measure else None,
             self.first.date() if self.first else None,
             self.at.time() if self.at else None,
             self.play or 0,
             beside and scope.elsewhere(*beside),
+            self.like_for_like,
+            layout=self._layout,
         )
+
+    @property
+    def _layout(self) -> Layout:
+        by, across = tuple(map(attribute_name, self.by or ())), self.across and attribute_name(self.across)
+        try:
+            return Layout(by, across or None, tuple(dict.fromkeys(self.measure or ())), self.top or 0)
+        except ValueError as error:
+            raise BadParameter(f"{error}.", param_hint="--by") from None
 
     @property
     def _scope(self) -> Scope:
@@ -158,11 +206,11 @@ class WindowGroup:
         _window(metavar="FILE.png", help="Save a picture once loaded, then exit. Needs no display."),
     ] = None
 
-    def options(self, looks: LookGroup) -> WindowOptions:
+    def options(self, looks: LookGroup, page: str | None = None) -> WindowOptions:
         """It refuses if there is no display to open on."""
         size = None if self.size is None else _parse_size(self.size)
         require_display(is_screenshot=self.screenshot is not None)
-        return WindowOptions(self.wall, size, self.screenshot, self.page, self.monitor, looks.chosen)
+        return WindowOptions(self.wall, size, self.screenshot, self.page or page, self.monitor, looks.chosen)
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -47,6 +47,8 @@ def report(
         raise typer.BadParameter("--follow prints text or json.")
     if not files and reading != FileBoardGroup():
         raise typer.BadParameter("the options for order files need a file.")
+    if view.page and page not in (None, view.page):
+        raise typer.BadParameter("--by, --across, --top, --view and --compare target are for --page explore.")
     if follow and output:
         raise typer.BadParameter("--follow prints to standard output, and takes no --output.")
     if files:
@@ -69,5 +71,5 @@ def report(
     except Problem as problem:
         raise typer.BadParameter(str(problem), param_hint="--output") from None
     if follow:
-        follow_report(session, is_json=chosen == "json")
-    raise typer.Exit(run_report(session, chosen, page or "overview", output))
+        follow_report(session, page or view.page, is_json=chosen == "json")
+    raise typer.Exit(run_report(session, chosen, page or view.page or "overview", output))

@@ -10,9 +10,9 @@ import typer
 
 from app.cli.file_options import FileBoardGroup
 from app.cli.options import Config, LookGroup, MetricsPort, ViewGroup, WindowGroup
+from app.host.display import has_a_viewer, is_without_terminal, start_qt
 from app.host.logs import start_logging
 from app.host.notes import Notes, progress_notes
-from app.runtime.display import has_a_viewer, is_without_terminal, start_qt
 from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
 from indicators.model.query import Query
@@ -21,7 +21,7 @@ from themes.locales import current_language
 
 if TYPE_CHECKING:
     from app.boards.files import FileRequest
-    from app.runtime.session import Session
+    from app.boards.session import Session
 
 _USUAL_SEED = 11
 
@@ -34,7 +34,7 @@ def demo(
     ordinary: Annotated[bool, typer.Option("--ordinary", help="An ordinary afternoon in October.")] = False,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
-    _run_demo(seed, view.query, window.options(looks), is_ordinary=ordinary)
+    _run_demo(seed, view.query, window.options(looks, view.page), is_ordinary=ordinary)
 
 
 def setup(looks: LookGroup, config: Config = None) -> None:
@@ -56,7 +56,7 @@ def show(
 ) -> None:
     """Show the live board."""
     last_good = _check_settings(config, is_screenshot=window.screenshot is not None)
-    options = replace(window.options(looks), metrics_port=metrics_port)
+    options = replace(window.options(looks, view.page), metrics_port=metrics_port)
     if window.wall and not window.screenshot:
         from app.runtime.supervisor import supervise
 
@@ -84,7 +84,7 @@ def open_files(
     """Show the board on your own order exports."""
     from app.boards.files import file_session
 
-    request, options = reading.request(files, view.query, config), window.options(looks)
+    request, options = reading.request(files, view.query, config), window.options(looks, view.page)
     is_asking = has_a_viewer() and not window.wall and all(each.exists() for each in files)
     _run_window(
         lambda: _set_up(options, None, request) if is_asking else file_session(request, progress_notes()),

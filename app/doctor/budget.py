@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from app.doctor.findings import Finding
+from datasource.clock import Clock
+from datasource.connections.source import Source
 from datasource.decode.rows import Decoding
-from datasource.feed.clock import Clock
-from datasource.feed.source import Source
+from datasource.fleet.fleet import Fleet
+from datasource.fleet.screens import OWN_SCREENS, find_screens
 from datasource.sql.discovery import Discovery
-from datasource.sql.fleet import Fleet
-from datasource.sql.screens import OWN_SCREENS, find_screens
 
 # A board has one. While it starts or loads history it has two more, and after an outage all do at once.
 _AT_MOST_EACH = 3

@@ -6,7 +6,7 @@ from datetime import timedelta, timezone
 import sqlalchemy as sa
 
 from app.doctor.findings import Finding
-from datasource.sql.database import verbatim
+from datasource.connections.database import verbatim
 from indicators.model.calendar import Calendar
 from pipeline.flink import publication
 from pipeline.flink.connector import SNAPSHOT_OFFSET

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import UTC
 
 from app.doctor.findings import Finding
-from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
+from datasource.connections.database import Database
+from datasource.connections.drivers import TIMEOUT_SECONDS
+from datasource.connections.kafka_access import KAFKA_FAILURES, KafkaAccess
 from datasource.problem import Problem
-from datasource.sql.database import Database
-from datasource.sql.drivers import TIMEOUT_SECONDS
 from datasource.web import NotFoundError, WebService
 
 

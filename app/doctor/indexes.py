@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from app.doctor.findings import Finding
+from datasource.connections.database import Database, error_code
+from datasource.connections.source import Source
 from datasource.decode.layout import DATE
-from datasource.feed.source import Source
 from datasource.problem import Problem
 from datasource.sql.change_cursor import UPDATED_AT
-from datasource.sql.database import Database, error_code
 from datasource.sql.discovery import Discovery
 from datasource.sql.link_tables import LinkTables
 from indicators.model.contract import MINUTE, STORE, Link

@@ -30,7 +30,7 @@ def check_order_system(scan: Scan, now: int) -> Generator[Finding, None, int | N
         yield _fields(
             name,
             list(branches[0].columns),
-            {*COLUMNS, *(each.name for each in scan.business.measures.summed)},
+            {*COLUMNS, *(each.name for each in scan.business.measures.as_written)},
         )
         yield check_order_indexes(connection, name, branches)
         clock = Calendar(scan.use_offset_of(connection, now))

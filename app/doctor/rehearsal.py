@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from app.doctor.findings import Finding
+from datasource.connections.source import Source
 from datasource.feed.feed import Feed
-from datasource.feed.source import Source
 from indicators.ledger.daybook import DayBook
 from indicators.model import money
 from indicators.model.contract import CHANNEL, REFUNDS, SALES, STORE, STORE_HOUR, Field, Link
@@ -85,9 +85,7 @@ def _disagreement(feed: Feed, book: DayBook, hour: datetime, least: Rows, most: 
     indicator_day, catalog = next(book.indicator_days_with(hours=True), None), feed.decoding.catalog
     indicator, theirs = indicator_day.indicator if indicator_day else STORE_HOUR, Sums()
     keys, slot = catalog.keys(indicator), feed.decoding.calendar.locate(hour)[1]
-    fields = [
-        each for each in (SALES, REFUNDS) if not indicator_day or indicator_day.carries(each, len(keys)).any()
-    ]
+    fields = [each for each in (SALES, REFUNDS) if not indicator_day or indicator_day.carries(each)]
     for field in fields if indicator_day and slot in indicator_day.blocks else ():
         assert indicator_day is not None
         for key, amount in zip(

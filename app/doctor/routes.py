@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from app.doctor.findings import Finding
 from app.doctor.sums import check_sums
-from datasource.feed.feed import Feed
+from datasource.feed.feed import Feed, Request
 from datasource.feed.filters import mixed_currencies, unknown_levels
 from datasource.feed.route import Route, unreadable_source
 from datasource.feed.source_report import SourceReporter
@@ -60,8 +60,8 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
 
 async def _watch(feed: Feed) -> None:
     """Until every primary route is fresh or has failed, or has had its time to beat and be compared."""
-    feed.compared, began = frozenset([RouteName.TABLES]), time.monotonic()
-    loaded = None
+    feed.ask(_watch, Request(compared=frozenset([RouteName.TABLES])))
+    began, loaded = time.monotonic(), None
     async with feed.running():
         while time.monotonic() - began < _LOADING_SECONDS:
             feed.tick()

@@ -25,10 +25,10 @@ from app.settings.file import load_settings
 from app.settings.looks import appearance_of
 from app.settings.schema import Settings
 from app.settings.wiring import database_of, order_systems_of, shape_of, source_of
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
+from datasource.connections.source import Source
 from datasource.feed.feed import Feed
 from datasource.feed.opening import open_feed
-from datasource.feed.source import Source
 from datasource.feed.source_report import SourceReporter
 from datasource.problem import Problem
 from indicators.model.contract import Link

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from app.doctor.findings import Finding
 from datasource.feed.feed import Feed
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, RouteName
+from indicators.model.doubts import Outcome, Witness
 from indicators.model.query import Query
-from indicators.snapshot.doubts import Outcome, Witness
 from indicators.snapshot.snapshot import Snapshot, State, Status
 from widgets.content.doubt_wording import DoubtWording, copy_name
 

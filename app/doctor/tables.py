@@ -6,15 +6,15 @@ from app.doctor.findings import Finding
 from app.operations.schema import schemas_of
 from app.settings.schema import Settings
 from app.settings.wiring import database_of, details_of, shape_of
+from datasource.clock import Clock
+from datasource.connections.database import server_now
+from datasource.connections.source import Source
 from datasource.decode.rows import Decoding
 from datasource.details.server import Server
 from datasource.details.tables import Question
-from datasource.feed.clock import Clock
-from datasource.feed.source import Source
-from datasource.sql.database import server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.late_changes import find_late_changes, read_late_changes
-from indicators.details.answers import FRESH_MILLISECONDS, Ask
+from indicators.details.answers import FRESH_MILLISECONDS, DetailQuery
 from indicators.model.contract import DETAILS, STOCK
 from indicators.model.dimensions import Scope
 from pipeline.scan.backfill import listed
@@ -33,7 +33,7 @@ def check_details(settings: Settings, source: Source) -> Iterator[Finding]:
     database = details.database
     with database.connected(calendar.zone) as connection:
         now = server_now(connection)
-        ask = Ask(Scope(), calendar.day_of(now), calendar.day_of(now))
+        ask = DetailQuery(Scope(), calendar.day_of(now), calendar.day_of(now))
         decoding = Decoding(calendar, Clock(), source.naming)
         server = Server(connection, database, Question(ask, source.business, decoding))
         found = [each for each in DETAILS if server.table(each.name)]

@@ -11,7 +11,7 @@ from indicators.language import _, dotted
 from themes.formats import Formats
 from themes.tokens import LIGHT, Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
-from widgets.content.tables.table import Table
+from widgets.content.table import Table
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
 
 # In design pixels. At this width, body text prints at about 7 points.

@@ -14,8 +14,8 @@ from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
 from themes.formats import Formats
-from widgets.content.registry import tables_of
-from widgets.content.tables.table import Table
+from widgets.content.table import Table
+from widgets.content.tables.registry import tables_of
 
 if TYPE_CHECKING:
     from widgets.kit.controls import Export

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 
-from indicators.details.answers import DETAIL_PAGES
 from indicators.language import _, dotted
 from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State
@@ -45,7 +44,7 @@ def stamp(
         _("Compared with"): _days(*change.baseline.days) if change else "",
         _("Currency"): snapshot.business.currency or "",
     }
-    if page in DETAIL_PAGES and (answer := snapshot.details.get(page)):
+    if answer := snapshot.itemised(page):
         found |= {
             _("Period"): _days(answer.ask.first, answer.ask.last),
             _("As of"): wording.timestamp(answer.as_of) if answer.as_of else _("age unknown"),
@@ -59,6 +58,8 @@ def stamp(
             ),
             _("Compared with"): _days(*answer.ask.baseline.days) if answer.ask.baseline else "",
         }
+    if page == "explore" and snapshot.query.baseline == "target":
+        found[_("Compared with")] = _("target")
     return {name: text for name, text in found.items() if text}
 
 

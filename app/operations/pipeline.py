@@ -11,7 +11,7 @@ from pathlib import Path
 from app.export.saving import write_whole
 from app.settings.schema import Settings
 from app.settings.wiring import order_systems_of, shape_of, source_of
-from datasource.kafka.access import KAFKA_FAILURES
+from datasource.connections.kafka_access import KAFKA_FAILURES
 from datasource.problem import Problem
 from indicators.model.calendar import ONE_DAY
 from pipeline.flink.clients import SHADED, token_option

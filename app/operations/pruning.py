@@ -8,8 +8,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from app.settings.schema import Settings
 from app.settings.wiring import source_of
-from datasource.kafka.access import KAFKA_FAILURES
-from datasource.sql.database import server_now
+from datasource.connections.database import server_now
+from datasource.connections.kafka_access import KAFKA_FAILURES
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link
 from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS

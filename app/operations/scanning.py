@@ -9,19 +9,19 @@ from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from app.runtime.metrics import Metrics, Reading
+from app.host.metrics import Metrics, Reading
 from app.settings.schema import Settings
 from app.settings.wiring import order_systems_of, shape_of, source_of
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
+from datasource.connections.database import Database, server_now
+from datasource.connections.source import Source
 from datasource.feed.feed import Feed
 from datasource.feed.opening import open_feed
-from datasource.feed.source import Source
 from datasource.files.tables.options import FileOptions
+from datasource.fleet.switch_table import SWITCH_TABLE
 from datasource.problem import Problem
-from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.late_changes import UNDATED, find_late_changes, read_late_changes
-from datasource.sql.switch_table import SWITCH_TABLE
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link
@@ -138,7 +138,10 @@ def _from_files(
     options = replace(options, time_zone=options.time_zone or str(business.calendar.zone))
     # The tables keep no currency, so what is written there is shown in the business's.
     currency = GivenCurrency(business.currency or "", is_fixed=True)
-    book, context = AnswerBook(business.measures), Context(business.calendar.cutoff_hour, currency=currency)
+    book, context = (
+        AnswerBook(business.measures),
+        Context(business.calendar.cutoff_hour, currency=currency, keeps_store_ids=True),
+    )
     orders, rejects = book.read(files_in(files), options, lambda _share: None, context)
     lines = orders.lines
     Notes().tell(how_read(orders), ())

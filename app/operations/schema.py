@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from app.host.notes import printable
 from app.settings.schema import Settings
 from app.settings.wiring import database_of, kafka_of, naming_of, shape_of
-from datasource.kafka.access import KAFKA_FAILURES
+from datasource.connections.database import Database
+from datasource.connections.kafka_access import KAFKA_FAILURES
 from datasource.problem import Problem
-from datasource.sql.database import Database
 from datasource.sql.discovery import Discovery
 from indicators.model.contract import Link
 from pipeline.schema.provision_regions import region_views

@@ -6,22 +6,22 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from app.boards.accepting import present_sales, record
 from app.boards.live import live_board
 from app.host.notes import printable
-from app.operations.accepting import present_sales, record
 from app.report.as_text import table_lines
 from app.settings.schema import Settings
 from app.settings.wiring import source_of
+from datasource.clock import Clock
 from datasource.decode.rows import Decoding
 from datasource.feed.board import Board
-from datasource.feed.clock import Clock
 from datasource.feed.opening import open_feed
+from datasource.fleet.fleet import WARM_MINUTES, Fleet
 from datasource.problem import Problem
-from datasource.sql.fleet import WARM_MINUTES, Fleet
 from indicators.model.contract import Link, RouteName
+from indicators.model.doubts import Acceptance
 from indicators.model.money import to_text
 from indicators.model.query import Query
-from indicators.snapshot.doubts import Acceptance
 from indicators.snapshot.screens import stragglers
 from indicators.snapshot.snapshot import Snapshot, State
 from indicators.snapshot.sources import position
@@ -41,7 +41,6 @@ def run_switch(settings: Settings, order: str, reason: str, confirm: Callable[[]
     if source.switch_database is None:
         raise Problem("The switch is a row in the database, and these settings have no [database].")
     feed = open_feed(source, Clock())
-    feed.has_history = lambda: False
     fleet = Fleet(source.switch_database, feed.decoding)
     expected = fleet.check()
     snapshot = asyncio.run(_look(Board(feed)))
@@ -105,7 +104,7 @@ def list_screens(settings: Settings, *, is_json: bool) -> str:
 
 def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> None:
     board = live_board(settings, Query())
-    board.feed.has_history = lambda: False
+    board.gatherer.reads_history = False
     wording, acceptance = asyncio.run(_look_at_sales(board, reason))
     lines = [
         f"This computer sees: {wording.why_marked()}"

@@ -7,20 +7,23 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from app.report.explore_json import explore_json
 from indicators.anomalies.findings import Standing
 from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.figures.comparison import Change
-from indicators.figures.figures import Figures, Stores
+from indicators.figures.figures import Figures
 from indicators.figures.measured import Measured
-from indicators.figures.targets import TargetProgress
+from indicators.figures.pivot import Pivot
+from indicators.figures.progress import TargetProgress
+from indicators.figures.ranking import Stores
+from indicators.model.doubts import Witness
 from indicators.model.measures import Measure
 from indicators.model.money import to_text
 from indicators.snapshot.caveats import Caveat, caveats_of, caveats_of_details
-from indicators.snapshot.doubts import Witness
 from indicators.snapshot.snapshot import MASK, Snapshot
 from widgets.content.detail_wording import is_stale
-from widgets.content.registry import tables_of
-from widgets.content.tables.table import CellKind
+from widgets.content.table import CellKind
+from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 
 Json = dict[str, Any]
@@ -34,6 +37,8 @@ def as_json(snapshot: Snapshot, page: str = "") -> str:
     absent: Json = dict.fromkeys(_FIGURES) | {name: [] for name in _LISTS}
     details = {each: report.details(each) for each in snapshot.details if each in DETAIL_PAGES}
     figures |= report.why() if page in BRAND_PAGES else {}
+    if pivot := snapshot.detail(Pivot):
+        figures["explore"] = explore_json(pivot, Wording(snapshot))
     return json.dumps(report.status() | absent | figures | details, ensure_ascii=False)
 
 
@@ -99,7 +104,7 @@ class _Report:
 
     def _caveats(self) -> list[Caveat]:
         snapshot = self._snapshot
-        answers = (each for page, each in snapshot.details.items() if page in DETAIL_PAGES)
+        answers = filter(None, map(snapshot.itemised, snapshot.details))
         return [
             *caveats_of(snapshot),
             *(own for each in answers for own in caveats_of_details(each, snapshot)),

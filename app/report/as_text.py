@@ -12,8 +12,8 @@ from indicators.snapshot.snapshot import Snapshot
 from themes.formats import Formats
 from widgets.content.detail_wording import age_of, basis_of
 from widgets.content.doubt_wording import DoubtWording
-from widgets.content.registry import tables_of
-from widgets.content.tables.table import Table
+from widgets.content.table import Table
+from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 
 # On a page of many tables.
@@ -29,14 +29,14 @@ def as_line(snapshot: Snapshot) -> str:
 def as_text(snapshot: Snapshot, page: str) -> str:
     wording = Wording(snapshot)
     lines = [dotted(snapshot.business.name, wording.period_and_scope()), dotted(*_cautions(snapshot))]
-    if answer := snapshot.details.get(page) if page in DETAIL_PAGES else None:
+    if answer := snapshot.itemised(page):
         lines.append(dotted(age_of(answer, snapshot, wording), basis_of(answer, snapshot, wording)))
     elif snapshot.figures and not snapshot.figures.headline:
         lines += ["", f"{wording.no_headline()}."]
     for table in (each for each in tables_of(snapshot, page) if each.keys or each.if_empty):
         shown = (
             replace(table, keys=table.keys[:_MOST_ROWS])
-            if answer or page in ("overview", "review")
+            if page in (*DETAIL_PAGES, "overview", "review")
             else table
         )
         more = len(table.keys) - len(shown.keys)

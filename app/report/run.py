@@ -5,17 +5,20 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from app.boards.session import Session
 from app.export.saving import PICTURES, SPREADSHEETS, spreadsheet, write_whole
 from app.host.notes import Notes, note
 from app.report.as_json import as_json
 from app.report.as_text import as_line, as_text
-from app.runtime.session import Session
 from datasource.problem import Problem
 from indicators.details.answers import DETAIL_PAGES
+from indicators.figures.pivot import Pivot
 from indicators.language import _
 from indicators.model.contract import RouteName
 from indicators.snapshot.snapshot import Snapshot, State, Status
 from widgets.content.detail_wording import is_marked
+from widgets.content.explore_wording import ExploreWording
+from widgets.content.wording import Wording
 
 _EXIT_STATUS = {State.LIVE: 0, State.CLOSED: 0, State.LOADING: 1, State.STALE: 3}
 _TICK_SECONDS = 0.05
@@ -38,9 +41,15 @@ def run_report(session: Session, form: str, page: str, output: Path | None) -> i
     snapshot = session.as_shown(asyncio.run(settled(session)))
     Notes().tell(snapshot.status.problems, session.board.feed.decoding.rejects.samples())
     status = exit_status(snapshot.status)
-    if page in DETAIL_PAGES and (answer := snapshot.details.get(page)):
-        if answer.problem:
-            raise Problem(answer.problem)
+    if page in (*DETAIL_PAGES, "explore") and (answer := snapshot.details.get(page)) and answer.problem:
+        raise Problem(answer.problem)
+    if (
+        page == "explore"
+        and (pivot := snapshot.detail(Pivot))
+        and (reason := ExploreWording(pivot, Wording(snapshot)).why_unanswered())
+    ):
+        raise Problem(reason)
+    if answer := snapshot.itemised(page):
         status = status or _EXIT_STATUS[State.STALE] * is_marked(answer, snapshot)
     if status != 1:
         data = _render(session, snapshot, form, page)
@@ -52,7 +61,9 @@ def run_report(session: Session, form: str, page: str, output: Path | None) -> i
     return status
 
 
-def follow_report(session: Session, *, is_json: bool) -> None:
+def follow_report(session: Session, page: str | None, *, is_json: bool) -> None:
+    if page == "explore":
+        session.show_page(None, page)
     asyncio.run(_follow(session, as_json if is_json else as_line))
 
 
@@ -60,7 +71,7 @@ def _render(session: Session, snapshot: Snapshot, form: str, page: str) -> bytes
     if form in SPREADSHEETS:
         return spreadsheet(form, snapshot, page, session.label)
     if form in PICTURES:
-        from app.export.still import still_picture
+        from app.report.still import still_picture
 
         return asyncio.run(still_picture(session, snapshot, form, page))
     return f"{as_json(snapshot, page) if form == 'json' else as_text(snapshot, page)}\n".encode()

@@ -8,16 +8,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QProcess
 
+from app.boards.accepting import present_sales, record
+from app.boards.session import Session
 from app.export.saving import export, write_whole
 from app.host.paths import own_command
-from app.operations.accepting import present_sales, record
 from app.runtime.refusals import aside, refusable
 from app.runtime.segments import Segments
-from app.runtime.session import Session
 from datasource.feed.feed import Feed
+from datasource.fleet.fleet import Fleet
+from datasource.fleet.plans import Plans
+from datasource.local.view_file import read_view, view_to_bytes
 from datasource.problem import Problem
-from datasource.sql.fleet import Fleet
-from datasource.sql.plans import Plans
 from indicators.language import _
 from indicators.model.business import Campaign, Event
 from indicators.model.dimensions import TargetKey
@@ -31,6 +32,7 @@ from widgets.kit.controls import (
     FleetControls,
     PlanControls,
     Refusal,
+    ViewControls,
 )
 
 log = logging.getLogger(__name__)
@@ -55,6 +57,10 @@ def controls_of(session: Session) -> Controls:
         except Problem as problem:
             return Refusal(str(problem))
         return None
+
+    def write_view(name: str, query: Query) -> None:
+        session.guard_inputs(Path(name))
+        write_whole(Path(name), view_to_bytes(query))
 
     async def accept(reason: str) -> str | Refusal:
         word = refusable(present_sales)(feed, reason)
@@ -84,6 +90,12 @@ def controls_of(session: Session) -> Controls:
             refusable(desk.set_notifying),
             desk.dismiss_catch_up,
             refusable(desk.keep_filter),
+        ),
+        views=ViewControls(
+            lambda: desk.views,
+            refusable(desk.keep_view),
+            refusable(write_view),
+            refusable(lambda name: read_view(Path(name))),
         ),
         export=save,
         open_files=_open_apart,

@@ -8,10 +8,10 @@ import signal
 import sys
 from collections.abc import Callable
 
+from app.host.display import is_without_terminal, show_problem
 from app.host.logs import start_logging
 from app.host.notes import note
 from app.host.paths import log_folder
-from app.runtime.display import is_without_terminal, show_problem
 from datasource.local.shortage import refusing_without_memory
 from datasource.problem import Problem
 from indicators.language import _

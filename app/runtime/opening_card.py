@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.host.display import has_a_viewer, start_qt
 from app.host.paths import cache_folder, default_settings
-from app.runtime.display import has_a_viewer, start_qt
 
 if TYPE_CHECKING:
     from PySide6.QtGui import QImage

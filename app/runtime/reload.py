@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from app.runtime.session import Session
+from app.boards.session import Session
 from app.runtime.threads import in_thread
 from app.settings.passwords import late_answers
 from datasource.problem import Problem

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QApplication
 import qasync
 from pyqtgraph.util.garbage_collector import GarbageCollector
 
+from app.boards.session import Session
+from app.host.metrics import Metrics, board_readings
 from app.host.notes import Notes
 from app.report.run import exit_status
-from app.runtime.metrics import Metrics, board_readings
 from app.runtime.presence import Presence
 from app.runtime.reload import Reloader
-from app.runtime.session import Session
 from app.runtime.sign import Sign
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens

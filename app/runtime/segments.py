@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from app.boards.session import Session
 from app.export.saving import write_whole
 from app.export.spreadsheets import as_id_list
 from app.runtime.refusals import aside, refusable
-from app.runtime.session import Session
 from datasource.details.live import LiveSource
 from datasource.details.reading import Details
 from datasource.details.segments import ids_of, profile_of, record_export

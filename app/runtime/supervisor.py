@@ -88,8 +88,8 @@ def _run_wall(
     import faulthandler
 
     from app.boards.live import live_session
+    from app.host.display import start_qt
     from app.host.logs import start_logging
-    from app.runtime.display import start_qt
     from app.runtime.run import run_window
 
     def run() -> None:

@@ -10,10 +10,10 @@ from typing import Any
 from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTranslator
 from PySide6.QtGui import QGuiApplication, QScreen
 
+from app.boards.session import Session
+from app.host.display import has_a_viewer
 from app.runtime import opening_card
 from app.runtime.controls import controls_of
-from app.runtime.display import has_a_viewer
-from app.runtime.session import Session
 from app.runtime.window_options import WindowOptions
 from datasource.problem import Problem
 from indicators.language import _

@@ -14,13 +14,13 @@ from app.host.paths import default_settings
 from app.settings.mapping import IndicatorSettings
 from app.settings.measures import measures_of
 from app.settings.schema import Settings
+from datasource.connections.database import Database
 from datasource.decode.dimension_rows import DIMENSION_SPECS, JOINED_SPECS, STORE_SPEC
 from datasource.decode.layout import MEMBER_RATIO, stand_ins
 from datasource.decode.naming import Naming
+from datasource.fleet.switch_table import SWITCH_FIELDS
 from datasource.problem import Problem
 from datasource.sql.change_cursor import UPDATED_AT
-from datasource.sql.database import Database
-from datasource.sql.switch_table import SWITCH_FIELDS
 from indicators.model.contract import INDICATORS, MEMBER_SALES, STORE_HOUR, WITH_DETAILS, Indicator
 from indicators.model.formula import nesting
 

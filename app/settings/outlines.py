@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from datasource.problem import Problem
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 
 _LARGEST_FILE_BYTES = 30 << 20
 _MOST_POINTS = 60_000

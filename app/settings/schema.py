@@ -13,12 +13,12 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from app.settings.addresses import AnyUrl, MysqlUrl, SecretText, WebUrl
 from app.settings.mapping import IndicatorSettings, Section, Sql, SwitchSettings, TableSettings
 from app.settings.measures import MeasureSettings
-from datasource.feed.health import Rules
+from datasource.health import Rules
 from indicators.model.business import ABOUT_A_YEAR, LONGEST_CAMPAIGN_DAYS, Business
 from indicators.model.dimensions import attribute_name
 from themes.tokens import ThemeName
 from widgets.content.plan import WallPlan
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 
 
 def _known_zone(name: str) -> str:

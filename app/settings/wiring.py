@@ -19,20 +19,20 @@ from app.settings.schema import (
     Settings,
     TlsSettings,
 )
+from datasource.connections.database import Database
+from datasource.connections.kafka_access import KafkaAccess
+from datasource.connections.kafka_tokens import Tokens
+from datasource.connections.source import Source
 from datasource.decode.dimension_rows import DIMENSION_SPECS, DimensionRows
 from datasource.decode.layout import Layout
 from datasource.decode.naming import Names, Naming
 from datasource.details.live import LiveSource
-from datasource.feed.health import Rules
-from datasource.feed.source import Source
 from datasource.files.tables.options import FileOptions, Unclear
-from datasource.kafka.access import KafkaAccess
-from datasource.kafka.tokens import Tokens
+from datasource.fleet.switch_table import SWITCH_TABLE
+from datasource.health import Rules
 from datasource.problem import Problem
 from datasource.secret import Secret
-from datasource.sql.database import Database
 from datasource.sql.region import regional_naming
-from datasource.sql.switch_table import SWITCH_TABLE
 from datasource.tls import Tls
 from datasource.web import WebService
 from indicators.model.business import Business, Campaign, Event
@@ -79,7 +79,7 @@ def order_systems_of(settings: Settings) -> list[OrderSystem]:
         for other in results:
             if database.password is None and other.url.set(database="") == database.url.set(database=""):
                 database = replace(database, password=other.password)
-        declared, summed = _declaration(each, settings), [own.name for own in naming_of(settings).summed]
+        declared, summed = _declaration(each, settings), [own.name for own in naming_of(settings).as_written]
         systems.append(
             OrderSystem(
                 each.name or "orders",
@@ -110,7 +110,7 @@ def _declaration(given: OrdersSettings, settings: Settings) -> Declaration | Non
     )
     declared, known = (
         Declaration(lines, refunds, header, channel),
-        [*FIELDS, *(each.name for each in naming_of(settings).summed)],
+        [*FIELDS, *(each.name for each in naming_of(settings).as_written)],
     )
     if unknown := [name for each in declared.tables for name in each.columns if name not in known]:
         raise Problem(f"{place} has no field {unknown[0]!r}: the fields are {', '.join(known)}.")

@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 import tomlkit
 
+from app.setup.browsing import Sampled
 from app.setup.suggesting import cursor_column, hidden_keys, is_percentage, times_in
-from datasource.browsing import Sampled
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.contract import INDICATORS, Indicator

@@ -7,8 +7,8 @@ from threading import Event
 
 from app.boards.answers import AnswerBook
 from app.boards.files import FileRequest, read_files
+from app.boards.session import Session
 from app.host.notes import note
-from app.runtime.session import Session
 from app.runtime.threads import in_thread
 from app.setup.previews import preview_of
 from datasource.files.orders.columns import (

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date
 
+from datasource.clock import Clock
+from datasource.connections.source import Source
 from datasource.decode.rejects import Rejects
 from datasource.feed.board import Board
-from datasource.feed.clock import Clock
 from datasource.feed.opening import open_feed
-from datasource.feed.source import Source
+from datasource.fleet.switch_table import SwitchTable
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import SwitchTable
 from indicators.language import _, dotted, ngettext
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
@@ -66,7 +66,7 @@ def preview_switch(source: Source) -> str:
 
 
 async def _first_figures(board: Board) -> Snapshot:
-    board.feed.has_history = lambda: board.query.day is not None
+    board.gatherer.reads_history = False
     while not ((snapshot := board.refresh()).figures or snapshot.status.is_settled):  # noqa: ASYNC110
         await asyncio.sleep(0.1)
     return snapshot

@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from app.boards.files import FileRequest
+from app.boards.session import Session
 from app.host.paths import default_settings
 from app.runtime.run import on_qt
-from app.runtime.session import Session
 from app.setup.importing import Importer
 from app.setup.servers import LoginSetter, ServerSetter
 from datasource.problem import Problem

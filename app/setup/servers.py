@@ -14,16 +14,16 @@ from app.runtime.threads import in_thread
 from app.settings.file import load_settings, parse_settings
 from app.settings.passwords import keep_password
 from app.settings.wiring import source_of
+from app.setup import browsing
 from app.setup.drafting import draft
 from app.setup.previews import preview_source, preview_switch
 from app.setup.suggesting import suggest, times_in
-from datasource import browsing
+from datasource.connections.database import Database
+from datasource.connections.kafka_access import KafkaAccess
+from datasource.connections.source import Source
 from datasource.decode.naming import Naming
-from datasource.feed.source import Source
-from datasource.kafka.access import KafkaAccess
 from datasource.problem import Problem
 from datasource.secret import Secret
-from datasource.sql.database import Database
 from indicators.language import _, dotted
 from indicators.model.contract import HEARTBEAT, INDICATORS, Link
 from widgets.kit.controls import Refusal

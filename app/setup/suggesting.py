@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from datasource.browsing import Sampled
+from app.setup.browsing import Sampled
 from datasource.decode import values
 from datasource.decode.layout import Layout
 from datasource.kafka.extraction import debezium_time

@@ -173,7 +173,7 @@ class Stack:
                 for statement in filter(
                     str.strip,
                     re.split(
-                        r"(?m);$", orders_schema(shape_of(self.settings), naming_of(self.settings).summed)
+                        r"(?m);$", orders_schema(shape_of(self.settings), naming_of(self.settings).as_written)
                     ),
                 ):
                     connection.exec_driver_sql(statement)

@@ -17,7 +17,7 @@ def in_window(job, *arguments):
 
 
 def _on_qt(job, *arguments):
-    from app.runtime.display import start_qt
+    from app.host.display import start_qt
 
     logging.disable()
     application = start_qt()
@@ -33,7 +33,7 @@ def _launch(config, pipe):
 
 
 def _watch(config, pipe):
-    from app.runtime.display import start_qt
+    from app.host.display import start_qt
 
     application = start_qt()
     from PySide6.QtCore import QEvent, QObject, Qt, QTimer

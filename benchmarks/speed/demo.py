@@ -7,7 +7,7 @@ import time
 # The real command, with a tap on the window.
 _TAPPED = """
 import sys
-from app.runtime import display
+from app.host import display
 
 def start_qt(start=display.start_qt, page=sys.argv[1]):
     application = start()

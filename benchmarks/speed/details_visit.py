@@ -11,7 +11,10 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from app.runtime.display import start_qt
+try:
+    from app.host.display import start_qt
+except ImportError:
+    from app.runtime.display import start_qt
 
 _REST_SECONDS = 2
 

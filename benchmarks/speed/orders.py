@@ -29,7 +29,7 @@ _INSERT = (
 
 def watch(config, pipe):
     """The board's process. It answers with each new total on the wall, and when it was painted."""
-    from app.runtime.display import start_qt
+    from app.host.display import start_qt
 
     application = start_qt()
     from app.boards.live import live_session

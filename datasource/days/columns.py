@@ -86,7 +86,9 @@ def with_changes(held: Any, changed: Any, key: Sequence[str]) -> Any:
         return pc.binary_join_element_wise(*parts, as_arrow(np.array([BETWEEN], object)).dictionary[0])
 
     replaced = keys(changed).combine_chunks()
-    kept = (each.filter(pc.invert(pc.is_in(keys(each), replaced))) for each in held.to_batches())
+    batches = ((each, pc.is_in(keys(each), replaced)) for each in held.to_batches())
+    # A batch with no change is shared, and not copied.
+    kept = (each.filter(pc.invert(gone)) if gone.true_count else each for each, gone in batches)
     return joined([pa.Table.from_batches(kept, held.schema), changed])
 
 

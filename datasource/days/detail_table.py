@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -148,10 +149,13 @@ class DetailTable:
         found = self._connection.execute(query.limit(1)).first() if texts else None
         return frozenset(each for each, own in zip(texts, found or (), strict=False) if own.endswith("_ci"))
 
-    def ranges(self, days: Sequence[date | None], rows: int) -> list[tuple[Any, Any]]:
-        """Ranges of the first key, so that none has many more than `rows` on one of those days."""
+    def ranges(self, days: Sequence[date | None], rows: int, count: float = inf) -> list[tuple[Any, Any]]:
+        """Ranges of the first key, so that none has many more than `rows` on one of those days.
+
+        `count` is how many a day has, if that is known.
+        """
         ends: list[Any] = []
-        while self.is_indexed:
+        while self.is_indexed and (len(ends) + 1) * rows < count:
             later = [self._first > each for each in ends[-1:]]
             nexts = (
                 sa.select(
@@ -172,7 +176,7 @@ class DetailTable:
 
     def texts(self, day: date | None, count: int, most: int) -> Iterator[str]:
         """Its rows, about `most` to a text, because PyMySQL spends longer on a row than the server does."""
-        for after, through in self.ranges([day], most) if count > most else [(None, None)]:
+        for after, through in self.ranges([day], most, count):
             yield self._text(self._rows_as_text(day).where(within(self._first, after, through)))
 
     def changed_text(self, day: date | None, since: int) -> str:

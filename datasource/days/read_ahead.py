@@ -4,8 +4,8 @@ import logging
 from concurrent.futures import Future
 from threading import Thread
 
+from datasource.connections.lasting import LastingConnection
 from datasource.days.table_day import TableDay
-from datasource.sql.line import Line
 from indicators.days.copies import DayCopy
 from indicators.ledger.daybook import DayBook
 
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class ReadAhead:
-    def __init__(self, line: Line, reader: TableDay) -> None:
+    def __init__(self, line: LastingConnection, reader: TableDay) -> None:
         self._line, self._reader = line, reader
         # An account may be allowed only so many connections. One failure is reason enough to do without.
         self.has_failed = False

@@ -17,7 +17,7 @@ from indicators.ledger.indicator_day import IndicatorDay
 from indicators.ledger.ledger import Ledger
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import Indicator, Link
-from indicators.snapshot.doubts import Loss, Reason
+from indicators.model.doubts import Loss, Reason
 
 _ROWS_A_STATEMENT = 85_000
 

@@ -12,19 +12,19 @@ from itertools import zip_longest
 
 import sqlalchemy as sa
 
+from datasource.connections.database import server_now
+from datasource.connections.lasting import LastingConnection
+from datasource.connections.poller import Poller
+from datasource.connections.source import Source
 from datasource.days.read_ahead import ReadAhead
 from datasource.days.table_day import TableDay
 from datasource.days.wanted import Copies, Wanted
 from datasource.decode.rows import Decoding
-from datasource.feed.source import Source
 from datasource.problem import Problem
 from datasource.sql.beat_dates import BeatDates
-from datasource.sql.database import server_now
 from datasource.sql.discovery import Discovery, FoundTable
 from datasource.sql.late_changes import LateChanges, find_late_changes, read_late_changes
-from datasource.sql.line import Line
 from datasource.sql.link_tables import LinkTables
-from datasource.sql.poller import Poller
 from indicators.days.copies import DayCopy
 from indicators.ledger.daybook import DayBook, newest_beat
 from indicators.model.contract import Indicator, Link, RouteName
@@ -53,7 +53,7 @@ Changes = dict[Indicator, set[int]] | None
 
 
 class TableDays:
-    def __init__(self, route: RouteName, line: Line, decoding: Decoding, source: Source) -> None:
+    def __init__(self, route: RouteName, line: LastingConnection, decoding: Decoding, source: Source) -> None:
         self.route, self._database, self._decoding, self._source = route, line.database, decoding, source
         self.problem: Problem | None = None
         self.copies: Copies = {}
@@ -279,7 +279,9 @@ class TableDays:
                 for _each in range(2)
             )
             if self.route is RouteName.TABLES and not self._database.is_embedded:
-                self._second = ReadAhead(Line(self._database, self._decoding.calendar.zone), second)
+                self._second = ReadAhead(
+                    LastingConnection(self._database, self._decoding.calendar.zone), second
+                )
 
 
 def _rows(copy: DayCopy) -> int:

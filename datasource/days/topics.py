@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from datasource.connections.kafka_access import KAFKA_FAILURES
 from datasource.days.wanted import Copies, Wanted
 from datasource.decode.rows import Decoding
-from datasource.kafka.access import KAFKA_FAILURES
 from datasource.kafka.intake import Intake
 from datasource.kafka.joining import instants_to_count, plan_joining
 from datasource.kafka.route import StreamRoute, until_one_ends

@@ -35,6 +35,12 @@ class Wanted:
     # Copies from the disk, which need checking but not loading.
     remembered: Copies = field(default_factory=dict, compare=False)
 
+    def __or__(self, other: "Wanted") -> "Wanted":
+        """For two viewers."""
+        pairs = ((self.hours, other.hours), (self.summed, other.summed), (self.others, other.others))
+        hours, summed, others = (tuple(dict.fromkeys(ours + theirs)) for ours, theirs in pairs)
+        return Wanted(hours, summed, others, self.watched or other.watched)
+
     @cached_property
     def days(self) -> tuple[date, ...]:
         hours = self.hours

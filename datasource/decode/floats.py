@@ -6,7 +6,7 @@ import numpy as np
 
 from datasource.decode import values
 from datasource.decode.rows import ABSENT
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 from indicators.model.contract import REFUNDS, Field, Kind
 from indicators.model.money import SCALE
 

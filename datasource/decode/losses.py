@@ -9,7 +9,7 @@ from indicators.ledger.catalog import Catalog, SeriesKey
 from indicators.ledger.ledger import Batch, block_number, day_of_block, is_later, stamp, time_of
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import Indicator
-from indicators.snapshot.doubts import Loss, Reason
+from indicators.model.doubts import Loss, Reason
 
 # More would say no more, and could fill the memory.
 _MOST_KEYS_AN_HOUR = 20_000

@@ -7,6 +7,7 @@ from datetime import tzinfo
 from datasource.decode.layout import Layout
 from indicators.model.contract import (
     BRAND_DAY,
+    COST,
     HEARTBEAT,
     INDICATORS,
     PREFERENCE,
@@ -43,6 +44,10 @@ class Naming:
     zones: Mapping[RouteName, tzinfo] = field(default_factory=dict)
     # The site's own measures, which its sales indicators may carry.
     summed: tuple[Field, ...] = ()
+
+    @property
+    def as_written(self) -> tuple[Field, ...]:
+        return (COST, *self.summed)
 
     def of(self, name: str) -> Names:
         return self.renamed.get(name) or Names()

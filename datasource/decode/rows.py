@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from datasource.clock import Clock
 from datasource.decode import values
 from datasource.decode.layout import DATE, DAY_SALES, MEMBER_RATIO, Layout
 from datasource.decode.naming import Naming
 from datasource.decode.rejects import Rejects
 from datasource.decode.spellings import ExtraSpellings, Spellings
-from datasource.feed.clock import Clock
-from indicators.ledger.catalog import MOST_SERIES, SPARE_SERIES, Catalog, Ints, Mask, SeriesKey
+from indicators.arrays import Ints, Mask
+from indicators.ledger.catalog import MOST_SERIES, SPARE_SERIES, Catalog, SeriesKey
 from indicators.ledger.daybook import Beat
 from indicators.ledger.ledger import Batch, block_number, day_of_block, distinct_blocks
 from indicators.model import money

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from datasource.days.detail_table import SHAPES
 from datasource.decode.dimension_rows import Record
+from datasource.decode.rows import ABSENT
 from datasource.details.held import HeldDetails
 from datasource.details.reading import Details
 from datasource.details.tables import Question
@@ -58,5 +59,6 @@ class FileSource:
         for field, (codes, texts) in zip(indicator.ids, keys, strict=True):
             columns[field.name] = pa.DictionaryArray.from_arrays(codes[rows].astype(np.int32), texts)
         for field, values in line_values(lines, business, indicator.values).items():
-            columns[field.name] = values[rows] * (SCALE if field is ORDERS else 1)
+            sums = values[rows]
+            columns[field.name] = pa.array(sums * (SCALE if field is ORDERS else 1), mask=sums == ABSENT)
         return [pa.table(columns)]

@@ -1,6 +1,7 @@
 """Details that are on this computer, as columns. DuckDB runs the statements that a server would."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,15 +16,16 @@ from datasource.days.columns import Columns, release_memory
 from datasource.days.detail_table import SHAPES
 from datasource.details.duck import duckdb_cursor
 from datasource.details.reading import Details
-from datasource.details.tables import Condition, Days, DetailTables, Question, Rows, Statement, Sums
+from datasource.details.tables import Condition, Days, DetailTables, Grouped, Question, Rows, Statement, Sums
 from datasource.local.cache.parquet import as_arrow
-from indicators.checks.itemised import Itemised
+from indicators.arrays import Coded
+from indicators.days.itemised import Itemised
 from indicators.model.contract import Indicator
 from indicators.model.dimensions import Dimensions
 
-_REGIONS = sa.table("regions", sa.column("id"), sa.column("region"))
+_STORES = "listed_stores"
 # A power of two.
-_SKU_PARTS = 4
+_SKU_PARTS = 8
 
 
 class _Compiler(SQLCompiler):
@@ -68,8 +70,17 @@ class HeldTables(DetailTables):
     def days_before(self, last: date, day: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
         return sa.func.date_diff("day", day, sa.cast(sa.literal(str(last)), sa.Date), type_=sa.Integer)
 
-    def with_regions(self, rows: sa.Subquery) -> tuple[sa.FromClause, sa.ColumnElement[Any]]:
-        return rows.outerjoin(_REGIONS, _REGIONS.c.id == rows.c.store_id), _REGIONS.c.region
+    def with_stores(
+        self, rows: sa.Subquery, *names: str
+    ) -> tuple[sa.FromClause, list[sa.ColumnElement[Any]]]:
+        """Columns go by number, since an attribute's name is the site's own."""
+        known = list(self.ask.dimensions.attributes)
+        stores = sa.table(_STORES, sa.column("id"), *(sa.column(f"a{each}") for each in range(len(known))))
+        columns = [
+            sa.func.nullif(stores.c[f"a{known.index(each)}"], "") if each in known else sa.null()
+            for each in names
+        ]
+        return rows.outerjoin(stores, stores.c.id == rows.c.store_id) if names else rows, list(columns)
 
     def sku_ranges(self, days: Sequence[date]) -> list[Condition]:
         return [partial(_is_in_part, each) for each in range(_SKU_PARTS)]
@@ -77,20 +88,43 @@ class HeldTables(DetailTables):
     def _sources(self, indicator: Indicator, days: Days) -> Iterator[tuple[sa.Select[Any], Days]]:
         yield _select(indicator.name), days
 
-    def _prepared(self, query: Statement) -> tuple[Callable[[], Hashable], Callable[[], Rows]]:
-        # Parameters would make DuckDB import pandas.
-        text = str(query.compile(dialect=_Dialect(), compile_kwargs={"literal_binds": True}))
-        return lambda: (text, self.ask.dimensions), lambda: self._run(text)
+    def _identity(self, query: Statement) -> Hashable:
+        return _text(query), self.ask.dimensions
 
-    def _run(self, text: str) -> Rows:
+    def _rows(self, query: Statement) -> Rows:
+        with self._run(_text(query)) as result:
+            rows: Rows = result.fetchall()
+        return rows
+
+    def _columns(self, query: Statement, keys: int) -> Grouped:
+        names = [f"c{each}" for each in range(len(query.selected_columns))]
+        typed = [
+            *(f"{each}::VARCHAR" for each in names[:keys]),
+            *(f"coalesce({each}, 0)::BIGINT" for each in names[keys:]),
+        ]
+        with self._run(
+            f"SELECT {', '.join(typed)} FROM ({_text(query)}) AS found ({', '.join(names)})"
+        ) as result:
+            columns = [each.combine_chunks() for each in result.to_arrow_table().columns]
+        coded = [each.dictionary_encode("encode") for each in columns[:keys]]
+        return Grouped(
+            [
+                Coded(each.dictionary.to_pylist(), np.from_dlpack(each.indices).astype(np.int64))
+                for each in coded
+            ],
+            [np.from_dlpack(each).astype(np.int64) for each in columns[keys:]],
+        )
+
+    @contextmanager
+    def _run(self, text: str) -> Iterator[Any]:
         with duckdb_cursor() as cursor:
-            cursor.register(_REGIONS.name, _regions(self.ask.dimensions))
+            if _STORES in text:
+                cursor.register(_STORES, _stores(self.ask.dimensions))
             tables = (
                 f"{name} AS NOT MATERIALIZED ({self._table(name, cursor)})" for name in SHAPES if name in text
             )
-            rows: Rows = cursor.execute(f"WITH {', '.join(tables)} {text}").fetchall()
+            yield cursor.sql(f"WITH {', '.join(tables)} {text}")
         release_memory()
-        return rows
 
     def _table(self, name: str, cursor: Any) -> str:
         """A field that has no column reads as NULL."""
@@ -152,10 +186,15 @@ def _select(name: str) -> sa.Select[Any]:
     )
 
 
+def _text(query: Statement) -> str:
+    # Parameters would make DuckDB import pandas.
+    return str(query.compile(dialect=_Dialect(), compile_kwargs={"literal_binds": True}))
+
+
 @lru_cache(2)
-def _regions(dimensions: Dimensions) -> Any:
+def _stores(dimensions: Dimensions) -> Any:
     import pyarrow as pa
 
-    placed = [(each.id, each.region) for each in dimensions.stores.values() if each.region]
-    columns = np.array(placed, object).reshape(-1, 2).T
-    return pa.Table.from_arrays(list(map(as_arrow, columns)), names=_REGIONS.c.keys())
+    names, stores = ["id", *dimensions.attributes], dimensions.stores.values()
+    columns = [as_arrow(np.array([each.attribute(name) or "" for each in stores], object)) for name in names]
+    return pa.Table.from_arrays(columns, names=["id", *(f"a{each}" for each in range(len(names) - 1))])

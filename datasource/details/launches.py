@@ -1,17 +1,23 @@
 """Reads how the products that were lately launched have sold since."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from dataclasses import replace
+from datetime import date
 from itertools import accumulate
 
+import numpy as np
 import sqlalchemy as sa
 
 from datasource.days.detail_table import as_day
+from datasource.details.product_rows import itemised_days
 from datasource.details.reading import Details
-from datasource.details.tables import in_units, is_among
+from indicators.arrays import sum_by
 from indicators.details.products import LAUNCH_DAYS, Launch
+from indicators.engine.summary import summarise
+from indicators.engine.sums import sums_by_day
 from indicators.model.calendar import ONE_DAY
-from indicators.model.contract import SKU_DAY
-from indicators.model.period import days_from
+from indicators.model.contract import REFUNDS, SALES, SKU_DAY
+from indicators.model.query import Query
 
 _MOST_LAUNCHES = 500
 
@@ -26,32 +32,46 @@ def read_launches(details: Details) -> list[Launch]:
     launched = {sku: (name, as_day(day)) for sku, name, day in newest}
     if not launched:
         return []
-    days = days_from(min(day for _name, day in launched.values()), ask.last)
-    amounts, regions = Counter[str](), defaultdict[str, set[str]](set)
-    for tables, own in details.parts(SKU_DAY, days):
-        rows = tables.rows(
-            SKU_DAY, own, ask.scope, lambda row: is_among(row.sku, list(launched)), by_product=True
-        )
-        (placed, regional), row = tables.with_regions(rows), rows.c
-        keys = (row.sku, row.day, regional.label("region_name"))
-        query = sa.select(*keys, in_units(sa.func.sum(tables.amount(row))), sa.func.sum(row.sales) > 0)
-        for sku, day, region, amount, has_sold in tables.all(query.select_from(placed).group_by(*keys)):
-            if sku in launched and as_day(day) >= launched[sku][1]:
-                amounts[sku] += amount or 0
-                regions[sku] |= {region} if region and has_sold else set()
-    totals = details.amounts(SKU_DAY, days)
-    since = dict(zip(days[::-1], accumulate(totals.get(each, 0) for each in days[::-1]), strict=True))
-    held_from = details.first_day(SKU_DAY) or ask.last
+    first = min(day for _name, day in launched.values())
+    query = replace(ask.query.over("range", ask.last, first), like_for_like=False)
+    days = itemised_days(details, ["sku", "day", "region"], (SALES, REFUNDS), copies=False, compares=False)
+    summary = summarise(days, query.narrowed("sku", *launched), ("sku", "day", "region"))
+    (skus, sku), (dates, day), (regions, region) = (summary.columns[each] for each in summary.by)
+    launched_on = np.array(
+        [launched.get(each or "", ("", date.max))[1].toordinal() for each in skus], np.int64
+    )
+    is_since = np.array([as_day(each).toordinal() for each in dates])[day] >= launched_on[sku]
+    amounts = dict(zip(skus, sum_by(sku, summary.sales.amounts * is_since, len(skus)).tolist(), strict=True))
+    has_sold = (
+        is_since & (summary.sales.of(SALES) > 0) & np.array([bool(each) for each in regions], bool)[region]
+    )
+    pairs = np.unique((sku * len(regions) + region)[has_sold])
+    reach = Counter(skus[each] for each in (pairs // max(len(regions), 1)).tolist())
+    days.forget()
+    since, held_from = _all_sales_since(details, query), details.first_day(SKU_DAY) or ask.last
     found = (
         Launch(
             sku,
             name or sku,
             day,
             max(day, held_from),
-            amounts[sku],
-            amounts[sku] / since[day] if since[day] > 0 else None,
-            len(regions[sku]),
+            own,
+            own / since[day] if since[day] > 0 else None,
+            reach[sku],
         )
         for sku, (name, day) in launched.items()
+        for own in [amounts.get(sku, 0)]
     )
     return sorted(found, key=lambda each: (-each.amount, each.sku))
+
+
+def _all_sales_since(details: Details, query: Query) -> dict[date, int]:
+    """From each day on. The board has them, unless it is still loading or they are of some products."""
+    days = details.ask.days
+    assert days is not None
+    dates = days.period(query).days
+    sums = sums_by_day(days, query.scope, dates)
+    if query.scope.products or details.ask.query.is_rewound or not sums.is_answered.all():
+        itemised = itemised_days(details, ["day"], (SALES, REFUNDS), copies=False, compares=False)
+        sums = summarise(itemised, query, ("day",)).sales
+    return dict(zip(dates[::-1], accumulate(sums.amounts.tolist()[::-1]), strict=True))

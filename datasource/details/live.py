@@ -1,13 +1,16 @@
 """Details from a database. Each statement runs on the board's copy of its days, or else on the server."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date, tzinfo
 from threading import Timer
 
 import sqlalchemy as sa
 
+from datasource.connections.cancellable import Cancellable, Cancelled
+from datasource.connections.database import Database
+from datasource.connections.drivers import TIMEOUT_SECONDS
 from datasource.days.detail_days import DetailDays, Moment, Refresh, Unit
 from datasource.days.detail_table import DetailTable
 from datasource.details.duck import start_duckdb
@@ -17,10 +20,7 @@ from datasource.details.server import Server, ServerTables
 from datasource.details.tables import Cancel, DetailTables, Question, Sums
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
-from datasource.sql.cancellable import Cancellable, Cancelled
-from datasource.sql.database import Database
-from datasource.sql.drivers import TIMEOUT_SECONDS
-from indicators.checks.itemised import Itemised
+from indicators.days.itemised import Itemised
 from indicators.language import _
 from indicators.model.contract import SALES, STOCK, Indicator, Link
 
@@ -37,6 +37,8 @@ class LiveSource:
 
     @contextmanager
     def read(self, feed: Feed, question: Question, page: str) -> Iterator[Details]:
+        if page != "members":
+            start_duckdb()
         self.days.folder, known = feed.memory.folder, self.days.known
         ask, calendar, now = question.ask, question.business.calendar, question.decoding.clock.now()
         sold = {day: each.so_far for (field, day), each in ask.sold.items() if field is SALES}
@@ -116,8 +118,6 @@ class LiveDetails(Details):
         if not self._are_indexed(units):
             return self.everywhere()
         may_copy = copies and self._source.is_near(server.connection)
-        if may_copy:
-            start_duckdb()
         if not ((may_copy or refresh.were_held(units)) and refresh.copy(units)):
             # All stock changes all the time, so it is not worth following on the server.
             return ServerTables(server, self.question, None if with_stock else self._version(units))
@@ -134,14 +134,6 @@ class LiveDetails(Details):
             alike.setdefault((self._refresh.is_open(unit), self._refresh.were_held([unit])), []).append(day)
         groups = alike.values() if self._are_indexed(units) else [days] * bool(days)
         return [(self.over(indicator, each), each) for each in groups]
-
-    def amounts(self, indicator: Indicator, days: Sequence[date]) -> Mapping[date, int]:
-        """The whole chain's are in the days' fingerprints."""
-        if self.ask.scope.filters:
-            return super().amounts(indicator, days)
-        found = zip(days, self._refresh.fingerprints(self._units(indicator, days)), strict=True)
-        is_net = self.question.business.headline == "net"
-        return {day: each.sums[0] - each.sums[1] * is_net for day, each in found if each.rows}
 
     def unchanging(
         self, indicator: Indicator, days: Sequence[date], beside: Callable[[], Hashable]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from threading import Thread
 
+from datasource.details.explore import explore_products, explore_sales
 from datasource.details.members import read_members
 from datasource.details.products import read_brands, read_products
 from datasource.details.reading import Details, DetailSource
@@ -14,12 +15,14 @@ from datasource.details.stock import read_stock
 from datasource.details.tables import Cancel, Question
 from datasource.feed.board import Board
 from datasource.problem import Problem
-from indicators.details.answers import BRAND_PAGES, Answer, Ask, Result
+from indicators.details.answers import BRAND_PAGES, Answer, DetailQuery, Result
+from indicators.figures.figures import Figures
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY, MEMBER_SALES, SALES, STOCK, RouteName
 from indicators.model.dimensions import Scope
 from indicators.model.period import days_from
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.trends.slipping import RECENT_DAYS
 
@@ -28,12 +31,17 @@ log = logging.getLogger(__name__)
 _READERS: dict[str, Callable[[Details], Iterator[Result]]] = {
     "products": read_products,
     **dict.fromkeys(BRAND_PAGES, read_brands),
+    "explore": explore_products,
     "stock": read_stock,
     "members": read_members,
 }
 _LEAST_PAUSE_SECONDS, _CLOSED_PAUSE_SECONDS = 15, 60
 # The share of its time in which an open page keeps the server busy.
 _DUTY = 0.05
+# Sales are in memory, so they are split again far sooner.
+_LEAST_SPLIT_PAUSE_SECONDS, _SPLIT_DUTY = 1, 0.2
+# Waking the window for the parts of an answer that is this quick would only delay it.
+_BLINK_SECONDS = 0.25
 # A wall that comes round to the members again within this time shows what it has.
 _MEMBERS_SECONDS = 900
 
@@ -71,6 +79,9 @@ class DetailLoader:
                 and page in opened
                 and (page != "members" or self._elapsed() - held.began > _MEMBERS_SECONDS)
             )
+            is_old = is_old or (
+                held and page in ("products", "explore") and held.answer.ask.is_loading > ask.is_loading
+            )
             if (
                 held is None
                 or held.answer.ask != ask
@@ -91,7 +102,7 @@ class DetailLoader:
         for page in self._loads:
             self.cancel(page)
 
-    def read(self, page: str, ask: Ask, cancel: Cancel) -> AbstractContextManager[Details]:
+    def read(self, page: str, ask: DetailQuery, cancel: Cancel) -> AbstractContextManager[Details]:
         feed = self._board.feed
         if self._source is None:
             raise Problem(
@@ -99,10 +110,10 @@ class DetailLoader:
             )
         return self._source.read(feed, Question(ask, feed.business, feed.decoding, cancel), page)
 
-    def _ask(self, snapshot: Snapshot, page: str) -> Ask:
+    def _ask(self, snapshot: Snapshot, page: str) -> DetailQuery:
         figures, status, day, feed = snapshot.figures, snapshot.status, snapshot.day, self._board.feed
         assert figures is not None
-        ask = Ask(
+        ask = DetailQuery(
             replace(snapshot.scope, hour=None),
             day,
             day,
@@ -117,42 +128,70 @@ class DetailLoader:
             # There is no stock but today's, and every channel draws on it.
             today = snapshot.business.calendar.day_of(status.now)
             return replace(ask, scope=Scope(snapshot.scope.region), first=today, last=today, is_open=True)
-        first = min(snapshot.period.first, day - (RECENT_DAYS - 1) * ONE_DAY * (page == "store"))
-        ask = replace(ask, first=first, closed_sales=self._closed_sales(days_from(first, day)))
-        if page == "store":
-            return ask
-        has_baseline = page != "members" and figures.change and figures.change.reason is None
-        return replace(
-            ask,
-            baseline=figures.change.baseline if has_baseline and figures.change else None,
-            baseline_sold_on=tuple(
-                each.paired for each in figures.trend.days if each.day < day and each.paired and each.baseline
-            ),
-        )
+        if page == "members":
+            ask = replace(ask, first=snapshot.period.first)
+        else:
+            ask = self._of_sales(ask, snapshot, figures, page)
+        return replace(ask, closed_days=self._versions(ask.all_days))
 
-    def _closed_sales(self, days: Sequence[date]) -> tuple[int, ...]:
+    def _of_sales(self, ask: DetailQuery, snapshot: Snapshot, figures: Figures, page: str) -> DetailQuery:
+        """With the days that the engine goes by."""
+        status, days, change, given = snapshot.status, figures.total.days, figures.change, snapshot.query
+        kind = change.baseline.kind if change else None
+        query = Query(
+            ask.scope,
+            ask.last,
+            given.period,
+            kind,
+            first=given.first,
+            at=given.at,
+            like_for_like=given.like_for_like,
+            shift=given.shift,
+        )
+        ask = replace(
+            ask,
+            first=snapshot.period.first,
+            baseline=change.baseline if change and change.reason not in ("no_figures", "fragment") else None,
+            days=replace(days.in_full or days, compared=None),
+            is_loading=status.is_loading_history or status.is_loading_trends,
+            query=query,
+        )
+        if page == "store":
+            first = min(ask.first, ask.last - (RECENT_DAYS - 1) * ONE_DAY)
+            return replace(
+                ask,
+                first=first,
+                baseline=None,
+                query=Query(ask.scope, ask.last, "range", first=first),
+            )
+        if page != "explore":
+            return ask
+        query = replace(
+            snapshot.explored, baseline="target" if given.baseline == "target" else kind, beside=None
+        )
+        if query.layout.has_products:
+            return replace(ask, query=query)
+        # These have the status of the board's own figures, so they must not outlast it.
+        standing = status.route, status.is_marked
+        return replace(ask, query=query, days=replace(days, compared=None), standing=standing)
+
+    def _versions(self, days: Sequence[date]) -> tuple[object, ...]:
         """None of them while any is still to come."""
         store = self._board.feed.store
         held = filter(None, map(store.days.get, days)) if store.awaited.isdisjoint(days) else ()
-        return tuple(each.copy.paid for each in held if each.is_final)
+        return tuple(each.totals.key for each in held if each.is_final)
 
-    def _begin(self, page: str, ask: Ask, snapshot: Snapshot) -> None:
+    def _begin(self, page: str, ask: DetailQuery, snapshot: Snapshot) -> None:
         """What was read for the same days and filter stays on screen meanwhile."""
         if (before := self._loads.get(page)) and before.answer.is_reading:
             before.cancel.set()
-        is_alike = before and (
-            before.answer.ask.scope,
-            before.answer.ask.first,
-            before.answer.ask.last,
-            before.answer.ask.baseline,
-        ) == (ask.scope, ask.first, ask.last, ask.baseline)
+        is_alike = before and _subject(before.answer.ask) == _subject(ask)
         ask = replace(
             ask,
-            elapsed=self._board.shares_elapsed(ask.baseline.day) if ask.baseline and ask.is_open else None,
             sold={
                 (each, day): sold
-                for day in (*days_from(ask.first, ask.last), *(ask.baseline.days if ask.baseline else ()))
-                for each in [MEMBER_SALES] * (page == "members") + [SALES]
+                for day in ask.all_days
+                for each in [MEMBER_SALES] * (page == "members") + [SALES] * (not _is_of_sales(page, ask))
                 if (sold := self._board.sold(each, day, snapshot.status))
             },
             is_thorough=bool(before and before.is_asked_again),
@@ -168,10 +207,13 @@ class DetailLoader:
     def _read(self, page: str, load: _Load) -> None:
         ask, does_hold = load.answer.ask, True
         try:
-            with self.read(page, ask, load.cancel) as details:
-                self._give(load, answer := self._answer(page, load, details))
-                does_hold = details.compare_in_turn()
-                load.answer = replace(answer, history_as_of=self._history_as_of(details))
+            if _is_of_sales(page, ask):
+                self._give(load, Answer(ask, explore_sales(ask)))
+            else:
+                with self.read(page, ask, load.cancel) as details:
+                    self._give(load, answer := self._answer(page, load, details))
+                    does_hold = details.compare_in_turn()
+                    load.answer = replace(answer, history_as_of=self._history_as_of(details))
         except Exception as error:
             if not isinstance(error, Problem):
                 log.exception("The %s could not be read.", page)
@@ -179,12 +221,18 @@ class DetailLoader:
             # A whole answer is none the worse if the comparing that follows it fails.
             if load.answer.is_reading:
                 problem = str(error) if isinstance(error, Problem) else fault
-                load.answer = replace(load.answer, problem=problem, is_reading=False)
-        least = _LEAST_PAUSE_SECONDS if ask.is_open or load.answer.problem else _CLOSED_PAUSE_SECONDS
+                result = None if page == "explore" else load.answer.result
+                self._give(load, replace(load.answer, result=result, problem=problem, is_reading=False))
+        least, duty = (
+            (_LEAST_SPLIT_PAUSE_SECONDS, _SPLIT_DUTY)
+            if _is_of_sales(page, ask)
+            else (_LEAST_PAUSE_SECONDS, _DUTY)
+        )
+        least = least if ask.is_open or load.answer.problem else _CLOSED_PAUSE_SECONDS
         if not does_hold:
             load.due = 0
         elif page != "members" and not load.cancel.is_set:
-            load.due = min(load.due, self._elapsed() + max(least, (self._elapsed() - load.began) / _DUTY))
+            load.due = min(load.due, self._elapsed() + max(least, (self._elapsed() - load.began) / duty))
 
     def _answer(self, page: str, load: _Load, details: Details) -> Answer:
         ask, is_first = load.answer.ask, load.answer.result is None
@@ -198,7 +246,8 @@ class DetailLoader:
             answer = replace(answer, result=result)
             # A page that has figures keeps them until the new ones are whole.
             if is_first:
-                self._give(load, answer)
+                load.answer = answer
+                self.news += self._elapsed() - load.began > _BLINK_SECONDS
         return replace(answer, is_reading=False, history_as_of=self._history_as_of(details))
 
     def _give(self, load: _Load, answer: Answer) -> None:
@@ -207,3 +256,20 @@ class DetailLoader:
     def _history_as_of(self, details: Details) -> int | None:
         feed, at = self._board.feed, details.compared_at
         return at if at and feed.clock.now() - at > feed.source.rules.max_lag * 1000 else None
+
+
+def _is_of_sales(page: str, ask: DetailQuery) -> bool:
+    return page == "explore" and not ask.query.layout.has_products
+
+
+def _subject(ask: DetailQuery) -> object:
+    """An answer about the same may stay on screen while the next is read."""
+    layout = replace(ask.query.layout, top=0, sorted_by="", is_ascending=False, is_chart=False)
+    return (
+        ask.scope,
+        ask.first,
+        ask.last,
+        ask.baseline,
+        ask.standing,
+        replace(ask.query, layout=layout, at=None),
+    )

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from datasource.details.reading import Details
 from datasource.details.tables import DetailTables, in_units, none_of
-from indicators.details.answers import Ask
+from indicators.details.answers import DetailQuery
 from indicators.details.members import COHORT_DAYS, MONTH_DAYS, Buyers, Members, cohorts_of
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY
@@ -91,7 +91,7 @@ def _cohort_counts(details: Details, tables: DetailTables, history: Sequence[dat
     return [*before, *tables.all(_buyers_by_cohort(tables, rows, since, only_added=True))]
 
 
-def _with_recent_days(ask: Ask, members: Members, found: Sequence[Any]) -> Members:
+def _with_recent_days(ask: DetailQuery, members: Members, found: Sequence[Any]) -> Members:
     days = [ask.last - back * ONE_DAY for back in range(COHORT_DAYS + 1)]
     weekly, monthly, *daily = (
         np.reshape([row[1:] for row in found], (-1, len(days) + 2)).sum(axis=0, dtype=int).tolist()

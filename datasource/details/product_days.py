@@ -17,16 +17,16 @@ from datasource.details.reading import Details
 from datasource.details.tables import Cancel, in_units
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
-from indicators.checks.itemised import Itemised, Sold
 from indicators.days.choice import Circumstances
-from indicators.details.answers import Ask
+from indicators.days.itemised import Itemised, Sold
+from indicators.details.answers import DetailQuery
 from indicators.language import _
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.ledger.ledger import IndicatorDays, Ledger
 from indicators.model.contract import BRAND_DAY, SALES, SKU_DAY, Indicator, RouteName
 from indicators.model.dimensions import Scope
-from indicators.snapshot.doubts import Doubt, Reason
+from indicators.model.doubts import Doubt, Reason
 
 # A restated day's details are written a little after its sales.
 _LATE_SECONDS = 120
@@ -87,7 +87,7 @@ class ProductDays:
 
     def _read(self, scope: Scope, days: Iterable[tuple[date, bool]]) -> Iterator[DayBook]:
         feed, today = self._feed, self._feed.decoding.today()
-        ask = Ask(
+        ask = DetailQuery(
             scope,
             today,
             today,
@@ -123,17 +123,18 @@ class ProductDays:
     def _day(self, details: Details, indicator: Indicator, day: date) -> IndicatorDays:
         tables = details.over(indicator, [day])
         rows = tables.rows(indicator, [day], details.ask.scope).c
-        sums = (in_units(sa.func.sum(rows[each.name])) for each in BRAND_DAY.values)
+        own = replace(BRAND_DAY, values=indicator.values)
+        sums = (in_units(sa.func.sum(rows[each.name])) for each in own.values)
         found = tables.all(
             sa.select(rows.store_id, rows.channel, *sums).group_by(rows.store_id, rows.channel)
         )
-        decoder, ledger = RowDecoder(BRAND_DAY, self._feed.decoding, scaled=True), Ledger()
+        decoder, ledger = RowDecoder(own, self._feed.decoding, scaled=True), Ledger()
         ledger.apply(
             decoder.decode([(day, store, channel, "*", *rest) for store, channel, *rest in found])[0]
         )
         # A day on which it did not sell is a zero, where one on which nothing did is unknown.
-        nothing = HourBlock(np.zeros((len(BRAND_DAY.values), 1), np.int64), np.zeros(1, np.uint32))
-        return ledger.indicator_days(day) or {BRAND_DAY: IndicatorDay(BRAND_DAY, {0: nothing})}
+        nothing = HourBlock(np.zeros((len(own.values), 1), np.int64), np.zeros(1, np.uint32))
+        return ledger.indicator_days(day) or {own: IndicatorDay(own, {0: nothing})}
 
 
 def _check_names(details: Details, indicator: Indicator, scope: Scope) -> None:

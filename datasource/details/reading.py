@@ -1,21 +1,18 @@
 """One reading of details: what a page may ask of their source, whichever that is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from typing import Protocol
 
-import sqlalchemy as sa
-
-from datasource.days.detail_table import as_day
-from datasource.details.tables import DetailTables, Question, in_units
+from datasource.details.tables import DetailTables, Question
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
-from indicators.checks.itemised import Itemised, Sold
+from indicators.days.itemised import Itemised, Sold
 from indicators.language import _
 from indicators.model.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, Indicator
-from indicators.snapshot.doubts import Doubt
+from indicators.model.doubts import Doubt
 
 Part = tuple[DetailTables, Sequence[date]]
 
@@ -51,15 +48,6 @@ class Details(ABC):
     def parts(self, indicator: Indicator, days: Sequence[date]) -> list[Part]:
         """For sums that can be added up afterwards, so that closed days need not be summed again."""
         return [(self.over(indicator, days), days)] if days else []
-
-    def amounts(self, indicator: Indicator, days: Sequence[date]) -> Mapping[date, int]:
-        """Each day's, within the filter."""
-        found: dict[date, int] = {}
-        for tables, own in self.parts(indicator, days):
-            row = tables.rows(indicator, own, self.ask.scope).c
-            by_day = sa.select(row.day, in_units(sa.func.sum(tables.amount(row)))).group_by(row.day)
-            found |= {as_day(day): amount or 0 for day, amount in tables.all(by_day)}
-        return found
 
     def unchanging(
         self, indicator: Indicator, days: Sequence[date], beside: Callable[[], Hashable]

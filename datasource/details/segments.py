@@ -9,12 +9,12 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from datasource.connections.database import Database, is_missing_table, is_not_granted
 from datasource.decode.rows import Decoding
 from datasource.details.members import largest_first
 from datasource.details.reading import Details
 from datasource.details.tables import DetailTables, in_units
 from datasource.problem import Problem
-from datasource.sql.database import Database, is_missing_table, is_not_granted
 from indicators.details.members import Buyers, MemberProfile, Segment
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY

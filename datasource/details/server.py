@@ -1,7 +1,7 @@
 """Details where a database has them: which table gives each day, and statements that it runs itself."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from datasource.connections.database import Database
 from datasource.days.columns import TRIMMED
 from datasource.days.detail_table import SHAPES, DetailTable, as_day, on_days, within
 from datasource.decode import values
@@ -23,11 +24,10 @@ from datasource.details.tables import (
     is_among,
     joined,
 )
+from datasource.fleet.switch_table import JOB_TABLE
 from datasource.sql.change_cursor import UPDATED_AT
-from datasource.sql.database import Database
 from datasource.sql.discovery import Discovery, FoundTable, has_repeats, several_rows
 from datasource.sql.link_tables import LinkTables
-from datasource.sql.switch_table import JOB_TABLE
 from indicators.ledger.daybook import newest_beat
 from indicators.model import money
 from indicators.model.contract import COUNTED_AT, HEARTBEAT, MEMBER_DAY, SKU_DAY, STOCK, Indicator, Link
@@ -149,13 +149,17 @@ class ServerTables(DetailTables):
     def days_before(self, last: date, day: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
         return sa.func.datediff(str(last), day, type_=sa.Integer)
 
-    def with_regions(self, rows: sa.Subquery) -> tuple[sa.FromClause, sa.ColumnElement[Any]]:
-        stores = defaultdict[str, list[str]](list)
-        for each in self.ask.dimensions.stores.values():
-            if each.region:
-                stores[each.region].append(each.id)
-        cases = [(is_among(rows.c.store_id, ids), region) for region, ids in stores.items()]
-        return rows, sa.case(*cases) if cases else sa.null()
+    def with_stores(
+        self, rows: sa.Subquery, *names: str
+    ) -> tuple[sa.FromClause, list[sa.ColumnElement[Any]]]:
+        columns: list[sa.ColumnElement[Any]] = []
+        for name in names:
+            stores = defaultdict[str | None, list[str]](list)
+            for each in self.ask.dimensions.stores.values():
+                stores[each.attribute(name)].append(each.id)
+            cases = [(is_among(rows.c.store_id, ids), value) for value, ids in stores.items() if value]
+            columns.append(sa.case(*cases) if cases else sa.null())
+        return rows, columns
 
     def sku_ranges(self, days: Sequence[date]) -> list[Condition]:
         link = self._server.link_of(SKU_DAY.name, days[-1])
@@ -190,11 +194,11 @@ class ServerTables(DetailTables):
             assert table is not None
             yield _named(table.found, table.shape.fields), None if days is None else by_link.get(link, ())
 
-    def _prepared(self, query: Statement) -> tuple[Callable[[], Hashable], Callable[[], Rows]]:
-        def text() -> str:
-            return f"{(compiled := query.compile())} {compiled.params}"
+    def _identity(self, query: Statement) -> Hashable:
+        return f"{(compiled := query.compile())} {compiled.params}"
 
-        return text, lambda: self._server.connection.execute(query).all()
+    def _rows(self, query: Statement) -> Rows:
+        return self._server.connection.execute(query).all()
 
 
 def _is_within(after: Any, through: Any, row: Any) -> sa.ColumnElement[bool]:

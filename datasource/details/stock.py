@@ -173,7 +173,7 @@ class _StockReader:
         depots = {each.region: each.id for each in places if each.kind == "regional" and each.region}
         hub = [each.id for each in places if each.kind == "ecommerce"][-1:]
         online = [each.id for each in self._ask.dimensions.channels.values() if each.group is Group.ONLINE]
-        placed, region = tables.with_regions(rows)
+        placed, (region,) = tables.with_stores(rows, "region")
         regional = sa.case(depots, value=region) if depots else sa.null()
         place = sa.func.coalesce(
             own.c.warehouse,

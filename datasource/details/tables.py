@@ -2,30 +2,41 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import sqlalchemy as sa
+from cachetools import LRUCache
 
+from datasource.connections.cancellable import Cancelled
 from datasource.days.detail_table import on_days
 from datasource.decode import values
 from datasource.decode.rows import Decoding
-from datasource.sql.cancellable import Cancelled
-from indicators.details.answers import Ask
+from indicators.arrays import Coded, Ints
+from indicators.details.answers import DetailQuery
 from indicators.model import money
 from indicators.model.business import Business
 from indicators.model.contract import MEMBER_DAY, Indicator
 from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Dimensions, Scope
 
-_MOST_ROWS_REMEMBERED = 100_000
+_MOST_BYTES_KEPT, _BYTES_A_ROW = 40 << 20, 300
 
 Rows = Sequence[Any]
 Statement = sa.Select[*tuple[Any, ...]]
 Condition = Callable[[Any], sa.ColumnElement[bool]]
 # None is every day, or a table that has none.
 Days = Sequence[date] | None
+Found = TypeVar("Found")
+
+
+class Grouped(NamedTuple):
+    keys: Sequence[Coded]
+    # NULL is 0.
+    numbers: Sequence[Ints]
 
 
 class Cancel:
@@ -46,29 +57,34 @@ class Cancel:
 
 @dataclass(frozen=True)
 class Question:
-    ask: Ask
+    ask: DetailQuery
     business: Business
     decoding: Decoding
     cancel: Cancel = field(default_factory=Cancel)
 
 
 class Sums:
-    """A statement's rows depend only on it and on the version of the data, so that is their only key."""
+    """A statement's answer depends only on it and on the version of the data, so that is its only key."""
 
     def __init__(self) -> None:
-        self._held: dict[Hashable, Rows] = {}
-        self._lock = Lock()
+        self._held, self._lock = LRUCache[Hashable, Any](_MOST_BYTES_KEPT, _size), Lock()
 
-    def of(self, key: Hashable, add_up: Callable[[], Rows]) -> Rows:
+    def of(self, key: Hashable, add_up: Callable[[], Found]) -> Found:
         with self._lock:
-            rows = self._held.pop(key, None)
-        rows = add_up() if rows is None else rows
-        with self._lock:
-            self._held[key] = rows
-            excess = sum(len(each) + 100 for each in self._held.values()) - _MOST_ROWS_REMEMBERED
-            while excess > 0:
-                excess -= len(self._held.pop(next(iter(self._held)))) + 100
-        return rows
+            found: Found | None = self._held.get(key)
+        if found is None:
+            found = add_up()
+            with self._lock, suppress(ValueError):
+                # One that is larger than all the room is refused.
+                self._held[key] = found
+        return found
+
+
+def _size(found: Rows | Grouped) -> int:
+    if not isinstance(found, Grouped):
+        return (len(found) + 100) * _BYTES_A_ROW
+    labels = sum(len(each.labels) for each in found.keys) + 100
+    return labels * _BYTES_A_ROW + found.numbers[0].nbytes * (len(found.keys) + len(found.numbers))
 
 
 class _Units(sa.TypeDecorator[int]):
@@ -91,16 +107,35 @@ class DetailTables(ABC):
         self.question, self.ask, self.version = question, question.ask, version
 
     def all(self, query: Statement) -> Rows:
+        return self._kept(lambda: self._identity(query), lambda: self._rows(query))
+
+    def columns(self, question: Hashable, query: Callable[[], Statement], keys: int) -> Grouped:
+        """Its first columns are that many keys, and the rest are integers.
+
+        The `question` stands for the statement, which takes longer to write than a kept answer does to find.
+        """
+        return self._kept(lambda: (question, self.ask.dimensions), lambda: self._columns(query(), keys))
+
+    def _kept(self, identity: Callable[[], Hashable], run: Callable[[], Found]) -> Found:
         self.question.cancel.check()
-        text, run = self._prepared(query)
         if self.version is None:
             return run()
         sums, version = self.version
-        return sums.of((text(), version), run)
+        return sums.of((identity(), version), run)
+
+    def _columns(self, query: Statement, keys: int) -> Grouped:
+        columns = list(zip(*self._rows(query), strict=True)) or [()] * len(query.selected_columns)
+        return Grouped(
+            [Coded.of([None if each is None else str(each) for each in own]) for own in columns[:keys]],
+            [np.array([each or 0 for each in own], np.int64) for own in columns[keys:]],
+        )
 
     @abstractmethod
-    def _prepared(self, query: Statement) -> tuple[Callable[[], Hashable], Callable[[], Rows]]:
-        """What tells the statement from any other, and what runs it."""
+    def _identity(self, query: Statement) -> Hashable:
+        """What tells the statement from any other."""
+
+    @abstractmethod
+    def _rows(self, query: Statement) -> Rows: ...
 
     @abstractmethod
     def _sources(self, indicator: Indicator, days: Days) -> Iterator[tuple[sa.Select[Any], Days]]:
@@ -118,8 +153,10 @@ class DetailTables(ABC):
     def days_before(self, last: date, day: sa.ColumnElement[Any]) -> sa.ColumnElement[int]: ...
 
     @abstractmethod
-    def with_regions(self, rows: sa.Subquery) -> tuple[sa.FromClause, sa.ColumnElement[Any]]:
-        """What to select from, and each row's region there. Regions are the board's own, as stores are."""
+    def with_stores(
+        self, rows: sa.Subquery, *names: str
+    ) -> tuple[sa.FromClause, list[sa.ColumnElement[Any]]]:
+        """What to select from, and those attributes of each row's store, by the board's own list."""
 
     @abstractmethod
     def sku_ranges(self, days: Sequence[date]) -> list[Condition]:

@@ -11,17 +11,17 @@ from datasource.feed.marking import Steps, with_baseline_doubts, with_doubts
 from datasource.feed.source_report import SourceReporter
 from datasource.feed.status import Settling
 from datasource.problem import Outage
-from indicators.checks.itemised import Sold
+from indicators.days.itemised import Sold
 from indicators.details.answers import FRESH_MILLISECONDS
-from indicators.details.elapsed import shares_elapsed
-from indicators.figures.build import FigureBuilder
-from indicators.figures.roster import Roster
+from indicators.engine.days import Days
+from indicators.engine.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Field, RouteName
 from indicators.model.period import LONGEST_RANGE_DAYS
-from indicators.model.query import Query
+from indicators.model.query import Layout, Query
 from indicators.snapshot.delays import channel_delays
+from indicators.snapshot.pacing import Pacer, Reading
 from indicators.snapshot.snapshot import MARKED_MILLISECONDS, Snapshot, State, Status
 from indicators.snapshot.sources import JobState
 
@@ -38,9 +38,9 @@ class Board:
         # A window gives one, so that what leans on history does not hold up its frames.
         self.worker: Executor | None = None
         self._business = feed.business
-        self._builder = FigureBuilder(feed.decoding.catalog, self._business)
+        self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
+        self._chain: Roster | None = None
         self._reporter = SourceReporter(feed)
-        self._beside = FigureBuilder(feed.decoding.catalog, self._business)
         self.gatherer, self._settling = Gatherer(feed), Settling(feed)
         self._view = Gathered(self.gatherer.day_of(self.query), feed.decoding.today(), self.query)
         self._steps = Steps()
@@ -67,10 +67,9 @@ class Board:
     def tick(self) -> None:
         """Lets the feed take in and choose, and settles which account of each day is shown."""
         if self._business is not self.feed.business:
-            self._business, catalog = self.feed.business, self.feed.decoding.catalog
-            self._builder, self._beside = (FigureBuilder(catalog, self._business) for _each in range(2))
-        self.feed.compared = frozenset([RouteName.STANDBY] if self.reports_sources else [])
-        self._view = self.gatherer.gather(self.query)
+            self._business = self.feed.business
+            self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
+        self._view = self.gatherer.gather(self.query, frozenset([RouteName.STANDBY] * self.reports_sources))
         self._settling.note(self._view.whole)
 
     def status(self) -> Status:
@@ -117,7 +116,9 @@ class Board:
     def snapshot(self) -> Snapshot:
         """As of the last tick. It changes nothing in the feed."""
         view, feed, status = self._view, self.feed, self.status()
-        day, today, query, book, history = view.day, view.today, view.query, view.book, view.history
+        day, today, book = view.day, view.today, view.book
+        # Only Explore goes by the layout.
+        query = replace(view.query, layout=Layout())
         figures = beside = None
         if (
             reason := self._wrong_query(day, today)
@@ -138,28 +139,19 @@ class Board:
                 is_settled=is_final,
             )
         elif book:
-            figures = self._builder.figures(book, history, feed.dimensions, query, status, self.worker)
+            figures, own = self._pacer.figures(Reading(self._days(book, status), query, status), self.worker)
             if query.beside:
-                beside = self._beside.figures(
-                    book, history, feed.dimensions, replace(query, scope=query.beside), status, self.worker
-                )
-                status = self._beside.status_of_figures(status)
-            status = with_baseline_doubts(self._builder.status_of_figures(status), feed, view, figures)
+                other = Reading(self._days(book, status), replace(query, scope=query.beside), status)
+                beside, theirs = self._beside.figures(other, self.worker)
+                own = theirs if own is status else own
+            status = with_baseline_doubts(own, feed, view, figures)
         elif status.state is not State.LOADING:
             status = replace(status, state=State.LOADING, route=None, as_of=None, is_settled=False)
         step = self._steps.since((day, query), status, figures)
         sources = self._reporter.report() if self.reports_sources else None
         return Snapshot(
-            self._business, day, query, replace(status, step=step), figures, sources, beside=beside
+            self._business, day, view.query, replace(status, step=step), figures, sources, beside=beside
         )
-
-    def shares_elapsed(self, baseline: date) -> dict[str, float] | None:
-        """By channel, how much of that day had been sold by the time of the last snapshot."""
-        feed, book, past = self.feed, self._view.book, self._view.history.books.get(baseline)
-        if book is None or past is None:
-            return None
-        roster = Roster(feed.decoding.catalog, feed.dimensions, book.day).within(self.query.scope)
-        return shares_elapsed(book, past, roster, self._business.calendar)
 
     def sold(self, wanted: Field, day: date, status: Status) -> Sold | None:
         """For the whole chain. A file's details come from the same lines, so it is no witness to them."""
@@ -172,6 +164,17 @@ class Board:
             status.is_day_marked or status.is_catching_up or any(each.is_overdue for each in status.delays)
         )
         return Sold.of(book, wanted, calendar, is_whole=not (is_behind or status.is_rewound))
+
+    def _days(self, book: DayBook, status: Status) -> Days:
+        view, catalog, dimensions = self._view, self.feed.decoding.catalog, self.feed.dimensions
+        if not (self._chain and self._chain.is_current(catalog, dimensions, book.day)):
+            self._chain = Roster(catalog, dimensions, book.day)
+        history = replace(view.history, is_loading=status.is_loading_history)
+        days = Days(self._business, self._chain, book, history, view.newest)
+        is_narrowed = view.query.scope.products or view.query.scope.hour is not None
+        if view.whole and is_narrowed:
+            return replace(days, in_full=replace(days, book=view.whole, history=view.whole_history))
+        return days
 
     def _wrong_query(self, day: date, today: date) -> str | None:
         if day > today:

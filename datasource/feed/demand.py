@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from datasource.decode.rows import Decoding
-from datasource.feed.health import NEVER
+from datasource.feed.database_routes import DatabaseRoutes
 from datasource.feed.policy import Condition
+from datasource.health import NEVER
 from datasource.kafka.route import StreamRoute
-from datasource.local.cache.memory import Memory
+from datasource.local.cache.board_cache import BoardCache
 from datasource.sql.link_reader import Demand
 from datasource.sql.route import TableRoute
-from datasource.sql.routes import DatabaseRoutes
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link, RouteName
@@ -74,7 +74,7 @@ class Needs:
 
 class Loading:
     def __init__(
-        self, sql: DatabaseRoutes, stream: StreamRoute | None, decoding: Decoding, memory: Memory
+        self, sql: DatabaseRoutes, stream: StreamRoute | None, decoding: Decoding, memory: BoardCache
     ) -> None:
         self._sql, self._stream, self._decoding, self._memory = sql, stream, decoding, memory
         self._needed: dict[RouteName, float] = {}

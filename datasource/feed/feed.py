@@ -6,27 +6,30 @@ import random
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import reduce
+from operator import or_
+from weakref import WeakKeyDictionary
 
+from datasource.connections.source import Source
 from datasource.days.made import MadeDays
 from datasource.days.store import DayStore, Shares
 from datasource.days.topics import TopicDays
 from datasource.days.wanted import DayReader, Wanted
 from datasource.decode.dimension_rows import build_dimensions
 from datasource.decode.rows import Decoding
+from datasource.feed.database_routes import DatabaseRoutes
 from datasource.feed.demand import Loading, Needs
-from datasource.feed.health import QUIET_TRADING_SECONDS
 from datasource.feed.policy import Condition, Policy, effective_pin
 from datasource.feed.route import RecordedRoute, Route, unreadable_source
 from datasource.feed.seeding import Seeding
-from datasource.feed.source import Source
 from datasource.feed.witnesses import Witnesses
+from datasource.health import QUIET_TRADING_SECONDS
 from datasource.kafka.route import StreamRoute
-from datasource.local.cache.memory import Memory
+from datasource.local.cache.board_cache import BoardCache
 from datasource.problem import Problem
 from datasource.sql.late_changes import LateChanges
-from datasource.sql.routes import DatabaseRoutes
 from indicators.checks.accounts import Moment
 from indicators.checks.evidence import Evidence
 from indicators.days.choice import Circumstances
@@ -35,11 +38,15 @@ from indicators.ledger.daybook import DayBook, complete_through
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.doubts import Acceptance, Verdict
+from indicators.model.dimensions import Dimensions
+from indicators.model.doubts import Acceptance, Verdict
 from indicators.snapshot.snapshot import Pin
 from indicators.snapshot.sources import LogEntry, Switch, link_name
 
 log = logging.getLogger(__name__)
+
+# Of a file's days with hours: the one on screen and those that it is judged by. Others are made on a thread.
+_SUMMED_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -49,38 +56,58 @@ class Routes:
     recorded: RecordedRoute | None = None
     # Past days that no route holds.
     made: MadeDays | None = None
+    # Before this day, those are also the only hours that there are.
+    made_before: date = date.min
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one viewer needs of a feed."""
+
+    wanted: Wanted = field(default_factory=Wanted)
+    # Routes to keep loaded though not shown, for comparing.
+    compared: frozenset[RouteName] = frozenset()
+    # A day to keep open on every loaded route, even once it is yesterday. No history is then read.
+    open_from: date | None = None
+
+    def __or__(self, other: "Request") -> "Request":
+        return Request(
+            self.wanted | other.wanted, self.compared | other.compared, self.open_from or other.open_from
+        )
 
 
 class Feed:
     def __init__(
-        self, source: Source, routes: Routes, decoding: Decoding, memory: Memory | None = None
+        self,
+        source: Source,
+        routes: Routes,
+        decoding: Decoding,
+        memory: BoardCache | None = None,
+        *,
+        dimensions: Dimensions | None = None,
+        own_acceptance: Callable[[], Acceptance | None] = lambda: None,
     ) -> None:
-        """It tells the time only by the clock of `decoding`."""
+        """It tells the time only by the clock of `decoding`.
+
+        `own_acceptance` gives support's word on this computer, where the switch has no place for it.
+        """
         self.source, self.decoding, self.clock = source, decoding, decoding.clock
         self.stream, self.sql, self.recorded = routes.stream, routes.sql, routes.recorded
-        self.memory = memory or Memory(decoding)
-        self.made = routes.made
-        # Before this day, it also has the only hours that there are.
-        self.made_before = date.min
+        self.memory = memory or BoardCache(decoding)
+        self._made, self._made_before, self._own_acceptance = routes.made, routes.made_before, own_acceptance
         self._topic_days = TopicDays(self.stream, decoding) if self.stream else None
-        self.store, self.wanted = DayStore(decoding, self.memory.days), Wanted()
+        self.store = DayStore(decoding, self.memory.days)
+        self._requests, self._asked = WeakKeyDictionary[object, Request](), Request()
+        self._joined: list[Request] = []
         self._shares: tuple[object, Shares] = None, {}
         self.witnesses = Witnesses(source, decoding, self.memory)
         remembered = self.memory.dimensions if source.database else None
-        self.dimensions = remembered or build_dimensions(source.dimension_files, self.decoding)
+        self.dimensions = dimensions or remembered or build_dimensions(source.dimension_files, self.decoding)
         self.policy, self.switch = Policy(source.rules), Switch()
         self.screen_pin: Link | None = None
         self.conditions: dict[RouteName, Condition] = {}
         self.moves: deque[LogEntry] = deque(maxlen=30)
         self._planned: tuple[object, Business] = (), source.business
-        # Support's word on this computer, where the switch has no place for it.
-        self.own_acceptance: Callable[[], Acceptance | None] = lambda: None
-        # Holds back the reading of past days while they are still being written.
-        self.has_history: Callable[[], bool] = lambda: True
-        # Routes to keep loaded though not shown, for comparing.
-        self.compared: frozenset[RouteName] = frozenset()
-        # A day to keep open on every loaded route, even once it is yesterday.
-        self.open_from: date | None = None
         self._loading = Loading(self.sql, self.stream, decoding, self.memory) if self.sql else None
         self._seeding = Seeding(self.stream, self.sql.tables, decoding) if self.stream and self.sql else None
         if self.stream:
@@ -109,7 +136,7 @@ class Feed:
 
     @property
     def acceptance(self) -> Acceptance | None:
-        given = filter(None, (self.switch.acceptance, self.own_acceptance()))
+        given = filter(None, (self.switch.acceptance, self._own_acceptance()))
         return max(given, key=lambda each: each.at, default=None)
 
     @property
@@ -180,8 +207,19 @@ class Feed:
             )
         self.screen_pin = link
 
+    def ask(self, viewer: object, request: Request) -> None:
+        """It stands until that viewer asks again, or is gone."""
+        self._requests[viewer] = request
+
+    @property
+    def has_cheap_history(self) -> bool:
+        """From topics alone, ten weeks cost too much to read for a page that does not show them."""
+        return bool(self._made or RouteName.TABLES in self.routes)
+
     def tick(self) -> None:
         """Take in what the routes have read, and choose again."""
+        if (requests := list(self._requests.values())) != self._joined:
+            self._joined, self._asked = requests, reduce(or_, requests, Request())
         if self.recorded:
             self.recorded.take_in()
         if self.sql:
@@ -225,7 +263,7 @@ class Feed:
         """A past day as live routes still hold it."""
         books = (route.book(day) for route in self.routes.values())
         # The standby holds only the days of its outage. Any other is empty because it was never scanned.
-        is_scanned = day >= (self.open_from or date.max)
+        is_scanned = day >= (self._asked.open_from or date.max)
         return [
             book
             for book in books
@@ -234,8 +272,12 @@ class Feed:
         ]
 
     def _update_store(self) -> None:
-        wanted, accepted, pin = self.wanted, self.acceptance, self.pin
-        days = wanted.hours if self.recorded else wanted.day_set & {self.decoding.today() - ONE_DAY}
+        wanted, accepted, pin = self._asked.wanted, self.acceptance, self.pin
+        days = (
+            wanted.hours[:_SUMMED_AT_ONCE]
+            if self.recorded
+            else wanted.day_set & {self.decoding.today() - ONE_DAY}
+        )
         known = Circumstances(
             self.decoding.calendar,
             self.dimensions,
@@ -244,7 +286,7 @@ class Feed:
             pin.link is Link.STANDBY if pin else self.switch.is_set_by_hand and not self.switch.is_master,
             round(self.source.rules.max_lag * 1000),
         )
-        books = [book for day in days if day >= self.made_before for book in self._open_books(day)]
+        books = [book for day in days if day >= self._made_before for book in self._open_books(day)]
         self.store.update(wanted, self._share_out(wanted), known, books)
 
     def _share_out(self, wanted: Wanted) -> Shares:
@@ -253,21 +295,21 @@ class Feed:
         is_on_screen = self.policy.shown and not (
             tables and any(each.is_summary for each in tables.books.values())
         )
-        may_read = bool((is_on_screen or self.store.days) and self.has_history())
-        if (basis := (wanted, may_read, list(self.routes), self.open_from)) != self._shares[0]:
-            made = [day for day in wanted.days if self.made and (self.recorded or day < self.made_before)]
+        may_read = bool((is_on_screen or self.store.days) and not self._asked.open_from)
+        if (basis := (wanted, may_read, list(self.routes), self._asked.open_from)) != self._shares[0]:
+            made = [day for day in wanted.days if self._made and (self.recorded or day < self._made_before)]
             own = wanted.without(set(made)) if may_read else None
             readers: list[DayReader] = [
                 each for each in (self.sql.past_days if self.sql else ()) if each.route in self.routes
             ]
             shares: dict[DayReader, Wanted | None] = dict.fromkeys(readers, own)
-            if self.made:
-                shares[self.made] = wanted.without(wanted.day_set.difference(made))
+            if self._made:
+                shares[self._made] = wanted.without(wanted.day_set.difference(made))
             if topics := self._topic_days:
-                topics.is_only_source = tables is None or self.open_from is not None
+                topics.is_only_source = tables is None or self._asked.open_from is not None
                 # Beside tables it is a witness, and only for the days in view.
                 shares[topics] = own if topics.is_only_source else own and replace(own, others=())
-                shares[topics] = wanted if self.open_from else shares[topics]
+                shares[topics] = wanted if self._asked.open_from else shares[topics]
             self._shares = basis, shares
         return self._shares[1]
 
@@ -315,7 +357,7 @@ class Feed:
             today - ONE_DAY: [
                 each
                 for each in held.values()
-                if each and (each.indicator_days or each.route.link is Link.PRIMARY or self.open_from)
+                if each and (each.indicator_days or each.route.link is Link.PRIMARY or self._asked.open_from)
             ]
         }
         yesterday = next((each for each in days[today - ONE_DAY] if each.indicator_days), None)
@@ -352,13 +394,18 @@ class Feed:
             return
         suspects = frozenset(filter(self.witnesses.is_suspicious, (RouteName.TABLES, RouteName.STANDBY)))
         needs = Needs(
-            self.conditions, self.policy.shown, self.pin, self.switch.is_master, self.compared, suspects
+            self.conditions,
+            self.policy.shown,
+            self.pin,
+            self.switch.is_master,
+            self._asked.compared,
+            suspects,
         )
         today, through = self.decoding.today(), self.primary_through()
         is_unfinished = through is not None and through < self.decoding.calendar.day_start(today)
-        self._loading.direct(needs, with_yesterday=is_unfinished or (self.open_from or today) < today)
+        self._loading.direct(needs, with_yesterday=is_unfinished or (self._asked.open_from or today) < today)
         is_calm = self.switch.is_master and not (needs.is_primary_failing or needs.standby())
-        self.sql.want_records(bool(self.compared) or not is_calm)
+        self.sql.want_records(bool(self._asked.compared) or not is_calm)
 
 
 def _moved_to(route: RouteName | None) -> str:

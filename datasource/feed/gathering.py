@@ -7,23 +7,27 @@ from typing import Protocol
 
 from datasource.days.store import DayStore
 from datasource.days.wanted import Wanted
-from datasource.feed.feed import Feed
+from datasource.feed.feed import Feed, Request
 from datasource.feed.last_good import LastGood
 from datasource.feed.playhead import Playhead
 from datasource.problem import Problem
 from indicators.days.copies import StoredDay
-from indicators.figures.past import History, totals_needed
+from indicators.engine.days import History
+from indicators.figures.needs import totals_needed
 from indicators.language import _
 from indicators.ledger.cutting import one_hour, rewound
+from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.folding import DayTotals
 from indicators.ledger.rolling import coarse_among, totals_with_coarse, with_coarse
 from indicators.model.calendar import MINUTES, SLOTS
-from indicators.model.contract import CHANNEL_MINUTE, Indicator, RouteName
+from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Indicator, RouteName
 from indicators.model.dimensions import Scope
+from indicators.model.doubts import Doubt
 from indicators.model.period import Period
 from indicators.model.query import Query
-from indicators.snapshot.doubts import Doubt
+
+# A store in a channel takes about a kilobyte for a day of hours.
+_MOST_SERIES_DAYS = 250_000
 
 
 class ProductSource(Protocol):
@@ -47,6 +51,9 @@ class Gathered:
     whole: DayBook | None = None
     book: DayBook | None = None
     history: History = field(default_factory=History)
+    whole_history: History = field(default_factory=History)
+    # The latest day that the source has begun.
+    newest: date = date.min
     # The chain's past days with their checks, and which of them the total is summed from.
     days: Mapping[date, StoredDay] = field(default_factory=dict)
     earlier: tuple[date, ...] = ()
@@ -69,27 +76,30 @@ class Gatherer:
         self._feed, self._business, self._last_good = feed, feed.business, LastGood(feed)
         self.playhead = Playhead(self._business.calendar)
         self.products: ProductSource | None = None
-        # From topics alone, ten weeks cost too much to read for a page that does not show them.
-        self.shows_trends = False
+        self.shows_trends = self.is_exploring = False
+        # If not, today is shown with no baselines.
+        self.reads_history = True
         self._wanted: tuple[object, Wanted] = None, Wanted()
         self._histories: tuple[object, History] = None, History()
         self._common: tuple[object, frozenset[Indicator], dict[date, DayTotals]] = None, frozenset(), {}
         self._cuts: dict[date, tuple[object, DayBook]] = {}
         self._last: Gathered | None = None
 
-    def gather(self, query: Query) -> Gathered:
+    def gather(self, query: Query, compared: frozenset[RouteName]) -> Gathered:
         self._business = self._feed.business
         feed, day = self._feed, self.day_of(query)
         self.playhead.follow(query, day, lambda: self._first_sale(day))
         today = feed.decoding.today()
-        period = self._business.period(query.period, day, query.first) or Period("day", day, day, day)
-        feed.wanted = wanted = self._wanted_for(period, today)
+        period = query.period_through(day, self._business) or Period("day", day, day, day)
+        wanted = self._wanted_for(period, today, self._days_by_hour(query, period))
+        wanted = wanted if self.reads_history or day < today else Wanted()
+        feed.ask(self, Request(wanted, compared))
         feed.tick()
         days = feed.store.days
         whole = self._last_good.book(day) if day >= today else None
         if day < today and (stored := days.get(day)) and stored.copy.has_hours:
             whole = stored.copy.book
-        compared = (days[each].copy.compared_at for each in wanted.in_view if each in days)
+        times = (days[each].copy.compared_at for each in wanted.in_view if each in days)
         found = Gathered(
             day,
             today,
@@ -97,9 +107,10 @@ class Gatherer:
             whole,
             days=days,
             earlier=tuple(period.earlier),
-            compared_at=min(filter(None, compared), default=None),
+            compared_at=min(filter(None, times), default=None),
         )
         found = self._with_history(found, feed.store, wanted)
+        found = replace(found, whole_history=found.history, newest=self._newest())
         if query.scope.products:
             self._last = self._of_products(found, period, wanted)
         else:
@@ -112,14 +123,32 @@ class Gatherer:
         begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
         return query.day or (min(max(begun), today) if query.period == "campaign" and begun else today)
 
-    def _wanted_for(self, period: Period, today: date) -> Wanted:
+    def _newest(self) -> date:
+        """A file's clock stands at the very end of its last day."""
+        return self._business.calendar.day_of(self._feed.clock.now() - bool(self._feed.recorded))
+
+    def _days_by_hour(self, query: Query, period: Period) -> tuple[date, ...]:
+        """Those that Explore splits by the hour, with its baseline's if there is room."""
+        if not (self.is_exploring and query.layout.has_hours):
+            return ()
+        room = _MOST_SERIES_DAYS // max(len(self._feed.decoding.catalog.axes(STORE_HOUR)), 1)
+        baselines = self._business.baselines_of(period)
+        theirs = [each for each in baselines if each.kind == query.baseline] or baselines
+        days = (*period.earlier, *(day for each in theirs for day in each.days))
+        return days if len(days) <= room else tuple(period.earlier) * (len(period.earlier) <= room)
+
+    def _wanted_for(self, period: Period, today: date, by_hour: tuple[date, ...]) -> Wanted:
         """A longer period's baselines are cut inside their last days, which therefore need their hours."""
         feed, business, day = self._feed, self._business, period.day
-        shows_others = bool(feed.made or RouteName.TABLES in feed.routes or self.shows_trends)
-        if (basis := (period, today, feed.dimensions, id(business), shows_others)) != self._wanted[0]:
+        shows_others = feed.has_cheap_history or self.shows_trends
+        if (basis := (period, today, feed.dimensions, id(business), shows_others, by_hour)) != self._wanted[
+            0
+        ]:
             usual = business.history_for(day, whole_campaign=period.kind == "campaign")
-            hours = dict.fromkeys([day, *(each.day for each in business.baselines_of(period)), *usual])
-            summed, others = totals_needed(period, business, feed.dimensions)
+            hours = dict.fromkeys(
+                [day, *(each.day for each in business.baselines_of(period)), *usual, *by_hour]
+            )
+            summed, others = totals_needed(period, business, feed.dimensions, self._newest())
             wanted = Wanted(
                 tuple(each for each in hours if each < today),
                 tuple(each for each in summed if each < today),
@@ -223,7 +252,7 @@ class Gatherer:
             return replace(found, problem=Problem(_("Brands and products are kept only by whole days.")))
         baselines = self._business.baselines_of(period)
         wanted = Wanted(
-            (found.day, *(each.day for each in baselines if period.is_one_day)),
+            (found.day, *(each.day for each in baselines)),
             chains.summed or (*period.earlier, *(day for each in baselines for day in each.days)),
             chains.others if self.shows_trends else (),
         )

@@ -7,7 +7,7 @@ from datasource.feed.feed import Feed
 from datasource.feed.status import has_no_route_left
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import ONE_DAY
-from indicators.snapshot.doubts import Trust
+from indicators.model.doubts import Trust
 
 
 class LastGood:

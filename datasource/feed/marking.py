@@ -25,7 +25,7 @@ from indicators.model.contract import (
     RouteName,
 )
 from indicators.model.dimensions import Dimensions, Scope
-from indicators.snapshot.doubts import Checked, Doubt, Reason, Verdict, Witness
+from indicators.model.doubts import Checked, Doubt, Reason, Verdict, Witness
 from indicators.snapshot.snapshot import MARKED_MILLISECONDS, Part, State, Status, Step
 
 
@@ -89,7 +89,8 @@ def with_baseline_doubts(status: Status, feed: Feed, view: Gathered, figures: Fi
     """Of the baselines whose changes are shown."""
     shown = [each for each in figures.changes if each.ratio is not None]
     days = {day for each in shown for day in each.baseline.days}
-    found = _of_days(feed, view, sorted(days), {each.sides[1].indicator for each in shown if each.sides})[0]
+    parts = {own for each in shown if each.sides and (own := each.sides[1].indicator)}
+    found = _of_days(feed, view, sorted(days), parts)[0]
     found += dict.fromkeys(doubt for each in shown for doubt in _unfinished(feed, view, each))
     found = _touching(found, view.query.scope, feed.dimensions)
     doubts = tuple(each for each in found if each.marks)

@@ -4,10 +4,10 @@ from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from datasource.feed.health import Rules
+from datasource.health import Rules
 from indicators.language import _
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.doubts import Trust, Verdict
+from indicators.model.doubts import Trust, Verdict
 from indicators.snapshot.snapshot import Pin
 from indicators.snapshot.sources import Switch
 

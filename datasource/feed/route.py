@@ -4,7 +4,7 @@ from datetime import date
 from typing import Protocol
 
 from datasource.decode.rows import Decoding
-from datasource.feed.health import RouteHealth
+from datasource.health import RouteHealth
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.ledger.daybook import DayBook

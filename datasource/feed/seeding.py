@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Sequence
 
 from datasource.decode.rows import Decoding
-from datasource.feed.health import NEVER
+from datasource.health import NEVER
 from datasource.kafka.route import StreamRoute
 from datasource.sql.route import TableRoute
 from indicators.checks.accounts import CORRECTION_SHARE
 from indicators.ledger.daybook import DayBook
-from indicators.snapshot.doubts import Acceptance, Reason, Trust, Verdict
+from indicators.model.doubts import Acceptance, Reason, Trust, Verdict
 
 # Reading a day's topics again is costly, so each try waits twice as long as the last.
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 30, 1800

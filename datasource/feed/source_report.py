@@ -6,13 +6,13 @@ from dataclasses import replace
 from datasource.feed.feed import Feed
 from datasource.feed.route import Route, unreadable_source
 from datasource.problem import Outage
-from indicators.figures.roster import Roster
+from indicators.checks.agreement import LinkComparison, compare_links
+from indicators.engine.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import Beats, DayBook, complete_through, newest_beat
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.agreement import LinkComparison, compare_links
+from indicators.model.doubts import Outcome
 from indicators.snapshot.delays import channel_delays
-from indicators.snapshot.doubts import Outcome
 from indicators.snapshot.sources import ChannelReport, LogEntry, RouteReport, Sources
 
 _RATE_WINDOW_SECONDS = 6

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
+from datasource.connections.source import Source
 from datasource.decode.rows import Decoding
-from datasource.feed.health import NEVER
-from datasource.feed.source import Source
-from datasource.local.cache.memory import Memory
+from datasource.health import NEVER
+from datasource.local.cache.board_cache import BoardCache
 from datasource.sql.route import TableRoute
 from indicators.checks.accounts import Limits, Moment
 from indicators.checks.day import DayChecks
@@ -16,13 +16,13 @@ from indicators.checks.fall_watch import Saved
 from indicators.checks.samples import SpotChecks
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.doubts import Checked, Verdict
+from indicators.model.doubts import Checked, Verdict
 
 _UNTRIED = Verdict()
 
 
 class Witnesses:
-    def __init__(self, source: Source, decoding: Decoding, memory: Memory) -> None:
+    def __init__(self, source: Source, decoding: Decoding, memory: BoardCache) -> None:
         self._decoding, self._memory = decoding, memory
         self._limits = Limits(source.rules.stale_after, source.rules.max_lag, source.tolerance)
         self._days: dict[date, DayChecks] = {}

@@ -11,9 +11,9 @@ from typing import Any
 
 from datasource.decode.layout import DATE, EPOCH, Layout
 from datasource.decode.rows import Row
-from datasource.kafka.envelopes import Opened, Record, RowChange, open_message
+from datasource.kafka.formats.envelopes import Opened, Record, RowChange, open_message
+from datasource.kafka.formats.logical import base64_decimal, why_unreadable
 from datasource.kafka.known_rows import KnownRows, RowKey
-from datasource.kafka.logical import base64_decimal, why_unreadable
 from indicators.model.contract import Indicator, Kind
 
 _MISSING: Any = object()

@@ -9,16 +9,17 @@ from aiokafka import TopicPartition
 
 from datasource.decode.losses import Losses
 from datasource.decode.rows import Decoding
+from datasource.kafka.formats.envelopes import Message
 from datasource.kafka.held_deletes import HeldDeletes
 from datasource.kafka.joining import Joining
-from datasource.kafka.messages import BeatDecoder, Message, SalesDecoder
+from datasource.kafka.messages import BeatDecoder, SalesDecoder
 from datasource.kafka.subscription import Bookmark, Topics
 from datasource.kafka.zone_check import ZoneHint
 from indicators.ledger.catalog import SeriesKey
 from indicators.ledger.daybook import Beat, Beats
 from indicators.ledger.ledger import Batch, Ledger, block_number, is_later, stamp, time_of
 from indicators.model.contract import HEARTBEAT, TOTAL_DAY, Indicator
-from indicators.snapshot.doubts import Loss, Reason
+from indicators.model.doubts import Loss, Reason
 
 _LOG_APPEND_TIME = 1
 # How far a beat may be ahead of a producer's or a server's clock, and of this computer's.

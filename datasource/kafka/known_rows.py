@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 
 # The values of a row's key fields, as they were sent.
 RowKey = tuple[Any, ...]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,10 +13,10 @@ import numpy as np
 from datasource.decode.layout import DATE, Layout
 from datasource.decode.naming import Naming
 from datasource.decode.rows import Decoding, Row, RowDecoder, beat_channel, decode_beat
-from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from datasource.kafka.extraction import Extractor
+from datasource.kafka.formats.envelopes import DELETED, LARGEST_MESSAGE_BYTES, Message
+from datasource.kafka.formats.logical import why_unreadable
 from datasource.kafka.legibility import RECENT, Legibility
-from datasource.kafka.logical import why_unreadable
 from datasource.kafka.plain import PlainReader
 from datasource.kafka.zone_check import Reading, ZoneCheck
 from indicators.ledger.daybook import Beat
@@ -26,20 +26,6 @@ from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator, Kind
 # How many of a batch's last rows have their times held against the clock.
 _ROWS_TIMED = 100
 _MILLISECONDS_IN = {Kind.DAY: 86_400_000, Kind.HOUR: 3_600_000, Kind.MINUTE: 60_000}
-
-
-class Message(Protocol):
-    partition: int
-    offset: int
-    timestamp: int
-    timestamp_type: int
-    value: bytes | None
-
-    @property
-    def key(self) -> bytes | None: ...
-
-    @property
-    def headers(self) -> Sequence[tuple[str, bytes | None]]: ...
 
 
 def _sent_key(message: Message) -> bytes | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from datasource.decode.floats import FloatColumns, is_amount
 from datasource.decode.layout import Layout
-from datasource.kafka.envelopes import DELETED, LARGEST_MESSAGE_BYTES
+from datasource.kafka.formats.envelopes import DELETED, LARGEST_MESSAGE_BYTES
 from indicators.model.contract import Indicator
 
 

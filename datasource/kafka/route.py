@@ -8,10 +8,10 @@ from contextlib import AbstractAsyncContextManager
 from datetime import date
 from typing import Any
 
+from datasource.connections.kafka_access import KAFKA_FAILURES, KafkaAccess
 from datasource.decode.naming import worth_reading
 from datasource.decode.rows import Decoding
-from datasource.feed.health import Look, RouteHealth
-from datasource.kafka.access import KAFKA_FAILURES, KafkaAccess
+from datasource.health import Look, RouteHealth
 from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
 from datasource.kafka.joining import Joining, instants_to_count, plan_joining

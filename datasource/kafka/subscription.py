@@ -9,11 +9,11 @@ from functools import partial
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
+from datasource.connections.kafka_access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
+from datasource.connections.kafka_repairs import SLICE_BYTES
 from datasource.decode.naming import Naming, worth_reading
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
-from datasource.kafka.messages import Message
-from datasource.kafka.registry.codec import Codec, Topic
-from datasource.kafka.repairs import SLICE_BYTES
+from datasource.kafka.formats.codec import Codec, Topic
+from datasource.kafka.formats.envelopes import Message
 from datasource.problem import Outage, Problem
 from indicators.language import _
 from indicators.model.contract import HEARTBEAT, INDICATORS, Indicator, Kind

@@ -5,9 +5,9 @@ import uuid
 from dataclasses import replace
 from datetime import date
 
+from datasource.fleet.note_exchange import NoteExchange
 from datasource.local.records import LocalRecords
 from datasource.problem import Problem
-from datasource.sql.note_exchange import NoteExchange
 from indicators.anomalies.follow_up import LONGEST_NOTE, Note
 from indicators.language import _
 

@@ -10,6 +10,7 @@ from indicators.anomalies.follow_up import CatchUp, DeskState, Sighting, catch_u
 from indicators.details.members import Segment
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Scope
+from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot, State
 
 SNOOZE_MILLISECONDS = 3_600_000
@@ -46,21 +47,18 @@ class Preferences:
     def segments(self) -> dict[str, Segment]:
         return self._records.all("segment", Segment)
 
+    @property
+    def views(self) -> dict[str, Query]:
+        return self._records.all("view", Query)
+
     def keep_segment(self, name: str, segment: Segment | None) -> None:
-        if self._fault:
-            raise self._fault
-        if segment:
-            self._records.put("segment", name, segment)
-        else:
-            self._records.drop("segment", name)
+        self._keep("segment", name, segment)
+
+    def keep_view(self, name: str, query: Query | None) -> None:
+        self._keep("view", name, query)
 
     def keep_filter(self, name: str, scope: Scope | None) -> None:
-        if self._fault:
-            raise self._fault
-        if scope:
-            self._records.put("filter", name, replace(scope, hour=None))
-        else:
-            self._records.drop("filter", name)
+        self._keep("filter", name, scope and replace(scope, hour=None))
         self._saved = self._records.all("filter", Scope)
 
     def remember_window(self, geometry: bytes, page: str) -> None:
@@ -127,6 +125,15 @@ class Preferences:
 
     def close(self) -> None:
         self._records.close()
+
+    def _keep(self, kind: str, name: str, value: object) -> None:
+        """None deletes it."""
+        if self._fault:
+            raise self._fault
+        if value:
+            self._records.put(kind, name, value)
+        else:
+            self._records.drop(kind, name)
 
     def _sight(self, snapshot: Snapshot) -> None:
         figures, scope, now, before = snapshot.figures, snapshot.scope, snapshot.status.now, self._sighting

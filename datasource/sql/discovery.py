@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from pymysql.constants import FIELD_TYPE
 from sqlalchemy.exc import DBAPIError
 
+from datasource.connections.database import Database, is_missing_table, is_not_granted, verbatim
 from datasource.decode.layout import Layout
 from datasource.decode.naming import Naming
 from datasource.decode.values import LONGEST_ID
 from datasource.problem import Outage, Problem
-from datasource.sql.database import Database, is_missing_table, is_not_granted, verbatim
 from indicators.language import _
 from indicators.model.contract import Link
 from indicators.model.dimensions import attribute_name

@@ -6,12 +6,12 @@ from datetime import date
 
 import sqlalchemy as sa
 
+from datasource.connections.database import Database, server_now
+from datasource.connections.source import Source
 from datasource.decode.losses import Losses
 from datasource.decode.rows import Decoding
-from datasource.feed.health import Look
-from datasource.feed.source import Source
+from datasource.health import Look
 from datasource.sql.beat_dates import BeatDates
-from datasource.sql.database import Database, server_now
 from datasource.sql.discovery import Discovery
 from datasource.sql.link_tables import LinkTables
 from datasource.sql.mirror import Mirror

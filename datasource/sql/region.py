@@ -13,7 +13,6 @@ from datasource.decode.naming import Naming
 from datasource.decode.rows import Decoding, RowDecoder
 from datasource.sql.discovery import FoundTable
 from datasource.sql.indicator_table import IndicatorTable
-from datasource.sql.note_exchange import NOTE_TABLE
 from indicators.ledger.ledger import Batch
 from indicators.model.contract import (
     HEARTBEAT,
@@ -27,6 +26,7 @@ from indicators.model.contract import (
 )
 
 BY_STORE = (STORE_HOUR, STORE_DAY)
+NOTE_TABLE = "store_note"
 _REGIONAL_TABLES = ("store", "target", NOTE_TABLE)
 
 

@@ -5,20 +5,20 @@ from datetime import date
 
 import sqlalchemy as sa
 
+from datasource.connections.lasting import LastingConnection
+from datasource.connections.poller import Poller
+from datasource.connections.source import Source
 from datasource.decode.rows import Decoding
-from datasource.feed.health import RouteHealth
-from datasource.feed.source import Source
+from datasource.health import RouteHealth
 from datasource.problem import Problem
-from datasource.sql.line import Line
 from datasource.sql.link_reader import Demand, LinkReader, Poll
-from datasource.sql.poller import Poller
 from indicators.checks.samples import Sample
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Indicator, RouteName
 
 
 class TableRoute:
-    def __init__(self, name: RouteName, line: Line, decoding: Decoding, source: Source) -> None:
+    def __init__(self, name: RouteName, line: LastingConnection, decoding: Decoding, source: Source) -> None:
         self.name = name
         self.health = RouteHealth(source.rules, source.business)
         self.database = line.database

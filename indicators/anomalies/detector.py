@@ -11,7 +11,7 @@ from indicators.anomalies.incidents import Outages
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
 from indicators.anomalies.silence import HOURLY_DISPERSION, silent_by_their_day, silent_stores
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

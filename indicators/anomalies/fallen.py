@@ -6,7 +6,7 @@ import numpy as np
 
 from indicators.anomalies.findings import Flag
 from indicators.anomalies.gaps import Gaps
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask
 
 _STAR_SHARE, _LEAST_STARS, _MOST_STARS = 0.1, 3, 50
 _TIMES_LOWER, _TIMES_LOWER_ONCE_FLAGGED, _PLACES_LOWER = 2, 1.5, 5

@@ -5,7 +5,7 @@ from datetime import date
 from enum import IntEnum
 from typing import Literal
 
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 from indicators.model.business import BaselineKind
 
 FlagKind = Literal["silent", "low", "high", "fallen", "slipping"]
@@ -45,6 +45,8 @@ class Flag:
     ranks: tuple[int, int] | None = None
     # For `slipping`, whose figures cover all the days since this one.
     since: date | None = None
+    # It is slipping, but has sold all that was expected of it today.
+    is_well_today: bool = False
 
     @property
     def is_about_order_size(self) -> bool:

@@ -7,7 +7,7 @@ from indicators.anomalies.findings import Flag, FlagKind
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
 from indicators.anomalies.statistics import ratio
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 
 LEAST_EXPECTED_ORDERS = 30
 LOW, HIGH = 0.63, 1.75
@@ -54,7 +54,7 @@ class Gaps:
             self.dispersion + of_values, statistics.dispersion_today(as_orders, self.expected, peers)
         )
         self._tests = ((self.orders, self.dispersion + noise), (as_orders, of_sales + noise))
-        self._local = self._local_pace(lanes.roster.region_numbers)
+        self._local = self._local_pace(lanes.roster.codes("region")[1])
 
     def low(self, held: Mask, among: Mask | bool = True) -> Mask:
         """Too few orders, unless their size makes up for it; or too little money, whatever the orders."""

@@ -13,7 +13,7 @@ from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import THIN_HOUR, Pacing
 from indicators.anomalies.silence import LEAST_MINUTES, share_after
 from indicators.anomalies.statistics import ratio
-from indicators.ledger.catalog import Floats, Mask
+from indicators.arrays import Floats, Mask
 from indicators.model.calendar import MINUTES, SLOTS
 
 DOWN, RECOVERED_FROM_DOWN = 0.25, 0.5
@@ -46,8 +46,9 @@ def blocks(observed: Observed) -> Iterator[Cluster]:
     lanes, roster = observed.lanes, observed.lanes.roster
     for number, channel in enumerate(roster.channels if lanes.has_channels else ()):
         yield Cluster("channel", channel.id, channel.name, lanes.channel == number)
-    for number, region in enumerate(roster.dimensions.regions):
-        yield Cluster("region", region, region, roster.region_numbers[lanes.store] == number)
+    regions, of_store = roster.codes("region")
+    for number, region in enumerate(regions):
+        yield Cluster("region", region, region, of_store[lanes.store] == number)
 
 
 class Outages:

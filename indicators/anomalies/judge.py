@@ -21,10 +21,9 @@ from indicators.anomalies.lanes import Lanes
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import Pacing
 from indicators.anomalies.usual import Usual
-from indicators.figures.cut import Cut
-from indicators.figures.rollup import sum_by
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask, sum_by
+from indicators.engine.cut import Cut
+from indicators.engine.roster import Roster
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.business import Business

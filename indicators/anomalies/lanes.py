@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
+from indicators.engine.roster import Roster
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import CHANNEL, LAST_ORDER_AT, ORDERS, SALES, Field
@@ -39,7 +39,7 @@ class Lanes:
 
     def count_orders(self, indicator_day: IndicatorDay) -> Mask:
         axes = self.roster.axes[indicator_day.indicator]
-        if indicator_day.blocks and not indicator_day.carries(ORDERS, len(axes)).any():
+        if indicator_day.blocks and not indicator_day.carries(ORDERS):
             return np.zeros(len(self), np.bool_)
         lacking = indicator_day.lacks(ORDERS, len(axes))
         return ~lacking if self.are_series else np.bincount(axes.store, lacking, len(self)) == 0

@@ -6,8 +6,8 @@ from indicators.anomalies import statistics
 from indicators.anomalies.lanes import SLOT_STARTS
 from indicators.anomalies.statistics import ratio
 from indicators.anomalies.usual import POOLED, Usual
-from indicators.figures.cut import Cut
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
+from indicators.engine.cut import Cut
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
 from indicators.model.contract import ORDERS, REFUNDS, SALES

@@ -4,7 +4,7 @@ import numpy as np
 
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.statistics import ratio, weighted_median
-from indicators.ledger.catalog import Floats, Mask
+from indicators.arrays import Floats, Mask
 
 # An hour in which peers usually take fewer orders than this follows the pace of their day instead.
 THIN_HOUR = 2

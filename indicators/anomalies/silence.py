@@ -8,7 +8,7 @@ from indicators.anomalies.lanes import SLOT_STARTS, sum_columns
 from indicators.anomalies.observed import Observed
 from indicators.anomalies.pacing import LEAST_ORDERS_MISSED, Pacing
 from indicators.anomalies.statistics import ratio
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 from indicators.model.contract import ORDERS
 
 LEAST_MINUTES = 20

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 
 # Real orders come in clumps, so they vary a little more than independent ones would.
 CLUMPING = 0.25

@@ -6,7 +6,7 @@ import numpy as np
 
 from indicators.anomalies.lanes import Lanes, sum_columns
 from indicators.anomalies.statistics import ratio, usual_totals
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.contract import ORDERS, SALES
 

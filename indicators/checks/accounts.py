@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indicators.figures.rollup import sum_by
+from indicators.arrays import sum_by
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import CHANNEL, REFUNDS, SALES
 from indicators.model.dimensions import Dimensions
-from indicators.snapshot.doubts import Witness
+from indicators.model.doubts import Witness
 
 # Shares of the day's paid sales: too little to mark a figure, and more than a correction plausibly is.
 MINOR_SHARE, CORRECTION_SHARE = 0.001, 0.02

@@ -5,18 +5,18 @@ from dataclasses import replace
 from datetime import date
 
 from indicators.checks.accounts import Account, Cell, Limits, Moment, Reach, Reading, Sums
+from indicators.checks.cross_checks import Circumstances, CrossCheck, CrossChecks
 from indicators.checks.evidence import Evidence
 from indicators.checks.fall_watch import FallWatch, Saved
 from indicators.checks.falls import Fall
 from indicators.checks.gaps import Gap, should_be_equal
-from indicators.checks.judgement import Circumstances, CrossCheck, Judgement
 from indicators.checks.outline import Outline, count_doubts
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import SLOTS, Calendar
 from indicators.model.contract import HEARTBEAT, RouteName
-from indicators.snapshot.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
+from indicators.model.doubts import Checked, Doubt, Loss, Reason, Verdict, Witness
 
 _HOUR_MILLISECONDS = 3_600_000
 # A silence this many times the recent gap between sales is unusual.
@@ -148,9 +148,9 @@ class DayChecks:
     def _judge(self, book: DayBook, comparisons: Sequence[CrossCheck], evidence: Evidence) -> Verdict:
         route, at, fall = book.route, evidence.at, self._falls[book.route]
         own = self._accounts[Witness(route, fall.indicator)]
-        judgement = Judgement(own, comparisons, self._circumstances(book, evidence))
-        doubts = list(judgement.doubts())
-        doubts += self._forewarnings(own, judgement, at) if all(each.is_minor for each in doubts) else []
+        cross_checks = CrossChecks(own, comparisons, self._circumstances(book, evidence))
+        doubts = list(cross_checks.doubts())
+        doubts += self._forewarnings(own, cross_checks, at) if all(each.is_minor for each in doubts) else []
         fall.is_refuted = bool(fall.began) and any(
             each.short.amount > fall.amount / 2 and each.account.is_current for each in comparisons
         )
@@ -158,17 +158,17 @@ class DayChecks:
         if (
             fall.began
             and not (is_contradicted or any(each.short.is_pending for each in comparisons))
-            and any(self.watch.is_confirmed_by(each, own) for each in judgement.agreeing)
+            and any(self.watch.is_confirmed_by(each, own) for each in cross_checks.agreeing)
         ):
             fall.accept()
-        checked = None if is_contradicted else self._latest_agreement(own, judgement, evidence)
+        checked = None if is_contradicted else self._latest_agreement(own, cross_checks, evidence)
         doubts += self._own_doubts(book, fall, evidence, is_checked=checked is not None)
         doubts.sort(key=lambda each: (each.is_minor, not each.makes_stale, -(each.amount or 0)))
         is_sound = all(each.is_minor for each in doubts)
         return Verdict(
             tuple(doubts),
             checked if is_sound else None,
-            tuple(judgement.checks(doubts)),
+            tuple(cross_checks.checks(doubts)),
             {
                 each.witness.indicator: each.account.last_change
                 for each in comparisons
@@ -180,17 +180,17 @@ class DayChecks:
             _by_slot([each.short for each in comparisons if each.witness.route is RouteName.STANDBY]),
             is_sound
             and route is not RouteName.STANDBY
-            and any(not each.is_minor for each in judgement.doubts(with_standby=False)),
+            and any(not each.is_minor for each in cross_checks.doubts(with_standby=False)),
         )
 
-    def _forewarnings(self, own: Account, judgement: Judgement, at: Moment) -> list[Doubt]:
+    def _forewarnings(self, own: Account, cross_checks: CrossChecks, at: Moment) -> list[Doubt]:
         """Figures that are new, or were just in doubt, are marked early if a witness holds much more."""
         before = self.verdicts.get(own.witness.route, Verdict()).doubts
         since = next((each.since for each in before if not each.is_minor), None)
         is_new = at.elapsed - own.readings[0].at.elapsed < self._limits.stale_after and self._slot(at.now) > 0
         if since is None and not is_new:
             return []
-        ahead = judgement.far_ahead(at.elapsed - self._limits.stale_after / 4 if since is None else None)
+        ahead = cross_checks.far_ahead(at.elapsed - self._limits.stale_after / 4 if since is None else None)
         return [Doubt(Reason.SHORT, since or at.now, amount, witness) for witness, amount in ahead]
 
     def _circumstances(self, book: DayBook, evidence: Evidence) -> Circumstances:
@@ -209,12 +209,14 @@ class DayChecks:
             accepted_at=accepted.at if accepted else 0,
         )
 
-    def _latest_agreement(self, own: Account, judgement: Judgement, evidence: Evidence) -> Checked | None:
+    def _latest_agreement(
+        self, own: Account, cross_checks: CrossChecks, evidence: Evidence
+    ) -> Checked | None:
         route, now = own.witness.route, evidence.at.now
-        if judgement.agreeing:
+        if cross_checks.agreeing:
             # The further a witness is from the route, the more it proves.
             best = max(
-                (each.witness for each in judgement.agreeing),
+                (each.witness for each in cross_checks.agreeing),
                 key=lambda each: (each.route.link is not route.link, each.route is not route),
             )
             self._checked[route] = Checked(best, now)

@@ -7,7 +7,7 @@ from indicators.checks.accounts import Moment
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Dimensions
-from indicators.snapshot.doubts import Acceptance, Checked
+from indicators.model.doubts import Acceptance, Checked
 
 
 @dataclass(frozen=True)

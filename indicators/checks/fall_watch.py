@@ -9,7 +9,7 @@ from indicators.checks.falls import Fall
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import Calendar
 from indicators.model.contract import PREFERENCE, STORE, RouteName
-from indicators.snapshot.doubts import Acceptance
+from indicators.model.doubts import Acceptance
 
 
 class Saved(NamedTuple):

@@ -26,7 +26,7 @@ from indicators.model.contract import (
     TOTAL_DAY,
     TOTAL_HOUR,
 )
-from indicators.snapshot.doubts import Witness
+from indicators.model.doubts import Witness
 
 # In units of `stale_after`: how long a witness with no heartbeat is given to take a correction.
 _UNPROMISED_WAIT = 1.6

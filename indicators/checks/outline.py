@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from indicators.arrays import sum_by
 from indicators.checks.accounts import ALL_CHANNELS, MINOR_SHARE
 from indicators.checks.gaps import should_be_equal
-from indicators.figures.rollup import sum_by
 from indicators.ledger.catalog import Catalog
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import CHANNEL, MEMBER_SALES, ORDERS, REFUNDS, SALES, Indicator
-from indicators.snapshot.doubts import Doubt, Reason, Witness
+from indicators.model.doubts import Doubt, Reason, Witness
 
 # An order that is shared between stores, or paid across two minutes, may count in each.
 _ORDERS_SHARE, _FEW_ORDERS = 0.05, 2

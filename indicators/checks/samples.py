@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from indicators.arrays import Ints
 from indicators.checks.accounts import MINOR_SHARE, Limits, Moment
-from indicators.ledger.catalog import Ints
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Indicator, RouteName
-from indicators.snapshot.doubts import Checked, Witness
+from indicators.model.doubts import Checked, Witness
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import ORDERS, Indicator
 

@@ -10,7 +10,7 @@ from indicators.checks.accounts import CORRECTION_SHARE, MINOR_SHARE
 from indicators.checks.gaps import should_be_equal
 from indicators.checks.outline import Outline, Part, count_doubts
 from indicators.days.copies import DayCopy, StoredDay
-from indicators.ledger.folding import DayTotals
+from indicators.ledger.day_totals import DayTotals
 from indicators.model.calendar import Calendar
 from indicators.model.contract import (
     CHANNEL_MINUTE,
@@ -22,7 +22,7 @@ from indicators.model.contract import (
     RouteName,
 )
 from indicators.model.dimensions import Dimensions
-from indicators.snapshot.doubts import Checked, Doubt, Reason, Witness
+from indicators.model.doubts import Checked, Doubt, Reason, Witness
 
 # The tables come first, since a closed day is mended there and the stream never hears of it.
 _ORDER = (RouteName.FILE, RouteName.TABLES, RouteName.STREAM, RouteName.STANDBY)

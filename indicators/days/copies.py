@@ -6,10 +6,10 @@ from datetime import date
 
 from indicators.checks.outline import Outline
 from indicators.ledger.catalog import Catalog
+from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import DayBook
-from indicators.ledger.folding import DayTotals
 from indicators.model.contract import PREFERENCE, Indicator, RouteName
-from indicators.snapshot.doubts import Checked, Doubt
+from indicators.model.doubts import Checked, Doubt
 
 
 @dataclass(frozen=True, eq=False)

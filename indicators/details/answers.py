@@ -4,14 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from indicators.checks.itemised import Sold
+from indicators.days.itemised import Sold
 from indicators.details.members import Members
 from indicators.details.products import Products
 from indicators.details.stock import Stock
+from indicators.engine.days import Days
+from indicators.figures.pivot import Pivot
 from indicators.model.business import Baseline
 from indicators.model.contract import Field
 from indicators.model.dimensions import Dimensions, Scope
-from indicators.snapshot.doubts import Doubt, Reason
+from indicators.model.doubts import Doubt, Reason
+from indicators.model.period import days_from
+from indicators.model.query import Query
 
 DETAIL_PAGES = ("products", "stock", "members")
 # These show sales, with brands beside them where there are any.
@@ -19,11 +23,11 @@ BRAND_PAGES = ("trends", "store", "review")
 # Details are read less often than sales, so they may be this old before they are shown as stale.
 FRESH_MILLISECONDS = 300_000
 
-Result = Products | Stock | Members
+Result = Products | Stock | Members | Pivot
 
 
 @dataclass(frozen=True)
-class Ask:
+class DetailQuery:
     scope: Scope
     first: date
     last: date
@@ -34,24 +38,31 @@ class Ask:
     is_on_standby: bool = False
     # Past days whose sales are taken from the standby.
     standby_days: frozenset[date] = frozenset()
-    # These move all the time, and are no reason to ask again.
+    # It moves all the time, and is no reason to ask again.
     now: int = field(default=0, compare=False)
-    dimensions: Dimensions = field(default_factory=Dimensions, compare=False)
-    # By channel, the share of the baseline's last day that had been sold by this time. None is not known.
-    elapsed: Mapping[str, float] | None = field(default=None, compare=False)
+    dimensions: Dimensions = field(default_factory=Dimensions)
+    # The chain's sales, by which the days are paired and cut.
+    days: Days | None = field(default=None, compare=False)
     # The paid sales, and the members' part, that the board has for the whole chain on each day.
     sold: Mapping[tuple[Field, date], Sold] = field(default_factory=dict, compare=False)
+    # Some of them are still to come.
+    is_loading: bool = field(default=False, compare=False)
     # Every day is first compared with its source, and not only when its turn comes.
     is_thorough: bool = field(default=False, compare=False)
-    # The days of a longer baseline on which the board has sales.
-    baseline_sold_on: tuple[date, ...] = ()
-    # The paid sales of its closed days. When they come in or are restated, the details are checked again.
-    closed_sales: tuple[int, ...] = ()
+    query: Query = field(default_factory=Query)
+    # What the board's figures stood on. An answer from before a change in it is not shown.
+    standing: object = None
+    # The version of each closed day's sales. When one comes in or is restated, the details are checked again.
+    closed_days: tuple[object, ...] = ()
+
+    @property
+    def all_days(self) -> list[date]:
+        return [*days_from(self.first, self.last), *(self.baseline.days if self.baseline else ())]
 
 
 @dataclass(frozen=True)
 class Answer:
-    ask: Ask
+    ask: DetailQuery
     result: Result | None = None
     # The time through which the tables were whole, if they say.
     as_of: int | None = None

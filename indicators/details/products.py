@@ -1,10 +1,16 @@
 """What is selling."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from indicators.figures.comparison import growth
+import numpy as np
+
+from indicators.engine.product_rows import PRODUCT_NAME
+from indicators.engine.summary import Summary
+from indicators.figures.progress import known
+from indicators.model.contract import COST, DISCOUNT, REFUNDS, SALES, UNITS
 
 LAUNCH_DAYS = 30
 
@@ -20,11 +26,9 @@ class Seller:
     refunds: int | None
     discount: int | None
     units: int | None
-    baseline: float | None = None
-
-    @property
-    def change(self) -> float | None:
-        return None if self.baseline is None else growth(self.amount, self.baseline)
+    cost: int | None = None
+    baseline: int | None = None
+    change: float | None = None
 
     @property
     def discount_depth(self) -> float | None:
@@ -34,6 +38,11 @@ class Seller:
             if self.discount is not None and self.sales > 0
             else None
         )
+
+    @property
+    def margin(self) -> float | None:
+        net = self.sales - (self.refunds or 0)
+        return 1 - self.cost / net if self.cost is not None and net > 0 else None
 
     @property
     def refund_rate(self) -> float | None:
@@ -80,3 +89,33 @@ class Products:
     since: date | None = None
     # For one store: the brands of the stores that it is measured against.
     peers: Sequence[Seller] = ()
+
+
+def sellers_of(summary: Summary, attribute: str) -> list[Seller]:
+    """Best first."""
+    return sellers_within(summary, attribute).get(None, [])
+
+
+def sellers_within(summary: Summary, attribute: str, level: str = "") -> dict[str | None, list[Seller]]:
+    """By each value of that other dimension."""
+    sales, cells = summary.sales, np.flatnonzero(summary.sales.has_rows)
+    labels, codes = summary.columns[level] if level else ([None], np.zeros(summary.size, np.int64))
+    ids, names = (
+        [own.labels[each] for each in own.codes[cells].tolist()]
+        for own in (summary.columns[attribute], summary.columns.get(PRODUCT_NAME, summary.columns[attribute]))
+    )
+    unknown, fields = np.full(len(cells), None), (REFUNDS, DISCOUNT, UNITS, COST)
+    others = [np.where(sales.has(each)[cells], sales.of(each)[cells], unknown) for each in fields]
+    before = summary.compared[1].amounts[cells] if summary.compared else unknown
+    columns = (each.tolist() for each in (sales.amounts[cells], sales.of(SALES)[cells], *others, before))
+    found = map(
+        Seller,
+        ids,
+        [name or own for own, name in zip(ids, names, strict=True)],
+        *columns,
+        map(known, summary.change[cells].tolist()),
+    )
+    within = defaultdict[str | None, list[Seller]](list)
+    for code, seller in zip(codes[cells].tolist(), found, strict=True):
+        within[labels[code]].append(seller)
+    return {key: sorted(own, key=lambda each: (-each.amount, each.id or "")) for key, own in within.items()}

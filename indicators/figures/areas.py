@@ -8,11 +8,10 @@ import numpy as np
 
 from indicators.anomalies.findings import Incident
 from indicators.anomalies.follow_up import DeskState
-from indicators.figures.comparison import LikeForLike
-from indicators.figures.figures import Stores
-from indicators.figures.ranking import rank
-from indicators.figures.rollup import sum_by
-from indicators.figures.targets import TargetProgress
+from indicators.figures.comparison import LikeForLike, like_for_like
+from indicators.figures.figures import Figures
+from indicators.figures.progress import TargetProgress, known, progress
+from indicators.figures.ranking import Stores, rank
 from indicators.model.measures import Measure
 
 
@@ -22,6 +21,8 @@ class Area:
 
     rank: int
     name: str | None
+    # Its place in the engine's split by that attribute.
+    cell: int
     amount: int
     stores: int
     to_call: int
@@ -32,41 +33,38 @@ class Area:
     measures: Mapping[Measure, Decimal | None]
 
 
-def areas(stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
-    """Best first. They add up to the sum of the stores."""
-    numbers: dict[str | None, int] = {}
-    own = [numbers.setdefault(stores.roster[each].attribute(level), len(numbers)) for each in stores.order]
-    count, measured = len(numbers), stores.measured
-    # The stores that are not listed make a last group, which is left out.
-    groups = np.full(len(stores.roster), count)
-    groups[stores.order] = own
-    amounts = sum_by(groups, stores.amount.astype(object), count + 1)
-    values = {each: measured.by_group(each, groups, count + 1) for each in measured.shown}
-    names = list(numbers)
-    order, ranks = rank(
-        values[measured.chosen].floats[:count] if measured.chosen else amounts[:count].astype(np.float64),
-        np.ones(count, np.bool_),
-        np.argsort(np.argsort([each or "" for each in names])),
-    )
+def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
+    """Best first. One whose stores have all closed is listed while it is in the baseline."""
+    summary, chosen = figures.by(level), stores.measured.chosen
+    sales, names = summary.sales, [summary.key(each)[level] for each in range(summary.size)]
     waiting = [
         number
         for number, flag in stores.flags.items()
         if flag.kind != "high" and desk.needs_call(stores.roster[number].id, flag)
     ]
+    counts, calls = (
+        np.bincount(summary.grouping.of_store[each], minlength=summary.size)
+        for each in (stores.order, waiting)
+    )
+    order, ranks = rank(
+        sales.value(chosen).floats if chosen else sales.amounts,
+        (counts > 0) | np.isfinite(summary.change),
+        np.argsort(np.argsort([each or "" for each in names])),
+    )
     incidents = {each.id: each for each in stores.incidents if each.level == level}
     return tuple(
         Area(
             place,
-            name,
-            amounts[group],
-            int((groups == group).sum()),
-            int((groups[waiting] == group).sum()),
-            stores.sides.change(groups == group) if stores.sides else None,
-            stores.sides.like_for_like(groups == group) if stores.sides else None,
-            stores.region_target(name, amounts[group]) if level == "region" and name else None,
-            incidents.get(name or ""),
-            {measure: each.at(group) for measure, each in values.items()},
+            names[cell],
+            cell,
+            sales.amounts.item(cell),
+            int(counts[cell]),
+            int(calls[cell]),
+            known(summary.change[cell]),
+            like_for_like(summary, cell),
+            progress(summary, cell),
+            incidents.get(names[cell] or ""),
+            {each: sales.value(each).at(cell) for each in stores.measured.shown},
         )
-        for group, place in zip(order.tolist(), ranks.tolist(), strict=True)
-        for name in [names[group]]
+        for cell, place in zip(order.tolist(), ranks.tolist(), strict=True)
     )

@@ -1,52 +1,45 @@
-"""A campaign so far: its total against its target, and every day's hours."""
+"""A campaign so far, whichever period is in view."""
 
-from dataclasses import replace
-from datetime import date
+from dataclasses import dataclass, replace
 
-from indicators.figures.cut import Cut
-from indicators.figures.figures import CampaignProgress, Hour, Hours
-from indicators.figures.history import FromHistory
-from indicators.figures.targets import TargetProgress, progress
-from indicators.model.calendar import SLOTS
+from indicators.engine.days import Days
+from indicators.engine.summary import summarise
+from indicators.figures.progress import TargetProgress, known, progress
+from indicators.model.query import Query
 
 
-def campaign_progress(
-    amount: int | None, known: FromHistory, in_view: TargetProgress | None
-) -> CampaignProgress | None:
-    """`amount` is that of the last day alone, and `in_view` the progress of the period on screen."""
-    if (campaign := known.business.period("campaign", known.period.day)) is None:
+@dataclass(frozen=True)
+class CampaignProgress:
+    """`amount` is None until every earlier day of the campaign is loaded."""
+
+    name: str
+    day_number: int
+    length: int
+    amount: int | None
+    is_complete: bool
+    target: TargetProgress | None
+    # Only in a view of the whole campaign: its last day on the paired one, cut alike.
+    change_on_paired_day: float | None
+
+
+def campaign_progress(days: Days, query: Query, *, has_begun: bool) -> CampaignProgress | None:
+    """`has_begun` says that its last day has a total, if only of zero."""
+    if (campaign := days.business.period("campaign", days.book.day)) is None:
         return None
-    earlier = [known.past.amount(each) for each in campaign.earlier]
-    total = None if amount is None or None in earlier else amount + sum(filter(None, earlier))
-    is_in_view = known.period.kind == "campaign"
+    total, is_in_view = (
+        summarise(days, replace(query, period="campaign", shift=0)),
+        query.period == "campaign",
+    )
+    is_known = has_begun and (bool(total.sales) or not campaign.earlier)
+    is_paired = is_in_view and days.business.paired_day(campaign.day)
     return CampaignProgress(
         campaign.name,
-        len(earlier) + 1,
+        len(campaign.earlier) + 1,
         len(campaign.days),
-        total,
-        not known.past.unclosed(campaign.earlier),
-        in_view if is_in_view else progress(known.targets.of(campaign, known.roster.scope), total, None),
-        known.change_on_paired_day,
-    )
-
-
-def campaign_hours(today: Hours, total: int, known: FromHistory) -> Hours | None:
-    """None unless every earlier day has hours."""
-    business, period, elapsed = known.business, known.period, list[Hour]()
-    for number, day in enumerate((*period.earlier, period.day)):
-        panels, hours = known.panels.get(day), today if day == period.day else None
-        if panels:
-            hours = panels.hours(0, Cut.of(panels.book, known.roster, business.calendar), None, None)
-        if hours is None:
-            return None
-        elapsed += [replace(hour, slot=hour.slot + number * SLOTS) for hour in hours.elapsed]
-    paired = [known.panels.get(business.paired_day(day) or date.min) for day in period.days]
-    theirs = [each.hourly_amounts() if each else () for each in paired]
-    return Hours(
-        tuple(elapsed),
-        today.baseline if all(theirs) else None,
-        tuple(amount for each in theirs for amount in each) if all(theirs) else (),
-        total - sum(hour.amount for hour in elapsed),
-        tuple(period.days),
-        today.passed + len(period.earlier) * SLOTS,
+        total.sales.amounts.item() if is_known else None,
+        not days.unclosed(campaign.earlier),
+        progress(total, has_pace=is_in_view) if is_known else None,
+        known(summarise(days, replace(query, period="day", baseline="campaign")).change[0])
+        if is_paired
+        else None,
     )

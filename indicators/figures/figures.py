@@ -1,26 +1,26 @@
 """The figures of one period and scope, ready to show. Money is in 1/10,000 units; None means absent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 from typing import Literal
 
-from indicators.anomalies.findings import Flag, Incident, Unjudged, Yardstick
-from indicators.figures.comparison import Change, StoreSides
+from indicators.engine.roster import Roster
+from indicators.engine.summary import Summary, summarise
+from indicators.engine.sums import Totals
+from indicators.figures.campaign import CampaignProgress
+from indicators.figures.channels import Channels
+from indicators.figures.comparison import Change
+from indicators.figures.hours import Hours
 from indicators.figures.measured import Measured
+from indicators.figures.progress import TargetProgress
 from indicators.figures.projection import Projection
 from indicators.figures.pulse import Pulse
+from indicators.figures.ranking import Stores
 from indicators.figures.recent import Recent
-from indicators.figures.rollup import Totals
-from indicators.figures.roster import Roster
-from indicators.figures.store_detail import StoreDetails
-from indicators.figures.targets import TargetProgress
 from indicators.figures.trend import Trend
 from indicators.figures.why import Why
-from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.model.business import Baseline
-from indicators.model.dimensions import Channel, Group, Store
+from indicators.model.dimensions import Channel
 from indicators.model.period import Period
 
 # `sales` is for a feed that has no refunds to subtract.
@@ -38,123 +38,9 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class CampaignProgress:
-    """`amount` is None until every earlier day of the campaign is loaded."""
-
-    name: str
-    day_number: int
-    length: int
-    amount: int | None
-    is_complete: bool
-    target: TargetProgress | None
-    # Only in a view of the whole campaign: its last day on the paired one, cut alike.
-    change_on_paired_day: float | None
-
-
-@dataclass(frozen=True)
 class PastDay:
     amount: int
     is_closed: bool
-
-
-@dataclass(frozen=True)
-class ChannelLine:
-    channel: Channel
-    amount: int
-    net: int
-    change: float | None = None
-    target: TargetProgress | None = None
-
-
-@dataclass(frozen=True)
-class ChannelGroup:
-    group: Group
-    amount: int
-    lines: tuple[ChannelLine, ...]
-
-
-@dataclass(frozen=True)
-class Channels:
-    """In this and the other breakdowns, `gap` is the headline less the sum of the parts."""
-
-    groups: tuple[ChannelGroup, ...]
-    gap: int
-
-
-@dataclass(frozen=True)
-class StoreLine:
-    rank: int
-    store: Store
-    amount: int
-    change: float | None
-    flag: Flag | None
-    # Of the measure that is ranked, if that is not the headline.
-    value: Decimal | None = None
-
-
-@dataclass(frozen=True)
-class Ranking:
-    group: Group
-    leaders: tuple[StoreLine, ...]
-    count: int
-
-
-@dataclass(frozen=True, eq=False)
-class Stores:
-    """Every store in scope. `order` and `rank` run best first; the rest are indexed by store number."""
-
-    roster: Sequence[Store]
-    order: Ints
-    rank: Ints
-    amount: Ints
-    net: Ints
-    orders: Ints
-    has_orders: Mask
-    # These two are NaN where there is no such figure.
-    expected: Floats
-    change: Floats
-    # 0 where there is none.
-    target: Ints
-    # Places gained since the clock hour `ranked_since`.
-    places_gained: Ints
-    ranked_since: int | None
-    standings: Ints
-    # Most money missed first. For a longer period, these and `details` are of its latest day.
-    flags: Mapping[int, Flag]
-    incidents: tuple[Incident, ...]
-    details: StoreDetails | None
-    unjudged: Unjudged | None
-    yardstick: Yardstick | None
-    sides: StoreSides | None
-    # Given a region and its amount.
-    region_target: Callable[[str, int], TargetProgress | None]
-    rankings: tuple[Ranking, ...]
-    measured: Measured
-    gap: int
-
-
-@dataclass(frozen=True)
-class Hour:
-    """An elapsed hour. It is open until every channel is in for the whole of it."""
-
-    day: date
-    # Counted from the start of the period, so past 23 in a campaign.
-    slot: int
-    hour: int
-    amount: int
-    net: int
-    is_open: bool
-
-
-@dataclass(frozen=True)
-class Hours:
-    elapsed: tuple[Hour, ...]
-    baseline: Baseline | None
-    baseline_amounts: tuple[int, ...]
-    gap: int
-    # The days that the period spans, and how many hours of it have passed.
-    days: tuple[date, ...]
-    passed: float
 
 
 @dataclass(frozen=True)
@@ -169,7 +55,7 @@ class MemberShares:
 
 @dataclass(frozen=True, eq=False)
 class Figures:
-    period: Period
+    total: Summary
     # Some channel's orders for the period are still to come.
     is_provisional: bool
     # Rewound to inside an hour, so that the stores' part of that hour is an estimate.
@@ -198,12 +84,20 @@ class Figures:
     find_why: Callable[[], Why | None]
     members: MemberShares | None
     measured: Measured
-    # Of the baseline, with the whole of its last day.
-    measured_before: Measured | None
-    roster: Roster
     # What the feed can be filtered by.
     has_stores: bool
     channel_choices: tuple[Channel, ...]
+
+    def by(self, *dimensions: str) -> Summary:
+        return summarise(self.total.days, self.total.query, dimensions)
+
+    @property
+    def period(self) -> Period:
+        return self.total.period
+
+    @property
+    def roster(self) -> Roster:
+        return self.total.grouping.roster
 
     @property
     def day(self) -> date:

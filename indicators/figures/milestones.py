@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indicators.arrays import Floats
 from indicators.figures.figures import Figures
-from indicators.ledger.catalog import Floats
 from indicators.model.calendar import MINUTES, SLOTS
 from indicators.model.money import SCALE
 

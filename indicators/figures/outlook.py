@@ -1,74 +1,36 @@
-"""How much of the day should be done by now, and where it is heading, from the usual shape of the day."""
+"""Where an open day is heading, from the usual shape of the day."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from indicators.figures.cut import Cut, can_cut_inside_hours, share_before
+from indicators.engine.cut import can_cut_inside_hours
+from indicators.engine.days import Days, once_per_version
+from indicators.engine.usual import hourly_indicator, hours_by_channel, is_awaiting_usual_days, usual_days
 from indicators.figures.projection import Projection, project
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Floats, Mask
-from indicators.ledger.daybook import DayBook
-from indicators.ledger.indicator_day import IndicatorDay
-from indicators.model.business import Business
-from indicators.model.contract import REFUNDS, SALES, Indicator
+from indicators.model.dimensions import Scope
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Outlook:
-    """Arrays are in the headline's money, within the scope."""
-
-    indicator: Indicator
+    # Those that it goes by.
     days: tuple[date, ...]
-    # By series, summed over `days`: up to the cut, and in all.
-    done: Floats
-    close: Floats
     projection: Projection | None
 
-    def share_done(self, series: Mask | slice = slice(None)) -> float | None:
-        close = float(self.close[series].sum())
-        return min(max(float(self.done[series].sum()) / close, 0), 1) if close > 0 else None
 
-
-def outlook(
-    book: DayBook, history: Mapping[date, DayBook], cut: Cut, roster: Roster, business: Business
-) -> Outlook | None:
+@once_per_version
+def outlook_of(days: Days, scope: Scope) -> Outlook | None:
     """None once the day is over, and when no earlier day has the hours to go by."""
-    indicator_day = next(book.indicator_days_with(*roster.scope.fields, hours=True), None)
-    if indicator_day is None or cut.is_whole_day:
+    indicator, books = hourly_indicator(days, scope.fields), usual_days(days, scope.fields)
+    if indicator is None or not books or days.cut.is_whole_day or scope.hour is not None:
         return None
-    indicator = indicator_day.indicator
-    known = {day: past for day, past in history.items() if indicator in past.indicator_days}
-    days = _days_of_like_shape(book.day, known, business)
-    if not days:
+    if is_awaiting_usual_days(days):
         return None
-    chosen, axes = roster.in_scope(indicator), roster.axes[indicator]
-    in_channel = (axes.channel[:, None] == np.arange(axes.channel.max() + 1)) * chosen[:, None] * 1.0
-    net = business.headline == "net"
-
-    def amounts(of: IndicatorDay) -> Floats:
-        return (of.grid(SALES, len(axes)) - net * of.grid(REFUNDS, len(axes))).astype(np.float64)
-
-    done, close, before, after = np.zeros(len(axes)), np.zeros(len(axes)), [], []
-    for day in days:
-        whole = amounts(known[day].indicator_days[indicator])
-        part = whole * share_before(known[day], indicator, SALES, cut, roster)
-        done, close = done + part.sum(axis=0) * chosen, close + whole.sum(axis=0) * chosen
-        before.append(part @ in_channel)
-        after.append(whole @ in_channel - before[-1])
+    whole, shares = np.array([hours_by_channel(days, scope, each, indicator) for each in books]).swapaxes(
+        0, 1
+    )
+    today, share = hours_by_channel(days, scope, days.book, indicator)
     # With no minutes to say otherwise, all of today's open hour came before the cut.
-    has_minutes = can_cut_inside_hours(book, indicator)
-    share = share_before(book, indicator, SALES, cut, roster)
-    today = (amounts(indicator_day) * (share if has_minutes else share > 0)) @ in_channel
-    projection = project(today, np.array(before), np.array(after))
-    return Outlook(indicator, tuple(days), done, close, projection)
-
-
-def _days_of_like_shape(day: date, known: Mapping[date, DayBook], business: Business) -> list[date]:
-    """A campaign day has a shape of its own, which only its paired day shares."""
-    if (paired := business.paired_day(day)) and paired in known:
-        return [paired]
-    weeks = [each for each in business.usual_days(day) if each in known]
-    return weeks or [each.day for each in business.baselines(day) if each.day in known][:1]
+    today *= share if can_cut_inside_hours(days.book, indicator) else share > 0
+    return Outlook(tuple(each.day for each in books), project(today, whole * shares, whole * (1 - shares)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indicators.anomalies.statistics import student_quantile
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 from indicators.model.calendar import SLOTS
 
 # Before this much of a usual day is done, it is too early to say.

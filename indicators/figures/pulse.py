@@ -1,14 +1,14 @@
 """Sales minute by minute, with the events that should have moved them."""
 
 from dataclasses import dataclass
+from datetime import date
 
-import numpy as np
-
-from indicators.figures.roster import Roster
-from indicators.ledger.daybook import DayBook
-from indicators.model.business import Business
-from indicators.model.calendar import MINUTES, SLOTS
-from indicators.model.contract import CHANNEL_MINUTE, REFUNDS, SALES
+from indicators.engine.days import Days, once_per_version
+from indicators.engine.grouping import MINUTE
+from indicators.engine.summary import Summary
+from indicators.engine.sums import sums_by_hour
+from indicators.model.calendar import MINUTES
+from indicators.model.dimensions import Scope
 
 # An event is measured over this many minutes after it, and the pace that it interrupted over twice as many.
 UPLIFT_MINUTES = 30
@@ -39,11 +39,10 @@ class Pulse:
     events: tuple[Uplift, ...]
 
 
-def pulse(
-    book: DayBook, past: DayBook | None, settled: int, roster: Roster, business: Business
-) -> Pulse | None:
+def pulse_of(total: Summary) -> Pulse | None:
     """Minutes are not kept by store, so a region has none."""
-    if roster.scope.wanted or not book.has_times or CHANNEL_MINUTE not in book.indicator_days:
+    days, scope, book, business = total.days, total.query.scope, total.days.book, total.days.business
+    if not (book.has_times and (ours := _minutes(days, scope, book.day))):
         return None
     calendar = business.calendar
     events = tuple(
@@ -52,8 +51,8 @@ def pulse(
         if calendar.locate(each.at)[0] == book.day
     )
     begun = min(calendar.minute_of_day(book.day, book.read_at - 1) + 1, MINUTES)
-    theirs = _minutes(past, roster, business) if past and CHANNEL_MINUTE in past.indicator_days else ()
-    ours = _minutes(book, roster, business)[:begun]
+    theirs = _minutes(days.slow, scope, total.baseline.day) if total.baseline else ()
+    ours, settled = ours[:begun], days.cut.settled(total.grouping.roster)
     return Pulse(ours, settled, theirs, tuple(_uplift(*each, ours[:settled], theirs) for each in events))
 
 
@@ -65,11 +64,7 @@ def _uplift(minute: int, name: str, ours: tuple[int, ...], theirs: tuple[int, ..
     return Uplift(minute, name, len(ours[after]), sum(ours[after]), expected if expected > 0 else None)
 
 
-def _minutes(book: DayBook, roster: Roster, business: Business) -> tuple[int, ...]:
-    indicator_day, axes = book.indicator_days[CHANNEL_MINUTE], roster.axes[CHANNEL_MINUTE]
-    grid = indicator_day.grid(SALES, len(axes)) - (business.headline == "net") * indicator_day.grid(
-        REFUNDS, len(axes)
-    )
-    sums = np.zeros((60, SLOTS), np.int64)
-    np.add.at(sums, axes.minute, (grid * roster.in_scope(CHANNEL_MINUTE)).T)
-    return tuple(sums.T.ravel().tolist())
+@once_per_version
+def _minutes(days: Days, scope: Scope, day: date) -> tuple[int, ...]:
+    sums = sums_by_hour(days, scope, day, (MINUTE,))
+    return tuple(sums.amounts.tolist()) if sums else ()

@@ -1,181 +1,211 @@
 """Ranks stores: all of them together, and the leaders of each channel group."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
-from indicators.anomalies.findings import Flag
-from indicators.figures.comparison import Comparison
-from indicators.figures.cut import Cut
-from indicators.figures.figures import Ranking, StoreLine, Stores
-from indicators.figures.history import FromHistory
+from indicators.anomalies.findings import Anomalies, Flag, Incident, Standing, Unjudged, Yardstick
+from indicators.arrays import Floats, Ints, Mask, Numbers
+from indicators.engine.summary import Summary, summarise
+from indicators.engine.sums import sums_by_hour
 from indicators.figures.measured import Measured
-from indicators.figures.rollup import Rollup, sum_by
-from indicators.figures.roster import Roster
-from indicators.figures.store_detail import StoreDetails
-from indicators.figures.targets import TargetProgress, progress
-from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.model.business import Business
-from indicators.model.contract import ORDERS, REFUNDS, SALES, STORE
-from indicators.model.dimensions import Group
+from indicators.figures.progress import known
+from indicators.figures.recent import Recent
+from indicators.figures.store_detail import StoreDetails, expected_amounts
+from indicators.model.calendar import SLOTS
+from indicators.model.contract import CHANNEL, ORDERS, STORE_HOUR
+from indicators.model.dimensions import Group, Store
+from indicators.model.measures import Measure
+from indicators.model.query import Query
 
 LEADERS = 30
 # Movement is counted from the last whole hour that is at least this far back.
 _LEAST_MINUTES_OF_MOVEMENT = 30
 
 
-def rank(amounts: Ints | Floats, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
+@dataclass(frozen=True)
+class StoreLine:
+    rank: int
+    store: Store
+    amount: int
+    change: float | None
+    flag: Flag | None
+    # Of the measure that is ranked, if that is not the headline.
+    value: Decimal | None = None
+    # It has sold in other groups of channels too.
+    is_part: bool = False
+
+
+@dataclass(frozen=True)
+class Ranking:
+    group: Group
+    leaders: tuple[StoreLine, ...]
+    count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Stores:
+    """Every store in scope. `order` and `rank` run best first; the rest are indexed by store number."""
+
+    roster: Sequence[Store]
+    order: Ints
+    rank: Ints
+    amount: Ints
+    net: Ints
+    orders: Ints
+    has_orders: Mask
+    # These three are NaN where there is no such figure.
+    expected: Floats
+    change: Floats
+    target: Floats
+    # Places gained since the clock hour `ranked_since`.
+    places_gained: Ints
+    ranked_since: int | None
+    standings: Ints
+    # Most money missed first. For a longer period, these and `details` are of its latest day.
+    flags: Mapping[int, Flag]
+    incidents: tuple[Incident, ...]
+    details: StoreDetails
+    unjudged: Unjudged | None
+    yardstick: Yardstick | None
+    rankings: tuple[Ranking, ...]
+    measured: Measured
+    # The headline less the sum of the stores.
+    gap: int
+
+
+def leader_link(line: StoreLine, group: Group, query: Query) -> Query:
+    own = query.narrowed("id", line.store.id)
+    return own.narrowed("channel_group", group.value) if line.is_part else own
+
+
+def rank(amounts: Numbers, listed: Mask, id_order: Ints) -> tuple[Ints, Ints]:
     """Store numbers, best first, and their ranks, which equals share: 3, 3, 5. NaN comes last, with 0."""
-    stores = np.flatnonzero(listed)
+    stores, amounts = (
+        np.flatnonzero(listed),
+        amounts.astype(np.float64) if amounts.dtype == object else amounts,
+    )
     order = stores[np.lexsort((id_order[stores], -amounts[stores]))]
     descending = -amounts[order]
     return order, (np.searchsorted(descending, descending) + 1) * ~np.isnan(descending)
 
 
-@dataclass(frozen=True)
-class Ranker:
-    """`rollup` covers the period, and `today` its latest day."""
-
-    rollup: Rollup
-    today: Rollup | None
-    cut: Cut
-    from_history: FromHistory
-    measured: Measured
-
-    @property
-    def roster(self) -> Roster:
-        return self.from_history.roster
-
-    @property
-    def business(self) -> Business:
-        return self.from_history.business
-
-    def stores(self, total: int) -> Stores:
-        rollup = self.rollup
-        roster = self.roster
-        from_history = self.from_history
-        verdict = self.from_history.verdict
-        listed, amounts, scope = self._listed(), self._amounts(True), roster.scope
-        flags = {flag.store: flag for flag in verdict.flags if listed[flag.store]}
-        chosen = self.measured.chosen
-        order, ranks = rank(
-            self.measured.by_store(chosen).floats if chosen else amounts, listed, roster.id_order
+def stores_of(
+    by_store: Summary, total: int, verdict: Anomalies, recent: Recent | None, measured: Measured
+) -> Stores:
+    sales, roster, chosen = by_store.sales, by_store.grouping.roster, measured.chosen
+    scope, all_flags = roster.scope, _with_slipping(verdict, recent)
+    listed = _listed(by_store, all_flags)
+    if by_store.query.like_for_like:
+        listed &= sales.has_rows | (by_store.compared[1].has_rows if by_store.compared else False)
+    expected = np.full(len(listed), np.nan)
+    if by_store.period.is_one_day:
+        expected = by_store.days.slow.answer(
+            (scope, verdict.expected), lambda: expected_amounts(verdict.expected, roster)
         )
-        groups = {group: roster.in_group(rollup.indicator_day.indicator, group) for group in Group}
-        counts_orders = rollup.carries(ORDERS) or not rollup.indicator_day.blocks
-        sides = from_history.comparison.stores if from_history.comparison else None
-        nothing: Floats = np.full(len(listed), np.nan)
-        regions = {roster.stores[each].region for each in order.tolist()} if scope.where else {scope.region}
-        gained, since = self._movement(listed, order, ranks)
-        return Stores(
-            roster=roster.stores,
-            order=order,
-            rank=ranks,
-            amount=amounts,
-            net=rollup.by_store(SALES) - rollup.by_store(REFUNDS),
-            orders=rollup.by_store(ORDERS),
-            has_orders=counts_orders & ~rollup.stores_among(rollup.lacks_orders & rollup.chosen),
-            expected=from_history.expected if from_history.period.is_one_day else nothing,
-            change=np.divide(sides.ours, sides.theirs, out=nothing.copy(), where=sides.theirs > 0) - 1
-            if sides
-            else nothing,
-            target=from_history.targets.by_store(from_history.period)
-            * (not (scope.has_channels or scope.products) and scope.hour is None),
-            places_gained=gained,
-            ranked_since=since,
-            standings=verdict.standings,
-            flags=flags,
-            incidents=tuple(
-                each
-                for each in verdict.incidents
-                if (not scope.wanted or not regions.isdisjoint(each.regions))
-                and (each.level != "channel" or scope.covers_channel(roster.dimensions.channel(each.id)))
-            ),
-            details=(
-                StoreDetails(
-                    self.today, roster, verdict.expected, self.cut.settled(roster) // 60, net=self._is_net
-                )
-                if self.today
-                else None
-            ),
-            unjudged=verdict.unjudged,
-            yardstick=verdict.yardstick,
-            sides=sides,
-            region_target=self._region_target,
-            rankings=tuple(
-                self._leaders(each, within, flags, from_history.comparison)
-                for each, within in groups.items()
-                if (within & rollup.has_rows).any()
-            ),
-            measured=self.measured,
-            gap=total - int(amounts.sum()),
-        )
+    flags = {
+        each.store: replace(each, is_well_today=True)
+        if each.kind == "slipping" and sales.amounts[each.store] >= expected[each.store]
+        else each
+        for each in all_flags
+        if listed[each.store]
+    }
+    order, ranks = rank(sales.value(chosen).floats if chosen else sales.amounts, listed, roster.id_order)
+    regions = {roster.stores[each].region for each in order.tolist()} if scope.where else {scope.region}
+    gained, since = (np.zeros(len(listed), np.int64), None) if chosen else _movement(by_store, order, ranks)
+    return Stores(
+        roster=roster.stores,
+        order=order,
+        rank=ranks,
+        amount=sales.amounts,
+        net=sales.net,
+        orders=sales.of(ORDERS),
+        has_orders=sales.has(ORDERS) | (not sales),
+        expected=expected,
+        change=by_store.change,
+        target=by_store.target,
+        places_gained=gained,
+        ranked_since=since,
+        standings=verdict.standings,
+        flags=flags,
+        incidents=tuple(
+            each
+            for each in verdict.incidents
+            if (not scope.wanted or not regions.isdisjoint(each.regions))
+            and (each.level != "channel" or scope.covers_channel(roster.dimensions.channel(each.id)))
+        ),
+        details=StoreDetails(by_store, verdict.expected),
+        unjudged=verdict.unjudged,
+        yardstick=verdict.yardstick,
+        rankings=tuple(_rankings(by_store, flags, chosen)),
+        measured=measured,
+        gap=total - int(sales.amounts.sum()),
+    )
 
-    @property
-    def _is_net(self) -> bool:
-        return self.business.headline == "net"
 
-    def _amounts(self, within: Mask | bool) -> Ints:
-        return self.rollup.by_store(SALES, within) - self._is_net * self.rollup.by_store(REFUNDS, within)
+def _with_slipping(verdict: Anomalies, recent: Recent | None) -> list[Flag]:
+    """Today's trouble comes first, and stands for a store that has both."""
+    taken = {each.store for each in verdict.flags}
+    slipping = [
+        each
+        for each in (recent.flags if recent else ())
+        if each.store not in taken and verdict.standings[each.store] != Standing.IN_INCIDENT
+    ]
+    return sorted((*verdict.flags, *slipping), key=lambda each: each.kind == "high")
 
-    def _listed(self) -> Mask:
-        """A store that sent nothing is the one most worth seeing."""
-        rollup, roster = self.rollup, self.roster
-        in_scope = rollup.stores_among(rollup.chosen) if roster.scope.has_channels else roster.is_covered
-        flagged = np.isin(np.arange(len(in_scope)), [flag.store for flag in self.from_history.verdict.flags])
-        is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed | flagged
-        return rollup.stores_among(rollup.has_rows) | (in_scope & is_owed)
 
-    def _leaders(
-        self, group: Group, within: Mask, flags: dict[int, Flag], comparison: Comparison | None
-    ) -> Ranking:
-        rollup, own = self.rollup, self._amounts(within)
-        chosen = self.measured.chosen
-        values = self.measured.within(chosen, iter([rollup]), within) if chosen else None
+def _listed(by_store: Summary, flags: Sequence[Flag]) -> Mask:
+    """A store that sent nothing is the one most worth seeing."""
+    roster, indicator = by_store.grouping.roster, by_store.sales.indicators[0] or STORE_HOUR
+    is_owed = (roster.is_listed & roster.is_open) | roster.has_just_closed
+    is_owed[[each.store for each in flags]] = True
+    in_scope = roster.is_covered
+    if roster.scope.has_channels:
+        in_scope = by_store.grouping.add_up(np.ones(len(roster.axes[indicator]), np.bool_), indicator)
+    return by_store.sales.has_rows | (in_scope & is_owed)
+
+
+def _rankings(by_store: Summary, flags: Mapping[int, Flag], chosen: Measure | None) -> Iterator[Ranking]:
+    indicator, roster = by_store.sales.indicators[0], by_store.grouping.roster
+    has_groups = indicator is not None and CHANNEL in indicator.ids
+    summary = summarise(by_store.days, by_store.query, ("id", "channel_group")) if has_groups else by_store
+    sales, count = summary.sales, summary.grouping.shape[1]
+    places = {
+        summary.key(each).get("channel_group", "other"): each for each in range(count * bool(summary.size))
+    }
+    has_sold = sales.has_rows | (summary.compared[1].has_rows if summary.compared else False)
+    is_part = has_sold.reshape(-1, count).sum(axis=1) > 1
+    for group in (each for each in Group if each.value in places):
+        own, values = np.s_[places[group.value] :: count], sales.value(chosen) if chosen else None
         order, ranks = rank(
-            values.floats if values else own,
-            rollup.stores_among(within & rollup.has_rows),
-            self.roster.id_order,
+            (values.floats if values else sales.amounts)[own], sales.has_rows[own], roster.id_order
         )
         leaders = tuple(
             StoreLine(
                 place,
-                self.roster.stores[store],
-                int(own[store]),
-                comparison.change_within(
-                    rollup.indicator_day.indicator, within & (rollup.axes.store == store)
-                )
-                if comparison and not chosen
-                else None,
+                roster.stores[store],
+                sales.amounts.item(cell := store * count + places[group.value]),
+                None if values else known(summary.change[cell]),
                 flags.get(store),
-                values.at(store) if values else None,
+                values.at(cell) if values else None,
+                bool(is_part[store]),
             )
             for store, place in zip(order[:LEADERS].tolist(), ranks[:LEADERS].tolist(), strict=True)
         )
-        return Ranking(group, leaders, len(order))
+        if leaders:
+            yield Ranking(group, leaders, len(order))
 
-    def _movement(self, listed: Mask, order: Ints, ranks: Ints) -> tuple[Ints, int | None]:
-        rollup, gained = self.rollup, np.zeros(len(listed), np.int64)
-        slot = (self.cut.settled(self.roster) - _LEAST_MINUTES_OF_MOVEMENT) // 60
-        has_hours = rollup.indicator_day.indicator.has_hours
-        if self.cut.is_whole_day or slot < 1 or not has_hours or self.measured.chosen:
-            return gained, None
-        by_series = np.zeros(len(rollup.axes), np.int64)
-        refunds = rollup.indicator_day.indicator.values.index(REFUNDS)
-        for block in (block for place, block in rollup.indicator_day.blocks.items() if place < slot):
-            by_series[: block.width] += (block.values[0] - self._is_net * block.values[refunds])[
-                : len(by_series)
-            ]
-        before = sum_by(rollup.axes.store, by_series * rollup.chosen, len(listed))
-        gained[order] = np.searchsorted(np.sort(-before[order]), -before[order]) + 1 - ranks
-        # A store that had sold nothing had no rank to move from.
-        return gained * (before != 0), self.business.calendar.hour_of(slot)
 
-    def _region_target(self, region: str, amount: int) -> TargetProgress | None:
-        roster, known, of_today = self.roster, self.from_history, 1.0 if self.cut.is_whole_day else None
-        period, scope = known.period, roster.scope.at("region", region)
-        if (outlook := known.outlook) and STORE in outlook.indicator.ids:
-            regions = roster.region_numbers[roster.axes[outlook.indicator].store]
-            of_today = outlook.share_done(regions == roster.dimensions.regions.index(region))
-        due = known.share_due(scope, of_today) if period.later or not self.cut.is_whole_day else None
-        return progress(known.targets.of(period, scope), amount, due)
+def _movement(by_store: Summary, order: Ints, ranks: Ints) -> tuple[Ints, int | None]:
+    days, roster, gained = by_store.days, by_store.grouping.roster, np.zeros(by_store.size, np.int64)
+    slot = (days.cut.settled(roster) - _LEAST_MINUTES_OF_MOVEMENT) // 60
+    indicator = by_store.sales.indicators[0] or STORE_HOUR
+    if days.cut.is_whole_day or slot < 1 or not indicator.has_hours:
+        return gained, None
+    hours = sums_by_hour(days, roster.scope, days.book.day, ("id",)).amounts.reshape(SLOTS, -1)
+    before = by_store.sales.amounts - hours[slot:].sum(axis=0)
+    gained[order] = np.searchsorted(np.sort(-before[order]), -before[order]) + 1 - ranks
+    # A store that had sold nothing had no rank to move from.
+    return gained * (before != 0), days.business.calendar.hour_of(slot)

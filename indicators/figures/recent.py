@@ -3,14 +3,19 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from indicators.anomalies.findings import Flag
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Floats, Mask
-from indicators.model.contract import Indicator
-from indicators.trends.slipping import began, slumps
+from indicators.arrays import Floats, Mask
+from indicators.engine.days import Days, once_per_version
+from indicators.engine.sums import Sums, sums_by_day
+from indicators.model.calendar import ONE_DAY
+from indicators.model.dimensions import Scope
+from indicators.model.period import days_from
+from indicators.trends.slipping import RECENT_DAYS, USUAL_DAYS, began, slumps
 
 WEEKS = 8
 # A step smaller than this, beside what was expected, is not dated.
@@ -33,12 +38,10 @@ class Shift:
 class Recent:
     """Of the whole chain, so that a store has one flag on every screen."""
 
-    def __init__(self, days: list[date], indicator: Indicator, by_series: Floats, roster: Roster) -> None:
-        self.days, self.indicator, self.by_series = days, indicator, by_series
-        stores, count = roster.axes[indicator].store, len(roster.stores)
+    def __init__(self, days: list[date], by_store: Sums) -> None:
+        self.days, roster = days, by_store.grouping.roster
         # Days × stores.
-        self.sales: Floats = np.array([np.bincount(stores, each, count) for each in by_series])
-        self.sales[np.isnan(by_series).all(axis=1)] = np.nan
+        self.sales: Floats = by_store.floats.reshape(len(days), -1)
         found = slumps(self.sales)
         self.expected, self._slipping = found.expected, found.is_slipping & roster.is_open
 
@@ -94,7 +97,37 @@ class Recent:
             for day in np.flatnonzero(is_odd)[::-1].tolist()
         ]
 
-    def weeks(self, series: Mask) -> tuple[float, ...]:
-        """Sales on an average day of each, oldest first. Those before the first with figures are left out."""
-        days = np.ma.masked_invalid(self.by_series[-7 * WEEKS :, series].sum(axis=1)).reshape(WEEKS, 7)
-        return tuple(days.mean(axis=1).compressed().tolist())
+
+def recent_days(last: date) -> list[date]:
+    return days_from(last - (USUAL_DAYS + RECENT_DAYS - 1) * ONE_DAY, last)
+
+
+def recent_of(days: Days, scope: Scope) -> Recent | None:
+    return None if scope.hour is not None else _recent(days)
+
+
+@once_per_version
+def recent_sales(days: Days, scope: Scope, by: tuple[str, ...] = ()) -> Floats:
+    """Days × groups, over the last weeks. A day with no figures is NaN."""
+    return sums_by_day(days, scope, _whole_days(days)[-7 * WEEKS :], by).floats.reshape(7 * WEEKS, -1)
+
+
+def weekly(sales: Floats) -> tuple[float, ...]:
+    """Sales on an average day of each week, oldest first. Those with no figures are left out."""
+    return tuple(np.ma.masked_invalid(sales).reshape(WEEKS, 7).mean(axis=1).compressed().tolist())
+
+
+def _whole_days(days: Days) -> list[date]:
+    book = days.book
+    return recent_days(book.day if days.cut.is_whole_day and not book.is_fragment else book.day - ONE_DAY)
+
+
+@once_per_version
+def _recent(days: Days) -> Recent | None:
+    by_store = sums_by_day(days, Scope(), dates := _whole_days(days), ("id",))
+    return _of_sums(dates, by_store) if days.knows(dates) and by_store else None
+
+
+@cached(LRUCache(2), key=lambda dates, by_store: (dates[-1], by_store.version), lock=Lock())
+def _of_sums(dates: list[date], by_store: Sums) -> Recent:
+    return Recent(dates, by_store)

@@ -1,16 +1,18 @@
 """One store's day: its hours beside the expected band, and what its gap is made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from indicators.anomalies.findings import Expected
-from indicators.figures.rollup import Rollup
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Floats, Mask
+from indicators.arrays import Floats, Mask
+from indicators.engine.roster import Roster
+from indicators.engine.summary import Summary, summarise
+from indicators.engine.sums import Sums, sums_by_hour
 from indicators.model.calendar import SLOTS
-from indicators.model.contract import CHANNEL, ORDERS, REFUNDS, SALES, Field
+from indicators.model.contract import ORDERS, SALES
 from indicators.model.dimensions import Channel
 from indicators.model.money import SCALE
 
@@ -38,35 +40,25 @@ class StoreDetail:
 
 
 class StoreDetails:
-    """Works a store out only when it is asked for.
+    """Works a store out only when it is asked for."""
 
-    `settled` counts the hours that every channel is in for.
-    """
-
-    def __init__(
-        self, rollup: Rollup, roster: Roster, expected: Expected | None, settled: int, *, net: bool
-    ) -> None:
-        self._rollup, self._roster, self._net, self.settled = rollup, roster, net, settled
-        can_answer = expected and not (roster.scope.has_channels and expected.channel is None)
+    def __init__(self, by_store: Summary, expected: Expected | None) -> None:
+        self._by_store, self._days, self._roster = by_store, by_store.days, by_store.grouping.roster
+        # The hours that every channel is in for.
+        self.settled = self._days.cut.settled(self._roster) // 60
+        can_answer = expected and not (self._roster.scope.has_channels and expected.channel is None)
         self._expected = expected if can_answer else None
 
     @cached_property
     def trading_slots(self) -> range:
         """From the first hour with a sale in the scope to the last that is settled."""
-        selling = [slot for slot, block in self._rollup.indicator_day.blocks.items() if block.values[0].any()]
+        selling = np.flatnonzero(self._hours.of(SALES).reshape(SLOTS, -1).any(axis=1)).tolist()
         return range(min(selling, default=0), min(self.settled, max(selling, default=0) + 1))
 
     def hours(self, store: int) -> tuple[int, ...]:
         """By slot. Empty when the feed has no hours."""
-        indicator_day, sums = self._rollup.indicator_day, [0] * SLOTS
-        if not indicator_day.indicator.has_hours:
-            return ()
-        sales, refunds = (indicator_day.indicator.values.index(each) for each in (SALES, REFUNDS))
-        for series in np.flatnonzero(self._series(store)).tolist():
-            for slot, block in indicator_day.blocks.items():
-                if series < block.width:
-                    sums[slot] += int(block.values[sales, series] - self._net * block.values[refunds, series])
-        return tuple(sums)
+        has_hours = self._hours or not self._days.book.indicator_days
+        return tuple(self._hours.amounts.reshape(SLOTS, -1)[:, store].tolist()) if has_hours else ()
 
     def running_gap(self, store: int) -> tuple[float, ...]:
         """All that is expected of it, plus its lead or less its lag after each settled hour."""
@@ -79,26 +71,21 @@ class StoreDetails:
         return tuple((due.sum() + np.cumsum([0, *(sold - due)[first:]])).tolist())
 
     def of(self, store: int) -> StoreDetail:
-        rollup, series = self._rollup, self._series(store)
-
-        def total(field: Field) -> int:
-            return int(rollup.by_series(field)[series].sum())
-
-        has_refunds = rollup.indicator_day.carries(REFUNDS, len(series)).any() and total(SALES) > 0
-        channels = (
-            rollup.axes.channel[series].tolist() if CHANNEL in rollup.indicator_day.indicator.ids else []
-        )
+        """Its refund rate and its channels are of the whole period."""
+        days, query, totals = self._days, self._by_store.query, self._by_store.sales.totals(store)
+        today = summarise(days, replace(query, period="day", first=None), ("id",)).sales
+        has_rows = summarise(days, query, ("id", "channel")).sales.has_rows.reshape(self._by_store.size, -1)
         return StoreDetail(
-            self.hours(store),
-            self._band(store) if rollup.indicator_day.indicator.has_hours else (),
-            self._gap(store, total(SALES) - self._net * total(REFUNDS), total(ORDERS)),
-            total(REFUNDS) / total(SALES) if has_refunds else None,
-            tuple(self._roster.channels[each] for each in dict.fromkeys(channels)),
+            hours := self.hours(store),
+            self._band(store) if hours else (),
+            self._gap(store, today.amounts.item(store), today.of(ORDERS).item(store)),
+            totals.refunds / totals.sales if totals.refunds is not None and totals.sales > 0 else None,
+            tuple(compress(self._roster.channels, has_rows[store])),
         )
 
-    def _series(self, store: int) -> Mask:
-        series: Mask = (self._rollup.axes.store == store) & self._rollup.chosen
-        return series
+    @cached_property
+    def _hours(self) -> Sums:
+        return sums_by_hour(self._days, self._roster.scope, self._days.book.day, ("id",))
 
     def _lanes(self, store: int) -> Mask | None:
         if self._expected is None:

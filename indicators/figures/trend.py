@@ -1,20 +1,23 @@
 """A period day by day beside its baseline, and where it is heading."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 import numpy as np
 
+from indicators.arrays import Floats
+from indicators.engine.days import Days, once_per_version
+from indicators.engine.summary import Summary, summarise
+from indicators.engine.sums import Sums, sums_by_day
 from indicators.figures.comparison import growth
-from indicators.figures.past import Past
+from indicators.figures.outlook import outlook_of
 from indicators.figures.projection import Projection
-from indicators.ledger.catalog import Floats
-from indicators.model.business import Baseline, Business
 from indicators.model.calendar import ONE_DAY
+from indicators.model.dimensions import Scope
 from indicators.model.measures import Measure
 from indicators.model.period import Period, days_from
+from indicators.model.query import Query
 from indicators.trends.close import RECENT_DAYS, Forecast, forecast
 
 # A campaign's days to come may stray this far from its pace so far, before its own days say more.
@@ -33,6 +36,8 @@ class DayLine:
     # For a day that is not over.
     projected: float | None
     is_open: bool
+    # Of the measure that is charted, on both days.
+    values: tuple[Decimal | None, Decimal | None] = (None, None)
 
     @property
     def change(self) -> float | None:
@@ -47,30 +52,57 @@ class Trend:
     days: tuple[DayLine, ...]
     missing: tuple[date, ...]
     unclosed: tuple[date, ...]
-    # Of a measure, on any day that is known.
-    value_on: Callable[[Measure, date], Decimal | None]
 
 
-def days_ahead(period: Period, past: Past, business: Business, *, is_over: bool) -> Forecast | None:
+def trend_of(
+    total: Summary, last_day: Summary | None, measure: Measure | None, *, projects: bool
+) -> tuple[Projection | None, Trend]:
+    """With the period's close. `last_day` is None if that day has no total."""
+    days, period, scope, is_over = total.days, total.period, total.query.scope, total.days.cut.is_whole_day
+    sold, outlook = last_day.sales.amounts.item() if last_day else 0, outlook_of(days.slow, scope)
+    own = outlook.projection if outlook and sold else None
+    # The day's projection is a few seconds older than its total.
+    own = own and Projection(*(max(each, sold) for each in vars(own).values()))
+    projection, ahead = None, np.zeros(0)
+    if projects and (amount := total.sales.amounts.item()):
+        rest = _days_ahead(days.slow, scope, period)
+        projection, ahead = _period_close(period, amount, rest, None if is_over else (sold, own))
+    lines, place = list(_day_lines(days.slow, total.query, measure)), len(period.earlier)
+    last = _on_day(last_day.sales, 0, measure) if last_day else (None, None, None)
+    lines[place] = replace(
+        lines[place],
+        amount=last[0],
+        net=last[1],
+        is_open=not is_over,
+        values=(last[2], lines[place].values[1]),
+    )
+    for place, each in enumerate(ahead.tolist(), len(lines) - len(ahead)):
+        lines[place] = replace(lines[place], projected=each)
+    missing = days.missing(period.days[: len(period.earlier) + (not period.is_one_day)])
+    return projection, Trend(tuple(lines), missing, days.unclosed(period.earlier))
+
+
+@once_per_version
+def _days_ahead(days: Days, scope: Scope, period: Period) -> Forecast | None:
     """From the first day that is not over to the period's end."""
-    first = period.day + ONE_DAY if is_over else period.day
+    first, business = period.day + ONE_DAY if days.cut.is_whole_day else period.day, days.business
     if first > period.last or period.kind in ("day", "range"):
         return None
     if period.kind == "campaign":
-        return _at_the_paired_pace(period, first, past, business)
-    days = days_from(first - RECENT_DAYS * ONE_DAY, period.last)
-    theirs = list(map(business.anniversary, days))
-    if not past.knows([each for each in (*days, *theirs) if each < first]):
+        return _at_the_paired_pace(days, scope, period, first)
+    dates = days_from(first - RECENT_DAYS * ONE_DAY, period.last)
+    paired = list(map(business.anniversary, dates))
+    if not days.knows([each for each in (*dates, *paired) if each < first]):
         return None
-    weekdays = (np.array([day.weekday() for day in each]) for each in (days, theirs))
-    return forecast(past.amounts(days[:RECENT_DAYS]), past.amounts(theirs), *weekdays)
+    ours, theirs = (sums_by_day(days, scope, each).floats for each in (dates[:RECENT_DAYS], paired))
+    return forecast(ours, theirs, *(np.array([day.weekday() for day in each]) for each in (dates, paired)))
 
 
-def _at_the_paired_pace(period: Period, first: date, past: Past, business: Business) -> Forecast | None:
-    """On its first day there is no pace yet but that day's own, which `period_close` applies."""
+def _at_the_paired_pace(days: Days, scope: Scope, period: Period, first: date) -> Forecast | None:
+    """On its first day there is no pace yet but that day's own, which `_period_close` applies."""
     done = (first - period.first).days
-    ours = past.amounts(period.days[:done])
-    theirs = past.amounts([business.paired_day(each) or date.min for each in period.days])
+    paired = [days.business.paired_day(each) or date.min for each in period.days]
+    ours, theirs = (sums_by_day(days, scope, each).floats for each in (period.days[:done], paired))
     if not (np.concatenate([ours, theirs]) > 0).all():
         return None
     paces = np.log(ours / theirs[:done])
@@ -79,7 +111,7 @@ def _at_the_paired_pace(period: Period, first: date, past: Past, business: Busin
     return Forecast(theirs[done:] * pace, float(_CAMPAIGN_REACH * spread))
 
 
-def period_close(
+def _period_close(
     period: Period, sold: int, ahead: Forecast | None, today: tuple[int, Projection | None] | None
 ) -> tuple[Projection | None, Floats]:
     """With each day that is not over. `today` is an open last day's sales and its own projection."""
@@ -100,27 +132,26 @@ def period_close(
     return Projection(*(round(sold + max(rest + each, 0)) for each in (-reach, 0, reach))), days
 
 
-def day_lines(
-    period: Period,
-    last: tuple[int, int] | None,
-    baseline: Baseline | None,
-    past: Past,
-    projected: Floats,
-    *,
-    is_over: bool,
-) -> tuple[DayLine, ...]:
-    """`last` is the last day's amount and its net. `projected` ends with the period."""
-    paired = dict(zip(period.days, (*baseline.days, *baseline.later) if baseline else (), strict=False))
-    coming = dict(zip(period.days[::-1], projected[::-1].tolist(), strict=False))
-    sold = {each: (past.amount(each), past.amount(each, is_net=True)) for each in period.earlier}
-    return tuple(
-        DayLine(
-            day,
-            *(last if last and day == period.day else sold.get(day, (None, None))),
-            paired.get(day),
-            past.amount(paired[day]) if day in paired else None,
-            coming.get(day),
-            day == period.day and not is_over,
+@once_per_version
+def _day_lines(days: Days, query: Query, measure: Measure | None) -> tuple[DayLine, ...]:
+    """With nothing yet of the last day's own, nor of those to come."""
+    period, baseline = days.period(query), summarise(days, query).baseline
+    paired = (*baseline.days, *baseline.later) if baseline else ()
+    ours, theirs = (sums_by_day(days, query.scope, each) for each in (period.earlier, paired))
+    if query.like_for_like and (alike := summarise(days, query, ("day",)).alike):
+        ours, theirs = alike
+    lines = []
+    for place, day in enumerate(period.days):
+        (amount, net, value), (before, _net, then) = (
+            _on_day(each, place, measure) for each in (ours, theirs)
         )
-        for day in period.days
-    )
+        other = paired[place] if place < len(paired) else None
+        lines.append(DayLine(day, amount, net, other, before, None, False, (value, then)))
+    return tuple(lines)
+
+
+def _on_day(sums: Sums, place: int, measure: Measure | None) -> tuple[int | None, int | None, Decimal | None]:
+    """Its amount, its net sales and the measure."""
+    if place >= len(sums.spans) or not (sums.is_answered[place] or sums.spans[place].last):
+        return None, None, None
+    return sums.amounts.item(place), sums.net.item(place), sums.value(measure).at(place) if measure else None

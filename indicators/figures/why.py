@@ -1,35 +1,26 @@
 """Why a period differs from its baseline: what moved unlike the rest, and orders against their size."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from indicators.details.products import Seller
-from indicators.figures.comparison import Comparison, Side
-from indicators.figures.past import Past
-from indicators.figures.recent import Recent
-from indicators.figures.roster import Roster
-from indicators.ledger.catalog import Floats, Ints, Mask
-from indicators.model.business import Baseline, Business
-from indicators.model.contract import CHANNEL, STORE
-from indicators.model.period import Period
+from indicators.arrays import Ints, Mask
+from indicators.engine.days import Days, once_per_version
+from indicators.engine.summary import Summary, summarise
+from indicators.engine.sums import Sums, sums_by_day
+from indicators.engine.trading import trading_of
+from indicators.figures.comparison import Side
+from indicators.figures.recent import Recent, recent_of
+from indicators.model.business import Baseline
+from indicators.model.contract import ORDERS
+from indicators.model.query import Query
 from indicators.trends.drivers import Segment, segments
-
-# A store that traded on fewer days than this, of those in the other period, was shut for the rest.
-_SHUT_BELOW = 0.85
-# With fewer orders a day, a day with none is chance.
-_LEAST_DAILY_ORDERS = 8
-_LEAST_DAYS = 7
-_LEAST_BRANDS = 3
-# Orders differ in size, which adds to the noise of their number. Brands are too few to show their own.
-_ORDER_SPREAD, _BRAND_SPREAD = 1.3, 0.04
 
 
 @dataclass(frozen=True)
 class Driver:
-    # An attribute of stores, `store`, `channel`, `brand`, `opened` or `closed`.
+    # An attribute of stores, `store`, `channel`, `brand`, `opened`, `closed` or `refit`.
     dimension: str
     id: str
     name: str
@@ -43,6 +34,8 @@ class Driver:
     is_by_order_count: bool | None = None
     # Some of its parts are in another driver.
     is_remainder: bool = False
+    # What it sold in the baseline.
+    before: int = 0
 
 
 @dataclass(frozen=True)
@@ -65,153 +58,122 @@ class Why:
     def others(self) -> int:
         return self.change - sum(each.amount for each in self.drivers)
 
+    @property
+    def in_order(self) -> list[Driver]:
+        """Those that moved as the whole did come first."""
+        return sorted(self.drivers, key=lambda each: each.amount * self.change <= 0)
 
-def explain(
-    comparison: Comparison,
-    period: Period,
-    past: Past,
-    recent: Recent | None,
-    roster: Roster,
-    business: Business,
-) -> Why | None:
-    change = comparison.change
-    if not (comparison.sides and comparison.parts) or change.our_amount is None or not change.their_amount:
+    @property
+    def is_from_the_rest(self) -> bool:
+        """Every driver went the other way."""
+        return bool(self.drivers and self.change) and all(
+            each.amount * self.change <= 0 for each in self.drivers
+        )
+
+
+@once_per_version
+def explain(days: Days, query: Query) -> Why | None:
+    total, recent = summarise(days, query), recent_of(days, query.scope)
+    if total.baseline is None or total.compared is None or not total.compared[1].amounts.item():
         return None
-    (ours, theirs), (now, then) = comparison.sides, comparison.parts
-    whole = change.our_amount - change.their_amount
+    ours, theirs = map(Side.of, total.compared)
+    whole = total.compared[0].amounts.item() - total.compared[1].amounts.item()
     refunds = whole - round(ours.sales) + round(theirs.sales)
     orders = (
         round((ours.orders / theirs.orders - 1) * theirs.sales) if ours.orders and theirs.orders else None
     )
-    drivers: tuple[Driver, ...] = ()
-    if now.indicator == then.indicator:
-        codes, names = _dimensions(now, roster, business)
-        apart = (
-            _opened_and_closed(now, then, period, change.baseline, past, roster)
-            if STORE in now.indicator.ids
-            else {}
-        )
-        found = segments(now.amounts, then.amounts, codes, apart)
-        drivers = tuple(_driver(each, names, now, then, recent, roster) for each in found)
-    shift = recent.weakness(roster.is_covered) if recent and roster.scope.wanted else None
-    size = None if orders is None else whole - refunds - orders
+    shift = recent.weakness(total.grouping.roster.is_covered) if recent and query.scope.wanted else None
     return Why(
         whole,
-        drivers,
+        _drivers(total, total.baseline, recent),
         orders,
-        size,
+        None if orders is None else whole - refunds - orders,
         refunds,
         shift.since if shift else None,
-        _unpaired(period, change.baseline, past),
+        _unpaired(total, total.baseline),
     )
 
 
-def _unpaired(period: Period, baseline: Baseline, past: Past) -> int:
-    pairs = zip(period.earlier, baseline.days, strict=False)
-    return sum(
-        (past.amount(ours) or 0) - (past.amount(theirs) or 0)
-        for ours, theirs in pairs
-        if past.missing([ours, theirs])
+def _unpaired(total: Summary, baseline: Baseline) -> int:
+    pairs = [
+        each for each in zip(total.period.earlier, baseline.days, strict=False) if total.days.missing(each)
+    ]
+    ours, theirs = (
+        sums_by_day(total.days, total.query.scope, [each[side] for each in pairs]) for side in (0, 1)
     )
+    return sum((ours.amounts - theirs.amounts).tolist())
 
 
-def with_brands(why: Why, brands: Sequence[Seller], average_order: int | None) -> Why:
-    """Brands overlap places, so they are the drivers only when no place stands out."""
-    known = [each for each in brands if each.baseline is not None]
-    if len(known) < _LEAST_BRANDS:
-        return why
-    now, then = np.array([(each.amount, each.baseline) for each in known], np.float64).T
-    chance = _ORDER_SPREAD * np.sqrt(
-        max(average_order or 0, 0) * (1 / np.maximum(now, 1) + 1 / np.maximum(then, 1))
-    )
-    drivers = tuple(
-        Driver(
-            "brand",
-            str(own.id),
-            own.name or "",
-            round(now[each.code] - then[each.code]),
-            round(each.unexpected),
+def _drivers(total: Summary, baseline: Baseline, recent: Recent | None) -> tuple[Driver, ...]:
+    """From the finest parts that both sides can be split into."""
+    for by in (("id", "channel"), ("id",), ("channel",)):
+        summary = summarise(total.days, total.query, by)
+        if (sides := summary.compared) and sides[0].indicators == sides[1].indicators:
+            parts = _Parts(summary, *sides)
+            found = segments(parts.now, parts.then, parts.codes, parts.apart(baseline))
+            return tuple(parts.driver(each, recent) for each in found)
+    return ()
+
+
+class _Parts:
+    """Each is a store, a channel, or a store in a channel, that has figures on either side."""
+
+    def __init__(self, summary: Summary, ours: Sums, theirs: Sums) -> None:
+        self._summary, cells = summary, np.flatnonzero(ours.has_rows | theirs.has_rows)
+        self.now, self.then = (each.floats[cells] for each in (ours, theirs))
+        self._orders = [each.of(ORDERS)[cells] for each in (ours, theirs)]
+        roster, (stores, channels) = summary.grouping.roster, np.divmod(cells, summary.grouping.shape[1])
+        # Each part's group in each dimension, and the groups' ids. The narrowest come first.
+        self.codes, self._ids = dict[str, Ints](), dict[str, list[str]]()
+        if "id" in summary.by:
+            self.codes["store"], self._ids["store"] = stores, [each.id for each in roster.stores]
+            for name in roster.dimensions.groupings(summary.days.business.hierarchy[::-1]):
+                self._ids[name], of_store = roster.codes(name)
+                self.codes[name] = of_store[stores]
+        if "channel" in summary.by:
+            self.codes["channel"], self._ids["channel"] = channels, [each.id for each in roster.channels]
+
+    def apart(self, baseline: Baseline) -> dict[str, Mask]:
+        """Stores that traded on one side of some pair of days, and not on the other."""
+        if "store" not in self.codes:
+            return {}
+        found = trading_of(self._summary.days).changes(self._summary.period, baseline)
+        return {name: stores[self.codes["store"]] for name, stores in found.items()}
+
+    def driver(self, segment: Segment, recent: Recent | None) -> Driver:
+        (dimension, code), members, roster = (
+            self._narrowest(segment),
+            segment.members,
+            self._summary.grouping.roster,
         )
-        for each in segments(
-            now, then, {"brand": np.arange(len(known))}, {}, np.maximum(chance, _BRAND_SPREAD)
+        own = self._ids[dimension][code] if dimension in self._ids else dimension
+        names = {"store": roster.dimensions.store(own).name, "channel": roster.dimensions.channel(own).name}
+        stores = np.unique(self.codes["store"][members]).tolist() if "store" in self.codes else []
+        shift = recent and dimension in self._ids and recent.shift(stores, is_fall=segment.unexpected < 0)
+        sold, before = self.now[members].sum(), self.then[members].sum()
+        counts = [each[part].sum() for part in (members, ~members) for each in self._orders]
+        is_by_count = None
+        if all(counts) and sold > 0 and (due := sold - segment.unexpected) > 0:
+            is_by_count = bool(
+                np.log(counts[0] / counts[1] * counts[3] / counts[2]) / np.log(sold / due) > 0.5
+            )
+        return Driver(
+            dimension,
+            own,
+            names.get(dimension, own),
+            round(float(sold - before)),
+            round(segment.unexpected),
+            tuple(roster.stores[each].id for each in stores),
+            shift.since if shift else None,
+            is_by_count,
+            segment.is_remainder,
+            round(float(before)),
         )
-        for own in [known[each.code]]
-    )
-    if not why.drivers:
-        return replace(why, drivers=drivers)
-    return replace(
-        why,
-        brand=next((each for each in drivers[:1] if each.unexpected * why.drivers[0].unexpected > 0), None),
-    )
 
-
-def _dimensions(
-    side: Side, roster: Roster, business: Business
-) -> tuple[dict[str, Ints], dict[str, list[str]]]:
-    """Each series' group in each, and the groups' ids. The narrowest come first."""
-    axes, codes, ids = roster.axes[side.indicator], dict[str, Ints](), dict[str, list[str]]()
-    if STORE in side.indicator.ids:
-        codes["store"], ids["store"] = axes.store, [each.id for each in roster.stores]
-        for name in roster.dimensions.groupings(business.hierarchy[::-1]):
-            ids[name], of_store = roster.codes(name)
-            codes[name] = of_store[axes.store]
-    if CHANNEL in side.indicator.ids:
-        codes["channel"], ids["channel"] = axes.channel, [each.id for each in roster.channels]
-    return codes, ids
-
-
-def _opened_and_closed(
-    now: Side, then: Side, period: Period, baseline: Baseline, past: Past, roster: Roster
-) -> dict[str, Mask]:
-    if roster.scope.products or roster.scope.hour is not None:
-        # A store that sold none of a brand, or nothing in an hour, has not closed.
-        stores, is_part = roster.axes[now.indicator].store, now.has_sold | then.has_sold
-        opened = ~roster.was_open_on(min(baseline.days)) & roster.is_open
-        return {"opened": opened[stores] & is_part, "closed": ~roster.is_open[stores] & is_part}
-    sells, sold = (each.by_store(each.has_sold, roster) > 0 for each in (now, then))
-    opened = sells & ~(sold & roster.was_open_on(min(baseline.days)))
-    closed = sold & ~roster.is_open
-    if len(period.earlier) + 1 >= _LEAST_DAYS:
-        ours, theirs = (
-            _share_of_days(each, now, past, roster) for each in (period.earlier, baseline.earlier)
-        )
-        orders = np.maximum(*(each.by_store(each.order_counts, roster) for each in (now, then)))
-        is_busy = (orders >= _LEAST_DAILY_ORDERS * len(period.earlier)) | (now.orders is None)
-        opened |= sells & is_busy & (theirs < _SHUT_BELOW * ours)
-        closed |= sold & (~sells | (is_busy & (ours < _SHUT_BELOW * theirs)))
-    stores, is_part = roster.axes[now.indicator].store, now.has_sold | then.has_sold
-    return {"opened": opened[stores] & is_part, "closed": (closed & ~opened)[stores] & is_part}
-
-
-def _share_of_days(days: Sequence[date], side: Side, past: Past, roster: Roster) -> Floats:
-    stores, count = roster.axes[side.indicator].store, len(roster.stores)
-    traded = past.days_traded(days, side.indicator)
-    most = np.zeros(count)
-    np.maximum.at(most, stores, traded)
-    return most / max(float(most.max(initial=0)), 1)
-
-
-def _driver(
-    segment: Segment, ids: dict[str, list[str]], now: Side, then: Side, recent: Recent | None, roster: Roster
-) -> Driver:
-    dimension, members, axes = segment.dimension, segment.members, roster.axes[now.indicator]
-    own = ids[dimension][segment.code] if dimension in ids else dimension
-    names = {"store": roster.dimensions.store(own).name, "channel": roster.dimensions.channel(own).name}
-    stores = np.unique(axes.store[members]).tolist() if STORE in now.indicator.ids else []
-    shift = recent and dimension in ids and recent.shift(stores, is_fall=segment.unexpected < 0)
-    sold, before = now.amounts[members].sum(), then.amounts[members].sum()
-    counts = [each.order_counts[part].sum() for part in (members, ~members) for each in (now, then)]
-    is_by_count = None
-    if all(counts) and sold > 0 and (due := sold - segment.unexpected) > 0:
-        is_by_count = bool(np.log(counts[0] / counts[1] * counts[3] / counts[2]) / np.log(sold / due) > 0.5)
-    return Driver(
-        dimension,
-        own,
-        names.get(dimension, own),
-        round(float(sold - before)),
-        round(segment.unexpected),
-        tuple(roster.stores[each].id for each in stores),
-        shift.since if shift else None,
-        is_by_count,
-        segment.is_remainder,
-    )
+    def _narrowest(self, segment: Segment) -> tuple[str, int]:
+        """A country that has only one store in view is better known as that store."""
+        for name, codes in self.codes.items() if segment.dimension in self.codes else ():
+            code = int(codes[segment.members][0])
+            if code >= 0 and np.array_equal(codes == code, segment.members):
+                return name, code
+        return segment.dimension, segment.code

@@ -7,17 +7,13 @@ from dataclasses import dataclass
 from threading import Lock
 
 import numpy as np
-from numpy.typing import NDArray
 
+from indicators.arrays import Ints
 from indicators.model.contract import CHANNEL, PREFERENCE, STORE, Field, Indicator
 
 MOST_SERIES = 250_000
 # Kept for the open days, so that junk in history cannot shut out a store that opens today.
 SPARE_SERIES = 50_000
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 # The minute within the hour (plus 60 in the repeated hour when clocks go back, and 120 for each further
 # way in which one source pads the same ids), then the ids.

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from indicators.ledger.catalog import Catalog, Ints
+from indicators.arrays import Ints
+from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.calendar import Calendar

@@ -10,7 +10,7 @@ from indicators.ledger.ledger import IndicatorDays
 from indicators.model.calendar import Calendar
 from indicators.model.contract import PREFERENCE, Field, Indicator, RouteName
 from indicators.model.dimensions import Dimensions
-from indicators.snapshot.doubts import Loss, Reason
+from indicators.model.doubts import Loss, Reason
 
 
 class Beat(NamedTuple):

@@ -2,19 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import count
+from operator import or_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask
 from indicators.model.calendar import SLOTS
-from indicators.model.contract import SALES_VALUES, Field, Indicator
+from indicators.model.contract import COST, SALES_VALUES, Field, Indicator
 
 # No day's sales come near it, and a campaign of days that are below it can be added up in 64 bits.
 _HUGE = 2.0**57
 _ALL_FIELDS = ~np.uint32(0)
-_OWN_FIELDS = _ALL_FIELDS << np.uint32(len(SALES_VALUES))
+_OWN_FIELDS = _ALL_FIELDS << np.uint32(SALES_VALUES.index(COST))
+# Each stands for rows that never change, so that their sums can be kept without keeping them.
+VERSIONS = count()
+
+
+def bit_of(wanted: Field, indicator: Indicator) -> int:
+    return 1 << indicator.values.index(wanted) if wanted in indicator.values else 0
+
+
+def lacking_bits(sales: NDArray[Any], present: NDArray[Any]) -> NDArray[np.uint32]:
+    """Those of the fields that each row lacks. With no sales, it has no orders or units to lack."""
+    lacking: NDArray[np.uint32] = np.where(sales != 0, _ALL_FIELDS, _OWN_FIELDS) * (present != 0) & ~present
+    return lacking
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +38,7 @@ class HourBlock:
 
     values: Ints
     present: NDArray[np.uint32]
+    version: int = field(default_factory=VERSIONS.__next__, init=False)
 
     @property
     def width(self) -> int:
@@ -43,10 +59,16 @@ class HourBlock:
 
     @property
     def lacking(self) -> NDArray[np.uint32]:
-        """The bits of the fields that each row lacks. With no sales, it has no orders or units to lack."""
-        owed = np.where(self.values[0] != 0, _ALL_FIELDS, _OWN_FIELDS) * (self.present != 0)
-        lacking: NDArray[np.uint32] = owed & ~self.present
-        return lacking
+        return lacking_bits(self.values[0], self.present)
+
+    @cached_property
+    def sent(self) -> int:
+        """The bits of the fields that some row has."""
+        return int(np.bitwise_or.reduce(self.present, initial=0))
+
+    @cached_property
+    def lacked(self) -> int:
+        return int(np.bitwise_or.reduce(self.lacking, initial=0))
 
     def total(self, row: int) -> int:
         return int(self.values[row].sum(dtype=object if self.is_huge else np.int64))
@@ -58,8 +80,6 @@ class IndicatorDay:
 
     indicator: Indicator
     blocks: Mapping[int, HourBlock]
-    # Fields that only some of the days in a sum have.
-    unknown: frozenset[Field] = frozenset()
     _sums: dict[Field, Ints] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -74,12 +94,16 @@ class IndicatorDay:
     def rows(self) -> int:
         return sum(block.rows for block in self.blocks.values())
 
-    @property
+    @cached_property
     def sent(self) -> int:
-        """The bits of the fields that some row has."""
-        return int(
-            np.bitwise_or.reduce([np.bitwise_or.reduce(each.present) for each in self.blocks.values()])
-        )
+        return reduce(or_, (each.sent for each in self.blocks.values()), 0)
+
+    @cached_property
+    def version(self) -> tuple[int, ...]:
+        return tuple(each.version for each in self.blocks.values())
+
+    def of_slot(self, slot: int) -> "IndicatorDay":
+        return IndicatorDay(self.indicator, {slot: self.blocks[slot]} if slot in self.blocks else {})
 
     def grid(self, wanted: Field, width: int) -> Ints:
         """Slots × series. An indicator without hours has everything in slot 0."""
@@ -101,20 +125,18 @@ class IndicatorDay:
             self._sums[wanted] = sums
         return sums
 
-    def carries(self, wanted: Field, width: int) -> Mask:
-        """Series with at least one row that has the field."""
-        sent = np.zeros(width, np.uint32)
+    def has_rows(self, width: int) -> Mask:
+        found = np.zeros(width, np.uint32)
         for block in self.blocks.values():
-            sent[: block.width] |= block.present[:width]
-        return (sent & self._bit(wanted)).astype(np.bool_)
+            found[: block.width] |= block.present[:width]
+        return found.astype(np.bool_)
+
+    def carries(self, wanted: Field) -> bool:
+        return bool(self.sent & bit_of(wanted, self.indicator))
 
     def lacks(self, wanted: Field, width: int) -> Mask:
         """Series with a row that lacks the field."""
-        lacking, bit = np.zeros(width, np.bool_), self._bit(wanted)
-        for block in self.blocks.values():
+        lacking, bit = np.zeros(width, np.bool_), bit_of(wanted, self.indicator)
+        for block in (each for each in self.blocks.values() if not bit or each.lacked & bit):
             lacking[: block.width] |= (block.lacking & bit if bit else block.values[0])[:width] != 0
         return lacking
-
-    def _bit(self, wanted: Field) -> int:
-        is_known = wanted in self.indicator.values and wanted not in self.unknown
-        return 1 << self.indicator.values.index(wanted) if is_known else 0

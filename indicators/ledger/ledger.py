@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from indicators.ledger.catalog import Ints, Mask, SeriesKey
+from indicators.arrays import Ints, Mask
+from indicators.ledger.catalog import SeriesKey
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import Indicator

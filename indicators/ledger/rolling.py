@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from indicators.ledger.catalog import Axes, Catalog, Ints
-from indicators.ledger.folding import DayTotals, known_fields, summed_block
+from indicators.arrays import Ints
+from indicators.ledger.catalog import Axes, Catalog
+from indicators.ledger.day_totals import DayTotals, known_fields, summed_block
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.ledger.ledger import IndicatorDays
 from indicators.model.contract import COARSE, STORE_HOUR, Indicator, Kind

@@ -8,7 +8,7 @@ from typing import Literal
 
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY, Calendar
-from indicators.model.measures import Measures
+from indicators.model.measures import Measure, Measures
 from indicators.model.period import ONE_WEEK, FiscalCalendar, Period, PeriodKind, days_from
 
 USUAL_WEEKS = 8
@@ -16,7 +16,7 @@ LONGEST_CAMPAIGN_DAYS = 62
 # Whole weeks, so that a Saturday meets a Saturday.
 ONE_YEAR = timedelta(days=364)
 
-BaselineKind = Literal["campaign", "last_week", "yesterday", "last_year", "previous"]
+BaselineKind = Literal["campaign", "last_week", "yesterday", "last_year", "previous", "target"]
 # Two campaigns are this far apart if one is last year's of the other.
 ABOUT_A_YEAR = range(300, 431)
 
@@ -100,6 +100,10 @@ class Business:
     # Moving feasts. Like a campaign, each is compared with its paired days, but it has no view of its own.
     feasts: tuple[Campaign, ...] = ()
 
+    @property
+    def headline_measure(self) -> Measure:
+        return self.measures.by_name["net" if self.headline == "net" else "sales"]
+
     def with_occasions(self, occasions: Sequence[Campaign | Event]) -> "Business":
         """With those that were set in a window. Where campaigns clash, the settings' own stands."""
         campaigns = list(self.campaigns)
@@ -146,6 +150,12 @@ class Business:
 
     def baselines_of(self, period: Period) -> list[Baseline]:
         """Best first."""
+        if period.shift:
+            shifted = _pairing(period, "previous", [each - period.shift * ONE_DAY for each in period.days])
+            return [
+                *(each for each in self.baselines_of(replace(period, shift=0)) if each.kind != "previous"),
+                shifted,
+            ]
         if period.is_one_day:
             return self.baselines(period.day)
         if period.kind != "campaign":

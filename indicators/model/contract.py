@@ -52,6 +52,11 @@ class Indicator:
         return replace(self, values=self.values + summed) if summed and self.values == SALES_VALUES else self
 
     @property
+    def as_written(self) -> tuple[Field, ...]:
+        """Cost and a site's own fields. They are summed over sales and refunds alike, and come last."""
+        return self.values[self.values.index(COST) :] if COST in self.values else ()
+
+    @property
     def key(self) -> tuple[Field, ...]:
         return (self.period, *self.ids) if self.period else self.ids
 
@@ -93,12 +98,13 @@ NEW_MEMBER_SALES = Field(
     "The part of `member_sales` paid by those who joined that day, or during the campaign.",
 )
 LAST_ORDER_AT = Field("last_order_at", Kind.INSTANT, "When the newest order was paid.")
+COST = Field("cost", Kind.MONEY, "What the goods that were sold had cost, less those that came back.")
 BEAT_AT = Field("beat_at", Kind.INSTANT, "When the channel's order system wrote this beat.")
 COMPLETE_THROUGH = Field("complete_through", Kind.INSTANT, "Through what time the channel's orders are in.")
 ON_HAND = Field("on_hand", Kind.QUANTITY, "Units that are there to sell.")
 COUNTED_AT = Field("counted_at", Kind.INSTANT, "When that was last known to be so.")
 
-SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT)
+SALES_VALUES = (SALES, REFUNDS, ORDERS, UNITS, DISCOUNT, MEMBER_SALES, NEW_MEMBER_SALES, LAST_ORDER_AT, COST)
 # A row that leaves one of these out had none. Without any other, a sum is unknown.
 ABSENT_MEANS_NONE = (REFUNDS, MEMBER_SALES, NEW_MEMBER_SALES)
 
@@ -110,7 +116,7 @@ TOTAL_DAY = Indicator("total_day", DAY, (), SALES_VALUES)
 CHANNEL_DAY = Indicator("channel_day", DAY, (CHANNEL,), SALES_VALUES)
 STORE_DAY = Indicator("store_day", DAY, (STORE,), SALES_VALUES)
 TOTAL_HOUR = Indicator("total_hour", HOUR, (), SALES_VALUES)
-SKU_DAY = Indicator("sku_day", DAY, (SKU, STORE, CHANNEL), (SALES, REFUNDS, UNITS, DISCOUNT))
+SKU_DAY = Indicator("sku_day", DAY, (SKU, STORE, CHANNEL), (SALES, REFUNDS, UNITS, DISCOUNT, COST))
 MEMBER_DAY = Indicator("member_day", DAY, (MEMBER, STORE, CHANNEL), (SALES, REFUNDS, ORDERS))
 STOCK = Indicator("stock", None, (SKU, WAREHOUSE), (ON_HAND, COUNTED_AT))
 

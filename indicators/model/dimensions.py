@@ -1,5 +1,6 @@
 """Stores, channels and targets. They are joined when figures are shown, never stored with them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
@@ -8,9 +9,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
+from indicators.arrays import Mask
 from indicators.language import _
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.contract import CHANNEL, STORE, Field
+from indicators.model.measures import FLOOR_AREA
 
 
 class Group(StrEnum):
@@ -19,9 +22,12 @@ class Group(StrEnum):
     OTHER = "other"
 
 
+Level = Literal["chain", "region", "channel", "store"]
+
 _OWN_ATTRIBUTES = ("id", "name", "region", "city", "manager")
 CHANNEL_ATTRIBUTES = ("channel", "channel_group", "channel_name")
 PRODUCT_ATTRIBUTES = ("brand", "category", "sku")
+_FLOOR_AREA = re.compile(r"^(?:floor|selling|sales|trading)_?(?:area|space)|sq_?(?:m|ft)|m[2²]|面积")
 
 
 def attribute_name(header: str) -> str:
@@ -129,14 +135,15 @@ class Scope:
             return replace(self, channel=value, where=others)
         return replace(self, where=others if value is None else (*others, (attribute, value)))
 
+    def everywhere(self) -> "Scope":
+        """With no filter on stores."""
+        return replace(
+            self, region=None, where=tuple(each for each in self.where if each[0] not in self.wanted)
+        )
+
     def elsewhere(self, attribute: str, value: str) -> "Scope":
         """The same channels, products and hour, in another place or channel."""
-        kept = tuple(
-            each for each in self.where if each[0] not in self.wanted or attribute in CHANNEL_ATTRIBUTES
-        )
-        return replace(self, region=self.region if attribute in CHANNEL_ATTRIBUTES else None, where=kept).at(
-            attribute, value
-        )
+        return (self if attribute in CHANNEL_ATTRIBUTES else self.everywhere()).at(attribute, value)
 
     def level_in(self, hierarchy: Sequence[str]) -> str:
         """The attribute to group by: the one under the deepest that has been narrowed to one value."""
@@ -148,8 +155,18 @@ class Scope:
 class TargetKey:
     # A day, or the name of a campaign or of another period.
     period: date | str
-    level: Literal["chain", "region", "channel", "store"] = "chain"
+    level: Level = "chain"
     id: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class SoldOn:
+    """On which days each store made a sale."""
+
+    days: Sequence[date]
+    stores: Sequence[str]
+    # Days × stores.
+    has_sold: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +178,8 @@ class Dimensions:
     occasions: tuple[Campaign | Event, ...] = ()
     # Stores that are known only from old orders, and of which no sales are expected.
     dormant: frozenset[str] = frozenset()
+    # Order files can say this of all their days at once.
+    sold: SoldOn | None = None
 
     def store(self, store_id: str) -> Store:
         return self.stores.get(store_id) or Store(store_id, store_id)
@@ -179,6 +198,12 @@ class Dimensions:
         names = dict.fromkeys([*_OWN_ATTRIBUTES, *(name for each in stores for name in each.others)])
         found = {name: frozenset(filter(None, (each.attribute(name) for each in stores))) for name in names}
         return {name: values for name, values in found.items() if values}
+
+    def attribute_called(self, name: str) -> str | None:
+        """A list may call its floor area by several names, and add the unit."""
+        if name in self.attributes or name != FLOOR_AREA:
+            return name if name in self.attributes else None
+        return next((each for each in self.attributes if _FLOOR_AREA.search(each)), None)
 
     def unknown_levels(self, hierarchy: Sequence[str]) -> list[str]:
         """A sentence for each level that no store has. A list need not have the usual ones."""
@@ -211,10 +236,9 @@ class Dimensions:
         return frozenset(each.period for each in self.targets)
 
     @cached_property
-    def store_targets(self) -> Mapping[date | str, Mapping[str, int]]:
-        """By period, and then by the store's id."""
-        found: dict[date | str, dict[str, int]] = {}
+    def targets_by_level(self) -> Mapping[tuple[Level, date | str], Mapping[str, int]]:
+        """By level and period, and then by id."""
+        found: dict[tuple[Level, date | str], dict[str, int]] = {}
         for key, amount in self.targets.items():
-            if key.level == "store":
-                found.setdefault(key.period, {})[key.id] = amount
+            found.setdefault((key.level, key.period), {})[key.id] = amount
         return found

@@ -30,6 +30,8 @@ class Period:
     day: date
     last: date
     name: str = ""
+    # How many days back its previous period lies, where it was opened from a longer one.
+    shift: int = 0
 
     @property
     def is_one_day(self) -> bool:

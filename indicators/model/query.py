@@ -3,12 +3,49 @@
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 
-from indicators.model.business import BaselineKind
-from indicators.model.dimensions import Scope
-from indicators.model.period import PeriodKind
+from indicators.model.business import Baseline, BaselineKind, Business
+from indicators.model.dimensions import PRODUCT_ATTRIBUTES, Scope
+from indicators.model.period import WEEKDAYS, Period, PeriodKind
 
-# What a click on something leads to: the arguments of `Query.narrowed`.
-Narrowing = tuple[str, *tuple[str, ...]]
+MOST_LEVELS = 4
+_TIMES = {"weekday": WEEKDAYS, "hour": tuple(map(str, range(24)))}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Of the Explore page."""
+
+    # Its rows, outermost first, and its columns.
+    by: tuple[str, ...] = ()
+    across: str | None = None
+    # With none, it is the query's own.
+    measures: tuple[str, ...] = ()
+    # With 0, every row is listed.
+    top: int = 0
+    # The key of a column. With none, time runs forwards and other rows are best first.
+    sorted_by: str = ""
+    is_ascending: bool = False
+    is_chart: bool = False
+    # Narrows it to a weekday or an hour.
+    times: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.by) > MOST_LEVELS or len(set(self.dimensions)) < len(self.dimensions):
+            raise ValueError(f"a view has up to {MOST_LEVELS} levels of rows, and names each dimension once")
+        if self.top < 0 or not all(value in _TIMES.get(name, ()) for name, value in self.times):
+            raise ValueError("a view's top rows or its times are out of range")
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return (*self.by, *filter(None, [self.across]))
+
+    @property
+    def has_products(self) -> bool:
+        return any(each in PRODUCT_ATTRIBUTES for each in self.dimensions)
+
+    @property
+    def has_hours(self) -> bool:
+        return "hour" in (*self.dimensions, *dict(self.times))
 
 
 @dataclass(frozen=True)
@@ -28,22 +65,47 @@ class Query:
     speed: float = 0
     # Another part of the chain, to stand beside the scope.
     beside: Scope | None = None
+    # Counts each store only on the days on which it can be compared with the baseline.
+    like_for_like: bool = False
+    # How many days back the previous period lies. With 0, it is the usual one.
+    shift: int = 0
+    layout: Layout = field(default_factory=Layout)
 
     @property
     def is_rewound(self) -> bool:
         return self.at is not None or self.speed > 0
 
+    def period_through(self, day: date, business: Business) -> Period | None:
+        """None if it asks for a campaign, and none has that day."""
+        period = business.period(self.period, day, self.first)
+        return period and replace(period, shift=self.shift)
+
+    def opening(self, part: Period, whole: Period, baseline: Baseline | None) -> "Query":
+        """Part of its period, set against the same days as it is there."""
+        query = self.over(part.kind, part.day, part.first if part.kind == "range" else None)
+        if baseline is None or whole.is_one_day or not whole.first <= part.first <= whole.day:
+            return query
+        if baseline.kind != "previous":
+            return replace(query, baseline=baseline.kind)
+        return replace(query, baseline="previous", shift=(whole.first - baseline.days[0]).days)
+
     def over(self, period: PeriodKind, day: date | None, first: date | None = None) -> "Query":
         """The same filters, over other days."""
         scope = self.scope if period == "day" else replace(self.scope, hour=None)
-        return replace(self, scope=scope, period=period, day=day, first=first, at=None, speed=0)
+        return replace(self, scope=scope, period=period, day=day, first=first, at=None, speed=0, shift=0)
 
     def narrowed(self, attribute: str, *values: str) -> "Query":
         """To a day, a clock hour, or any of an attribute's values. With none, that filter is lifted."""
         if attribute == "day":
             return self.over("day", date.fromisoformat(values[0]))
+        if attribute == "like_for_like":
+            return replace(self, like_for_like=bool(values))
         if attribute == "hour":
             return replace(self, scope=replace(self.scope, hour=int(values[0]) if values else None))
         scope = self.scope.at(attribute, values[0] if len(values) == 1 else None)
         several = [(attribute, each) for each in values if len(values) > 1]
         return replace(self, scope=replace(scope, where=(*scope.where, *several)))
+
+
+# What a click on something leads to: the arguments of `Query.narrowed`, or else a whole query.
+Narrowing = tuple[str, *tuple[str, ...]] | Query

@@ -11,8 +11,8 @@ from indicators.details.stock import Stock
 from indicators.figures.figures import Figures
 from indicators.model.contract import RouteName
 from indicators.model.dimensions import Channel
+from indicators.model.doubts import Doubt, Reason
 from indicators.model.period import days_from
-from indicators.snapshot.doubts import Doubt, Reason
 from indicators.snapshot.snapshot import Snapshot, State
 
 About = Literal["figure", "baseline"]

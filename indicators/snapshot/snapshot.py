@@ -8,16 +8,17 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from indicators.anomalies.follow_up import DeskState
-from indicators.details.answers import Answer
+from indicators.details.answers import DETAIL_PAGES, Answer
+from indicators.details.brand_drivers import with_brands
 from indicators.details.products import Products, Seller
 from indicators.figures.figures import Figures
-from indicators.figures.why import Why, with_brands
+from indicators.figures.why import Why
 from indicators.model.business import Business
 from indicators.model.contract import Link, RouteName
 from indicators.model.dimensions import Channel, Scope
+from indicators.model.doubts import Checked, Doubt
 from indicators.model.period import Period
-from indicators.model.query import Query
-from indicators.snapshot.doubts import Checked, Doubt
+from indicators.model.query import Narrowing, Query
 from indicators.snapshot.row_count import RowCount
 from indicators.snapshot.sources import Sources
 
@@ -162,6 +163,29 @@ class Snapshot:
         notes = {store: replace(note, text="", by=MASK) for store, note in self.desk.notes.items()}
         return replace(self, is_masked=True, desk=replace(self.desk, notes=notes, log=()))
 
+    def opened_by(self, link: Narrowing) -> Query:
+        query = link if isinstance(link, Query) else self.query.narrowed(*link)
+        if not isinstance(link, Query) and link[0] == "day" and query.day and self.figures:
+            day = Period("day", query.day, query.day, query.day)
+            return self.query.opening(day, self.period, self.figures.total.baseline)
+        return query
+
+    def itemised(self, page: str) -> Answer | None:
+        """The answer of a page whose figures come from the tables of details, and so have their own age."""
+        answer = self.details.get(page)
+        is_own = page in DETAIL_PAGES or (
+            page == "explore" and answer and answer.ask.query.layout.has_products
+        )
+        return answer if is_own else None
+
+    @property
+    def explored(self) -> Query:
+        """With what Explore shows where nothing has been chosen."""
+        layout, known = self.query.layout, self.figures.roster.dimensions.attributes if self.figures else {}
+        by = layout.by if layout.dimensions else (self.level if self.level in known else "store",)
+        measures = layout.measures or (self.query.measure or self.business.headline_measure.name,)
+        return replace(self.query, layout=replace(layout, by=by, measures=measures))
+
     def detail(self, kind: type[Found]) -> Found | None:
         results = (each.result for each in self.details.values() if self.figures)
         return next((each for each in results if isinstance(each, kind)), None)
@@ -184,7 +208,11 @@ class Snapshot:
             return ()
         theirs = sum(each.baseline or 0 for each in products.brands)
         is_compared = figures.change and _is_near(theirs, figures.change.their_amount or 0)
-        return [each if is_compared else replace(each, baseline=None) for each in products.brands if each.id]
+        return [
+            each if is_compared else replace(each, baseline=None, change=None)
+            for each in products.brands
+            if each.id
+        ]
 
     @cached_property
     def why(self) -> Why | None:
@@ -194,7 +222,7 @@ class Snapshot:
 
     @property
     def period(self) -> Period:
-        found = self.business.period(self.query.period, self.day, self.query.first)
+        found = self.query.period_through(self.day, self.business)
         return found or Period("day", self.day, self.day, self.day)
 
     @property

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from indicators.checks.agreement import LinkComparison
 from indicators.language import _
 from indicators.model.contract import Link, RouteName
 from indicators.model.dimensions import Channel
-from indicators.snapshot.agreement import LinkComparison
-from indicators.snapshot.doubts import Acceptance, Check, Checked, Doubt, Outcome, Witness
+from indicators.model.doubts import Acceptance, Check, Checked, Doubt, Outcome, Witness
 from indicators.snapshot.screens import Screen
 
 _JOB_SILENCE_MILLISECONDS = 30_000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 
 # Days before the first one to come, that the level and the weekdays are taken from.
 RECENT_DAYS = 56

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
 
 MOST_DRIVERS = 5
 _MOST_SOUGHT = 10
@@ -17,7 +17,7 @@ _LEAST_EVIDENCE = 3
 # A move counts in full once it is well beyond this many times the spread among groups of its kind.
 _ORDINARY, _LEAST_GROUPS = 8, 8
 # Openings and closures are mostly known of, so they are less news than their size.
-_NEWS = {"opened": 0.02, "closed": 0.1}
+_NEWS = {"opened": 0.02, "closed": 0.1, "refit": 0.1}
 # Of the baseline, and of the largest driver.
 _LEAST_SHARE, _LEAST_BESIDE_LARGEST = 0.0003, 0.05
 _LEAST_IN_BAND = 50

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Mask
+from indicators.arrays import Floats, Mask
 
 RECENT_DAYS, USUAL_DAYS = 14, 56
 _LEAST_PEERS = 5

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from datasource.sql.database import Database
+from datasource.connections.database import Database
 from indicators.ledger.daybook import Beats
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_HOUR

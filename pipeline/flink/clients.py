@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable
 
-from datasource.kafka.access import KafkaAccess
+from datasource.connections.database import Database
+from datasource.connections.kafka_access import KafkaAccess
 from datasource.problem import Problem
-from datasource.sql.database import Database
 
 # The prefix under which Flink's connector has Kafka's classes.
 SHADED = "org.apache.flink.kafka.shaded."

@@ -9,7 +9,7 @@ from string import Template
 
 from datasource.sql.late_changes import UNDATED
 from indicators.model.calendar import ONE_DAY
-from indicators.model.contract import Field
+from indicators.model.contract import COST, Field
 from pipeline.flink.connector import connector, heartbeat_schema
 from pipeline.flink.line_events import EPOCH, line_events, order_row, unknown_fields
 from pipeline.flink.old_orders import unjoined_events
@@ -34,7 +34,7 @@ def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]
         f"heartbeat-{each.name}.sql": heartbeat_schema(plan.shape, each) for each in systems if each.declared
     }
     if len(files) < len(systems):
-        files["orders.sql"] = orders_schema(plan.shape, plan.naming.summed)
+        files["orders.sql"] = orders_schema(plan.shape, plan.naming.as_written)
     files |= {
         f"connector-{each.name}.json": json.dumps(connector(plan, each), indent=2, ensure_ascii=False) + "\n"
         for each in systems
@@ -45,7 +45,7 @@ def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]
     return files | {LAUNCHER.name: LAUNCHER.read_text(encoding="utf-8")}
 
 
-def orders_schema(shape: Shape, summed: Sequence[Field] = ()) -> str:
+def orders_schema(shape: Shape, summed: Sequence[Field] = (COST,)) -> str:
     lanes = ", ".join(f"(name, {lane})" for lane in range(shape.partitions))
     return Template((_SQL / "orders.sql").read_text(encoding="utf-8")).substitute(
         sum_sql(summed), lane_rows=lanes
@@ -59,7 +59,7 @@ def _layers(plan: Plan, systems: Sequence[OrderSystem], job: str) -> str:
         f"THEN {_number(each.first_day)}"
         for each in plan.business.campaigns
     )
-    own = sum_sql(plan.naming.summed)
+    own = sum_sql(plan.naming.as_written)
     values = {
         **own,
         "job": job,

@@ -91,7 +91,7 @@ def _arm(plan: Plan, system: OrderSystem, declared: Declaration, part: OrderTabl
     """Each version of a line meets each of its header. The newest pair is chosen later."""
     header = declared.header if part.header else None
     counts = " AND ".join(f"{'h' if each is header else 'p'}.counts" for each in declared.deciders(part))
-    summed = [each.name for each in plan.naming.summed]
+    summed = [each.name for each in plan.naming.as_written]
 
     def cell(field: str) -> str:
         owner = declared.owner(part, field)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
+from datasource.connections.database import Database
+from datasource.connections.kafka_access import KafkaAccess
 from datasource.decode.naming import Naming
-from datasource.kafka.access import KafkaAccess
-from datasource.sql.database import Database
 from indicators.model.business import Business
 from pipeline.scan.declaration import Declaration, released_schema
 from pipeline.scan.order_system import OrderSystem
@@ -72,4 +72,4 @@ class Plan:
     unknown: frozenset[str] = frozenset()
 
     def tables_of(self, system: OrderSystem) -> Declaration:
-        return system.declared or released_schema([each.name for each in self.naming.summed])
+        return system.declared or released_schema([each.name for each in self.naming.as_written])

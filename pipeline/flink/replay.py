@@ -2,7 +2,7 @@
 
 import asyncio
 
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, partitions_of
+from datasource.connections.kafka_access import REQUEST_TIMEOUT_SECONDS, partitions_of
 from datasource.problem import Problem
 from indicators.model.calendar import ONE_DAY
 from pipeline.flink.plan import Plan

@@ -8,7 +8,7 @@ from indicators.model.contract import Field, Kind
 from indicators.model.money import LARGEST_LINE
 from pipeline.scan.line_sums import Column, LineSums
 
-# For each of a site's own measures.
+# For cost, and each of a site's own measures.
 _FOR_EACH = {
     "own_columns": "  `{name}` {type},\n",
     "own_of_line": ", l.`{name}`",

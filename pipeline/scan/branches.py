@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from pymysql.constants import FIELD_TYPE as MYSQL
 from sqlalchemy.exc import DBAPIError
 
+from datasource.connections.database import verbatim
 from datasource.problem import Problem
-from datasource.sql.database import verbatim
 from pipeline.scan import unions
 from pipeline.scan.order_system import OrderSystem
 from pipeline.schema.column_types import WALL_TIME

@@ -6,7 +6,7 @@ from typing import Any
 
 from datasource.files.orders.lines import Lines, wall_of
 from datasource.files.orders.sums import add_up, line_values
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from indicators.model.business import Business
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import (

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import numpy as np
 
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask
 from indicators.model.calendar import ONE_DAY
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 
-from datasource.sql.database import Database
+from datasource.connections.database import Database
 from pipeline.scan.declaration import Declaration
 
 SCAN_TIMEOUT_SECONDS = 60

@@ -11,15 +11,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from datasource.connections.cancellable import Cancellable
+from datasource.connections.database import verbatim
+from datasource.connections.drivers import session_offset, set_session_offset
 from datasource.decode import values
 from datasource.problem import Problem
-from datasource.sql.cancellable import Cancellable
-from datasource.sql.database import verbatim
-from datasource.sql.drivers import session_offset, set_session_offset
 from indicators.model import money
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_HOUR, Calendar
-from indicators.model.contract import CHANNEL_MINUTE, ORDERS, STORE_HOUR, Indicator, Kind
+from indicators.model.contract import CHANNEL_MINUTE, COST, LAST_ORDER_AT, ORDERS, STORE_HOUR, Indicator, Kind
 from pipeline.scan.branches import Branch, ColumnKind, find_branches
 from pipeline.scan.first_sales import FirstSales
 from pipeline.scan.order_system import SCAN_TIMEOUT_SECONDS, OrderSystem
@@ -27,7 +27,7 @@ from pipeline.scan.statements import Statements
 from pipeline.scan.windows import Window, instant_windows, wall_windows
 from pipeline.schema.result_writer import Results, Rows
 
-_HOUR_SUMS = [each.name for each in STORE_HOUR.values if each.kind is not Kind.INSTANT]
+_HOUR_SUMS = [each.name for each in STORE_HOUR.values if each not in (LAST_ORDER_AT, COST)]
 _MINUTE_SUMS = [each.name for each in CHANNEL_MINUTE.values]
 
 # By an order's hash: its store, its channel and the minute of its first sale.
@@ -194,7 +194,7 @@ class Scan:
         self, connection: sa.Connection, asked: Statements, start: datetime, results: Results, orders: _Orders
     ) -> None:
         hour, window, clock = start.replace(minute=0), asked.window, Calendar(asked.window.zone)
-        own, count = [each.name for each in self.business.measures.summed], len(_HOUR_SUMS)
+        own, count = [each.name for each in self.business.measures.as_written], len(_HOUR_SUMS)
         found: Sequence[Any] = connection.execute(
             asked.by_store(_HOUR_SUMS, self._new_from(asked, hour), own)
         ).all()
@@ -248,13 +248,13 @@ def merge(parts: Iterable[Results]) -> Results:
 
 def add_row(rows: Rows, indicator: Indicator, key: tuple[Any, ...], row: tuple[Any, ...]) -> None:
     if held := rows.get(key):
-        length = len(indicator.values)
+        length = len(indicator.values) - len(indicator.as_written)
         row = (
             *(
                 b if a is None else a if b is None else max(a, b) if field.kind is Kind.INSTANT else a + b
-                for field, a, b in zip(indicator.values, held, row, strict=False)
+                for field, a, b in zip(indicator.values[:length], held, row, strict=False)
             ),
-            # A site's own measure is unknown if either part lacks it.
+            # Cost, or a site's own measure, is unknown if either part lacks it.
             *(None if None in pair else sum(pair) for pair in zip(held[length:], row[length:], strict=True)),
         )
     rows[key] = row

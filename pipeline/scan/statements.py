@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from indicators.model import money
+from indicators.model.contract import COST
 from pipeline.scan.branches import Branch, ColumnKind
 from pipeline.scan.line_sums import ZERO, Column, LineSums
 from pipeline.scan.windows import Window
@@ -27,7 +28,7 @@ class Statements:
         return self._grouped(
             ("store_id", "channel"),
             *self._sums(names, new_from),
-            *map(self._own_sum, own),
+            *(self._own_sum(each).label(f"{each}_sum") for each in own),
             sa.func.max(sa.case((self._adds.is_sale, self.branch.on_session_clock("paid_at")))),
             sa.func.count(sa.case((is_absurd, ZERO))),
             sa.func.max(sa.case((is_absurd, amount))),
@@ -67,6 +68,7 @@ class Statements:
         line, parts = self._line, self._adds.parts
         sums = {name: _sum(each) for name, each in parts.items()}
         sums["orders"] = sa.func.count(self._adds.paid_order.distinct()) if self._counts_orders else ZERO
+        sums |= {COST.name: self._own_sum(COST.name)} if COST.name in names else {}
         if "member_sales" in parts and "member_joined" in line:
             is_new = line["member_joined"] >= sa.literal(new_from)
             sums["new_member_sales"] = _sum(sa.case((is_new, parts["member_sales"])))
@@ -74,9 +76,9 @@ class Statements:
 
     def _own_sum(self, name: str) -> Column:
         if name not in self._line:
-            return sa.null().label(f"{name}_sum")
+            return sa.null()
         part, lacking = self._adds.own(name)
-        return sa.case((sa.func.count(lacking) == ZERO, _sum(part))).label(f"{name}_sum")
+        return sa.case((sa.func.count(lacking) == ZERO, _sum(part)))
 
     def _is_member(self) -> sa.ColumnElement[bool]:
         """A blank id is a guest's."""

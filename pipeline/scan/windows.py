@@ -7,7 +7,7 @@ makes of them, read as that date's wall-clock times, on a server with no zone ta
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from datasource.sql.drivers import session_offset
+from datasource.connections.drivers import session_offset
 
 _MOMENT = timedelta(microseconds=1)
 

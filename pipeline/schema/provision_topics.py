@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
+from datasource.connections.kafka_access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.decode.naming import Naming
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess
 from datasource.problem import Problem
 from indicators.model.contract import STORE
 from pipeline.schema.tables import indicators_of

@@ -1,7 +1,8 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from datetime import date, datetime
+from itertools import compress
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +11,7 @@ from datasource.problem import Problem
 from datasource.sql.late_changes import LateChange
 from indicators.ledger.daybook import Beats
 from indicators.model.calendar import ONE_HOUR
-from indicators.model.contract import CHANNEL, HEARTBEAT, SALES, STORE, STORE_HOUR, Indicator, Link
+from indicators.model.contract import CHANNEL, COST, HEARTBEAT, SALES, STORE, STORE_HOUR, Indicator, Link
 from pipeline.schema.tables import ResultSchema
 
 # Key fields to value fields, both in the contract's order. Money is in 1/10,000 units.
@@ -33,9 +34,8 @@ class ResultWriter:
 
     def __init__(self, schema: ResultSchema, link: Link) -> None:
         self._tables = {indicator: table for (indicator, own), table in schema.results.items() if own is link}
-        # The columns that are read and written. A site's own measures come last in a scan's rows.
-        self._names = {each: [column.key for column in table.c][:-1] for each, table in self._tables.items()}
-        self._places: Sequence[int] | None = None
+        # Columns that `schema` has yet to add, which must not stop a failover.
+        self._absent: set[sa.Column[Any]] = set()
         self.schema = schema
         if STORE_HOUR not in self._tables:
             raise Problem(
@@ -54,8 +54,6 @@ class ResultWriter:
         for indicator, rows in results.items():
             if indicator in self._tables:
                 within = self._between(indicator, hour, hour + ONE_HOUR)
-                if indicator == STORE_HOUR and (places := self._places):
-                    rows = {key: tuple(row[each] for each in places) for key, row in rows.items()}
                 if channels is not None:
                     within &= self._of_channels(indicator, channels)
                 self._replace(connection, indicator, rows, within)
@@ -73,13 +71,11 @@ class ResultWriter:
             or indicator is HEARTBEAT
             or table.name in inspector.get_table_names(table.schema)
         }
-        # A measure that `schema` has yet to add must not stop a failover.
-        table, names = self._tables[STORE_HOUR], self._names[STORE_HOUR]
-        if (own := names[len(STORE_HOUR.fields) :]) and self._places is None:
-            existing = {each["name"] for each in inspector.get_columns(table.name, table.schema)}
-            kept = [each for each in names if each not in own or table.c[each].name in existing]
-            self._names[STORE_HOUR] = kept
-            self._places = [names.index(each) - len(STORE_HOUR.key) for each in kept[len(STORE_HOUR.key) :]]
+        for indicator, table in self._tables.items():
+            if indicator.as_written:
+                existing = {each["name"] for each in inspector.get_columns(table.name, table.schema)}
+                optional = list(table.c)[list(table.c.keys()).index(COST.name) : -1]
+                self._absent |= {each for each in optional if each.name not in existing}
 
     def check_permission(self, connection: sa.Connection) -> None:
         """By statements that touch no row."""
@@ -156,7 +152,15 @@ class ResultWriter:
         return False
 
     def _columns(self, indicator: Indicator) -> list[sa.Column[Any]]:
-        return [self._tables[indicator].c[each] for each in self._names[indicator]]
+        """Less `updated_at`."""
+        return [each for each in list(self._tables[indicator].c)[:-1] if each not in self._absent]
+
+    def as_stored(self, indicator: Indicator, rows: Rows) -> Rows:
+        """Less the values that its table has no column for."""
+        is_kept = [
+            each not in self._absent for each in list(self._tables[indicator].c)[len(indicator.key) : -1]
+        ]
+        return rows if all(is_kept) else {key: tuple(compress(row, is_kept)) for key, row in rows.items()}
 
     def _period(self, indicator: Indicator) -> sa.ColumnElement[Any]:
         return self._tables[indicator].c[indicator.key[0].name]
@@ -171,7 +175,7 @@ class ResultWriter:
         self, connection: sa.Connection, indicator: Indicator, rows: Rows, within: sa.ColumnElement[bool]
     ) -> None:
         held = self._read(connection, indicator, within)
-        changes = changes_between(held, rows)
+        changes = changes_between(held, self.as_stored(indicator, rows))
         self._change(connection, indicator, changes, [key for key in changes if key in held], within)
 
     def _read(self, connection: sa.Connection, indicator: Indicator, within: sa.ColumnElement[bool]) -> Rows:
@@ -186,7 +190,7 @@ class ResultWriter:
         outdated: list[tuple[Any, ...]],
         within: sa.ColumnElement[bool],
     ) -> None:
-        table, names = self._tables[indicator], self._names[indicator]
+        table, names = self._tables[indicator], [each.key for each in self._columns(indicator)]
         key = sa.tuple_(*(table.c[each.name] for each in indicator.key))
         for first in range(0, len(outdated), _KEYS_PER_DELETE):
             connection.execute(

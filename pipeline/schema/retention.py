@@ -11,11 +11,11 @@ from datetime import date
 import sqlalchemy as sa
 from aiokafka import AIOKafkaProducer
 
+from datasource.connections.kafka_access import REQUEST_TIMEOUT_SECONDS, KafkaAccess, partitions_of
 from datasource.decode import values
 from datasource.decode.naming import Naming
-from datasource.kafka.access import REQUEST_TIMEOUT_SECONDS, KafkaAccess, partitions_of
 from datasource.kafka.extraction import key_record
-from datasource.kafka.registry.codec import Codec, Topic
+from datasource.kafka.formats.codec import Codec, Topic
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, ONE_HOUR, Calendar
 from indicators.model.contract import INDICATORS, Indicator

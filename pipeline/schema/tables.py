@@ -9,10 +9,10 @@ from sqlalchemy.types import TypeEngine
 from datasource.decode.dimension_rows import OCCASION_SPEC
 from datasource.decode.naming import Naming
 from datasource.details.segments import EXPORT_TABLE
+from datasource.fleet.screens import OWN_SCREENS, SCREEN_TABLE
+from datasource.fleet.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
 from datasource.sql.late_changes import LATE_ORDER_TABLE, LATE_TABLE
-from datasource.sql.note_exchange import NOTE_TABLE
-from datasource.sql.screens import OWN_SCREENS, SCREEN_TABLE
-from datasource.sql.switch_table import JOB_TABLE, LOG_TABLE, SWITCH_TABLE
+from datasource.sql.region import NOTE_TABLE
 from indicators.anomalies.follow_up import LONGEST_NOTE
 from indicators.model.contract import (
     CHANNEL_MINUTE,

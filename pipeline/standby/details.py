@@ -12,10 +12,10 @@ from threading import Event, Thread
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
+from datasource.connections.cancellable import Cancelled
+from datasource.connections.database import Database
 from datasource.problem import Problem
-from datasource.sql.cancellable import Cancelled
-from datasource.sql.database import Database
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import STOCK, Indicator
@@ -133,7 +133,7 @@ class DetailScanner:
                     for day in set(self._writer.days_held(connection, indicator)) - set(days):
                         self._offer(indicator, {}, self._writer.rows_held(connection, indicator, day))
             for day, scanned in days.items():
-                found = scanned.rows(indicator)
+                found = self._writer.as_stored(indicator, scanned.rows(indicator))
                 with engine.connect() as connection:
                     self._offer(indicator, found, self._writer.rows_held(connection, indicator, day))
         if self._writer.has(STOCK):

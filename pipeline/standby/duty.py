@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from datasource.feed.health import Rules
+from datasource.health import Rules
 from indicators.snapshot.sources import Switch
 
 # The warm standby's figures beside the primary's.

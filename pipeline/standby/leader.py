@@ -8,11 +8,11 @@ from datetime import date
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
+from datasource.connections.source import Source
 from datasource.feed.feed import Feed
-from datasource.feed.source import Source
+from datasource.fleet.switch_table import SKIPPED_LINES, Conflict, SwitchChange, SwitchTable
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import SKIPPED_LINES, Conflict, SwitchChange, SwitchTable
 from indicators.model.contract import Link
 from indicators.snapshot.sources import JobState, Switch
 from pipeline.scan.order_system import OrderSystem

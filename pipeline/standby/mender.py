@@ -10,8 +10,8 @@ from threading import Event, Thread
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
-from datasource.feed.clock import Clock
-from datasource.feed.source import Source
+from datasource.clock import Clock
+from datasource.connections.source import Source
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
 from datasource.sql.late_changes import UNDATED, LateChange, LateChanges, find_late_changes, read_late_changes

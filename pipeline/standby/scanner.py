@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from threading import Event, Lock, Thread
 
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
+from datasource.connections.cancellable import Cancelled
 from datasource.problem import Outage, Problem
-from datasource.sql.cancellable import Cancelled
 from indicators.ledger.daybook import Beat, Beats
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, ONE_HOUR, SLOTS

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import sqlalchemy as sa
 
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
 from indicators.ledger.daybook import Beat, Beats
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, ONE_HOUR, SLOTS

@@ -3,12 +3,12 @@
 from datetime import date
 
 from datasource.days.wanted import Wanted
-from datasource.feed.feed import Feed
+from datasource.feed.feed import Feed, Request
+from indicators.checks.agreement import SETTLING_MILLISECONDS
 from indicators.model import money
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.agreement import SETTLING_MILLISECONDS
-from indicators.snapshot.doubts import Trust, Verdict
+from indicators.model.doubts import Trust, Verdict
 from pipeline.standby.duty import Merit, PrimaryView
 
 # In units of `stale_after`: how long the checks need both links, before their silence is agreement.
@@ -18,8 +18,6 @@ _COMPARING = 1.25
 class PrimaryWatch:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
-        # It compares live routes only, and needs none of the history that a board loads beside them.
-        feed.has_history = lambda: False
         self._comparing_since: float | None = None
 
     @property
@@ -33,9 +31,9 @@ class PrimaryWatch:
     def look(self, scanned_from: date | None) -> PrimaryView:
         """`scanned_from` is the standby's first day, once it is warm."""
         feed = self._feed
-        feed.compared = frozenset([RouteName.TABLES, RouteName.STANDBY] if scanned_from else [])
-        feed.open_from, yesterday = scanned_from, feed.decoding.today() - ONE_DAY
-        feed.wanted = Wanted((yesterday,) if scanned_from and scanned_from <= yesterday else ())
+        yesterday, compared = feed.decoding.today() - ONE_DAY, [RouteName.TABLES, RouteName.STANDBY]
+        wanted = Wanted((yesterday,) if scanned_from and scanned_from <= yesterday else ())
+        feed.ask(self, Request(wanted, frozenset(compared if scanned_from else []), scanned_from))
         feed.tick()
         primary = {name: route.health for name, route in feed.routes.items() if name.link is Link.PRIMARY}
         alive = [name for name in primary if feed.conditions[name].is_alive]

@@ -18,8 +18,8 @@ from tests.support.chains import Chain
 from tests.support.desks import open_desk
 from tests.support.processes import salesdeck
 from tests.support.windows import choose, run_on_qt
-from widgets.content import registry
-from widgets.content.tables.table import Column, Table, spell
+from widgets.content.table import Column, Table, spell
+from widgets.content.tables import registry
 from widgets.content.wording import Wording
 
 SALES = {

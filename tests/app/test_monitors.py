@@ -10,7 +10,7 @@ import json, sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from app.runtime.windows import Screens
-from app.runtime.session import Session
+from app.boards.session import Session
 from app.runtime.window_options import WindowOptions
 from tests.support.books import Books
 from tests.support.desks import HeldBoard

@@ -4,7 +4,7 @@ import pytest
 
 from app.settings.file import load_settings
 from app.settings.wiring import source_of
-from datasource.feed.clock import Clock
+from datasource.clock import Clock
 from datasource.feed.opening import open_feed
 from datasource.problem import Problem
 from datasource.secret import Secret

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QAbstractSlider
 
 from app.boards.demo import demo_session
 from app.boards.files import FileRequest, file_session
-from app.runtime.session import Session
+from app.boards.session import Session
+from datasource.clock import ScriptedClock
+from datasource.connections.source import Source
 from datasource.feed.board import Board
-from datasource.feed.clock import ScriptedClock
-from datasource.feed.health import Rules
 from datasource.feed.opening import open_feed
-from datasource.feed.source import Source
+from datasource.health import Rules
 from indicators.ledger.daybook import Beat
 from indicators.model.business import Business
 from indicators.model.calendar import Calendar
@@ -135,6 +135,7 @@ def test_at_midnight_a_wall_rolls_over_with_no_messages_and_stays_full_screen(qa
                     (hours := screen.window.page("overview").hours.content)
                     and hours.legend == (("baseline", "last week"),)
                     and screen.headline != "¥7.00"
+                    and total.content.context
                 )
             )
             assert screen.window.stage.header.content.subtitle == "Thu 12 Nov"

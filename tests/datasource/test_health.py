@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from datasource.feed.clock import Clock
-from datasource.feed.health import Look, RouteHealth, Rules
+from datasource.clock import Clock
+from datasource.health import Look, RouteHealth, Rules
 from indicators.ledger.daybook import Beat
 from tests.support.books import SHANGHAI, Books
 

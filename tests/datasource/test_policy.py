@@ -4,10 +4,10 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datasource.feed.health import Rules
 from datasource.feed.policy import Condition, Policy, effective_pin
+from datasource.health import Rules
 from indicators.model.contract import STORE_HOUR, Link, RouteName
-from indicators.snapshot.doubts import Doubt, Reason, Verdict, Witness
+from indicators.model.doubts import Doubt, Reason, Verdict, Witness
 from indicators.snapshot.sources import Switch
 
 ROUTES = (RouteName.STREAM, RouteName.TABLES, RouteName.STANDBY)

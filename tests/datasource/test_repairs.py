@@ -11,7 +11,7 @@ from aiokafka.errors import KafkaError
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from aiokafka.record.memory_records import MemoryRecords
 
-from datasource.kafka.repairs import SLICE_BYTES, repair_fetcher
+from datasource.connections.kafka_repairs import SLICE_BYTES, repair_fetcher
 
 PARTITION, ZSTD, TRANSACTIONAL_CONTROL = TopicPartition("t", 0), 4, 0x30
 # As they were when this file was collected, before any consumer was made.

@@ -11,6 +11,8 @@ from types import SimpleNamespace
 import pytest
 import sqlalchemy as sa
 
+from datasource.clock import ScriptedClock
+from datasource.connections.source import Source
 from datasource.days import detail_days
 from datasource.decode.rows import Decoding
 from datasource.details import live, products, server
@@ -18,12 +20,11 @@ from datasource.details.members import read_members
 from datasource.details.products import read_products
 from datasource.details.stock import read_stock
 from datasource.details.tables import Question
-from datasource.feed.clock import ScriptedClock
-from datasource.feed.source import Source
 from datasource.local.cache.folder import CacheFolder
-from indicators.details.answers import Ask
+from indicators.details.answers import DetailQuery
 from indicators.model.business import Baseline, Business
 from indicators.model.dimensions import Dimensions, Scope, Store
+from tests.support.books import details_ask
 
 BUSINESS = Business()
 DAY = BUSINESS.calendar.day_of(round(time.time() * 1000))
@@ -38,7 +39,7 @@ def ago(days):
 
 
 BASELINE = Baseline(ago(7), "previous", (ago(10), ago(9), ago(8)))
-FOUR_DAYS = Ask(Scope(), ago(3), DAY, True, BASELINE, dimensions=STORES, elapsed=ELAPSED)
+FOUR_DAYS = details_ask(ago(3), DAY, STORES, shares=ELAPSED)
 
 
 @pytest.fixture
@@ -105,13 +106,13 @@ class Reader:
         return sum(words in each for each in self.statements)
 
 
-def check(site, reader, ask=FOUR_DAYS):
+def check(site, reader, ask=FOUR_DAYS, elapsed=ELAPSED):
     got, ours, theirs = reader.read(read_products, ask), Counter(), Counter()
     for day, sku, store, channel, net, brand, category in site.sql(
         "SELECT day, sku, store_id, channel, sales - refunds, brand, category "
         "FROM sku_day JOIN product USING (sku)"
     ):
-        share = Decimal(ask.elapsed[channel]) if day == BASELINE.day else day in BASELINE.days
+        share = Decimal(elapsed.get(channel, 0)) if day == BASELINE.day else day in BASELINE.days
         for key in (sku.upper(), brand, category, (REGIONS[store], brand)):
             ours[key] += Decimal(str(net)) * 10_000 * (day >= ask.first)
             theirs[key] += Decimal(str(net)) * 10_000 * share
@@ -129,7 +130,8 @@ def test_closed_days_are_not_read_again_until_a_row_or_a_product_of_theirs_chang
     reader = Reader(site, tmp_path)
     check(site, reader)
     assert (reader.count("group_concat") > 0, reader.count("JOIN") > 0) == (is_near, not is_near)
-    check(site, reader, replace(FOUR_DAYS, elapsed={"x": 0.5, "y": 0.25}))
+    earlier = {"x": 0.5, "y": 0.25}
+    check(site, reader, details_ask(ago(3), DAY, STORES, shares=earlier), earlier)
     assert reader.count("group_concat") == reader.count("JOIN") == 0
     for change in (
         f"UPDATE IGNORE sku_day SET store_id = 'B' WHERE day = '{ago(9)}' AND store_id = 'A'",
@@ -222,7 +224,7 @@ def test_past_its_budget_it_asks_the_server(site, near, monkeypatch, limit):
 
 
 def test_a_day_is_copied_in_smaller_texts_where_the_server_cuts_them_short(site, near, monkeypatch):
-    monkeypatch.setattr("datasource.sql.drivers._LONGEST_TEXT_BYTES", 1000)
+    monkeypatch.setattr("datasource.connections.drivers._LONGEST_TEXT_BYTES", 1000)
     monkeypatch.setattr(detail_days, "_ROWS_A_TEXT", (1000, 9))
     check(site, reader := Reader(site))
     assert (reader.count("group_concat") > 40, reader.count("JOIN")) == (True, 0)
@@ -231,7 +233,7 @@ def test_a_day_is_copied_in_smaller_texts_where_the_server_cuts_them_short(site,
 def test_the_top_products_of_several_days_are_the_best_of_all_ranges(site, is_near, monkeypatch):
     monkeypatch.setattr(server, "_RANGE_ROWS", 12)
     monkeypatch.setattr(products, "TOP_PRODUCTS", 4)
-    got = (reader := Reader(site)).read(read_products, Ask(Scope(), ago(3), DAY, dimensions=STORES))
+    got = (reader := Reader(site)).read(read_products, details_ask(ago(3), DAY, STORES))
     assert is_near or reader.count("ORDER BY amount DESC") > 3
     assert tuple((each.id, each.amount) for each in got.top) == site.sql(
         "SELECT sku, SUM(sales - refunds) * 10000 AS net FROM sku_day WHERE day >= %s "
@@ -244,7 +246,7 @@ def test_shortages_follow_the_stock_and_count_every_product_once(site, is_near, 
     monkeypatch.setattr(server, "_RANGE_ROWS", 5)
     site.sql("INSERT INTO stock (sku, warehouse, on_hand) SELECT DISTINCT sku, store_id, 40 FROM sku_day")
     site.sql("INSERT INTO heartbeat (channel, beat_at) VALUES ('x', %s)", NOON)
-    reader, ask = Reader(site), Ask(Scope(), DAY, DAY, True, now=NOON, dimensions=STORES)
+    reader, ask = Reader(site), DetailQuery(Scope(), DAY, DAY, True, now=NOON, dimensions=STORES)
     for change in (
         "DO 1",
         "UPDATE stock SET on_hand = 90 WHERE sku < 'K2'",
@@ -284,7 +286,7 @@ def test_members_closed_days_are_counted_once_and_no_id_reaches_the_disk(site, t
         f"UPDATE member_day SET sales = 0 WHERE day = '{ago(5)}'",
     ):
         site.sql(change)
-        got = reader.read(read_members, Ask(Scope("West"), DAY, DAY, True, dimensions=STORES))
+        got = reader.read(read_members, DetailQuery(Scope("West"), DAY, DAY, True, dimensions=STORES))
         passes.append(reader.count("bit_or"))
         bought = site.sql(
             "SELECT day, member_id, store_id > 'A' FROM member_day WHERE sales > 0 ORDER BY day DESC"

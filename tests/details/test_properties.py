@@ -5,16 +5,16 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from datasource.clock import ScriptedClock
 from datasource.decode.rows import Decoding
 from datasource.details.held import HeldDetails
 from datasource.details.products import read_products
 from datasource.details.tables import Question
-from datasource.feed.clock import ScriptedClock
-from indicators.details.answers import Ask
 from indicators.details.stock import Place, Position
 from indicators.details.transfers import suggest_transfers
 from indicators.model.business import Business
-from indicators.model.dimensions import Dimensions, Scope, Store
+from indicators.model.dimensions import Dimensions, Store
+from tests.support.books import details_ask
 
 UNIT, DAY = 10_000, date(2026, 3, 14)
 PLACES = [Place(str(each), "", "store", "EW"[each % 2]) for each in range(6)]
@@ -82,7 +82,7 @@ def test_changing_a_dimension_regroups_history_with_totals_unchanged(facts, vers
             pa.schema(dict.fromkeys(("sku", "brand", "category"), pa.string())),
         )
         question = Question(
-            Ask(Scope(), DAY, DAY, dimensions=stores),
+            details_ask(DAY, DAY, stores),
             business,
             Decoding(business.calendar, ScriptedClock(lambda: 0)),
         )

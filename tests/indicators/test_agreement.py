@@ -1,9 +1,9 @@
 import pytest
 
-from indicators.figures.roster import Roster
+from indicators.checks.agreement import Difference, compare_links
+from indicators.engine.roster import Roster
 from indicators.ledger.ledger import Ledger
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, TOTAL_DAY, TOTAL_HOUR
-from indicators.snapshot.agreement import Difference, compare_links
 from tests.support.books import DAY, Books
 
 ORDERS = {

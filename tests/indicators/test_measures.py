@@ -18,7 +18,7 @@ from indicators.model.dimensions import Dimensions, Scope, Store
 from indicators.model.formula import Formula, Ratios
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
-from widgets.content.registry import tables_of
+from widgets.content.tables.registry import tables_of
 
 MARGIN = '[measures.cost]\n[measures.margin]\nname = "Gross margin"\n'
 MARGIN += 'formula = "(net - cost) / net"\nkind = "share"\n'

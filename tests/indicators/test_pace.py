@@ -93,7 +93,7 @@ def test_targets_by_chain_region_channel_and_store():
     assert progress(Scope("East")) == (800, 0.5, 0.25)
     assert progress(Scope(channel="app")) == (50, 2, 0.5)
     assert progress(Scope("West", "app")) is None
-    regions = areas(books.figures().stores, DeskState(), "region")
+    regions = areas(figures := books.figures(), figures.stores, DeskState(), "region")
     assert [(each.name, each.amount // UNIT, each.stores, each.target.pace) for each in regions] == [
         ("East", 400, 2, 2),
         ("West", 100, 1, pytest.approx(2 / 3)),

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.oracle.base import OracleDialect
 
 from app.doctor.orders import check_order_system
-from datasource.sql.database import Database
+from datasource.connections.database import Database
 from indicators.model.business import Business
 from indicators.model.calendar import Calendar
 from indicators.model.contract import CHANNEL_MINUTE, MEMBER_DAY, STORE_HOUR

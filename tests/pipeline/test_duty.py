@@ -1,4 +1,4 @@
-from datasource.feed.health import Rules
+from datasource.health import Rules
 from indicators.snapshot.sources import Switch
 from pipeline.standby.duty import Duty, PrimaryView
 

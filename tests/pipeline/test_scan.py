@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datasource.sql.database import Database
+from datasource.connections.database import Database
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Link
 from pipeline.embedded.database import ORDER_LINE
 from pipeline.scan.first_sales import FirstSales

@@ -15,7 +15,7 @@ from tests.support.processes import Follower
 from tests.support.proxy import Proxy
 from tests.support.small_chain import STORES, Seen, SmallChain
 from widgets.content.detail_wording import age_of, is_marked
-from widgets.content.registry import tables_of
+from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 
 ACME = Scope(where=(("brand", "Acme"),))

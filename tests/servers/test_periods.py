@@ -10,9 +10,9 @@ from app.boards.live import live_session
 from app.runtime.controls import controls_of
 from app.settings.file import load_settings
 from app.settings.wiring import source_of
+from datasource.clock import Clock
 from datasource.decode.rows import Decoding
-from datasource.feed.clock import Clock
-from datasource.sql.reference import ReferenceReader
+from datasource.fleet.reference import ReferenceReader
 from indicators.model.business import Campaign, Event
 from indicators.model.dimensions import TargetKey
 from indicators.model.query import Query

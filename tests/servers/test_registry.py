@@ -16,8 +16,8 @@ from app.boards.live import live_session
 from app.operations.pruning import run_prune
 from app.settings.file import load_settings
 from app.settings.wiring import kafka_of, source_of
+from app.setup.browsing import list_topics, sample_topic
 from app.setup.previews import preview_source
-from datasource.browsing import list_topics, sample_topic
 from datasource.problem import Problem
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import State

@@ -4,7 +4,7 @@ import re
 import pytest
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from datasource.kafka.access import KafkaAccess
+from datasource.connections.kafka_access import KafkaAccess
 from datasource.problem import Problem
 from pipeline.schema.provision_topics import Topic, create_topics
 from tests.support.feeder import Feeder

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from app.boards.live import live_session
+from datasource.fleet.fleet import Fleet
 from datasource.problem import Problem
-from datasource.sql.fleet import Fleet
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import MASK
 from indicators.snapshot.sources import Switch

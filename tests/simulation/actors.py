@@ -3,6 +3,9 @@
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
 
+from datasource.clock import ScriptedClock
+from datasource.connections.kafka_access import KafkaAccess
+from datasource.connections.source import Source
 from datasource.decode.dimension_rows import DimensionRows
 from datasource.decode.layout import Layout
 from datasource.decode.naming import Names, Naming
@@ -10,15 +13,12 @@ from datasource.decode.rows import Decoding
 from datasource.details.loader import DetailLoader
 from datasource.details.product_days import ProductDays
 from datasource.feed.board import Board
-from datasource.feed.clock import ScriptedClock
 from datasource.feed.feed import Feed, Routes
-from datasource.feed.health import RouteHealth
-from datasource.feed.source import Source
-from datasource.kafka.access import KafkaAccess
+from datasource.fleet.switch_table import SwitchChange, SwitchTable
+from datasource.health import RouteHealth
 from datasource.kafka.route import StreamRoute
-from datasource.local.cache.memory import Memory
+from datasource.local.cache.board_cache import BoardCache
 from datasource.sql.discovery import Discovery
-from datasource.sql.switch_table import SwitchChange, SwitchTable
 from indicators.model.business import Business
 from pipeline.standby.duty import Duty
 from pipeline.standby.watch import PrimaryWatch
@@ -89,7 +89,7 @@ class Watcher:
         stream = access and StreamRoute(
             access, world.topics.subscribe, decoding, RouteHealth(RULES, business), STEP
         )
-        memory = Memory(decoding, disk, disk)
+        memory = BoardCache(decoding, disk, disk)
         self.feed = Feed(
             source,
             Routes(stream, world.tables and SteppedRoutes(source, decoding, world.tables)),

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 from math import inf
 from typing import NamedTuple
 
+from indicators.model.doubts import Reason
 from indicators.snapshot.caveats import Kind
-from indicators.snapshot.doubts import Reason
 from tests.simulation.shape import BRANDS, DAY, HOUR
 from tests.simulation.versions import NOTICE, Part
 

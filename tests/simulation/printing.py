@@ -1,8 +1,8 @@
 """A caveat counts for nothing unless it is printed, on the screen and on what leaves it."""
 
 from app.export.stamp import as_line, stamp
+from indicators.model.doubts import Reason
 from indicators.snapshot.caveats import Kind
-from indicators.snapshot.doubts import Reason
 from widgets.content.doubt_wording import DoubtWording
 from widgets.content.tables.one_store import brand_gaps
 

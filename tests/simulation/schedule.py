@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from indicators.snapshot.doubts import Reason
+from indicators.model.doubts import Reason
 from indicators.snapshot.snapshot import State
 from tests.simulation import faults, past_faults
 from tests.simulation.actors import Disk, Job, Screen

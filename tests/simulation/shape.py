@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from datasource.feed.health import Rules
+from datasource.health import Rules
 
 RULES = Rules(stale_after=15, max_lag=60, failback_after=16, start_after=10)
 STEP = 2

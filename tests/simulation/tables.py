@@ -6,10 +6,10 @@ from functools import cache
 
 import sqlalchemy as sa
 
+from datasource.connections.database import Database
 from datasource.decode.naming import Naming
+from datasource.feed.database_routes import DatabaseRoutes
 from datasource.problem import Outage
-from datasource.sql.database import Database
-from datasource.sql.routes import DatabaseRoutes
 from indicators.model.contract import Link
 from pipeline.schema.tables import ResultSchema
 from tests.simulation.shape import KEYS

@@ -85,7 +85,7 @@ UNDOINGS = {
         {"widgets.content.tables.one_store.is_marked": lambda *_: False}, _OF_PRODUCTS, _on("store")
     ),
     "Members says when its table stopped": Undoing(
-        {"indicators.checks.itemised.Itemised.stopped_at": _nothing}, (past.dead_members,), _on("members")
+        {"indicators.days.itemised.Itemised.stopped_at": _nothing}, (past.dead_members,), _on("members")
     ),
     "Each place's stock has its own age": Undoing(
         {

@@ -103,7 +103,11 @@ class Versions:
         hours = (now - HOUR) % DAY // HOUR if day == day_of(now - HOUR) else 0 if is_open else 24
         sales = (each.total(Part(), hours) for each in self.of[day] if each.fair_until == now)
         sold = (getattr(each, measure) for each in sales if each)
-        if any(0.9 * each <= held and (is_open or held <= 1.1 * each) for each in sold):
+        # Sales that have no members' part are no witness to a table of members that is being written.
+        has_no_witness = measure == "members" and not (
+            world.shape.has_member_sales or world.products.dead[name]
+        )
+        if has_no_witness or any(0.9 * each <= held and (is_open or held <= 1.1 * each) for each in sold):
             version.fair_until = now
 
     def _is_readable(self, route):

@@ -2,22 +2,26 @@
 
 import json
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from datasource.clock import ScriptedClock
 from datasource.decode.rows import Decoding, RowDecoder
-from datasource.feed.clock import ScriptedClock
-from indicators.figures.build import FigureBuilder
-from indicators.figures.past import History, totals_needed
+from indicators.details.answers import DetailQuery
+from indicators.engine.days import Days, History
+from indicators.engine.roster import Roster
+from indicators.figures.needs import totals_needed
+from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import Beat, DayBook
-from indicators.ledger.folding import DayTotals
 from indicators.ledger.ledger import Ledger
 from indicators.model.business import Business
 from indicators.model.calendar import Calendar
-from indicators.model.contract import RouteName
+from indicators.model.contract import STORE_HOUR, RouteName
 from indicators.model.dimensions import Dimensions, Scope
+from indicators.model.period import days_from
 from indicators.model.query import Query
 from indicators.snapshot.delays import channel_delays
+from indicators.snapshot.pacing import Pacer, Reading
 from indicators.snapshot.snapshot import Snapshot, State, Status
 
 SHANGHAI = Business(Calendar(ZoneInfo("Asia/Shanghai")), currency="CNY")
@@ -35,6 +39,25 @@ class Message:
     headers: tuple = ()
 
 
+def details_ask(first, last, dimensions, *, shares=None):
+    """With `shares`, the last day is open, and each channel had sold so much of its pair a week before."""
+    books = Books(f"{last} 12:00" if shares else f"{last + timedelta(2)} 12:00", Business(), dimensions)
+    rows = [
+        {"hour": f"{day} {hour}:00:00", "store_id": "A", "channel": channel, "sales": 100 * part}
+        for day in days_from(first - timedelta(7), last)
+        for channel, share in (shares or {"x": 1}).items()
+        for hour, part in (("09", share), ("15", 1 - share))
+        if hour == "09" or day < last
+    ]
+    books.add(STORE_HOUR, rows)
+    total = books.figures(last, period="range", first=first, baseline="previous").total
+    baseline = total.baseline if shares else None
+    query = replace(total.query, day=last)
+    return DetailQuery(
+        Scope(), first, last, bool(shares), baseline, dimensions=dimensions, days=total.days, query=query
+    )
+
+
 def message(value, **where):
     return Message(None, json.dumps(value).encode(), **where)
 
@@ -44,7 +67,7 @@ class Books:
         self.business, self.dimensions = business, dimensions or Dimensions()
         self.now = self.instant(now)
         self.decoding = Decoding(business.calendar, ScriptedClock(lambda: self.now))
-        self.ledger, self.overview = Ledger(), FigureBuilder(self.decoding.catalog, business)
+        self.ledger, self.pacer, self._chain = Ledger(), Pacer(business), None
         self._totals, self._past, self.worker = {}, {}, None
 
     def instant(self, text):
@@ -71,8 +94,8 @@ class Books:
     def snapshot(self, day=DAY, scope=None, through=None, state=State.LIVE, **chosen):
         """As one board would see it, so that what it remembers carries from call to call."""
         query, book = Query(scope or Scope(), **chosen), self.book(day, through)
-        period = self.business.period(query.period, day, query.first)
-        urgent, others = totals_needed(period, self.business, self.dimensions)
+        period = query.period_through(day, self.business)
+        urgent, others = totals_needed(period, self.business, self.dimensions, day)
         days = [
             *self.business.history_for(day, whole_campaign=True),
             *(each.day for each in self.business.baselines_of(period)),
@@ -85,13 +108,14 @@ class Books:
         history = History({each: self.book(each) for each in days}, self._past)
         delays = channel_delays(book, self.dimensions, self.business.calendar, 15)
         status = Status(state, self.now, RouteName.STREAM, self.now, delays=delays)
-        figures = self.overview.figures(book, history, self.dimensions, query, status, self.worker)
-        beside = query.beside and FigureBuilder(self.decoding.catalog, self.business).figures(
-            book, history, self.dimensions, replace(query, scope=query.beside), status
-        )
-        status = self.overview.status_of_figures(status)
+        if not (self._chain and self._chain.is_current(self.decoding.catalog, self.dimensions, day)):
+            self._chain = Roster(self.decoding.catalog, self.dimensions, day)
+        reading = Reading(Days(self.business, self._chain, book, history, day), query, status)
+        other = replace(reading, query=replace(query, scope=query.beside))
+        beside = query.beside and Pacer(self.business).figures(other)[0]
+        figures, status = self.pacer.figures(reading, self.worker)
         return Snapshot(self.business, day, query, status, figures, beside=beside)
 
     def figures(self, *arguments, **named):
-        self.overview = FigureBuilder(self.decoding.catalog, self.business)
+        self.pacer = Pacer(self.business)
         return self.snapshot(*arguments, **named).figures

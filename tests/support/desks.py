@@ -3,7 +3,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from app.runtime.session import Session
+from app.boards.session import Session
 from app.runtime.window_options import WindowOptions
 from app.runtime.windows import Screens
 from datasource.decode.naming import Naming

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from indicators.details.answers import Answer, Ask
+from indicators.details.answers import Answer, DetailQuery
 from indicators.details.members import Buyers, Cohort, Members
 from indicators.details.products import Launch, Market, Products, Seller
 from indicators.details.stock import Horizon, Idle, Place, Stock, StockLine, Transfer
@@ -30,7 +30,9 @@ def with_details(snapshot, scene, long_name, largest):
             abs(amount) // 30,
             abs(amount) // 5,
             987_654 * UNIT,
+            abs(amount) // 2,
             abs(amount) / 1.4,
+            0.4,
         )
         for place, (name, amount) in enumerate(zip(names, amounts, strict=True))
     ]
@@ -90,7 +92,7 @@ def with_details(snapshot, scene, long_name, largest):
             for age, each in enumerate(days)
         ],
     )
-    ask = Ask(snapshot.scope, day, day, True, snapshot.business.baselines(day)[0])
+    ask = DetailQuery(snapshot.scope, day, day, True, snapshot.business.baselines(day)[0])
     answers = {
         page: Answer(
             ask, result, snapshot.status.as_of and snapshot.status.as_of - 600_000 * (scene == "stale")

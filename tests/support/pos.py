@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from aiokafka import AIOKafkaConsumer
 
-from datasource.kafka.access import partitions_of
+from datasource.connections.kafka_access import partitions_of
 from indicators.model.contract import INDICATORS
 
 _LINES = """(SELECT paid_at AS at, store_id, channel, order_id, member_id, sku, amount AS paid, 0 AS back,

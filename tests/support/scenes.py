@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from indicators.anomalies.follow_up import CatchUp, DeskState
-from indicators.figures.roster import Roster
+from indicators.checks.agreement import compare_links
+from indicators.engine.roster import Roster
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
 from indicators.model.dimensions import Store, TargetKey
-from indicators.snapshot.agreement import compare_links
-from indicators.snapshot.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
+from indicators.model.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
 from indicators.snapshot.snapshot import ChannelDelay, Pin, State, Step
 from indicators.snapshot.sources import (
     ChannelReport,

@@ -10,9 +10,9 @@ from aiokafka import TopicPartition
 
 from datasource.decode.layout import Layout
 from datasource.decode.naming import Names, Naming
+from datasource.kafka.formats.codec import Codec
 from datasource.kafka.intake import Intake
 from datasource.kafka.joining import Joining
-from datasource.kafka.registry.codec import Codec
 from datasource.kafka.subscription import topic_of
 from datasource.web import WebService
 from indicators.model.contract import STORE_HOUR, RouteName

@@ -21,7 +21,7 @@ from tests.support.desks import open_desk
 from tests.support.windows import choose
 from themes.appearance import Appearance
 from themes.tokens import DARK
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View
 from widgets.shell.day_dialog import ask_for_day

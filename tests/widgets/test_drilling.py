@@ -57,7 +57,7 @@ def test_the_mouse_alone_leads_from_the_month_to_a_store_and_back(qtbot, tmp_pat
     assert trends.why.content.title == "Why it is ¥13.20K behind last month"
     assert (
         trends.why.content.sentence
-        == "Hull is ¥13.2K under the pace of the rest. Fewer orders since Fri 30 Oct."
+        == "Hull fell ¥13.20K while most others held level. Fewer orders since Fri 30 Oct."
     )
     click_words(qtbot, trends.why, "Hull, 3 stores")
     assert (crumbs(window), window.snapshot.figures.headline.amount) == (

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes.appearance import Appearance
 from widgets.content.plan import WallPlan
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.kit.chart import Chart
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View

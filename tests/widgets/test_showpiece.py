@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR
 from indicators.model.dimensions import Dimensions, Store, TargetKey
-from indicators.snapshot.doubts import Doubt, Reason
+from indicators.model.doubts import Doubt, Reason
 from indicators.snapshot.snapshot import State
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk

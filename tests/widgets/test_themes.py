@@ -11,7 +11,7 @@ from tests.support.scenes import LONG_NAME, SCENES, SIZES, Stand
 from themes import locales
 from themes.appearance import Appearance
 from themes.tokens import THEMES
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.kit.view import View
 
 TEXT_ON = {

@@ -16,7 +16,7 @@ from tests.support.scenes import Stand
 from tests.support.windows import choose
 from themes.appearance import Appearance
 from widgets.content.plan import WallPlan
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.kit.view import page_of
 from widgets.pages.overview.hours import HoursPanel
 from widgets.shell.wall_keeper import WallKeeper

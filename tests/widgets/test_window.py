@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage
 from app.runtime.controls import stale_on_fault
 from indicators.model.contract import STORE_HOUR, TOTAL_DAY, RouteName
 from indicators.model.dimensions import Channel, Dimensions, Group
+from indicators.model.doubts import Checked, Doubt, Reason, Witness
 from indicators.model.query import Query
-from indicators.snapshot.doubts import Checked, Doubt, Reason, Witness
 from indicators.snapshot.snapshot import ChannelDelay, Snapshot, State, Status
 from tests.support.books import DAY, Books
 from tests.support.windows import actions_of

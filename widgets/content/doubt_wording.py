@@ -13,7 +13,7 @@ from indicators.model.contract import (
     TOTAL_HOUR,
     RouteName,
 )
-from indicators.snapshot.doubts import Doubt, Outcome, Reason, Witness
+from indicators.model.doubts import Doubt, Outcome, Reason, Witness
 from indicators.snapshot.snapshot import Part
 from widgets.content.status_wording import StatusWording
 from widgets.content.wording import route_name

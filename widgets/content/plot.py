@@ -21,6 +21,8 @@ class Plot:
     coming_bars: Points = ()
     curve: Points = ()
     baseline: Points = ()
+    # Each in a colour of its own.
+    lines: tuple[Points, ...] = ()
     # Each point's low and high.
     band: tuple[tuple[float, float, float], ...] = ()
     # A labelled line across the chart, and labelled lines up it.
@@ -35,6 +37,7 @@ class Plot:
     @property
     def amounts(self) -> list[float]:
         points = (*self.bars, *self.open_bars, *self.coming_bars, *self.curve, *self.baseline, *self.band)
+        points += tuple(each for line in self.lines for each in line)
         return [0, *(point[-1] for point in points), *(self.level[:1] if self.level else ())]
 
 

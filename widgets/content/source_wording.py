@@ -2,10 +2,10 @@
 command.
 """
 
+from indicators.checks.agreement import LinkComparison
 from indicators.language import _, dotted, ngettext
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.agreement import LinkComparison
-from indicators.snapshot.doubts import Reason
+from indicators.model.doubts import Reason
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import JobState, RouteReport, Sources, Switch, position
 from themes.formats import DASH

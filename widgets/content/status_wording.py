@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from indicators.language import _, dotted, ngettext
 from indicators.model.contract import RouteName
+from indicators.model.doubts import Reason
 from indicators.snapshot.caveats import Caveat, Kind, caveats_of
-from indicators.snapshot.doubts import Reason
 from indicators.snapshot.snapshot import State
 from indicators.snapshot.sources import link_name
 from widgets.content.wording import Wording, route_name

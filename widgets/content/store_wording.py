@@ -4,7 +4,7 @@ from indicators.anomalies.findings import Flag, FlagKind, Incident, Standing, Un
 from indicators.anomalies.follow_up import CatchUp, Note
 from indicators.anomalies.gaps import LEAST_EXPECTED_ORDERS
 from indicators.anomalies.usual import LEAST_PEERS
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.dimensions import Store
@@ -61,6 +61,8 @@ class StoreWording:
             return (
                 _("No sale since {time}", time=self._wording.time(since)) if since else _("No sale all day")
             )
+        if flag.since and flag.is_well_today:
+            return _("Weak since {day}, but not today", day=self._formats.day_of_month(flag.since))
         if flag.since:
             return _(
                 "{share} short since {day}",

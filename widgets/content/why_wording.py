@@ -7,6 +7,9 @@ from widgets.content.wording import Wording
 
 # With more, a filter by their ids would be unwieldy.
 _MOST_LINKED = 500
+_APART = ("opened", "closed", "refit")
+# It would be spelled as 0%.
+_LEVEL = 0.005
 
 
 def why_title(why: Why, wording: Wording) -> str:
@@ -38,20 +41,18 @@ def why_sentence(why: Why, wording: Wording) -> str:
 def _about_drivers(why: Why, wording: Wording) -> str:
     if not why.drivers:
         return _("All moved together: no place, store or channel stands out.")
-    first, formats = why.drivers[0], wording.formats
-    if first.dimension in ("opened", "closed"):
-        return _(
-            "The most telling part is {name}: {amount}.",
-            name=driver_name(first, wording),
-            amount=formats.short_money(first.amount, signed=True),
+    first, formats = why.in_order[0], wording.formats
+    others = formats.short_money(abs(why.others))
+    lead = _("The rest of the chain rose {amount}.", amount=others)
+    lead = lead if why.others > 0 else _("The rest of the chain fell {amount}.", amount=others)
+    sentences = [lead] * why.is_from_the_rest
+    if first.dimension in _APART:
+        name, amount = driver_name(first, wording), formats.short_money(first.amount, signed=True)
+        return " ".join(
+            [*sentences, _("The most telling part is {name}: {amount}.", name=name, amount=amount)]
         )
-    words = {"name": _own_name(first, wording), "amount": formats.rough_money(abs(first.unexpected))}
     is_fall = first.unexpected < 0
-    sentences = [
-        _("{name} is {amount} under the pace of the rest.", **words)
-        if is_fall
-        else _("{name} is {amount} over the pace of the rest.", **words)
-    ]
+    sentences.append(_beside_the_rest(first, wording))
     cause = {
         True: _("Fewer orders") if is_fall else _("More orders"),
         False: _("Smaller orders") if is_fall else _("Larger orders"),
@@ -64,6 +65,23 @@ def _about_drivers(why: Why, wording: Wording) -> str:
     if why.brand:
         sentences.append(_("Among brands, {name} stands out.", name=why.brand.name))
     return " ".join(sentences)
+
+
+def _beside_the_rest(driver: Driver, wording: Wording) -> str:
+    formats = wording.formats
+    words = {"name": _own_name(driver, wording), "amount": formats.short_money(abs(driver.amount))}
+    own = _("{name} fell {amount}", **words) if driver.amount < 0 else _("{name} rose {amount}", **words)
+    if driver.before <= 0:
+        return _("{moved}.", moved=own)
+    rest = (driver.amount - driver.unexpected) / driver.before
+    words = {"moved": own, "share": formats.percent(abs(rest))}
+    if abs(rest) < _LEVEL:
+        return _("{moved} while most others held level.", moved=own)
+    return (
+        _("{moved} while most others grew {share}.", **words)
+        if rest > 0
+        else _("{moved} while most others fell {share}.", **words)
+    )
 
 
 def causes(why: Why, wording: Wording) -> str:
@@ -85,6 +103,8 @@ def driver_name(driver: Driver, wording: Wording) -> str:
         return ngettext("{count} new or reopened store", "{count} new or reopened stores", count)
     if driver.dimension == "closed":
         return ngettext("{count} closed store", "{count} closed stores", count)
+    if driver.dimension == "refit":
+        return ngettext("{count} store with a refit", "{count} stores with a refit", count)
     name = _own_name(driver, wording)
     if driver.dimension in ("store", "channel", "brand"):
         return name
@@ -92,8 +112,9 @@ def driver_name(driver: Driver, wording: Wording) -> str:
 
 
 def driver_link(driver: Driver) -> Narrowing | None:
-    if driver.dimension in ("opened", "closed", "store"):
-        return ("id", *driver.stores) if len(driver.stores) <= _MOST_LINKED else None
+    if driver.dimension in (*_APART, "store"):
+        link: tuple[str, *tuple[str, ...]] = ("id", *driver.stores)
+        return link if len(driver.stores) <= _MOST_LINKED else None
     return driver.dimension, driver.id
 
 

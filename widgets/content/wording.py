@@ -6,17 +6,20 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from indicators.engine.stretches import TIME_PARTS
 from indicators.figures.comparison import Change, LikeForLike
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import Dimensions, Group, Scope
+from indicators.model.dimensions import PRODUCT_ATTRIBUTES, Dimensions, Group, Scope
 from indicators.model.measures import Measure
 from indicators.model.period import CALENDAR_KINDS, PeriodKind
-from indicators.snapshot.snapshot import Snapshot
+from indicators.snapshot.snapshot import MASK, Snapshot
 from themes.formats import Formats
 
 _MOST_NAMED = 2
+
+_IDS = ("id", "channel", *PRODUCT_ATTRIBUTES, *TIME_PARTS)
 
 
 def route_name(route: RouteName) -> str:
@@ -75,15 +78,20 @@ class Wording:
         """Words from a server or from support, which may hold an amount."""
         return re.sub(r"\d", "•", text) if self.snapshot.is_masked else text
 
+    def public(self, attribute: str, value: str) -> str:
+        """A store list may name people, and a number of its own may be money."""
+        is_number = attribute not in _IDS and re.fullmatch(r"\W*\d[\d\W]*", value) is not None
+        return MASK if self.snapshot.is_masked and (is_number or attribute == "manager") else value
+
     def about_measure(self, measure: Measure, value: Decimal | None) -> str:
         """Why it is unknown, or what it was on the baseline day."""
         figures = self.snapshot.figures
         if value is None:
             has_sales = bool(figures and figures.headline and figures.headline.totals.sales)
             return _("Not known for all sales") if has_sales else ""
-        if not (figures and figures.change and figures.measured_before):
+        if not (figures and figures.change and figures.change.reason not in ("no_figures", "fragment")):
             return ""
-        before = self.formats.measure(measure.kind, figures.measured_before.total(measure))
+        before = self.formats.measure(measure.kind, figures.measured.before(measure))
         days = figures.change.baseline.days
         return _("All of {day}: {value}", day=self.formats.days(min(days), max(days)), value=before)
 
@@ -118,6 +126,7 @@ class Wording:
         levels = [*self.snapshot.business.hierarchy, "id"]
         names = sorted(scope.filters, key=lambda each: levels.index(each) if each in levels else len(levels))
         words = {name: self._filter(name, scope.filters[name]) for name in names}
+        words |= {"like_for_like": _("Like for like")} if self.snapshot.query.like_for_like else {}
         hour = scope.hour
         return words if hour is None else words | {"hour": f"{hour:02}:00–{(hour + 1) % 24:02}:00"}
 
@@ -142,7 +151,8 @@ class Wording:
             "brand",
             "category",
         )
-        return value if is_plain and not value.isdigit() else f"{level_words(attribute).singular} {value}"
+        shown = self.public(attribute, value)
+        return shown if is_plain and not value.isdigit() else f"{level_words(attribute).singular} {shown}"
 
     def basis(self) -> str:
         names = {"net": _("Net sales"), "paid": _("Paid sales"), "sales": _("Sales")}
@@ -178,6 +188,8 @@ class Wording:
 
     def baseline(self, baseline: Baseline) -> str:
         is_today, kind = self.snapshot.is_today, baseline.kind
+        if kind == "previous" and self.snapshot.query.shift:
+            return self.formats.days(baseline.days[0], baseline.day)
         if kind == "previous":
             return {
                 "week": _("last week") if is_today else _("the week before"),
@@ -186,6 +198,7 @@ class Wording:
                 "year": _("last year, by date") if is_today else _("the year before, by date"),
             }.get(self.snapshot.period.kind, _("the days before"))
         return {
+            "target": _("target"),
             "campaign": self.last_campaign(),
             "last_week": _("last week") if is_today else _("the week before"),
             "yesterday": _("yesterday") if is_today else _("the day before"),
@@ -221,6 +234,10 @@ class Wording:
             return _("Daily totals compare once the day is over")
         if change.reason == "nothing_sold":
             return _("Nothing to compare with {baseline} yet", baseline=name)
+        if self.snapshot.scope.products and not (
+            change.is_whole_day or change.missing or change.stops_at is not None
+        ):
+            return _("on {baseline}, estimated to this time", baseline=name)
         if change.missing:
             return _("on {baseline}, which lacks {days}", baseline=name, days=self.some_days(change.missing))
         if change.stops_at is not None:

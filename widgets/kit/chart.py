@@ -45,6 +45,7 @@ class Chart:
         ):
             self.widget.addItem(item)
         self._labels: list[Any] = []
+        self._lines: list[Any] = []
         self._frame: object = None
 
     def draw(self, style: Style, plot: Plot, y_label: Callable[[int], str]) -> None:
@@ -72,6 +73,13 @@ class Chart:
         pen = pg.mkPen(theme.accent, width=5 * style.scale)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self._curve.setData(*_columns(plot.curve), pen=pen)
+        while len(self._lines) < len(plot.lines):
+            self._lines.append(pg.PlotCurveItem(antialias=True))
+            self.widget.addItem(self._lines[-1])
+        for item, points, colour in zip(
+            self._lines, (*plot.lines, *[()] * len(self._lines)), theme.series, strict=False
+        ):
+            item.setData(*_columns(points), pen=pg.mkPen(colour, width=4 * style.scale))
         self._draw_band(style, plot)
         self._draw_marks(style, plot, bottom, top)
 

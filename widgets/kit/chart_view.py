@@ -17,7 +17,8 @@ from widgets.kit.canvas import RIGHT, Box, Canvas, Style
 from widgets.kit.chart import Chart
 from widgets.kit.view import PADDING, TITLE_HEIGHT, Content, View, card
 
-Legend = tuple[tuple[Literal["baseline", "band", "open"], str], ...]
+# A number is that of a line.
+Legend = tuple[tuple[Literal["baseline", "band", "open"] | int, str], ...]
 
 
 class ChartHolder(View[Content], Generic[Content]):
@@ -101,6 +102,8 @@ def draw_legend(canvas: Canvas, line: Box, legend: Legend) -> None:
         if swatch == "baseline":
             for dash in range(3):
                 canvas.fill(Box(start + dash * 15, line.y, 10, line.height).centred(3), theme.baseline, 1)
+        elif isinstance(swatch, int):
+            canvas.fill(Box(start + 10, line.y, 32, line.height).centred(6), theme.series[swatch], 3)
         else:
             colour = theme.band if swatch == "band" else theme.faded_accent
             canvas.fill(Box(start + 18, line.y, 22, line.height).centred(18), colour, 4)

@@ -15,7 +15,7 @@ from indicators.model.dimensions import Scope, TargetKey
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch
-from widgets.content.tables.table import Table
+from widgets.content.table import Table
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,16 @@ class DeskControls:
     dismiss_catch_up: Callable[[], None]
     # Under a name. None deletes it.
     keep_filter: Callable[[str, Scope | None], Refusal | None]
+
+
+@dataclass(frozen=True)
+class ViewControls:
+    saved: Callable[[], Mapping[str, Query]]
+    # Under a name. None deletes it.
+    keep: Callable[[str, Query | None], Refusal | None]
+    # These two take a file's path.
+    write: Callable[[str, Query], Refusal | None]
+    read: Callable[[str], Query | Refusal]
 
 
 @dataclass(frozen=True)
@@ -111,6 +121,7 @@ class Controls:
     label: str = ""
     demo_actions: Mapping[str, Callable[[], None]] = field(default_factory=dict)
     desk: DeskControls | None = None
+    views: ViewControls | None = None
     # Saves to a path whose suffix names the format.
     export: Callable[[Export, str], Awaitable[Refusal | None]] | None = None
     # Opens files that were dropped on a desk, in a window of their own.

@@ -1,7 +1,7 @@
 """A flag looks the same wherever it is shown."""
 
 from themes.tokens import Theme
-from widgets.content.tables.table import Tone
+from widgets.content.table import Tone
 
 
 def flag_colours(theme: Theme, tone: Tone) -> tuple[str, str]:

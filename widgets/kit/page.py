@@ -13,15 +13,15 @@ from indicators.language import _
 from indicators.model.query import Narrowing, Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
-from widgets.content.registry import pages
-from widgets.content.tables.table import Table
+from widgets.content.table import Table
+from widgets.content.tables.registry import pages
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Controls
+from widgets.kit.notices import Placeholder
 from widgets.kit.table_panel import TablePanel
 from widgets.kit.tiling import Split, column, row
 from widgets.kit.view import View
-from widgets.shell.notices import Placeholder
 
 Panel = TypeVar("Panel", bound=View[Any])
 _LONGEST_TRAIL = 100
@@ -54,12 +54,12 @@ class Host:
         if query != before:
             self.trail.append((before, page))
         if (store := query.scope.store) != before.scope.store:
-            page = "store" if store else "trends" if page == "store" else page
+            page = page if page == "explore" else "store" if store else "trends" if page == "store" else page
         self._show(query, page)
 
     def narrow(self, narrowing: Narrowing) -> None:
         snapshot = self.latest()
-        query = snapshot.query.narrowed(*narrowing)
+        query = snapshot.opened_by(narrowing)
         is_today = self.controls.file_days is None and query.day == snapshot.business.calendar.day_of(
             snapshot.status.now
         )
@@ -106,7 +106,7 @@ class Page(QWidget):
         """`name` is the registry's, and `spoken` is for screen readers where that has none."""
         view.setAccessibleName(spoken or self._specs[name].title)
         view.wants_refresh.connect(self.host.refresh)
-        view.narrowed.connect(self.host.narrow)
+        view.narrowed.connect(self.open_link)
         self.views.append(view)
         self._named.setdefault(name, []).append(view)
         if isinstance(view, TablePanel):
@@ -115,6 +115,9 @@ class Page(QWidget):
 
     def add_table(self, name: str, kind: type[TablePanel] = TablePanel) -> TablePanel:
         return self.add(kind(self, self._specs[name].tables[0], is_wall=self.host.is_wall), name)
+
+    def open_link(self, link: Narrowing) -> None:
+        self.host.narrow(link)
 
     def open_row(self, panel: TablePanel) -> None:
         table, key = panel.table, panel.list.selected

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 
 from themes.typeface import BOLD, MEDIUM, REGULAR
-from widgets.content.tables.table import Column, Tone
+from widgets.content.table import Column, Tone
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
 from widgets.kit.flag_colours import flag_colours
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.snapshot.snapshot import Snapshot
-from widgets.content.registry import Maker
-from widgets.content.tables.table import Column, Table, Tone, spell
+from widgets.content.table import Column, Table, Tone, spell
+from widgets.content.tables.registry import Maker
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, Box, Canvas, Style
 from widgets.kit.flag_colours import flag_colours

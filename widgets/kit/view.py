@@ -27,7 +27,7 @@ TITLE_HEIGHT = 62
 class View(QWidget, Generic[Content]):
     wants_refresh = Signal()
     # With the `Narrowing` of what was clicked.
-    narrowed = Signal(tuple)
+    narrowed = Signal(object)
     # Set if its figures have a feed of their own, which can go stale while the total is live.
     part: Part | None = None
 

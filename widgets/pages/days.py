@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from indicators.figures.figures import Figures
-from indicators.figures.recent import WEEKS
+from indicators.figures.recent import WEEKS, recent_sales
 from indicators.figures.trend import DayLine
 from indicators.language import _, dotted
 from indicators.model.measures import Measure
@@ -21,10 +21,7 @@ _EACH_DAY_NAMED, _EACH_WEEK_NAMED = 14, 70
 
 class DaysPanel(ChartView):
     def axis_label(self, wording: Wording) -> Callable[[int], str]:
-        measure = wording.figures.measured.chosen if wording.figures else None
-        if measure is None or measure.kind == "money":
-            return super().axis_label(wording)
-        return lambda units: wording.formats.measure(measure.kind, to_decimal(units)).replace(".0%", "%")
+        return measure_axis(wording.figures.measured.chosen if wording.figures else None, wording)
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
         if (figures := snapshot.figures) is None or figures.headline is None or figures.period.is_one_day:
@@ -80,10 +77,7 @@ class WeeksPanel(ChartView):
         if (figures := snapshot.figures) is None or (recent := figures.recent) is None:
             return None
         roster, formats, shown = figures.roster, wording.formats, slice(-7 * WEEKS, None)
-        days, sold = (
-            recent.days[shown],
-            recent.by_series[shown, roster.in_scope(recent.indicator)].sum(axis=1).tolist(),
-        )
+        days, sold = recent.days[shown], recent_sales(figures.total.days.slow, roster.scope)[:, 0].tolist()
         has_expected = snapshot.scope.wanted and not snapshot.scope.has_channels
         due = recent.against_expected(roster.is_covered)[1][shown].tolist() if has_expected else []
         shift = recent.weakness(roster.is_covered) if has_expected else None
@@ -114,6 +108,12 @@ class WeeksPanel(ChartView):
         return ChartContent(_("The last {count} weeks", count=WEEKS), plot, legend) if plot.bars else None
 
 
+def measure_axis(measure: Measure | None, wording: Wording) -> Callable[[int], str]:
+    if measure is None or measure.kind == "money":
+        return wording.formats.axis_money
+    return lambda units: wording.formats.measure(measure.kind, to_decimal(units)).replace(".0%", "%")
+
+
 def day_labels(days: Sequence[date], wording: Wording) -> tuple[tuple[float, str], ...]:
     if len(days) > _EACH_WEEK_NAMED:
         return tuple((place, wording.formats.month(day)) for place, day in enumerate(days) if day.day == 1)
@@ -126,12 +126,11 @@ def _values(figures: Figures, measure: Measure | None) -> tuple[list[int | None]
     lines: Sequence[DayLine] = figures.trend.days
     if measure is None:
         return [each.amount for each in lines], [each.baseline for each in lines]
-
-    def value(day: date | None) -> int | None:
-        found = figures.trend.value_on(measure, day) if day and day <= figures.day else None
-        return None if found is None else round(found * SCALE)
-
-    return [value(each.day) for each in lines], [value(each.paired) for each in lines]
+    ours, theirs = (
+        [None if each is None else round(each * SCALE) for each in side]
+        for side in zip(*(each.values for each in lines), strict=True)
+    )
+    return ours, theirs
 
 
 def _points(values: Iterable[float | None]) -> Points:

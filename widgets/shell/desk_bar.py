@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QWidget
 
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.content.wording import Wording, period_name
 from widgets.kit.buttons import add_button, add_menu_button, elided
 from widgets.kit.live_menu import Entry, live_menu
@@ -41,6 +41,7 @@ class DeskBar(QFrame):
             group.addButton(tab)
             layout.setAlignment(tab, Qt.AlignmentFlag.AlignBottom)
         layout.addStretch()
+        self.views = add_menu_button(layout, menus.views)
         self.period, self.filter = (add_menu_button(layout, each) for each in (menus.period, menus.filter))
         self.accept, self._can_accept = add_button(layout, _("Accept…")), controls.accept is not None
         self.warm, self.fleet = add_button(layout, ""), add_button(layout, _("Every screen…"))
@@ -69,6 +70,7 @@ class DeskBar(QFrame):
         self.period.setText(f"{elided(self.period, text, _LONGEST_CHOICE)}  ▾")
         for button in (self.filter, self.period):
             button.setVisible(sources is None)
+        self.views.setVisible(page == "explore")
         self.accept.setVisible(
             bool(self._can_accept and sources and any(each.can_be_accepted for each in status.doubts))
         )

@@ -13,6 +13,7 @@ from widgets.kit.live_menu import Entry, live_menu
 from widgets.kit.page import Host
 from widgets.shell.filter_menu import FilterMenu
 from widgets.shell.period_menu import PeriodMenu
+from widgets.shell.views_menu import ViewsMenu
 
 
 class Menus:
@@ -23,6 +24,7 @@ class Menus:
         self.channel = live_menu(parent, _("Channel"), filters.channels)
         self.filter = live_menu(parent, _("Filter"), filters.entries)
         self.period = live_menu(parent, _("Period"), PeriodMenu(parent, host).entries)
+        self.views = live_menu(parent, _("Views"), ViewsMenu(parent, host).entries)
         self.screen = live_menu(parent, _("This screen"), lambda: [*self._sources(), *self._looks()])
         self.help: Callable[[], object] | None = None
         self.demo = live_menu(

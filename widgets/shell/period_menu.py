@@ -60,7 +60,7 @@ class PeriodMenu:
             choose = partial(self._host.go, replace(query, baseline=baseline.kind))
             yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
         measures = [
-            *business.measures.declared,
+            *(snapshot.figures.measured.shown if snapshot.figures else business.measures.declared),
             *filter(None, [business.measures.by_name.get(query.measure or "")]),
         ]
         if measures or query.measure:

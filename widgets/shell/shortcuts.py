@@ -61,11 +61,11 @@ def _desk_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
         if not host.is_visitor_locked:
             host.restyle(replace(host.appearance(), visitor=not host.appearance().visitor))
 
+    numbered = [each for each in stage.listed.items() if each[0] != "explore"]
     # Trends came last, and the others keep their numbers.
-    for number, (name, title) in enumerate(
-        sorted(stage.listed.items(), key=lambda each: each[0] == "trends"), 1
-    ):
+    for number, (name, title) in enumerate(sorted(numbered, key=lambda each: each[0] == "trends"), 1):
         yield f"Ctrl+{number}", title, partial(host.open_page, name)
+    yield "Alt+X", stage.titles["explore"], partial(host.open_page, "explore")
     yield "Ctrl+0", stage.titles["showpiece"], partial(host.open_page, "showpiece")
     for keys, menu in (
         ("Alt+R", stage.menus.region),

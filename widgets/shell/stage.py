@@ -9,17 +9,17 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.snapshot.snapshot import Snapshot, State
 from themes.stylesheet import control_pixels, stylesheet
-from widgets.content.registry import pages
 from widgets.content.status_wording import StatusWording
+from widgets.content.tables.registry import pages
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Export
+from widgets.kit.notices import NoticeStrip
 from widgets.kit.page import FiguresPage, Host, Page
-from widgets.pages.layouts import LAYOUTS
 from widgets.shell import desk_bar, trail_bar
 from widgets.shell.actions import DeskActions
 from widgets.shell.header import Header
+from widgets.shell.layouts import LAYOUTS
 from widgets.shell.menus import Menus
-from widgets.shell.notices import NoticeStrip
 
 MARGIN = 30
 _TURN_SECONDS = 8

@@ -45,7 +45,8 @@ class TrailBar(QFrame):
         self.leave.clicked.connect(lambda: host.go(replace(host.latest().query, at=None, speed=0)))
 
     def is_wanted(self, snapshot: Snapshot) -> bool:
-        return bool(self._host.trail) or snapshot.scope != Scope() or snapshot.query.is_rewound
+        query = snapshot.query
+        return bool(self._host.trail) or query.scope != Scope() or query.is_rewound or query.like_for_like
 
     def present(self, snapshot: Snapshot, wording: Wording) -> None:
         query, calendar = snapshot.query, snapshot.business.calendar

@@ -26,7 +26,7 @@ from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
 from themes.typeface import ICON, install_fonts
 from widgets.content.plan import WallPlan
-from widgets.content.registry import pages
+from widgets.content.tables.registry import pages
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Style
 from widgets.kit.controls import Controls
@@ -176,6 +176,7 @@ class BoardWindow(QWidget):
         menu.addSeparator()
         menu.addAction(_("Back"), self._host.back).setEnabled(bool(self._host.trail))
         for each in (
+            *([menus.views] if self._controls.views and self._controls.views.saved() else []),
             menus.filter,
             menus.period,
             menus.screen,
@@ -247,7 +248,12 @@ class BoardWindow(QWidget):
     def _is_unread(self, page: str) -> bool:
         """A wall stays where it is for another turn, rather than turn to "Loading"."""
         answer = self.snapshot.details.get(page)
-        return page in DETAIL_PAGES and answer is not None and answer.is_reading and answer.result is None
+        return (
+            page in (*DETAIL_PAGES, "explore")
+            and answer is not None
+            and answer.is_reading
+            and answer.result is None
+        )
 
     def _advance(self) -> None:
         """Figures are worked out in one turn of the event loop and drawn in the next, so that neither is

@@ -12,8 +12,8 @@ from datasource.files.orders.profiles import SHIPPING
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.numbers import as_decimals, as_units, multiplied, read_numbers, unit_in
 from datasource.problem import Problem
+from indicators.arrays import Ints
 from indicators.language import _
-from indicators.ledger.catalog import Ints
 from indicators.model import money
 
 _LARGEST_SUM = 4 * 10**18

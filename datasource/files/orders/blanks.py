@@ -5,8 +5,8 @@ import numpy as np
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import Choice, Unclear
+from indicators.arrays import Mask
 from indicators.language import _
-from indicators.ledger.catalog import Mask
 
 _GROUPED = ("date", "time", "store", "store_name", "region", "channel", "order", "till")
 _OFTEN = 0.2

@@ -1,5 +1,6 @@
 """Turns the rows that count into lines: a sale's, a refund's, and an order's shipping or the like."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,32 +9,33 @@ import pyarrow as pa
 from datasource.decode.dimension_rows import Record
 from datasource.files.orders import labels
 from datasource.files.orders.amounts import Amounts, order_counts
+from datasource.files.orders.classifying import RowClassifier
 from datasource.files.orders.extent import are_totals, has_times
-from datasource.files.orders.lines import Lines
+from datasource.files.orders.lines import NO_SALE, WHOLE_ORDER, Lines
 from datasource.files.orders.products import product_records, skus_in
 from datasource.files.orders.refunds import settle_refunds
 from datasource.files.orders.repeats import combined, repeated_totals
 from datasource.files.orders.rows import OrderRows
-from datasource.files.orders.sorting import Sorter
 from datasource.files.orders.timing import times_refunded
 from datasource.files.orders.whole_orders import shared_out
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.times import DAY_SECONDS
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
+from indicators.model.contract import DISCOUNT, Field
 
 _NO_PRODUCT = "(no product)"
 
 
 def book_lines(
     rows: OrderRows,
-    sorter: Sorter,
+    classifier: RowClassifier,
     amounts: Amounts,
     paid_at: Ints,
     stores: TextColumn,
     channels: TextColumn,
     orders: Ints | None,
-    own: Ints | None,
+    measures: Mapping[Field, Ints],
 ) -> tuple[Lines, list[Record]]:
     """With what the files say of each product."""
     store = stores.codes.astype(np.int64)
@@ -43,10 +45,12 @@ def book_lines(
     if orders is not None:
         is_repeat = repeated_totals(rows, amounts, orders, paid_at // DAY_SECONDS)
     stated = None if amounts.refund is None else amounts.refund * ~is_repeat
-    paid, refund = settle_refunds(rows, sorter, amounts.paid * ~is_repeat, stated, orders)
+    paid, refund = settle_refunds(rows, classifier, amounts.paid * ~is_repeat, stated, orders)
     refunded_at = times_refunded(rows, paid_at, (paid < 0) if refund is None else (paid < 0) | (refund > 0))
     is_whole = orders is not None and _are_of_whole_orders(rows, is_repeat)
     skus = skus_in(rows, has_own_amounts=not is_whole or amounts.priced is not None)
+    if DISCOUNT in measures:
+        measures = {**measures, DISCOUNT: np.where(paid > 0, measures[DISCOUNT], 0)}
     is_member = labels.members(rows)
     buyers = labels.member_ids(rows, is_member)
     lines = Lines(
@@ -65,7 +69,7 @@ def book_lines(
         skus.texts if skus else None,
         are_totals(rows, paid_at, store, channel),
         counts,
-        own,
+        measures,
     )
     kept = np.flatnonzero(rows.kept)
     extra = (
@@ -80,6 +84,10 @@ def book_lines(
         extra.append((kept[over != 0], over[over != 0], lines.paid_at[kept][over != 0]))
         rows.remark(_("An order's total is shared among its lines by quantity and price."))
     lines = _with_extra(lines, kept, extra, is_shared)
+    if refund is not None:
+        sales, refund_of = np.flatnonzero(refund[kept] > 0), np.full(len(lines), NO_SALE)
+        refund_of[len(kept) : len(kept) + len(sales)] = WHOLE_ORDER if is_whole else sales
+        lines = replace(lines, refund_of=refund_of)
     return replace(lines, has_times=has_times(rows, lines.paid_at)), product_records(
         rows, skus
     ) if skus else []
@@ -103,7 +111,7 @@ def _with_extra(lines: Lines, kept: Ints, extra: list[tuple[Ints, Ints, Ints]], 
     rows, amounts, times = map(np.concatenate, zip(*extra, strict=True))
     lines, further = lines.take(np.concatenate([kept, rows])), slice(len(kept), None)
     lines.amount[further], lines.paid_at[further] = amounts, times
-    for counts in (lines.quantity, lines.orders, lines.own):
+    for counts in (lines.quantity, lines.orders, *lines.measures.values()):
         if counts is not None:
             counts[further] = 0
     if not is_shared or lines.sku is None or lines.sku_ids is None:

@@ -27,8 +27,8 @@ from datasource.files.tables.stated_currencies import (
 )
 from datasource.files.tables.table import plain_name
 from datasource.problem import Problem
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 from indicators.model import currencies
 from indicators.model.dimensions import Scope
 

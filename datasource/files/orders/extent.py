@@ -8,7 +8,7 @@ from datasource.files.orders.lines import Lines
 from datasource.files.orders.repeats import combined
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.times import DAY_SECONDS
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from indicators.model.calendar import Calendar
 
 # Fewer could be single orders that happen to fall on different days.

@@ -1,18 +1,21 @@
 """The columns of an order file that name or describe: stores, orders, channels and members."""
 
 import unicodedata
+from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from datasource.decode.values import LONGEST_ID
+from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.column import Oddity, TextColumn, matches
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import plain_name
 from datasource.problem import Problem
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 _A_MEMBER = r"^(?:member|yes|y|true|1|是|会员)$"
 _NOT_A_MEMBER = r"^(?:0|false|no|n|normal|guest|non-? ?member|walk-? ?in|否|非会员|散客)$"
@@ -37,6 +40,33 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> TextC
         )
     )
     return _with_or_without_zeros(rows, name, column)
+
+
+def told_apart_by_region(
+    rows: OrderRows, stores: TextColumn, paid_at: Ints, listed: Collection[str]
+) -> TextColumn:
+    """One name that trades in two regions at once is two stores. One that changes its region is not."""
+    if "region" not in rows or "store" not in rows:
+        return stores
+    regions, said = rows["region"], np.flatnonzero(rows.kept & ~rows["region"].is_blank)
+    places = combined(stores.codes[said].astype(np.int64), regions.codes[said].astype(np.int64))
+    firsts = said[is_first(places)]
+    if len(firsts) == len(np.unique(stores.codes[firsts])):
+        return stores
+    spans = pd.Series(paid_at[said]).groupby(places).agg(["min", "max"]).assign(store=stores.codes[firsts])
+    by_store = spans.sort_values("min").groupby("store")
+    overlaps = spans["min"] <= by_store["max"].cummax().groupby(spans["store"]).shift().reindex(spans.index)
+    shared = [each for each in spans["store"][overlaps].unique() if stores.texts[each].as_py() not in listed]
+    own = np.flatnonzero(spans["store"].isin(shared))
+    names = [f"{stores.at(each)} ({regions.at(each)})"[:LONGEST_ID] for each in firsts[own].tolist()]
+    if not names:
+        return stores
+    rows.remark(_("Stores of one name in several regions are told apart, as in {name}.", name=names[0]))
+    codes, renamed = stores.codes.copy(), stores.codes[firsts]
+    renamed[own] = len(stores.texts) + np.arange(len(own))
+    codes[said] = renamed[places]
+    texts = pa.concat_arrays([stores.texts, pa.array(names, pa.string())])
+    return TextColumn(texts, codes).renamed(texts)
 
 
 def order_numbers(rows: OrderRows, stores: TextColumn) -> Ints | None:

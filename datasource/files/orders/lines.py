@@ -1,7 +1,7 @@
 """Order lines as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -10,10 +10,13 @@ import pyarrow as pa
 
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.tables.times import DAY_SECONDS
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask
 from indicators.model.calendar import Calendar
+from indicators.model.contract import Field
 
 _EPOCH = datetime(1970, 1, 1)
+# In `refund_of`: it is no such refund, or nobody knows which of its order's lines came back.
+NO_SALE, WHOLE_ORDER = -1, -2
 
 
 def wall_of(seconds: int) -> datetime:
@@ -46,8 +49,10 @@ class Lines:
     # Each is the total of a day or a week, and `orders` is of how many orders, if the file says.
     are_totals: bool = False
     orders: Ints | None = None
-    # Lines × the site's summed measures.
-    own: Ints | None = None
+    # Cost, discount and the site's own, where the files have them.
+    measures: Mapping[Field, Ints] = field(default_factory=dict)
+    # For a refund that came in a column of a sale's row: that sale's place among the lines as they were read.
+    refund_of: Ints | None = None
     # A line with only a date is at the start of that business day.
     has_times: bool = True
 
@@ -58,7 +63,7 @@ class Lines:
         taken: dict[str, Any] = {
             name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)
         }
-        return replace(self, **taken)
+        return replace(self, **taken, measures={name: each[rows] for name, each in self.measures.items()})
 
     def day_numbers(self, calendar: Calendar) -> Ints:
         """Each line's business day, as its ordinal."""

@@ -12,6 +12,7 @@ from datasource.files.orders import labels
 from datasource.files.orders.amounts import read_amounts
 from datasource.files.orders.blanks import fill_blanks
 from datasource.files.orders.booking import book_lines
+from datasource.files.orders.classifying import RowClassifier
 from datasource.files.orders.columns import (
     MONEY_FIELDS,
     is_known_header,
@@ -20,14 +21,19 @@ from datasource.files.orders.columns import (
     with_profile,
 )
 from datasource.files.orders.currencies import GivenCurrency, RowCurrencies, wanted_currencies
+from datasource.files.orders.kind_columns import SortingColumn, sorting_columns, with_columns
 from datasource.files.orders.lines import Lines
 from datasource.files.orders.lists import KnownStores, join_stores
-from datasource.files.orders.measures import measure_places, read_measures
+from datasource.files.orders.measures import (
+    SPARE_MEASURES,
+    measure_columns,
+    measure_places,
+    read_measures,
+    with_costs_returned,
+)
 from datasource.files.orders.profiles import SHIPPING, Profile, profile_of
 from datasource.files.orders.repeats import in_an_earlier_file
 from datasource.files.orders.rows import Exclusion, OrderRows
-from datasource.files.orders.sorting import Sorter
-from datasource.files.orders.sorting_columns import SortingColumn, sorting_columns, with_columns
 from datasource.files.orders.timing import times_paid
 from datasource.files.orders.total_rows import bare_rows, leave_out_subtotals, leave_out_totals
 from datasource.files.orders.whole_orders import carry_down, leave_out_order_rows
@@ -38,8 +44,8 @@ from datasource.files.tables.options import FileOptions, Label, Meaning, Progres
 from datasource.files.tables.stated_currencies import possible_columns
 from datasource.files.tables.table import FileTable, plain_name
 from datasource.problem import Problem
+from indicators.arrays import Ints
 from indicators.language import _
-from indicators.ledger.catalog import Ints
 from indicators.model.dimensions import Scope
 from indicators.model.measures import Measures
 from indicators.snapshot.row_count import LeftOut, RowCount
@@ -58,6 +64,8 @@ class Context:
     store_list: DimensionRows | None = None
     scope: Scope = field(default_factory=Scope)
     currency: GivenCurrency = field(default_factory=GivenCurrency)
+    # They are to be written beside a live source's own.
+    keeps_store_ids: bool = False
 
 
 NO_CONTEXT = Context()
@@ -106,7 +114,7 @@ def read_order_files(
     columns = sorting_columns(wider, options, profile)
     cells = Cells(
         [with_columns(each, columns) for each in wider],
-        {*MONEY_FIELDS, SHIPPING, *(each.name for each in measures.summed)},
+        {*MONEY_FIELDS, SHIPPING, *measure_columns(measures)},
         lambda share: progress(0.1 + 0.5 * share),
     )
     options = profile.completed(options) if profile else options
@@ -125,13 +133,16 @@ def read_order_files(
     )
     is_bare = bare_rows(rows)
     fill_blanks(rows)
-    sorter = Sorter(rows, columns, earlier)
-    sorter.leave_out_known()
-    paid_at = times_paid(rows, sorter.rows_that_are("paid", "undone"))
+    classifier = RowClassifier(rows, columns, earlier)
+    classifier.leave_out_known()
+    paid_at = times_paid(rows, classifier.rows_that_are("paid", "undone"))
     progress(0.75)
     stores = labels.names_in(rows, "store", SOLE_STORE, "(no store)")
     channels = labels.names_in(rows, "channel", SOLE_CHANNEL, "(no channel)")
     known = _known_stores(rows, stores, context.store_list)
+    if not context.keeps_store_ids:
+        named, stores = stores, labels.told_apart_by_region(rows, stores, paid_at, known.listed)
+        known = known if stores is named else _known_stores(rows, stores, context.store_list)
     list_name = context.store_list.source if context.store_list else ""
     currencies = RowCurrencies(rows, stores, known, list_name, context.currency)
     currencies.leave_out_others(wanted, context.scope)
@@ -142,7 +153,7 @@ def read_order_files(
     _leave_out_copies(rows, orders, paid_at, amounts.paid, stores)
     leave_out_order_rows(rows, amounts.paid, orders)
     leave_out_subtotals(rows, is_bare, amounts.paid, paid_at, stores)
-    answers = sorter.ask_about_the_rest(amounts.paid, orders, can_add=not currencies.are_mixed)
+    answers = classifier.ask_about_the_rest(amounts.paid, orders, can_add=not currencies.are_mixed)
     parts = currencies.parts(amounts.written)
     if not rows.kept.any():
         raise Problem(_nothing_counts(rows, rows.left_out(amounts.written, parts, None), rejects))
@@ -156,8 +167,16 @@ def read_order_files(
             )
             rows.remark(text)
     lines, products = book_lines(
-        rows, sorter, amounts, paid_at, stores, channels, orders, read_measures(rows, measures, amounts.paid)
+        rows,
+        classifier,
+        amounts,
+        paid_at,
+        stores,
+        channels,
+        orders,
+        read_measures(rows, measures, amounts, currency or context.currency.code),
     )
+    lines = with_costs_returned(lines, measures)
     foreign, mapping = currencies.foreign_stores(currency), sources[0].headers | currencies.mapping
     is_chosen = any(
         plain_name(name) == plain_name(mapping.get("currency", "")) for name, _value in options.only
@@ -217,11 +236,16 @@ def _map(
                 other=table.name,
             )
         )
-    own, sources = {each.name for each in measures.summed}, []
+    own, sources = measure_columns(measures), []
     for table in tables:
         given = {name: header for name, header in options.columns.items() if name not in own}
-        places = map_columns(table, with_profile(table, given, profile)).places
-        sources.append(Mapped(table, {**places, **measure_places(table, options.columns, measures)}))
+        source = map_columns(table, with_profile(table, given, profile))
+        sources.append(Mapped(table, {**source.places, **measure_places(source, options.columns, measures)}))
+    partial = {name for name in SPARE_MEASURES if any(name not in each.places for each in sources)}
+    sources = [
+        Mapped(each.table, {name: at for name, at in each.places.items() if name not in partial})
+        for each in sources
+    ]
     for each in sources:
         # A file may give its currency in some other way.
         if differing := (each.places.keys() ^ sources[0].places.keys()) - {"currency"}:

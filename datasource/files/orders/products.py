@@ -12,8 +12,8 @@ from datasource.decode.values import LONGEST_ID
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.column import Oddity, TextColumn
+from indicators.arrays import Mask
 from indicators.language import _
-from indicators.ledger.catalog import Mask
 
 
 def skus_in(rows: OrderRows, *, has_own_amounts: bool) -> TextColumn | None:

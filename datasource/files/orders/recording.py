@@ -8,18 +8,20 @@ import numpy as np
 import pandas as pd
 
 from datasource.decode.rows import Decoding
-from datasource.feed.health import Look, RouteHealth, Rules
 from datasource.files.orders.lines import Lines, seconds_of
 from datasource.files.orders.sums import add_up, line_values
+from datasource.health import Look, RouteHealth, Rules
 from datasource.problem import Problem
+from indicators.arrays import Ints
 from indicators.language import _
-from indicators.ledger.catalog import Ints, SeriesKey
+from indicators.ledger.catalog import SeriesKey
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.ledger import Batch, IndicatorDays, Ledger, block_number
 from indicators.model import contract
 from indicators.model.business import Business
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
+from indicators.model.dimensions import SoldOn
 from indicators.snapshot.row_count import RowCount
 
 NEVER_STALE = Rules(stale_after=1e9, max_lag=1e9)
@@ -79,20 +81,25 @@ class Recording:
             is_fragment=day == self.fragment,
         )
 
+    def sold_on(self) -> SoldOn:
+        lines, places = self._lines, np.flatnonzero(np.diff(self._starts))
+        days = [date.fromordinal(self._first_day + each) for each in places.tolist()]
+        has_sold = np.zeros((len(days), len(lines.store_ids)), np.bool_)
+        for own, rows in zip(has_sold, map(self._rows_on, days), strict=True):
+            own[lines.store[rows][lines.amount[rows] > 0]] = True
+        return SoldOn(days, lines.store_ids, has_sold)
+
     def first_sale(self, day: date) -> int | None:
         times = self.lines_on(day).paid_at
         return (int(times[0]) + 1) * 1000 if len(times) else None
 
     def closed_days(self, days: Iterable[tuple[date, bool]]) -> Iterator[DayBook]:
-        """With no hours, for the store of days."""
-        for day, _has_hours in days:
+        """For the store of days. Each comes with whether its hours are wanted."""
+        for day, has_hours in days:
             lines = self._lines.take(self._rows_on(day))
+            found = self._sum(lines, day, has_hours=has_hours) if len(lines) else {}
             yield DayBook(
-                day,
-                self.name,
-                self._sum(lines, day, has_hours=False) if len(lines) else {},
-                {},
-                self._calendar.day_end(day),
+                day, self.name, found, {}, self._calendar.day_end(day), has_times=self._lines.has_times
             )
 
     def lines_on(self, day: date) -> Lines:

@@ -2,21 +2,21 @@
 
 import numpy as np
 
+from datasource.files.orders.classifying import RowClassifier
 from datasource.files.orders.repeats import combined
 from datasource.files.orders.rows import OrderRows
-from datasource.files.orders.sorting import Sorter
 from datasource.files.tables.options import Choice, Unclear
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 
 def settle_refunds(
-    rows: OrderRows, sorter: Sorter, paid: Ints, stated: Ints | None, orders: Ints | None
+    rows: OrderRows, classifier: RowClassifier, paid: Ints, stated: Ints | None, orders: Ints | None
 ) -> tuple[Ints, Ints | None]:
     """Returns each row's own amount, and what more is refunded of it. `stated` is a column of refunds."""
-    if (is_refund := sorter.rows_that_are("refund")).any():
+    if (is_refund := classifier.rows_that_are("refund")).any():
         paid = np.where(is_refund, -np.abs(paid), paid)
-    marked, meaning = sorter.rows_that_are("undone") & rows.kept & (paid > 0), rows.options.refund_rows
+    marked, meaning = classifier.rows_that_are("undone") & rows.kept & (paid > 0), rows.options.refund_rows
     if stated is not None and meaning != "returned" and marked.any():
         # The column says how much of such an order was refunded.
         marked &= stated == 0 if orders is None else ~np.isin(orders, orders[stated > 0])
@@ -25,7 +25,7 @@ def settle_refunds(
         # A sale whose refund has a row of its own is marked only to say so.
         undone = _less_own_rows(rows, paid * marked, paid, orders)
         if meaning is None and undone.any():
-            raise _question(sorter, undone > 0)
+            raise _question(classifier, undone > 0)
         if meaning == "returned":
             paid, undone = np.where(marked & (undone == paid), -paid, paid), None
     if stated is None:
@@ -35,8 +35,8 @@ def settle_refunds(
     return paid, stated if undone is None else stated + undone
 
 
-def _question(sorter: Sorter, among: Mask) -> Unclear:
-    column, status = sorter.called_refunds(among)
+def _question(classifier: RowClassifier, among: Mask) -> Unclear:
+    column, status = classifier.called_refunds(among)
     return Unclear(
         _(
             "Column {column} marks some rows as {status}, and their amounts are positive. "

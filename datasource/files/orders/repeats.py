@@ -6,8 +6,8 @@ import pandas as pd
 from datasource.files.orders.amounts import Amounts
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.options import Choice, Unclear
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 _NEARLY_ALL = 0.9
 

@@ -10,8 +10,8 @@ from datasource.files.orders.profiles import Profile
 from datasource.files.tables.cells import Cells
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import FileOptions
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 from indicators.model.currencies import currency_key
 from indicators.snapshot.row_count import LeftOut
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from datasource.decode.rows import ABSENT
 from datasource.files.orders.lines import Lines
 from datasource.files.orders.repeats import combined, is_first
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from indicators.model import contract
 from indicators.model.business import Business
 from indicators.model.contract import Field
@@ -35,8 +35,7 @@ def line_values(lines: Lines, business: Business, fields: Sequence[Field]) -> di
         values[contract.UNITS] = lines.quantity * is_sale
     if contract.MEMBER_SALES in fields and lines.is_member is not None:
         values[contract.MEMBER_SALES] = values[contract.SALES] * lines.is_member
-    if lines.own is not None:
-        values.update(zip(business.measures.summed, lines.own.T, strict=True))
+    values |= lines.measures
     return {each: values[each] for each in fields if each in values}
 
 

@@ -9,8 +9,8 @@ from datasource.files.orders.columns import has_own_dates
 from datasource.files.orders.rows import Exclusion, OrderRows, totals
 from datasource.files.orders.zones import on_business_clock
 from datasource.files.tables.times import ABSENT, DAY_SECONDS, UNREADABLE, Times, read_times
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 _IN_UTC = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+]\d)", re.IGNORECASE)
 _OF_PAYMENT = re.compile(r"paid|pay|付款|支付|结账", re.IGNORECASE)

@@ -9,9 +9,8 @@ from datasource.files.orders.rows import OrderRows, totals
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.times import DAY_SECONDS
-from indicators.figures.rollup import sum_by
+from indicators.arrays import Ints, Mask, sum_by
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 _ALL = r"^(?:all|overall|chain|company|all \w+|全部.{0,2}|所有.{0,2}|全国|全公司|全渠道)$"
 _LINE_FIELDS = ("time", "store", "store_name", "channel", "order", "sku")

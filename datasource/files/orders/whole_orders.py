@@ -6,8 +6,8 @@ import numpy as np
 
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import Exclusion, OrderRows
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 _ABOUT_THE_ORDER = ("time", "date", "created", "store", "store_name", "region", "channel", "till", "member")
 _NEARLY_ALL = 0.9

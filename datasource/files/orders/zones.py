@@ -12,8 +12,8 @@ from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.options import AS_WRITTEN, Choice, Unclear
 from datasource.files.tables.times import DAY_SECONDS, NO_OFFSET
 from datasource.problem import Problem
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 # A sale between these hours of UTC is on the same day from Los Angeles to Shanghai.
 _SAME_DAY_EVERYWHERE = range(8, 16)

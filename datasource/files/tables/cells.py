@@ -14,8 +14,8 @@ from datasource.files.tables.column import Oddity, TextColumn, matches
 from datasource.files.tables.options import Progress
 from datasource.files.tables.table import MOST_ROWS, FileTable
 from datasource.problem import Problem
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 # A total's label is in one of the first columns, which need not be mapped.
 _LABEL_PLACES = 3

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from indicators.ledger.catalog import Ints, Mask
+from indicators.arrays import Ints, Mask
 
 # In order: unseen characters, padding, and the wrappings that keep a spreadsheet from eating zeros.
 _TIDYING = (

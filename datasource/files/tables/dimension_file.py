@@ -28,8 +28,8 @@ from datasource.files.tables.options import FileOptions, Unclear
 from datasource.files.tables.table import FileTable
 from datasource.files.tables.times import DAY_SECONDS, read_times
 from datasource.problem import Problem
+from indicators.arrays import Mask
 from indicators.language import _
-from indicators.ledger.catalog import Mask
 from indicators.model.currencies import currencies_among, may_be_one, merged
 from indicators.model.dimensions import attribute_name
 
@@ -50,6 +50,7 @@ SKUS = (
 PRODUCT_NAMES = "product name, item name, lineitem name, 商品名称, 品名; product, item, 商品; description"
 BRANDS = "brand, brand name, 品牌, 品牌名称"
 CATEGORIES = "category, product category, 品类, 类目, 商品类别, 商品分类; product line, 分类, 类别"
+UNIT_COSTS = "unit cost, cost price, cost per item, cost per unit, 单位成本, 成本价, 成本单价, 进价"
 _LEVELS = ("store", "region", "channel")
 _VOCABULARIES = {
     STORE_SPEC: Vocabulary(
@@ -83,6 +84,7 @@ _VOCABULARIES = {
             "brand": BRANDS,
             "category": CATEGORIES,
             "launched_on": "launched on, launched, launch date, 上市日期, 上架日期",
+            "unit_cost": f"{UNIT_COSTS}; cost, 成本",
         }
     ),
     TARGET_SPEC: Vocabulary(
@@ -99,7 +101,8 @@ _VOCABULARIES = {
         }
     ),
 }
-_NUMBERS, _DAYS = ("amount", "latitude", "longitude"), ("period", "opened_on", "closed_on", "launched_on")
+_MONEY, _DAYS = ("amount", "unit_cost"), ("period", "opened_on", "closed_on", "launched_on")
+_NUMBERS = (*_MONEY, "latitude", "longitude")
 _IDS = ("id", "sku", "scope_id", "store", "phone", "period")
 
 
@@ -125,12 +128,15 @@ def read_dimension_file(
         sources = [
             Mapped(each.table, {**each.places, **stated.possible_columns(each, options)}) for each in sources
         ]
-    cells = Cells(sources, ["amount"], lambda _share: None)
+    cells = Cells(sources, _MONEY, lambda _share: None)
     if cells.overlong:
         raise Problem(_("{row} has more cells than the header.", row=cells.place(min(cells.overlong))))
     rows = ~(cells.is_empty() | cells.is_header() | _is_total(cells, spec))
     if spec is TARGET_SPEC and options.columns.get(stated.CURRENCY) != "":
         rows = _in_one_currency(cells, rows, options, shown or ShownCurrency())
+    if "unit_cost" in fields and shown and (other := stated.other_than(shown.code, cells, "unit_cost", rows)):
+        shown.remark(in_another_currency(cells.column_name("unit_cost"), other))
+        fields.remove("unit_cost")
     columns = {name.removeprefix("="): _values(cells, name, rows, options) for name in fields}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if spec is TARGET_SPEC:
@@ -153,6 +159,14 @@ def read_dimension_file(
             )
         raise Problem(_("{path} has differing rows for {key}: keep one of them.", path=path, key=key))
     return DimensionRows(f"file {path.name}", tuple(records))
+
+
+def in_another_currency(column: str, currency: str) -> str:
+    return _(
+        "{column} is in {currency}, and the sales are not, so it gives no margin.",
+        column=column,
+        currency=currency,
+    )
 
 
 def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
@@ -239,12 +253,12 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
     read: list[Any] = [None] * len(texts)
     if name in _NUMBERS:
         # No coordinate has thousands, so either mark is a decimal one.
-        column = column if name == "amount" else column.rewritten((",", "."))
+        column = column if name in _MONEY else column.rewritten((",", "."))
         numbers = read_numbers(
             column,
             rows,
             where,
-            options.decimal if name == "amount" else ".",
+            options.decimal if name in _MONEY else ".",
             favours_point=cells.favours_point,
         )
         unit = unit_in(cells, name)

@@ -16,8 +16,8 @@ from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Choice, Unclear
 from datasource.files.tables.table import unit_of
 from datasource.problem import Problem
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 from indicators.model import money
 from indicators.model.currencies import currencies_among, currency_key, currency_named
 

@@ -12,8 +12,8 @@ from datasource.files.tables.column import Oddity, TextColumn
 from datasource.files.tables.numbers import currency_signs
 from datasource.files.tables.options import Choice, FileOptions
 from datasource.files.tables.table import FileTable, plain_name
+from indicators.arrays import Mask
 from indicators.language import _
-from indicators.ledger.catalog import Mask
 from indicators.model import currencies
 
 CURRENCY = "currency"
@@ -107,6 +107,13 @@ def in_headers(cells: Cells, name: str, kept: Mask) -> Statement:
         else cells.names
     )
     return Statement(cells.header(name), where, by_row)
+
+
+def other_than(currency: str | None, cells: Cells, name: str, rows: Mask) -> str | None:
+    """A currency that the column's own signs or header give, if it cannot be that one."""
+    keys, _said_by = first_said([in_signs(cells, name), in_headers(cells, name, rows)], cells.count)
+    found = currencies.currencies_among(texts_in(keys, rows & ~cells.columns[name].is_blank))
+    return next((each for each in found if not currencies.may_be_one(each, currency or found[0])), None)
 
 
 def _later_headers(cells: Cells, name: str, kept: Mask) -> dict[int, str]:

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from datasource.files.tables.column import TextColumn, matches
 from datasource.files.tables.options import Choice, DateOrder, Unclear
+from indicators.arrays import Ints, Mask
 from indicators.language import _
-from indicators.ledger.catalog import Ints, Mask
 
 DAY_SECONDS = 86_400
 # In place of seconds: the text has no such part, or has one that cannot be read.

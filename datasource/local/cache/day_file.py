@@ -11,14 +11,15 @@ import msgspec
 import numpy as np
 
 from datasource.local.cache.parquet import RECORD, as_arrow, check_seal, sealed_parquet
+from indicators.arrays import Ints
 from indicators.checks.outline import Outline
 from indicators.days.copies import DayCopy
-from indicators.ledger.catalog import Catalog, Ints
+from indicators.ledger.catalog import Catalog
+from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import Beat, DayBook
-from indicators.ledger.folding import DayTotals
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.contract import INDICATORS, Field, Indicator, RouteName
-from indicators.snapshot.doubts import Loss, Reason
+from indicators.model.doubts import Loss, Reason
 
 
 @dataclass(frozen=True)

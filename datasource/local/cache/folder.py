@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from datasource.feed.source import Source
+from datasource.connections.source import Source
 from datasource.local.cache.formats import VERSION
 
 log = logging.getLogger(__name__)

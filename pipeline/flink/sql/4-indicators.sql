@@ -42,7 +42,8 @@ GROUP BY `day`, store_id, channel, brand;
 CREATE TEMPORARY VIEW sku_day AS
 SELECT
   `day`, sku, store_id, channel,
-  SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(units) AS units, SUM(discount) AS discount
+  SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(units) AS units, SUM(discount) AS discount,
+  CASE WHEN SUM(lacks_cost) = 0 THEN SUM(own_cost) END AS cost
 FROM (SELECT *, CAST(TIMESTAMPADD(DAY, day_number, DATE '1970-01-01') AS STRING) AS `day` FROM fact)
 GROUP BY `day`, sku, store_id, channel;
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from datasource.connections.database import Database
 from datasource.secret import Secret
-from datasource.sql.database import Database
 from pipeline.lab.servers.server import LOOPBACK, MissingProgram, Server, free_ports, run_to_end
 
 

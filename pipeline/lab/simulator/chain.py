@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.calendar import Calendar
 from indicators.model.dimensions import Channel, Group, Store

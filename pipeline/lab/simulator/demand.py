@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from indicators.anomalies.findings import FlagKind
-from indicators.ledger.catalog import Floats, Mask
+from indicators.arrays import Floats, Mask
 from pipeline.lab.simulator.chain import CAMPAIGN, Chain
 
 _SHOP_HOURS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 4, 6, 7, 7, 8, 9, 9, 9, 10, 12, 12, 7, 0, 0], float)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from indicators.model.calendar import ONE_DAY
 from indicators.model.money import SCALE
 from pipeline.embedded.database import orders_database

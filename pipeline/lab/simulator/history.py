@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from indicators.ledger.catalog import Catalog, Ints
+from indicators.arrays import Ints
+from indicators.ledger.catalog import Catalog
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.model.calendar import SLOTS

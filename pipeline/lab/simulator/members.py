@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from pipeline.lab.simulator.chain import CHANNELS
 from pipeline.lab.simulator.names import ENGLISH, Names
 

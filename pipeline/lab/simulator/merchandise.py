@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 from indicators.model.money import SCALE
 from pipeline.lab.simulator.chain import CHANNELS, Chain
 from pipeline.lab.simulator.places import CITIES

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from indicators.ledger.catalog import Ints
+from indicators.arrays import Ints
 from indicators.model.calendar import ONE_HOUR
 from indicators.model.money import SCALE
 from pipeline.lab.simulator.chain import CAMPAIGN, CHANNELS, Chain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 
 _FURTHEST_LATITUDE = 82
 # How much is shown around a lone place, and at least around several.

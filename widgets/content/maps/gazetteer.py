@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 from indicators.model.dimensions import Store
 from themes.land import MAPS
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 
 _GAP, _CLEARLY_NEARER, _BETWEEN_LABELS = 7, 4, 8
 

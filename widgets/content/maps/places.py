@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indicators.figures.figures import Stores
-from indicators.figures.rollup import sum_by
+from indicators.arrays import Floats, Ints, sum_by
+from indicators.figures.ranking import Stores
 from indicators.language import Rounded
-from indicators.ledger.catalog import Floats, Ints
 from indicators.model.dimensions import Store
 from indicators.model.query import Narrowing
 from widgets.content.maps.frame import unbroken

@@ -8,7 +8,7 @@ from indicators.details.members import RETENTION_DAYS, Buyers, Members
 from indicators.details.products import Products, Seller
 from indicators.details.stock import IDLE_DAYS, KINDS, Stock
 from indicators.language import _
-from widgets.content.tables.table import Column, Row, Table, spell
+from widgets.content.table import Column, Row, Table, spell
 from widgets.content.wording import Wording
 
 Found = TypeVar("Found")
@@ -41,13 +41,14 @@ def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str, attribute: str
             "change": each.change,
             "discount_depth": each.discount_depth,
             "refund_rate": each.refund_rate,
+            "margin": each.margin,
             "narrow": each.id and (attribute, each.id),
         }
         for place, each in enumerate(sellers, 1)
     ]
 
 
-def _seller_columns(name: str, wording: Wording) -> list[Column]:
+def _seller_columns(name: str, products: Products, wording: Wording) -> list[Column]:
     return [
         Column("rank", "#", "count"),
         Column("name", name),
@@ -55,13 +56,14 @@ def _seller_columns(name: str, wording: Wording) -> list[Column]:
         Column("amount", wording.basis(), "money", is_strong=True),
         Column("share", _("Share"), "share", 3),
         Column("change", _("Change"), "change", 8),
+        Column("margin", _("Margin"), "share", 6 * any(each.margin is not None for each in products.brands)),
     ]
 
 
 @_of(Products)
 def brands(products: Products, wording: Wording) -> Table | None:
     columns = [
-        *_seller_columns(_("Brand"), wording),
+        *_seller_columns(_("Brand"), products, wording),
         Column("discount_depth", _("Discount"), "share", 5),
         Column("refund_rate", _("Refunded"), "share", 4),
     ]
@@ -71,7 +73,7 @@ def brands(products: Products, wording: Wording) -> Table | None:
 
 @_of(Products)
 def brands_by_market(products: Products, wording: Wording) -> Table | None:
-    columns = [Column("market", _("Platform or region")), *_seller_columns(_("Brand"), wording)]
+    columns = [Column("market", _("Platform or region")), *_seller_columns(_("Brand"), products, wording)]
     rows = [
         {"market": each.name, **row}
         for each in products.markets
@@ -101,13 +103,13 @@ def leading_brands(products: Products, wording: Wording) -> Table | None:
 @_of(Products)
 def categories(products: Products, wording: Wording) -> Table | None:
     rows = _sellers(products.categories, products.amount, _("No category"), "category")
-    table = Table.of("categories", _("Categories"), _seller_columns(_("Category"), wording), rows)
+    table = Table.of("categories", _("Categories"), _seller_columns(_("Category"), products, wording), rows)
     return table if any(each["id"] for each in rows) else None
 
 
 @_of(Products)
 def top_products(products: Products, wording: Wording) -> Table:
-    rank, name, bar, amount, _share, change = _seller_columns(_("Product"), wording)
+    rank, name, bar, amount, _share, change, margin = _seller_columns(_("Product"), products, wording)
     columns = [
         rank,
         Column("id", _("SKU"), need=1),
@@ -116,6 +118,7 @@ def top_products(products: Products, wording: Wording) -> Table:
         amount,
         Column("units", _("Units"), "units", 4),
         change,
+        margin,
     ]
     return Table.of("top", _("Top products"), columns, _sellers(products.top, products.amount, "", "sku"))
 

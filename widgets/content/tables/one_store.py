@@ -8,7 +8,7 @@ from indicators.figures.recent import WEEKS
 from indicators.language import _, dotted
 from widgets.content.detail_wording import age_of, is_marked
 from widgets.content.store_wording import HANDLED_MARK
-from widgets.content.tables.table import Column, Table
+from widgets.content.table import Column, Table
 from widgets.content.wording import Wording
 
 

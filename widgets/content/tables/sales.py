@@ -8,7 +8,7 @@ from indicators.figures.pulse import UPLIFT_MINUTES
 from indicators.language import _
 from indicators.model.measures import Measure
 from widgets.content.milestone_wording import MilestoneWording
-from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
+from widgets.content.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.wording import Wording, group_name
 
 

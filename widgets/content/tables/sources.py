@@ -5,17 +5,17 @@ from datetime import date
 from functools import partial, wraps
 from statistics import multimode
 
+from indicators.checks.agreement import Difference
 from indicators.language import _
 from indicators.model.contract import Link, RouteName
-from indicators.snapshot.agreement import Difference
-from indicators.snapshot.doubts import Outcome
+from indicators.model.doubts import Outcome
 from indicators.snapshot.screens import Screen
 from indicators.snapshot.sources import Sources, link_name
 from themes.formats import Formats
 from widgets.content.doubt_wording import copy_name, outcome_name
 from widgets.content.screen_wording import state_name
 from widgets.content.source_wording import SourceWording
-from widgets.content.tables.table import Column, Row, Table
+from widgets.content.table import Column, Row, Table
 from widgets.content.wording import Wording, route_name
 
 _shown = partial(Column, is_exported=False)

@@ -1,17 +1,17 @@
 """Stores, the areas that they make up, and those that need a call."""
 
-import math
 from functools import partial
 
 import numpy as np
 
 from indicators.anomalies.findings import Standing
 from indicators.figures.areas import Area, areas
-from indicators.figures.figures import Stores
+from indicators.figures.progress import known
+from indicators.figures.ranking import Stores
 from indicators.language import _, dotted
 from indicators.model.money import SCALE
 from widgets.content.store_wording import INCIDENT_MARK, StoreWording, flag_word, standing_words, why_unjudged
-from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column, tone_of
+from widgets.content.table import Column, Row, Table, measure_cells, measure_column, tone_of
 from widgets.content.wording import Wording, level_words
 
 WATCH_MARK = "◆"
@@ -64,7 +64,7 @@ def _store_columns(stores: Stores, wording: Wording) -> list[Column]:
         _("Snoozed to {time}", time="88:88"),
         *(StoreWording(wording).finding(each) for each in stores.flags.values() if each.since),
     )
-    has_hours = stores.details and len(stores.details.trading_slots) > 1
+    has_hours = len(stores.details.trading_slots) > 1
     moves = f"▲ {count // 10}"
     return [
         _shown("watch", "", need=need(9, wording.snapshot.desk.watched), widest=(WATCH_MARK,)),
@@ -127,7 +127,7 @@ def _store_columns(stores: Stores, wording: Wording) -> list[Column]:
 def _store_row(number: int, stores: Stores, wording: Wording) -> Row:
     store, flag, desk = stores.roster[number], stores.flags.get(number), wording.snapshot.desk
     words, note = StoreWording(wording), desk.handling(store.id, flag)
-    amount, target = int(stores.amount[number]), int(stores.target[number])
+    amount, target = int(stores.amount[number]), known(stores.target[number])
     gained = int(stores.places_gained[number])
     return {
         **vars(store),
@@ -137,10 +137,10 @@ def _store_row(number: int, stores: Stores, wording: Wording) -> Row:
         "gained": None if stores.ranked_since is None else gained,
         "move": f"{'▲' if gained > 0 else '▼'} {abs(gained)}" if gained else "",
         "amount": amount,
-        "expected": _known(stores.expected[number]),
-        "change": _known(stores.change[number]),
-        "target": target or None,
-        "attained": wording.attained(amount / target) if target > 0 else None,
+        "expected": known(stores.expected[number]),
+        "change": known(stores.change[number]),
+        "target": None if target is None else round(target),
+        "attained": wording.attained(amount / target) if target else None,
         "orders": int(stores.orders[number]) if stores.has_orders[number] else None,
         "hours": partial(_hours, number, stores),
         "state": words.state(number, stores),
@@ -152,19 +152,15 @@ def _store_row(number: int, stores: Stores, wording: Wording) -> Row:
     }
 
 
-def _known(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
-
-
 def _hours(number: int, stores: Stores) -> tuple[float, ...]:
     """Against what is expected, since even a failing store's plain hours rise towards the evening.
 
     The open hour is left off, or every store would seem to crash.
     """
     details = stores.details
-    if details and stores.yardstick:
+    if stores.yardstick:
         return details.running_gap(number)
-    if details is None or not (hours := details.hours(number)):
+    if not (hours := details.hours(number)):
         return ()
     slots = details.trading_slots
     first = next((slot for slot in slots if hours[slot]), slots.start)
@@ -180,14 +176,14 @@ def incidents(wording: Wording) -> Table | None:
     return Table.of("incidents", _("Incidents"), _trouble_columns(), rows)
 
 
-def flagged(wording: Wording, *, with_slipping: bool = True) -> Table | None:
+def flagged(wording: Wording) -> Table | None:
     if (stores := wording.stores) is None:
         return None
     return Table(
         "flagged",
         _("Needs attention"),
         _trouble_columns(),
-        [number for number, flag in stores.flags.items() if with_slipping or flag.kind != "slipping"],
+        list(stores.flags),
         lambda number: {**_store_row(number, stores, wording), "narrow": ("id", stores.roster[number].id)},
         note=flags_day(wording),
         if_empty=why_unjudged(stores.unjudged) if stores.unjudged else _("No store is flagged"),
@@ -203,7 +199,7 @@ def by_area(wording: Wording) -> Table | None:
     if (figures := wording.figures) is None or (stores := figures.stores) is None:
         return None
     snapshot, words, chosen = wording.snapshot, level_words(wording.snapshot.level), stores.measured.chosen
-    found = {each.name or "": each for each in areas(stores, snapshot.desk, snapshot.level)}
+    found = {each.name or "": each for each in areas(figures, stores, snapshot.desk, snapshot.level)}
     best = max([1, *(each.amount for each in found.values())])
     has_pace = any(each.target and each.target.pace is not None for each in found.values())
     calls = "▼ " + _("{count} to call", count=88)

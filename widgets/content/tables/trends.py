@@ -9,12 +9,10 @@ import numpy as np
 
 from indicators.figures.areas import areas
 from indicators.figures.figures import Figures
-from indicators.figures.recent import WEEKS
+from indicators.figures.recent import WEEKS, recent_sales, weekly
 from indicators.language import _, dotted
-from indicators.ledger.catalog import Axes, Mask
-from indicators.model.contract import CHANNEL
+from widgets.content.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.tables import sales
-from widgets.content.tables.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
 from widgets.content.wording import Wording, level_words
 
@@ -39,10 +37,10 @@ def days(wording: Wording) -> Table | None:
     lines = {each.day: each for each in figures.trend.days}
 
     def row(day: date) -> Row:
-        line, measures = lines[day], chosen if day <= figures.day else []
+        line = lines[day]
         return {
             **vars(line),
-            **measure_cells(measures, lambda measure: figures.trend.value_on(measure, day)),
+            **measure_cells(chosen, lambda _measure: line.values[0]),
             "change": line.change,
             "reason": _("still coming in") if line.is_open else reasons.get(day),
         }
@@ -56,14 +54,15 @@ def drivers(wording: Wording) -> Table | None:
     columns = [
         Column("name", _("Name")),
         Column("amount", _("Difference"), "signed"),
-        Column("unexpected", _("Beyond the others' pace"), "estimate"),
+        Column("unexpected", _("Beyond the others' pace"), "estimate", 0),
         Column("since", _("Since"), "day"),
     ]
     rows = [
         {**vars(each), "name": driver_name(each, wording), "narrow": driver_link(each)}
-        for each in why.drivers
+        for each in why.in_order
     ]
-    rows.append({"name": _("All others") if rows else _("All together"), "amount": why.others})
+    others = {"name": _("All others") if rows else _("All together"), "amount": why.others}
+    rows.insert(0 if why.is_from_the_rest else len(rows), others)
     footnote = " ".join([why_sentence(why, wording), causes(why, wording)]).strip()
     return Table.of("drivers", _("Why"), columns, rows, note=why_title(why, wording), footnote=footnote)
 
@@ -74,7 +73,7 @@ def places(wording: Wording) -> Table | None:
         return None
     level, chosen = wording.snapshot.level, [stores.measured.chosen] if stores.measured.chosen else []
     columns = [*_columns(wording), *map(measure_column, chosen)]
-    found = {each.name: each for each in areas(stores, wording.snapshot.desk, level)}
+    found = {each.name: each for each in areas(figures, stores, wording.snapshot.desk, level)}
     if len(found) < 2:
         return Table(
             "places",
@@ -86,15 +85,13 @@ def places(wording: Wording) -> Table | None:
                 **measure_cells(chosen, partial(stores.measured.of_store, each)),
             },
         )
-    values, codes = figures.roster.codes(level)
 
     def row(name: str | None) -> Row:
-        is_inside = codes == (values.index(name) if name else -1)
         return {
             **vars(found[name]),
             **measure_cells(chosen, found[name].measures.get),
             "name": name or level_words(level).lacking,
-            "weeks": _weeks(figures, lambda axes: is_inside[axes.store]),
+            "weeks": _weeks(figures, found[name].cell, level),
             "narrow": name and (level, name),
         }
 
@@ -104,11 +101,10 @@ def places(wording: Wording) -> Table | None:
 def channels_and_brands(wording: Wording) -> Table | None:
     if (figures := wording.figures) is None:
         return None
-    table, ids = sales.channels(wording), np.array([each.id for each in figures.roster.channels], object)
-    has_weeks = figures.recent and CHANNEL in figures.recent.indicator.ids
+    table, ids = sales.channels(wording), [each.id for each in figures.roster.channels]
 
     def with_weeks(row: Row) -> Row:
-        return {**row, "weeks": has_weeks and _weeks(figures, lambda axes: (ids == row["id"])[axes.channel])}
+        return {**row, "weeks": _weeks(figures, ids.index(row["id"]), "channel")}
 
     channels = (
         sorted(map(with_weeks, table.rows), key=lambda each: -each["amount"])
@@ -155,6 +151,7 @@ def slipping(wording: Wording) -> Table | None:
         list(flags),
         row,
         note,
+        footnote=_("The gap is since that day, against the store's earlier weeks.") if flags else "",
         if_empty=_("No store is slipping.") if recent else waiting,
     )
 
@@ -179,7 +176,7 @@ def side_by_side(wording: Wording) -> Table | None:
                 figures.target and figures.target.attained,
                 figures.members and figures.members.member,
             )
-            more = {"attained": attained, "members": members, "weeks": _weeks(figures, lambda axes: True)}
+            more = {"attained": attained, "members": members, "weeks": _weeks(figures)}
             rows.append({**total.rows[0], **more, "name": name})
     columns = [
         *_columns(wording),
@@ -195,13 +192,9 @@ def side_by_side(wording: Wording) -> Table | None:
 
 def _movers(wording: Wording, key: str, title: str, sign: int) -> Table | None:
     """Of those that traded in both periods."""
-    if (
-        (figures := wording.figures) is None
-        or figures.stores is None
-        or (sides := figures.stores.sides) is None
-    ):
+    if (figures := wording.figures) is None or not figures.stores or not (sides := figures.by("id").alike):
         return None
-    moved = (sides.ours - sides.theirs) * sides.alike * figures.roster.is_covered
+    moved = sides[0].floats - sides[1].floats
     order = [each for each in np.argsort(-sign * moved, kind="stable").tolist() if sign * moved[each] > 0]
     columns = [*_columns(wording), Column("moved", _("Difference"), "signed", 8)]
     return Table(
@@ -230,18 +223,14 @@ def _store(number: int, figures: Figures) -> Row:
     store, change = figures.stores.roster[number], float(figures.stores.change[number])
     return {
         "name": store.name,
-        "weeks": _weeks(figures, lambda axes: axes.store == number),
+        "weeks": _weeks(figures, number, "id"),
         "amount": int(figures.stores.amount[number]),
         "change": None if np.isnan(change) else change,
         "narrow": ("id", store.id),
     }
 
 
-def _weeks(figures: Figures, chosen: Callable[[Axes], Mask | bool]) -> Callable[[], tuple[float, ...]]:
+def _weeks(figures: Figures, cell: int = 0, *by: str) -> Callable[[], tuple[float, ...]]:
     """It is worked out only for a row that is drawn."""
-    recent, roster = figures.recent, figures.roster
-    return lambda: (
-        recent.weeks(roster.in_scope(recent.indicator) & chosen(roster.axes[recent.indicator]))
-        if recent
-        else ()
-    )
+    days, scope = figures.total.days.slow, figures.roster.scope
+    return lambda: weekly(recent_sales(days, scope, by)[:, cell]) if figures.recent else ()

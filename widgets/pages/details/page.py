@@ -9,12 +9,12 @@ from indicators.snapshot.snapshot import Snapshot
 from widgets.content.detail_wording import is_marked
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box
+from widgets.kit.notices import Placeholder, loading
 from widgets.kit.page import Page
 from widgets.kit.table_panel import TablePanel
 from widgets.kit.tiling import GAP, Split, column, row
 from widgets.pages.details.age_line import AgeLine
 from widgets.pages.tiles import TilesPanel
-from widgets.shell.notices import Placeholder, loading
 
 
 class _Waiting(Placeholder):

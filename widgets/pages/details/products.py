@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
+from widgets.content.table import Table
 from widgets.content.tables.details import top_products
-from widgets.content.tables.table import Table
 from widgets.kit.canvas import Box
 from widgets.kit.tiling import Split, column, row, shape_of
 from widgets.pages.details.page import DetailList, DetailPage

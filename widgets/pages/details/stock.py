@@ -4,7 +4,7 @@ from indicators.details.stock import IDLE_DAYS, Stock
 from indicators.language import _, ngettext
 from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
-from widgets.content.tables.table import spell
+from widgets.content.table import spell
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box
 from widgets.kit.tiling import Split, column, row, shape_of

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from indicators.anomalies.findings import Standing
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.language import _
 from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
+from widgets.content.table import Tone, tone_of
 from widgets.content.tables.stores import flags_day
-from widgets.content.tables.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
 from widgets.kit.flag_colours import flag_colours

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from indicators.figures.figures import Hours
+from indicators.figures.hours import Hours
 from indicators.language import _, dotted
 from indicators.model.calendar import SLOTS
 from indicators.model.formula import Ratios
@@ -59,8 +59,8 @@ def _link(hours: Hours, place: float) -> Narrowing | None:
 def _measure_by_hour(measure: Measure, snapshot: Snapshot, hours: Hours, wording: Wording) -> ChartContent:
     """An hour in which it is unknown has no bar."""
     assert snapshot.figures is not None
-    ours, before = snapshot.figures.measured.by_slot(measure), snapshot.figures.measured_before
-    theirs = before.by_slot(measure) if before and hours.baseline else None
+    ours = snapshot.figures.measured.by_slot(measure)
+    theirs = snapshot.figures.measured.by_slot(measure, of_baseline=True) if hours.baseline else None
 
     def points(values: Ratios, slots: Iterable[int]) -> Points:
         return tuple((slot, coarse(values.floats[slot] * SCALE)) for slot in slots if values.bottom[slot])

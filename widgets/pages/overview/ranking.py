@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
+from indicators.figures.ranking import leader_link
 from indicators.language import _
 from indicators.model.dimensions import Group
+from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.formats import DASH
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, flag_word
-from widgets.content.tables.table import Tone, tone_of
+from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording, ranking_title
 from widgets.kit.canvas import RIGHT, Box, Canvas, Style
 from widgets.kit.flag_colours import flag_colours
@@ -31,6 +33,7 @@ class RankRow:
     amount: str
     remark: str
     flag: Tone | None
+    link: Narrowing
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class RankingPanel(View[RankingContent]):
                     if line.flag
                     else None
                 ),
+                leader_link(line, self._group, snapshot.query),
             )
             for line in ranking.leaders
         )
@@ -125,7 +129,7 @@ class RankingPanel(View[RankingContent]):
         for place, row in enumerate(rows):
             came_from = min(max(self._places_before.get(row.id, shown.stop) - shown.start, 0), len(rows) - 1)
             line = body.strip((place + (came_from - place) * (1 - self._slide.progress)) * height, height)
-            canvas.link(line, ("id", row.id))
+            canvas.link(line, row.link)
             strong, soft = theme.figure, theme.label
             if row.flag:
                 strong, tint = flag_colours(theme, row.flag)

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import accumulate
 
-from indicators.figures.figures import Figures, Hours
+from indicators.figures.figures import Figures
+from indicators.figures.hours import Hours
 from indicators.figures.projection import Projection
 from indicators.language import _, dotted
 from indicators.model.calendar import MINUTES, SLOTS

@@ -10,9 +10,9 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from indicators.anomalies.findings import Standing
-from indicators.figures.figures import Stores
+from indicators.arrays import Floats
+from indicators.figures.ranking import Stores
 from indicators.language import _, ngettext
-from indicators.ledger.catalog import Floats
 from indicators.model.query import Narrowing
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.colours import mix
@@ -22,7 +22,7 @@ from widgets.content.maps.frame import Frame
 from widgets.content.maps.labels import apart, place_labels
 from widgets.content.maps.places import PlaceFinder, Places
 from widgets.content.store_wording import FLAG_MARKS, INCIDENT_MARK
-from widgets.content.tables.table import Tone, tone_of
+from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, Box, Canvas
 from widgets.kit.flag_colours import flag_colours

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QLinearGradient, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
+from indicators.arrays import Floats
 from indicators.language import _, ngettext
-from indicators.ledger.catalog import Floats
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.land import Land
 from themes.tokens import Theme

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter, QPen
 
+from indicators.arrays import Floats
 from indicators.language import _
-from indicators.ledger.catalog import Floats
 from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size, Theme
 from themes.typeface import BOLD, MEDIUM

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen, QRadialGradient
 from PySide6.QtWidgets import QWidget
 
-from indicators.ledger.catalog import Floats, Ints
+from indicators.arrays import Floats, Ints
 from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Theme
 from widgets.content.maps.frame import Frame

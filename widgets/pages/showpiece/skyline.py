@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from indicators.ledger.catalog import Floats
+from indicators.arrays import Floats
 from indicators.model.calendar import SLOTS
 from indicators.snapshot.snapshot import Part, Snapshot
 from themes.tokens import Theme

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtWidgets import QWidget
 
 from indicators.anomalies.findings import Flag, Standing
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.figures.store_detail import StoreDetail
 from indicators.language import _
 from indicators.model.money import SCALE
@@ -18,7 +18,7 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.plot import Plot, coarse
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
-from widgets.content.tables.table import Tone, tone_of
+from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
 from widgets.kit.chart_view import ChartHolder, draw_legend
@@ -49,11 +49,7 @@ class StorePanel(ChartHolder[DetailContent]):
         self._selected, self._bottom = selected, ACTIONS_HEIGHT + 24 if has_actions else 16
 
     def describe(self, snapshot: Snapshot, wording: Wording) -> DetailContent | None:
-        if (
-            (figures := snapshot.figures) is None
-            or (stores := figures.stores) is None
-            or stores.details is None
-        ):
+        if (figures := snapshot.figures) is None or (stores := figures.stores) is None:
             return None
         if not isinstance(number := self._selected(stores), int):
             return None

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from indicators.anomalies.follow_up import DeskState
-from indicators.figures.figures import Stores
-from indicators.ledger.catalog import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask
+from indicators.figures.ranking import Stores
 from indicators.model.dimensions import Store
-from widgets.content.tables.table import measure_column
+from widgets.content.table import measure_column
 
 # The other columns run from the largest.
 _ASCENDING = ("rank", "name", "state")

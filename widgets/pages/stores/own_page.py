@@ -1,6 +1,6 @@
 """One store's own page: since when it has been weak, in which brands, and who has called it."""
 
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.tables.one_store import store_number
 from widgets.content.wording import Wording

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indicators.figures.figures import Stores
+from indicators.figures.ranking import Stores
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from indicators.language import _, dotted, ngettext
 from indicators.snapshot.snapshot import Part, Snapshot
+from widgets.content.table import Column, Table
 from widgets.content.tables.stores import all_stores
-from widgets.content.tables.table import Column, Table
 from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button, add_menu_button
 from widgets.kit.live_menu import Entry, live_menu

@@ -32,6 +32,7 @@ class WhyContent:
     rests: tuple[Step, ...] = ()
     spelled: tuple[tuple[int, str], ...] = ()
     causes: str = ""
+    begins_with_the_rest: bool = False
 
 
 class WhyPanel(View[WhyContent]):
@@ -45,7 +46,7 @@ class WhyPanel(View[WhyContent]):
         if (why := snapshot.why) is None:
             return WhyContent(_("Why"), wording.against(snapshot.figures.change))
         steps = tuple(
-            Step(driver_name(each, wording), each.amount, driver_link(each)) for each in why.drivers
+            Step(driver_name(each, wording), each.amount, driver_link(each)) for each in why.in_order
         )
         rests = tuple(
             Step(_("All others") if taken or steps else _("All together"), why.change - taken)
@@ -56,7 +57,13 @@ class WhyPanel(View[WhyContent]):
             for each in (*steps, *rests)
         )
         return WhyContent(
-            why_title(why, wording), why_sentence(why, wording), steps, rests, spelled, causes(why, wording)
+            why_title(why, wording),
+            why_sentence(why, wording),
+            steps,
+            rests,
+            spelled,
+            causes(why, wording),
+            why.is_from_the_rest,
         )
 
     def draw(self, canvas: Canvas, box: Box, content: WhyContent) -> None:
@@ -78,11 +85,8 @@ class WhyPanel(View[WhyContent]):
 
 def _draw_waterfall(canvas: Canvas, box: Box, content: WhyContent) -> None:
     count = max(min(int(box.height // _LEAST_ROW) - 1, len(content.steps)), 0)
-    steps, spelled, theme = (
-        (*content.steps[:count], content.rests[count]),
-        dict(content.spelled),
-        canvas.theme,
-    )
+    steps, spelled, theme = list(content.steps[:count]), dict(content.spelled), canvas.theme
+    steps.insert(0 if content.begins_with_the_rest else count, content.rests[count])
     ends = list(accumulate((each.amount for each in steps), initial=0))
     amounts = max(canvas.measure(spelled[each.amount], weight=MEDIUM) for each in steps) + 18
     names = min(

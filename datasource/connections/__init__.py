@@ -1,0 +1,1 @@
+"""How each server is reached, and the settings that name a source's servers."""

@@ -1,0 +1,1 @@
+"""The one place where sales are added up. Start at `summary.py`."""

@@ -1,0 +1,448 @@
+"""Explore's table: rows that unfold, across columns that scroll, shaded by change or as a heat map."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from indicators.figures.pivot import TOTAL, Figure, Pivot, Row
+from indicators.language import _
+from indicators.model.measures import Measure
+from indicators.model.query import Layout
+from indicators.snapshot.snapshot import Snapshot
+from themes.colours import legible, mix
+from themes.tokens import Size
+from themes.typeface import BOLD, MEDIUM, REGULAR
+from widgets.content.explore_wording import ExploreWording, dimension_name
+from widgets.content.wording import Wording
+from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas, Style, as_zeros
+from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, page_of
+from widgets.pages.explore.chart import chart_kind, draw_bar
+
+_ROW, _TALLEST_ROW, _HEADING, _FOOTNOTE, _INDENT, _GUTTER, _BAR = 50, 76, 40, 44, 34, 28, 16
+_LEAST_NAME, _MOST_NAME, _MOST_SPARE, _LEAST_BARS, _LEAST_HEAT = 200, 520, 90, 300, 44
+# A change of this much has the deepest shade.
+_DEEPEST_CHANGE, _DEEPEST_SHADE, _DEEPEST_HEAT = 0.4, 0.24, 0.5
+_MEASURED_ROWS = 40
+# A level's rows begin unfolded if there are no more than this in all.
+_UNFOLDED_UP_TO = 14
+
+
+@dataclass(frozen=True)
+class _Column:
+    key: str
+    headings: tuple[str, str]
+    measure: Measure
+    shows: Literal["value", "baseline", "change", "both", "shaded", "heat"]
+    place: int | None = None
+    width: float = 0
+
+
+@dataclass(frozen=True)
+class GridContent:
+    pivot: Pivot
+    title: str
+    footnote: str
+    # How an amount is spelled, which visitor mode changes.
+    spelling: str
+    words: ExploreWording = field(compare=False)
+
+
+class GridPanel(View[GridContent]):
+    def __init__(self, parent: QWidget, arrange: Callable[[Layout], None], *, is_wall: bool) -> None:
+        super().__init__(parent)
+        self._arrange, self._is_wall = arrange, is_wall
+        self.down, self.along = (
+            QScrollBar(each, self) for each in (Qt.Orientation.Vertical, Qt.Orientation.Horizontal)
+        )
+        for each in (self.down, self.along):
+            each.valueChanged.connect(lambda _value: self.update())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.rows: list[Row] = []
+        self._columns: list[_Column] = []
+        self._name_width = 0.0
+        # The keys of the rows that a click has turned from how they began.
+        self._turned: set[tuple[tuple[str, str | None], ...]] = set()
+        self._begins_open = False
+        # A row's place, and a column's. The name is −1.
+        self.cursor_at = (0, -1)
+        self._spots: list[tuple[Box, int | None, int]] = []
+
+    def describe(self, snapshot: Snapshot, wording: Wording) -> GridContent | None:
+        if (pivot := snapshot.detail(Pivot)) is None or chart_kind(pivot) not in (None, "heat"):
+            return None
+        words = ExploreWording(pivot, wording)
+        if words.why_empty():
+            return None
+        return GridContent(pivot, words.title(), " ".join(words.remarks()), wording.formats.money(1), words)
+
+    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+        before = self.content, self.look
+        super().present(snapshot, wording, style)
+        if self.content and (self.content, self.look) != before:
+            if before[0] is None or before[0].pivot.layout.dimensions != self.content.pivot.layout.dimensions:
+                levels = self.content.pivot.rows(lambda _row: True)
+                self._begins_open = (
+                    sum(1 for _each in zip(range(_UNFOLDED_UP_TO + 1), levels, strict=False))
+                    <= _UNFOLDED_UP_TO
+                )
+                self._turned, self.cursor_at = set(), (0, -1)
+                self.down.setValue(0)
+            self._lay_out()
+        if self._is_wall and self.content:
+            across, pages = len(self.content.pivot.columns), -(-len(self.rows) // self._room) or 1
+            self.down.setValue(page_of(len(self.rows), self._room, self.turn).start)
+            self.along.setValue(page_of(across, self.along.pageStep(), self.turn // pages).start)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        is_sideways = abs(event.angleDelta().x()) > abs(event.angleDelta().y())
+        (self.along if is_sideways or not self.down.maximum() else self.down).event(event)
+
+    def draw(self, canvas: Canvas, box: Box, content: GridContent) -> None:
+        theme, body, placed = canvas.theme, self._body, self._placed()
+        hint = "" if self._is_wall else _("Click a figure to open it · Ctrl+C copies for Excel")
+        if self.along.maximum() and (count := len(content.pivot.columns)):
+            first = self.along.value() + 1
+            last = max(index for index, *_rest in placed if index < count or index == first - 1) + 1
+            hint = _("Columns {first}–{last} of {count}", first=first, last=last, count=count)
+        card(canvas, box, content.title, hint)
+        self._spots, height = [], self._row_height
+        self._draw_headings(
+            canvas, body.strip(-self._headings_height, self._headings_height), placed, content
+        )
+        shown = range(self.down.value(), min(self.down.value() + self._room, len(self.rows)))
+        heats = [
+            content.pivot.figure(self.rows[each], own.measure, own.place).value or 0
+            for each in shown
+            for own in self._columns
+            if own.shows == "heat"
+        ]
+        figures = {each: content.pivot.figure(self.rows[each], content.pivot.measures[0]) for each in shown}
+        for number, place in enumerate([*shown, len(self.rows)]):
+            line, row = body.strip(number * height, height), self._row(place)
+            canvas.rule(line) if row.depth else canvas.fill(line.strip(0, 3), theme.label)
+            self._draw_name(canvas, Box(line.x, line.y, self._name_width, height), place, content)
+            if row.depth and (spare := line.inset(sum(placed[-1][1:]) + 2 * _GUTTER)).width > _LEAST_BARS:
+                draw_bar(canvas, spare, row, figures[place], list(figures.values()))
+            for index, start, width in placed:
+                cell = Box(line.x + start, line.y, width, height)
+                self._draw_cell(canvas, cell, row, self._columns[index], content, max(heats, default=0))
+                self._spots.append((cell, place, index))
+        for cell, *at in self._spots if self.hasFocus() else ():
+            if tuple(at) == self.cursor_at:
+                canvas.fill(cell.strip(height - 4, 4), theme.accent, 2)
+        canvas.text(box.inset(PADDING, box.height - _FOOTNOTE - 6, PADDING, 6), content.footnote, theme.label)
+
+    def tip_at(self, point: QPointF) -> str:
+        place, index = self._spot_at(point) or (None, -1)
+        if self.content is None or place is None or index < 0:
+            return super().tip_at(point)
+        column = self._columns[index]
+        return self.content.words.tip(
+            column.measure, self.content.pivot.figure(self._row(place), column.measure, column.place)
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.setCursor(Qt.CursorShape.PointingHandCursor) if self._spot_at(
+            event.position()
+        ) else self.unsetCursor()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.LeftButton and (spot := self._spot_at(event.position())):
+            self._act(*spot)
+        else:
+            event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys, (place, index) = Qt.Key, self.cursor_at
+        steps = {
+            keys.Key_Up: (-1, 0),
+            keys.Key_Down: (1, 0),
+            keys.Key_Left: (0, -1),
+            keys.Key_Right: (0, 1),
+            keys.Key_PageUp: (-self._room, 0),
+            keys.Key_PageDown: (self._room, 0),
+        }
+        if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+            event.ignore()
+        elif step := steps.get(keys(event.key())):
+            place, index = self.cursor_at = (
+                min(max(place + step[0], 0), len(self.rows)),
+                min(max(index + step[1], -1), len(self._columns) - 1),
+            )
+            self.down.setValue(min(max(self.down.value(), place - self._room + 1), place))
+            while index >= 0 and all(index != each for each, *_rest in self._placed()):
+                before = self.along.value()
+                self.along.setValue(before + (1 if index > before else -1))
+                index = index if self.along.value() != before else -1
+            self.update()
+        elif event.key() in (keys.Key_Return, keys.Key_Enter, keys.Key_Space):
+            self._act(None if event.key() == keys.Key_Space else place, index)
+        else:
+            event.ignore()
+
+    def _act(self, place: int | None, index: int) -> None:
+        """With no place, it is on the column's heading."""
+        if self.content is None:
+            return
+        pivot, layout = self.content.pivot, self.content.pivot.layout
+        if place is None:
+            key = self._columns[index].key if index >= 0 else "name"
+            is_ascending = not layout.is_ascending if key == layout.sorted_by else key == "name"
+            self._arrange(replace(layout, sorted_by=key, is_ascending=is_ascending))
+        elif index < 0 and (row := self._row(place)).depth and pivot.can_open(row):
+            self._turned ^= {tuple(pivot.key(row).items())}
+            self._lay_out()
+        elif link := pivot.link(self._row(place), self._columns[index].place if index >= 0 else None):
+            self.narrowed.emit(link)
+
+    def _row(self, place: int) -> Row:
+        return self.rows[place] if place < len(self.rows) else TOTAL
+
+    def _is_open(self, row: Row) -> bool:
+        assert self.content is not None
+        is_turned = bool(self._turned) and tuple(self.content.pivot.key(row).items()) in self._turned
+        return is_turned != (self._begins_open or self._is_wall)
+
+    def _spot_at(self, point: QPointF) -> tuple[int | None, int] | None:
+        scale = self.look.scale if self.look else 1
+        return next(
+            ((place, index) for box, place, index in self._spots if box.scaled(scale).contains(point)), None
+        )
+
+    @property
+    def _headings_height(self) -> float:
+        return _HEADING * (1 + any(each.headings[1] for each in self._columns)) + 8
+
+    @property
+    def _body(self) -> Box:
+        bottom = (
+            14 + _FOOTNOTE * bool(self.content and self.content.footnote) + _BAR * bool(self.along.maximum())
+        )
+        return self.box.inset(PADDING, TITLE_HEIGHT + self._headings_height, PADDING, bottom)
+
+    @property
+    def _row_height(self) -> float:
+        return min(max(self._body.height / (len(self.rows) + 1), _ROW), _TALLEST_ROW)
+
+    @property
+    def _room(self) -> int:
+        """The total has a row of its own."""
+        return max(int(self._body.height / self._row_height + 0.01) - 1, 1)
+
+    def _lay_out(self) -> None:
+        if self.content is None or self.look is None:
+            return
+        pivot, words, style = self.content.pivot, self.content.words, self.look
+        self.rows = list(pivot.rows(self._is_open))
+        sample = [TOTAL, *self.rows[:_MEASURED_ROWS]]
+        names = (style.measure(words.row_name(each), weight=BOLD) + each.depth * _INDENT for each in sample)
+        heading = style.measure(", ".join(map(dimension_name, pivot.layout.by)), weight=MEDIUM)
+        self._name_width = min(
+            max(*names, heading + 30, _LEAST_NAME) + _GUTTER, _MOST_NAME, self.box.width / 3
+        )
+        self._columns = _sized(_columns_of(pivot, words), sample, self.content, style)
+        scrolling, _pinned, room = self._parts()
+        if sum(each.width for each in scrolling) > room and any(each.shows == "both" for each in scrolling):
+            # Shading alone tells the change, so that more columns fit.
+            shaded = (
+                replace(each, shows="shaded") if each.shows == "both" else each for each in self._columns
+            )
+            self._columns = _sized(list(shaded), sample, self.content, style)
+            scrolling, _pinned, room = self._parts()
+        if pivot.layout.is_chart and pivot.columns and (share := room // len(pivot.columns)) >= _LEAST_HEAT:
+            # A heat map is read at a glance, so all of it is in view, though some figures then do not fit.
+            self._columns = [
+                replace(each, width=share) if each.shows == "heat" else each for each in self._columns
+            ]
+            scrolling, _pinned, room = self._parts()
+        fitting = sum(
+            1 for each in range(len(scrolling)) if sum(own.width for own in scrolling[each:]) <= room
+        )
+        self.along.setRange(0, len(scrolling) - max(fitting, 1) if scrolling else 0)
+        self.down.setRange(0, max(len(self.rows) - self._room, 0))
+        self.down.setPageStep(self._room)
+        self.along.setPageStep(max(fitting, 1))
+        body = self._body
+        self.down.setGeometry(Box(body.right + 4, body.y, _BAR, body.height).scaled(style.scale).toRect())
+        self.along.setGeometry(
+            Box(body.x + self._name_width, body.bottom + 4, room, _BAR).scaled(style.scale).toRect()
+        )
+        for each in (self.down, self.along):
+            each.setVisible(bool(each.maximum()) and not self._is_wall)
+        self.update()
+
+    def _parts(self) -> tuple[list[_Column], list[_Column], float]:
+        """Those that scroll, the totals that stay at the right if they fit, and the room for the first."""
+        room, totals = (
+            self.box.width - 2 * PADDING - self._name_width,
+            [each for each in self._columns if each.place is None],
+        )
+        width = sum(each.width for each in totals)
+        if len(totals) == len(self._columns) or width > room / 2:
+            return self._columns, [], room
+        return self._columns[: -len(totals)], totals, room - width
+
+    def _placed(self) -> list[tuple[int, float, float]]:
+        """Each column in view, with its start and width."""
+        scrolling, pinned, room = self._parts()
+        shown: list[int] = []
+        for index in range(self.along.value(), len(scrolling)):
+            if shown and scrolling[index].width > room:
+                break
+            shown, room = [*shown, index], room - scrolling[index].width
+        shown += range(len(scrolling), len(scrolling) + len(pinned))
+        spare, start, placed = min(max(room, 0) / len(shown), _MOST_SPARE), self._name_width, []
+        for index in shown:
+            placed.append((index, start, self._columns[index].width + spare))
+            start += placed[-1][2]
+        return placed
+
+    def _draw_headings(
+        self, canvas: Canvas, box: Box, placed: Sequence[tuple[int, float, float]], content: GridContent
+    ) -> None:
+        layout, theme = content.pivot.layout, canvas.theme
+        mark = " ↑" if layout.is_ascending else " ↓"
+        names = _Column(
+            "name", (", ".join(map(dimension_name, layout.by)), ""), content.pivot.measures[0], "value"
+        )
+        for index, start, width in [(-1, 0, self._name_width), *placed]:
+            column, cell = (
+                self._columns[index] if index >= 0 else names,
+                Box(box.x + start, box.y, width, box.height),
+            )
+            lines, is_sorted = [each for each in column.headings if each], column.key == layout.sorted_by
+            for number, text in enumerate(reversed(lines)):
+                line = cell.strip(box.height - 8 - (number + 1) * _HEADING, _HEADING).inset(
+                    right=12 * (column.shows != "heat")
+                )
+                align = (
+                    Qt.AlignmentFlag.AlignLeft if index < 0 else CENTRE if column.shows == "heat" else RIGHT
+                )
+                canvas.text(
+                    line,
+                    text + mark * (is_sorted and not number),
+                    theme.accent if is_sorted else theme.label,
+                    weight=MEDIUM,
+                    align=align,
+                )
+            self._spots.append((cell, None, index))
+
+    def _draw_name(self, canvas: Canvas, cell: Box, place: int, content: GridContent) -> None:
+        row, theme, has_levels = self._row(place), canvas.theme, len(content.pivot.layout.by) > 1
+        line, can_open = (
+            cell.inset(max(row.depth - 1, 0) * _INDENT, right=12),
+            bool(row.depth) and content.pivot.can_open(row),
+        )
+        if can_open:
+            canvas.text(line, "▾" if self._is_open(row) else "▸", theme.accent)
+        is_strong = not row.depth or (can_open and self._is_open(row))
+        canvas.text(
+            line.inset(_INDENT * (has_levels and bool(row.depth))),
+            content.words.row_name(row),
+            theme.label if row.is_others else theme.figure,
+            weight=BOLD if is_strong else MEDIUM,
+        )
+        self._spots.append((cell, place, -1))
+
+    def _draw_cell(
+        self, canvas: Canvas, cell: Box, row: Row, column: _Column, content: GridContent, hottest: float
+    ) -> None:
+        theme, figure = canvas.theme, content.pivot.figure(row, column.measure, column.place)
+        (value, change), ground = _texts(column, figure, content.words), theme.panel
+        if column.shows == "heat" and row.depth and hottest > 0:
+            ground = mix(ground, theme.accent, _DEEPEST_HEAT * min(max(figure.value or 0, 0) / hottest, 1))
+        elif column.shows in ("both", "shaded") and row.depth and figure.change:
+            tint = theme.rise if figure.change > 0 else theme.fall
+            ground = mix(ground, tint, _DEEPEST_SHADE * min(abs(figure.change) / _DEEPEST_CHANGE, 1))
+        if ground != theme.panel:
+            canvas.fill(cell.inset(1, 2, 1, 1), ground, 6)
+        is_total = (
+            column.place is None and column.shows == "value" and column.measure == content.pivot.measures[0]
+        )
+        weight, line = BOLD if is_total or not row.depth else REGULAR, cell.inset(right=12)
+        if column.shows == "heat":
+            canvas.text(cell, value * (canvas.measure(value) < cell.width), theme.figure, align=CENTRE)
+            return
+        colour = legible(theme.of_change(change), ground, theme.figure, 4.5)
+        canvas.text(line, change, colour, weight=MEDIUM if column.shows == "change" else REGULAR, align=RIGHT)
+        line = line.inset(right=canvas.measure("▼ 000%") + 10) if column.shows == "both" else line
+        canvas.text(
+            line, value, theme.label if column.shows == "baseline" else theme.figure, Size.BODY, weight, RIGHT
+        )
+
+
+def _columns_of(pivot: Pivot, words: ExploreWording) -> list[_Column]:
+    first, is_heat = pivot.measures[0], pivot.layout.is_chart
+    crossed = pivot.crossed[0] if pivot.crossed else None
+    shows: Literal["heat", "both", "value"] = "heat" if is_heat else "both" if pivot.has_baseline else "value"
+    columns = [
+        _Column(
+            f"column:{crossed.key(cell)[crossed.by[0]]}",
+            words.headings(place, is_brief=is_heat),
+            first,
+            shows,
+            place,
+        )
+        for place, cell in enumerate(pivot.columns)
+        if crossed
+    ]
+    for measure in pivot.measures[:1] if is_heat else pivot.measures:
+        title = _("Total") if columns and measure == first else measure.title
+        columns.append(_Column(f"value:{measure.name}", (title, ""), measure, "value"))
+        if pivot.has_baseline and not is_heat:
+            columns += [
+                _Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
+            ] * (measure == first)
+            if measure == first or not (measure.is_of_stores or pivot.query.baseline == "target"):
+                columns.append(_Column(f"change:{measure.name}", (_("Change"), ""), measure, "change"))
+    return columns
+
+
+def _texts(column: _Column, figure: Figure, words: ExploreWording) -> tuple[str, str]:
+    """Its value and its change."""
+    if column.shows == "change":
+        return "", words.change(column.measure, figure)
+    value = words.value(column.measure, figure.baseline if column.shows == "baseline" else figure.value)
+    if column.shows == "heat" and column.measure.kind == "money" and figure.value is not None:
+        return words.brief(figure.value), ""
+    if column.shows != "both" or figure.baseline is None:
+        return value, ""
+    return value, words.change(column.measure, figure, 0) if column.measure.kind != "share" else ""
+
+
+def _sized(
+    columns: Sequence[_Column], rows: Sequence[Row], content: GridContent, style: Style
+) -> list[_Column]:
+    """The crossed columns are all as wide, and only some are measured."""
+
+    def width(column: _Column) -> float:
+        figures = (content.pivot.figure(each, column.measure, column.place) for each in rows)
+        texts = {
+            as_zeros(
+                "".join(
+                    _texts(
+                        replace(column, shows="value") if column.shows == "both" else column,
+                        each,
+                        content.words,
+                    )
+                )
+            )
+            for each in figures
+        }
+        widest = max(style.measure(each, weight=BOLD) for each in texts) + (style.measure("▼ 000%") + 10) * (
+            column.shows == "both"
+        )
+        return max(
+            widest, *(min(style.measure(f"{each} ↓", weight=MEDIUM), 320) for each in column.headings)
+        ) + _GUTTER / (1 + (column.shows == "heat"))
+
+    crossed = [each for each in columns if each.place is not None]
+    common = max(map(width, crossed[:: len(crossed) // 8 + 1]), default=0)
+    return [replace(each, width=width(each) if each.place is None else common) for each in columns]
