@@ -41,7 +41,8 @@ def fill_day(site, day, hours=24, stores=STORES, suffix=""):
     offset = f"{site.zone.utcoffset(None).total_seconds() / 3600:+03.0f}:00"
     hour = "%s + INTERVAL h.seq HOUR"
     site.sql(
-        f"""INSERT INTO store_hour{suffix}
+        f"""INSERT INTO store_hour{suffix} (hour, store_id, channel, sales, refunds, orders, units, discount,
+            member_sales, new_member_sales, last_order_at, updated_at)
         SELECT {hour}, CONCAT('S', s.seq), CONCAT('c', s.seq MOD {CHANNELS}),
             ROUND(4000 + 2000 * RAND(1) + s.seq MOD 97 * 30, 2), ROUND(90 * RAND(2), 2),
             8 + FLOOR(5 * RAND(3)), 17, 310.5, 3000.25, 600.75, 1700000000000, {written.format(hour)}

@@ -24,7 +24,7 @@ PAGES = {
 _VISIT = (Path(__file__).parent / "details_visit.py").read_text()
 
 
-def fill(site):
+def fill_sales(site, days):
     chain.fill_dimensions(site)
     site.sql(f"UPDATE store SET region = CONCAT('R', SUBSTR(id, 2) DIV 10 MOD {REGIONS})")
     site.sql(
@@ -38,12 +38,7 @@ def fill(site):
         FROM seq_0_to_{SKUS - 1}""",
         site.today,
     )
-    site.sql(
-        """INSERT INTO stock (sku, warehouse, on_hand, counted_at)
-        SELECT sku, id, FLOOR(IF(kind = 'regional', 300, 9000) * RAND(4)), UNIX_TIMESTAMP() * 1000
-        FROM product, warehouse ORDER BY sku, id"""
-    )
-    for back in range(DAYS - 1, -1, -1):
+    for back in range(days - 1, -1, -1):
         day = site.today - timedelta(days=back)
         chain.fill_day(site, day, 24 if back else EVENING_HOUR)
         # The products add up to the day's sales, or they would be no baseline.
@@ -57,6 +52,16 @@ def fill(site):
                 1 + seq MOD 3, 12.5 FROM seq_1_to_{ROWS_A_DAY} ORDER BY sku""",
             day,
         )
+    site.sql("ANALYZE TABLE sku_day, product, store")
+
+
+def fill(site):
+    fill_sales(site, DAYS)
+    site.sql(
+        """INSERT INTO stock (sku, warehouse, on_hand, counted_at)
+        SELECT sku, id, FLOOR(IF(kind = 'regional', 300, 9000) * RAND(4)), UNIX_TIMESTAMP() * 1000
+        FROM product, warehouse ORDER BY sku, id"""
+    )
     site.sql(
         "INSERT INTO member (id, tier, channel) SELECT CONCAT('M', seq) AS id, CONCAT('Tier "
         f"', seq MOD 4), CONCAT('c', seq MOD 10) FROM seq_0_to_{MEMBERS - 1} ORDER BY id"
@@ -68,7 +73,7 @@ def fill(site):
             ROUND(20 + 400 * RAND(6), 2), 0, 1 FROM seq_1_to_{MEMBER_DAYS} ORDER BY day, member""",
         site.today,
     )
-    site.sql("ANALYZE TABLE sku_day, stock, member_day, member, product, store")
+    site.sql("ANALYZE TABLE stock, member_day, member")
 
 
 def _visit(site, page, days, *, is_release):

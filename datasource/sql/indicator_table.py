@@ -133,6 +133,7 @@ class IndicatorTable:
         return date.min if oldest is None else self._decoding.calendar.day_of(oldest) - ONE_DAY
 
     def is_empty(self, connection: sa.Connection) -> bool:
+        """It asks each time, since a standby's table is cleared between outages."""
         return connection.execute(self._found.select(self._fields[:1]).limit(1)).first() is None
 
     def has_day(self, connection: sa.Connection, day: date) -> bool:

@@ -132,7 +132,7 @@ def test_the_text_report_keeps_escape_sequences_from_the_terminal(orders):
         (["missing.csv"], 1, "missing.csv"),
         (["--map", "amount"], 2, "FIELD=COLUMN"),
         (["--config", "x.toml"], 1, "Cannot read the settings file x.toml"),
-        (["--measure", "margin"], 1, "There is no measure 'margin'"),
+        (["--measure", "visits"], 1, "There is no measure 'visits'"),
         (["--where", "colour=red"], 1, "Stores have no attribute 'colour'"),
     ],
 )

@@ -89,7 +89,7 @@ def test_a_formula_is_exact_and_unknown_wherever_a_part_is(text, a, b):
         ('[measures.net]\nformula = "sales"', "built in"),
         ("[measures.amount]", "needs another key"),
         ('[measures."a`b"]', "needs another key"),
-        ("".join(f"[measures.m{each}]\n" for each in range(25)), "more than 24"),
+        ("".join(f"[measures.m{each}]\n" for each in range(24)), "more than 23"),
         (chained(1, "*".join(["{0}"] * 60)), "m0.formula is too large.* 24 factors"),
         (chained(5, "{0} * {0}"), "m4.formula is too large.* 24 factors"),
         (chained(5, "+".join(["{0}"] * 60)), "m1.formula is too large.* 5,000 names"),
@@ -128,9 +128,9 @@ def test_what_is_within_the_limits_is_worked_out(count, formula, expected):
 
 
 def test_the_last_of_the_most_measures_is_kept_apart_from_the_others():
-    books = Books(business=business("".join(f"[measures.m{each}]\n" for each in range(24))))
-    books.add(STORE_HOUR, [row("A", 1, m23=5), row("B", 1, m23=2, m22=9)])
-    assert (total(books, "m23"), total(books, "m22"), total(books, "m0")) == (7, None, None)
+    books = Books(business=business("".join(f"[measures.m{each}]\n" for each in range(23))))
+    books.add(STORE_HOUR, [row("A", 1, m22=5), row("B", 1, m22=2, m21=9)])
+    assert (total(books, "m22"), total(books, "m21"), total(books, "m0")) == (7, None, None)
 
 
 def test_built_in_measures_need_no_settings_and_a_feed_that_lacks_one_has_none():

@@ -89,7 +89,7 @@ def expected(lines):
         hours[line["paid_at"].replace(minute=0, second=0), line["store_id"], line["channel"]].append(line)
         minutes[line["paid_at"].replace(second=0), line["channel"]].append(line)
     return [
-        {(*key, *sums(own)) for key, own in hours.items()},
+        {(*key, *sums(own), None) for key, own in hours.items()},
         {(*key, *sums(own)[:3]) for key, own in minutes.items()},
     ]
 

@@ -279,9 +279,10 @@ def test_a_slice_of_the_shipped_view_reads_only_its_own_rows(database_site, monk
     orders.sql("DROP EVENT beat")
     times = [datetime(2026, 5, 1) + timedelta(minutes=each) for each in range(6000)]
     orders.insert(
-        "sale_line", [(n + 1, n, "A", "c", None, "K", 1, 3, 0, at, None, at) for n, at in enumerate(times)]
+        "sale_line",
+        [(n + 1, n, "A", "c", None, "K", 1, 3, 0, None, at, None, at) for n, at in enumerate(times)],
     )
-    orders.insert("refund", [(n + 1, n, "A", "c", None, "K", 1, at, at) for n, at in enumerate(times)])
+    orders.insert("refund", [(n + 1, n, "A", "c", None, "K", 1, None, at, at) for n, at in enumerate(times)])
     site.sections["orders"] = [
         {"url": site.url(f"{site.documented_account('scan')}:{site.mariadb.password.reveal()}")}
     ]

@@ -16,20 +16,21 @@ from datasource.connections.kafka_access import partitions_of
 from indicators.model.contract import INDICATORS
 
 _LINES = """(SELECT paid_at AS at, store_id, channel, order_id, member_id, sku, amount AS paid, 0 AS back,
-        quantity, discount,
+        quantity, discount, cost,
         '{system}' AS origin, (SELECT brand FROM {system}.product p WHERE p.sku = l.sku) AS brand,
         (SELECT joined_on FROM {system}.member m WHERE m.id = l.member_id) AS joined FROM {system}.sale_line l
-    UNION ALL SELECT refunded_at, store_id, channel, NULL, member_id, sku, 0, amount, 0, 0,
+    UNION ALL SELECT refunded_at, store_id, channel, NULL, member_id, sku, 0, amount, 0, 0, cost,
         '{system}', (SELECT brand FROM {system}.product p WHERE p.sku = r.sku),
         NULL FROM {system}.refund r)"""
 _MONEY, _ORDERS = "SUM(paid), SUM(back)", "COUNT(DISTINCT origin, store_id, order_id)"
+_COST = "IF(SUM(paid > 0 AND cost IS NULL), NULL, COALESCE(SUM(cost), 0))"
 # The key, the values and any condition of each indicator, in plain SQL.
 _SUMS = {
     "store_hour": (
         "DATE_FORMAT(at, '%%Y-%%m-%%d %%H:00:00'), store_id, channel",
         f"{_MONEY}, {_ORDERS}, SUM(quantity), SUM(discount), SUM(IF(member_id IS NULL, 0, "
         "paid)), SUM(IF(joined >= DATE(at), paid, 0)), "
-        "1000 * UNIX_TIMESTAMP(MAX(IF(paid > 0, at, NULL)))",
+        f"1000 * UNIX_TIMESTAMP(MAX(IF(paid > 0, at, NULL))), {_COST}",
         "TRUE",
     ),
     "channel_minute": ("DATE_FORMAT(at, '%%Y-%%m-%%d %%H:%%i:00'), channel", f"{_MONEY}, {_ORDERS}", "TRUE"),
@@ -38,7 +39,11 @@ _SUMS = {
         f"{_MONEY}, SUM(quantity)",
         "TRUE",
     ),
-    "sku_day": ("DATE(at), sku, store_id, channel", f"{_MONEY}, SUM(quantity), SUM(discount)", "TRUE"),
+    "sku_day": (
+        "DATE(at), sku, store_id, channel",
+        f"{_MONEY}, SUM(quantity), SUM(discount), {_COST}",
+        "TRUE",
+    ),
     "member_day": ("DATE(at), member_id, store_id, channel", f"{_MONEY}, {_ORDERS}", "member_id IS NOT NULL"),
 }
 SUMMED = tuple(_SUMS)
@@ -76,16 +81,27 @@ class Pos:
             return result.all() if result.returns_rows else None
 
     def order(self, *amounts, store="A", channel="store", member=None, paid_at="now", database="pos"):
-        """Its lines are of products K0, K1 and so on."""
+        """Its lines are of products K0, K1 and so on. The cost of K2 is not known."""
         order, paid_at = f"o{next(self._numbers)}", self.now if paid_at == "now" else paid_at
         rows = [
-            (order, store, channel, member, f"K{place}", "1.5", amount, "0.25", paid_at)
+            (
+                order,
+                store,
+                channel,
+                member,
+                f"K{place}",
+                "1.5",
+                amount,
+                "0.25",
+                None if place == 2 else "0.7",
+                paid_at,
+            )
             for place, amount in enumerate(amounts)
         ]
         self.sql(
             "INSERT INTO sale_line (order_id, store_id, channel, member_id, sku, quantity, "
-            "amount, discount, paid_at) VALUES "
-            + ", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s, %s)"] * len(rows)),
+            "amount, discount, cost, paid_at) VALUES "
+            + ", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)"] * len(rows)),
             *(value for row in rows for value in row),
             database=database,
         )
@@ -93,8 +109,8 @@ class Pos:
 
     def refund(self, order, amount):
         self.sql(
-            "INSERT INTO refund (order_id, store_id, channel, member_id, sku, amount, refunded_at) "
-            "SELECT order_id, store_id, channel, member_id, sku, %s, "
+            "INSERT INTO refund (order_id, store_id, channel, member_id, sku, amount, cost, refunded_at) "
+            "SELECT order_id, store_id, channel, member_id, sku, %s, -0.2, "
             "%s FROM sale_line WHERE order_id = %s LIMIT 1",
             amount,
             self.now,
