@@ -25,7 +25,7 @@ from indicators.model.dimensions import Dimensions
 
 _STORES = "listed_stores"
 # A power of two.
-_SKU_PARTS = 8
+_SKU_PARTS = 4
 
 
 class _Compiler(SQLCompiler):
