@@ -80,7 +80,8 @@ def bare_duckdb(site):
     database.execute(
         "CREATE TABLE by_store AS SELECT parse_filename(filename)[:10]::DATE AS day, store_id, channel, "
         f"SUM(sales)::BIGINT AS sales, SUM(refunds)::BIGINT AS refunds "
-        f"FROM '{files}/*.tables.*s.parquet' WHERE store_id > '' GROUP BY ALL"
+        f"FROM read_parquet('{files}/*.tables.*.parquet', union_by_name = true, filename = true) "
+        "WHERE store_id > '' GROUP BY ALL"
     )
     database.execute(f"CREATE VIEW by_product AS FROM '{files}/*.sku_day-of-*.parquet'")
     return database
