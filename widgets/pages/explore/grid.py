@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from indicators.figures.pivot import TOTAL, Figure, Pivot, Row
+from indicators.figures.pivot import TOTAL, Pivot, Row
 from indicators.language import _
-from indicators.model.measures import Measure
 from indicators.model.query import Layout
 from indicators.snapshot.snapshot import Snapshot
 from themes.colours import legible, mix
@@ -18,27 +16,18 @@ from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
 from widgets.content.explore_wording import ExploreWording, dimension_name
 from widgets.content.wording import Wording
-from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas, Style, as_zeros
+from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas, Style
 from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, page_of
 from widgets.pages.explore.chart import chart_kind, draw_bar
+from widgets.pages.explore.columns import GUTTER, Column, cell_texts, columns_of, sized
 
-_ROW, _TALLEST_ROW, _HEADING, _FOOTNOTE, _INDENT, _GUTTER, _BAR = 50, 76, 40, 44, 34, 28, 16
+_ROW, _TALLEST_ROW, _HEADING, _FOOTNOTE, _INDENT, _BAR = 50, 76, 40, 44, 34, 16
 _LEAST_NAME, _MOST_NAME, _MOST_SPARE, _LEAST_BARS, _LEAST_HEAT = 200, 520, 90, 300, 44
 # A change of this much has the deepest shade.
 _DEEPEST_CHANGE, _DEEPEST_SHADE, _DEEPEST_HEAT = 0.4, 0.24, 0.5
 _MEASURED_ROWS = 40
 # A level's rows begin unfolded if there are no more than this in all.
 _UNFOLDED_UP_TO = 14
-
-
-@dataclass(frozen=True)
-class _Column:
-    key: str
-    headings: tuple[str, str]
-    measure: Measure
-    shows: Literal["value", "baseline", "change", "both", "shaded", "heat"]
-    place: int | None = None
-    width: float = 0
 
 
 @dataclass(frozen=True)
@@ -62,7 +51,7 @@ class GridPanel(View[GridContent]):
             each.valueChanged.connect(lambda _value: self.update())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.rows: list[Row] = []
-        self._columns: list[_Column] = []
+        self._columns: list[Column] = []
         self._name_width = 0.0
         # The keys of the rows that a click has turned from how they began.
         self._turned: set[tuple[tuple[str, str | None], ...]] = set()
@@ -128,7 +117,7 @@ class GridPanel(View[GridContent]):
             line, row = body.strip(number * height, height), self._row(place)
             canvas.rule(line) if row.depth else canvas.fill(line.strip(0, 3), theme.label)
             self._draw_name(canvas, Box(line.x, line.y, self._name_width, height), place, content)
-            if row.depth and (spare := line.inset(sum(placed[-1][1:]) + 2 * _GUTTER)).width > _LEAST_BARS:
+            if row.depth and (spare := line.inset(sum(placed[-1][1:]) + 2 * GUTTER)).width > _LEAST_BARS:
                 draw_bar(canvas, spare, row, figures[place], list(figures.values()))
             for index, start, width in placed:
                 cell = Box(line.x + start, line.y, width, height)
@@ -245,16 +234,16 @@ class GridPanel(View[GridContent]):
         names = (style.measure(words.row_name(each), weight=BOLD) + each.depth * _INDENT for each in sample)
         heading = style.measure(", ".join(map(dimension_name, pivot.layout.by)), weight=MEDIUM)
         self._name_width = min(
-            max(*names, heading + 30, _LEAST_NAME) + _GUTTER, _MOST_NAME, self.box.width / 3
+            max(*names, heading + 30, _LEAST_NAME) + GUTTER, _MOST_NAME, self.box.width / 3
         )
-        self._columns = _sized(_columns_of(pivot, words), sample, self.content, style)
+        self._columns = sized(columns_of(pivot, words), sample, pivot, words, style)
         scrolling, _pinned, room = self._parts()
         if sum(each.width for each in scrolling) > room and any(each.shows == "both" for each in scrolling):
             # Shading alone tells the change, so that more columns fit.
             shaded = (
                 replace(each, shows="shaded") if each.shows == "both" else each for each in self._columns
             )
-            self._columns = _sized(list(shaded), sample, self.content, style)
+            self._columns = sized(list(shaded), sample, pivot, words, style)
             scrolling, _pinned, room = self._parts()
         if pivot.layout.is_chart and pivot.columns and (share := room // len(pivot.columns)) >= _LEAST_HEAT:
             # A heat map is read at a glance, so all of it is in view, though some figures then do not fit.
@@ -278,7 +267,7 @@ class GridPanel(View[GridContent]):
             each.setVisible(bool(each.maximum()) and not self._is_wall)
         self.update()
 
-    def _parts(self) -> tuple[list[_Column], list[_Column], float]:
+    def _parts(self) -> tuple[list[Column], list[Column], float]:
         """Those that scroll, the totals that stay at the right if they fit, and the room for the first."""
         room, totals = (
             self.box.width - 2 * PADDING - self._name_width,
@@ -309,7 +298,7 @@ class GridPanel(View[GridContent]):
     ) -> None:
         layout, theme = content.pivot.layout, canvas.theme
         mark = " ↑" if layout.is_ascending else " ↓"
-        names = _Column(
+        names = Column(
             "name", (", ".join(map(dimension_name, layout.by)), ""), content.pivot.measures[0], "value"
         )
         for index, start, width in [(-1, 0, self._name_width), *placed]:
@@ -352,10 +341,10 @@ class GridPanel(View[GridContent]):
         self._spots.append((cell, place, -1))
 
     def _draw_cell(
-        self, canvas: Canvas, cell: Box, row: Row, column: _Column, content: GridContent, hottest: float
+        self, canvas: Canvas, cell: Box, row: Row, column: Column, content: GridContent, hottest: float
     ) -> None:
         theme, figure = canvas.theme, content.pivot.figure(row, column.measure, column.place)
-        (value, change), ground = _texts(column, figure, content.words), theme.panel
+        (value, change), ground = cell_texts(column, figure, content.words), theme.panel
         if column.shows == "heat" and row.depth and hottest > 0:
             ground = mix(ground, theme.accent, _DEEPEST_HEAT * min(max(figure.value or 0, 0) / hottest, 1))
         elif column.shows in ("both", "shaded") and row.depth and figure.change:
@@ -376,73 +365,3 @@ class GridPanel(View[GridContent]):
         canvas.text(
             line, value, theme.label if column.shows == "baseline" else theme.figure, Size.BODY, weight, RIGHT
         )
-
-
-def _columns_of(pivot: Pivot, words: ExploreWording) -> list[_Column]:
-    first, is_heat = pivot.measures[0], pivot.layout.is_chart
-    crossed = pivot.crossed[0] if pivot.crossed else None
-    shows: Literal["heat", "both", "value"] = "heat" if is_heat else "both" if pivot.has_baseline else "value"
-    columns = [
-        _Column(
-            f"column:{crossed.key(cell)[crossed.by[0]]}",
-            words.headings(place, is_brief=is_heat),
-            first,
-            shows,
-            place,
-        )
-        for place, cell in enumerate(pivot.columns)
-        if crossed
-    ]
-    for measure in pivot.measures[:1] if is_heat else pivot.measures:
-        title = _("Total") if columns and measure == first else measure.title
-        columns.append(_Column(f"value:{measure.name}", (title, ""), measure, "value"))
-        if pivot.has_baseline and not is_heat:
-            columns += [
-                _Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
-            ] * (measure == first)
-            if measure == first or not (measure.is_of_stores or pivot.query.baseline == "target"):
-                columns.append(_Column(f"change:{measure.name}", (_("Change"), ""), measure, "change"))
-    return columns
-
-
-def _texts(column: _Column, figure: Figure, words: ExploreWording) -> tuple[str, str]:
-    """Its value and its change."""
-    if column.shows == "change":
-        return "", words.change(column.measure, figure)
-    value = words.value(column.measure, figure.baseline if column.shows == "baseline" else figure.value)
-    if column.shows == "heat" and column.measure.kind == "money" and figure.value is not None:
-        return words.brief(figure.value), ""
-    if column.shows != "both" or figure.baseline is None:
-        return value, ""
-    return value, words.change(column.measure, figure, 0) if column.measure.kind != "share" else ""
-
-
-def _sized(
-    columns: Sequence[_Column], rows: Sequence[Row], content: GridContent, style: Style
-) -> list[_Column]:
-    """The crossed columns are all as wide, and only some are measured."""
-
-    def width(column: _Column) -> float:
-        figures = (content.pivot.figure(each, column.measure, column.place) for each in rows)
-        texts = {
-            as_zeros(
-                "".join(
-                    _texts(
-                        replace(column, shows="value") if column.shows == "both" else column,
-                        each,
-                        content.words,
-                    )
-                )
-            )
-            for each in figures
-        }
-        widest = max(style.measure(each, weight=BOLD) for each in texts) + (style.measure("▼ 000%") + 10) * (
-            column.shows == "both"
-        )
-        return max(
-            widest, *(min(style.measure(f"{each} ↓", weight=MEDIUM), 320) for each in column.headings)
-        ) + _GUTTER / (1 + (column.shows == "heat"))
-
-    crossed = [each for each in columns if each.place is not None]
-    common = max(map(width, crossed[:: len(crossed) // 8 + 1]), default=0)
-    return [replace(each, width=width(each) if each.place is None else common) for each in columns]

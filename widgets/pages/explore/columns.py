@@ -1,0 +1,94 @@
+"""Which columns Explore's table has, what their cells say, and how wide they need to be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from indicators.figures.pivot import Figure, Pivot, Row
+from indicators.language import _
+from indicators.model.measures import Measure
+from themes.typeface import BOLD, MEDIUM
+from widgets.content.explore_wording import ExploreWording
+from widgets.kit.canvas import Style, as_zeros
+
+GUTTER = 28
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    headings: tuple[str, str]
+    measure: Measure
+    shows: Literal["value", "baseline", "change", "both", "shaded", "heat"]
+    place: int | None = None
+    width: float = 0
+
+
+def columns_of(pivot: Pivot, words: ExploreWording) -> list[Column]:
+    first, is_heat = pivot.measures[0], pivot.layout.is_chart
+    crossed = pivot.crossed[0] if pivot.crossed else None
+    shows: Literal["heat", "both", "value"] = "heat" if is_heat else "both" if pivot.has_baseline else "value"
+    columns = [
+        Column(
+            f"column:{crossed.key(cell)[crossed.by[0]]}",
+            words.headings(place, is_brief=is_heat),
+            first,
+            shows,
+            place,
+        )
+        for place, cell in enumerate(pivot.columns)
+        if crossed
+    ]
+    for measure in pivot.measures[:1] if is_heat else pivot.measures:
+        title = _("Total") if columns and measure == first else measure.title
+        columns.append(Column(f"value:{measure.name}", (title, ""), measure, "value"))
+        if pivot.has_baseline and not is_heat:
+            columns += [
+                Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
+            ] * (measure == first)
+            if measure == first or not (measure.is_of_stores or pivot.query.baseline == "target"):
+                columns.append(Column(f"change:{measure.name}", (_("Change"), ""), measure, "change"))
+    return columns
+
+
+def cell_texts(column: Column, figure: Figure, words: ExploreWording) -> tuple[str, str]:
+    """Its value and its change."""
+    if column.shows == "change":
+        return "", words.change(column.measure, figure)
+    value = words.value(column.measure, figure.baseline if column.shows == "baseline" else figure.value)
+    if column.shows == "heat" and column.measure.kind == "money" and figure.value is not None:
+        return words.brief(figure.value), ""
+    if column.shows != "both" or figure.baseline is None:
+        return value, ""
+    return value, words.change(column.measure, figure, 0) if column.measure.kind != "share" else ""
+
+
+def sized(
+    columns: Sequence[Column], rows: Sequence[Row], pivot: Pivot, words: ExploreWording, style: Style
+) -> list[Column]:
+    """The crossed columns are all as wide, and only some are measured."""
+
+    def width(column: Column) -> float:
+        figures = (pivot.figure(each, column.measure, column.place) for each in rows)
+        texts = {
+            as_zeros(
+                "".join(
+                    cell_texts(
+                        replace(column, shows="value") if column.shows == "both" else column,
+                        each,
+                        words,
+                    )
+                )
+            )
+            for each in figures
+        }
+        widest = max(style.measure(each, weight=BOLD) for each in texts) + (style.measure("▼ 000%") + 10) * (
+            column.shows == "both"
+        )
+        return max(
+            widest, *(min(style.measure(f"{each} ↓", weight=MEDIUM), 320) for each in column.headings)
+        ) + GUTTER / (1 + (column.shows == "heat"))
+
+    crossed = [each for each in columns if each.place is not None]
+    common = max(map(width, crossed[:: len(crossed) // 8 + 1]), default=0)
+    return [replace(each, width=width(each) if each.place is None else common) for each in columns]
