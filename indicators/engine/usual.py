@@ -17,7 +17,11 @@ from indicators.model.dimensions import Scope
 
 
 def hourly_indicator(days: Days, ids: tuple[Field, ...]) -> Indicator | None:
-    return next(iter(Span(days, last=days.book).indicators(ids, hours=True)), None)
+    return _hourly_in(days, days.book, ids)
+
+
+def _hourly_in(days: Days, book: DayBook | None, ids: tuple[Field, ...]) -> Indicator | None:
+    return next(iter(Span(days, last=book).indicators(ids, hours=True)), None)
 
 
 def is_awaiting_usual_days(days: Days) -> bool:
@@ -70,7 +74,7 @@ def share_done(days: Days, grouping: Grouping) -> Floats:
 def shares_elapsed(days: Days, day: date) -> tuple[float, ...] | None:
     """By channel, how much of that past day had been sold by this time. None if it has no hours."""
     grouping, book = grouping_of(days.chain, Scope(), ("channel",)), days.history.books.get(day)
-    if (indicator := next(iter(Span(days, last=book).indicators(grouping.ids, hours=True)), None)) is None:
+    if (indicator := _hourly_in(days, book, grouping.ids)) is None:
         return None
     parts, wholes = (
         Sums(days, grouping, [Span(days, last=book, cut=cut, indicator=indicator)]).of(SALES).tolist()
