@@ -36,7 +36,7 @@ FOUND = (
     11872,
 )
 FOUND_HEALTHY = (4, 47, 64, 70, 98, 231, 270, 384)
-FOUND_WITH_PAST = (79, 132, 152, 221, 222, 798, 820, 862, 867, 935)
+FOUND_WITH_PAST = (79, 132, 152, 221, 222, 798, 820, 862, 867, 935, 1643)
 
 
 @pytest.fixture(autouse=True)

@@ -80,6 +80,14 @@ class Versions:
         self._world, self._newest = world, {}
         # By day, or by a table of details and day.
         self.of = defaultdict(list)
+        # A correction in the first second takes as long to reach a copy, and be noticed, as any later one.
+        for day in self._days() if world.shape.table_lag else ():
+            truth = world.truth.on("store_hour", day)
+            self._version(day, "truth", "store_hour", truth).fair_until = world.now()
+
+    def _days(self):
+        world = self._world
+        return map(day_of, range(world.midnight(world.shape.past_days), world.midnight(-2), DAY))
 
     def true(self, day):
         return Version("store_hour", self._world.truth.on("store_hour", day), inf)
@@ -88,10 +96,10 @@ class Versions:
         world = self._world
         copies = world.copies | ({"standby": world.standby} if world.standby else {})
         readable = [route for route in copies if self._is_readable(route)]
-        for at in range(world.midnight(world.shape.past_days), world.midnight(-2), DAY):
-            self._note_day(day_of(at), copies, readable)
+        for day in self._days():
+            self._note_day(day, copies, readable)
             for name in DETAILS if world.products else ():
-                self._note_details(name, day_of(at))
+                self._note_details(name, day)
 
     def _note_details(self, name, day):
         """They may differ by a tenth from sales that a board can fairly show, and today's trail them."""
