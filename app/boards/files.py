@@ -16,7 +16,13 @@ from app.host.paths import records_file
 from datasource.clock import ScriptedClock
 from datasource.connections.source import Source
 from datasource.days.made import MadeDays
-from datasource.decode.dimension_rows import DIMENSION_SPECS, PRODUCT_SPEC, TARGET_SPEC, build_dimensions
+from datasource.decode.dimension_rows import (
+    DIMENSION_SPECS,
+    PRODUCT_SPEC,
+    TARGET_SPEC,
+    build_dimensions,
+    product_list,
+)
 from datasource.decode.rows import Decoding
 from datasource.details.files import FileSource
 from datasource.feed.board import Board
@@ -158,7 +164,12 @@ def read_files(
     recent = [orders.lines.store_ids[each] for each in _recent_stores(recording, business, day)]
     dimensions, strangers, dormant = join_lists(dimensions, orders.stores, recent, orders.foreign_stores)
     routes = Routes(recorded=recording, made=MadeDays(recording.name, recording.closed_days, decoding))
-    known = replace(build_dimensions(dimensions, decoding), dormant=dormant, sold=recording.sold_on())
+    known = replace(
+        build_dimensions(dimensions, decoding),
+        dormant=dormant,
+        sold=recording.sold_on(),
+        products=product_list(products if listed else ()),
+    )
     feed = Feed(
         Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding, dimensions=known
     )

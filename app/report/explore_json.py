@@ -15,10 +15,11 @@ Json = dict[str, Any]
 
 def explore_json(pivot: Pivot, wording: Wording) -> Json:
     hides_money = wording.snapshot.is_masked
+    names = list(map(pivot.total.days.chain.dimensions.short_name, pivot.layout.dimensions))
 
     def keys(cell: int) -> Json:
         found = (value and wording.public(name, value) for name, value in summary.key(cell).items())
-        return dict(zip(pivot.layout.dimensions, found, strict=True))
+        return dict(zip(names, found, strict=True))
 
     def values(summary: Summary) -> Callable[[int], Json]:
         each_measure = {each.name: _of_measure(pivot, summary, each, hides_money) for each in pivot.measures}

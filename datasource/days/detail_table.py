@@ -1,7 +1,8 @@
 """The statements that tell whether a table of details has changed, and that copy its rows."""
 
+import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
@@ -17,7 +18,8 @@ from datasource.sql.change_cursor import UPDATED_AT, ChangeCursor
 from datasource.sql.discovery import FoundTable, index_on
 from indicators.model import money
 from indicators.model.calendar import Calendar
-from indicators.model.contract import BRAND_DAY, COUNTED_AT, DETAILS, Kind
+from indicators.model.contract import BRAND_DAY, COUNTED_AT, DETAILS, SKU_DAY, Field, Kind
+from indicators.model.dimensions import OF_PRODUCT
 
 # A transaction may commit this long after it stamped its rows.
 _OVERLAP_MILLISECONDS = 5000
@@ -48,6 +50,15 @@ SHAPES = {name: Shape(name, each.fields[:1], tuple(each.fields)) for name, each 
     )
     for each in (*DETAILS, BRAND_DAY)
 }
+
+
+def shape_of(name: str, summed: tuple[Field, ...]) -> Shape:
+    """A site's own attribute of products is a list of its own, so that it is read only when asked for."""
+    if name.startswith(OF_PRODUCT):
+        # Its name is the site's own text.
+        return Shape(f"list_{zlib.crc32(name.encode())}", ("sku",), ("sku", "value"))
+    shape, own = SHAPES[name], summed * (name == SKU_DAY.name)
+    return replace(shape, amounts=(*shape.amounts, *(each.name for each in own)))
 
 
 class Fingerprint(NamedTuple):

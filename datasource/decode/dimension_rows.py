@@ -1,7 +1,7 @@
 """The store, channel and target dimensions, from rows of a table or a file."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -11,7 +11,7 @@ from datasource.decode import values
 from datasource.decode.rows import Decoding
 from indicators.model.business import Campaign, Event
 from indicators.model.calendar import Calendar
-from indicators.model.dimensions import Channel, Dimensions, Group, Store, TargetKey
+from indicators.model.dimensions import OF_PRODUCT, Channel, Dimensions, Group, ProductList, Store, TargetKey
 
 Record = Mapping[str, Any]
 Item = TypeVar("Item")
@@ -48,7 +48,10 @@ DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET
 OCCASION_SPEC = DimensionSpec(
     "board_occasion", ("name", "day", "clock", "last_day", "paired_first_day"), ("name", "day")
 )
-PRODUCT_SPEC = DimensionSpec("product", ("sku", "name", "brand", "category", "launched_on"), ("sku",))
+UNIT_COST = "unit_cost"
+PRODUCT_SPEC = DimensionSpec(
+    "product", ("sku", "name", "brand", "category", "launched_on", UNIT_COST), ("sku",)
+)
 # These are too large to hold, and are joined in the database.
 JOINED_SPECS = {
     "product": PRODUCT_SPEC,
@@ -105,6 +108,14 @@ def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> 
         by_key(TARGET_SPEC, lambda record: _target(record, calendar, scaled), lambda _one, _other: None),
         tuple(items(OCCASION_SPEC, partial(_occasion, calendar=calendar))),
     )
+
+
+def product_list(records: Sequence[Record], *, has_costs: bool = False) -> ProductList:
+    """From all of its rows, or some."""
+    names = dict.fromkeys(name for each in records for name in each if name not in PRODUCT_SPEC.fields)
+    given = {OF_PRODUCT + name: [own for each in records if (own := each.get(name))] for name in names}
+    shared = tuple(name for name, own in given.items() if len(set(own)) < len(own))
+    return ProductList(tuple(given), shared, has_costs)
 
 
 def _by_id(item: Named) -> tuple[str, Named]:

@@ -7,10 +7,11 @@ from datasource.details.reading import Details
 from datasource.problem import Problem
 from indicators.details.answers import DetailQuery
 from indicators.engine.days import Days
-from indicators.figures.answerable import why_unanswerable
+from indicators.figures.answerable import no_dimension, why_unanswerable
 from indicators.figures.pivot import MOST_CELLS, MOST_COLUMNS, Pivot, TooLargeError, attribute_of
 from indicators.language import _
 from indicators.model.contract import REFUNDS, SALES, SKU_DAY
+from indicators.model.dimensions import is_of_products
 
 
 def explore_sales(ask: DetailQuery) -> Pivot:
@@ -23,7 +24,11 @@ def explore_sales(ask: DetailQuery) -> Pivot:
 def explore_products(details: Details) -> Iterator[Pivot]:
     ask, layout, measures = details.ask, details.ask.query.layout, details.question.business.measures
     _check(ask)
-    details.require(details.of_products if {"category", "sku"}.isdisjoint(layout.dimensions) else SKU_DAY)
+    is_by_brand = set(filter(is_of_products, layout.dimensions)) == {"brand"}
+    details.require(details.of_products if is_by_brand else SKU_DAY)
+    assert ask.days is not None
+    for name in (each for each in details.question.attributes if not details.has(each)):
+        raise Problem(no_dimension(ask.days, name))
     chosen = [measures.by_name[each] for each in layout.measures]
     fields = [SALES, REFUNDS, *(field for each in chosen for field in measures.fields_of(each))]
     yield from _pivot(

@@ -1,6 +1,6 @@
 """The products and members of order files. Their lines serve as rows, and nothing is written."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from datasource.days.detail_table import SHAPES
-from datasource.decode.dimension_rows import Record
+from datasource.decode.dimension_rows import PRODUCT_SPEC, UNIT_COST, Record
 from datasource.decode.rows import ABSENT
 from datasource.details.held import HeldDetails
 from datasource.details.reading import Details
@@ -19,7 +18,8 @@ from datasource.files.orders.lines import Lines
 from datasource.files.orders.sums import line_values
 from indicators.language import _
 from indicators.model.business import Business
-from indicators.model.contract import MEMBER_DAY, ORDERS, SKU_DAY, Indicator
+from indicators.model.contract import MEMBER_DAY, SKU_DAY, Indicator, Kind
+from indicators.model.dimensions import OF_PRODUCT
 from indicators.model.money import SCALE
 
 
@@ -35,15 +35,22 @@ class FileSource:
         if (held := self._tables.get(indicator)) is None or held[0] != now:
             tables = {
                 indicator.name: self._rows(indicator, question.business, now),
-                "product": self._listed(),
+                # The lines have their costs already.
+                "product": self._listed({each: each for each in PRODUCT_SPEC.fields if each != UNIT_COST}),
             }
             held = self._tables[indicator] = now, tables
-        yield HeldDetails(question, _("order files"), held[1], now)
+        known = feed.dimensions.products.attributes
+        lists = {
+            name: self._listed({"sku": "sku", "value": name.removeprefix(OF_PRODUCT)})
+            for name in question.attributes
+            if name in known
+        }
+        yield HeldDetails(question, _("order files"), held[1] | lists, now)
 
-    def _listed(self) -> list[Any]:
+    def _listed(self, fields: Mapping[str, str]) -> list[Any]:
         columns = {
-            name: pa.array([each.get(name) and str(each[name]) for each in self._products], pa.string())
-            for name in SHAPES["product"].fields
+            name: pa.array([each.get(field) and str(each[field]) for each in self._products], pa.string())
+            for name, field in fields.items()
         }
         return [pa.table(columns)]
 
@@ -58,7 +65,11 @@ class FileSource:
         columns = {"day": pa.array(days.astype(np.int32), pa.date32())}
         for field, (codes, texts) in zip(indicator.ids, keys, strict=True):
             columns[field.name] = pa.DictionaryArray.from_arrays(codes[rows].astype(np.int32), texts)
-        for field, values in line_values(lines, business, indicator.values).items():
+        for field, values in line_values(
+            lines, business, indicator.with_sums(business.measures.summed).values
+        ).items():
             sums = values[rows]
-            columns[field.name] = pa.array(sums * (SCALE if field is ORDERS else 1), mask=sums == ABSENT)
+            columns[field.name] = pa.array(
+                sums * (SCALE if field.kind is Kind.COUNT else 1), mask=sums == ABSENT
+            )
         return [pa.table(columns)]

@@ -13,7 +13,7 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from datasource.days.columns import Columns, release_memory
-from datasource.days.detail_table import SHAPES
+from datasource.days.detail_table import SHAPES, Shape
 from datasource.details.duck import duckdb_cursor
 from datasource.details.reading import Details
 from datasource.details.tables import Condition, Days, DetailTables, Grouped, Question, Rows, Statement, Sums
@@ -62,7 +62,7 @@ class HeldTables(DetailTables):
         self._held, self._caseless = held, caseless or {}
 
     def dimension(self, name: str) -> sa.Subquery:
-        return _select(name).subquery()
+        return _select(self.question.shape(name)).subquery()
 
     def stored(self, units: int) -> int:
         return units
@@ -86,7 +86,7 @@ class HeldTables(DetailTables):
         return [partial(_is_in_part, each) for each in range(_SKU_PARTS)]
 
     def _sources(self, indicator: Indicator, days: Days) -> Iterator[tuple[sa.Select[Any], Days]]:
-        yield _select(indicator.name), days
+        yield _select(self.question.shape(indicator.name)), days
 
     def _identity(self, query: Statement) -> Hashable:
         return _text(query), self.ask.dimensions
@@ -120,29 +120,30 @@ class HeldTables(DetailTables):
         with duckdb_cursor() as cursor:
             if _STORES in text:
                 cursor.register(_STORES, _stores(self.ask.dimensions))
-            tables = (
-                f"{name} AS NOT MATERIALIZED ({self._table(name, cursor)})" for name in SHAPES if name in text
-            )
+            shapes = {name: self.question.shape(name) for name in (*SHAPES, *self.question.attributes)}
+            tables = (self._table(name, each, cursor) for name, each in shapes.items() if each.name in text)
             yield cursor.sql(f"WITH {', '.join(tables)} {text}")
         release_memory()
 
-    def _table(self, name: str, cursor: Any) -> str:
+    def _table(self, name: str, shape: Shape, cursor: Any) -> str:
         """A field that has no column reads as NULL."""
-        shape, held = SHAPES[name], self._held.get(name, ())
+        held = self._held.get(name, ())
         kinds = {"day": "DATE"} | dict.fromkeys(shape.amounts, "BIGINT")
-        blank = ", ".join(f"NULL::{kinds.get(each, 'VARCHAR')} AS {each}" for each in shape.fields)
+        blank = ", ".join(f"NULL::{kinds.get(each, 'VARCHAR')} AS {_quoted(each)}" for each in shape.fields)
         parts = [f"SELECT {blank} WHERE false"]
         if files := [str(each).replace("'", "''") for each in held if isinstance(each, Path)]:
             listed = "', '".join(files)
             parts.append(f"FROM read_parquet(['{listed}'], hive_partitioning = false, union_by_name = true)")
         for place, rows in enumerate(each for each in held if not isinstance(each, Path)):
-            cursor.register(f"{name}_{place}", rows)
-            parts.append(f"FROM {name}_{place}")
+            cursor.register(f"{shape.name}_{place}", rows)
+            parts.append(f"FROM {shape.name}_{place}")
         caseless = self._caseless.get(name, ())
         fields = (
-            f"{each} COLLATE nocase.noaccent AS {each}" if each in caseless else each for each in shape.fields
+            f"{each} COLLATE nocase.noaccent AS {each}" if each in caseless else _quoted(each)
+            for each in shape.fields
         )
-        return f"SELECT {', '.join(fields)} FROM ({' UNION ALL BY NAME '.join(parts)})"
+        rows = f"SELECT {', '.join(fields)} FROM ({' UNION ALL BY NAME '.join(parts)})"
+        return f"{shape.name} AS NOT MATERIALIZED ({rows})"
 
 
 class HeldDetails(Details):
@@ -155,8 +156,8 @@ class HeldDetails(Details):
         super().__init__(question, label)
         self._held, self._as_of, self._tables = held, as_of, HeldTables(question, held)
 
-    def has(self, indicator: Indicator, field: str | None = None) -> bool:
-        held = self._held.get(indicator.name, ())
+    def has(self, name: str, field: str | None = None) -> bool:
+        held = self._held.get(name, ())
         return any(field is None or field in each.column_names for each in held if not isinstance(each, Path))
 
     def first_day(self, indicator: Indicator) -> date | None:
@@ -180,10 +181,17 @@ def _is_in_part(number: int, row: Any) -> sa.ColumnElement[bool]:
     return sa.func.hash(row.sku).bitwise_and(_SKU_PARTS - 1) == number
 
 
-def _select(name: str) -> sa.Select[Any]:
-    return sa.select(
-        *(each.label(each.name) for each in sa.table(name, *map(sa.column, SHAPES[name].fields)).alias().c)
+def _quoted(field: str) -> str:
+    """A site's measure may be called by one of DuckDB's own words."""
+    return f'"{field}"'
+
+
+def _select(shape: Shape) -> sa.Select[Any]:
+    columns: Iterator[sa.ColumnClause[Any]] = (
+        sa.column(sa.quoted_name(each, quote=True)) for each in shape.fields
     )
+    table = sa.table(shape.name, *columns).alias()
+    return sa.select(*(each.label(each.name) for each in table.c))
 
 
 def _text(query: Statement) -> str:

@@ -87,8 +87,8 @@ class LiveDetails(Details):
         super().__init__(question, source.database.label)
         self._source, self._server, self._refresh = source, server, refresh
 
-    def has(self, indicator: Indicator, field: str | None = None) -> bool:
-        table = self._server.table(indicator.name)
+    def has(self, name: str, field: str | None = None) -> bool:
+        table = self._server.table(name)
         return table is not None and (field is None or field in table.found.columns)
 
     def first_day(self, indicator: Indicator) -> date | None:
@@ -113,7 +113,7 @@ class LiveDetails(Details):
         self, indicator: Indicator, days: Sequence[date], *, with_stock: bool = False, copies: bool = False
     ) -> DetailTables:
         server, refresh, units = self._server, self._refresh, self._units(indicator, days)
-        lists = ["product", *(["warehouse", STOCK.name] if with_stock else [])]
+        lists = ["product", *self.question.attributes, *(["warehouse", STOCK.name] if with_stock else [])]
         units += [Unit(each, server.link_of(each), None) for each in lists if server.joinable(each)]
         if not self._are_indexed(units):
             return self.everywhere()

@@ -16,6 +16,7 @@ from datasource.details.tables import Cancel, Question
 from datasource.feed.board import Board
 from datasource.problem import Problem
 from indicators.details.answers import BRAND_PAGES, Answer, DetailQuery, Result
+from indicators.figures.answerable import is_itemised
 from indicators.figures.figures import Figures
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY
@@ -169,8 +170,8 @@ class DetailLoader:
         query = replace(
             snapshot.explored, baseline="target" if given.baseline == "target" else kind, beside=None
         )
-        if query.layout.has_products:
-            return replace(ask, query=query)
+        if is_itemised(days, query):
+            return replace(ask, query=query, is_itemised=True)
         # These have the status of the board's own figures, so they must not outlast it.
         standing = status.route, status.is_marked
         return replace(ask, query=query, days=replace(days, compared=None), standing=standing)
@@ -240,7 +241,7 @@ class DetailLoader:
         details.require(STOCK if page == "stock" else indicator)
         # The page itself says when the records begin.
         since = min(max(ask.first, details.first_day(indicator) or ask.first), ask.last)
-        doubts = details.doubts(indicator, days_from(since, ask.last)) if details.has(indicator) else []
+        doubts = details.doubts(indicator, days_from(since, ask.last)) if details.has(indicator.name) else []
         answer = Answer(ask, None, details.age(indicator), True, "", tuple(doubts))
         for result in _READERS[page](details):
             answer = replace(answer, result=result)
@@ -259,7 +260,7 @@ class DetailLoader:
 
 
 def _is_of_sales(page: str, ask: DetailQuery) -> bool:
-    return page == "explore" and not ask.query.layout.has_products
+    return page == "explore" and not ask.is_itemised
 
 
 def _subject(ask: DetailQuery) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 import sqlalchemy as sa
@@ -13,19 +14,21 @@ from datasource.days.store import DayStore
 from datasource.days.wanted import Wanted
 from datasource.decode.rows import RowDecoder
 from datasource.details.loader import DetailLoader
+from datasource.details.product_rows import add_up, fields_of
 from datasource.details.reading import Details
-from datasource.details.tables import Cancel, in_units
+from datasource.details.tables import Cancel
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
 from indicators.days.choice import Circumstances
 from indicators.days.itemised import Itemised, Sold
 from indicators.details.answers import DetailQuery
+from indicators.engine.product_rows import Request
 from indicators.language import _
 from indicators.ledger.daybook import Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.ledger.ledger import IndicatorDays, Ledger
 from indicators.model.contract import BRAND_DAY, SALES, SKU_DAY, Indicator, RouteName
-from indicators.model.dimensions import Scope
+from indicators.model.dimensions import OF_PRODUCT, Scope
 from indicators.model.doubts import Doubt, Reason
 
 # A restated day's details are written a little after its sales.
@@ -76,7 +79,7 @@ class ProductDays:
 
     def _sold(self, day: date) -> Sold | None:
         stored, calendar = self._feed.store.days.get(day), self._feed.decoding.calendar
-        return Sold.on_closed_day(stored, SALES, calendar) if stored and stored.is_final else None
+        return Sold.on_closed_day(stored, SALES, calendar) if stored else None
 
     def _is_open(self, book: DayBook) -> bool:
         _key, changed_at = self._chains.get(book.day, (None, float("-inf")))
@@ -121,17 +124,17 @@ class ProductDays:
                 self._held[1].make_again(day)
 
     def _day(self, details: Details, indicator: Indicator, day: date) -> IndicatorDays:
-        tables = details.over(indicator, [day])
-        rows = tables.rows(indicator, [day], details.ask.scope).c
-        own = replace(BRAND_DAY, values=indicator.values)
-        sums = (in_units(sa.func.sum(rows[each.name])) for each in own.values)
-        found = tables.all(
-            sa.select(rows.store_id, rows.channel, *sums).group_by(rows.store_id, rows.channel)
+        own = replace(BRAND_DAY, values=indicator.with_sums(self._feed.business.measures.summed).values)
+        request = Request(((day,),), ("id", "channel"), tuple(fields_of(details)), details.ask.scope)
+        (facts,) = add_up(details, False, request)
+        ids = ([labels[each] for each in codes.tolist()] for labels, codes in facts.keys.values())
+        unknown = np.full(len(facts.group), None)
+        sums = (
+            np.where(facts.lacking.get(each, False), unknown, facts.sums.get(each, unknown))
+            for each in own.values
         )
         decoder, ledger = RowDecoder(own, self._feed.decoding, scaled=True), Ledger()
-        ledger.apply(
-            decoder.decode([(day, store, channel, "*", *rest) for store, channel, *rest in found])[0]
-        )
+        ledger.apply(decoder.decode(list(zip(repeat(day), *ids, repeat("*"), *sums)))[0])
         # A day on which it did not sell is a zero, where one on which nothing did is unknown.
         nothing = HourBlock(np.zeros((len(own.values), 1), np.int64), np.zeros(1, np.uint32))
         return ledger.indicator_days(day) or {own: IndicatorDay(own, {0: nothing})}
@@ -140,8 +143,8 @@ class ProductDays:
 def _check_names(details: Details, indicator: Indicator, scope: Scope) -> None:
     tables = details.everywhere()
     for name, value in scope.where:
-        rows = (
-            tables.dimension("product") if indicator is SKU_DAY and name != "sku" else tables.rows(indicator)
-        )
-        if not tables.all(sa.select(rows.c[name]).where(rows.c[name] == value).limit(1)):
-            raise Problem(_("No product's {name} is {value!r}.", name=name, value=value))
+        is_listed = indicator is SKU_DAY and name != "sku"
+        column = tables.listing(name)[1] if is_listed else tables.rows(indicator).c[name]
+        if not tables.all(sa.select(column).where(column == value).limit(1)):
+            short = name.removeprefix(OF_PRODUCT)
+            raise Problem(_("No product's {name} is {value!r}.", name=short, value=value))

@@ -14,14 +14,16 @@ import numpy as np
 import sqlalchemy as sa
 
 from datasource.days.detail_table import on_days
+from datasource.decode.dimension_rows import UNIT_COST
 from datasource.details.reading import Details
 from datasource.details.tables import DetailTables, in_units, is_among
 from indicators.arrays import Coded
 from indicators.engine.days import Days
 from indicators.engine.product_rows import PRODUCT_NAME, Facts, ProductRows, Request
 from indicators.model.business import Baseline
-from indicators.model.contract import ABSENT_MEANS_NONE, SALES, SKU_DAY, Field
-from indicators.model.dimensions import PRODUCT_ATTRIBUTES
+from indicators.model.contract import ABSENT_MEANS_NONE, COST, SALES, SKU_DAY, UNITS, Field, Kind
+from indicators.model.dimensions import OF_PRODUCT, is_of_products
+from indicators.model.money import SCALE
 
 _NO_BRAND = ("(none)", "(blank)", "")
 
@@ -31,16 +33,26 @@ def itemised_days(
 ) -> Days:
     """With `copies`, the rows are first brought to this computer if that pays."""
     assert details.ask.days is not None
-    held = [
-        each
-        for each in details.of_products.values
-        if each in fields and details.has(details.of_products, each.name)
-    ]
+    held = [each for each in fields_of(details) if each in fields]
     can_compare = (
         partial(_can_compare, details) if compares and details.ask.baseline else lambda _baseline: False
     )
-    rows = ProductRows(partial(_add_up, details, copies), can_compare, tuple(by), held)
+    rows = ProductRows(partial(add_up, details, copies), can_compare, tuple(by), held)
     return replace(details.ask.days, products=rows, in_full=details.ask.days)
+
+
+def fields_of(details: Details) -> list[Field]:
+    """Those that its products have."""
+    indicator = details.of_products.with_sums(details.question.business.measures.summed)
+    return [
+        each
+        for each in indicator.values
+        if details.has(indicator.name, each.name) or (each is COST and _has_unit_costs(details))
+    ]
+
+
+def _has_unit_costs(details: Details) -> bool:
+    return details.has("product", UNIT_COST) and details.has(SKU_DAY.name, UNITS.name)
 
 
 def _can_compare(details: Details, baseline: Baseline) -> bool:
@@ -53,7 +65,7 @@ def _can_compare(details: Details, baseline: Baseline) -> bool:
     return bool(held) and held.keys() >= set(sold_on) and not details.doubts(indicator, baseline.days)
 
 
-def _add_up(details: Details, copies: bool, request: Request) -> list[Facts]:
+def add_up(details: Details, copies: bool, request: Request) -> list[Facts]:
     indicator, days = details.of_products, sorted(day for each in request.groups for day in each)
     details.over(indicator, days, copies=copies)
     return [_facts(details, tables, own, request) for tables, own in details.parts(indicator, days)]
@@ -73,7 +85,10 @@ def _facts(details: Details, tables: DetailTables, days: Sequence[date], request
     return Facts(
         group,
         {name: _tidied(name, each) for name, each in zip(request.by, labels, strict=False)},
-        dict(zip(request.fields, numbers, strict=False)),
+        {
+            field: each // SCALE if field.kind is Kind.COUNT else each
+            for field, each in zip(request.fields, numbers, strict=False)
+        },
         {
             field: each > 0
             for field, each in zip(_needed(request), numbers[len(request.fields) :], strict=True)
@@ -92,13 +107,14 @@ def _grouped(
     days, where = sorted(chain(*groups.values())), is_among_them if request.among else None
     by_product = "sku" in request.scope.products
     rows = tables.rows(details.of_products, days, request.scope, where, by_product=by_product)
-    source, keys = _keys(details, tables, rows, request.by)
+    source, columns = _joined(details, tables, rows, request)
+    keys = [columns[each] for each in request.by]
     if len(groups) > 1:
         cases = ((on_days(rows.c.day, own), place) for place, own in groups.items())
         keys.append(rows.c.day if len(days) == len(groups) else sa.case(*cases))
     keys = [each.label(f"key_{place}") for place, each in enumerate(keys)]
-    sums = [in_units(sa.func.sum(rows.c[each.name])) for each in request.fields]
-    is_lacking = (rows.c[each.name].is_(None) & (rows.c.sales != 0) for each in _needed(request))
+    sums = [in_units(sa.func.sum(columns[each])) for each in request.fields]
+    is_lacking = (columns[each].is_(None) & (rows.c.sales != 0) for each in _needed(request))
     query = sa.select(*keys, *sums, *(sa.func.count(sa.case((each, 1))) for each in is_lacking))
     return (
         query.select_from(source).group_by(*keys).order_by(sa.null()) if keys else query.select_from(source)
@@ -109,24 +125,36 @@ def _needed(request: Request) -> list[Field]:
     return [each for each in request.fields if each is not SALES and each not in ABSENT_MEANS_NONE]
 
 
-def _keys(
-    details: Details, tables: DetailTables, rows: sa.Subquery, by: Sequence[str]
-) -> tuple[Any, list[Any]]:
-    """What to select from, and a column for each attribute."""
-    own: dict[str, Any] = {
-        "channel": rows.c.channel,
-        "id": rows.c.store_id,
-        **{each: rows.c[each] for each in PRODUCT_ATTRIBUTES if each in rows.c},
-    }
-    of_products = [each for each in by if each in (*PRODUCT_ATTRIBUTES, PRODUCT_NAME) and each not in own]
-    of_stores = [each for each in by if each not in own and each not in of_products]
+def _joined(
+    details: Details, tables: DetailTables, rows: sa.Subquery, request: Request
+) -> tuple[Any, dict[str | Field, Any]]:
+    """What to select from, and a column for each attribute and field."""
+    own: dict[str | Field, Any] = {"channel": rows.c.channel, "id": rows.c.store_id}
+    own |= {each: rows.c[each] for each in ("sku", "brand") if each in rows.c}
+    own |= {each: rows.c[each.name] for each in request.fields}
+    of_products = [
+        each for each in request.by if each not in own and (is_of_products(each) or each == PRODUCT_NAME)
+    ]
+    of_stores = [each for each in request.by if each not in own and each not in of_products]
     source, columns = tables.with_stores(rows, *of_stores)
     own |= dict(zip(of_stores, columns, strict=True))
-    if of_products and details.of_products is SKU_DAY:
+    if "sku" not in rows.c:
+        return source, own | dict.fromkeys(of_products, sa.null())
+    for name in (each for each in of_products if each.startswith(OF_PRODUCT)):
+        listed, own[name] = tables.listing(name)
+        source = source.outerjoin(listed, listed.c.sku == rows.c.sku)
+    usual, is_costed = (
+        [each for each in of_products if each not in own],
+        COST in own and _has_unit_costs(details),
+    )
+    if usual or is_costed:
         product = tables.dimension("product")
         source = source.outerjoin(product, product.c.sku == rows.c.sku)
-        own |= {each: product.c["name" if each == PRODUCT_NAME else each] for each in of_products}
-    return source, [own.get(each, sa.null()) for each in by]
+        own |= {each: product.c["name" if each == PRODUCT_NAME else each] for each in usual}
+    if is_costed:
+        listed_cost = rows.c.units * sa.cast(product.c[UNIT_COST], sa.DECIMAL(18, 4))
+        own[COST] = sa.func.coalesce(own[COST], sa.case((rows.c.units > 0, listed_cost)))
+    return source, own
 
 
 def _tidied(name: str, column: Coded) -> Coded:

@@ -22,7 +22,8 @@ class Details(ABC):
         self.question, self.ask, self._label = question, question.ask, label
 
     @abstractmethod
-    def has(self, indicator: Indicator, field: str | None = None) -> bool: ...
+    def has(self, name: str, field: str | None = None) -> bool:
+        """Whether it has that table, and that field in it."""
 
     @abstractmethod
     def first_day(self, indicator: Indicator) -> date | None: ...
@@ -86,7 +87,7 @@ class Details(ABC):
             self._sold(indicator).get(day),
             ask.sold.get((SALES, day)),
         )
-        if not (self.has(indicator) and all_sales):
+        if not (self.has(indicator.name) and all_sales):
             return as_of
         stopped_at = self.itemised(indicator, [day] if sold else []).stopped_at(day, sold, all_sales)
         return min(filter(None, (as_of, stopped_at)), default=None)
@@ -96,7 +97,7 @@ class Details(ABC):
         return {day: each for (field, day), each in self.ask.sold.items() if field is wanted}
 
     def require(self, indicator: Indicator) -> None:
-        if not self.has(indicator):
+        if not self.has(indicator.name):
             text = _(
                 "The {label} has no table {table_name!r} that this account may read.",
                 label=self._label,
@@ -107,7 +108,7 @@ class Details(ABC):
     @property
     def of_products(self) -> Indicator:
         """The finest that it has."""
-        return SKU_DAY if self.has(SKU_DAY) or not self.has(BRAND_DAY) else BRAND_DAY
+        return SKU_DAY if self.has(SKU_DAY.name) or not self.has(BRAND_DAY.name) else BRAND_DAY
 
 
 class DetailSource(Protocol):

@@ -40,7 +40,7 @@ def profile_of(details: Details, segment: Segment, *, by_tier: bool) -> MemberPr
         ).group_by(*keys)
     )
     buyers = {(*tier, None)[0]: Buyers(count, 0, amount or 0) for count, amount, _orders, *tier in groups}
-    orders = sum(each[2] or 0 for each in groups) // SCALE if details.has(MEMBER_DAY, "orders") else None
+    orders = sum(each[2] or 0 for each in groups) // SCALE if details.has(MEMBER_DAY.name, "orders") else None
     return MemberProfile(sum(buyers.values(), Buyers()), orders, largest_first(buyers))
 
 
@@ -75,7 +75,7 @@ def _members(
     details: Details, segment: Segment, *, with_tier: bool = False
 ) -> tuple[DetailTables, sa.Select[Any]]:
     details.require(MEMBER_DAY)
-    if segment.least_orders > 1 and not details.has(MEMBER_DAY, "orders"):
+    if segment.least_orders > 1 and not details.has(MEMBER_DAY.name, "orders"):
         raise Problem(_("Table member_day has no orders, so they cannot be counted."))
     last, since = details.ask.last, details.first_day(MEMBER_DAY) or details.ask.last
     days = days_from(last - min(segment.days - 1, max((last - since).days, 0)) * ONE_DAY, last)

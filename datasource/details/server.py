@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from datasource.connections.database import Database
 from datasource.days.columns import TRIMMED
-from datasource.days.detail_table import SHAPES, DetailTable, as_day, on_days, within
+from datasource.days.detail_table import DetailTable, as_day, on_days, within
 from datasource.decode import values
+from datasource.decode.dimension_rows import UNIT_COST
 from datasource.details.tables import (
     Condition,
     Days,
@@ -26,12 +27,12 @@ from datasource.details.tables import (
 )
 from datasource.fleet.switch_table import JOB_TABLE
 from datasource.sql.change_cursor import UPDATED_AT
-from datasource.sql.discovery import Discovery, FoundTable, has_repeats, several_rows
+from datasource.sql.discovery import TEXT_KINDS, Discovery, FoundTable, has_repeats, several_rows
 from datasource.sql.link_tables import LinkTables
 from indicators.ledger.daybook import newest_beat
 from indicators.model import money
 from indicators.model.contract import COUNTED_AT, HEARTBEAT, MEMBER_DAY, SKU_DAY, STOCK, Indicator, Link
-from indicators.model.dimensions import Scope
+from indicators.model.dimensions import OF_PRODUCT, Scope
 
 _WIDE_SHARE = 15
 # Two days of so many rows are grouped within a default 16 MB temporary table. On disk it is far slower.
@@ -51,9 +52,17 @@ class Server:
 
     def table(self, name: str, link: Link = Link.PRIMARY) -> DetailTable | None:
         if (name, link) not in self._tables:
-            shape = SHAPES[name]
+            shape = self._question.shape(name)
             required = [*["day"] * shape.has_days, *shape.key, *shape.amounts[:1]]
-            found = self._discovery.find(name, [*shape.fields, UPDATED_AT], required, link)
+            if name.startswith(OF_PRODUCT):
+                found = self._attribute(name.removeprefix(OF_PRODUCT))
+            else:
+                found = self._discovery.find(name, [*shape.fields, UPDATED_AT], required, link)
+            if found and UNIT_COST in found.textual:
+                # A server takes any text for a number.
+                found = replace(
+                    found, columns={key: own for key, own in found.columns.items() if key != UNIT_COST}
+                )
             # Amounts in another unit would be read as they stand.
             if found and shape.amounts and (found.layout.amount_unit != 1 or found.layout.constants):
                 found = None
@@ -63,6 +72,14 @@ class Server:
             calendar = self._question.business.calendar
             self._tables[name, link] = DetailTable(shape, found, self.connection, calendar) if found else None
         return self._tables[name, link]
+
+    def _attribute(self, name: str) -> FoundTable | None:
+        found = self._discovery.find("product", ["sku", UPDATED_AT], ["sku"])
+        if found is None or name not in found.others:
+            return None
+        value: Any = found.others[name]
+        kinds = {**found.kinds, "value": TEXT_KINDS[0]}
+        return replace(found, columns={**found.columns, "value": value}, kinds=kinds)
 
     def joinable(self, name: str) -> DetailTable | None:
         """A join counts a sale once for each row. Only the site knows whether to add them or to pick one."""
@@ -76,7 +93,7 @@ class Server:
     def link_of(self, name: str, day: date | None = None) -> Link:
         """A day's details come whole from the link that its sales come from, if that has them."""
         ask, job = self._ask, self._standby_job
-        if job is None or not SHAPES[name].amounts or (day and day < job[0]):
+        if job is None or not self._question.shape(name).amounts or (day and day < job[0]):
             return Link.PRIMARY
         is_whole = day in ask.standby_days and job[1] >= self._question.business.calendar.day_end(
             day or job[0]
@@ -138,7 +155,7 @@ class ServerTables(DetailTables):
         self._server = server
 
     def dimension(self, name: str) -> sa.Subquery:
-        fields = SHAPES[name].fields
+        fields = self.question.shape(name).fields
         if table := self._server.joinable(name):
             return _named(table.found, fields).subquery()
         return sa.select(*(sa.null().label(each) for each in fields)).where(sa.false()).subquery()

@@ -26,7 +26,7 @@ def read_stock(details: Details) -> Iterator[Stock]:
     """The best sellers come first, then every product that is short, and then those that do not move."""
     details.require(STOCK)
     details.require(SKU_DAY)
-    if not details.has(SKU_DAY, "units"):
+    if not details.has(SKU_DAY.name, "units"):
         raise Problem(_("Table sku_day has no units, so there is no selling rate."))
     reader = _StockReader(details)
     best = reader.best_sellers()

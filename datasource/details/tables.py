@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from cachetools import LRUCache
 
 from datasource.connections.cancellable import Cancelled
-from datasource.days.detail_table import on_days
+from datasource.days.detail_table import Shape, on_days, shape_of
 from datasource.decode import values
 from datasource.decode.rows import Decoding
 from indicators.arrays import Coded, Ints
@@ -21,7 +21,7 @@ from indicators.details.answers import DetailQuery
 from indicators.model import money
 from indicators.model.business import Business
 from indicators.model.contract import MEMBER_DAY, Indicator
-from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Dimensions, Scope
+from indicators.model.dimensions import CHANNEL_ATTRIBUTES, OF_PRODUCT, Dimensions, Scope
 
 _MOST_BYTES_KEPT, _BYTES_A_ROW = 40 << 20, 300
 
@@ -61,6 +61,15 @@ class Question:
     business: Business
     decoding: Decoding
     cancel: Cancel = field(default_factory=Cancel)
+
+    @property
+    def attributes(self) -> list[str]:
+        """The site's own, of products, that it names."""
+        named = dict.fromkeys((*self.ask.scope.products, *self.ask.query.layout.dimensions))
+        return [each for each in named if each.startswith(OF_PRODUCT)]
+
+    def shape(self, name: str) -> Shape:
+        return shape_of(name, self.business.measures.summed)
 
 
 class Sums:
@@ -168,6 +177,12 @@ class DetailTables(ABC):
         """Rows to be grouped by member."""
         return self.rows(MEMBER_DAY, days, scope, where)
 
+    def listing(self, attribute: str) -> tuple[sa.Subquery, sa.ColumnElement[Any]]:
+        """The list that gives that attribute of each `sku`, and its column there."""
+        is_own = attribute.startswith(OF_PRODUCT)
+        listed = self.dimension(attribute if is_own else "product")
+        return listed, listed.c["value" if is_own else attribute]
+
     def amount(self, row: Any) -> sa.ColumnElement[Any]:
         """Net or paid, as the headline is."""
         is_net = self.question.business.headline == "net"
@@ -220,8 +235,8 @@ class DetailTables(ABC):
             if name in row:
                 conditions.append(row[name].in_(wanted))
             elif "sku" in row:
-                product = self.dimension("product")
-                conditions.append(row.sku.in_(sa.select(product.c.sku).where(product.c[name].in_(wanted))))
+                listed, column = self.listing(name)
+                conditions.append(row.sku.in_(sa.select(listed.c.sku).where(column.in_(wanted))))
         return conditions
 
     def _narrowed(

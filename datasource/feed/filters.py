@@ -8,7 +8,7 @@ from datasource.feed.route import unreadable_source
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.currencies import currencies_among, store_currencies
-from indicators.model.dimensions import CHANNEL_ATTRIBUTES, PRODUCT_ATTRIBUTES, Dimensions, Scope
+from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Dimensions, Scope
 from indicators.model.query import Query
 
 
@@ -30,7 +30,7 @@ def unknown_levels(feed: Feed) -> list[str]:
 
 def _faults(feed: Feed, book: DayBook, scope: Scope) -> Iterator[str]:
     for attribute, values in scope.filters.items():
-        for value in () if attribute in PRODUCT_ATTRIBUTES else values:
+        for value in () if attribute in scope.products else values:
             if attribute in CHANNEL_ATTRIBUTES:
                 yield from _unknown_channel(feed, book, attribute, value)
             else:

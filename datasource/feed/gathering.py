@@ -15,7 +15,7 @@ from indicators.days.copies import StoredDay
 from indicators.engine.days import History
 from indicators.figures.needs import totals_needed
 from indicators.language import _
-from indicators.ledger.cutting import one_hour, rewound
+from indicators.ledger.cutting import as_read_at, one_hour, rows_before
 from indicators.ledger.day_totals import DayTotals
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.rolling import coarse_among, totals_with_coarse, with_coarse
@@ -95,7 +95,7 @@ class Gatherer:
         wanted = wanted if self.reads_history or day < today else Wanted()
         feed.ask(self, Request(wanted, compared))
         feed.tick()
-        days = feed.store.days
+        query, days = query.with_full_names(feed.dimensions), feed.store.days
         whole = self._last_good.book(day) if day >= today else None
         if day < today and (stored := days.get(day)) and stored.copy.has_hours:
             whole = stored.copy.book
@@ -224,18 +224,12 @@ class Gatherer:
             own = minute if book is whole and minute != MINUTES else None
             basis, (held, done) = (book.indicator_days, own, scope.hour), before.get(book.day, (None, book))
             if held != basis:
-                done = (
-                    book
-                    if own is None
-                    else rewound(book, own, self._feed.decoding.catalog, calendar, self._feed.dimensions)
-                )
-                done = (
-                    done
-                    if scope.hour is None
-                    else one_hour(done, (scope.hour - calendar.cutoff_hour) % SLOTS)
-                )
+                done = book if own is None else rows_before(book, own, self._feed.decoding.catalog)
+                if scope.hour is not None:
+                    done = one_hour(done, (scope.hour - calendar.cutoff_hour) % SLOTS)
             self._cuts[book.day] = basis, done
-            return done if own is not None else replace(book, indicator_days=done.indicator_days)
+            book = book if own is None else as_read_at(book, own, calendar, self._feed.dimensions)
+            return replace(book, indicator_days=done.indicator_days, is_shared_out=done.is_shared_out)
 
         book = cut(whole)
         history = (

@@ -129,12 +129,10 @@ def _of_day(feed: Feed, stored: StoredDay) -> tuple[tuple[Doubt, ...], Checked |
     copy = stored.copy
     if feed.witnesses.has_weighed(copy.day, copy.route):
         verdict = feed.witnesses.verdict(copy.day, copy.route)
-        doubts = (
-            *verdict.doubts,
-            *verdict.count_doubts,
-            *(each for each in stored.doubts if each.reason is Reason.CHANGED),
-        )
-        return doubts, verdict.checked
+        # Those checks begin afresh when a route is read again, and only the store remembers what it held.
+        lasting = {Reason.CHANGED, Reason.FELL}.difference(each.reason for each in verdict.doubts)
+        remembered = (each for each in stored.doubts if each.reason in lasting)
+        return (*verdict.doubts, *verdict.count_doubts, *remembered), verdict.checked
     return stored.doubts, stored.checked
 
 

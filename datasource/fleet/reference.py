@@ -1,6 +1,7 @@
 """Reads what all routes share: the fleet's switch at every poll, and the dimensions now and then."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -9,20 +10,24 @@ from datasource.connections.database import Database
 from datasource.decode.dimension_rows import (
     DIMENSION_SPECS,
     OCCASION_SPEC,
+    PRODUCT_SPEC,
     STORE_SPEC,
+    UNIT_COST,
     DimensionRows,
     build_dimensions,
+    product_list,
 )
 from datasource.decode.rows import Decoding
 from datasource.fleet.screens import find_screens, read_screens
 from datasource.fleet.switch_table import SwitchTable
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery, FoundTable
-from indicators.model.dimensions import Dimensions
+from indicators.model.dimensions import Dimensions, ProductList
 from indicators.snapshot.screens import Screen
 from indicators.snapshot.sources import JobStatus, LogEntry, Switch
 
 _REFRESH_SECONDS, _FIRST_RETRY_SECONDS = 120, 5
+_SAMPLED_PRODUCTS = 200
 
 
 @dataclass(frozen=True)
@@ -121,5 +126,19 @@ class ReferenceReader:
                     rows[spec.name] = DimensionRows(table.source, records, self._database.is_embedded)
             except Problem as problem:
                 self._notices.append(str(problem))
-        if rows != self._rows:
-            self._rows, self._dimensions = rows, build_dimensions(rows, self._decoding)
+        products = _product_list(connection, discovery)
+        if not self._dimensions or (rows, products) != (self._rows, self._dimensions.products):
+            self._rows = rows
+            self._dimensions = replace(build_dimensions(rows, self._decoding), products=products)
+
+
+def _product_list(connection: sa.Connection, discovery: Discovery) -> ProductList:
+    """By a sample, since a fleet cannot read it whole. The Products page names any fault in it."""
+    with suppress(Problem):
+        if table := discovery.find(PRODUCT_SPEC.name, PRODUCT_SPEC.fields, PRODUCT_SPEC.required):
+            names = [UNIT_COST, *sorted(table.others)]
+            found = connection.execute(table.select(names).limit(_SAMPLED_PRODUCTS))
+            records = [dict(zip(names, row, strict=True)) for row in found]
+            has_costs = UNIT_COST not in table.textual and any(each[UNIT_COST] for each in records)
+            return product_list(records, has_costs=has_costs)
+    return ProductList()

@@ -50,6 +50,8 @@ class DetailQuery:
     # Every day is first compared with its source, and not only when its turn comes.
     is_thorough: bool = field(default=False, compare=False)
     query: Query = field(default_factory=Query)
+    # Explore's question is one for the rows of products.
+    is_itemised: bool = False
     # What the board's figures stood on. An answer from before a change in it is not shown.
     standing: object = None
     # The version of each closed day's sales. When one comes in or is restated, the details are checked again.

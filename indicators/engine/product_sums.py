@@ -13,11 +13,11 @@ from indicators.engine.days import Days
 from indicators.engine.grouping import Grouping
 from indicators.engine.product_rows import PRODUCT_NAME, Facts, ProductRows, Request
 from indicators.engine.span import Counted, Span, Tally
-from indicators.engine.stretches import TIME_PARTS
 from indicators.engine.sums import Sums
 from indicators.model.contract import Field
 from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Scope
 from indicators.model.measures import Measure
+from indicators.model.period import TIME_PARTS
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,7 @@ from datetime import date
 from indicators.engine.span import Span
 from indicators.model.business import Baseline, Business
 from indicators.model.calendar import SLOTS
-from indicators.model.period import CALENDAR_KINDS, WEEKDAYS, Period
-
-TIME_PARTS = ("day", *CALENDAR_KINDS, "weekday", "hour")
+from indicators.model.period import CALENDAR_KINDS, TIME_PARTS, WEEKDAYS, Period
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,16 +14,17 @@ from indicators.engine.days import Days, once_per_version
 from indicators.engine.grouping import Grouping, grouping_of
 from indicators.engine.product_sums import Itemiser, Part, ProductGroups, ProductSums
 from indicators.engine.span import Span
-from indicators.engine.stretches import TIME_PARTS, Stretch, stretches_of
+from indicators.engine.stretches import Stretch, stretches_of
 from indicators.engine.sums import Merged, Sums, growth, sums_by_day
 from indicators.engine.targets import targets_of
 from indicators.engine.trading import trading_of
 from indicators.engine.usual import share_done
 from indicators.model.business import Baseline
 from indicators.model.contract import STORE, Field
-from indicators.model.dimensions import PRODUCT_ATTRIBUTES
+from indicators.model.dimensions import is_of_products
 from indicators.model.measures import Measure
 from indicators.model.money import SCALE
+from indicators.model.period import TIME_PARTS
 from indicators.model.query import Query
 
 
@@ -54,7 +55,7 @@ class Summary:
         self.grouping = grouping_of(
             days.chain,
             query.scope,
-            tuple(each for each in by if each not in (*TIME_PARTS, *PRODUCT_ATTRIBUTES)),
+            tuple(each for each in by if not (each in TIME_PARTS or is_of_products(each))),
         )
         # It has the same cells.
         self._earlier = summarise(days.compared, query, by) if days.compared else None

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from indicators.engine.days import Days
-from indicators.engine.stretches import TIME_PARTS
 from indicators.engine.summary import summarise
 from indicators.figures.pivot import attribute_of
 from indicators.language import _
-from indicators.model.contract import REFUNDS
-from indicators.model.dimensions import CHANNEL_ATTRIBUTES, PRODUCT_ATTRIBUTES
+from indicators.model.contract import COST, REFUNDS
+from indicators.model.dimensions import CHANNEL_ATTRIBUTES, is_of_products
 from indicators.model.measures import Measure
+from indicators.model.period import TIME_PARTS
 from indicators.model.query import Query
 
 
@@ -22,7 +22,7 @@ def dimensions_of(days: Days, *, has_products: bool) -> list[list[str]]:
     return [
         [*of_stores, *["manager"] * ("manager" in known.attributes), "store"] * (len(days.chain.stores) > 1),
         ["channel"] * (len(days.chain.channels) > 1) + ["channel_group"] * has_groups,
-        ["category", "brand", "sku"] * has_products,
+        ["category", "brand", *known.products.groupings, "sku"] * has_products,
         [
             each
             for each in TIME_PARTS
@@ -42,18 +42,40 @@ def lacked_by(days: Days, query: Query, measure: Measure) -> list[Measure]:
             return False
         if days.products:
             return part.field not in days.products.fields
+        if part.field is COST and days.chain.dimensions.products.has_costs:
+            return False
         return bool(sales := summarise(days, query).sales) and not sales.carrying(part.field)
 
     return list(filter(is_lacking, days.business.measures.parts_of(measure)))
 
 
+def is_itemised(days: Days, query: Query) -> bool:
+    """Whether Explore adds up the rows of products. They may be alone in having a cost."""
+    layout, measures = query.layout, days.business.measures
+    is_whole = not (layout.has_hours or query.is_rewound or query.scope.products) and query.scope.hour is None
+    if layout.has_products or not (is_whole and days.chain.dimensions.products.has_costs):
+        return layout.has_products
+    chosen = (measures.by_name[each] for each in layout.measures if each in measures.by_name)
+    return any(COST in measures.fields_of(each) for each in chosen) and not summarise(
+        days, query
+    ).sales.carrying(COST)
+
+
+def no_dimension(days: Days, name: str) -> str:
+    others = (
+        days.chain.dimensions.short_name(each)
+        for own in dimensions_of(days, has_products=True)
+        for each in own
+    )
+    return _("There is no dimension {name!r}: there are {known}.", name=name, known=", ".join(others))
+
+
 def why_unanswerable(days: Days, query: Query) -> str | None:
     layout, known = query.layout, days.chain.dimensions.attributes
     names = [*map(attribute_of, layout.dimensions)]
-    usual: Collection[str] = ("id", *CHANNEL_ATTRIBUTES, *PRODUCT_ATTRIBUTES, *TIME_PARTS)
-    for name in (each for each in names if each not in usual and each not in known):
-        others = (each for own in dimensions_of(days, has_products=True) for each in own)
-        return _("There is no dimension {name!r}: there are {known}.", name=name, known=", ".join(others))
+    usual: Collection[str] = ("id", *CHANNEL_ATTRIBUTES, *TIME_PARTS, *known)
+    for name in (each for each in names if each not in usual and not is_of_products(each)):
+        return no_dimension(days, name)
     for name in (each for each in layout.measures if each not in days.business.measures.by_name):
         return _(
             "There is no measure {name!r}: there are {known}.",

@@ -10,12 +10,11 @@ import numpy as np
 from indicators.arrays import Floats, Ints
 from indicators.engine.days import Days
 from indicators.engine.product_rows import PRODUCT_NAME
-from indicators.engine.stretches import TIME_PARTS
 from indicators.engine.summary import Summary, Values, summarise
 from indicators.engine.sums import Merged
 from indicators.figures.progress import known
 from indicators.model.measures import Measure
-from indicators.model.period import WEEKDAYS
+from indicators.model.period import TIME_PARTS, WEEKDAYS
 from indicators.model.query import Query
 
 MOST_CELLS, MOST_COLUMNS = 2_000_000, 1000

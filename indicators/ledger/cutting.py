@@ -22,9 +22,7 @@ def one_hour(book: DayBook, slot: int) -> DayBook:
     return replace(book, indicator_days=indicator_days)
 
 
-def rewound(
-    book: DayBook, minute: int, catalog: Catalog, calendar: Calendar, dimensions: Dimensions
-) -> DayBook:
+def rows_before(book: DayBook, minute: int, catalog: Catalog) -> DayBook:
     """Through that minute of its day. Inside an hour, each channel's minutes are shared among its stores."""
     (slot, inside), minutes = divmod(minute, 60), book.indicator_days.get(CHANNEL_MINUTE)
     begun = minutes.blocks.get(slot) if minutes and inside else None
@@ -40,11 +38,16 @@ def rewound(
             )
         if indicator.has_hours and blocks:
             indicator_days[indicator] = IndicatorDay(indicator, blocks)
-    until = calendar.instant(calendar.slot_start(book.day, slot)) + inside * 60_000
+    return replace(book, indicator_days=indicator_days, is_shared_out=bool(begun))
+
+
+def as_read_at(book: DayBook, minute: int, calendar: Calendar, dimensions: Dimensions) -> DayBook:
+    """With no channel in beyond that minute."""
+    until = calendar.instant(calendar.slot_start(book.day, minute // 60)) + minute % 60 * 60_000
     # A channel's usual delay counts back from the reading, and not from the time that is shown.
     channels = book.beats or (dimensions.channels if book.indicator_days else {})
     beats = {each: Beat(until, min(until, book.through(each, dimensions))) for each in channels}
-    return replace(book, indicator_days=indicator_days, beats=beats, read_at=until, is_shared_out=bool(begun))
+    return replace(book, beats=beats, read_at=until)
 
 
 def _shared(indicator: Indicator, hour: HourBlock, minutes: HourBlock, catalog: Catalog) -> HourBlock:

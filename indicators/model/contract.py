@@ -48,8 +48,8 @@ class Indicator:
     values: tuple[Field, ...] = field(compare=False)
 
     def with_sums(self, summed: tuple[Field, ...]) -> "Indicator":
-        """A site's own fields follow the contract's, in the indicators that have all of those."""
-        return replace(self, values=self.values + summed) if summed and self.values == SALES_VALUES else self
+        """A site's own fields follow cost, in the indicators that have it."""
+        return replace(self, values=self.values + summed) if summed and self.values[-1] is COST else self
 
     @property
     def as_written(self) -> tuple[Field, ...]:

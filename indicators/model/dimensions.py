@@ -14,6 +14,7 @@ from indicators.language import _
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.contract import CHANNEL, STORE, Field
 from indicators.model.measures import FLOOR_AREA
+from indicators.model.period import TIME_PARTS
 
 
 class Group(StrEnum):
@@ -27,11 +28,17 @@ Level = Literal["chain", "region", "channel", "store"]
 _OWN_ATTRIBUTES = ("id", "name", "region", "city", "manager")
 CHANNEL_ATTRIBUTES = ("channel", "channel_group", "channel_name")
 PRODUCT_ATTRIBUTES = ("brand", "category", "sku")
+# Begins the name of any other column of the product list, which a store list may have as well.
+OF_PRODUCT = "product."
 _FLOOR_AREA = re.compile(r"^(?:floor|selling|sales|trading)_?(?:area|space)|sq_?(?:m|ft)|m[2²]|面积")
 
 
 def attribute_name(header: str) -> str:
     return "_".join(header.casefold().split())
+
+
+def is_of_products(attribute: str) -> bool:
+    return attribute in PRODUCT_ATTRIBUTES or attribute.startswith(OF_PRODUCT)
 
 
 @dataclass(frozen=True)
@@ -94,12 +101,12 @@ class Scope:
     @cached_property
     def wanted(self) -> Mapping[str, list[str]]:
         """The filters on stores."""
-        others = (*CHANNEL_ATTRIBUTES, *PRODUCT_ATTRIBUTES)
+        others = (*CHANNEL_ATTRIBUTES, *self.products)
         return {name: values for name, values in self.filters.items() if name not in others}
 
     @cached_property
     def products(self) -> Mapping[str, list[str]]:
-        return {name: values for name, values in self.filters.items() if name in PRODUCT_ATTRIBUTES}
+        return {name: values for name, values in self.filters.items() if is_of_products(name)}
 
     @property
     def has_channels(self) -> bool:
@@ -169,6 +176,16 @@ class SoldOn:
     has_sold: Mask
 
 
+@dataclass(frozen=True)
+class ProductList:
+    """What it offers. The products themselves are too many to hold."""
+
+    attributes: tuple[str, ...] = ()
+    # Those whose values several products share.
+    groupings: tuple[str, ...] = ()
+    has_costs: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Dimensions:
     stores: Mapping[str, Store] = field(default_factory=dict)
@@ -180,6 +197,7 @@ class Dimensions:
     dormant: frozenset[str] = frozenset()
     # Order files can say this of all their days at once.
     sold: SoldOn | None = None
+    products: ProductList = field(default_factory=ProductList)
 
     def store(self, store_id: str) -> Store:
         return self.stores.get(store_id) or Store(store_id, store_id)
@@ -198,6 +216,14 @@ class Dimensions:
         names = dict.fromkeys([*_OWN_ATTRIBUTES, *(name for each in stores for name in each.others)])
         found = {name: frozenset(filter(None, (each.attribute(name) for each in stores))) for name in names}
         return {name: values for name, values in found.items() if values}
+
+    def full_name(self, name: str) -> str:
+        """A column of the product list can go by its own name, unless that means something else."""
+        is_taken = name in (*self.attributes, *CHANNEL_ATTRIBUTES, *TIME_PARTS, "id", "store", "region")
+        return OF_PRODUCT + name if OF_PRODUCT + name in self.products.attributes and not is_taken else name
+
+    def short_name(self, name: str) -> str:
+        return short if self.full_name(short := name.removeprefix(OF_PRODUCT)) == name else name
 
     def attribute_called(self, name: str) -> str | None:
         """A list may call its floor area by several names, and add the unit."""

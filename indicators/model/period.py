@@ -14,6 +14,7 @@ LONGEST_RANGE_DAYS = 3660
 PeriodKind = Literal["day", "week", "month", "quarter", "year", "campaign", "range"]
 CALENDAR_KINDS: tuple[PeriodKind, ...] = ("week", "month", "quarter", "year")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+TIME_PARTS = ("day", *CALENDAR_KINDS, "weekday", "hour")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, time
 
 from indicators.model.business import Baseline, BaselineKind, Business
-from indicators.model.dimensions import PRODUCT_ATTRIBUTES, Scope
+from indicators.model.dimensions import Dimensions, Scope, is_of_products
 from indicators.model.period import WEEKDAYS, Period, PeriodKind
 
 MOST_LEVELS = 4
@@ -41,7 +41,7 @@ class Layout:
 
     @property
     def has_products(self) -> bool:
-        return any(each in PRODUCT_ATTRIBUTES for each in self.dimensions)
+        return any(map(is_of_products, self.dimensions))
 
     @property
     def has_hours(self) -> bool:
@@ -74,6 +74,21 @@ class Query:
     @property
     def is_rewound(self) -> bool:
         return self.at is not None or self.speed > 0
+
+    def with_full_names(self, dimensions: Dimensions) -> "Query":
+        if not dimensions.products.attributes:
+            return self
+        full = dimensions.full_name
+
+        def renamed(scope: Scope) -> Scope:
+            return replace(scope, where=tuple((full(name), value) for name, value in scope.where))
+
+        across = self.layout.across and full(self.layout.across)
+        by = tuple(each for each in dict.fromkeys(map(full, self.layout.by)) if each != across)
+        layout = replace(self.layout, by=by, across=across)
+        return replace(
+            self, scope=renamed(self.scope), beside=self.beside and renamed(self.beside), layout=layout
+        )
 
     def period_through(self, day: date, business: Business) -> Period | None:
         """None if it asks for a campaign, and none has that day."""

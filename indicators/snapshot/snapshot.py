@@ -173,10 +173,7 @@ class Snapshot:
     def itemised(self, page: str) -> Answer | None:
         """The answer of a page whose figures come from the tables of details, and so have their own age."""
         answer = self.details.get(page)
-        is_own = page in DETAIL_PAGES or (
-            page == "explore" and answer and answer.ask.query.layout.has_products
-        )
-        return answer if is_own else None
+        return answer if page in DETAIL_PAGES or (answer and answer.ask.is_itemised) else None
 
     @property
     def explored(self) -> Query:

@@ -24,7 +24,7 @@ _SQL = Path(__file__).with_name("sql")
 _REFERENCE_ROW = """ROW<
     id STRING, name STRING, region STRING, city STRING, channel_group STRING, delay_seconds INT, kind STRING,
     sku STRING, brand STRING, category STRING, launched_on INT, joined_on INT, tier STRING, channel STRING,
-    warehouse STRING, on_hand DECIMAL(20, 4), counted_at BIGINT>"""
+    warehouse STRING, on_hand DECIMAL(20, 4), counted_at BIGINT, unit_cost DECIMAL(20, 4)>"""
 
 
 def pipeline_files(plan: Plan, systems: Sequence[OrderSystem]) -> dict[str, str]:

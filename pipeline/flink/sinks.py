@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from datasource.decode.dimension_rows import JOINED_SPECS
+from datasource.decode.dimension_rows import JOINED_SPECS, UNIT_COST
 from datasource.decode.layout import Layout
 from datasource.decode.naming import worth_reading
 from datasource.problem import Problem
@@ -120,7 +120,7 @@ def _indicator_rows(indicator: Indicator, plan: Plan) -> _Rows:
 def _dimension_rows(name: str) -> _Rows:
     fields = {
         each: (
-            "STRING",
+            _TYPES[Kind.MONEY] if each == UNIT_COST else "STRING",
             f"TIMESTAMPADD(DAY, `after`.{each}, DATE '1970-01-01')"
             if each.endswith("_on")
             else f"`after`.{each}",

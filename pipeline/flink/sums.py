@@ -37,4 +37,10 @@ def sum_sql(summed: Sequence[Field]) -> dict[str, str]:
         f"{adds.paid_order} AS paid_order",
         f"CASE WHEN {adds.is_sale} THEN paid_second END AS sold_second",
     ]
-    return own | {"line_sums": ",\n  ".join(columns)}
+    # Cost is the first of them, and the only one that the product list can give.
+    listed = "COALESCE(l.`cost`, CASE WHEN l.amount > 0 AND l.quantity > 0 THEN l.quantity * p.unit_cost END)"
+    return own | {
+        "line_sums": ",\n  ".join(columns),
+        "own_of_line": own["own_of_line"].replace("l.`cost`", f"\n       {listed} AS cost"),
+        "own_listed": ", listed_cost, -1" + _FOR_EACH["own_none"] * (len(types) - 1),
+    }

@@ -28,7 +28,7 @@ class DayScan:
     def rows(self, indicator: Indicator) -> Rows:
         rows: Rows = {}
         for scan, starts in self._starts:
-            add_slices(rows, scan, indicator, starts)
+            add_slices(rows, scan, indicator.with_sums(scan.business.measures.summed), starts)
         return rows
 
 

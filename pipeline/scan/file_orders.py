@@ -39,7 +39,7 @@ class FileOrders:
         }
 
     def hours(self, day: date) -> dict[datetime, Results]:
-        indicators = (STORE_HOUR.with_sums(self._business.measures.summed), CHANNEL_MINUTE)
+        indicators = (STORE_HOUR, CHANNEL_MINUTE)
         found: dict[datetime, Results] = {
             self._calendar.slot_start(day, slot): {each: {} for each in indicators} for slot in range(SLOTS)
         }
@@ -50,7 +50,10 @@ class FileOrders:
 
     def rows(self, day: date, indicators: Iterable[Indicator]) -> Results:
         lines = self._lines.take(self._days == day.toordinal())
-        return {each: self._rows(lines, day, each) for each in indicators}
+        return {
+            each: self._rows(lines, day, each.with_sums(self._business.measures.summed))
+            for each in indicators
+        }
 
     def skipped(self, day: date) -> str:
         return ""

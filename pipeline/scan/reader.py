@@ -196,7 +196,7 @@ class Scan:
         hour, window, clock = start.replace(minute=0), asked.window, Calendar(asked.window.zone)
         own, count = [each.name for each in self.business.measures.as_written], len(_HOUR_SUMS)
         found: Sequence[Any] = connection.execute(
-            asked.by_store(_HOUR_SUMS, self._new_from(asked, hour), own)
+            asked.by_store([*_HOUR_SUMS, *own], self._new_from(asked, hour))
         ).all()
         if not found:
             return

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from indicators.model import money
-from indicators.model.contract import COST
+from indicators.model.measures import FIXED
 from pipeline.scan.branches import Branch, ColumnKind
 from pipeline.scan.line_sums import ZERO, Column, LineSums
 from pipeline.scan.windows import Window
@@ -21,14 +21,13 @@ class Statements:
         self._adds = LineSums(self._line, largest, self._is_member() if "member_id" in self._line else None)
         self._minute = sa.extract("minute", branch.on_session_clock("paid_at"))
 
-    def by_store(self, names: Sequence[str], new_from: date, own: Sequence[str]) -> sa.Select[Any]:
+    def by_store(self, names: Sequence[str], new_from: date) -> sa.Select[Any]:
         """After the sums: the last sale's time, lines skipped, one of those, and lines with no stamp."""
         line, amount = self._line, self._line["amount"]
         is_absurd = self._adds.is_absurd
         return self._grouped(
             ("store_id", "channel"),
             *self._sums(names, new_from),
-            *(self._own_sum(each).label(f"{each}_sum") for each in own),
             sa.func.max(sa.case((self._adds.is_sale, self.branch.on_session_clock("paid_at")))),
             sa.func.count(sa.case((is_absurd, ZERO))),
             sa.func.max(sa.case((is_absurd, amount))),
@@ -68,7 +67,7 @@ class Statements:
         line, parts = self._line, self._adds.parts
         sums = {name: _sum(each) for name, each in parts.items()}
         sums["orders"] = sa.func.count(self._adds.paid_order.distinct()) if self._counts_orders else ZERO
-        sums |= {COST.name: self._own_sum(COST.name)} if COST.name in names else {}
+        sums |= {each: self._own_sum(each) for each in names if each not in FIXED}
         if "member_sales" in parts and "member_joined" in line:
             is_new = line["member_joined"] >= sa.literal(new_from)
             sums["new_member_sales"] = _sum(sa.case((is_new, parts["member_sales"])))

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
-from datasource.decode.dimension_rows import OCCASION_SPEC
+from datasource.decode.dimension_rows import OCCASION_SPEC, UNIT_COST
 from datasource.decode.naming import Naming
 from datasource.details.segments import EXPORT_TABLE
 from datasource.fleet.screens import OWN_SCREENS, SCREEN_TABLE
@@ -86,7 +86,9 @@ class ResultSchema:
             {"last_day": sa.Date(), "paired_first_day": sa.Date()},
         )
         self.product = self._table(
-            "product", {"sku": ID}, {"name": _TEXT, "brand": ID, "category": ID, "launched_on": sa.Date()}
+            "product",
+            {"sku": ID},
+            {"name": _TEXT, "brand": ID, "category": ID, "launched_on": sa.Date(), UNIT_COST: Money()},
         )
         self.member = self._table("member", {"id": ID}, {"joined_on": sa.Date(), "tier": ID, "channel": ID})
         self.warehouse = self._table(

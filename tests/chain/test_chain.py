@@ -74,8 +74,9 @@ def change_orders_in_every_way(pos):
         "UPDATE sale_line SET cancelled_at = %s WHERE order_id IN (%s, %s)", pos.now, never_paid, refunded
     )
     pos.refund(refunded, "12.5")
-    pos.sql("UPDATE product SET brand = 'Mirren' WHERE sku = 'K0'")
-    pos.sql("UPDATE product SET brand = 'Mirren' WHERE sku = 'K0'", database="web")
+    for database in ("pos", "web"):
+        pos.sql("UPDATE product SET brand = 'Mirren', unit_cost = 9 WHERE sku = 'K0'", database=database)
+        pos.sql("INSERT INTO product (sku, unit_cost) VALUES ('K2', 0.31)", database=database)
     pos.sql("UPDATE stock SET on_hand = 4 WHERE sku = 'K0'")
 
 

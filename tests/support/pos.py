@@ -16,7 +16,8 @@ from datasource.connections.kafka_access import partitions_of
 from indicators.model.contract import INDICATORS
 
 _LINES = """(SELECT paid_at AS at, store_id, channel, order_id, member_id, sku, amount AS paid, 0 AS back,
-        quantity, discount, cost,
+        quantity, discount,
+        IFNULL(cost, quantity * (SELECT unit_cost FROM {system}.product p WHERE p.sku = l.sku)) AS cost,
         '{system}' AS origin, (SELECT brand FROM {system}.product p WHERE p.sku = l.sku) AS brand,
         (SELECT joined_on FROM {system}.member m WHERE m.id = l.member_id) AS joined FROM {system}.sale_line l
     UNION ALL SELECT refunded_at, store_id, channel, NULL, member_id, sku, 0, amount, 0, 0, cost,
@@ -81,7 +82,7 @@ class Pos:
             return result.all() if result.returns_rows else None
 
     def order(self, *amounts, store="A", channel="store", member=None, paid_at="now", database="pos"):
-        """Its lines are of products K0, K1 and so on. The cost of K2 is not known."""
+        """Its lines are of products K0, K1 and so on. Those of K2 have no cost."""
         order, paid_at = f"o{next(self._numbers)}", self.now if paid_at == "now" else paid_at
         rows = [
             (

@@ -6,16 +6,15 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from indicators.engine.stretches import TIME_PARTS
 from indicators.engine.summary import Summary
 from indicators.figures.answerable import dimensions_of, lacked_by
 from indicators.figures.pivot import Figure, Pivot, Row
 from indicators.language import _, dotted
-from indicators.model.contract import STORE
+from indicators.model.contract import COST, STORE
 from indicators.model.dimensions import Group
 from indicators.model.measures import Measure
 from indicators.model.money import SCALE
-from indicators.model.period import WEEKDAYS
+from indicators.model.period import TIME_PARTS, WEEKDAYS
 from indicators.model.query import Layout, Query
 from themes.formats import DASH, Formats
 from widgets.content.table import measure_column, spell
@@ -139,6 +138,9 @@ class ExploreWording:
                 yield _(
                     "{measure} is not known for all sales, so some rows have none.", measure=measure.title
                 )
+        measures, is_listed = total.days.business.measures, total.days.chain.dimensions.products.has_costs
+        if is_listed and any(COST in measures.fields_of(each) for each in pivot.measures):
+            yield _("A cost that comes from the product list is not reduced by refunds.")
         yield from self._about_baselines() if pivot.has_baseline else [self._why_no_baseline()]
 
     def _about_baselines(self) -> Iterator[str]:
@@ -181,7 +183,7 @@ class ExploreWording:
     def _why_no_baseline(self) -> str:
         figures = self._wording.figures
         if self.pivot.query.baseline == "target":
-            has_products = self.pivot.layout.has_products or self.pivot.query.scope.products
+            has_products = self.pivot.total.days.products or self.pivot.query.scope.products
             return (
                 _("Products have no targets.")
                 if has_products

@@ -6,14 +6,13 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from indicators.engine.stretches import TIME_PARTS
 from indicators.figures.comparison import Change, LikeForLike
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import PRODUCT_ATTRIBUTES, Dimensions, Group, Scope
+from indicators.model.dimensions import OF_PRODUCT, PRODUCT_ATTRIBUTES, Dimensions, Group, Scope
 from indicators.model.measures import Measure
-from indicators.model.period import CALENDAR_KINDS, PeriodKind
+from indicators.model.period import CALENDAR_KINDS, TIME_PARTS, PeriodKind
 from indicators.snapshot.snapshot import MASK, Snapshot
 from themes.formats import Formats
 
@@ -317,7 +316,7 @@ class LevelWords(NamedTuple):
 
 
 def level_words(attribute: str) -> LevelWords:
-    name = attribute.replace("_", " ").capitalize()
+    name = attribute.removeprefix(OF_PRODUCT).replace("_", " ").capitalize()
     return {
         "region": LevelWords(_("Region"), _("Regions"), _("No region given")),
         "city": LevelWords(_("City"), _("Cities"), _("No city given")),

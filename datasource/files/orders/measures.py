@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from datasource.decode.dimension_rows import Record
+from datasource.decode.dimension_rows import UNIT_COST, Record
 from datasource.decode.rows import ABSENT
 from datasource.files.orders.amounts import Amounts, numbers_in, units_by_row
 from datasource.files.orders.columns import ORDER_HEADERS
@@ -24,14 +24,14 @@ from indicators.model import money
 from indicators.model.contract import COST, DISCOUNT, Field, Kind
 from indicators.model.measures import Measures
 
-_UNIT_COST, _DISCOUNT_GIVEN = "unit_cost", "discount_given"
+_DISCOUNT_GIVEN = "discount_given"
 # They are read where a file has them. None is worth a question, or a refusal.
-SPARE_MEASURES = (COST.name, _UNIT_COST, _DISCOUNT_GIVEN)
+SPARE_MEASURES = (COST.name, UNIT_COST, _DISCOUNT_GIVEN)
 _HEADERS = Vocabulary(
     {
         COST.name: "cost, total cost, line cost, cost amount, cogs, cost of goods, cost of goods sold, "
         "cost of sales, 成本, 成本金额, 销售成本, 总成本",
-        _UNIT_COST: UNIT_COSTS,
+        UNIT_COST: UNIT_COSTS,
     }
 )
 # Of the sales: how many must have a discount that is their price less their amount.
@@ -72,7 +72,7 @@ def read_measures(
         units = _read(rows, name)
         is_whole = (units != ABSENT) & (units % money.SCALE == 0)
         found[field] = np.where(is_whole, units // money.SCALE, ABSENT) if field.kind is Kind.COUNT else units
-    name = COST.name if COST.name in rows else _UNIT_COST
+    name = COST.name if COST.name in rows else UNIT_COST
     if name in rows and (other := other_than(currency, rows.cells, name, rows.kept)):
         rows.remark(in_another_currency(rows.cells.column_name(name), other))
     elif name in rows:
@@ -93,7 +93,7 @@ def with_costs_returned(lines: Lines, measures: Measures) -> Lines:
 
 def with_listed_costs(lines: Lines, products: Sequence[Record]) -> Lines:
     """For the lines that have no cost of their own."""
-    listed = {each["sku"]: each[_UNIT_COST] for each in products if each.get(_UNIT_COST) is not None}
+    listed = {each["sku"]: each[UNIT_COST] for each in products if each.get(UNIT_COST) is not None}
     if not listed or lines.sku is None or lines.sku_ids is None or lines.quantity is None:
         return lines
     by_sku = np.array([_as_units(listed.get(each)) for each in lines.sku_ids.to_pylist()], np.int64)
@@ -128,7 +128,7 @@ def _cost(rows: OrderRows, amounts: Amounts, name: str, *, is_declared: bool) ->
     if not is_declared and (cost[is_given] < 0).sum() > (cost[is_given] > 0).sum():
         # A ledger writes costs as negatives.
         cost = np.where(cost == ABSENT, ABSENT, -cost)
-    if name == _UNIT_COST:
+    if name == UNIT_COST:
         return {} if quantity is None else {COST: _times(cost, quantity)}
     if quantity is None or is_declared or name in rows.options.columns:
         return {COST: cost}

@@ -183,7 +183,9 @@ def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
             columns=table.listed,
         )
         raise Problem(text + table.encoding_advice)
-    for place, name in enumerate(map(attribute_name, table.headers if spec is STORE_SPEC else ())):
+    for place, name in enumerate(
+        map(attribute_name, table.headers if spec in (STORE_SPEC, PRODUCT_SPEC) else ())
+    ):
         if name and place not in places.values() and name not in spec.fields:
             # Apart from the names that have rules of their own here.
             places.setdefault(f"={name}", place)

@@ -3,12 +3,13 @@
 CREATE TEMPORARY VIEW product_event AS
 SELECT
   BTRIM(COALESCE(`after`.sku, `before`.sku), $padding) AS sku,
-  COALESCE(BTRIM(`after`.brand, $padding), '(none)') AS brand
+  COALESCE(BTRIM(`after`.brand, $padding), '(none)') AS brand,
+  COALESCE(`after`.unit_cost, -1) AS unit_cost
 FROM reference_event
 WHERE `source`.`table` = 'product';
 
 CREATE TEMPORARY VIEW product AS
-SELECT /*+ STATE_TTL('product_event' = '0d') */ sku, LAST_VALUE(brand) AS brand
+SELECT /*+ STATE_TTL('product_event' = '0d') */ sku, LAST_VALUE(brand) AS brand, LAST_VALUE(unit_cost) AS unit_cost
 FROM product_event
 GROUP BY sku;
 
@@ -26,8 +27,15 @@ FROM member_event
 GROUP BY id;
 
 CREATE TEMPORARY VIEW branded_fact AS
-SELECT /*+ STATE_TTL('product' = '0d') */ fact.*, COALESCE(NULLIF(product.brand, ''), IF(product.brand = '', '(blank)', '(none)')) AS brand
+SELECT /*+ STATE_TTL('product' = '0d') */ fact.*, product.unit_cost,
+  COALESCE(NULLIF(product.brand, ''), IF(product.brand = '', '(blank)', '(none)')) AS brand
 FROM fact LEFT JOIN product ON product.sku = fact.sku;
+
+-- Each of these cancels its own line's lack of a cost.
+CREATE TEMPORARY VIEW listed_fact AS
+SELECT *, CAST(units * unit_cost AS DECIMAL(20, 4)) AS listed_cost
+FROM branded_fact
+WHERE lacks_cost = 1 AND units > 0 AND unit_cost >= 0;
 
 CREATE TEMPORARY VIEW member_fact AS
 SELECT * FROM fact WHERE member_id IS NOT NULL;

@@ -1,6 +1,6 @@
 -- Indicators: one aggregate each, grouped by exactly its key, so that a sink never deletes before it updates.
 
--- New members' sales and orders are added beside the lines, so that a late row never retracts a sale.
+-- New members' sales, orders and listed costs are added beside the lines, so that a late row never retracts a sale.
 CREATE TEMPORARY VIEW store_hour_part AS
 SELECT
   hour_number, store_id, channel, sales, refunds, CAST(0 AS BIGINT) AS orders, units, discount, sold_second,
@@ -11,7 +11,10 @@ SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, s
 FROM new_member_fact
 UNION ALL
 SELECT minute_number / 60, store_id, channel, 0, 0, 1, 0, 0, CAST(NULL AS BIGINT), 0, 0$own_none
-FROM first_sale;
+FROM first_sale
+UNION ALL
+SELECT hour_number, store_id, channel, 0, 0, 0, 0, 0, CAST(NULL AS BIGINT), 0, 0$own_listed
+FROM listed_fact;
 
 CREATE TEMPORARY VIEW store_hour AS
 SELECT
@@ -39,12 +42,16 @@ SELECT `day`, store_id, channel, brand, SUM(sales) AS sales, SUM(refunds) AS ref
 FROM (SELECT *, CAST(TIMESTAMPADD(DAY, day_number, DATE '1970-01-01') AS STRING) AS `day` FROM branded_fact)
 GROUP BY `day`, store_id, channel, brand;
 
+CREATE TEMPORARY VIEW sku_day_part AS
+SELECT day_number, sku, store_id, channel, sales, refunds, units, discount$own_parts FROM fact
+UNION ALL
+SELECT day_number, sku, store_id, channel, 0, 0, 0, 0$own_listed FROM listed_fact;
+
 CREATE TEMPORARY VIEW sku_day AS
 SELECT
   `day`, sku, store_id, channel,
-  SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(units) AS units, SUM(discount) AS discount,
-  CASE WHEN SUM(lacks_cost) = 0 THEN SUM(own_cost) END AS cost
-FROM (SELECT *, CAST(TIMESTAMPADD(DAY, day_number, DATE '1970-01-01') AS STRING) AS `day` FROM fact)
+  SUM(sales) AS sales, SUM(refunds) AS refunds, SUM(units) AS units, SUM(discount) AS discount$own_sums
+FROM (SELECT *, CAST(TIMESTAMPADD(DAY, day_number, DATE '1970-01-01') AS STRING) AS `day` FROM sku_day_part)
 GROUP BY `day`, sku, store_id, channel;
 
 CREATE TEMPORARY VIEW member_day AS

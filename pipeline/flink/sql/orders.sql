@@ -47,7 +47,8 @@ CREATE TABLE member (
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 
 CREATE TABLE product (
-  sku VARCHAR(128) PRIMARY KEY, name VARCHAR(255), brand VARCHAR(128), category VARCHAR(128), launched_on DATE
+  sku VARCHAR(128) PRIMARY KEY, name VARCHAR(255), brand VARCHAR(128), category VARCHAR(128), launched_on DATE,
+  unit_cost DECIMAL(20,4)  -- for the sales that have no cost of their own
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 
 CREATE TABLE warehouse (

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from indicators.engine.stretches import TIME_PARTS
 from indicators.figures.pivot import TOTAL, Figure, Pivot, Row
 from indicators.language import _, dotted
 from indicators.model.money import SCALE
+from indicators.model.period import TIME_PARTS
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from themes.typeface import BOLD, MEDIUM
