@@ -25,6 +25,9 @@ class Part(NamedTuple):
         return cls(scope.region, scope.channel, scope.store, *scope.products.get("brand", ()))
 
 
+_CHAIN = Part()
+
+
 @dataclass
 class Version:
     name: str
@@ -107,9 +110,9 @@ class Versions:
         self._version(day, "truth", name, world.truth.on(name, day)).fair_until = now
         version = self._version(day, "tables", name, world.products.held.on(name, day))
         measure = "paid" if name == "sku_day" else "members"
-        held, is_open = getattr(version.total(Part()), measure), day >= day_of(now - HOUR)
+        held, is_open = getattr(version.total(_CHAIN), measure), day >= day_of(now - HOUR)
         hours = (now - HOUR) % DAY // HOUR if day == day_of(now - HOUR) else 0 if is_open else 24
-        sales = (each.total(Part(), hours) for each in self.of[day] if each.fair_until == now)
+        sales = (each.total(_CHAIN, hours) for each in self.of[day] if each.fair_until == now)
         sold = (getattr(each, measure) for each in sales if each)
         # Sales that have no members' part are no witness to a table of members that is being written.
         has_no_witness = measure == "members" and not (
@@ -127,28 +130,30 @@ class Versions:
 
     def _note_day(self, day, copies, readable):
         now, truth = self._world.now(), self._world.truth.on("store_hour", day)
-        self._version(day, "truth", "store_hour", truth).fair_until = now
+        true = self._version(day, "truth", "store_hour", truth)
+        true.fair_until = now
         held = {
-            (route, name): copy.held.on(name, day) for route, copy in copies.items() for name in copy.names
+            (route, name): self._version(day, route, name, copy.held.on(name, day))
+            for route, copy in copies.items()
+            for name in copy.names
         }
         # Members' sales are left out, since not every indicator has them.
-        sums = _sum(truth.values())[:3]
+        sums = true.total(_CHAIN)[:3]
         right = [
             name
-            for (route, name), rows in held.items()
-            if route in readable and _sum(rows.values())[:3] == sums
+            for (route, name), each in held.items()
+            if route in readable and each.total(_CHAIN)[:3] == sums
         ]
         is_known_wrong = self._world.unapplied[day] and "tables" in readable
-        for (route, name), rows in held.items():
-            version = self._version(day, route, name, rows)
+        for (route, name), version in held.items():
+            rows = version.rows
             is_garbled = any(each == name and key[0].startswith(day) for each, key in copies[route].garbled)
             version.is_broken = not rows or (is_garbled and route != "kafka")
             version.has_impossible_members = day != day_of(now) and any(
                 each.members > max(each.paid, 0) for each in rows.values()
             )
-            if not version.lacks:
-                stopped = self._world.stopped_at.items()
-                version.lacks = {each: at for each, at in stopped if copies[route].waiting[each]}
+            stopped = self._world.stopped_at.items()
+            version.lacks = {each: at for each, at in stopped if copies[route].waiting[each]}
             if day == day_of(now):
                 # Today's copies are judged by the invariant on today's total.
                 version.is_broken, version.fair_until = False, now

@@ -1,7 +1,8 @@
 """A chain's orders, the job that sums them, and each copy of those sums. It shares no code with a board."""
 
 from collections import Counter, defaultdict, deque
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from operator import add
 from typing import NamedTuple
 
@@ -41,7 +42,12 @@ class Row(NamedTuple):
 
 
 def day_of(instant):
-    return datetime.fromtimestamp(instant / 1000, UTC).strftime("%Y-%m-%d")
+    return _day_numbered(instant // DAY)
+
+
+@cache
+def _day_numbered(number):
+    return str(date(1970, 1, 1) + timedelta(number))
 
 
 class Sums:
