@@ -41,6 +41,8 @@ _LEAST_PAUSE_SECONDS, _CLOSED_PAUSE_SECONDS = 15, 60
 _DUTY = 0.05
 # Sales are in memory, so they are split again far sooner.
 _LEAST_SPLIT_PAUSE_SECONDS, _SPLIT_DUTY = 1, 0.2
+# Most splits are ready within a frame or two, and are then drawn with the click itself.
+_CLICK_SECONDS = 0.03
 # Waking the window for the parts of an answer that is this quick would only delay it.
 _BLINK_SECONDS = 0.25
 # A wall that comes round to the members again within this time shows what it has.
@@ -203,7 +205,9 @@ class DetailLoader:
             else Answer(ask, is_reading=True),
             self._elapsed(),
         )
-        Thread(target=self._read, args=(page, load), name="details", daemon=True).start()
+        (thread := Thread(target=self._read, args=(page, load), name="details", daemon=True)).start()
+        if _is_of_sales(page, ask) and not (before and before.answer.ask.query == ask.query):
+            thread.join(_CLICK_SECONDS)
 
     def _read(self, page: str, load: _Load) -> None:
         ask, does_hold = load.answer.ask, True

@@ -108,7 +108,7 @@ def _grouped(
     by_product = "sku" in request.scope.products
     rows = tables.rows(details.of_products, days, request.scope, where, by_product=by_product)
     source, columns = _joined(details, tables, rows, request)
-    keys = [columns[each] for each in request.by]
+    keys = [columns[each] for each in request.by if each != PRODUCT_NAME]
     if len(groups) > 1:
         cases = ((on_days(rows.c.day, own), place) for place, own in groups.items())
         keys.append(rows.c.day if len(days) == len(groups) else sa.case(*cases))
@@ -116,9 +116,17 @@ def _grouped(
     sums = [in_units(sa.func.sum(columns[each])) for each in request.fields]
     is_lacking = (columns[each].is_(None) & (rows.c.sales != 0) for each in _needed(request))
     query = sa.select(*keys, *sums, *(sa.func.count(sa.case((each, 1))) for each in is_lacking))
-    return (
+    query = (
         query.select_from(source).group_by(*keys).order_by(sa.null()) if keys else query.select_from(source)
     )
+    return _named(tables, query.subquery(), request.by) if PRODUCT_NAME in request.by else query
+
+
+def _named(tables: DetailTables, sums: sa.Subquery, by: Sequence[str]) -> sa.Select[Any]:
+    """Grouping by names as well would take twice as long, so they are joined to the sums."""
+    product, columns = tables.dimension("product"), list[Any](sums.c)
+    columns.insert(by.index(PRODUCT_NAME), product.c.name)
+    return sa.select(*columns).select_from(sums.outerjoin(product, product.c.sku == columns[by.index("sku")]))
 
 
 def _needed(request: Request) -> list[Field]:
@@ -132,10 +140,8 @@ def _joined(
     own: dict[str | Field, Any] = {"channel": rows.c.channel, "id": rows.c.store_id}
     own |= {each: rows.c[each] for each in ("sku", "brand") if each in rows.c}
     own |= {each: rows.c[each.name] for each in request.fields}
-    of_products = [
-        each for each in request.by if each not in own and (is_of_products(each) or each == PRODUCT_NAME)
-    ]
-    of_stores = [each for each in request.by if each not in own and each not in of_products]
+    of_products = [each for each in request.by if each not in own and is_of_products(each)]
+    of_stores = [each for each in request.by if each not in (*own, *of_products, PRODUCT_NAME)]
     source, columns = tables.with_stores(rows, *of_stores)
     own |= dict(zip(of_stores, columns, strict=True))
     if "sku" not in rows.c:
@@ -150,7 +156,7 @@ def _joined(
     if usual or is_costed:
         product = tables.dimension("product")
         source = source.outerjoin(product, product.c.sku == rows.c.sku)
-        own |= {each: product.c["name" if each == PRODUCT_NAME else each] for each in usual}
+        own |= {each: product.c[each] for each in usual}
     if is_costed:
         listed_cost = rows.c.units * sa.cast(product.c[UNIT_COST], sa.DECIMAL(18, 4))
         own[COST] = sa.func.coalesce(own[COST], sa.case((rows.c.units > 0, listed_cost)))
