@@ -8,11 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from app.alerts.alarms import Alarms
+from app.alerts.alarms import Alarm, Alarms
 from app.alerts.destination import Destination
-from app.alerts.outbox import Outbox
+from app.alerts.outbox import Letter, Outbox
 from app.alerts.records import AlertRecords
 from app.settings.schema import AlertSettings
+from indicators.language import Rounded
 from indicators.snapshot.snapshot import State
 from indicators.snapshot.sources import Sources
 from tests.support.chains import Chain
@@ -66,6 +67,12 @@ def test_a_flag_is_told_once_and_nothing_clears_while_it_cannot_be_seen(outbox):
         "Store 3 (East) is no longer flagged.",
         "East is trading again.",
     ]
+
+
+def test_an_alarm_with_a_rounded_amount_in_it_is_recorded(outbox):
+    alarm = Alarm("slipping A", "slipping", "stores", Rounded("A: ¥1.2K", "A: ¥1,234.00"), "A is back")
+    outbox.delivered(Letter((alarm,), is_clearing=False))
+    assert outbox._records.all("told east", Alarm) == {alarm.key: alarm}
 
 
 def test_many_flags_are_split_among_messages_and_a_new_day_does_not_claim_that_they_cleared(outbox):
