@@ -8,6 +8,7 @@ from typing import Literal
 from indicators.anomalies.findings import Flag, Standing
 from indicators.figures.ranking import Stores
 from indicators.language import _, dotted
+from indicators.model.dimensions import Store
 from indicators.snapshot.screens import Screen
 from indicators.snapshot.snapshot import Part, Snapshot, State
 from indicators.snapshot.sources import Sources
@@ -40,6 +41,7 @@ class Alarms:
         self.day = snapshot.day
         self._status = snapshot.status
         self._wording = SourceWording(snapshot, snapshot.sources)
+        self._words = StoreWording(self._wording)
         self._unknown: set[str] = set()
         stores = snapshot.figures.stores if snapshot.figures else None
         self._is_live = snapshot.status.state is State.LIVE and not snapshot.status.doubt
@@ -50,7 +52,8 @@ class Alarms:
         alarms += self._walls(snapshot.sources.screens or ())
         self._knows_screens = snapshot.sources.screens is not None
         recent = snapshot.figures.recent if snapshot.figures and self._is_judged else None
-        alarms += self._slipping(recent.flags, stores) if recent and stores else ()
+        if recent and stores:
+            alarms += [self._flagged(stores.roster[each.store], each) for each in recent.flags]
         self._knows_weeks = recent is not None
         self.raised = {each.key: each for each in alarms}
 
@@ -63,75 +66,40 @@ class Alarms:
         return can_tell and alarm.key not in self.raised and alarm.key not in self._unknown
 
     def _stores(self, stores: Stores) -> Iterator[Alarm]:
-        words, short = StoreWording(self._wording), self._wording.formats.rough_money
+        words, short = self._words, self._wording.formats.rough_money
         for each in stores.incidents:
-            title = words.incident_title(each)
-            text = f"{title}: {words.incident_reason(each)} · {short(each.money)}"
+            text = f"{words.incident_title(each)}: {words.incident_reason(each)} · {short(each.money)}"
+            cleared = _("{name} is trading again.", name=each.name or _("The whole chain"))
             yield Alarm(
-                f"{each.level} {each.id}",
-                "incident",
-                "stores",
-                text,
-                _("{name} is trading again.", name=each.name or _("The whole chain")),
-                each.regions,
-                self.day,
+                f"{each.level} {each.id}", "incident", "stores", text, cleared, each.regions, self.day
             )
         for number, flag in stores.flags.items():
-            store = stores.roster[number]
             if flag.kind not in ("high", "slipping"):
-                name = f"{store.name} ({store.region})" if store.region else store.name
-                text = " · ".join(
-                    filter(None, [f"{name}: {words.reason(flag)}", short(flag.money), words.contact(store)])
-                )
-                kind = "silent" if flag.kind == "silent" else "short"
-                regions = frozenset(filter(None, [store.region]))
-                yield Alarm(
-                    f"store {store.id}",
-                    kind,
-                    "stores",
-                    text,
-                    _("{name} is no longer flagged.", name=name),
-                    regions,
-                    self.day,
-                )
+                yield self._flagged(stores.roster[number], flag)
         hidden = (stores.standings == Standing.IN_INCIDENT) | (stores.standings == Standing.LATE_CHANNEL)
         self._unknown.update(f"store {stores.roster[number].id}" for number in hidden.nonzero()[0].tolist())
         self._unknown.update(f"channel {each.channel.id}" for each in self._status.delays if each.is_overdue)
 
-    def _slipping(self, flags: Sequence[Flag], stores: Stores) -> Iterator[Alarm]:
-        """Each is told once for the whole slump, and not again every morning."""
-        for flag in flags:
-            store, words = stores.roster[flag.store], StoreWording(self._wording)
-            name = f"{store.name} ({store.region})" if store.region else store.name
-            text = dotted(
-                f"{name}: {words.finding(flag)}",
-                self._wording.formats.rough_money(flag.money),
-                words.contact(store),
-            )
+    def _flagged(self, store: Store, flag: Flag) -> Alarm:
+        name, words = f"{store.name} ({store.region})" if store.region else store.name, self._words
+        regions = frozenset(filter(None, [store.region]))
+        after = self._wording.formats.rough_money(flag.money), words.contact(store)
+        if flag.kind == "slipping":
+            # It has no day, so it is told once for the whole slump, and not again every morning.
+            text = dotted(f"{name}: {words.finding(flag)}", *after)
             cleared = _("{name} is no longer slipping.", name=name)
-            yield Alarm(
-                f"slipping {store.id}",
-                "slipping",
-                "stores",
-                text,
-                cleared,
-                frozenset(filter(None, [store.region])),
-            )
+            return Alarm(f"slipping {store.id}", "slipping", "stores", text, cleared, regions)
+        kind = "silent" if flag.kind == "silent" else "short"
+        text = dotted(f"{name}: {words.reason(flag)}", *after)
+        cleared = _("{name} is no longer flagged.", name=name)
+        return Alarm(f"store {store.id}", kind, "stores", text, cleared, regions, self.day)
 
     def _walls(self, screens: Sequence[Screen]) -> Iterator[Alarm]:
         for each in (each for each in screens if each.is_wall and each.is_dark):
-            text = _(
-                "The wall {name} has been dark since {time}.",
-                name=each.name,
-                time=self._wording.time(each.seen_at),
-            )
-            yield Alarm(
-                f"wall {each.account} {each.name}",
-                "dark",
-                "support",
-                text,
-                _("The wall {name} is no longer listed as dark.", name=each.name),
-            )
+            since = self._wording.time(each.seen_at)
+            text = _("The wall {name} has been dark since {time}.", name=each.name, time=since)
+            cleared = _("The wall {name} is no longer listed as dark.", name=each.name)
+            yield Alarm(f"wall {each.account} {each.name}", "dark", "support", text, cleared)
 
     def _routes(self, sources: Sources) -> Iterator[Alarm]:
         status, wording = self._status, self._wording
@@ -141,23 +109,7 @@ class Alarms:
             return
         if not self._is_live:
             if status.is_settled or status.state is State.STALE:
-                since = (
-                    _("The last figures are from {time}.", time=wording.time(status.as_of))
-                    if status.as_of
-                    else ""
-                )
-                text = " ".join(
-                    filter(
-                        None,
-                        [
-                            _("Screens are not live: no usable route is fresh."),
-                            since,
-                            wording.why_marked(),
-                            *status.problems[:2],
-                        ],
-                    )
-                )
-                yield Alarm("stale", "stale", "support", text, _("Figures are live again."))
+                yield Alarm("stale", "stale", "support", self._why_stale(), _("Figures are live again."))
             return
         if status.route and status.route is not (best := sources.routes[0]).name:
             text = _(
@@ -166,29 +118,25 @@ class Alarms:
                 best=route_name(best.name),
                 state=wording.route_state(best)[0].lower(),
             )
-            yield Alarm(
-                "failover",
-                status.route,
-                "support",
-                text,
-                _("Figures come from {route} again.", route=route_name(best.name)),
-            )
+            cleared = _("Figures come from {route} again.", route=route_name(best.name))
+            yield Alarm("failover", status.route, "support", text, cleared)
         for part, text in zip(status.stale_parts, wording.stale_parts(), strict=True):
             yield Alarm(f"part {part}", "stale", "support", text, _("Every panel is live again."))
         for each in (each for each in status.delays if each.is_overdue):
-            name = each.channel.name
-            text = _(
-                "The total is partial: {channel} is missing since {time}.",
-                channel=name,
-                time=wording.time(each.through),
-            )
-            yield Alarm(
-                f"late {each.channel.id}",
-                "late",
-                "support",
-                text,
-                _("{channel} has caught up.", channel=name),
-            )
+            name, since = each.channel.name, wording.time(each.through)
+            text = _("The total is partial: {channel} is missing since {time}.", channel=name, time=since)
+            cleared = _("{channel} has caught up.", channel=name)
+            yield Alarm(f"late {each.channel.id}", "late", "support", text, cleared)
+
+    def _why_stale(self) -> str:
+        status, wording = self._status, self._wording
+        sentences = [
+            _("Screens are not live: no usable route is fresh."),
+            _("The last figures are from {time}.", time=wording.time(status.as_of)) if status.as_of else "",
+            wording.why_marked(),
+            *status.problems[:2],
+        ]
+        return " ".join(filter(None, sentences))
 
     def _fleet(self, sources: Sources, expects_job: bool, pin_seconds: float) -> Iterator[Alarm]:
         if not sources.is_informed:

@@ -56,10 +56,7 @@ class AlertRecords:
         try:
             file = self._opened()
             for (kind, key), value in list(self._unwritten.items()):
-                if value is None:
-                    file.drop(kind, key)
-                else:
-                    file.put(kind, key, value)
+                file.put(kind, key, value)
                 del self._unwritten[kind, key]
         except Problem as problem:
             self._fail(problem)

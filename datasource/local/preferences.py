@@ -69,17 +69,12 @@ class Preferences:
         self._records.put("scope", _ONLY, replace(scope, hour=None))
 
     def watch(self, store_id: str, is_watched: bool) -> None:
-        if is_watched:
-            self._records.put("watch", store_id, True)
-        else:
-            self._records.drop("watch", store_id)
+        self._records.put("watch", store_id, is_watched or None)
         self._watched = frozenset(self._records.all("watch", bool))
 
     def snooze(self, store_id: str, is_snoozed: bool) -> None:
-        if is_snoozed:
-            self._records.put("snooze", store_id, self._feed.clock.now() + SNOOZE_MILLISECONDS)
-        else:
-            self._records.drop("snooze", store_id)
+        until = self._feed.clock.now() + SNOOZE_MILLISECONDS
+        self._records.put("snooze", store_id, until if is_snoozed else None)
         self._snoozes = self._records.all("snooze", int)
 
     def set_notifying(self, notifies: bool) -> None:
@@ -130,10 +125,7 @@ class Preferences:
         """None deletes it."""
         if self._fault:
             raise self._fault
-        if value:
-            self._records.put(kind, name, value)
-        else:
-            self._records.drop(kind, name)
+        self._records.put(kind, name, value or None)
 
     def _sight(self, snapshot: Snapshot) -> None:
         figures, scope, now, before = snapshot.figures, snapshot.scope, snapshot.status.now, self._sighting

@@ -57,12 +57,12 @@ class LocalRecords:
         return found
 
     def put(self, kind: str, key: str, value: object) -> None:
-        self._run(
-            "INSERT OR REPLACE INTO record VALUES (?, ?, ?)", kind, key, msgspec.json.encode(value).decode()
-        )
-
-    def drop(self, kind: str, key: str) -> None:
-        self._run("DELETE FROM record WHERE kind = ? AND key = ?", kind, key)
+        """None drops the record."""
+        if value is None:
+            self._run("DELETE FROM record WHERE kind = ? AND key = ?", kind, key)
+        else:
+            text = msgspec.json.encode(value).decode()
+            self._run("INSERT OR REPLACE INTO record VALUES (?, ?, ?)", kind, key, text)
 
     def close(self) -> None:
         self._database.close()
