@@ -41,14 +41,19 @@ class Tls:
             ) from None
         return context
 
-    def advice(self, section: str) -> str:
-        """For a certificate that could not be verified."""
+    def unverified(self, where: str, section: str) -> Problem:
+        """What to say of a server whose certificate was refused."""
         if self.ca_file and self.verifies_name:
-            return _(
+            advice = _(
                 "check {section}.ca_file, and set {section}.verify_name = false if it does not name the host",
                 section=section,
             )
-        return _("check {section}.ca_file and the host name", section=section)
+        else:
+            advice = _("check {section}.ca_file and the host name", section=section)
+        text = _(
+            "{where} has a certificate that could not be verified: {advice}.", where=where, advice=advice
+        )
+        return Problem(text, "TLS")
 
 
 def _is_loopback(host: str) -> bool:

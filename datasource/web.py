@@ -50,7 +50,7 @@ class WebService:
 
     def ask(self, path: str = "", form: dict[str, str] | None = None, timeout: float = 8) -> Any:
         """It blocks. With a `form` it posts that."""
-        words = {"url": self.url, "section": self.section}
+        words = {"url": self.url, "section": self.section, "variable": self.password_variable}
         if not self.uses_tls and self.tls.applies_to(self.address[:1]):
             raise Problem(
                 _("{url} is not encrypted: use https, or set {section}.tls = false for plain text.", **words),
@@ -59,26 +59,11 @@ class WebService:
         try:
             status, body = self._exchange(path, form, timeout)
         except ssl.SSLCertVerificationError:
-            advice = self.tls.advice(self.section)
-            raise Problem(
-                _(
-                    "{where} has a certificate that could not be verified: {advice}.",
-                    where=self.url,
-                    advice=advice,
-                ),
-                "TLS",
-            ) from None
+            raise self.tls.unverified(self.url, self.section) from None
         except (OSError, HTTPException):
             raise Outage(_("Cannot reach {where}.", where=self.url)) from None
         if status in (401, 403):
-            raise Problem(
-                _(
-                    "{url} refused the login: check the user name and {variable}.",
-                    url=self.url,
-                    variable=self.password_variable,
-                ),
-                "login",
-            )
+            raise Problem(_("{url} refused the login: check the user name and {variable}.", **words), "login")
         if status != 200:
             kind = NotFoundError if status == 404 else Outage if status >= 500 or status == 429 else Problem
             raise kind(_("{url} answered with status {status}.", url=self.url, status=status))

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from app.host.metrics import Metrics, Reading
 from app.settings.schema import Settings
 from app.settings.wiring import order_systems_of, shape_of, source_of
@@ -88,38 +86,36 @@ def run_backfill(
         raise Problem("Backfill needs order files, or an [[orders]] section for each order system.")
     writer = ResultWriter(ResultSchema("mysql", source.naming, [Link.PRIMARY]), Link.PRIMARY)
     with ExitStack() as stack:
-        engine = database.engine(business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=True)
-        stack.callback(engine.dispose)
-        try:
+        engine = stack.enter_context(
+            database.opened(business.calendar.zone, SCAN_TIMEOUT_SECONDS, writes=True)
+        )
+        with engine.connect() as connection:
+            today = business.calendar.day_of(server_now(connection))
+            # A file may have been exported before the change.
+            late = None if files else find_late_changes(Discovery(connection, database, source.naming))
+            changes = read_late_changes(connection, late)
+        systems = () if files else order_systems_of(settings)
+        scans = [stack.enter_context(closing(Scan(each, business))) for each in systems]
+        if days.is_changed and UNDATED in changes:
+            date_late_orders(engine, writer, scans, changes[UNDATED])
             with engine.connect() as connection:
-                today = business.calendar.day_of(server_now(connection))
-                # A file may have been exported before the change.
-                late = None if files else find_late_changes(Discovery(connection, database, source.naming))
                 changes = read_late_changes(connection, late)
-            systems = () if files else order_systems_of(settings)
-            scans = [stack.enter_context(closing(Scan(each, business))) for each in systems]
-            if days.is_changed and UNDATED in changes:
-                date_late_orders(engine, writer, scans, changes[UNDATED])
-                with engine.connect() as connection:
-                    changes = read_late_changes(connection, late)
-            changes.pop(UNDATED, None)
-            changes = closed_to_pipeline(changes, today, shape_of(settings).open_days)
-            if files:
-                orders, usual, stores = _from_files(files, options, business)
-            else:
-                orders, stores = ScannedOrders(scans, business.calendar), None
-                usual = list(changes) if days.is_changed else days_for_baselines(business, today)
-            chosen = days.choose(usual, today, fills_gaps=not files)
-            if days.is_changed and not chosen:
-                print("No closed day has a late change that this account can see.")
-                return
-            if not chosen:
-                raise Problem("There is no past day to fill in that range.")
-            backfill = Backfill(orders, engine, writer, business, stores, changes=changes)
-            for line in backfill.run(chosen, overwrite=overwrite or days.is_changed):
-                print(line, flush=True)
-        except SQLAlchemyError as error:
-            raise database.explain(error) from None
+        changes.pop(UNDATED, None)
+        changes = closed_to_pipeline(changes, today, shape_of(settings).open_days)
+        if files:
+            orders, usual, stores = _from_files(files, options, business)
+        else:
+            orders, stores = ScannedOrders(scans, business.calendar), None
+            usual = list(changes) if days.is_changed else days_for_baselines(business, today)
+        chosen = days.choose(usual, today, fills_gaps=not files)
+        if days.is_changed and not chosen:
+            print("No closed day has a late change that this account can see.")
+            return
+        if not chosen:
+            raise Problem("There is no past day to fill in that range.")
+        backfill = Backfill(orders, engine, writer, business, stores, changes=changes)
+        for line in backfill.run(chosen, overwrite=overwrite or days.is_changed):
+            print(line, flush=True)
 
 
 def _from_files(

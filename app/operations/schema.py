@@ -12,7 +12,6 @@ from app.host.notes import printable
 from app.settings.schema import Settings
 from app.settings.wiring import database_of, kafka_of, naming_of, shape_of
 from datasource.connections.database import Database
-from datasource.connections.kafka_access import KAFKA_FAILURES
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
 from indicators.model.contract import Link
@@ -48,10 +47,8 @@ def apply_schema(settings: Settings, regions: Sequence[str] = ()) -> Iterator[st
             needed = _needed(settings, database, schema, connection, regions)
             yield from provision(needed, connection) or ["The tables are up to date."]
     if access := kafka_of(settings):
-        try:
+        with access.explained():
             yield from asyncio.run(create_topics(access, _topics(settings))) or ["The topics all exist."]
-        except KAFKA_FAILURES as error:
-            raise access.explain(error) from None
 
 
 def schemas_of(settings: Settings) -> dict[str, ResultSchema]:

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer
 
 from datasource.connections.database import Database
-from datasource.connections.kafka_access import KAFKA_FAILURES, REQUEST_TIMEOUT_SECONDS, KafkaAccess
+from datasource.connections.kafka_access import REQUEST_TIMEOUT_SECONDS, KafkaAccess, partitions_of
 from datasource.kafka.extraction import key_record
 from datasource.kafka.formats.codec import Codec, Topic
 from datasource.kafka.formats.envelopes import Message, open_message
@@ -51,8 +51,7 @@ async def list_topics(access: KafkaAccess) -> list[str]:
 async def sample_topic(access: KafkaAccess, name: str) -> Sampled:
     """The newest messages of each partition."""
     async with _consuming(access) as consumer:
-        await consumer.end_offsets([TopicPartition(name, 0)])
-        partitions = [TopicPartition(name, each) for each in consumer.partitions_for_topic(name)]
+        partitions = await partitions_of(consumer, name)
         starts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
         consumer.assign(partitions)
         for each in partitions:
@@ -107,8 +106,6 @@ def _flattened(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, An
 
 @asynccontextmanager
 async def _consuming(access: KafkaAccess) -> AsyncIterator[AIOKafkaConsumer]:
-    try:
+    with access.explained():
         async with asyncio.timeout(4 * REQUEST_TIMEOUT_SECONDS), access.consumer() as consumer:
             yield consumer
-    except KAFKA_FAILURES as error:
-        raise access.explain(error) from None

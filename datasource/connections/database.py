@@ -99,18 +99,23 @@ class Database:
         return engine
 
     @contextmanager
-    def connected(
-        self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS, *, writes: bool = False
-    ) -> Iterator[sa.Connection]:
-        """For one use. Its failures are explained."""
+    def opened(self, zone: tzinfo, timeout: float, *, writes: bool) -> Iterator[sa.Engine]:
+        """For one job of several transactions. Its failures are explained."""
         engine = self.engine(zone, timeout, writes=writes)
         try:
-            with engine.connect() as connection:
-                yield connection
+            yield engine
         except SQLAlchemyError as error:
             raise self.explain(error) from None
         finally:
             engine.dispose()
+
+    @contextmanager
+    def connected(
+        self, zone: tzinfo, timeout: float = TIMEOUT_SECONDS, *, writes: bool = False
+    ) -> Iterator[sa.Connection]:
+        """For one use. Its failures are explained."""
+        with self.opened(zone, timeout, writes=writes) as engine, engine.connect() as connection:
+            yield connection
 
     def _foreign_engine(self, pool: dict[str, Any], timeout: float, tls: Tls | None) -> sa.Engine:
         backend = self.url.get_backend_name()
@@ -136,39 +141,12 @@ class Database:
         code, where = error_code(error), _("The {database}", database=self.label)
         detail = _detail(error)
         if code in _LOGIN_REFUSED:
-            who = {"where": where, "user": self.url.username, "variable": self.password_variable}
-            if self.password:
-                return Problem(
-                    _(
-                        "{where} refused the password of user {user!r}: check {variable}, "
-                        "or run `salesdeck setup`.",
-                        **who,
-                    )
-                )
-            return Problem(
-                _(
-                    "{where} refused the login of user {user!r}, and no password is set: "
-                    "check {variable}, or run `salesdeck setup`.",
-                    **who,
-                )
-            )
+            return Problem(self._refused_login(where))
         if code in _NO_DATABASE:
-            return Problem(
-                _(
-                    "{where} does not exist, or user {username!r} may not use it.",
-                    where=where,
-                    username=self.url.username,
-                )
-            )
+            words = {"where": where, "username": self.url.username}
+            return Problem(_("{where} does not exist, or user {username!r} may not use it.", **words))
         if re.search(_BAD_CERTIFICATE, detail):
-            return Problem(
-                _(
-                    "{where} has a certificate that could not be verified: {advice}.",
-                    where=where,
-                    advice=self.tls.advice(self.section),
-                ),
-                "TLS",
-            )
+            return self.tls.unverified(where, self.section)
         if "SSL" in detail and self.uses_tls and code not in _LOST:
             advice = _("turn it on there, or set {section}.tls = false for plain text", section=self.section)
             return Problem(_("{where} did not accept TLS: {advice}.", where=where, advice=advice), "TLS")
@@ -180,6 +158,19 @@ class Database:
             return Outage(_("{where} does not answer in time.", where=where))
         first_line = scrubbed(" ".join(detail.partition("\nLINE ")[0].split("\n")[:2]).rstrip("."))
         return Problem(_("{where} failed: {name}.", where=where, name=first_line or type(error).__name__))
+
+    def _refused_login(self, where: str) -> str:
+        who = {"where": where, "user": self.url.username, "variable": self.password_variable}
+        if self.password:
+            return _(
+                "{where} refused the password of user {user!r}: check {variable}, or run `salesdeck setup`.",
+                **who,
+            )
+        return _(
+            "{where} refused the login of user {user!r}, and no password is set: "
+            "check {variable}, or run `salesdeck setup`.",
+            **who,
+        )
 
     @property
     def account(self) -> str:

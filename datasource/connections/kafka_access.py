@@ -2,8 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,6 +45,10 @@ class KafkaAccess:
     @property
     def password_variable(self) -> str:
         return "SALESDECK_KAFKA__PASSWORD"
+
+    @property
+    def label(self) -> str:
+        return _("Kafka at {bootstrap_servers}", bootstrap_servers=self.bootstrap_servers)
 
     @property
     def uses_tls(self) -> bool:
@@ -110,60 +114,51 @@ class KafkaAccess:
         }
         (await create_conn(host, port, **options)).close()
 
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except KAFKA_FAILURES as error:
+            raise self.explain(error) from None
+
     def explain(self, error: Exception) -> Problem:
-        where = _("Kafka at {bootstrap_servers}", bootstrap_servers=self.bootstrap_servers)
         if isinstance(error, Problem):
             return error
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return self.tls.unverified(self.label, "kafka")
+        if self.uses_tls and isinstance(error, ssl.SSLError | ConnectionResetError):
+            text = _(
+                "{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text.",
+                where=self.label,
+            )
+            return Problem(text, "TLS")
+        refusal = self._refusal(error)
+        return Problem(refusal) if refusal else Outage(self._outage(error))
+
+    def _refusal(self, error: Exception) -> str | None:
+        words = {"where": self.label, "username": self.username, "sasl_mechanism": self.sasl_mechanism}
         if isinstance(error, errors.SaslAuthenticationFailed):
-            return Problem(
-                _(
-                    "{where} refused the password of user {username!r}: check SALESDECK_KAFKA__PASSWORD.",
-                    where=where,
-                    username=self.username,
-                )
+            return _(
+                "{where} refused the password of user {username!r}: check SALESDECK_KAFKA__PASSWORD.", **words
             )
         if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
-            return Problem(
-                _(
-                    "{where} does not offer {sasl_mechanism} logins: check kafka.sasl_mechanism.",
-                    where=where,
-                    sasl_mechanism=self.sasl_mechanism,
-                )
-            )
+            return _("{where} does not offer {sasl_mechanism} logins: check kafka.sasl_mechanism.", **words)
         if isinstance(error, errors.TopicAuthorizationFailedError):
-            return Problem(
-                _("{where} does not let this account read a topic ({error}).", where=where, error=error)
-            )
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return Problem(
-                _(
-                    "{where} has a certificate that could not be verified: {advice}.",
-                    where=where,
-                    advice=self.tls.advice("kafka"),
-                ),
-                "TLS",
-            )
-        if self.uses_tls and isinstance(error, ssl.SSLError | ConnectionResetError):
-            return Problem(
-                _(
-                    "{where} did not accept TLS: turn it on there, or set kafka.tls = false for plain text.",
-                    where=where,
-                ),
-                "TLS",
-            )
+            return _("{where} does not let this account read a topic ({error}).", error=error, **words)
+        return None
+
+    def _outage(self, error: Exception) -> str:
         if isinstance(error, errors.KafkaTimeoutError | errors.RequestTimedOutError | TimeoutError):
-            return Outage(_("{where} does not answer.", where=where))
+            return _("{where} does not answer.", where=self.label)
         if isinstance(error, errors.KafkaConnectionError):
-            return Outage(
-                _(
-                    "{where} dropped the connection: it is going down, or it wants TLS, "
-                    "a login or a client certificate.",
-                    where=where,
-                )
+            return _(
+                "{where} dropped the connection: it is going down, or it wants TLS, "
+                "a login or a client certificate.",
+                where=self.label,
             )
         if isinstance(error, OSError | errors.NodeNotReadyError):
-            return Outage(_("Cannot reach {where}.", where=where))
-        return Outage(_("{where} failed: {name}.", where=where, name=type(error).__name__))
+            return _("Cannot reach {where}.", where=self.label)
+        return _("{where} failed: {name}.", where=self.label, name=type(error).__name__)
 
 
 async def partitions_of(consumer: AIOKafkaConsumer, topic: str) -> list[TopicPartition]:

@@ -14,7 +14,7 @@ from datasource.decode.rows import Decoding
 from datasource.health import Look, RouteHealth
 from datasource.kafka.held_deletes import HOLD_SECONDS
 from datasource.kafka.intake import Intake
-from datasource.kafka.joining import Joining, instants_to_count, plan_joining
+from datasource.kafka.joining import instants_to_count, plan_joining
 from datasource.kafka.messages import source_name
 from datasource.kafka.subscription import HistoryLostError, LayoutChangedError, Subscription
 from datasource.problem import Problem
@@ -171,22 +171,14 @@ class StreamRoute:
     async def _begin(self, subscription: Subscription) -> Intake:
         is_mending, today = self._mend_from is not None, self._decoding.today()
         seeds = self._mend_from or (await self.seeder() if self.offers_heartbeat else ())
-        joining = await self._plan(subscription, seeds, self.saved(today), is_thorough=is_mending)
+        saved, calendar, now = self.saved(today), self._decoding.calendar, self._decoding.clock.now()
+        extents = await subscription.survey(instants_to_count(calendar, now, seeds), now)
+        joining = plan_joining(
+            subscription.indicators, extents, calendar, seeds, saved, is_thorough=is_mending
+        )
         self._mend_from, self._is_borrowed = None, any(joining.indicator_days.values())
         first_day = min((book.day for book in seeds), default=today - ONE_DAY)
         return Intake(self._decoding, joining, first_day, (), self.health.note_rewind, self.touched)
-
-    async def _plan(
-        self,
-        subscription: Subscription,
-        seeds: Sequence[DayBook],
-        saved: DayBook | None,
-        *,
-        is_thorough: bool,
-    ) -> Joining:
-        calendar, now = self._decoding.calendar, self._decoding.clock.now()
-        extents = await subscription.survey(instants_to_count(calendar, now, seeds), now)
-        return plan_joining(subscription.indicators, extents, calendar, seeds, saved, is_thorough=is_thorough)
 
     async def _watch(self, subscription: Subscription, intake: Intake) -> None:
         """Count beats only once the data before them is applied, so that no stuck partition looks live."""

@@ -86,11 +86,11 @@ class Subscription:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, access: KafkaAccess, naming: Naming, patience: float = 0, codec: Codec | None = None
+        cls, access: KafkaAccess, naming: Naming, patience: float, codec: Codec
     ) -> AsyncIterator["Subscription"]:
         """`patience` is for how many seconds a producer may keep a transaction open."""
         async with access.consumer() as consumer:
-            subscription = cls(consumer, access, naming, patience, codec or Codec(access.registry))
+            subscription = cls(consumer, access, naming, patience, codec)
             async with asyncio.timeout(2 * REQUEST_TIMEOUT_SECONDS):
                 await subscription._discover()
             yield subscription
@@ -226,8 +226,7 @@ class Subscription:
 
     async def _find_topics(self) -> Topics:
         # Listing first matters: merely naming a mistyped topic to the broker would create it.
-        existing, naming = await self._consumer.topics(), self._naming
-        where = _("Kafka at {bootstrap_servers}", bootstrap_servers=self._access.bootstrap_servers)
+        existing, naming, where = await self._consumer.topics(), self._naming, self._access.label
         for name in INDICATORS:
             if (topic := naming.of(name).topic) and topic not in existing:
                 raise Problem(
