@@ -1,14 +1,17 @@
 """One line of the doctor's report."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from datasource.problem import Problem
 
+Verdict = Literal["ok", "note", "FAIL"]
+
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Literal["ok", "note", "FAIL"]
+    verdict: Verdict
     place: str
     hop: str
     text: str
@@ -24,3 +27,11 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.verdict:<5} {self.place:<9} {self.hop:<11} {self.text}"
+
+
+# What a check of one hop finds: a verdict, and a sentence.
+Results = Iterator[tuple[Verdict, str]]
+
+
+def at_hop(place: str, hop: str, results: Results) -> Iterator[Finding]:
+    return (Finding(verdict, place, hop, text) for verdict, text in results)

@@ -3,15 +3,14 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
 
-from app.doctor.findings import Finding
+from app.doctor.findings import Results
 from themes.locales import current_language
 
 _ADVICE = "install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu, google-noto-sans-cjk-fonts on Fedora)."
 
 
-def check_fonts() -> Iterator[Finding]:
+def check_fonts() -> Results:
     # Windows and macOS come with such a font.
     if sys.platform != "linux":
         return
@@ -22,12 +21,8 @@ def check_fonts() -> Iterator[Finding]:
         else b""
     )
     if found.strip():
-        yield Finding("ok", "display", "fonts", "A Chinese font is installed.")
+        yield "ok", "A Chinese font is installed."
     elif lister and current_language() == "zh":
-        yield Finding(
-            "FAIL", "display", "fonts", f"The screens are in Chinese, and no font here has it: {_ADVICE}"
-        )
+        yield "FAIL", f"The screens are in Chinese, and no font here has it: {_ADVICE}"
     else:
-        yield Finding(
-            "note", "display", "fonts", f"No Chinese font was found. If names are in Chinese, {_ADVICE}"
-        )
+        yield "note", f"No Chinese font was found. If names are in Chinese, {_ADVICE}"

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 
-from app.doctor.findings import Finding
+from app.doctor.findings import Finding, Results, Verdict, at_hop
 from app.doctor.sums import check_sums
 from datasource.feed.feed import Feed, Request
 from datasource.feed.filters import mixed_currencies, unknown_levels
@@ -23,9 +23,8 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
     asyncio.run(_watch(feed))
     for route in feed.routes.values():
         yield from _check_route(feed, route)
-    yield from (
-        (Finding("note", "stream", "time", each) for each in feed.stream.suspicions) if feed.stream else ()
-    )
+    for each in feed.stream.suspicions if feed.stream else ():
+        yield Finding("note", "stream", "time", each)
     for problem in feed.sql.problems(is_only_source=feed.source.kafka is None) if feed.sql else ():
         yield Finding.of(problem, "database", "table")
     for sample in feed.decoding.rejects.samples()[-3:]:
@@ -33,29 +32,20 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
     yield from (Finding("FAIL", "settings", "hierarchy", each) for each in unknown_levels(feed))
     yield from (Finding("FAIL", "settings", "currency", each) for each in mixed_currencies(feed, Scope()))
     yield from check_sums(feed)
-    yield from _check_clock(feed)
-    report, now = SourceReporter(feed).report(), feed.clock.now()
-    for each in report.channels:
-        if each.is_overdue:
-            yield Finding("FAIL", "channels", "heartbeat", f"Channel {each.channel.name} is dead or overdue.")
-    if report.job and report.has_job(now):
-        yield Finding(
-            "FAIL" if report.job.is_faulty else "ok" if report.job.state is JobState.COLD else "note",
-            "standby",
-            "job",
-            f"{report.job.state.capitalize()} on {report.job.host}. {report.job.detail}",
-        )
-    elif feed.sql and (report.job or expects_job):
+    yield from at_hop("clocks", "clock skew", _check_clock(feed))
+    report = SourceReporter(feed).report()
+    for channel in (each.channel for each in report.channels if each.is_overdue):
+        yield Finding("FAIL", "channels", "heartbeat", f"Channel {channel.name} is dead or overdue.")
+    if (job := report.job) and report.has_job(feed.clock.now()):
+        verdict: Verdict = "FAIL" if job.is_faulty else "ok" if job.state is JobState.COLD else "note"
+        yield Finding(verdict, "standby", "job", f"{job.state.capitalize()} on {job.host}. {job.detail}")
+    elif feed.sql and (job or expects_job):
         yield Finding("FAIL", "standby", "job", "The standby job is not running: start `salesdeck standby`.")
     if feed.switch.is_disputed and not feed.switch.is_master:
         yield Finding("FAIL", "primary", "sums", "The standby job last found the primary's sums wrong.")
     if feed.pin:
-        yield Finding(
-            "note",
-            "fleet",
-            "switch",
-            f"Pinned to {feed.pin.link} by {feed.switch.changed_by}: {feed.switch.reason}",
-        )
+        text = f"Pinned to {feed.pin.link} by {feed.switch.changed_by}: {feed.switch.reason}"
+        yield Finding("note", "fleet", "switch", text)
 
 
 async def _watch(feed: Feed) -> None:
@@ -99,52 +89,37 @@ def _check_route(feed: Feed, route: Route) -> Iterator[Finding]:
         is_alive = health.is_alive(feed.clock.elapsed(), feed.clock.now())
     for fault in filter(None, (unreadable, *route.notices)):
         yield Finding("FAIL", place, "field", str(fault))
+    yield from at_hop(place, "heartbeat", _check_heartbeat(feed, route, is_alive))
+
+
+def _check_heartbeat(feed: Feed, route: Route, is_alive: bool) -> Results:
+    health = route.health
     age = Formats.age((feed.clock.now() - health.as_of) / 1000) if health.as_of else None
     if is_alive and health.has_heartbeat:
-        yield Finding("ok", place, "heartbeat", f"The newest beat is {age} old.")
+        yield "ok", f"The newest beat is {age} old."
+    elif route.name is RouteName.STANDBY and health.has_heartbeat and not feed.switch.is_master:
+        yield "FAIL", "It is stale while in use: check the standby job."
     elif route.name is RouteName.STANDBY:
-        is_needed = not feed.switch.is_master and health.has_heartbeat
-        yield Finding(
-            "FAIL" if is_needed else "ok",
-            place,
-            "heartbeat",
-            "It is stale while in use: check the standby job." if is_needed else "It is cold.",
-        )
+        yield "ok", "It is cold."
     elif is_alive:
-        yield Finding("note", place, "heartbeat", "There is none, so a stopped feed looks like a quiet one.")
+        yield "note", "There is none, so a stopped feed looks like a quiet one."
     elif health.is_replaying:
-        yield Finding("FAIL", place, "heartbeat", "The beats went backwards: the job is replaying.")
+        yield "FAIL", "The beats went backwards: the job is replaying."
     else:
         what = "newest beat" if health.has_heartbeat else "last change"
-        yield Finding(
-            "FAIL", place, "heartbeat", f"The {what} is {age} old." if age else "Nothing has ever arrived."
-        )
+        yield "FAIL", f"The {what} is {age} old." if age else "Nothing has ever arrived."
 
 
-def _check_clock(feed: Feed) -> Iterator[Finding]:
+def _check_clock(feed: Feed) -> Results:
     now = feed.clock.now()
     ahead = max(((route.health.as_of or 0) - now for route in feed.routes.values()), default=0) / 1000
     skew = time.time() - now / 1000
     if ahead > _SKEW_SECONDS:
-        yield Finding(
-            "FAIL",
-            "clocks",
-            "clock skew",
-            f"Beats are dated {ahead:.0f} s ahead: check the order systems' clocks.",
-        )
+        yield "FAIL", f"Beats are dated {ahead:.0f} s ahead: check the order systems' clocks."
     if not feed.clock.is_trusted:
-        yield Finding(
-            "note", "clocks", "clock skew", "No server told the time. Give the heartbeat topic LogAppendTime."
-        )
+        yield "note", "No server told the time. Give the heartbeat topic LogAppendTime."
     elif abs(skew) > _SKEW_SECONDS:
         side = "ahead of" if skew > 0 else "behind"
-        yield Finding(
-            "FAIL",
-            "clocks",
-            "clock skew",
-            f"This computer is {abs(skew):.0f} s {side} the server, whose time boards go by.",
-        )
+        yield "FAIL", f"This computer is {abs(skew):.0f} s {side} the server, whose time boards go by."
     else:
-        yield Finding(
-            "ok", "clocks", "clock skew", f"This computer is within {abs(skew) + 0.5:.0f} s of the server."
-        )
+        yield "ok", f"This computer is within {abs(skew) + 0.5:.0f} s of the server."

@@ -7,13 +7,12 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Literal
 
 from app.doctor.budget import check_budget
 from app.doctor.bundle import write_bundle
 from app.doctor.change_log import check_change_log
 from app.doctor.connections import check_database, check_kafka, check_registry
-from app.doctor.findings import Finding
+from app.doctor.findings import Finding, Verdict, at_hop
 from app.doctor.fonts import check_fonts
 from app.doctor.indexes import check_result_indexes
 from app.doctor.orders import check_order_system
@@ -42,7 +41,7 @@ def run_doctor(config: Path | None, bundle: Path | None, *, is_json: bool = Fals
         settings = load_settings(config)
         source = source_of(settings)
         appearance_of(settings).activate()
-        findings = chain(_examine(settings, source), check_fonts())
+        findings = chain(_examine(settings, source), at_hop("display", "fonts", check_fonts()))
     except Problem as problem:
         findings = iter([Finding.of(problem, "settings", "file")])
     told: list[Finding] = []
@@ -117,9 +116,7 @@ def _rehearse(settings: Settings, source: Source, feed: Feed | None) -> Iterator
             yield from _tried(rehearse(scans, feed, latest, now), "standby", "rehearsal")
 
 
-def _tried(
-    findings: Iterator[Finding], place: str, hop: str, verdict: Literal["note", "FAIL"] = "FAIL"
-) -> Iterator[Finding]:
+def _tried(findings: Iterator[Finding], place: str, hop: str, verdict: Verdict = "FAIL") -> Iterator[Finding]:
     try:
         yield from findings
     except Problem as problem:
