@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication
 from app.boards.files import FileRequest
 from app.boards.session import Session
 from app.host.paths import default_settings
+from app.runtime.refusals import refusable
 from app.runtime.run import on_qt
 from app.setup.importing import Importer
 from app.setup.servers import LoginSetter, ServerSetter
-from datasource.problem import Problem
 from themes.appearance import Appearance
 from widgets.kit.controls import Refusal
 from widgets.setup.controls import ServerSetup
@@ -45,10 +45,7 @@ class Setup:
         return self._importer
 
     def use_settings(self, path: Path) -> LoginSetter | Refusal:
-        try:
-            return LoginSetter(path.resolve())
-        except Problem as problem:
-            return Refusal(str(problem))
+        return refusable(LoginSetter)(path.resolve())
 
 
 def run_setup(application: QApplication, setup: Setup, appearance: Appearance) -> str:

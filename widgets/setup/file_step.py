@@ -53,7 +53,7 @@ class FileStep(SetupStep):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(lambda: self.progress.setValue(round(files.share_done * 100)))
         self.onward.clicked.connect(files.keep_answers)
-        self.onward.clicked.connect(self.done)
+        self.onward.clicked.connect(lambda: self.done.emit(None))
         self.start(self._read())
 
     def stop(self) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QGridLayout,
@@ -31,8 +31,6 @@ _BOXES = {
 
 
 class MappingStep(SetupStep):
-    saved = Signal(str)
-
     def __init__(self, setup: ServerSetup, found: Found) -> None:
         advice = (
             _(
@@ -220,11 +218,7 @@ class MappingStep(SetupStep):
         self._show_boxes(pick.role)
 
     async def _save(self) -> None:
-        outcome = await self._setup.save([self._seen[each][1] for each in self._chosen])
-        if isinstance(outcome, Refusal):
-            self.tell(warning=outcome.reason)
-        else:
-            self.saved.emit(outcome)
+        self.conclude(await self._setup.save([self._seen[each][1] for each in self._chosen]))
 
 
 def _choices(name: str, **texts: str) -> QComboBox:

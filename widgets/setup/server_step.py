@@ -1,18 +1,15 @@
 """Asks where the servers are, and tests them. Or, for settings that exist, asks only for the passwords."""
 
-from PySide6.QtCore import QLocale, Qt, QTimeZone, Signal
+from PySide6.QtCore import QLocale, Qt, QTimeZone
 from PySide6.QtWidgets import QCheckBox, QCompleter, QFormLayout, QGridLayout, QLineEdit
 
 from indicators.language import _
-from widgets.kit.controls import Refusal
 from widgets.kit.forms import plain_label
 from widgets.setup.controls import Logins, Servers, ServerSetup
 from widgets.setup.step import SetupStep, card
 
 
 class ServerStep(SetupStep):
-    connected = Signal(object)
-
     def __init__(self, setup: ServerSetup) -> None:
         super().__init__(
             _("Connect to your servers"),
@@ -76,14 +73,11 @@ class ServerStep(SetupStep):
             name: box.text() if "password" in name else box.text().strip() for name, box in self.boxes.items()
         }
         found = await self._setup.connect(Servers(**given, allows_plain_text=self.plain_text.isChecked()))
-        self.tell(warning=found.reason if isinstance(found, Refusal) else "")
-        if not isinstance(found, Refusal):
-            self.connected.emit(found)
+        self.tell()
+        self.conclude(found)
 
 
 class LoginStep(SetupStep):
-    saved = Signal(str)
-
     def __init__(self, logins: Logins) -> None:
         super().__init__(
             _("Log in"),
@@ -105,6 +99,5 @@ class LoginStep(SetupStep):
     async def _save(self) -> None:
         self.tell(_("Connecting…"))
         outcome = await self._logins.save([each.text() for each in self.boxes])
-        self.tell(warning=outcome.reason if isinstance(outcome, Refusal) else "")
-        if not isinstance(outcome, Refusal):
-            self.saved.emit(outcome)
+        self.tell()
+        self.conclude(outcome)

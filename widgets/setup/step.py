@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from indicators.language import _
+from widgets.kit.controls import Refusal
 from widgets.kit.forms import plain_label
 from widgets.setup.controls import Preview, SampleRows
 
@@ -25,7 +26,8 @@ _LONGEST_CELL = 60
 
 class SetupStep(QWidget):
     went_back = Signal()
-    done = Signal()
+    # With whatever the next step needs.
+    done = Signal(object)
 
     def __init__(self, title: str, advice: str, onward: str) -> None:
         super().__init__()
@@ -59,6 +61,12 @@ class SetupStep(QWidget):
 
     def show_preview(self, preview: Preview) -> None:
         self.tell("\n".join(preview.details), preview.warning, preview.total)
+
+    def conclude(self, outcome: object) -> None:
+        if isinstance(outcome, Refusal):
+            self.tell(warning=outcome.reason)
+        else:
+            self.done.emit(outcome)
 
     def start(self, job: Coroutine[Any, Any, None]) -> None:
         """It takes the place of any job that is still running."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QIcon, QPalette
@@ -52,16 +53,13 @@ class SetupWindow(QStackedWidget):
             self.log_in(paths[0])
         else:
             step = FileStep(self._controls.import_files(paths), skips_review=skips_review)
-            step.done.connect(partial(self.finished.emit, "files"))
-            self._enter(step)
+            self._enter(step, lambda _nothing: self.finished.emit("files"))
 
     def log_in(self, settings: Path) -> None:
         logins = self._controls.use_settings(settings)
         self.step.tell(warning=logins.reason if isinstance(logins, Refusal) else "")
         if not isinstance(logins, Refusal):
-            step = LoginStep(logins)
-            step.saved.connect(self._saved)
-            self._enter(step)
+            self._enter(LoginStep(logins), self._saved)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.step.stop()
@@ -124,14 +122,10 @@ class SetupWindow(QStackedWidget):
         self._dialog.open()
 
     def _ask_for_servers(self) -> None:
-        step = ServerStep(self._controls.servers)
-        step.connected.connect(self._map)
-        self._enter(step)
+        self._enter(ServerStep(self._controls.servers), self._map)
 
     def _map(self, found: Found) -> None:
-        step = MappingStep(self._controls.servers, found)
-        step.saved.connect(self._saved)
-        self._enter(step)
+        self._enter(MappingStep(self._controls.servers, found), self._saved)
 
     def _saved(self, text: str) -> None:
         step = SetupStep(_("Ready"), text, _("Open the board"))
@@ -140,7 +134,9 @@ class SetupWindow(QStackedWidget):
         step.setFocusProxy(step.onward)
         self._enter(step)
 
-    def _enter(self, step: SetupStep) -> None:
+    def _enter(self, step: SetupStep, when_done: Callable[[Any], None] | None = None) -> None:
+        if when_done:
+            step.done.connect(when_done)
         step.went_back.connect(self._go_back)
         self.setCurrentIndex(self.addWidget(step))
         step.setFocus()
