@@ -4,7 +4,7 @@ import numpy as np
 
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.column import TextColumn
-from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.options import Unclear, choices_of
 from indicators.arrays import Mask
 from indicators.language import _
 
@@ -37,10 +37,7 @@ def fill_blanks(rows: OrderRows) -> None:
                     column=rows.cells.column_name(name),
                     row=rows.cells.place(int(np.argmax(blank))),
                 ),
-                [
-                    Choice(_("the same as above"), {"blanks": "repeat"}),
-                    Choice(_("nothing"), {"blanks": "keep"}),
-                ],
+                choices_of("blanks", {"repeat": _("the same as above"), "keep": _("nothing")}),
             )
 
 

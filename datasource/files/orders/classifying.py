@@ -22,7 +22,6 @@ from datasource.files.orders.rows import Exclusion, OrderRows
 from datasource.files.tables.column import Oddity
 from datasource.files.tables.options import Label, Meaning, RowKind, Unsorted
 from datasource.files.tables.table import plain_name
-from datasource.problem import Problem
 from indicators.arrays import Ints, Mask
 from indicators.language import _
 
@@ -228,14 +227,8 @@ class _Values:
         """A mistyped value would silently leave out everything. One to skip may just not be in this file."""
         present = {plain_value(each) for each in self.values.values()}
         if self._only and present.isdisjoint(self._only):
-            raise Problem(
-                _(
-                    "Column {column} never holds {value!r}; it has {values}.",
-                    column=self._rows.cells.column_name(self.name),
-                    value=next(iter(self._only.values())),
-                    values=", ".join(map(repr, list(self.values.values())[:FEW_VALUES])),
-                )
-            )
+            others = list(self.values.values())[:FEW_VALUES]
+            raise self._rows.cells.never_holds(self.name, next(iter(self._only.values())), others)
         if self._only or present.issuperset({**self._skip, **self._refund}):
             return
         absent = ", ".join(

@@ -75,9 +75,7 @@ class RowCurrencies:
         )
         self._signs = [in_signs(rows.cells, name) for name in self._money]
         self._headers = [in_headers(rows.cells, name, rows.kept) for name in self._money]
-        by_store = stores.renamed(
-            pa.array([self._listed.get(each, "") for each in stores.texts.to_pylist()], pa.string())
-        )
+        by_store = stores.respelt(lambda each: self._listed.get(each, ""))
         statements = [
             # With no row that counts, the amounts of those left out must still be kept apart.
             *in_columns(rows.cells, rows.kept | ~rows.kept.any(), rows.options, self._money[0]),
@@ -131,9 +129,8 @@ class RowCurrencies:
             )
         if not wanted and len(present) > 1 and scope.wanted:
             covered = {each.id for each in self._known.stores if scope.covers(each)}
-            ids = self._stores.texts.to_pylist()
-            is_covered = np.array([each in covered or each == scope.store for each in ids])
-            seen = self._among(rows.kept & is_covered[self._stores.codes])
+            is_covered = self._stores.rows_where(lambda each: each in covered or each == scope.store)
+            seen = self._among(rows.kept & is_covered)
             wanted = [*seen, ""] if len(seen) == 1 else []
         header = self.mapping.get(CURRENCY, CURRENCY)
         for key in sorted({*present, ""} - {*wanted}) if wanted else ():
@@ -180,7 +177,7 @@ class RowCurrencies:
         def is_other(key: str) -> bool:
             return len(currencies.currencies_among([key, currency])) > 1
 
-        rows = np.array(list(map(is_other, self._keys.texts.to_pylist())))[self._keys.codes]
+        rows = self._keys.rows_where(is_other)
         others = {*texts_in(self._stores, rows), *(own for own, key in self._listed.items() if is_other(key))}
         return frozenset(others.difference(texts_in(self._stores, self._rows.kept)))
 
@@ -192,9 +189,7 @@ class RowCurrencies:
 
     def _rows_in(self, currency: str) -> Mask:
         meanings = currencies.merged(texts_in(self._keys, self._rows.kept))
-        is_it = np.array([meanings.get(each) == currency for each in self._keys.texts.to_pylist()])
-        found: Mask = is_it[self._keys.codes] & self._rows.kept
-        return found
+        return self._keys.rows_where(lambda each: meanings.get(each) == currency) & self._rows.kept
 
     def _question(self, found: Sequence[str]) -> Unclear:
         said_by = np.unique(self._said_by[self._rows.kept]).tolist()

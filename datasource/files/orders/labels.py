@@ -11,7 +11,7 @@ from datasource.decode.values import LONGEST_ID
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.column import Oddity, TextColumn, matches
-from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.options import Choice, Unclear, choices_of
 from datasource.files.tables.table import plain_name
 from datasource.problem import Problem
 from indicators.arrays import Ints, Mask
@@ -34,11 +34,7 @@ def names_in(rows: OrderRows, name: str, if_absent: str, if_blank: str) -> TextC
     column = rows[name].as_ids()
     if (spoilt := column.rows_that_are(Oddity.SPOILT_ID) & rows.kept).any():
         raise Problem(_spoilt(rows, name, spoilt) + " " + _("Export it again as text."))
-    column = column.renamed(
-        pa.array(
-            [unicodedata.normalize("NFC", each) or if_blank for each in column.texts.to_pylist()], pa.string()
-        )
-    )
+    column = column.respelt(lambda each: unicodedata.normalize("NFC", each) or if_blank)
     return _with_or_without_zeros(rows, name, column)
 
 
@@ -94,19 +90,10 @@ def members(rows: OrderRows) -> Mask | None:
     column, where = rows["member"].as_ids(), rows.cells.column_name("member")
     is_given = rows.kept & ~column.is_blank
     if wanted is not None:
-        is_wanted = np.array(
-            [each.casefold() == wanted.strip().casefold() for each in column.texts.to_pylist()], np.bool_
-        )
-        if not is_wanted.any():
-            raise Problem(
-                _(
-                    "Column {column} never holds {value!r}; it has {values}.",
-                    column=where,
-                    value=wanted,
-                    values=", ".join(map(repr, column.among(is_given)[:5].to_pylist())),
-                )
-            )
-        return is_wanted[column.codes]
+        plain = wanted.strip().casefold()
+        if plain not in map(str.casefold, column.texts.to_pylist()):
+            raise rows.cells.never_holds("member", wanted, column.among(is_given)[:5].to_pylist())
+        return column.rows_where(lambda each: each.casefold() == plain)
     is_a_kind = plain_name(rows.cells.header("member")).endswith(("type", "类型"))
     if is_a_kind and not matches(labels := column.among(is_given), f"{_A_MEMBER}|{_NOT_A_MEMBER}").all():
         choices = [Choice(each, {"member_value": each}) for each in labels[:_FEW_LABELS].to_pylist()]
@@ -160,16 +147,6 @@ def _with_or_without_zeros(rows: OrderRows, name: str, column: TextColumn) -> Te
                 one=shorter[0],
                 other=longest[shorter[0].lstrip("0")],
             ),
-            [
-                Choice(_("they are the same"), {"leading_zeros": "ignore"}),
-                Choice(_("they are different"), {"leading_zeros": "keep"}),
-            ],
+            choices_of("leading_zeros", {"ignore": _("they are the same"), "keep": _("they are different")}),
         )
-    return column.renamed(
-        pa.array(
-            [
-                longest.get(each.lstrip("0"), each) if each.isdecimal() else each
-                for each in column.texts.to_pylist()
-            ]
-        )
-    )
+    return column.respelt(lambda each: longest.get(each.lstrip("0"), each) if each.isdecimal() else each)

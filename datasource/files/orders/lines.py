@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from datasource.decode.layout import EPOCH
 from datasource.files.orders.repeats import combined, is_first
 from datasource.files.tables.times import DAY_SECONDS
 from indicators.arrays import Ints, Mask
 from indicators.model.calendar import Calendar
 from indicators.model.contract import Field
 
-_EPOCH = datetime(1970, 1, 1)
 # In `refund_of`: it is no such refund, or nobody knows which of its order's lines came back.
 NO_SALE, WHOLE_ORDER = -1, -2
 
 
 def wall_of(seconds: int) -> datetime:
-    return _EPOCH + timedelta(seconds=int(seconds))
+    return EPOCH + timedelta(seconds=int(seconds))
 
 
 def seconds_of(wall: datetime) -> int:
-    return (wall - _EPOCH) // timedelta(seconds=1)
+    return (wall - EPOCH) // timedelta(seconds=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Lines:
 
     def day_numbers(self, calendar: Calendar) -> Ints:
         """Each line's business day, as its ordinal."""
-        return (self.paid_at - calendar.cutoff_hour * 3600) // DAY_SECONDS + _EPOCH.toordinal()
+        return (self.paid_at - calendar.cutoff_hour * 3600) // DAY_SECONDS + EPOCH.toordinal()
 
     def days(self, calendar: Calendar) -> list[date]:
         return [

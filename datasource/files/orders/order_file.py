@@ -44,7 +44,6 @@ from datasource.files.tables.options import FileOptions, Label, Meaning, Progres
 from datasource.files.tables.stated_currencies import possible_columns
 from datasource.files.tables.table import FileTable, plain_name
 from datasource.problem import Problem
-from indicators.arrays import Ints
 from indicators.language import _
 from indicators.model.dimensions import Scope
 from indicators.model.measures import Measures
@@ -150,7 +149,8 @@ def read_order_files(
     amounts = read_amounts(rows, orders)
     progress(0.9)
     leave_out_totals(rows, amounts.paid, paid_at, stores)
-    _leave_out_copies(rows, orders, paid_at, amounts.paid, stores)
+    copies = in_an_earlier_file(rows, orders, paid_at, amounts.paid, stores.codes.astype(np.int64))
+    rows.leave_out(copies, Exclusion("in_two_files", _("also in an earlier file")))
     leave_out_order_rows(rows, amounts.paid, orders)
     leave_out_subtotals(rows, is_bare, amounts.paid, paid_at, stores)
     answers = classifier.ask_about_the_rest(amounts.paid, orders, can_add=not currencies.are_mixed)
@@ -259,13 +259,6 @@ def _map(
                 )
             )
     return sources
-
-
-def _leave_out_copies(
-    rows: OrderRows, orders: Ints | None, paid_at: Ints, paid: Ints, stores: TextColumn
-) -> None:
-    copies = in_an_earlier_file(rows, orders, paid_at, paid, stores.codes.astype(np.int64))
-    rows.leave_out(copies, Exclusion("in_two_files", _("also in an earlier file")))
 
 
 def _nothing_counts(rows: OrderRows, left_out: Sequence[LeftOut], rejects: Rejects) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from datasource.files.orders.amounts import Amounts
 from datasource.files.orders.rows import OrderRows
-from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.options import Unclear, choices_of
 from indicators.arrays import Ints, Mask
 from indicators.language import _
 
@@ -79,10 +79,9 @@ def repeated_totals(rows: OrderRows, amounts: Amounts, orders: Ints, days: Ints)
             column=rows.cells.column_name("amount"),
             order=rows["order"].at(np.flatnonzero(at)[doubted][0]),
         ),
-        [
-            Choice(_("the order's total, repeated"), {"amount_is": "order"}),
-            Choice(_("that line's own amount"), {"amount_is": "line"}),
-        ],
+        choices_of(
+            "amount_is", {"order": _("the order's total, repeated"), "line": _("that line's own amount")}
+        ),
     )
 
 
@@ -118,8 +117,5 @@ def in_an_earlier_file(rows: OrderRows, orders: Ints | None, *keys: Ints) -> Mas
             file=cells.sources[source[place]].table.name,
             count=format(repeats.sum(), ","),
         ),
-        [
-            Choice(_("count them once"), {"overlap": "once"}),
-            Choice(_("they are different sales"), {"overlap": "twice"}),
-        ],
+        choices_of("overlap", {"once": _("count them once"), "twice": _("they are different sales")}),
     )

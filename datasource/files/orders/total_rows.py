@@ -7,7 +7,7 @@ import numpy as np
 from datasource.files.orders.repeats import combined
 from datasource.files.orders.rows import OrderRows, totals
 from datasource.files.tables.column import TextColumn
-from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.options import Unclear, choices_of
 from datasource.files.tables.times import DAY_SECONDS
 from indicators.arrays import Ints, Mask, sum_by
 from indicators.language import _
@@ -70,10 +70,7 @@ def leave_out_subtotals(
                 "What are they?",
                 row=rows.cells.place(int(np.argmax(matches))),
             ),
-            [
-                Choice(_("subtotals"), {"subtotals": "skip"}),
-                Choice(_("sales of their own"), {"subtotals": "keep"}),
-            ],
+            choices_of("subtotals", {"skip": _("subtotals"), "keep": _("sales of their own")}),
         )
 
 

@@ -125,6 +125,10 @@ class Cells:
     def column_name(self, name: str) -> str:
         return f"{self.header(name)!r} ({self.names})"
 
+    def never_holds(self, name: str, value: str, others: Iterable[str]) -> Problem:
+        words = {"column": self.column_name(name), "value": value, "values": ", ".join(map(repr, others))}
+        return Problem(_("Column {column} never holds {value!r}; it has {values}.", **words))
+
     def place(self, row: int) -> str:
         number = int(np.searchsorted(self._starts, row, "right")) - 1
         table = self.sources[number].table

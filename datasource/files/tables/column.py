@@ -1,6 +1,6 @@
 """A column of text, held as its distinct values, so that work on millions of rows is done once for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -88,6 +88,13 @@ class TextColumn:
         if len(encoded.dictionary) == len(texts):
             return TextColumn(texts, self.codes)
         return TextColumn(encoded.dictionary, encoded.indices.to_numpy().take(self.codes))
+
+    def respelt(self, spell: Callable[[str], str]) -> "TextColumn":
+        """It calls Python for each distinct text, so it is for columns that have few."""
+        return self.renamed(pa.array(list(map(spell, self.texts.to_pylist())), pa.string()))
+
+    def rows_where(self, holds: Callable[[str], bool]) -> Mask:
+        return self._rows_with(np.array(list(map(holds, self.texts.to_pylist())), np.bool_))
 
     def where(self, pattern: str) -> Mask:
         """The rows that match, in any case."""

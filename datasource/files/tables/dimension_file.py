@@ -206,11 +206,10 @@ def _in_one_currency(cells: Cells, rows: Mask, options: FileOptions, shown: Show
         return rows
     if shown.code and shown.is_narrowed:
         meanings = merged([*used, shown.code])
-        others = [each for each in found if meanings[each] != meanings[shown.code]]
+        own = meanings[shown.code]
+        others = [each for each in found if meanings[each] != own]
         shown.remark(_("Targets in {currencies} are left out.", currencies=", ".join(others)))
-        is_shown = [meanings.get(each) == meanings[shown.code] for each in keys.texts.to_pylist()]
-        kept: Mask = rows & np.array(is_shown)[keys.codes]
-        return kept
+        return rows & keys.rows_where(lambda each: meanings.get(each) == own)
     where = stated.where_stated([each for each in statements if any(stated.texts_in(each.keys, rows))])
     text = (
         mixed_currencies(where, found)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from datasource.decode.rows import ABSENT
 from datasource.files.tables.cells import Cells
 from datasource.files.tables.column import TextColumn, matches
-from datasource.files.tables.options import Choice, Unclear
+from datasource.files.tables.options import Unclear, choices_of
 from datasource.files.tables.table import unit_of
 from datasource.problem import Problem
 from indicators.arrays import Ints, Mask
@@ -61,8 +61,7 @@ def currency_signs(column: TextColumn) -> TextColumn:
     """The currency that is written in each cell, or a blank."""
     if matches(column.texts, _PLAIN).all():
         return TextColumn.filled("", len(column))
-    shapes = column.rewritten((r"\d+", "1"))
-    return shapes.renamed(pa.array([_strip(each)[1] for each in shapes.texts.to_pylist()], pa.string()))
+    return column.rewritten((r"\d+", "1")).respelt(lambda each: _strip(each)[1])
 
 
 def mixed_currencies(where: str, names: Sequence[str]) -> str:
@@ -125,10 +124,7 @@ def _decimal_mark(texts: pa.Array, fits: dict[str, Mask], where: str, favours_po
         return str(texts[int(np.argmax(among))])
 
     only_point, only_comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
-    choices = [
-        Choice(_("1,234.5: a point"), {"decimal": "."}),
-        Choice(_("1.234,5: a comma"), {"decimal": ","}),
-    ]
+    choices = choices_of("decimal", {".": _("1,234.5: a point"), ",": _("1.234,5: a comma")})
     if only_point.any() and only_comma.any():
         raise Unclear(
             _(

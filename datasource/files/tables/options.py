@@ -77,6 +77,11 @@ class Choice:
         return " ".join(argument(name, value) for name, value in pairs)
 
 
+def choices_of(option: str, labels: Mapping[str, str]) -> list[Choice]:
+    """One for each of the option's values."""
+    return [Choice(label, {option: value}) for value, label in labels.items()]
+
+
 def argument(name: str, value: str) -> str:
     return f"--{name} {value if value.replace('=', '').isalnum() else shlex.quote(value)}"
 

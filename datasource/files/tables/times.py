@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from datasource.files.tables.column import TextColumn, matches
-from datasource.files.tables.options import Choice, DateOrder, Unclear
+from datasource.files.tables.options import DateOrder, Unclear, choices_of
 from indicators.arrays import Ints, Mask
 from indicators.language import _
 
@@ -167,7 +167,7 @@ def _date_order(year_last: dict[str, tuple[int, int]], where: str) -> DateOrder:
     day_first = [text for text, (a, b) in year_last.items() if 12 < a <= 31 and b <= 12]
     month_first = [text for text, (a, b) in year_last.items() if 12 < b <= 31 and a <= 12]
     unclear = [text for text, (a, b) in year_last.items() if a != b and max(a, b) <= 12]
-    choices = [Choice(_("day first"), {"date_order": "dmy"}), Choice(_("month first"), {"date_order": "mdy"})]
+    choices = choices_of("date_order", {"dmy": _("day first"), "mdy": _("month first")})
     if day_first and month_first:
         raise Unclear(
             _(
