@@ -1,7 +1,6 @@
 """Commands for those who run the system."""
 
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,14 +11,6 @@ from app.cli.options import DAY, Config, MetricsPort
 from app.host.logs import start_logging
 
 _Format = Annotated[Literal["text", "json"], typer.Option("--format", help="How to write it.")]
-
-
-class SwitchOrder(StrEnum):
-    PRIMARY = "primary"
-    STANDBY = "standby"
-    AUTO = "auto"
-    UNDO = "undo"
-    WARM = "warm"
 
 
 def schema(
@@ -39,7 +30,7 @@ def schema(
 
 def switch(
     to: Annotated[
-        SwitchOrder,
+        Literal["primary", "standby", "auto", "undo", "warm"],
         typer.Argument(
             help="A link to pin to; auto to release; undo; or warm, to start the standby without switching."
         ),
@@ -52,10 +43,10 @@ def switch(
     from app.operations.switch import run_switch
     from app.settings.file import load_settings
 
-    if to is not SwitchOrder.WARM and not reason.strip():
+    if to != "warm" and not reason.strip():
         raise typer.BadParameter("a switch needs a reason.", param_hint="--reason")
     start_logging("switch")
-    run_switch(load_settings(config), to.value, reason, lambda: yes or typer.confirm("Go ahead?"))
+    run_switch(load_settings(config), to, reason, lambda: yes or typer.confirm("Go ahead?"))
 
 
 def screens(config: Config = None, form: _Format = "text") -> None:

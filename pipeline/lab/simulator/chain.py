@@ -35,6 +35,10 @@ CHANNELS = (
     Channel("outlet", "Outlets", Group.OFFLINE, 20),
 )
 
+CHANNEL_ROWS = [
+    {"id": each.id, "name": each.name, "channel_group": each.group.value, "delay_seconds": each.delay_seconds}
+    for each in CHANNELS
+]
 # Channel, name, orders on an ordinary day, and the average order in yuan.
 _ONLINE_STORES = (
     ("tmall", "Tmall flagship", 2300, 640),

@@ -12,7 +12,7 @@ from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link
 from indicators.model.money import to_decimal
-from pipeline.lab.simulator.chain import CHANNELS, build_chain
+from pipeline.lab.simulator.chain import CHANNEL_ROWS, CHANNELS, build_chain
 from pipeline.lab.simulator.history import past_day
 from pipeline.lab.simulator.members import member_rows
 from pipeline.lab.simulator.merchandise import opening_stock, warehouse_of, warehouses
@@ -50,19 +50,7 @@ class Tills:
 
     def open_shop(self, orders: sa.Connection, instant: int) -> None:
         merchandise = self._orders.merchandise
-        _insert(
-            orders,
-            "channel",
-            [
-                {
-                    "id": each.id,
-                    "name": each.name,
-                    "channel_group": each.group.value,
-                    "delay_seconds": each.delay_seconds,
-                }
-                for each in CHANNELS
-            ],
-        )
+        _insert(orders, "channel", CHANNEL_ROWS)
         _insert(orders, "product", merchandise.products)
         _insert(orders, "warehouse", warehouses())
         stock = opening_stock(merchandise, self._chain.daily_orders, _SEED)

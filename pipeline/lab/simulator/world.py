@@ -9,7 +9,7 @@ import numpy as np
 from indicators.ledger.daybook import Beat
 from indicators.model.money import SCALE
 from pipeline.embedded.database import ORDER_LINE, Embedded
-from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNELS, build_chain
+from pipeline.lab.simulator.chain import BUSINESS, CAMPAIGN, CHANNEL_ROWS, CHANNELS, build_chain
 from pipeline.lab.simulator.demand import Footfall
 from pipeline.lab.simulator.names import Names
 from pipeline.lab.simulator.orders import OrderStream
@@ -36,20 +36,10 @@ class World:
         self.embedded.beat({channel.id: Beat(BUSINESS.calendar.instant(self._now)) for channel in CHANNELS})
 
     def _write_dimensions(self, names: Names) -> None:
-        schema, chain = self.embedded.schema, self._chain
-        stores = [vars(each) for each in chain.stores]
-        channels = [
-            {
-                "id": each.id,
-                "name": each.name,
-                "channel_group": each.group,
-                "delay_seconds": each.delay_seconds,
-            }
-            for each in CHANNELS
-        ]
+        schema = self.embedded.schema
         with self.embedded.results.begin() as connection:
-            connection.execute(schema.store.insert(), names.rows(stores))
-            connection.execute(schema.channel.insert(), names.rows(channels))
+            connection.execute(schema.store.insert(), names.rows(map(vars, self._chain.stores)))
+            connection.execute(schema.channel.insert(), names.rows(CHANNEL_ROWS))
             connection.execute(schema.target.insert(), names.rows(self._targets()))
 
     def _targets(self) -> Iterator[dict[str, object]]:
