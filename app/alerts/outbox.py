@@ -1,6 +1,6 @@
 """What one destination has yet to be told. What it has been told is kept on disk, and outlives a restart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
 from app.alerts.alarms import Alarm, Alarms
@@ -62,8 +62,7 @@ class Outbox:
                 self._forget(alarm)
             else:
                 self._told[alarm.key] = alarm
-                # Text with a rounded amount in it is a subclass of `str`, which msgspec refuses.
-                self._records.put(self._kind, alarm.key, replace(alarm, text=str(alarm.text)))
+                self._records.put(self._kind, alarm.key, alarm)
 
     def set_aside(self, letter: Letter, elapsed: float) -> None:
         """It reached nobody. Whatever of it still stands in an hour is news again."""

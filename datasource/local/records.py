@@ -61,7 +61,8 @@ class LocalRecords:
         if value is None:
             self._run("DELETE FROM record WHERE kind = ? AND key = ?", kind, key)
         else:
-            text = msgspec.json.encode(value).decode()
+            # Text that has a rounded amount in it is a subclass of `str`, which msgspec does not know.
+            text = msgspec.json.encode(value, enc_hook=str.__str__).decode()
             self._run("INSERT OR REPLACE INTO record VALUES (?, ?, ?)", kind, key, text)
 
     def close(self) -> None:
