@@ -71,6 +71,9 @@ def choose(copies: Sequence[DayCopy], known: Circumstances) -> StoredDay:
     best = _with_whole_parts(best, filled)
     others = [each for each in filled if each is not best]
     doubts = [*best.doubts, *(doubt for each in others for doubt in best.doubts_beside(each))]
+    fuller = (own for each in others if not best.agrees_with(each) for own in each.fuller_indicators())
+    if not any(each.reason is Reason.SHORT for each in doubts):
+        doubts += (own for each in fuller for own in best.doubts_beside(each) if own.reason is Reason.SHORT)
     agreeing = [*best.agreeing, *(each.witness for each in others if best.agrees_with(each))]
     doubts += best.fall(agreeing)
     current = [each for each in filled if each is best or each.is_current]
@@ -176,6 +179,11 @@ class _Account:
             yield Doubt(Reason.SHORT, self.since, short.amount, other.witness, channels=short.channels)
         elif over.amount > self._minor and not self._outweighs(other, over):
             yield Doubt(Reason.OVER, self.since, over.amount, other.witness, channels=over.channels)
+
+    def fuller_indicators(self) -> list["_Account"]:
+        """They still speak for a copy whose own total has lost rows."""
+        short = (each for each in self.doubts if each.reason is Reason.SHORT and not each.is_minor)
+        return [_Account(self.copy, self._known, each.witness.indicator) for each in short if each.witness]
 
     def fall(self, agreeing: Sequence[Witness]) -> Iterator[Doubt]:
         """One fault may empty all of a link's tables, so they can vouch only for the lesser part of a day."""
