@@ -1,5 +1,8 @@
 """Snapshots that are hard to lay out, in every state that a screen can be in."""
 
+from indicators.details.answers import Answer, DetailQuery
+from indicators.figures.pivot import Pivot
+from indicators.model.query import Layout
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -28,7 +31,7 @@ from tests.support.books import DAY, SHANGHAI, Books
 from tests.support.chains import CHANNELS, Chain
 from tests.support.detail_scenes import with_details
 from themes.locales import current_language
-from widgets.kit.controls import Controls, DeskControls, DetailControls
+from widgets.kit.controls import Controls, DeskControls, DetailControls, ViewControls
 from widgets.shell.window import BoardWindow
 
 LONG_NAME = "Grand 🎉 <b>Flagship</b> & Outlet 上海南京西路 Riverside Plaza 🛍 East"
@@ -36,6 +39,18 @@ LARGEST = 9_999_999_999
 CAMPAIGN = Campaign("Double 11", DAY - timedelta(days=2), DAY, DAY.replace(year=2025, day=9))
 STREAM, TABLES = (Witness(each, STORE_HOUR) for each in (RouteName.STREAM, RouteName.TABLES))
 MINUTES, CONTROL = (Witness(RouteName.STREAM, each) for each in (CHANNEL_MINUTE, HEARTBEAT))
+
+
+# What Explore shows in each scene: wide tables, and each kind of chart. Any other has the usual table.
+LAYOUTS = {
+    "live": Layout(("region", "store"), "hour", ("net", "orders")),
+    "stale": Layout(("region",), None, ("net", "refunds", "average_paid", "member_share")),
+    "standby": Layout(("store",), is_chart=True),
+    "campaign": Layout(("day",), "region", is_chart=True),
+    "in doubt": Layout(("store",), "channel", top=5, is_chart=True),
+    "stalled": Layout(("hour",), is_chart=True),
+    "pinned": Layout(("store",), "hour", ("refunds",), top=10),
+}
 
 
 @cache
@@ -130,6 +145,13 @@ def with_sources(books, snapshot):
     return replace(snapshot, sources=sources)
 
 
+def with_pivot(snapshot, layout):
+    snapshot = replace(snapshot, query=replace(snapshot.query, layout=layout))
+    ask = DetailQuery(snapshot.scope, snapshot.period.first, snapshot.day)
+    answer = Answer(ask, Pivot(snapshot.figures.total.days, snapshot.explored))
+    return replace(snapshot, details={**snapshot.details, "explore": answer})
+
+
 @cache
 def scene(name, _language):
     """The comparison of links holds words, so each language has its own."""
@@ -187,6 +209,7 @@ def scene(name, _language):
         missed = CatchUp(now - 3_600_000, now, 10**13, frozenset("04"), frozenset("2"), frozenset())
         snapshot = replace(snapshot, desk=DeskState(frozenset("1"), catch_up=missed))
     snapshot = with_details(with_sources(books, snapshot), name, LONG_NAME, LARGEST)
+    snapshot = with_pivot(snapshot, LAYOUTS.get(name, Layout()))
     return replace(snapshot, figures=None) if name in ("loading", "unreachable") else snapshot
 
 
@@ -228,6 +251,7 @@ class Stand:
             self._show_page,
             desk=desk,
             details=DetailControls(lambda page: None, lambda page: None, None),
+            views=ViewControls(dict, *[lambda *_: None] * 3),
             export=lambda *_: None,
         )
         self.window = BoardWindow(controls, appearance, plan, is_still=True)
