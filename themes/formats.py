@@ -1,9 +1,11 @@
-"""Numbers, money and times as they are shown. Every amount on a screen is made here, so masking is too."""
+"""Numbers, money and times as they are shown. Every amount and every private text leaves through here."""
 
 import re
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from babel.dates import format_date
 
@@ -11,7 +13,6 @@ from indicators.language import Rounded, _, fill
 from indicators.model.business import Business
 from indicators.model.measures import MeasureKind
 from indicators.model.money import SCALE, to_decimal
-from indicators.snapshot.snapshot import MASK
 from themes.locales import current_language, number_locale
 from themes.numerals import MINUS, Numerals, numerals, rounded
 
@@ -20,33 +21,61 @@ _WHOLE_UNITS_FROM = 1000
 _ROUGH_DIGITS = 3
 
 
+Private = TypeVar("Private")
+Public = TypeVar("Public")
+
+
+@dataclass(frozen=True)
 class Formats:
-    def __init__(self, business: Business, is_masked: bool = False) -> None:
-        self.business, self.is_masked = business, is_masked
-        self._numerals = numerals(str(number_locale()), business.currency)
+    """It withholds nothing. `VisitorFormats` does."""
+
+    business: Business
+
+    def private(self, value: Private, instead: Public) -> Private | Public:
+        """For what is better left out, or put another way, than masked."""
+        return value
+
+    def free_text(self, text: str) -> str:
+        """Words from a server or from support, which may hold an amount."""
+        return text
+
+    def attribute(self, name: str, value: str) -> str:
+        """Of a store, a channel, a product or a time."""
+        return value
+
+    def shows(self, kind: str) -> bool:
+        """Whether a table's cells of that kind may leave as they are."""
+        return True
 
     def money(self, units: int | None, *, cents: bool = False, signed: bool = False) -> str:
         """In full. Unless asked, only small amounts keep their decimals."""
         if units is None:
             return DASH
-        return self._masked(True) or _money(self._numerals, units, "cents" if cents else "full", True, signed)
+        return self._amount(units, "cents" if cents else "full", True, signed)
 
     def short_money(
         self, units: int, *, symbol: bool = True, signed: bool = False, is_listed: bool = False
     ) -> str:
         """12.35M, 1,234.57万 or 1.23 crore."""
-        return self._masked(symbol) or _money(self._numerals, units, "short", symbol, signed, is_listed)
+        return self._amount(units, "short", symbol, signed, is_listed)
+
+    def money_among(self, units: int, usual: int) -> str:
+        """In the unit and to the places of a `usual` amount, so that a column has only one form."""
+        return self._amount(units, "among", True, False, True, usual)
 
     def rough_money(self, units: int, *, signed: bool = False, is_listed: bool = False) -> str:
         """For estimates, to three significant digits."""
-        return self._masked(True) or _money(self._numerals, units, "rough", True, signed, is_listed)
+        return self._amount(units, "rough", True, signed, is_listed)
 
     def round_money(self, units: int, *, symbol: bool = True) -> str:
         """For targets and axes, which are round numbers: 120M, not 120.00M."""
-        return self._masked(symbol) or _money(self._numerals, units, "round", symbol, False)
+        return self._amount(units, "round", symbol, False)
 
-    def axis_money(self, units: int) -> str:
-        return "" if self.is_masked else self.round_money(units, symbol=False)
+    def axis(self, units: int, kind: MeasureKind = "money") -> str:
+        if kind == "money":
+            return self.private(self.round_money(units, symbol=False), "")
+        is_part = kind == "count" and units % SCALE
+        return "" if is_part else self.measure(kind, to_decimal(units)).replace(".0%", "%")
 
     def span(self, low: int, high: int) -> str:
         least, most = self.rough_money(low), self.rough_money(high)
@@ -133,22 +162,34 @@ class Formats:
             else _("{count} s", count=int(seconds))
         )
 
-    def _masked(self, symbol: bool) -> str:
-        return "" if not self.is_masked else self._numerals.with_symbol(MASK) if symbol else MASK
+    @cached_property
+    def _numerals(self) -> Numerals:
+        return numerals(str(number_locale()), self.business.currency)
+
+    def _amount(
+        self, units: int, form: str, symbol: bool, signed: bool, is_listed: bool = False, usual: int = 0, /
+    ) -> str:
+        return _money(self._numerals, units, form, symbol, signed, is_listed, usual)
 
 
 @lru_cache(4096)
 def _money(
-    writer: Numerals, units: int, form: str, symbol: bool, signed: bool, is_listed: bool = False
+    writer: Numerals,
+    units: int,
+    form: str,
+    symbol: bool,
+    signed: bool,
+    is_listed: bool = False,
+    usual: int = 0,
 ) -> str:
     amount, text = to_decimal(units), None
-    places = (
-        writer.cents
-        if form == "cents" or (abs(amount) < _WHOLE_UNITS_FROM if form == "full" else 0 < abs(amount) < 10)
-        else 0
-    )
+    size = abs(to_decimal(usual) if form == "among" else amount)
+    is_small = size < _WHOLE_UNITS_FROM if form in ("full", "among") else 0 < size < 10
+    places = writer.cents if form == "cents" or is_small else 0
     if form in ("short", "rough"):
         text = writer.shortened(amount, _ROUGH_DIGITS if form == "rough" else None, is_listed=is_listed)
+    elif form == "among":
+        text = writer.in_unit_of(size, amount)
     elif form == "round":
         text = writer.shortened(amount, least=1000) or writer.number(amount, 2)
         text = re.sub(r"(?:[.,]00|(?<=[.,]\d)0)(?=\D*$)", "", text)

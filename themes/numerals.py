@@ -57,6 +57,11 @@ class Numerals:
                 )
         return None
 
+    def in_unit_of(self, usual: Decimal, amount: Decimal) -> str | None:
+        """None if the `usual` amount needs no unit."""
+        fitting = (each for each in self._units if usual >= max(each[0], _SHORTEN_FROM))
+        return next((self.number(amount / unit, 2) + name for unit, name in fitting), None)
+
 
 @cache
 def numerals(locale: str, currency: str | None) -> Numerals:

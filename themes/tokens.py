@@ -59,11 +59,16 @@ class Theme:
         """For lines that stand for different things."""
         return self.accent, self.caution, self.notable, self.healthy, self.alarm, self.label
 
+    @property
+    def lesser_figure(self) -> str:
+        """It is never brighter than the figures that it stands beside, even once they have faded."""
+        return self.figure if self.figure == self.faded_figure else self.label
+
     def dimmed(self, brightness: float) -> "Theme":
         return _dimmed(self, brightness)
 
     def of_change(self, text: str) -> str:
-        return self.rise if "▲" in text else self.fall if "▼" in text else self.label
+        return self.rise if "▲" in text else self.fall if "▼" in text else self.lesser_figure
 
     def faded(self) -> "Theme":
         """For stale figures. They lose brightness as well as colour, so it shows in greyscale too."""

@@ -40,10 +40,12 @@ def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
     body, holder = inside.inset(top=_HEAD, bottom=_FOOT), QWidget()
     holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     holder.setStyleSheet(stylesheet(style.theme, Size.BODY))
-    page = ReviewPage(holder, _host(snapshot, appearance), "review")
+    # Paper takes no clicks and does not scroll, like a wall.
+    host = Host(Controls(lambda: snapshot), True, lambda: snapshot, lambda: appearance)
+    page = ReviewPage(holder, host, "review")
     page.resize(round(body.width), round(body.height))
     holder.show()
-    page.present(snapshot, wording, style)
+    page.present(wording, style)
     titles = list(page.sheets(body)) or [_("Result")]
     with QPainter(writer) as painter:
         canvas = Canvas(painter, style)
@@ -53,7 +55,7 @@ def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
             page.sheet = number
             # Once to size the panels, and again with what they then need.
             for _each in range(2):
-                page.present(snapshot, wording, style)
+                page.present(wording, style)
                 QApplication.sendPostedEvents()
             canvas.fill(paper, LIGHT.page)
             taken = canvas.text(inside.strip(0, 70), f"{number + 1}/{len(titles)}", LIGHT.label, align=RIGHT)
@@ -90,25 +92,3 @@ def review_pdf(snapshot: Snapshot, stamp: str, appearance: Appearance) -> bytes:
     # With no event loop, as in `alert`, nothing else would.
     QApplication.sendPostedEvents(holder, QEvent.Type.DeferredDelete)
     return bytes(output.data().data())
-
-
-def _host(snapshot: Snapshot, appearance: Appearance) -> Host:
-    """Paper takes no clicks and does not scroll, like a wall."""
-
-    def nothing(*_arguments: object) -> None:
-        return None
-
-    controls = Controls(lambda: snapshot, nothing, nothing)
-    return Host(
-        controls,
-        True,
-        lambda: snapshot,
-        nothing,
-        nothing,
-        nothing,
-        nothing,
-        lambda: appearance,
-        nothing,
-        True,
-        lambda: "review",
-    )

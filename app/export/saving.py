@@ -13,7 +13,7 @@ from datasource.problem import Problem
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from themes.appearance import Appearance
-from themes.formats import Formats
+from themes.visitors import formats_of
 from widgets.content.table import Table
 from widgets.content.tables.registry import tables_of
 
@@ -57,14 +57,8 @@ async def export(form: str, view: "Export", label: str, appearance: Appearance) 
     tables = await asyncio.to_thread(
         lambda: [each for each in tables_of(snapshot, view.page, view.tables) if each.keys]
     )
-    return await as_pdf(
-        view.picture,
-        tables,
-        {each.key for each in view.tables},
-        snapshot.business.name,
-        line,
-        Formats(snapshot.business, snapshot.is_masked),
-    )
+    in_full = {each.key for each in view.tables}
+    return await as_pdf(view.picture, tables, in_full, snapshot.business.name, line, formats_of(snapshot))
 
 
 def write_whole(path: Path, data: bytes, *, is_private: bool = False) -> None:

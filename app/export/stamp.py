@@ -28,17 +28,12 @@ def stamp(
         _("Period"): _days(period.first, period.day),
         _("As of"): wording.timestamp(status.as_of) if status.as_of else _("age unknown"),
         _("Route"): route_name(status.route) if status.route else "",
-        _("Status"): " · ".join(
-            filter(
-                None,
-                [
-                    label,
-                    wording.freshness()
-                    if status.route is RouteName.FILE or status.is_rewound
-                    else state[status.state],
-                    *wording.cautions(),
-                ],
-            )
+        _("Status"): dotted(
+            label,
+            wording.freshness()
+            if status.route is RouteName.FILE or status.is_rewound
+            else state[status.state],
+            *wording.cautions(),
         ),
         _("Filter"): " · ".join([*wording.filters(), *narrowed]) or _("none"),
         _("Compared with"): _days(*change.baseline.days) if change else "",

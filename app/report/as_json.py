@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from app.report.explore_json import explore_json
+from app.report.explore_json import Json, explore_json, json_share
 from indicators.anomalies.findings import Standing
 from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.figures.comparison import Change
@@ -26,7 +26,6 @@ from widgets.content.table import CellKind
 from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 
-Json = dict[str, Any]
 _FIGURES = ("total", "projection", "provisional", "target", "campaign")
 _LISTS = ("channels", "stores", "hours", "days", "missing_days", "events", "comparisons", "incidents")
 
@@ -44,7 +43,8 @@ def as_json(snapshot: Snapshot, page: str = "") -> str:
 
 class _Report:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._wording, self._is_masked = snapshot, Wording(snapshot), snapshot.is_masked
+        self._snapshot, self._wording = snapshot, Wording(snapshot)
+        self._private = self._wording.formats.private
 
     def status(self) -> Json:
         status, money, time = self._snapshot.status, self._money, self._time
@@ -67,7 +67,7 @@ class _Report:
                 "read": rows.read,
                 "counted": rows.counted,
                 "left_out": {each.reason: each.rows for each in rows.left_out},
-                "amounts": None if self._is_masked else amounts,
+                "amounts": self._private(amounts, None),
             },
             "partial": [
                 {"channel": each.channel.id, "since": time(each.through)}
@@ -119,7 +119,7 @@ class _Report:
             "total": self._total(figures),
             "channels": [
                 {"id": each.id, "name": each.name, "group": each.group, "net": self._money(line.net)}
-                | {"change": _share(line.change), "target": self._target(line.target)}
+                | {"change": json_share(line.change), "target": self._target(line.target)}
                 for line in sorted(lines, key=lambda line: -line.amount)
                 for each in [line.channel]
             ],
@@ -140,13 +140,12 @@ class _Report:
                 | {
                     "sold": self._money(each.sold),
                     "expected": self._money(each.expected),
-                    "uplift": _share(each.ratio),
+                    "uplift": json_share(each.ratio),
                 }
                 for each in (figures.pulse.events if figures.pulse else ())
             ],
-            "projection": {name: to_text(units) for name, units in vars(close).items()}
-            if close and not self._is_masked
-            else None,
+            "projection": close
+            and self._private({name: to_text(each) for name, each in vars(close).items()}, None),
             "provisional": figures.is_provisional,
             "comparisons": list(map(self._comparison, figures.changes)),
             "target": self._target(figures.target),
@@ -213,7 +212,7 @@ class _Report:
 
     def _measures(self, measured: Measured, find: Callable[[Measure], Decimal | None]) -> Json:
         values = {
-            each.name: None if self._is_masked and each.kind == "money" else find(each)
+            each.name: self._private(find(each), None) if each.kind == "money" else find(each)
             for each in measured.shown
         }
         spelled = {name: None if each is None else f"{each:f}" for name, each in values.items()}
@@ -224,7 +223,7 @@ class _Report:
         for number, rank in zip(stores.order.tolist(), stores.rank.tolist(), strict=True):
             store, flag = stores.roster[number], stores.flags.get(number)
             note = self._snapshot.desk.handling(store.id, flag)
-            text = note.text if note and not self._is_masked else None
+            text = note and self._private(note.text, None)
             lines.append(
                 {
                     "rank": rank or None,
@@ -253,9 +252,9 @@ class _Report:
             "missing_days": list(map(str, change.missing)),
             "amount": self._money(change.their_amount),
             "compared_amount": self._money(change.our_amount),
-            "change": _share(change.ratio),
+            "change": json_share(change.ratio),
             "reason": change.reason,
-            "like_for_like": alike and {"change": _share(alike.ratio), "stores": alike.stores},
+            "like_for_like": alike and {"change": json_share(alike.ratio), "stores": alike.stores},
         }
 
     def _target(self, target: TargetProgress | None) -> Json | None:
@@ -263,12 +262,12 @@ class _Report:
             return None
         return {
             "amount": self._money(target.target),
-            "attained": _share(target.attained),
-            "due": _share(target.due),
+            "attained": json_share(target.attained),
+            "due": json_share(target.due),
         }
 
     def _money(self, units: int | None) -> str | None:
-        return None if units is None or self._is_masked else to_text(units)
+        return None if units is None else self._private(to_text(units), None)
 
     def _estimate(self, units: float) -> str | None:
         return None if math.isnan(units) else self._money(round(units / 100) * 100)
@@ -279,10 +278,6 @@ class _Report:
 
 def _witness(witness: Witness) -> str:
     return f"{witness.route}.{witness.indicator.name}"
-
-
-def _share(share: float | None) -> float | None:
-    return None if share is None else round(share, 6) + 0
 
 
 def _cell(value: Any, kind: CellKind) -> Any:

@@ -8,21 +8,25 @@ from indicators.engine.summary import Summary
 from indicators.figures.pivot import Pivot
 from indicators.model.formula import Ratios
 from indicators.model.measures import Measure
+from themes.formats import Formats
 from widgets.content.wording import Wording
 
 Json = dict[str, Any]
 
 
 def explore_json(pivot: Pivot, wording: Wording) -> Json:
-    hides_money = wording.snapshot.is_masked
     names = list(map(pivot.total.days.chain.dimensions.short_name, pivot.layout.dimensions))
 
     def keys(cell: int) -> Json:
-        found = (value and wording.public(name, value) for name, value in summary.key(cell).items())
+        found = (
+            value and wording.formats.attribute(name, value) for name, value in summary.key(cell).items()
+        )
         return dict(zip(names, found, strict=True))
 
     def values(summary: Summary) -> Callable[[int], Json]:
-        each_measure = {each.name: _of_measure(pivot, summary, each, hides_money) for each in pivot.measures}
+        each_measure = {
+            each.name: _of_measure(pivot, summary, each, wording.formats) for each in pivot.measures
+        }
         return lambda cell: {name: own(cell) for name, own in each_measure.items()}
 
     summary, cells = pivot.innermost
@@ -31,7 +35,7 @@ def explore_json(pivot: Pivot, wording: Wording) -> Json:
     return {"rows": rows, "total": values(pivot.total)(0)}
 
 
-def _of_measure(pivot: Pivot, summary: Summary, measure: Measure, hides_money: bool) -> Callable[[int], Json]:
+def _of_measure(pivot: Pivot, summary: Summary, measure: Measure, formats: Formats) -> Callable[[int], Json]:
     rough, target, alike = (
         pivot.values(summary, measure),
         summary.target_of(measure),
@@ -44,19 +48,20 @@ def _of_measure(pivot: Pivot, summary: Summary, measure: Measure, hides_money: b
     )
 
     def amount(near: float, exact: Ratios | None = None, cell: int = 0) -> str | None:
-        if math.isnan(near) or (hides_money and measure.kind == "money"):
+        if math.isnan(near):
             return None
         found = exact.at(cell) if exact else None
-        return f"{near + 0:.4f}".rstrip("0").removesuffix(".") if found is None else f"{found:f}"
+        text = f"{near + 0:.4f}".rstrip("0").removesuffix(".") if found is None else f"{found:f}"
+        return formats.private(text, None) if measure.kind == "money" else text
 
     return lambda cell: {
         "value": amount(rough.value[cell], value, cell),
         "baseline": amount(rough.baseline[cell], baseline, cell),
-        "change": _share(change[cell]),
-        "like_for_like": _share(alike[cell]),
+        "change": json_share(change[cell]),
+        "like_for_like": json_share(alike[cell]),
         "target": amount(target[cell]),
     }
 
 
-def _share(share: float) -> float | None:
-    return None if math.isnan(share) else round(float(share), 6) + 0
+def json_share(share: float | None) -> float | None:
+    return None if share is None or math.isnan(share) else round(float(share), 6) + 0

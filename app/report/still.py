@@ -16,12 +16,7 @@ async def still_picture(session: Session, snapshot: Snapshot, form: str, page: s
     from widgets.kit.controls import Controls
     from widgets.shell.window import BoardWindow
 
-    controls = Controls(
-        lambda: snapshot,
-        lambda _query: None,
-        lambda _link: None,
-        label=session.label,
-    )
+    controls = Controls(lambda: snapshot, label=session.label)
     window = BoardWindow(controls, session.appearance, page=page, is_still=True)
     window.resize(*_SIZE)
     window.show()

@@ -103,8 +103,7 @@ async def _show(
         notes, presence = Notes(), None if options.screenshot else Presence(is_wall=options.is_wall)
         metrics = Metrics(session.metrics_host, options.metrics_port)
         chores = [
-            _keep_up(reloader, screens, notes, send_sign),
-            _report_in(reloader, screens, presence, metrics),
+            _keep_up(reloader, screens, notes, presence, metrics, send_sign),
             _save_picture(screens, options, notes) if options.screenshot else reloader.watch(screens.show),
         ]
         tasks = [asyncio.ensure_future(each) for each in (*chores, stopped.wait(), screens.closed.wait())]
@@ -121,40 +120,27 @@ async def _show(
                 await presence.leave(reloader.session.board.feed)
 
 
-async def _report_in(
-    reloader: Reloader, screens: Screens, presence: Presence | None, metrics: Metrics
-) -> None:
-    while True:
-        if presence:
-            presence.tell(
-                reloader.session.board.feed,
-                [each.snapshot if each.isVisible() else None for each in screens.windows],
-            )
-        metrics.take(board_readings(screens.windows[0].snapshot))
-        await asyncio.sleep(_CHORE_SECONDS)
-
-
 async def _keep_up(
-    reloader: Reloader, screens: Screens, notes: Notes, send_sign: Callable[[Sign], None] | None
+    reloader: Reloader,
+    screens: Screens,
+    notes: Notes,
+    presence: Presence | None,
+    metrics: Metrics,
+    send_sign: Callable[[Sign], None] | None,
 ) -> None:
     """Ends only if the supervisor has gone."""
     while True:
-        session = reloader.session
         screens.follow_monitors()
-        notes.tell(
-            [*screens.windows[0].snapshot.status.problems, *screens.missing_monitors()],
-            session.board.feed.decoding.rejects.samples(),
-        )
+        session, windows = reloader.session, screens.windows
+        feed, snapshot = session.board.feed, windows[0].snapshot
+        notes.tell([*snapshot.status.problems, *screens.missing_monitors()], feed.decoding.rejects.samples())
+        metrics.take(board_readings(snapshot))
+        if presence:
+            presence.tell(feed, [each.snapshot if each.isVisible() else None for each in windows])
         try:
             if send_sign:
-                send_sign(
-                    Sign(
-                        session.settings_text,
-                        tuple(each.open_name for each in screens.windows),
-                        session.board.query,
-                        screens.windows[0].chosen,
-                    )
-                )
+                pages = tuple(each.open_name for each in windows)
+                send_sign(Sign(session.settings_text, pages, session.board.query, windows[0].chosen))
         except OSError:
             return
         await asyncio.sleep(_CHORE_SECONDS)

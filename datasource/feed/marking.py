@@ -89,7 +89,7 @@ def with_baseline_doubts(status: Status, feed: Feed, view: Gathered, figures: Fi
     """Of the baselines whose changes are shown."""
     shown = [each for each in figures.changes if each.ratio is not None]
     days = {day for each in shown for day in each.baseline.days}
-    parts = {own for each in shown if each.sides and (own := each.sides[1].indicator)}
+    parts = {own for each in shown if each.sides and (own := each.sides[1].indicators[0])}
     found = _of_days(feed, view, sorted(days), parts)[0]
     found += dict.fromkeys(doubt for each in shown for doubt in _unfinished(feed, view, each))
     found = _touching(found, view.query.scope, feed.dimensions)

@@ -1,36 +1,25 @@
 """Stores summed by one of their attributes, such as region or city."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 
 import numpy as np
 
 from indicators.anomalies.findings import Incident
 from indicators.anomalies.follow_up import DeskState
-from indicators.figures.comparison import LikeForLike, like_for_like
 from indicators.figures.figures import Figures
-from indicators.figures.progress import TargetProgress, known, progress
 from indicators.figures.ranking import Stores, rank
-from indicators.model.measures import Measure
 
 
 @dataclass(frozen=True)
 class Area:
-    """`name` is None for the stores that lack the attribute."""
+    """Its sums are in that `cell` of the engine's split. `name` is None for stores that lack one."""
 
     rank: int
     name: str | None
-    # Its place in the engine's split by that attribute.
     cell: int
-    amount: int
     stores: int
     to_call: int
-    change: float | None
-    like_for_like: LikeForLike | None
-    target: TargetProgress | None
     incident: Incident | None
-    measures: Mapping[Measure, Decimal | None]
 
 
 def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
@@ -53,18 +42,6 @@ def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tupl
     )
     incidents = {each.id: each for each in stores.incidents if each.level == level}
     return tuple(
-        Area(
-            place,
-            names[cell],
-            cell,
-            sales.amounts.item(cell),
-            int(counts[cell]),
-            int(calls[cell]),
-            known(summary.change[cell]),
-            like_for_like(summary, cell),
-            progress(summary, cell),
-            incidents.get(names[cell] or ""),
-            {each: sales.value(each).at(cell) for each in stores.measured.shown},
-        )
+        Area(place, names[cell], cell, int(counts[cell]), int(calls[cell]), incidents.get(names[cell] or ""))
         for cell, place in zip(order.tolist(), ranks.tolist(), strict=True)
     )

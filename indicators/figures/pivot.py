@@ -12,6 +12,7 @@ from indicators.engine.days import Days
 from indicators.engine.product_rows import PRODUCT_NAME
 from indicators.engine.summary import Summary, Values, summarise
 from indicators.engine.sums import Merged
+from indicators.figures.comparison import growth
 from indicators.figures.progress import known
 from indicators.model.measures import Measure
 from indicators.model.period import TIME_PARTS, WEEKDAYS
@@ -58,6 +59,7 @@ class Pivot:
             raise TooLargeError
         self._values: dict[tuple[Summary, Measure], Values] = {}
         self._others: dict[tuple[Row, Measure, bool], Values] = {}
+        self._usual: dict[tuple[Measure, bool], float] = {}
         # Cells of the total, split by the columns alone.
         self.columns: list[int] = self._in_order(self.crossed[0], -1).tolist() if across else []
         if len(self.columns) > MOST_COLUMNS or self.levels[-1].size * len(self.columns) > 4 * MOST_CELLS:
@@ -84,11 +86,19 @@ class Pivot:
             self._values[summary, measure] = summary.values(measure)
         return self._values[summary, measure]
 
+    def usual(self, measure: Measure, is_crossed: bool) -> float:
+        """The middling size of its finest figures, in the crossed columns or in their total."""
+        if (key := (measure, is_crossed)) not in self._usual:
+            sizes = np.abs(self.values((self.crossed if is_crossed else self.levels)[-1], measure).value)
+            self._usual[key] = float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 0
+        return self._usual[key]
+
     def work_out(self) -> None:
         """All that a screen will ask for, so that it need not wait."""
         for summary in (*self.levels, *self.crossed):
             for measure in self.measures:
                 self.values(summary, measure)
+        self.usual(self.measures[0], bool(self.crossed))
 
     def rows(self, is_open: Callable[[Row], bool], under: Row = TOTAL) -> Iterator[Row]:
         for row in self.children(under):
@@ -126,7 +136,7 @@ class Pivot:
         else:
             return Figure(None, None, None, None)
         value, compared, baseline = (known(each[cell]) for each in values)
-        change = compared / baseline - 1 if compared is not None and baseline and baseline > 0 else None
+        change = None if compared is None or baseline is None else growth(compared, baseline)
         return Figure(value, baseline, change, compared)
 
     def link(self, row: Row, column: int | None = None) -> Query | None:

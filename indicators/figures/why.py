@@ -10,10 +10,9 @@ from indicators.engine.days import Days, once_per_version
 from indicators.engine.summary import Summary, summarise
 from indicators.engine.sums import Sums, sums_by_day
 from indicators.engine.trading import trading_of
-from indicators.figures.comparison import Side
 from indicators.figures.recent import Recent, recent_of
 from indicators.model.business import Baseline
-from indicators.model.contract import ORDERS
+from indicators.model.contract import ORDERS, SALES
 from indicators.model.query import Query
 from indicators.trends.drivers import Segment, segments
 
@@ -76,12 +75,11 @@ def explain(days: Days, query: Query) -> Why | None:
     total, recent = summarise(days, query), recent_of(days, query.scope)
     if total.baseline is None or total.compared is None or not total.compared[1].amounts.item():
         return None
-    ours, theirs = map(Side.of, total.compared)
+    ours, theirs = (float(each.of(SALES)[0]) for each in total.compared)
+    counts = [float(each.of(ORDERS)[0]) if each.has(ORDERS)[0] else 0 for each in total.compared]
     whole = total.compared[0].amounts.item() - total.compared[1].amounts.item()
-    refunds = whole - round(ours.sales) + round(theirs.sales)
-    orders = (
-        round((ours.orders / theirs.orders - 1) * theirs.sales) if ours.orders and theirs.orders else None
-    )
+    refunds = whole - round(ours) + round(theirs)
+    orders = round((counts[0] / counts[1] - 1) * theirs) if all(counts) else None
     shift = recent.weakness(total.grouping.roster.is_covered) if recent and query.scope.wanted else None
     return Why(
         whole,

@@ -172,3 +172,9 @@ def test_a_panel_named_only_in_the_registry_is_on_the_wall_and_in_text_and_expor
     assert "Best of all\n  Who     Takings  N\n  Ningbo    4,321  7" in as_text(window.snapshot, "overview")
     assert b"4321" in spreadsheet("csv", window.snapshot, "overview", "").splitlines()[-1].replace(b".", b"")
     assert "Ningbo      •••  7" in as_text(window.snapshot.for_visitors(), "overview")
+
+
+def test_a_list_on_screen_masks_contacts_and_any_new_kind_of_cell_for_visitors():
+    formats = Wording(Books().snapshot().for_visitors()).formats
+    cells = (("Wen Li", "contact"), (4321, "a new kind of amount"), (4321, "money"), (4321, "count"))
+    assert [spell(*each, formats) for each in cells] == ["•••", "•••", "¥•••", "4,321"]

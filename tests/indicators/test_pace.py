@@ -6,14 +6,14 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
-from indicators.anomalies.follow_up import DeskState
-from indicators.figures.areas import areas
 from indicators.figures.projection import project
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import CHANNEL_MINUTE, STORE_DAY, STORE_HOUR
 from indicators.model.dimensions import Dimensions, Scope, Store, TargetKey
 from indicators.snapshot.snapshot import State
 from tests.support.books import DAY, SHANGHAI, Books
+from widgets.content.tables.stores import by_area
+from widgets.content.wording import Wording
 
 UNIT = 10_000
 LAST_WEEK, YESTERDAY, LAST_YEAR = date(2026, 11, 4), date(2026, 11, 10), date(2025, 11, 12)
@@ -93,8 +93,8 @@ def test_targets_by_chain_region_channel_and_store():
     assert progress(Scope("East")) == (800, 0.5, 0.25)
     assert progress(Scope(channel="app")) == (50, 2, 0.5)
     assert progress(Scope("West", "app")) is None
-    regions = areas(figures := books.figures(), figures.stores, DeskState(), "region")
-    assert [(each.name, each.amount // UNIT, each.stores, each.target.pace) for each in regions] == [
+    rows = by_area(Wording(books.snapshot())).rows
+    assert [(each["name"], each["amount"] // UNIT, each["stores"], each["pace"]) for each in rows] == [
         ("East", 400, 2, 2),
         ("West", 100, 1, pytest.approx(2 / 3)),
     ]

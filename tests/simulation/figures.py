@@ -124,7 +124,7 @@ class Audit:
                 yield Shown(f"our side against {kind}", ours, days, part, "net", hours)
                 hours = (24,) if change.baseline.is_spent else hours
                 yield Shown(f"the baseline {kind}", theirs, own, part, "net", hours, "baseline")
-                if (orders := change.sides[1].orders) is not None:
+                if (orders := change.sides[1].totals().orders) is not None:
                     yield Shown(f"the orders of {kind}", orders, own, part, "orders", hours, "baseline")
 
     def _hours_shown(self):

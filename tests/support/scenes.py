@@ -1,8 +1,5 @@
 """Snapshots that are hard to lay out, in every state that a screen can be in."""
 
-from indicators.details.answers import Answer, DetailQuery
-from indicators.figures.pivot import Pivot
-from indicators.model.query import Layout
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -12,11 +9,14 @@ from PySide6.QtWidgets import QApplication
 
 from indicators.anomalies.follow_up import CatchUp, DeskState
 from indicators.checks.agreement import compare_links
+from indicators.details.answers import Answer, DetailQuery
 from indicators.engine.roster import Roster
+from indicators.figures.pivot import Pivot
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import CHANNEL_MINUTE, HEARTBEAT, STORE_HOUR, Link, RouteName
 from indicators.model.dimensions import Store, TargetKey
 from indicators.model.doubts import Check, Checked, Doubt, Outcome, Reason, Witness
+from indicators.model.query import Layout
 from indicators.snapshot.snapshot import ChannelDelay, Pin, State, Step
 from indicators.snapshot.sources import (
     ChannelReport,

@@ -1,4 +1,6 @@
+import asyncio
 import re
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
@@ -18,10 +20,12 @@ from indicators.model.contract import STORE_HOUR
 from tests.support.books import DAY, Books
 from tests.support.chains import Chain
 from tests.support.desks import open_desk
-from tests.support.windows import choose
+from tests.support.windows import choose, run_on_qt
 from themes.appearance import Appearance
 from themes.tokens import DARK
 from widgets.content.tables.registry import pages
+from widgets.kit.controls import Refusal
+from widgets.kit.forms import FormDialog
 from widgets.kit.row_list import RowList
 from widgets.kit.view import View
 from widgets.shell.day_dialog import ask_for_day
@@ -140,3 +144,24 @@ def test_visitor_mode_chosen_on_screen_masks_a_still_list_and_notes_and_outlasts
     assert window.appearance == Appearance(theme="dark", visitor=True)
     assert not re.search(r"¥\d|fifty", texts())
     assert window.stage.capture().picture.pixelColor(2, 2).name() == DARK.page
+
+
+def test_a_refused_correction_leaves_its_dialog_open(qapp, qtbot):
+    async def accept(reason):
+        return "Accepted." if reason else Refusal("Give a reason.")
+
+    window = open_desk(qtbot, Chain(weeks=0).trade())
+    window.rewire(replace(window._controls, accept=accept), Appearance(), None)
+
+    async def run():
+        window.stage.desk_actions.accept_correction()
+        dialog = window.findChild(FormDialog)
+        dialog.confirm.click()
+        await dialog.job
+        assert (dialog.isVisible(), dialog.outcome.text()) == (True, "■ Give a reason.")
+        dialog.fields["Reason"].setText("A test order")
+        dialog.confirm.click()
+        await asyncio.wait([dialog.job])
+        assert window._told == "Accepted."
+
+    run_on_qt(qapp, run())

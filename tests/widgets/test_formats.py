@@ -49,7 +49,7 @@ def test_money_follows_the_locale_and_is_rounded_once_half_up(locale, currency, 
 )
 def test_axes_drop_their_zeros_and_estimates_their_false_precision(locale, rounds, rough):
     writer = formats(locale)
-    assert [writer.axis_money(each * 10_000) for each in (0, 500, 2500, 120_000_000)] == rounds
+    assert [writer.axis(each * 10_000) for each in (0, 500, 2500, 120_000_000)] == rounds
     assert writer.rough_money(12_345_678 * 10_000) == rough
 
 

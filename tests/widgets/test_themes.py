@@ -109,4 +109,4 @@ def test_a_chinese_screen_has_no_english_but_the_users_own(qtbot):
             words.update(re.findall(r"[A-Za-z]{2,}", " ".join(texts).replace(LONG_NAME, "")))
     own = "Double Store Stores Tmall East North South Online Duty manager ext host"
     indicators = "store hour channel minute day sales"
-    assert words <= {"Kafka", "Salesdeck", *own.split(), *indicators.split()}
+    assert words <= {"Kafka", "Salesdeck", "Ctrl", "Excel", *own.split(), *indicators.split()}

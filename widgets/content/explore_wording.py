@@ -16,7 +16,7 @@ from indicators.model.measures import Measure
 from indicators.model.money import SCALE
 from indicators.model.period import TIME_PARTS, WEEKDAYS
 from indicators.model.query import Layout, Query
-from themes.formats import DASH, Formats
+from themes.formats import Formats
 from widgets.content.table import measure_column, spell
 from widgets.content.wording import Wording, group_name, level_words
 
@@ -66,7 +66,7 @@ class ExploreWording:
             return (known.store if name == "id" else known.channel)(value).name
         if name == "sku":
             return self.pivot.product_name(summary, cell) or value
-        return group_name(Group(value)) if name == "channel_group" else self._wording.public(name, value)
+        return group_name(Group(value)) if name == "channel_group" else self.formats.attribute(name, value)
 
     def row_name(self, row: Row) -> str:
         if row.is_others:
@@ -83,7 +83,7 @@ class ExploreWording:
 
     def brief(self, amount: float) -> str:
         """To two digits, and with no currency."""
-        return self.formats.axis_money(round(float(f"{round(amount):.2g}") * SCALE))
+        return self.formats.axis(round(float(f"{round(amount):.2g}") * SCALE))
 
     def baseline(self) -> str:
         baseline = self.pivot.total.baseline
@@ -104,14 +104,12 @@ class ExploreWording:
             name = _("{measure}, with the change on {baseline}", measure=name, baseline=self.baseline())
         return dotted(name, *(time_label(*each) for each in pivot.layout.times))
 
-    def value(self, measure: Measure, value: float | None, *, is_short: bool = True) -> str:
-        if value is None:
-            return DASH
-        if measure.kind == "money" and is_short and abs(value) >= 1000:
-            return self.formats.short_money(round(value * SCALE), is_listed=True)
-        return spell(
-            as_cell(measure, value), measure_column(measure).kind, self.formats, is_exact=not is_short
-        )
+    def listed(self, measure: Measure, value: float | None, *, is_crossed: bool) -> str:
+        if value is not None and measure.kind == "money":
+            return self.formats.money_among(
+                round(value * SCALE), round(self.pivot.usual(measure, is_crossed) * SCALE)
+            )
+        return spell(as_cell(measure, value), measure_column(measure).kind, self.formats)
 
     def change(self, measure: Measure, figure: Figure, places: int = 1) -> str:
         if measure.kind == "share":
@@ -120,7 +118,7 @@ class ExploreWording:
 
     def tip(self, measure: Measure, figure: Figure) -> str:
         value, compared, baseline = (
-            self.value(measure, each, is_short=False)
+            spell(as_cell(measure, each), measure_column(measure).kind, self.formats, is_exact=True)
             for each in (figure.value, figure.compared, figure.baseline)
         )
         if figure.baseline is None:
@@ -208,6 +206,11 @@ def _lack(measure: Measure, parts: Sequence[Measure], *, of_products: bool) -> s
     if list(parts) == [measure]:
         return _("{moved}.", moved=lack)
     return _("{lack}, so {measure} is unknown.", lack=lack, measure=measure.title.lower())
+
+
+def is_rise_good(measure: Measure) -> bool:
+    """Discounts, refunds and costs rise with sales, so their changes are neither good news nor bad."""
+    return measure.name not in ("discount", "discount_rate", "refunds", "refund_rate", COST.name)
 
 
 def difference(figure: Figure) -> float | None:

@@ -21,12 +21,14 @@ class MilestoneWording:
         figures = self._wording.figures
         return milestones(figures, in_quarters=self._snapshot.is_masked) if figures else None
 
-    def name(self, mark: Milestone) -> str:
+    def figure(self, mark: Milestone) -> str:
         assert self.found
-        if not self._snapshot.is_masked:
-            amount = self._formats.round_money(mark.amount)
-            return _("Target {amount}", amount=amount) if mark.is_target else amount
-        return _("Target") if mark.is_target else self._formats.percent(mark.amount / (self.found.goal or 1))
+        share = self._formats.percent(mark.amount / (self.found.goal or 1))
+        return self._formats.private(self._formats.round_money(mark.amount), share)
+
+    def name(self, mark: Milestone) -> str:
+        target = self._formats.private(_("Target {amount}", amount=self.figure(mark)), _("Target"))
+        return target if mark.is_target else self.figure(mark)
 
     def when(self, mark: Milestone) -> str:
         """Empty if that is not known."""

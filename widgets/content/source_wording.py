@@ -49,7 +49,7 @@ class SourceWording(DoubtWording):
                 True,
             )
         until = switch.warm_until if switch and self._sources.is_warming(self._now) else None
-        detail = self.free_text(job.detail) + (
+        detail = self.formats.free_text(job.detail) + (
             " " + _("Warm until {time}.", time=self.time(until)) if until else ""
         )
         return (

@@ -93,7 +93,7 @@ class StoreWording:
                 when=self._wording.last_campaign(),
                 now=count(flag.ranks[1]),
             )
-        return " · ".join(filter(None, [self.finding(flag), cause]))
+        return dotted(self.finding(flag), cause)
 
     def state(self, number: int, stores: Stores) -> str:
         """Of a store in a list."""
@@ -225,5 +225,4 @@ class StoreWording:
         return dotted(span, *parts)
 
     def contact(self, store: Store) -> str:
-        """Visitors are not shown who to ring."""
-        return "" if self._formats.is_masked else " · ".join(filter(None, [store.manager, store.phone]))
+        return self._formats.private(dotted(store.manager, store.phone), "")

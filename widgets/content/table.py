@@ -24,8 +24,7 @@ Tone = Literal["alarm", "warning", "notable", "calm"]
 # Cells by their column's key. It may also have a `tone`, `is_strong`, and `narrow`: the `Narrowing` that
 # a click on the row leads to.
 Row = Mapping[str, Any]
-# A kind that is not named here is hidden from visitors.
-_PUBLIC = ("text", "day", "count", "units", "hours", "share", "change", "points", "shape")
+_AMOUNTS = ("money", "full", "signed", "estimate")
 
 
 @dataclass(frozen=True)
@@ -103,8 +102,10 @@ class Table:
         )
         return [[each.title for each in columns], *rows]
 
-    def for_visitors(self) -> "Table":
-        hidden = [each.key for each in self.columns if each.kind not in _PUBLIC]
+    def released(self, formats: Formats) -> "Table":
+        """With only the cells that may leave, for outputs that take them as they are."""
+        if not (hidden := [each.key for each in self.columns if not formats.shows(each.kind)]):
+            return self
 
         def masked(key: Hashable) -> Row:
             row = self.row(key)
@@ -132,6 +133,8 @@ def measure_cells(measures: Sequence[Measure], find: Callable[[Measure], Any]) -
 
 
 def spell(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool = False) -> str:
+    if value is not None and kind not in _AMOUNTS and not formats.shows(kind):
+        return MASK
     if value is None or isinstance(value, str):
         return value or ("" if kind in ("text", "contact") else DASH)
     if kind == "units":
@@ -139,12 +142,8 @@ def spell(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool = Fals
         return formats.count(round(value / SCALE)) if is_whole else formats.decimal(value / SCALE, 2)
     if kind == "hours":
         return _hours(value, formats)
-    if kind == "estimate":
-        return formats.rough_money(round(value), is_listed=True)
-    if kind == "money" and not is_exact:
-        return formats.short_money(value, is_listed=True)
-    if kind in ("money", "full", "signed"):
-        return formats.money(value, cents=is_exact, signed=kind == "signed")
+    if kind in _AMOUNTS:
+        return _amount(value, kind, formats, is_exact=is_exact)
     if kind == "change":
         return formats.change(value, int(is_exact or abs(value) < 0.1))
     if kind in ("share", "points"):
@@ -152,6 +151,14 @@ def spell(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool = Fals
     if kind == "day":
         return str(value) if is_exact else formats.day_of_month(value)
     return formats.count(value)
+
+
+def _amount(value: Any, kind: CellKind, formats: Formats, *, is_exact: bool) -> str:
+    if kind == "estimate":
+        return formats.rough_money(round(value), is_listed=True)
+    if kind == "money" and not is_exact:
+        return formats.short_money(value, is_listed=True)
+    return formats.money(value, cents=is_exact, signed=kind == "signed")
 
 
 def _hours(hours: float, formats: Formats) -> str:

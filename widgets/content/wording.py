@@ -1,6 +1,5 @@
 """The words for the figures in view, which screens and the text report share."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -10,15 +9,13 @@ from indicators.figures.comparison import Change, LikeForLike
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import OF_PRODUCT, PRODUCT_ATTRIBUTES, Dimensions, Group, Scope
+from indicators.model.dimensions import OF_PRODUCT, Dimensions, Group, Scope
 from indicators.model.measures import Measure
-from indicators.model.period import CALENDAR_KINDS, TIME_PARTS, PeriodKind
-from indicators.snapshot.snapshot import MASK, Snapshot
-from themes.formats import Formats
+from indicators.model.period import CALENDAR_KINDS, PeriodKind
+from indicators.snapshot.snapshot import Snapshot
+from themes.visitors import formats_of
 
 _MOST_NAMED = 2
-
-_IDS = ("id", "channel", *PRODUCT_ATTRIBUTES, *TIME_PARTS)
 
 
 def route_name(route: RouteName) -> str:
@@ -44,6 +41,10 @@ def period_name(kind: PeriodKind) -> str:
     }.get(kind, "")
 
 
+def hour_span(hour: int) -> str:
+    return f"{hour:02}:00–{(hour + 1) % 24:02}:00"
+
+
 def ranking_title(group: Group, *, is_alone: bool) -> str:
     other = _("Top stores") if is_alone else _("Other stores")
     return {Group.ONLINE: _("Online stores"), Group.OFFLINE: _("Offline stores")}.get(group, other)
@@ -53,7 +54,7 @@ class Wording:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self._status, self.figures = snapshot, snapshot.status, snapshot.figures
         self.stores = self.figures.stores if self.figures else None
-        self.formats = Formats(snapshot.business, snapshot.is_masked)
+        self.formats = formats_of(snapshot)
 
     def time(self, instant: int) -> str:
         return self.formats.time(instant, on=self.snapshot.day)
@@ -72,15 +73,6 @@ class Wording:
         return (wall.replace(tzinfo=None) if self._status.route is RouteName.FILE else wall).isoformat(
             timespec="seconds"
         )
-
-    def free_text(self, text: str) -> str:
-        """Words from a server or from support, which may hold an amount."""
-        return re.sub(r"\d", "•", text) if self.snapshot.is_masked else text
-
-    def public(self, attribute: str, value: str) -> str:
-        """A store list may name people, and a number of its own may be money."""
-        is_number = attribute not in _IDS and re.fullmatch(r"\W*\d[\d\W]*", value) is not None
-        return MASK if self.snapshot.is_masked and (is_number or attribute == "manager") else value
 
     def about_measure(self, measure: Measure, value: Decimal | None) -> str:
         """Why it is unknown, or what it was on the baseline day."""
@@ -127,7 +119,7 @@ class Wording:
         words = {name: self._filter(name, scope.filters[name]) for name in names}
         words |= {"like_for_like": _("Like for like")} if self.snapshot.query.like_for_like else {}
         hour = scope.hour
-        return words if hour is None else words | {"hour": f"{hour:02}:00–{(hour + 1) % 24:02}:00"}
+        return words if hour is None else words | {"hour": hour_span(hour)}
 
     def _filter(self, attribute: str, values: Sequence[str]) -> str:
         if attribute == "id" and len(values) > _MOST_NAMED:
@@ -150,7 +142,7 @@ class Wording:
             "brand",
             "category",
         )
-        shown = self.public(attribute, value)
+        shown = self.formats.attribute(attribute, value)
         return shown if is_plain and not value.isdigit() else f"{level_words(attribute).singular} {shown}"
 
     def basis(self) -> str:
@@ -203,6 +195,11 @@ class Wording:
             "yesterday": _("yesterday") if is_today else _("the day before"),
             "last_year": _("last year") if is_today else _("the year before"),
         }[kind]
+
+    def compared_with(self) -> str:
+        """The baseline that the figures use, if they have one."""
+        change = self.figures.change if self.figures else None
+        return self.baseline(change.baseline) if change else ""
 
     def weekdays(self, days: Sequence[date]) -> str:
         return ngettext(

@@ -11,6 +11,7 @@ from indicators.language import Rounded
 from indicators.model.query import Narrowing
 from themes.tokens import Size, Theme
 from themes.typeface import REGULAR, font
+from widgets.content.table import Tone
 
 LEFT = Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignRight
@@ -122,6 +123,16 @@ class Canvas:
         self.measure, self._written = style.measure, written
         self.links: list[tuple[QRectF, Narrowing]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def colours_of(self, tone: Tone) -> tuple[str, str]:
+        """A flag's text and background, which are the same wherever it is shown."""
+        theme = self.theme
+        return {
+            "alarm": (theme.alarm, theme.alarm_tint),
+            "warning": (theme.alarm, theme.panel),
+            "notable": (theme.notable, theme.notable_tint),
+            "calm": (theme.label, theme.page),
+        }[tone]
 
     def link(self, box: Box, narrowing: Narrowing | None) -> None:
         """A click in that box leads there."""

@@ -1,7 +1,6 @@
 """Draws a plot. The only module that knows pyqtgraph, whose API is untyped."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,6 +8,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
+from indicators.model.money import SCALE
+from themes.formats import Formats
 from themes.tokens import Size
 from themes.typeface import MEDIUM
 from widgets.content.plot import Plot, Points
@@ -48,14 +49,15 @@ class Chart:
         self._lines: list[Any] = []
         self._frame: object = None
 
-    def draw(self, style: Style, plot: Plot, y_label: Callable[[int], str]) -> None:
+    def draw(self, style: Style, plot: Plot, formats: Formats) -> None:
         theme, amounts = style.theme, plot.amounts
         line_height = QFontMetrics(style.font(Size.BODY)).height()
         lines = self.widget.height() / line_height
-        ticks = _ticks(min(amounts), max(amounts), min(max((lines - 2) / 1.6, 2.2), 4.5), plot.least_step)
+        least_step = SCALE // 100 if plot.kind == "share" else SCALE
+        ticks = _ticks(min(amounts), max(amounts), min(max((lines - 2) / 1.6, 2.2), 4.5), least_step)
         room = _HEADROOM + (1.3 / max(lines - 3, 2) if plot.level or plot.markers else 0)
         bottom, top = min(*amounts, ticks[0]), max(*amounts, ticks[-1]) * room
-        y_labels = {tick: y_label(tick) for tick in ticks}
+        y_labels = {tick: formats.axis(tick, plot.kind) for tick in ticks}
         if (
             frame := (style, y_labels, plot.span, plot.x_labels, plot.baseline, self.widget.size())
         ) != self._frame:

@@ -1,16 +1,13 @@
 """A panel that holds a chart."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from indicators.model.money import SCALE
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Snapshot
+from themes.formats import Formats
 from widgets.content.plot import Plot
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas, Style
@@ -25,50 +22,44 @@ class ChartHolder(View[Content], Generic[Content]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._chart: Chart | None = None
-        self._y_label: Callable[[int], str] = str
+        self._formats: Formats | None = None
         self._drawn: object = None
 
     def plot_in(self, box: Box, content: Content) -> tuple[Plot | None, Box]:
         """The plot, and its part of the panel's box."""
         raise NotImplementedError
 
-    def axis_label(self, wording: Wording) -> Callable[[int], str]:
-        return wording.formats.axis_money
-
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        super().present(snapshot, wording, style)
-        self._y_label = self.axis_label(wording)
-        self._redraw()
+    def present(self, wording: Wording, style: Style) -> None:
+        super().present(wording, style)
+        self._formats = wording.formats
 
     def tip_at(self, point: QPointF) -> str:
         under = self._under(point)
-        return under[0].tip(under[1]) if under else super().tip_at(point)
+        return "\n".join(filter(None, under[0].tip(under[1]))) if under else super().tip_at(point)
 
     def link_at(self, point: QPointF) -> Narrowing | None:
         under = self._under(point)
         return under[0].link(under[1]) if under else super().link_at(point)
 
-    def _under(self, point: QPointF) -> tuple[Plot, float] | None:
+    def _under(self, point: QPointF) -> tuple[Plot, int] | None:
         """The plot, and the place along its axis."""
         plot = self.plot_in(self.box, self.content)[0] if self.content else None
-        if plot and self._chart and self._chart.widget.geometry().contains(point.toPoint()):
-            return plot, self._chart.x_at(point - self._chart.widget.pos().toPointF())
-        return None
+        if not (plot and self._chart and self._chart.widget.geometry().contains(point.toPoint())):
+            return None
+        place = plot.place_at(self._chart.x_at(point - self._chart.widget.pos().toPointF()))
+        return None if place is None else (plot, place)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._redraw()
-
-    def _redraw(self) -> None:
-        if self.content is None or self.look is None:
+    def lay_out(self) -> None:
+        if self.content is None or self.look is None or self._formats is None:
             return
         plot, box = self.plot_in(self.box, self.content)
-        if (plot, box, self.look, self._y_label(SCALE)) == self._drawn:
+        if (drawn := (plot, box, self.look, self._formats)) == self._drawn:
             return
-        self._drawn = plot, box, self.look, self._y_label(SCALE)
+        self._drawn = drawn
         if plot:
             self._chart = self._chart or Chart(self)
             self._chart.widget.setGeometry(box.scaled(self.look.scale).toRect())
-            self._chart.draw(self.look, plot, self._y_label)
+            self._chart.draw(self.look, plot, self._formats)
         if self._chart:
             self._chart.widget.setVisible(plot is not None)
 
@@ -77,8 +68,23 @@ class ChartHolder(View[Content], Generic[Content]):
 class ChartContent:
     title: str
     plot: Plot
-    legend: Legend = ()
+    # The legend's names for those parts of the plot.
+    baseline: str = ""
+    band: str = ""
+    open: str = ""
+    lines: tuple[str, ...] = ()
     warning: str = ""
+
+    @property
+    def legend(self) -> Legend:
+        """Of the parts that are drawn."""
+        named: Legend = (
+            ("baseline", self.baseline if self.plot.baseline else ""),
+            ("band", self.band if self.plot.band or self.plot.coming_bars else ""),
+            ("open", self.open),
+            *reversed(list(enumerate(self.lines))),
+        )
+        return tuple(each for each in named if each[1])
 
 
 class ChartView(ChartHolder[ChartContent]):

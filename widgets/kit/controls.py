@@ -103,9 +103,9 @@ class Export:
 @dataclass(frozen=True)
 class Controls:
     snapshot: Callable[[], Snapshot]
-    set_query: Callable[[Query], None]
+    set_query: Callable[[Query], None] = lambda _query: None
     # None releases the pin.
-    pin: Callable[[Link | None], Refusal | None]
+    pin: Callable[[Link | None], Refusal | None] = lambda _link: None
     # Says which page is open, since some need reading of their own.
     show_page: Callable[[str], None] = lambda _page: None
     # Says which a wall will turn to next, so that it is read by then.

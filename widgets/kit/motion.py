@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot, State
+from widgets.content.wording import Wording
 
 _FRAME_MILLISECONDS = 33
 _ROLL_SECONDS = 0.35
 
 
-def view_of(snapshot: Snapshot) -> object:
+def view_of(wording: Wording) -> object:
     """Figures are one another's before and after only while this stays the same."""
-    return snapshot.period, snapshot.scope, snapshot.query.at, snapshot.is_masked
+    snapshot = wording.snapshot
+    return snapshot.period, snapshot.scope, snapshot.query.at, wording.formats
 
 
 def is_flowing(snapshot: Snapshot) -> bool:
@@ -68,9 +70,9 @@ class Roll(Motion):
         # In whole units and rounded down, so that even its rounding is never above the truth.
         return int(self._from + (self._to - self._from) * progress) // SCALE * SCALE
 
-    def move_to(self, units: int | None, snapshot: Snapshot, *, moves: bool) -> None:
-        shown, view = self.shown, view_of(snapshot)
-        may_roll = moves and view == self._view and not snapshot.status.is_marked and self._owner.isVisible()
+    def move_to(self, units: int | None, wording: Wording, *, moves: bool) -> None:
+        shown, view, status = self.shown, view_of(wording), wording.snapshot.status
+        may_roll = moves and view == self._view and not status.is_marked and self._owner.isVisible()
         if not (may_roll and shown and units and 0 < shown <= units):
             self.finish()
         elif units != self._to:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _, dotted
-from indicators.snapshot.snapshot import Snapshot, State
+from indicators.snapshot.snapshot import State
 from themes.tokens import Size
 from themes.typeface import BOLD
 from widgets.content.doubt_wording import DoubtWording
@@ -28,24 +28,25 @@ class Notice(NamedTuple):
 class NoticeStrip(View[Notice]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._is_warning, self.says_why_in_doubt, self.has_remarks = False, True, True
+        self._is_warning, self.explains_doubt, self.has_remarks = False, True, True
         self.setAccessibleName(_("Notices"))
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> Notice | None:
+    def describe(self, wording: Wording) -> Notice | None:
+        snapshot = wording.snapshot
         doubts = DoubtWording(snapshot)
-        days, said = doubts.doubts(), "" if self.says_why_in_doubt else doubts.why_marked()
+        days, said = doubts.doubts(), "" if self.explains_doubt else doubts.why_marked()
         problems = (
             (
                 *(each for each in days if each != said),
                 *doubts.stale_parts(),
-                *map(wording.free_text, snapshot.status.problems),
+                *map(wording.formats.free_text, snapshot.status.problems),
                 *doubts.restatements(),
             )
             if snapshot.figures or snapshot.sources
             else ()
         )
         # They have amounts in them.
-        remarks = snapshot.status.remarks if self.has_remarks and not snapshot.is_masked else ()
+        remarks = wording.formats.private(snapshot.status.remarks, ()) if self.has_remarks else ()
         self._is_warning = bool(problems)
         problems = problems or tuple(filter(None, [dotted(*remarks, doubts.history_age())]))
         if not problems and not snapshot.status.rejected:
@@ -64,32 +65,35 @@ class NoticeStrip(View[Notice]):
         canvas.link(line, ("day", str(content.day)) if content.day else None)
 
 
-def loading(progress: float | None = None) -> tuple[str, str, float | None]:
+# A title, advice, and how far loading has come.
+Vacancy = tuple[str, str, float | None]
+
+
+def nothing_to_show(reason: str) -> Vacancy:
+    return _("Nothing to show here"), reason, None
+
+
+def loading(progress: float | None = None) -> Vacancy:
     return _("Loading"), _("Figures appear once they are complete."), progress
 
 
-class Placeholder(View[tuple[str, str, float | None]]):
-    def __init__(self, parent: QWidget, has_panels: Callable[[], bool]) -> None:
+class Placeholder(View[Vacancy]):
+    def __init__(self, parent: QWidget, vacancy: Callable[[Wording], Vacancy | None]) -> None:
+        """`vacancy` is asked once there are figures."""
         super().__init__(parent)
-        self._has_panels = has_panels
+        self._vacancy = vacancy
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
-        status = snapshot.status
-        if snapshot.figures and self._has_panels():
-            return None
-        if snapshot.figures:
-            return (
-                _("Nothing to show here"),
-                _("This source has no figures for the panels of this page."),
-                None,
-            )
+    def describe(self, wording: Wording) -> Vacancy | None:
+        status = wording.snapshot.status
+        if wording.figures:
+            return self._vacancy(wording)
         if status.problems:
             return _("No figures yet"), "\n\n".join([*status.problems, _("Salesdeck keeps trying.")]), None
         assert status.state is State.LOADING
         progress = None if status.progress is None else round(status.progress, 2)
         return loading(progress)
 
-    def draw(self, canvas: Canvas, box: Box, content: tuple[str, str, float | None]) -> None:
+    def draw(self, canvas: Canvas, box: Box, content: Vacancy) -> None:
         title, advice, progress = content
         theme = canvas.theme
         body = card(canvas, box).inset(box.width * 0.16, box.height * 0.27, box.width * 0.16)

@@ -18,7 +18,8 @@ from widgets.content.tables.registry import pages
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box, Style
 from widgets.kit.controls import Controls
-from widgets.kit.notices import Placeholder
+from widgets.kit.live_menu import Entry
+from widgets.kit.notices import Placeholder, Vacancy, nothing_to_show
 from widgets.kit.table_panel import TablePanel
 from widgets.kit.tiling import Split, column, row
 from widgets.kit.view import View
@@ -29,22 +30,22 @@ _LONGEST_TRAIL = 100
 
 @dataclass(frozen=True)
 class Host:
-    """What a page or a menu may ask of its window."""
+    """What a page or a menu may ask of its window. On paper, nothing comes of it."""
 
     controls: Controls
     is_wall: bool
     latest: Callable[[], Snapshot]
-    refresh: Callable[[], None]
-    # Shows a sentence for a few seconds.
-    tell: Callable[[str], None]
-    open_page: Callable[[str], None]
-    # Opens the Stores page on a search, and on one store if its number is given.
-    list_stores: Callable[[str, int | None], None]
     appearance: Callable[[], Appearance]
-    restyle: Callable[[Appearance], None]
+    refresh: Callable[[], None] = lambda: None
+    # Shows a sentence for a few seconds.
+    tell: Callable[[str], None] = lambda _text: None
+    open_page: Callable[[str], None] = lambda _page: None
+    # Opens the Stores page, with no search.
+    list_stores: Callable[[], None] = lambda: None
+    restyle: Callable[[Appearance], None] = lambda _appearance: None
     # Visitor mode came from the settings, so a visitor cannot turn it off.
-    is_visitor_locked: bool
-    open_name: Callable[[], str]
+    is_visitor_locked: bool = True
+    open_name: Callable[[], str] = str
     # The views that Back returns to, each with its page.
     trail: deque[tuple[Query, str]] = field(default_factory=lambda: deque(maxlen=_LONGEST_TRAIL))
 
@@ -56,6 +57,10 @@ class Host:
         if (store := query.scope.store) != before.scope.store:
             page = page if page == "explore" else "store" if store else "trends" if page == "store" else page
         self._show(query, page)
+
+    def choice(self, text: str, query: Query) -> Entry:
+        """A menu's way to that view, which is ticked while it is shown."""
+        return text, query == self.latest().query, partial(self.go, query)
 
     def narrow(self, narrowing: Narrowing) -> None:
         snapshot = self.latest()
@@ -87,12 +92,7 @@ class Page(QWidget):
 
     @property
     def is_restless(self) -> bool:
-        """Whether it must be presented again even though the snapshot is the same."""
-        return any(each.is_faulty for each in self.views)
-
-    @property
-    def says_why_in_doubt(self) -> bool:
-        return False
+        return any(each.is_restless for each in self.views)
 
     @property
     def tables(self) -> list[Table]:
@@ -136,9 +136,6 @@ class Page(QWidget):
         """How its lists have been narrowed down, in words."""
         return []
 
-    def come_to_rest(self) -> None:
-        """Ends any movement, so that a picture has the true figures."""
-
     @contextmanager
     def without_controls(self) -> Iterator[None]:
         """For a picture, on which nothing can be pressed."""
@@ -160,11 +157,11 @@ class Page(QWidget):
         """Whether its figures are stale or in doubt, and so are faded."""
         return False
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        faded, is_marked = replace(style, theme=style.theme.faded()), self.is_marked(snapshot)
+    def present(self, wording: Wording, style: Style) -> None:
+        faded, is_marked = replace(style, theme=style.theme.faded()), self.is_marked(wording.snapshot)
         for view in sorted(self.views, key=lambda each: isinstance(each, Placeholder)):
-            is_stale = is_marked or view.part in snapshot.status.stale_parts
-            view.attend(snapshot, wording, faded if is_stale else style)
+            is_stale = is_marked or view.part in wording.snapshot.status.stale_parts
+            view.attend(wording, faded if is_stale else style)
         box = Box(0, 0, self.width() / style.scale, self.height() / style.scale)
         others = column(*((1, each) for each in self._others))
         own = box.inset(right=0 if others.is_empty else box.width / 4)
@@ -183,13 +180,16 @@ class FiguresPage(Page):
 
     def __init__(self, parent: QWidget, host: Host, name: str) -> None:
         super().__init__(parent, host, name)
-        self.placeholder = self.add(Placeholder(self, self._has_panels), spoken=_("No figures yet"))
+        self.placeholder = self.add(Placeholder(self, self.vacancy), spoken=_("No figures yet"))
 
     def is_marked(self, snapshot: Snapshot) -> bool:
         return snapshot.status.is_marked
 
-    def _has_panels(self) -> bool:
-        return not all(each.is_empty for each in self.views if each is not self.placeholder)
+    def vacancy(self, wording: Wording) -> Vacancy | None:
+        """What to say in place of its panels, though there are figures."""
+        if all(each.is_empty for each in self.views if each is not self.placeholder):
+            return nothing_to_show(_("This source has no figures for the panels of this page."))
+        return None
 
     def tiling(self, box: Box) -> Split:
         return row((1, self.placeholder), (1, self.panels(box)))

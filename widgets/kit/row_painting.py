@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from themes.typeface import BOLD, MEDIUM, REGULAR
 from widgets.content.table import Column, Tone
 from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style
-from widgets.kit.flag_colours import flag_colours
 
 HEADING_HEIGHT = 50
 GUTTER = 22
@@ -82,7 +81,7 @@ def draw_row(
     canvas: Canvas, box: Box, columns: Placed, row: ListRow, *, is_selected: bool, has_focus: bool
 ) -> None:
     theme = canvas.theme
-    remark, tint = flag_colours(theme, row.tone) if row.tone else (theme.label, theme.accent_tint)
+    remark, tint = canvas.colours_of(row.tone) if row.tone else (theme.label, theme.accent_tint)
     is_tinted = row.tone not in (None, "warning")
     if is_tinted or is_selected:
         canvas.fill(box.inset(top=3, bottom=2), tint if is_tinted else theme.accent_tint, 10)
@@ -99,7 +98,7 @@ def draw_row(
         own = {"state": remark, "watch": theme.accent, "name": theme.figure}.get(column.key)
         weight = BOLD if is_strong else MEDIUM if column.key == "name" or (row.tone and own) else REGULAR
         colour = theme.of_change(text) if column.kind == "change" else own
-        colour = colour or (theme.figure if is_strong else theme.label)
+        colour = colour or (theme.figure if is_strong else theme.lesser_figure)
         canvas.text(cell, text, colour, weight=weight, align=_alignment(column))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.snapshot.snapshot import Snapshot
@@ -14,10 +14,9 @@ from widgets.content.table import Column, Table, Tone, spell
 from widgets.content.tables.registry import Maker
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, Box, Canvas, Style
-from widgets.kit.flag_colours import flag_colours
 from widgets.kit.row_list import RowList, Rows
 from widgets.kit.row_painting import GUTTER, HEADING_HEIGHT, INSET, ListRow, draw_headings, place_columns
-from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, page_of
+from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, leading_page
 
 _TOOLS_HEIGHT, _FOOTNOTE_HEIGHT = 88, 52
 _MOST_PAGED = 60
@@ -61,14 +60,13 @@ class TablePanel(View[ListFrame]):
         self._basis: object = None
         self._view: object = None
 
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         rows = len(self.table.keys) if self.table else 0
         return self.box.height - self._parts(self.box)[2].height + self.least_row * rows + 6
 
-    def basis(self, snapshot: Snapshot, wording: Wording) -> object:
+    def basis(self, wording: Wording) -> object:
         """The table is made again only when this changes."""
-        return snapshot
+        return wording.snapshot
 
     def arranged(self, table: Table, snapshot: Snapshot) -> Table:
         """A row with no value in the sorted column comes last."""
@@ -90,11 +88,11 @@ class TablePanel(View[ListFrame]):
         self._basis = None
         self.wants_refresh.emit()
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ListFrame | None:
-        if (basis := (self.basis(snapshot, wording), snapshot.is_masked)) == self._basis and self.content:
+    def describe(self, wording: Wording) -> ListFrame | None:
+        if (basis := (self.basis(wording), wording.formats)) == self._basis and self.content:
             return self.content
         table, self._basis = self._make(wording), basis
-        self.table = table = table and self.arranged(table, snapshot)
+        self.table = table = table and self.arranged(table, wording.snapshot)
         if table is None or not (table.keys or table.if_empty):
             return None
         columns = [each for each in table.columns if each.need]
@@ -117,27 +115,23 @@ class TablePanel(View[ListFrame]):
             table.title, table.note, table.tone, sized, table.footnote, if_empty, self.sorted_by, mark
         )
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        if (view := (snapshot.scope, snapshot.period)) != self._view:
+    def present(self, wording: Wording, style: Style) -> None:
+        if (view := (wording.snapshot.scope, wording.snapshot.period)) != self._view:
             self._view = view
             self.list.scrollToTop()
-        super().present(snapshot, wording, style)
+        super().present(wording, style)
         self.list.setAccessibleName(self.accessibleName())
-        self._lay_out()
 
     def draw(self, canvas: Canvas, box: Box, content: ListFrame) -> None:
         _, headings, rows, footnote = self._parts(box)
         title, note = (content.title, content.note) if self.tools.isHidden() else ("", "")
-        card(canvas, box, title, note, content.tone and flag_colours(canvas.theme, content.tone)[0])
+        card(canvas, box, title, note, content.tone and canvas.colours_of(content.tone)[0])
         if content.if_empty:
             middle = rows.inset(PADDING, max(rows.height / 2 - 50, 0), PADDING)
             canvas.paragraph(middle, content.if_empty, canvas.theme.label, align=CENTRE)
         else:
             draw_headings(canvas, headings, self.list.columns, content.sorted_by, content.sort_mark)
         canvas.text(footnote, content.footnote, canvas.theme.label)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         headings, point = self._parts(self.box)[1], event.position() / (self.look.scale if self.look else 1)
@@ -146,7 +140,7 @@ class TablePanel(View[ListFrame]):
             if column.heading and column.kind != "shape" and heading.scaled(1).contains(point):
                 self.sort_by(column)
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
         if self.content is None or self.look is None or self._rows is None:
             return
         scale, count, (tools, _, rows, _) = self.look.scale, len(self._rows.keys), self._parts(self.box)
@@ -162,11 +156,8 @@ class TablePanel(View[ListFrame]):
         columns = place_columns(self.content.columns, width, self.look)
         self.list.present(self._rows, columns, self.look, row_pixels)
         if self._is_wall and not self.list.hasFocus():
-            count, room = min(count, _MOST_PAGED), rect.height() // row_pixels
-            # The top of the list comes back at every other turn.
-            is_later = self.turn % 2 and count > room
-            first = page_of(count - room, room, self.turn // 2).start + room if is_later else 0
-            self.list.verticalScrollBar().setValue(first * row_pixels)
+            shown = leading_page(min(count, _MOST_PAGED), rect.height() // row_pixels, self.turn)
+            self.list.verticalScrollBar().setValue(shown.start * row_pixels)
         if columns != before:
             self.update()
 

@@ -10,21 +10,33 @@ from widgets.kit.view import View
 GAP = 18
 
 
+class Fixed(float):
+    """A length, where any other weight is a share of what is left. It gives only when nothing else can."""
+
+
 @dataclass(frozen=True)
 class Split:
     is_row: bool
-    parts: tuple[tuple[float, "Split | View[Any]"], ...]
+    # A panel with no weight is as tall as it wants to be.
+    parts: tuple["tuple[float, Split | View[Any]] | View[Any]", ...]
 
     @property
     def is_empty(self) -> bool:
-        return all(part.is_empty for _, part in self.parts)
+        return all((each[1] if isinstance(each, tuple) else each).is_empty for each in self.parts)
 
     def tiles(self, box: Box) -> Iterator[tuple[View[Any], Box]]:
-        parts = [(weight, part) for weight, part in self.parts if not part.is_empty]
+        weighed = (
+            each if isinstance(each, tuple) else (Fixed(each.wanted_height(box.width)), each)
+            for each in self.parts
+        )
+        parts = [(weight, part) for weight, part in weighed if not part.is_empty]
         room = (box.width if self.is_row else box.height) - GAP * (len(parts) - 1)
+        left = max(room - sum(each for each, _ in parts if isinstance(each, Fixed)), 1)
+        shares = sum(each for each, _ in parts if not isinstance(each, Fixed))
+        wanted = [each if isinstance(each, Fixed) else left * each / shares for each, _ in parts]
         offset = 0.0
-        for weight, part in parts:
-            length = room * weight / sum(weight for weight, _ in parts)
+        for (_, part), asked in zip(parts, wanted, strict=True):
+            length = room * asked / sum(wanted)
             own = Box(box.x + offset, box.y, length, box.height) if self.is_row else box.strip(offset, length)
             yield from part.tiles(own) if isinstance(part, Split) else [(part, own)]
             offset += length + GAP
@@ -34,7 +46,7 @@ def row(*parts: tuple[float, Split | View[Any]]) -> Split:
     return Split(True, parts)
 
 
-def column(*parts: tuple[float, Split | View[Any]]) -> Split:
+def column(*parts: tuple[float, Split | View[Any]] | View[Any]) -> Split:
     return Split(False, parts)
 
 

@@ -4,12 +4,12 @@ import logging
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QAccessible, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAccessible, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.tokens import Size
 from themes.typeface import MEDIUM
 from widgets.content.wording import Wording
@@ -30,6 +30,8 @@ class View(QWidget, Generic[Content]):
     narrowed = Signal(object)
     # Set if its figures have a feed of their own, which can go stale while the total is live.
     part: Part | None = None
+    # If so, the notices under the page need not.
+    says_why_in_doubt = False
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -49,19 +51,32 @@ class View(QWidget, Generic[Content]):
     def is_empty(self) -> bool:
         return self.content is None and not self.is_faulty
 
-    def attend(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+    @property
+    def is_restless(self) -> bool:
+        """Whether it must be presented again even though the snapshot is the same."""
+        return self.is_faulty
+
+    def wanted_height(self, width: float) -> float:
+        """For a panel that a column gives no share."""
+        raise NotImplementedError
+
+    def come_to_rest(self) -> None:
+        """Ends any movement, so that a picture has the true figures."""
+
+    def attend(self, wording: Wording, style: Style) -> None:
         """A fault stays in this panel: it says so in place of its figures, and tries again next time."""
         self.turn = style.turn
         try:
             if self.is_faulty:
                 self._recover()
-            self.present(snapshot, wording, style)
+            self.present(wording, style)
+            self.lay_out()
         except Exception:
             self.look = style
             self._fail()
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        content = self.describe(snapshot, wording)
+    def present(self, wording: Wording, style: Style) -> None:
+        content = self.describe(wording)
         is_new = (content, style) != (self.content, self.look)
         # Even when it reads the same, its exact values may have moved.
         self.content, self.look = content, style
@@ -70,12 +85,18 @@ class View(QWidget, Generic[Content]):
             if content is not None and QAccessible.isActive():
                 self.setAccessibleDescription(". ".join(each.whole for each in self.written()))
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> Content | None:
+    def describe(self, wording: Wording) -> Content | None:
         """None when there is nothing to show, so that the view gives up its room."""
         raise NotImplementedError
 
     def draw(self, canvas: Canvas, box: Box, content: Content) -> None:
         raise NotImplementedError
+
+    def lay_out(self) -> None:
+        """Places any widgets of its own, after each snapshot and each change of size."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.lay_out()
 
     def written(self) -> list[Written]:
         return transcribe(self.look, self._draw) if self.look else []
@@ -163,3 +184,9 @@ def page_of(count: int, room: int, turn: int) -> range:
     room = max(room, 1)
     stop = min((turn % max(-(-count // room), 1) + 1) * room, count)
     return range(max(stop - room, 0), stop)
+
+
+def leading_page(count: int, room: int, turn: int) -> range:
+    """The top of a list comes back at every other turn, since it is what most people look for."""
+    first = page_of(count - room, room, turn // 2).stop if turn % 2 and count > room else 0
+    return range(first, min(first + room, count))

@@ -1,7 +1,7 @@
 """Charts by day: a period against its baseline, and the last weeks against what was expected."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from indicators.figures.figures import Figures
@@ -10,108 +10,83 @@ from indicators.figures.trend import DayLine
 from indicators.language import _, dotted
 from indicators.model.measures import Measure
 from indicators.model.money import SCALE, to_decimal
-from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Snapshot
-from widgets.content.plot import Plot, Points, coarse
+from widgets.content.plot import Plot, points
 from widgets.content.wording import Wording
-from widgets.kit.chart_view import ChartContent, ChartView, Legend
+from widgets.kit.chart_view import ChartContent, ChartView
 
 _EACH_DAY_NAMED, _EACH_WEEK_NAMED = 14, 70
 
 
 class DaysPanel(ChartView):
-    def axis_label(self, wording: Wording) -> Callable[[int], str]:
-        return measure_axis(wording.figures.measured.chosen if wording.figures else None, wording)
-
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if (figures := snapshot.figures) is None or figures.headline is None or figures.period.is_one_day:
+    def describe(self, wording: Wording) -> ChartContent | None:
+        if (figures := wording.figures) is None or figures.headline is None or figures.period.is_one_day:
             return None
         lines, measure, formats = figures.trend.days, figures.measured.chosen, wording.formats
         ours, theirs = _values(figures, measure)
-        name = wording.baseline(figures.change.baseline) if figures.change else ""
 
         def spelled(units: int | None) -> str:
             if measure and units is not None:
                 return formats.measure(measure.kind, to_decimal(units))
             return _("no figures") if units is None else formats.money(units, cents=True)
 
-        def tip(x: float) -> str:
-            if not 0 <= (place := round(x)) < len(lines):
-                return ""
-            line, own = lines[place], spelled(ours[place])
-            if line.day > figures.day:
-                own = (
-                    ""
-                    if measure or not line.projected
-                    else _("about {amount}", amount=formats.rough_money(round(line.projected)))
-                )
-            paired = f"{formats.day(line.paired, year=True)}: {spelled(theirs[place])}" if line.paired else ""
-            return "\n".join(
-                filter(
-                    None, [formats.day(line.day), dotted(own, _("still coming in") * line.is_open), paired]
-                )
-            )
+        def tip(place: int) -> Iterator[str]:
+            line = lines[place]
+            yield formats.day(line.day)
+            if line.day <= figures.day:
+                yield dotted(spelled(ours[place]), _("still coming in") * line.is_open)
+            elif line.projected and not measure:
+                yield _("about {amount}", amount=formats.rough_money(round(line.projected)))
+            if line.paired:
+                yield f"{formats.day(line.paired, year=True)}: {spelled(theirs[place])}"
 
         plot = Plot(
-            (-0.7, len(lines) - 0.3),
+            range(len(lines)),
             day_labels([each.day for each in lines], wording),
-            _points(None if line.is_open else each for line, each in zip(lines, ours, strict=True)),
-            _points(each if line.is_open else None for line, each in zip(lines, ours, strict=True)),
+            points(each for each in enumerate(ours) if not lines[each[0]].is_open),
+            points(each for each in enumerate(ours) if lines[each[0]].is_open),
             0.72 if len(lines) <= _EACH_WEEK_NAMED else 1,
-            () if measure else _points(each.projected for each in lines),
-            baseline=_points(theirs),
+            () if measure else points(enumerate(each.projected for each in lines)),
+            baseline=points(enumerate(theirs)),
+            kind=measure.kind if measure else "money",
             tip=tip,
-            link=_link_to([each.day for each in lines if each.day <= figures.day]),
-            least_step=SCALE // 100 if measure and measure.kind == "share" else SCALE,
+            link=lambda place: ("day", str(day)) if (day := lines[place].day) <= figures.day else None,
         )
-        legend: Legend = (("band", _("still to come")),) if plot.coming_bars else ()
-        legend += (("baseline", name),) if plot.baseline else ()
         title = _("{measure} by day", measure=measure.title if measure else wording.basis())
-        return ChartContent(title, plot, legend)
+        return ChartContent(title, plot, wording.compared_with(), _("still to come"))
 
 
 class WeeksPanel(ChartView):
     """Whole days only. Expected is what the chain's pace implies, so the whole chain has none."""
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if (figures := snapshot.figures) is None or (recent := figures.recent) is None:
+    def describe(self, wording: Wording) -> ChartContent | None:
+        if (figures := wording.figures) is None or (recent := figures.recent) is None:
             return None
         roster, formats, shown = figures.roster, wording.formats, slice(-7 * WEEKS, None)
         days, sold = recent.days[shown], recent_sales(figures.total.days.slow, roster.scope)[:, 0].tolist()
-        has_expected = snapshot.scope.wanted and not snapshot.scope.has_channels
+        has_expected = wording.snapshot.scope.wanted and not wording.snapshot.scope.has_channels
         due = recent.against_expected(roster.is_covered)[1][shown].tolist() if has_expected else []
         shift = recent.weakness(roster.is_covered) if has_expected else None
 
-        def tip(x: float) -> str:
-            if not 0 <= (place := round(x)) < len(days) or math.isnan(sold[place]):
-                return ""
-            expected = (
-                f"{_('expected')}: {formats.rough_money(round(due[place]))}" if due and due[place] > 0 else ""
-            )
-            return "\n".join(
-                filter(None, [formats.day(days[place]), formats.money(round(sold[place])), expected])
-            )
+        def tip(place: int) -> Iterator[str]:
+            if not math.isnan(sold[place]):
+                yield from (formats.day(days[place]), formats.money(round(sold[place])))
+                if due and due[place] > 0:
+                    yield f"{_('expected')}: {formats.rough_money(round(due[place]))}"
 
         began = days.index(shift.since) - 0.5 if shift and shift.since in days else None
         plot = Plot(
-            (-0.7, len(days) - 0.3),
+            range(len(days)),
             day_labels(days, wording),
-            _points(sold),
-            baseline=_points(due),
+            points(enumerate(sold)),
+            baseline=points(enumerate(due)),
             markers=((began, _("weak since {day}", day=formats.day(shift.since))),)
             if shift and began
             else (),
             tip=tip,
-            link=_link_to(days),
+            link=lambda place: ("day", str(days[place])),
         )
-        legend: Legend = (("baseline", _("expected")),) if plot.baseline else ()
-        return ChartContent(_("The last {count} weeks", count=WEEKS), plot, legend) if plot.bars else None
-
-
-def measure_axis(measure: Measure | None, wording: Wording) -> Callable[[int], str]:
-    if measure is None or measure.kind == "money":
-        return wording.formats.axis_money
-    return lambda units: wording.formats.measure(measure.kind, to_decimal(units)).replace(".0%", "%")
+        title = _("The last {count} weeks", count=WEEKS)
+        return ChartContent(title, plot, _("expected")) if plot.bars else None
 
 
 def day_labels(days: Sequence[date], wording: Wording) -> tuple[tuple[float, str], ...]:
@@ -131,15 +106,3 @@ def _values(figures: Figures, measure: Measure | None) -> tuple[list[int | None]
         for side in zip(*(each.values for each in lines), strict=True)
     )
     return ours, theirs
-
-
-def _points(values: Iterable[float | None]) -> Points:
-    return tuple(
-        (place, coarse(each))
-        for place, each in enumerate(values)
-        if each is not None and not math.isnan(each)
-    )
-
-
-def _link_to(days: Sequence[date]) -> Callable[[float], Narrowing | None]:
-    return lambda x: ("day", str(days[round(x)])) if 0 <= round(x) < len(days) else None

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from indicators.figures.comparison import Side
+from indicators.figures.comparison import growth
 from indicators.figures.figures import Figures, Headline
 from indicators.language import _, dotted, ngettext
-from indicators.model.measures import Measure
-from indicators.snapshot.snapshot import Snapshot
+from indicators.model.measures import FIXED, Measure
+from indicators.model.money import SCALE
 from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
@@ -33,8 +33,8 @@ class Tile:
 
 
 class TilesPanel(View[tuple[Tile, ...]]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
-        if (figures := snapshot.figures) is None:
+    def describe(self, wording: Wording) -> tuple[Tile, ...] | None:
+        if (figures := wording.figures) is None:
             return None
         if figures.headline is None:
             return (Tile(wording.headline_label(), DASH, wording.no_headline()),)
@@ -93,12 +93,12 @@ class TilesPanel(View[tuple[Tile, ...]]):
 def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
     change, (caveat, is_warning) = figures.change, StatusWording(wording.snapshot).caveat()
     label, compared = wording.headline_label(), wording.compared(change)
-    if change and compared and not is_warning:
-        label = dotted(label, _("vs {baseline}", baseline=wording.baseline(change.baseline)))
+    if compared and not is_warning:
+        label = dotted(label, _("vs {baseline}", baseline=wording.compared_with()))
     return Tile(
         label,
         wording.formats.money(headline.amount),
-        compared if compared and not wording.snapshot.is_masked else wording.against(change),
+        wording.formats.private(compared, "") or wording.against(change),
         caveat if is_warning else "",
         wording.formats.change(change.ratio, 1) if change and compared else "",
     )
@@ -107,40 +107,36 @@ def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
 def _orders_and_members(figures: Figures, headline: Headline, wording: Wording) -> Iterator[Tile]:
     """Each change stands over the two figures that give it."""
     formats, change = wording.formats, figures.change
-    sides = change.sides if change and not change.reason else None
 
-    def tile(label: str, value: str, moved: str, spell: Callable[[Side], str]) -> Tile:
-        if sides is None or moved == DASH:
-            return Tile(label, value, "" if sides else wording.against(change))
-        return Tile(label, value, wording.pair(*map(spell, sides)), change=moved)
-
-    if headline.totals.orders is not None:
-        yield tile(
-            _("Orders"),
-            formats.count(headline.totals.orders),
-            formats.change(change.orders if change else None, 1),
-            lambda side: formats.count(round(side.orders or 0)),
+    def tile(name: str, label: str, value: str, spell: Callable[[float], str]) -> Tile:
+        if change is None or change.reason:
+            return Tile(label, value, wording.against(change))
+        if (sides := change.values(FIXED[name])) is None:
+            return Tile(label, value, "")
+        is_share = FIXED[name].kind == "share"
+        moved = formats.points(sides[0] - sides[1]) if is_share else formats.change(growth(*sides), 1)
+        return (
+            Tile(label, value, "")
+            if moved == DASH
+            else Tile(label, value, wording.pair(*map(spell, sides)), change=moved)
         )
+
+    if (orders := headline.totals.orders) is not None:
+        yield tile("orders", _("Orders"), formats.count(orders), lambda each: formats.count(round(each)))
     if change and (alike := change.like_for_like):
         yield Tile(
             ngettext("Like for like, {count} store", "Like for like, {count} stores", alike.stores),
             formats.change(alike.ratio, 1),
             wording.amounts(*alike.amounts),
         )
-    if headline.totals.orders is not None:
+    if orders is not None:
+        average = formats.money(headline.average_order)
         yield tile(
-            _("Average paid"),
-            formats.money(headline.average_order),
-            formats.change(change.average_order if change else None, 1),
-            lambda side: formats.money(round(side.sales / (side.orders or 1))),
+            "average_paid", _("Average paid"), average, lambda each: formats.money(round(each * SCALE))
         )
     if figures.members:
-        yield tile(
-            _("Member sales"),
-            formats.percent(figures.members.member),
-            formats.points(change.member_points if change else None),
-            lambda side: formats.percent((side.member_sales or 0) / side.sales, 2),
-        )
+        share = formats.percent(figures.members.member)
+        yield tile("member_share", _("Member sales"), share, lambda each: formats.percent(each, 2))
 
 
 def _measure(measure: Measure, figures: Figures, wording: Wording) -> Tile:

@@ -1,22 +1,21 @@
 """The desk's errands that wait on a person or a server: exporting, warming, switching and accepting."""
 
 import asyncio
-import re
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.kit.controls import Export, FleetControls, Refusal
+from widgets.kit.forms import FormDialog, ask_for_file
 from widgets.kit.page import Host
 from widgets.pages.sources.switch_dialog import SwitchDialog
 
-_FORMATS = {"Excel (*.xlsx)": "xlsx", "CSV (*.csv)": "csv", "PNG (*.png)": "png", "PDF (*.pdf)": "pdf"}
-_REVIEW_FORMATS = {"PDF (*.pdf)": "pdf", "Excel (*.xlsx)": "xlsx"}
+_FORMATS = {"Excel": "xlsx", "CSV": "csv", "PNG": "png", "PDF": "pdf"}
+_REVIEW_FORMATS = {"PDF": "pdf", "Excel": "xlsx"}
 
 
 class DeskActions:
@@ -45,23 +44,19 @@ class DeskActions:
             self._start(ask(fleet, snapshot.sources.is_warming(snapshot.status.now)))
 
     def accept_correction(self) -> None:
-        async def send(reason: str) -> None:
-            if accept := self._host.controls.accept:
-                outcome = await accept(reason)
-                self._host.tell(outcome.reason if isinstance(outcome, Refusal) else outcome)
+        if (accept := self._host.controls.accept) is None:
+            return
+        reason = QLineEdit()
 
-        dialog = QInputDialog(self._window.window())
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(_("Accept a correction"))
-        dialog.setLabelText(
-            _("Screens will show the source's present total as live.")
-            + "\n"
-            + _("Why is it right? Everyone will see this.")
-        )
-        dialog.setOkButtonText(_("Accept"))
-        dialog.setCancelButtonText(_("Cancel"))
-        dialog.textValueSelected.connect(lambda reason: self._start(send(reason)))
-        dialog.open()
+        async def send() -> Refusal | None:
+            if isinstance(outcome := await accept(reason.text()), Refusal):
+                return outcome
+            self._host.tell(outcome)
+            return None
+
+        advice = _("Screens will show the source's present total as live.")
+        advice += "\n" + _("Why is it right? Everyone will see this.")
+        FormDialog(self._window, _("Accept a correction"), {_("Reason"): reason}, send, advice).open()
 
     def export(self) -> None:
         """What is saved is what was on screen when it was asked for."""
@@ -75,17 +70,8 @@ class DeskActions:
         )
 
     def _ask_where(self, view: Export, title: str, formats: dict[str, str]) -> None:
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        dialog = QFileDialog(self._window.window(), title, folder, ";;".join(formats))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(next(iter(formats.values())))
-        dialog.selectFile(
-            re.sub(r"[^\w-]+", "-", f"{view.snapshot.business.name} {view.page} {view.snapshot.day}")
-        )
-        dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(formats[name]))
-        dialog.fileSelected.connect(lambda path: self._start(self._save(view, path)))
-        dialog.open()
+        name = f"{view.snapshot.business.name} {view.page} {view.snapshot.day}"
+        ask_for_file(self._window, title, formats, lambda path: self._start(self._save(view, path)), name)
 
     async def _save(self, view: Export, path: str) -> None:
         if save := self._host.controls.export:

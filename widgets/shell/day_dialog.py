@@ -4,15 +4,14 @@ from collections.abc import Callable
 from datetime import date
 
 from PySide6.QtCore import QDate, Qt
-from PySide6.QtWidgets import QCalendarWidget, QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCalendarWidget, QVBoxLayout, QWidget
 
 from indicators.language import _
+from widgets.kit.forms import Dialog
 
 
 def ask_for_day(parent: QWidget, shown: date, today: date, chosen: Callable[[date], None]) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(_("Show another day"))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(parent, _("Show another day"))
     calendar = QCalendarWidget(dialog)
     calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
     for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QWidget
 
 from indicators.language import _
-from indicators.snapshot.snapshot import Snapshot
 from widgets.content.tables.registry import pages
 from widgets.content.wording import Wording, period_name
 from widgets.kit.buttons import add_button, add_menu_button, elided
@@ -58,7 +57,8 @@ class DeskBar(QFrame):
         self.export.setVisible(controls.export is not None)
         self.demo.setVisible(bool(controls.demo_actions))
 
-    def present(self, snapshot: Snapshot, wording: Wording, page: str) -> None:
+    def present(self, wording: Wording, page: str) -> None:
+        snapshot = wording.snapshot
         sources, status, period = snapshot.sources, snapshot.status, snapshot.period
         self.tabs[page].setChecked(True)
         for name in self._unlisted:

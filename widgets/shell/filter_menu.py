@@ -4,20 +4,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
 from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Group, Scope
 from indicators.model.query import Query
 from widgets.content.wording import Wording, group_name, level_words
-from widgets.kit.controls import Refusal
-from widgets.kit.forms import FormDialog
+from widgets.kit.controls import DeskControls
+from widgets.kit.forms import ask_for_name
 from widgets.kit.live_menu import Entry, Submenu
 from widgets.kit.page import Host
 
 # An attribute with more values than this is no menu.
 _MOST_VALUES, _MOST_STORES = 400, 40
-_LONGEST_NAME = 60
 
 
 class FilterMenu:
@@ -33,22 +32,22 @@ class FilterMenu:
             yield Submenu(_("Channel"), self.channels)
         yield None
         if watched := snapshot.desk.watched:
-            yield self._choice(
+            yield self._host.choice(
                 _("My watch list"), replace(query, scope=Scope()).narrowed("id", *sorted(watched))
             )
         for name, scope in sorted(snapshot.desk.saved.items()):
-            yield self._choice(name, replace(query, scope=scope))
+            yield self._host.choice(name, replace(query, scope=scope))
         saved = next((name for name, scope in snapshot.desk.saved.items() if scope == query.scope), None)
         if desk and is_filtered and not self._host.is_wall:
             yield (
                 (_("Forget “{name}”", name=saved), None, partial(desk.keep_filter, saved, None))
                 if saved
-                else (_("Save this filter…"), None, self._save)
+                else (_("Save this filter…"), None, partial(self._save, desk, query.scope))
             )
         yield None
         if query.scope.wanted:
             yield Submenu(_("Side by side with"), self._others)
-        yield self._choice(_("No filter"), replace(query, scope=Scope(), beside=None))
+        yield self._host.choice(_("No filter"), replace(query, scope=Scope(), beside=None))
 
     def places(self, attribute: str) -> Iterable[Entry]:
         """A level of the hierarchy takes one value. Any other attribute takes as many as are ticked."""
@@ -74,12 +73,12 @@ class FilterMenu:
         query, choices = snapshot.query, snapshot.figures.channel_choices if snapshot.figures else ()
         for each in CHANNEL_ATTRIBUTES:
             query = query.narrowed(each)
-        yield self._choice(_("All channels"), query)
+        yield self._host.choice(_("All channels"), query)
         groups = [each for each in Group if any(own.group is each for own in choices)]
         for group in groups if len(groups) > 1 else ():
-            yield self._choice(group_name(group), query.narrowed("channel_group", group.value))
+            yield self._host.choice(group_name(group), query.narrowed("channel_group", group.value))
         for channel in sorted(choices, key=lambda each: each.name):
-            yield self._choice(channel.name, query.narrowed("channel", channel.id))
+            yield self._host.choice(channel.name, query.narrowed("channel", channel.id))
 
     def _attributes(self) -> list[str]:
         snapshot = self._host.latest()
@@ -112,7 +111,7 @@ class FilterMenu:
                 ),
             )
             values = [each.id for each in near[:_MOST_STORES]]
-        yield self._choice(_("None"), replace(query, beside=None))
+        yield self._host.choice(_("None"), replace(query, beside=None))
         for value in (each for each in values if each not in scope.wanted[attribute]):
             other = replace(query, beside=scope.elsewhere(attribute, value))
             yield wording.value_name(attribute, value), other == query, partial(self._compare, other)
@@ -121,18 +120,7 @@ class FilterMenu:
         self._host.go(query)
         self._host.open_page("store" if query.scope.store else "trends")
 
-    def _choice(self, text: str, query: Query) -> Entry:
-        return text, query == self._host.latest().query, partial(self._host.go, query)
-
-    def _save(self) -> None:
-        name, desk, scope = (
-            QLineEdit(_("My stores"), maxLength=_LONGEST_NAME),
-            self._host.controls.desk,
-            self._host.latest().scope,
+    def _save(self, desk: DeskControls, scope: Scope) -> None:
+        ask_for_name(
+            self._parent, _("Save this filter"), lambda name: desk.keep_filter(name, scope), _("My stores")
         )
-
-        async def save() -> Refusal | None:
-            text = " ".join(name.text().split())
-            return desk.keep_filter(text, scope) if desk and text else Refusal(_("Give it a name."))
-
-        FormDialog(self._parent, _("Save this filter"), {_("Name"): name}, save).open()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from indicators.language import _
 from indicators.model.business import Business
 from indicators.model.contract import RouteName
-from indicators.snapshot.snapshot import Snapshot, State
+from indicators.snapshot.snapshot import State
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.milestone_wording import countdown
@@ -50,7 +50,8 @@ class Header(View[HeaderContent]):
         self._scaled_logo: tuple[float, QImage] | None = None
         self.setAccessibleName(_("Status"))
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> HeaderContent:
+    def describe(self, wording: Wording) -> HeaderContent:
+        snapshot = wording.snapshot
         status, speed = snapshot.status, snapshot.query.speed
         replay = _("Replay at {speed:g}×", speed=speed) if speed and status.route is RouteName.FILE else ""
         clock = "" if status.route is RouteName.FILE else wording.formats.time(status.now, seconds=True)

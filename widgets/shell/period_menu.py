@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from indicators.language import _, dotted
 from indicators.model.calendar import ONE_DAY
 from indicators.model.period import CALENDAR_KINDS, PeriodKind
-from indicators.model.query import Query
 from widgets.content.wording import Wording, period_name
 from widgets.kit.controls import Refusal
 from widgets.kit.forms import FormDialog, date_field, date_of
@@ -32,13 +31,13 @@ class PeriodMenu:
         snapshot = self._host.latest()
         query, business, wording = snapshot.query, snapshot.business, Wording(snapshot)
         last = self._file_days[-1] if self._file_days else None
-        yield self._choice(
+        yield self._host.choice(
             wording.formats.day(last, year=True) if last else _("Today"), query.over("day", last)
         )
         for kind in CALENDAR_KINDS:
-            yield self._choice(period_name(kind), query.over(kind, last))
+            yield self._host.choice(period_name(kind), query.over(kind, last))
         if self._file_days and len(self._file_days) > 1:
-            yield self._choice(_("All days"), query.over("range", last, self._file_days[0]))
+            yield self._host.choice(_("All days"), query.over("range", last, self._file_days[0]))
         for campaign in (each for each in business.campaigns if each.first_day <= self._today):
             end = campaign.last_day if campaign.last_day < self._today else None
             days = wording.formats.days(campaign.first_day, campaign.last_day)
@@ -47,7 +46,7 @@ class PeriodMenu:
                 if end
                 else _("{campaign} so far", campaign=campaign.name)
             )
-            yield self._choice(name, query.over("campaign", end or last))
+            yield self._host.choice(name, query.over("campaign", end or last))
         yield None
         yield Submenu(_("An earlier day"), self._days)
         yield Submenu(_("A finished period"), self._finished)
@@ -70,7 +69,7 @@ class PeriodMenu:
                 **{each.name: each.title for each in measures},
             }
             for key, title in titles.items():
-                yield self._choice(_("Rank by {measure}", measure=title), replace(query, measure=key))
+                yield self._host.choice(_("Rank by {measure}", measure=title), replace(query, measure=key))
         if self._host.controls.plans and not (self._host.is_wall or snapshot.is_masked):
             yield None
             yield Submenu(
@@ -85,15 +84,12 @@ class PeriodMenu:
             self._file_days[-1] if self._file_days else snapshot.business.calendar.day_of(snapshot.status.now)
         )
 
-    def _choice(self, text: str, query: Query) -> Entry:
-        return text, query == self._host.latest().query, partial(self._host.go, query)
-
     def _days(self) -> Iterable[Entry]:
         snapshot = self._host.latest()
         earlier = [self._today - number * ONE_DAY for number in range(1, _DAYS_LISTED + 1)]
         for day in earlier if self._file_days is None else self._file_days[-_FILE_DAYS_LISTED:-1][::-1]:
             text = Wording(snapshot).formats.day(day, year=self._file_days is not None)
-            yield self._choice(text, snapshot.query.over("day", day))
+            yield self._host.choice(text, snapshot.query.over("day", day))
         if not self._host.is_wall:
             yield (
                 _("Another day…"),
@@ -116,7 +112,7 @@ class PeriodMenu:
                 period = fiscal.period(kind, period.first - ONE_DAY)
                 if not self._file_days or period.last >= self._file_days[0]:
                     text = dotted(period.name, formats.days(period.first, period.last))
-                    yield self._choice(text, snapshot.query.over(kind, period.last))
+                    yield self._host.choice(text, snapshot.query.over(kind, period.last))
             yield None
 
     def _ask_for_range(self) -> None:

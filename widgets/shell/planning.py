@@ -14,11 +14,11 @@ from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.kit.controls import PlanControls, Refusal
-from widgets.kit.forms import FormDialog, date_field, date_of, plain_label
+from widgets.kit.forms import LONGEST_NAME, FormDialog, date_field, date_of, plain_label
 from widgets.kit.live_menu import Entry
 from widgets.kit.page import Host
 
-_LARGEST_TARGET, _LONGEST_NAME, _MOST_LISTED = 1e13, 60, 12
+_LARGEST_TARGET, _MOST_LISTED = 1e13, 12
 
 
 class Planning:
@@ -62,7 +62,7 @@ class Planning:
     def _ask_for_campaign(self) -> None:
         day, name, is_paired = (
             self._host.latest().day,
-            QLineEdit(maxLength=_LONGEST_NAME),
+            QLineEdit(maxLength=LONGEST_NAME),
             QCheckBox(),
         )
         first, last, paired = map(date_field, (day, day, day - ONE_YEAR))
@@ -93,7 +93,7 @@ class Planning:
         snapshot = self._host.latest()
         now = snapshot.business.calendar.wall(snapshot.status.now)
         name, day, clock = (
-            QLineEdit(maxLength=_LONGEST_NAME),
+            QLineEdit(maxLength=LONGEST_NAME),
             date_field(now.date()),
             QTimeEdit(QTime(now.hour, now.minute)),
         )

@@ -6,9 +6,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QMenu
+from PySide6.QtWidgets import QFormLayout, QLabel, QMenu
 
 from indicators.language import _
+from widgets.kit.forms import Dialog
 from widgets.kit.page import Host
 from widgets.pages.stores.page import StoresPage
 from widgets.shell.stage import Stage
@@ -102,9 +103,7 @@ def _desk_keys(stage: Stage, host: Host) -> Iterator[Shortcut]:
 
 
 def _show_sheet(stage: Stage, shortcuts: list[Shortcut]) -> None:
-    sheet = QDialog(stage)
-    sheet.setWindowTitle(_("Keyboard shortcuts"))
-    sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    sheet = Dialog(stage, _("Keyboard shortcuts"))
     form = QFormLayout(sheet, horizontalSpacing=28, verticalSpacing=8)
     form.setContentsMargins(28, 22, 28, 22)
     for keys, text, _act in shortcuts:

@@ -65,7 +65,8 @@ class Stage(QWidget):
 
     def capture(self) -> Export:
         page, top, snapshot = self.page(self._open), self.header.y(), self._host.latest()
-        page.come_to_rest()
+        for each in page.views:
+            each.come_to_rest()
         with page.without_controls():
             # The window paints the background.
             picture = self.window().grab(self.geometry().adjusted(0, top, 0, 0)).toImage()
@@ -94,9 +95,9 @@ class Stage(QWidget):
             snapshot.sources and status.now,
         )
         self.header.page, self.header.page_title = name, self.titles[name] if self._host.is_wall else ""
-        self.header.attend(snapshot, wording, style)
+        self.header.attend(wording, style)
         if self.trail and snapshot.query.speed:
-            self.trail.present(snapshot, wording)
+            self.trail.present(wording)
         if basis == self._presented and not page.is_restless:
             return
         self._presented = basis
@@ -107,23 +108,23 @@ class Stage(QWidget):
             self.setStyleSheet(stylesheet(style.theme, pixels))
         if self.bar:
             self.bar.setGeometry(0, 0, self.width(), round(desk_bar.HEIGHT * pixels))
-            self.bar.present(snapshot, wording, name)
+            self.bar.present(wording, name)
             box = box.inset(top=self.bar.height() / scale)
         if self.trail:
             self.trail.setVisible(is_wanted := self.trail.is_wanted(snapshot))
             self.trail.setGeometry(0, round(box.y * scale), self.width(), round(trail_bar.HEIGHT * pixels))
-            self.trail.present(snapshot, wording)
+            self.trail.present(wording)
             box = box.inset(top=self.trail.height() / scale * is_wanted)
-        self.notices.says_why_in_doubt = not page.says_why_in_doubt
+        self.notices.explains_doubt = not any(each.says_why_in_doubt for each in page.views)
         self.notices.has_remarks = name not in self.wall_pages
-        self.notices.attend(snapshot, wording, style)
+        self.notices.attend(wording, style)
         top, bottom = self.header.wanted_height(box.width), self.notices.wanted_height(box.width)
         self.header.setGeometry(box.strip(0, top).scaled(scale).toRect())
         self.notices.setGeometry(box.strip(box.height - bottom, bottom).scaled(scale).toRect())
         page.setGeometry(
             box.inset(top=top, bottom=MARGIN - 4 if self.notices.is_empty else bottom).scaled(scale).toRect()
         )
-        page.present(snapshot, wording, style)
+        page.present(wording, style)
         self.desk_actions.present(snapshot)
         if is_new:
             for each in self._pages.values():

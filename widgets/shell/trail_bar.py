@@ -48,7 +48,8 @@ class TrailBar(QFrame):
         query = snapshot.query
         return bool(self._host.trail) or query.scope != Scope() or query.is_rewound or query.like_for_like
 
-    def present(self, snapshot: Snapshot, wording: Wording) -> None:
+    def present(self, wording: Wording) -> None:
+        snapshot = wording.snapshot
         query, calendar = snapshot.query, snapshot.business.calendar
         self.back.setEnabled(bool(self._host.trail))
         for each in (self.play, self.scrubber, self.leave):

@@ -1,22 +1,19 @@
 """The menu that keeps Explore's views by name, and passes them on as files."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from indicators.language import _
 from indicators.model.query import Query
 from widgets.kit.controls import Refusal, ViewControls
-from widgets.kit.forms import FormDialog
+from widgets.kit.forms import ask_for_file, ask_for_name
 from widgets.kit.live_menu import Entry
 from widgets.kit.page import Host
 
-_LONGEST_NAME = 60
-_SUFFIX = "salesdeck-view"
+_FORMATS = {"Salesdeck": "salesdeck-view"}
 
 
 class ViewsMenu:
@@ -34,13 +31,17 @@ class ViewsMenu:
         if name:
             yield _("Forget “{name}”", name=name), None, partial(views.keep, name, None)
         else:
-            yield _("Save this view…"), None, partial(self._save, views)
+            keep = partial(
+                ask_for_name, self._parent, _("Save this view"), lambda name: views.keep(name, shown)
+            )
+            yield _("Save this view…"), None, keep
+        ask = partial(ask_for_file, self._parent, _("Views"), _FORMATS)
         yield (
             _("Save as a file to send…"),
             None,
-            partial(self._ask_for_file, partial(self._write, views), name or _("Explore")),
+            partial(ask, partial(self._write, views), name or _("Explore")),
         )
-        yield _("Open a view's file…"), None, partial(self._ask_for_file, partial(self._read, views))
+        yield _("Open a view's file…"), None, partial(ask, partial(self._read, views), None)
 
     def _shown(self) -> Query:
         """A view of the latest day stays on the latest day."""
@@ -54,15 +55,6 @@ class ViewsMenu:
         self._host.go(replace(query, day=min(query.day or days[-1], days[-1])) if days else query)
         self._host.open_page("explore")
 
-    def _save(self, views: ViewControls) -> None:
-        name, query = QLineEdit(maxLength=_LONGEST_NAME), self._shown()
-
-        async def save() -> Refusal | None:
-            text = " ".join(name.text().split())
-            return views.keep(text, query) if text else Refusal(_("Give it a name."))
-
-        FormDialog(self._parent, _("Save this view"), {_("Name"): name}, save).open()
-
     def _write(self, views: ViewControls, path: str) -> None:
         refusal = views.write(path, self._shown())
         self._host.tell(refusal.reason if refusal else _("Saved {path}", path=path))
@@ -70,14 +62,3 @@ class ViewsMenu:
     def _read(self, views: ViewControls, path: str) -> None:
         found = views.read(path)
         self._host.tell(found.reason) if isinstance(found, Refusal) else self._open(found)
-
-    def _ask_for_file(self, take: Callable[[str], None], new_name: str = "") -> None:
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        dialog = QFileDialog(self._parent.window(), _("Views"), folder, f"Salesdeck (*.{_SUFFIX})")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if new_name:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(_SUFFIX)
-            dialog.selectFile(re.sub(r"[^\w-]+", "-", new_name))
-        dialog.fileSelected.connect(take)
-        dialog.open()

@@ -194,11 +194,11 @@ class BoardWindow(QWidget):
             controls,
             self._is_wall,
             lambda: self.snapshot,
+            lambda: self.appearance,
             self.refresh,
             self._tell,
             self.open_page,
             self._list_stores,
-            lambda: self.appearance,
             self._restyle,
             is_visitor_locked=appearance.visitor,
             open_name=lambda: self.open_name,
@@ -218,10 +218,10 @@ class BoardWindow(QWidget):
         )
         self.restyled.emit(self.chosen)
 
-    def _list_stores(self, query: str, number: int | None) -> None:
+    def _list_stores(self) -> None:
         self.open_page("stores")
         if isinstance(page := self.page("stores"), StoresPage):
-            page.look_up(query, number)
+            page.list_all()
 
     def _tell(self, text: str) -> None:
         self._told, self._told_at = text, time.monotonic()

@@ -144,5 +144,5 @@ def tables_of(snapshot: Snapshot, page: str, on_screen: Sequence[Table] = ()) ->
     """For a file or a terminal. A list `on_screen` keeps the order and the search that it has there."""
     wording, listed = Wording(snapshot), {each.key: each for each in on_screen}
     made = filter(None, (make(wording) for panel in pages()[page].panels.values() for make in panel.tables))
-    tables = [listed.get(each.key, each) for each in made if any(own.is_exported for own in each.columns)]
-    return [each.for_visitors() for each in tables] if snapshot.is_masked else tables
+    tables = (listed.get(each.key, each) for each in made if any(own.is_exported for own in each.columns))
+    return [each.released(wording.formats) for each in tables]

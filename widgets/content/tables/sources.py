@@ -138,9 +138,9 @@ def switches(sources: Sources, wording: SourceWording) -> Table:
         {
             **vars(each),
             "moment": wording.moment(each.at),
-            "name": " · ".join(filter(None, (each.what, each.who, wording.free_text(each.reason)))),
+            "name": " · ".join(filter(None, (each.what, each.who, wording.formats.free_text(each.reason)))),
             "time": wording.timestamp(each.at),
-            "reason": wording.free_text(each.reason),
+            "reason": wording.formats.free_text(each.reason),
         }
         for each in sources.log
     ]
@@ -149,7 +149,7 @@ def switches(sources: Sources, wording: SourceWording) -> Table:
 
 @_of_sources
 def rejected(sources: Sources, wording: SourceWording) -> Table:
-    rows = [{"name": wording.free_text(each)} for each in sources.samples]
+    rows = [{"name": wording.formats.free_text(each)} for each in sources.samples]
     return Table.of("rejected", _("Rejected records"), [_shown("name", "")], rows)
 
 

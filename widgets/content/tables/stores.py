@@ -6,7 +6,9 @@ import numpy as np
 
 from indicators.anomalies.findings import Standing
 from indicators.figures.areas import Area, areas
-from indicators.figures.progress import known
+from indicators.figures.comparison import like_for_like
+from indicators.figures.figures import Figures
+from indicators.figures.progress import known, progress
 from indicators.figures.ranking import Stores
 from indicators.language import _, dotted
 from indicators.model.money import SCALE
@@ -200,8 +202,9 @@ def by_area(wording: Wording) -> Table | None:
         return None
     snapshot, words, chosen = wording.snapshot, level_words(wording.snapshot.level), stores.measured.chosen
     found = {each.name or "": each for each in areas(figures, stores, snapshot.desk, snapshot.level)}
-    best = max([1, *(each.amount for each in found.values())])
-    has_pace = any(each.target and each.target.pace is not None for each in found.values())
+    summary, cells = figures.by(snapshot.level), [each.cell for each in found.values()]
+    best = max([1, *summary.sales.amounts[cells].tolist()])
+    has_pace = any((own := progress(summary, each)) and own.pace is not None for each in cells)
     calls = "▼ " + _("{count} to call", count=88)
     columns = [
         Column("rank", _("Rank"), "count"),
@@ -222,35 +225,41 @@ def by_area(wording: Wording) -> Table | None:
         _shown("state", _("State"), need=7, widest=(calls,)),
         _exported("reason", _("Reason")),
     ]
-    is_compared = figures.change and any(each.like_for_like for each in found.values())
+    is_compared = figures.change and np.isfinite(summary.like_for_like[cells]).any()
     footnote = (
-        _("Like for like is against {baseline}", baseline=wording.baseline(figures.change.baseline))
-        if figures.change and is_compared
-        else ""
+        _("Like for like is against {baseline}", baseline=wording.compared_with()) if is_compared else ""
     )
     return Table(
         "areas",
         words.plural,
         columns,
         list(found),
-        lambda name: _area_row(found[name], best, wording),
+        lambda name: _area_row(found[name], best, figures, wording),
         note=dotted(*wording.places()),
         footnote=wording.gap(stores.gap) or footnote,
     )
 
 
-def _area_row(area: Area, best: int, wording: Wording) -> Row:
-    formats, level, target, alike = wording.formats, wording.snapshot.level, area.target, area.like_for_like
+def _area_row(area: Area, best: int, figures: Figures, wording: Wording) -> Row:
+    formats, level, cell = wording.formats, wording.snapshot.level, area.cell
+    summary = figures.by(level)
+    amount, target, alike = (
+        summary.sales.amounts.item(cell),
+        progress(summary, cell),
+        like_for_like(summary, cell),
+    )
     state = "▼ " + _("{count} to call", count=formats.count(area.to_call)) if area.to_call else ""
     if area.incident:
         state = f"{INCIDENT_MARK} " + (_("Down") if area.incident.kind == "down" else _("Low"))
 
     return {
         **vars(area),
-        **measure_cells(list(area.measures), area.measures.get),
+        **measure_cells(figures.measured.shown, lambda each: summary.sales.value(each).at(cell)),
         "rank": area.rank or None,
         "name": area.name or level_words(level).lacking,
-        "bar": round(area.amount / best, 3),
+        "bar": round(amount / best, 3),
+        "amount": amount,
+        "change": known(summary.change[cell]),
         "ratio": alike and alike.ratio,
         "alike": alike and alike.stores,
         "target": target and target.target,

@@ -7,14 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from indicators.figures.areas import areas
 from indicators.figures.figures import Figures
+from indicators.figures.progress import known
 from indicators.figures.recent import WEEKS, recent_sales, weekly
 from indicators.language import _, dotted
 from widgets.content.table import Column, Row, Table, measure_cells, measure_column
 from widgets.content.tables import sales
+from widgets.content.tables.stores import by_area
 from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
-from widgets.content.wording import Wording, level_words
+from widgets.content.wording import Wording
 
 
 def days(wording: Wording) -> Table | None:
@@ -73,8 +74,7 @@ def places(wording: Wording) -> Table | None:
         return None
     level, chosen = wording.snapshot.level, [stores.measured.chosen] if stores.measured.chosen else []
     columns = [*_columns(wording), *map(measure_column, chosen)]
-    found = {each.name: each for each in areas(figures, stores, wording.snapshot.desk, level)}
-    if len(found) < 2:
+    if (areas := by_area(wording)) is None or len(areas.keys) < 2:
         return Table(
             "places",
             _("Stores"),
@@ -86,16 +86,11 @@ def places(wording: Wording) -> Table | None:
             },
         )
 
-    def row(name: str | None) -> Row:
-        return {
-            **vars(found[name]),
-            **measure_cells(chosen, found[name].measures.get),
-            "name": name or level_words(level).lacking,
-            "weeks": _weeks(figures, found[name].cell, level),
-            "narrow": name and (level, name),
-        }
+    def row(name: str) -> Row:
+        own = areas.row(name)
+        return {**own, "weeks": _weeks(figures, own["cell"], level), "tone": None}
 
-    return Table("places", level_words(level).plural, columns, list(found), row)
+    return Table("places", areas.title, columns, areas.keys, row)
 
 
 def channels_and_brands(wording: Wording) -> Table | None:
@@ -220,12 +215,12 @@ def _columns(wording: Wording) -> list[Column]:
 
 def _store(number: int, figures: Figures) -> Row:
     assert figures.stores is not None
-    store, change = figures.stores.roster[number], float(figures.stores.change[number])
+    store = figures.stores.roster[number]
     return {
         "name": store.name,
         "weeks": _weeks(figures, number, "id"),
         "amount": int(figures.stores.amount[number]),
-        "change": None if np.isnan(change) else change,
+        "change": known(figures.stores.change[number]),
         "narrow": ("id", store.id),
     }
 

@@ -1,15 +1,13 @@
 """The line above a page of details."""
 
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.language import _, dotted
-from indicators.snapshot.snapshot import Snapshot
 from themes.typeface import MEDIUM, REGULAR
 from widgets.content.detail_wording import age_of, basis_of, is_marked
 from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button
-from widgets.kit.canvas import Box, Canvas, Style
+from widgets.kit.canvas import Box, Canvas
 from widgets.kit.page import Host
 from widgets.kit.view import View
 
@@ -28,8 +26,7 @@ class AgeLine(View[tuple[str, bool]]):
         self._has_tools = not host.is_wall and self._controls is not None
         self.tools.setVisible(self._has_tools)
 
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         is_long = (
             self.content
             and self.look
@@ -43,7 +40,8 @@ class AgeLine(View[tuple[str, bool]]):
         assert parent is not None
         return (parent.width() - self._has_tools * (self.tools.sizeHint().width() + 16)) / scale - 8
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, bool] | None:
+    def describe(self, wording: Wording) -> tuple[str, bool] | None:
+        snapshot = wording.snapshot
         if (answer := snapshot.details.get(self._page)) is None or snapshot.figures is None:
             return None
         self._is_reading = answer.is_reading
@@ -63,14 +61,7 @@ class AgeLine(View[tuple[str, bool]]):
         else:
             canvas.text(own, text, colour, weight=MEDIUM if is_warning else REGULAR)
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        super().present(snapshot, wording, style)
-        self._place_tools()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_tools()
-
-    def _place_tools(self) -> None:
+    def lay_out(self) -> None:
         width = self.tools.sizeHint().width()
         self.tools.setGeometry(self.width() - width, 0, width, self.height())
 

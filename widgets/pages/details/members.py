@@ -1,11 +1,8 @@
 """The Members page."""
 
-from collections.abc import Callable
-
 from indicators.details.members import Members
 from indicators.language import _
 from indicators.model.money import SCALE
-from indicators.snapshot.snapshot import Snapshot
 from widgets.content.plot import Plot
 from widgets.content.wording import Wording
 from widgets.kit.buttons import add_button
@@ -19,10 +16,14 @@ from widgets.pages.tiles import Tile, TilesPanel
 
 
 class _Tiles(TilesPanel):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
-        if (members := snapshot.detail(Members)) is None:
+    def describe(self, wording: Wording) -> tuple[Tile, ...] | None:
+        if (members := wording.snapshot.detail(Members)) is None:
             return None
-        buyers, formats, day = members.buyers, wording.formats, wording.formats.day_of_month(snapshot.day)
+        buyers, formats, day = (
+            members.buyers,
+            wording.formats,
+            wording.formats.day_of_month(wording.snapshot.day),
+        )
         return (
             Tile(_("Buyers"), formats.count(buyers.count), _("members, each counted once")),
             Tile(
@@ -37,31 +38,23 @@ class _Tiles(TilesPanel):
 
 
 class _DailyPanel(ChartView):
-    def axis_label(self, wording: Wording) -> Callable[[int], str]:
-        return lambda units: wording.formats.count(round(units / SCALE)) if not units % SCALE else ""
-
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        members = snapshot.detail(Members)
+    def describe(self, wording: Wording) -> ChartContent | None:
+        members = wording.snapshot.detail(Members)
         if members is None or len(members.daily) < 2:
             return None
         daily, formats = members.daily, wording.formats
         bars = tuple((place, count * SCALE) for place, (_day, count) in enumerate(daily))
-        whole = len(bars) - snapshot.details["members"].ask.is_open
+        whole = len(bars) - wording.snapshot.details["members"].ask.is_open
 
-        def tip(x: float) -> str:
-            return (
-                f"{formats.day(daily[round(x)][0])}\n{formats.count(daily[round(x)][1])}"
-                if 0 <= round(x) < len(daily)
-                else ""
-            )
+        def tip(place: int) -> tuple[str, str]:
+            return formats.day(daily[place][0]), formats.count(daily[place][1])
 
         labels = tuple(
             (place, formats.day_of_month(daily[place][0]))
             for place in range(len(daily) // 8, len(daily), max(len(daily) // 4, 1))
         )
-        return ChartContent(
-            _("Buyers by day"), Plot((-0.7, len(daily) - 0.3), labels, bars[:whole], bars[whole:], tip=tip)
-        )
+        plot = Plot(range(len(daily)), labels, bars[:whole], bars[whole:], kind="count", tip=tip)
+        return ChartContent(_("Buyers by day"), plot)
 
 
 class MembersPage(DetailPage):

@@ -1,48 +1,26 @@
 """What the pages of details have in common."""
 
-from collections.abc import Callable
-
-from PySide6.QtWidgets import QWidget
-
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.detail_wording import is_marked
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box
-from widgets.kit.notices import Placeholder, loading
-from widgets.kit.page import Page
+from widgets.kit.notices import Vacancy, loading, nothing_to_show
+from widgets.kit.page import FiguresPage
 from widgets.kit.table_panel import TablePanel
-from widgets.kit.tiling import GAP, Split, column, row
+from widgets.kit.tiling import Split, column
 from widgets.pages.details.age_line import AgeLine
 from widgets.pages.tiles import TilesPanel
 
 
-class _Waiting(Placeholder):
-    def __init__(self, parent: QWidget, has_panels: Callable[[], bool], page: str) -> None:
-        super().__init__(parent, has_panels)
-        self._page = page
-
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
-        answer = snapshot.details.get(self._page)
-        if snapshot.figures is None or (answer and answer.result and self._has_panels()):
-            return super().describe(snapshot, wording)
-        if answer and answer.problem and not answer.result:
-            advice = f"{answer.problem}\n\n" + _("The other pages are not affected.")
-            return _("Nothing to show here"), advice, None
-        if answer is None or answer.is_reading:
-            return loading()
-        return _("Nothing to list"), _("There are no rows for this period and filter."), None
-
-
 class DetailList(TablePanel):
-    def basis(self, snapshot: Snapshot, wording: Wording) -> object:
-        return bool(snapshot.figures), [each.result for each in snapshot.details.values()]
+    def basis(self, wording: Wording) -> object:
+        return bool(wording.figures), [each.result for each in wording.snapshot.details.values()]
 
 
-class DetailPage(Page):
+class DetailPage(FiguresPage):
     def build(self) -> None:
         self.age = self.add(AgeLine(self, self.name, self.host), spoken=_("Age of these figures"))
-        self.placeholder = self.add(_Waiting(self, self._has_lists, self.name), spoken=_("No figures yet"))
         self.tiles: TilesPanel | None = None
 
     def add_lists(self, *names: str) -> list[TablePanel]:
@@ -52,20 +30,17 @@ class DetailPage(Page):
         answer = snapshot.details.get(self.name)
         return answer is not None and is_marked(answer, snapshot)
 
-    def tiling(self, box: Box) -> Split:
-        top = self.age.wanted_height
-        tiles = (
-            [(self.tiles.wanted_height(box.width), self.tiles)] if self.tiles and self.tiles.content else []
-        )
-        body = box.inset(top=top + GAP + sum(height + GAP for height, _view in tiles))
-        return column(
-            (top, self.age), *tiles, (body.height, row((1, self.placeholder), (1, self.panels(body))))
-        )
-
-    def panels(self, box: Box) -> Split:
-        raise NotImplementedError
-
-    def _has_lists(self) -> bool:
-        """A wall that has only the tiles needs none."""
+    def vacancy(self, wording: Wording) -> Vacancy | None:
+        """A wall that has only the tiles needs no lists."""
+        answer = wording.snapshot.details.get(self.name)
         lists = [each for each in self.views if each not in (self.placeholder, self.age, self.tiles)]
-        return not lists or not all(each.is_empty for each in lists)
+        if answer and answer.result and not (lists and all(each.is_empty for each in lists)):
+            return None
+        if answer and answer.problem and not answer.result:
+            return nothing_to_show(f"{answer.problem}\n\n" + _("The other pages are not affected."))
+        if answer is None or answer.is_reading:
+            return loading()
+        return _("Nothing to list"), _("There are no rows for this period and filter."), None
+
+    def tiling(self, box: Box) -> Split:
+        return column(self.age, *filter(None, [self.tiles]), (1, super().tiling(box)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from indicators.details.members import RETENTION_DAYS, Cohort, Members
 from indicators.language import _
-from indicators.snapshot.snapshot import Snapshot
 from themes.colours import mix
 from themes.formats import Formats
 from themes.typeface import MEDIUM
@@ -33,8 +32,8 @@ class RetentionContent:
 
 
 class RetentionPanel(View[RetentionContent]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> RetentionContent | None:
-        members = snapshot.detail(Members)
+    def describe(self, wording: Wording) -> RetentionContent | None:
+        members = wording.snapshot.detail(Members)
         return RetentionContent(members.cohorts, wording.formats) if members and members.cohorts else None
 
     def draw(self, canvas: Canvas, box: Box, content: RetentionContent) -> None:

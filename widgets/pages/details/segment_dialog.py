@@ -1,14 +1,11 @@
 """Defines a segment of members, counts it, saves it, and exports its ids."""
 
-import asyncio
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
@@ -21,21 +18,18 @@ from indicators.details.members import MemberProfile, Members, Segment
 from indicators.language import _, dotted, ngettext
 from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot
-from themes.formats import Formats
+from themes.visitors import formats_of
 from widgets.kit.buttons import add_button
 from widgets.kit.controls import Refusal, SegmentControls
-from widgets.kit.forms import chooser, plain_label
+from widgets.kit.forms import Dialog, ask_for_file, chooser, plain_label
 
 _ANY = -1
 
 
-class SegmentDialog(QDialog):
+class SegmentDialog(Dialog):
     def __init__(self, parent: QWidget, controls: SegmentControls, snapshot: Snapshot) -> None:
-        super().__init__(parent)
-        self._controls, self._snapshot, self._formats = controls, snapshot, Formats(snapshot.business)
-        self._task: asyncio.Future[None] | None = None
-        self.setWindowTitle(_("Segments"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Segments"))
+        self._controls, self._snapshot, self._formats = controls, snapshot, formats_of(snapshot)
         figures, members = snapshot.figures, snapshot.detail(Members)
         self.saved = chooser(_("Saved segments"))
         self.name = QLineEdit(placeholderText=_("A name, to save it"), maxLength=80)
@@ -74,10 +68,6 @@ class SegmentDialog(QDialog):
         given["least_spend"] = given["least_spend"] and given["least_spend"] * SCALE
         return Segment(**given, **{name: box.currentData() for name, box in self.choices.items()})
 
-    def done(self, result: int) -> None:
-        self._stop()
-        super().done(result)
-
     def _lay_out(self) -> None:
         layout = QVBoxLayout(self)
         form = QFormLayout(horizontalSpacing=24)
@@ -103,8 +93,10 @@ class SegmentDialog(QDialog):
         self.count.setObjectName("confirm")
         self.count.setDefault(True)
         dismiss.clicked.connect(self.reject)
-        self.count.clicked.connect(lambda: self._changed() if self._task else self._start(self._count()))
-        self.export.clicked.connect(self._ask_where)
+        self.count.clicked.connect(lambda: self._changed() if self.job else self.start(self._count()))
+        self.export.clicked.connect(
+            lambda: ask_for_file(self, _("Export ids…"), {"CSV": "csv"}, self.export_to, "")
+        )
         self.save.clicked.connect(lambda: self._keep(self.segment))
         self.forget.clicked.connect(lambda: self._keep(None))
         self.saved.activated.connect(self._recall)
@@ -143,25 +135,22 @@ class SegmentDialog(QDialog):
 
     def _changed(self) -> None:
         """A count never stays beside conditions that it was not made for."""
-        self._stop()
+        self.stop()
         self.total.clear()
         self.profile.clear()
 
-    def _stop(self) -> None:
-        if self._task:
-            self._task.cancel()
-        self._task = None
+    def stop(self) -> None:
+        super().stop()
         self.count.setText(_("Count"))
 
-    def _start(self, job: Coroutine[Any, Any, None]) -> None:
-        self._stop()
+    def start(self, job: Coroutine[Any, Any, None]) -> None:
+        super().start(job)
         self.profile.setText(_("Reading…"))
         self.count.setText(_("Cancel"))
-        self._task = asyncio.ensure_future(job)
 
     def _finish(self, text: str) -> None:
-        self._task = None
-        self._stop()
+        self.job = None
+        self.stop()
         self.profile.setText(text)
 
     async def _count(self) -> None:
@@ -190,15 +179,6 @@ class SegmentDialog(QDialog):
             [dotted(_("{amount} each", amount=formats.money(buyers.spend)), orders), dotted(*tiers[:8])]
         )
 
-    def _ask_where(self) -> None:
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        dialog = QFileDialog(self, _("Export ids…"), folder, "CSV (*.csv)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.fileSelected.connect(self.export_to)
-        dialog.open()
-
     def export_to(self, path: str) -> None:
         async def export() -> None:
             count = await self._controls.export(self._snapshot, self.segment, path)
@@ -208,7 +188,7 @@ class SegmentDialog(QDialog):
                 else ngettext("Saved {count} id in {path}", "Saved {count} ids in {path}", count, path=path)
             )
 
-        self._start(export())
+        self.start(export())
 
 
 def _choice(name: str, options: Iterable[tuple[str, str]]) -> QComboBox:

@@ -2,7 +2,6 @@
 
 from indicators.details.stock import IDLE_DAYS, Stock
 from indicators.language import _, ngettext
-from indicators.snapshot.snapshot import Snapshot
 from themes.formats import DASH
 from widgets.content.table import spell
 from widgets.content.wording import Wording
@@ -13,9 +12,9 @@ from widgets.pages.tiles import Tile, TilesPanel
 
 
 class _Tiles(TilesPanel):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Tile, ...] | None:
+    def describe(self, wording: Wording) -> tuple[Tile, ...] | None:
         formats = wording.formats
-        if (stock := snapshot.detail(Stock)) is None:
+        if (stock := wording.snapshot.detail(Stock)) is None:
             return None
         until = _("before the campaign ends") if stock.horizon.campaign else _("within a week")
         is_known = stock.at_risk is not None

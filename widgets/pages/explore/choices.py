@@ -1,16 +1,15 @@
 """The line of controls that says what Explore shows, and the ready-made questions under it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from indicators.figures.answerable import dimensions_of, lacked_by
 from indicators.language import _
 from indicators.model.query import MOST_LEVELS, Layout, Query
-from indicators.snapshot.snapshot import Snapshot
 from widgets.content.explore_wording import dimension_name, questions, time_label
 from widgets.content.wording import Wording
 from widgets.kit.buttons import literal
@@ -30,10 +29,8 @@ class _Item:
     text: str
     look: str = ""
     is_on: bool | None = None
-
-
-Action = Callable[[], object] | None
-Items = list[tuple[_Item, Action, Callable[[], Iterable[Entry]] | None]]
+    act: Callable[[], object] | None = field(default=None, compare=False)
+    entries: Callable[[], Iterable[Entry]] | None = field(default=None, compare=False)
 
 
 class _Strip(View[tuple[_Item, ...]]):
@@ -43,28 +40,23 @@ class _Strip(View[tuple[_Item, ...]]):
 
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent)
-        self.host, self._items = host, Items()
+        self.host = host
         self.buttons: dict[int, QPushButton] = {}
 
-    def items(self, snapshot: Snapshot, wording: Wording) -> Items:
+    def items(self, wording: Wording) -> list[_Item]:
         raise NotImplementedError
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[_Item, ...] | None:
-        self._items = self.items(snapshot, wording) if snapshot.figures else self._items
-        return tuple(each for each, _act, _entries in self._items) or None
+    def describe(self, wording: Wording) -> tuple[_Item, ...] | None:
+        return tuple(self.items(wording)) or None if wording.figures else self.content
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+    def present(self, wording: Wording, style: Style) -> None:
         before = self.content
-        super().present(snapshot, wording, style)
+        super().present(wording, style)
         if self.content != before:
             self._make_buttons()
-        self._place()
 
     def wanted_height(self, width: float) -> float:
         return max((each.bottom for each in self._boxes(width)), default=0) + _MARGIN * self.has_card
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place()
 
     def draw(self, canvas: Canvas, box: Box, content: tuple[_Item, ...]) -> None:
         if self.has_card:
@@ -79,14 +71,14 @@ class _Strip(View[tuple[_Item, ...]]):
             each.hide()
             each.deleteLater()
         self.buttons = {}
-        for place, (item, act, entries) in enumerate(self._items):
-            if act or entries:
+        for place, item in enumerate(self.content or ()):
+            if item.act or item.entries:
                 button = self.buttons[place] = QPushButton(literal(item.text), self)
                 button.setObjectName(item.look)
                 button.setCheckable(item.is_on is not None)
                 button.setChecked(bool(item.is_on))
                 button.setFocusPolicy(button.focusPolicy().TabFocus)
-                if entries:
+                if item.entries:
                     button.setMenu(live_menu(button, item.text, partial(self._entries, place)))
                 else:
                     button.clicked.connect(partial(self._press, place))
@@ -95,13 +87,12 @@ class _Strip(View[tuple[_Item, ...]]):
             self.buttons[focus].setFocus()
 
     def _entries(self, place: int) -> Iterable[Entry]:
-        entries = self._items[place][2]
+        entries = self.content and self.content[place].entries
         return entries() if entries else ()
 
     def _press(self, place: int) -> None:
-        if (is_on := self._items[place][0].is_on) is not None:
-            self.buttons[place].setChecked(is_on)
-        if act := self._items[place][1]:
+        if self.content and (act := self.content[place].act):
+            self.buttons[place].setChecked(bool(self.content[place].is_on))
             act()
 
     def _boxes(self, width: float) -> list[Box]:
@@ -122,85 +113,62 @@ class _Strip(View[tuple[_Item, ...]]):
             x += own + _GAP
         return boxes
 
-    def _place(self) -> None:
+    def lay_out(self) -> None:
         for place, box in enumerate(self._boxes(self.box.width)):
             if self.look and place in self.buttons:
                 self.buttons[place].setGeometry(box.scaled(self.look.scale).toRect())
 
 
 class Questions(_Strip):
-    def items(self, snapshot: Snapshot, wording: Wording) -> Items:
+    def items(self, wording: Wording) -> list[_Item]:
         found = questions(wording, has_products="products" not in self.host.controls.lacking)
-        asks: Items = [
-            (_Item(name, "crumb"), partial(self.host.go, each), None) for name, each in found.items()
-        ]
-        return [(_Item(_("Start from")), None, None), *asks] if asks else []
+        asks = [_Item(name, "crumb", act=partial(self.host.go, each)) for name, each in found.items()]
+        return [_Item(_("Start from")), *asks] if asks else []
 
 
 class Choices(_Strip):
     has_card = True
 
-    def items(self, snapshot: Snapshot, wording: Wording) -> Items:
-        query, layout, known = self._query, self._query.layout, snapshot.business.measures.by_name
-        change = snapshot.figures.change if snapshot.figures else None
-        against = (
-            _("target")
-            if query.baseline == "target"
-            else wording.baseline(change.baseline)
-            if change
-            else _("None")
-        )
-
-        def word(text: str) -> Items:
-            return [(_Item(text), None, None)]
+    def items(self, wording: Wording) -> list[_Item]:
+        query, layout, known = self._query, self._query.layout, wording.snapshot.business.measures.by_name
+        against = _("target") if query.baseline == "target" else wording.compared_with() or _("None")
 
         def menus(
             texts: Sequence[str], entries: Callable[[int], Iterable[Entry]], *, has_more: bool
-        ) -> Items:
+        ) -> list[_Item]:
             items = [*(_Item(f"{each}  ▾", "chip") for each in texts), *[_Item("+")] * has_more]
-            return [(each, None, partial(entries, place)) for place, each in enumerate(items)]
+            return [replace(each, entries=partial(entries, place)) for place, each in enumerate(items)]
 
-        def switch(text: str, is_on: bool, other: Query) -> Items:
-            return [(_Item(text, is_on=is_on), partial(self.host.go, other), None)]
+        def laid(**changes: Any) -> Callable[[], None]:
+            return partial(self.host.go, replace(query, layout=replace(layout, **changes)))
 
-        def laid(**changes: object) -> Query:
-            return replace(query, layout=replace(layout, **changes))  # type: ignore[arg-type]
-
+        measures = [known[each].title if each in known else each for each in layout.measures]
+        across = [dimension_name(layout.across)] if layout.across else []
+        alike = partial(self.host.go, replace(query, like_for_like=not query.like_for_like))
         top = _("Top {count}", count=layout.top) if layout.top else _("All rows")
-        lifts: Items = [
-            (
-                _Item(f"{time_label(*each)}  ×", "chip"),
-                partial(self.host.go, laid(times=tuple(own for own in layout.times if own != each))),
-                None,
-            )
-            for each in layout.times
-        ]
         return [
-            *word(_("Show")),
-            *menus(
-                [known[each].title if each in known else each for each in layout.measures],
-                self._measures,
-                has_more=True,
-            ),
-            *word(_("by")),
+            _Item(_("Show")),
+            *menus(measures, self._measures, has_more=True),
+            _Item(_("by")),
             *menus(list(map(dimension_name, layout.by)), self._rows, has_more=len(layout.by) < MOST_LEVELS),
-            *word(_("across")),
-            *menus(
-                [dimension_name(layout.across)] if layout.across else [],
-                lambda _place: self._across(),
-                has_more=not layout.across,
+            _Item(_("across")),
+            *menus(across, lambda _place: self._across(), has_more=not across),
+            _Item(_("against")),
+            _Item(f"{against[:1].upper()}{against[1:]}  ▾", "chip", entries=self._baselines),
+            *(
+                _Item(
+                    f"{time_label(*each)}  ×",
+                    "chip",
+                    act=laid(times=tuple(own for own in layout.times if own != each)),
+                )
+                for each in layout.times
             ),
-            *word(_("against")),
-            *menus([against[:1].upper() + against[1:]], lambda _place: self._baselines(), has_more=False),
-            *lifts,
-            *word(""),
-            *switch(
-                _("Like for like"), query.like_for_like, replace(query, like_for_like=not query.like_for_like)
-            ),
-            (_Item(f"{top}  ▾"), None, self._tops),
-            *word(""),
-            *switch(_("Table"), not layout.is_chart, laid(is_chart=False)),
-            *switch(_("Chart"), layout.is_chart, laid(is_chart=True)),
+            _Item(""),
+            _Item(_("Like for like"), is_on=query.like_for_like, act=alike),
+            _Item(f"{top}  ▾", entries=self._tops),
+            _Item(""),
+            _Item(_("Table"), is_on=not layout.is_chart, act=laid(is_chart=False)),
+            _Item(_("Chart"), is_on=layout.is_chart, act=laid(is_chart=True)),
         ]
 
     @property

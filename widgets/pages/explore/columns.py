@@ -42,10 +42,11 @@ def columns_of(pivot: Pivot, words: ExploreWording) -> list[Column]:
     for measure in pivot.measures[:1] if is_heat else pivot.measures:
         title = _("Total") if columns and measure == first else measure.title
         columns.append(Column(f"value:{measure.name}", (title, ""), measure, "value"))
-        if pivot.has_baseline and not is_heat:
-            columns += [
-                Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
-            ] * (measure == first)
+        if pivot.has_baseline and not (is_heat and crossed):
+            if measure == first and not is_heat:
+                columns.append(
+                    Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
+                )
             if measure == first or not (measure.is_of_stores or pivot.query.baseline == "target"):
                 columns.append(Column(f"change:{measure.name}", (_("Change"), ""), measure, "change"))
     return columns
@@ -55,7 +56,8 @@ def cell_texts(column: Column, figure: Figure, words: ExploreWording) -> tuple[s
     """Its value and its change."""
     if column.shows == "change":
         return "", words.change(column.measure, figure)
-    value = words.value(column.measure, figure.baseline if column.shows == "baseline" else figure.value)
+    shown = figure.baseline if column.shows == "baseline" else figure.value
+    value = words.listed(column.measure, shown, is_crossed=column.place is not None)
     if column.shows == "heat" and column.measure.kind == "money" and figure.value is not None:
         return words.brief(figure.value), ""
     if column.shows != "both" or figure.baseline is None:
@@ -70,18 +72,8 @@ def sized(
 
     def width(column: Column) -> float:
         figures = (pivot.figure(each, column.measure, column.place) for each in rows)
-        texts = {
-            as_zeros(
-                "".join(
-                    cell_texts(
-                        replace(column, shows="value") if column.shows == "both" else column,
-                        each,
-                        words,
-                    )
-                )
-            )
-            for each in figures
-        }
+        plain = replace(column, shows="value") if column.shows == "both" else column
+        texts = {as_zeros("".join(cell_texts(plain, each, words))) for each in figures}
         widest = max(style.measure(each, weight=BOLD) for each in texts) + (style.measure("▼ 000%") + 10) * (
             column.shows == "both"
         )

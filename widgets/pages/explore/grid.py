@@ -1,27 +1,30 @@
-"""Explore's table: rows that unfold, across columns that scroll, shaded by change or as a heat map."""
+"""Explore's table: rows that unfold, across columns that scroll, shaded, as a heat map or with bars."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from indicators.figures.pivot import TOTAL, Pivot, Row
+from indicators.figures.pivot import TOTAL, Figure, Pivot, Row
 from indicators.language import _
-from indicators.model.query import Layout
-from indicators.snapshot.snapshot import Snapshot
 from themes.colours import legible, mix
+from themes.formats import Formats
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
-from widgets.content.explore_wording import ExploreWording, dimension_name
+from widgets.content.explore_wording import ExploreWording, dimension_name, is_rise_good
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas, Style
+from widgets.kit.chart_view import draw_legend
+from widgets.kit.page import Host
 from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, page_of
-from widgets.pages.explore.chart import chart_kind, draw_bar
+from widgets.pages.explore.chart import is_over_time
 from widgets.pages.explore.columns import GUTTER, Column, cell_texts, columns_of, sized
 
-_ROW, _TALLEST_ROW, _HEADING, _FOOTNOTE, _INDENT, _BAR = 50, 76, 40, 44, 34, 16
+_ROW, _TALLEST_ROW, _HEADING, _LINE, _INDENT, _BAR = 50, 76, 40, 34, 34, 16
 _LEAST_NAME, _MOST_NAME, _MOST_SPARE, _LEAST_BARS, _LEAST_HEAT = 200, 520, 90, 300, 44
 # A change of this much has the deepest shade.
 _DEEPEST_CHANGE, _DEEPEST_SHADE, _DEEPEST_HEAT = 0.4, 0.24, 0.5
@@ -35,15 +38,15 @@ class GridContent:
     pivot: Pivot
     title: str
     footnote: str
-    # How an amount is spelled, which visitor mode changes.
-    spelling: str
+    formats: Formats
     words: ExploreWording = field(compare=False)
 
 
 class GridPanel(View[GridContent]):
-    def __init__(self, parent: QWidget, arrange: Callable[[Layout], None], *, is_wall: bool) -> None:
+    def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent)
-        self._arrange, self._is_wall = arrange, is_wall
+        # Nobody can click or scroll a wall, or a picture.
+        self._host, self._is_unattended = host, host.is_wall or not host.controls.views
         self.down, self.along = (
             QScrollBar(each, self) for each in (Qt.Orientation.Vertical, Qt.Orientation.Horizontal)
         )
@@ -60,29 +63,29 @@ class GridPanel(View[GridContent]):
         self.cursor_at = (0, -1)
         self._spots: list[tuple[Box, int | None, int]] = []
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> GridContent | None:
-        if (pivot := snapshot.detail(Pivot)) is None or chart_kind(pivot) not in (None, "heat"):
+    def describe(self, wording: Wording) -> GridContent | None:
+        if (pivot := wording.snapshot.detail(Pivot)) is None or is_over_time(pivot.layout):
             return None
         words = ExploreWording(pivot, wording)
         if words.why_empty():
             return None
-        return GridContent(pivot, words.title(), " ".join(words.remarks()), wording.formats.money(1), words)
+        return GridContent(pivot, words.title(), " ".join(words.remarks()), wording.formats, words)
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+    def present(self, wording: Wording, style: Style) -> None:
         before = self.content, self.look
-        super().present(snapshot, wording, style)
+        super().present(wording, style)
         if self.content and (self.content, self.look) != before:
             if before[0] is None or before[0].pivot.layout.dimensions != self.content.pivot.layout.dimensions:
                 levels = self.content.pivot.rows(lambda _row: True)
-                self._begins_open = (
-                    sum(1 for _each in zip(range(_UNFOLDED_UP_TO + 1), levels, strict=False))
-                    <= _UNFOLDED_UP_TO
-                )
+                self._begins_open = len(list(islice(levels, _UNFOLDED_UP_TO + 1))) <= _UNFOLDED_UP_TO
                 self._turned, self.cursor_at = set(), (0, -1)
                 self.down.setValue(0)
             self._lay_out()
-        if self._is_wall and self.content:
-            across, pages = len(self.content.pivot.columns), -(-len(self.rows) // self._room) or 1
+        if self._is_unattended and self.content:
+            across, pages = (
+                self.along.maximum() + self.along.pageStep(),
+                -(-len(self.rows) // self._room) or 1,
+            )
             self.down.setValue(page_of(len(self.rows), self._room, self.turn).start)
             self.along.setValue(page_of(across, self.along.pageStep(), self.turn // pages).start)
 
@@ -95,12 +98,12 @@ class GridPanel(View[GridContent]):
 
     def draw(self, canvas: Canvas, box: Box, content: GridContent) -> None:
         theme, body, placed = canvas.theme, self._body, self._placed()
-        hint = "" if self._is_wall else _("Click a figure to open it · Ctrl+C copies for Excel")
-        if self.along.maximum() and (count := len(content.pivot.columns)):
-            first = self.along.value() + 1
-            last = max(index for index, *_rest in placed if index < count or index == first - 1) + 1
-            hint = _("Columns {first}–{last} of {count}", first=first, last=last, count=count)
-        card(canvas, box, content.title, hint)
+        card(canvas, box, content.title, hint := self._hint(content, [index for index, *_rest in placed]))
+        if self._is_bars and content.pivot.has_baseline:
+            legend = box.inset(box.width / 3, right=PADDING + canvas.measure(hint) + 30 * bool(hint)).strip(
+                18, 40
+            )
+            draw_legend(canvas, legend, (("baseline", content.words.baseline()),))
         self._spots, height = [], self._row_height
         self._draw_headings(
             canvas, body.strip(-self._headings_height, self._headings_height), placed, content
@@ -113,20 +116,29 @@ class GridPanel(View[GridContent]):
             if own.shows == "heat"
         ]
         figures = {each: content.pivot.figure(self.rows[each], content.pivot.measures[0]) for each in shown}
+        # Bars keep their scale as the rows scroll.
+        outer = content.pivot.values(content.pivot.levels[:2][-1], content.pivot.measures[0])
+        sizes = np.array([0, *(own for each in figures.values() for own in each[:2])], np.float64)
+        sizes = np.concatenate([sizes, outer.value, outer.baseline])
+        ends = float(np.nanmin(sizes)), float(np.nanmax(sizes))
         for number, place in enumerate([*shown, len(self.rows)]):
             line, row = body.strip(number * height, height), self._row(place)
             canvas.rule(line) if row.depth else canvas.fill(line.strip(0, 3), theme.label)
             self._draw_name(canvas, Box(line.x, line.y, self._name_width, height), place, content)
-            if row.depth and (spare := line.inset(sum(placed[-1][1:]) + 2 * GUTTER)).width > _LEAST_BARS:
-                draw_bar(canvas, spare, row, figures[place], list(figures.values()))
+            spare = line.inset(sum(placed[-1][1:]) + 2 * GUTTER)
+            if row.depth and (self._is_bars or spare.width > _LEAST_BARS):
+                _draw_bar(canvas, spare, row, figures[place], ends)
+                self._spots.append((spare, place, placed[-1][0]))
             for index, start, width in placed:
                 cell = Box(line.x + start, line.y, width, height)
                 self._draw_cell(canvas, cell, row, self._columns[index], content, max(heats, default=0))
                 self._spots.append((cell, place, index))
-        for cell, *at in self._spots if self.hasFocus() else ():
-            if tuple(at) == self.cursor_at:
-                canvas.fill(cell.strip(height - 4, 4), theme.accent, 2)
-        canvas.text(box.inset(PADDING, box.height - _FOOTNOTE - 6, PADDING, 6), content.footnote, theme.label)
+        cells = {(place, index): cell for cell, place, index in self._spots}
+        if self.hasFocus() and self.cursor_at in cells:
+            canvas.fill(cells[self.cursor_at].strip(height - 4, 4), theme.accent, 2)
+        canvas.paragraph(
+            box.inset(PADDING, box.height - self._footnote_height, PADDING), content.footnote, theme.label
+        )
 
     def tip_at(self, point: QPointF) -> str:
         place, index = self._spot_at(point) or (None, -1)
@@ -184,12 +196,28 @@ class GridPanel(View[GridContent]):
         if place is None:
             key = self._columns[index].key if index >= 0 else "name"
             is_ascending = not layout.is_ascending if key == layout.sorted_by else key == "name"
-            self._arrange(replace(layout, sorted_by=key, is_ascending=is_ascending))
+            # Sorting is no step for Back to undo.
+            layout = replace(layout, sorted_by=key, is_ascending=is_ascending)
+            self._host.controls.set_query(replace(self._host.latest().query, layout=layout))
+            self._host.refresh()
         elif index < 0 and (row := self._row(place)).depth and pivot.can_open(row):
             self._turned ^= {tuple(pivot.key(row).items())}
             self._lay_out()
         elif link := pivot.link(self._row(place), self._columns[index].place if index >= 0 else None):
             self.narrowed.emit(link)
+
+    def _hint(self, content: GridContent, in_view: Sequence[int]) -> str:
+        """A wall needs none, since it turns through all its rows and columns by itself."""
+        if self._host.is_wall:
+            return ""
+        if self.along.maximum() and (count := len(content.pivot.columns)):
+            first = self.along.value() + 1
+            last = max(each for each in in_view if each < count or each == first - 1) + 1
+            return _("Columns {first}–{last} of {count}", first=first, last=last, count=count)
+        if not self._is_unattended:
+            return "" if self._is_bars else _("Click a figure to open it · Ctrl+C copies for Excel")
+        rows = content.formats.count(len(self.rows))
+        return _("the first {count} of {all}", count=self._room, all=rows) if self.down.maximum() else ""
 
     def _row(self, place: int) -> Row:
         return self.rows[place] if place < len(self.rows) else TOTAL
@@ -197,7 +225,7 @@ class GridPanel(View[GridContent]):
     def _is_open(self, row: Row) -> bool:
         assert self.content is not None
         is_turned = bool(self._turned) and tuple(self.content.pivot.key(row).items()) in self._turned
-        return is_turned != (self._begins_open or self._is_wall)
+        return is_turned != (self._begins_open or self._is_unattended)
 
     def _spot_at(self, point: QPointF) -> tuple[int | None, int] | None:
         scale = self.look.scale if self.look else 1
@@ -206,14 +234,26 @@ class GridPanel(View[GridContent]):
         )
 
     @property
+    def _is_bars(self) -> bool:
+        """A chart with no columns to cross gives all its spare room to bars."""
+        return bool(self.content and self.content.pivot.layout.is_chart and not self.content.pivot.crossed)
+
+    @property
     def _headings_height(self) -> float:
         return _HEADING * (1 + any(each.headings[1] for each in self._columns)) + 8
 
     @property
-    def _body(self) -> Box:
-        bottom = (
-            14 + _FOOTNOTE * bool(self.content and self.content.footnote) + _BAR * bool(self.along.maximum())
+    def _footnote_height(self) -> float:
+        """It takes as many lines as it needs."""
+        if not (self.content and self.look and self.content.footnote):
+            return 0
+        return 10 + _LINE * (
+            self.look.measure(self.content.footnote) // (0.94 * self.box.width - 2 * PADDING) + 1
         )
+
+    @property
+    def _body(self) -> Box:
+        bottom = 14 + self._footnote_height + _BAR * bool(self.along.maximum())
         return self.box.inset(PADDING, TITLE_HEIGHT + self._headings_height, PADDING, bottom)
 
     @property
@@ -238,8 +278,9 @@ class GridPanel(View[GridContent]):
         )
         self._columns = sized(columns_of(pivot, words), sample, pivot, words, style)
         scrolling, _pinned, room = self._parts()
-        if sum(each.width for each in scrolling) > room and any(each.shows == "both" for each in scrolling):
-            # Shading alone tells the change, so that more columns fit.
+        is_crowded = sum(each.width for each in scrolling) > room
+        if is_crowded and is_rise_good(pivot.measures[0]) and any(each.shows == "both" for each in scrolling):
+            # Shading alone tells the change, so that more columns fit. A neutral shade has no direction.
             shaded = (
                 replace(each, shows="shaded") if each.shows == "both" else each for each in self._columns
             )
@@ -264,7 +305,7 @@ class GridPanel(View[GridContent]):
             Box(body.x + self._name_width, body.bottom + 4, room, _BAR).scaled(style.scale).toRect()
         )
         for each in (self.down, self.along):
-            each.setVisible(bool(each.maximum()) and not self._is_wall)
+            each.setVisible(bool(each.maximum()) and not self._is_unattended)
         self.update()
 
     def _parts(self) -> tuple[list[Column], list[Column], float]:
@@ -287,7 +328,8 @@ class GridPanel(View[GridContent]):
                 break
             shown, room = [*shown, index], room - scrolling[index].width
         shown += range(len(scrolling), len(scrolling) + len(pinned))
-        spare, start, placed = min(max(room, 0) / len(shown), _MOST_SPARE), self._name_width, []
+        spare = 0 if self._is_bars else min(max(room, 0) / len(shown), _MOST_SPARE)
+        start, placed = self._name_width, []
         for index in shown:
             placed.append((index, start, self._columns[index].width + spare))
             start += placed[-1][2]
@@ -335,7 +377,7 @@ class GridPanel(View[GridContent]):
         canvas.text(
             line.inset(_INDENT * (has_levels and bool(row.depth))),
             content.words.row_name(row),
-            theme.label if row.is_others else theme.figure,
+            theme.lesser_figure if row.is_others else theme.figure,
             weight=BOLD if is_strong else MEDIUM,
         )
         self._spots.append((cell, place, -1))
@@ -345,6 +387,8 @@ class GridPanel(View[GridContent]):
     ) -> None:
         theme, figure = canvas.theme, content.pivot.figure(row, column.measure, column.place)
         (value, change), ground = cell_texts(column, figure, content.words), theme.panel
+        if not is_rise_good(column.measure):
+            theme = replace(theme, rise=theme.lesser_figure, fall=theme.lesser_figure)
         if column.shows == "heat" and row.depth and hottest > 0:
             ground = mix(ground, theme.accent, _DEEPEST_HEAT * min(max(figure.value or 0, 0) / hottest, 1))
         elif column.shows in ("both", "shaded") and row.depth and figure.change:
@@ -363,5 +407,22 @@ class GridPanel(View[GridContent]):
         canvas.text(line, change, colour, weight=MEDIUM if column.shows == "change" else REGULAR, align=RIGHT)
         line = line.inset(right=canvas.measure("▼ 000%") + 10) if column.shows == "both" else line
         canvas.text(
-            line, value, theme.label if column.shows == "baseline" else theme.figure, Size.BODY, weight, RIGHT
+            line,
+            value,
+            theme.lesser_figure if column.shows == "baseline" else theme.figure,
+            Size.BODY,
+            weight,
+            RIGHT,
         )
+
+
+def _draw_bar(canvas: Canvas, box: Box, row: Row, figure: Figure, ends: tuple[float, float]) -> None:
+    """With a tick at its baseline."""
+    theme, track, (low, high) = canvas.theme, box.centred(box.height * 0.5), ends
+    zero, end, before = (
+        track.x + track.width * ((each or 0) - low) / (high - low or 1) for each in (0, *figure[:2])
+    )
+    colour = theme.accent_soft if row.is_others else theme.accent
+    canvas.fill(Box(min(zero, end), track.y, abs(end - zero), track.height), colour, 4)
+    if figure.baseline is not None:
+        canvas.fill(Box(before - 2, track.y - 5, 4, track.height + 10), theme.baseline, 1)

@@ -1,12 +1,10 @@
 """Any measures, by any dimensions, across another."""
 
-from dataclasses import replace
-
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 
 from indicators.figures.pivot import Pivot
 from indicators.language import _
-from indicators.model.query import Layout, Narrowing, Query
+from indicators.model.query import Narrowing, Query
 from indicators.snapshot.caveats import are_whole_days
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.detail_wording import is_marked
@@ -15,48 +13,37 @@ from widgets.content.tables.cells import as_tab_separated
 from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import Box
-from widgets.kit.notices import Placeholder, loading
-from widgets.kit.page import Page
-from widgets.kit.tiling import GAP, Split, column, row
+from widgets.kit.notices import Vacancy, loading, nothing_to_show
+from widgets.kit.page import FiguresPage
+from widgets.kit.tiling import Split, column, row
 from widgets.pages.details.age_line import AgeLine
-from widgets.pages.explore.chart import BarsPanel, TimeChart
+from widgets.pages.explore.chart import TimeChart
 from widgets.pages.explore.choices import Choices, Questions
 from widgets.pages.explore.grid import GridPanel
-
-
-class _Waiting(Placeholder):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, str, float | None] | None:
-        answer, pivot = snapshot.details.get("explore"), snapshot.detail(Pivot)
-        if snapshot.figures is None:
-            return super().describe(snapshot, wording)
-        reason = ExploreWording(pivot, wording).why_empty() if pivot else answer and answer.problem
-        if reason:
-            return _("Nothing to show here"), reason, None
-        return None if pivot else loading()
 
 
 class _ProductsAge(AgeLine):
     """The header gives the age of everything else."""
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[str, bool] | None:
-        answer = snapshot.itemised("explore")
-        is_plain = not answer or (are_whole_days(answer, snapshot) and not is_marked(answer, snapshot))
-        return None if is_plain else super().describe(snapshot, wording)
+    def describe(self, wording: Wording) -> tuple[str, bool] | None:
+        answer = wording.snapshot.itemised("explore")
+        is_plain = not answer or (
+            are_whole_days(answer, wording.snapshot) and not is_marked(answer, wording.snapshot)
+        )
+        return None if is_plain else super().describe(wording)
 
 
-class ExplorePage(Page):
+class ExplorePage(FiguresPage):
     def build(self) -> None:
-        is_wall = self.host.is_wall
         self.choices, self.questions = Choices(self, self.host), Questions(self, self.host)
         for strip, spoken in ((self.choices, _("What to show")), (self.questions, _("Start from"))):
             # A wall, and a picture, have no controls.
-            self.add(strip, spoken=spoken) if self.host.controls.views and not is_wall else strip.hide()
+            self.add(
+                strip, spoken=spoken
+            ) if self.host.controls.views and not self.host.is_wall else strip.hide()
         self.age = self.add(_ProductsAge(self, self.name, self.host), spoken=_("Age of these figures"))
-        self.grid = self.add(
-            GridPanel(self, self._arrange, is_wall=is_wall or not self.host.controls.views), "table"
-        )
-        self.lines, self.bars = (self.add(each, "table") for each in (TimeChart(self), BarsPanel(self)))
-        self.placeholder = self.add(_Waiting(self, lambda: False), spoken=_("No figures yet"))
+        self.grid = self.add(GridPanel(self, self.host), "table")
+        self.lines = self.add(TimeChart(self), "table")
         QShortcut(QKeySequence(QKeySequence.StandardKey.Copy), self, self.copy)
 
     def open_link(self, link: Narrowing) -> None:
@@ -74,15 +61,11 @@ class ExplorePage(Page):
         answer = snapshot.itemised(self.name)
         return snapshot.status.is_marked or (answer is not None and is_marked(answer, snapshot))
 
-    def tiling(self, box: Box) -> Split:
-        top = [(self.choices.wanted_height(box.width), self.choices)] if self.choices.content else []
-        bottom = [(self.questions.wanted_height(box.width), self.questions)] if self.questions.content else []
-        age = [(self.age.wanted_height, self.age)] if self.age.content else []
-        rest = box.height - sum(height + GAP for height, _view in (*top, *age, *bottom))
-        body = row(*((1, each) for each in (self.placeholder, self.grid, self.lines, self.bars)))
-        return column(*top, *age, (rest, body), *bottom)
+    def vacancy(self, wording: Wording) -> Vacancy | None:
+        answer, pivot = wording.snapshot.details.get(self.name), wording.snapshot.detail(Pivot)
+        reason = ExploreWording(pivot, wording).why_empty() if pivot else answer and answer.problem
+        return nothing_to_show(reason) if reason else None if pivot else loading()
 
-    def _arrange(self, layout: Layout) -> None:
-        """Sorting is no step for Back to undo."""
-        self.host.controls.set_query(replace(self.host.latest().query, layout=layout))
-        self.host.refresh()
+    def tiling(self, box: Box) -> Split:
+        body = row((1, self.placeholder), (1, self.grid), (1, self.lines))
+        return column(self.choices, self.age, (1, body), self.questions)

@@ -6,14 +6,13 @@ from indicators.anomalies.findings import Standing
 from indicators.figures.ranking import Stores
 from indicators.language import _
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot, State
+from indicators.snapshot.snapshot import Part, State
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, INCIDENT_MARK, StoreWording, why_unjudged
 from widgets.content.table import Tone, tone_of
 from widgets.content.tables.stores import flags_day
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
-from widgets.kit.flag_colours import flag_colours
 from widgets.kit.view import TITLE_HEIGHT, View, card, page_of
 
 _CARD_HEIGHT = 82
@@ -40,16 +39,15 @@ class AttentionContent:
 class AttentionPanel(View[AttentionContent]):
     part = Part.STORES
 
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         cards = len(self.content.cards) if self.content else 0
         return TITLE_HEIGHT + 16 + _CARD_HEIGHT * min(max(cards, 1), 4)
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> AttentionContent | None:
-        if snapshot.figures is None or (stores := snapshot.figures.stores) is None or len(stores.order) < 2:
+    def describe(self, wording: Wording) -> AttentionContent | None:
+        if wording.figures is None or (stores := wording.figures.stores) is None or len(stores.order) < 2:
             return None
-        formats, status = wording.formats, snapshot.status
-        cards = _cards(stores, snapshot, wording)
+        formats, status = wording.formats, wording.snapshot.status
+        cards = _cards(stores, wording)
         note = _(
             "{flagged} of {count} stores",
             flagged=formats.count(len(stores.flags)),
@@ -75,7 +73,7 @@ class AttentionPanel(View[AttentionContent]):
         for place, flagged in enumerate([*content.cards[:1], *(others[each] for each in shown)]):
             own = body.strip(2 + place * _CARD_HEIGHT, _CARD_HEIGHT - 6)
             canvas.link(own, flagged.link)
-            colour, tint = flag_colours(canvas.theme, flagged.tone)
+            colour, tint = canvas.colours_of(flagged.tone)
             canvas.fill(own.inset(-12, right=-12), tint, 8)
             taken = canvas.text(own.strip(5, 34), flagged.money, colour, weight=BOLD, align=RIGHT)
             canvas.text(
@@ -84,8 +82,8 @@ class AttentionPanel(View[AttentionContent]):
             canvas.text(own.strip(37, 34), flagged.reason, colour)
 
 
-def _cards(stores: Stores, snapshot: Snapshot, wording: Wording) -> tuple[FlagCard, ...]:
-    words, short, desk = StoreWording(wording), wording.formats.rough_money, snapshot.desk
+def _cards(stores: Stores, wording: Wording) -> tuple[FlagCard, ...]:
+    words, short, desk = StoreWording(wording), wording.formats.rough_money, wording.snapshot.desk
     cards = [
         FlagCard(
             words.incident_title(each),

@@ -6,7 +6,7 @@ from functools import partial
 from indicators.language import _
 from indicators.model.dimensions import Group
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.wording import Wording, group_name
@@ -39,16 +39,15 @@ class ChannelsContent:
 class ChannelsPanel(View[ChannelsContent]):
     part = Part.CHANNELS
 
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         return (
             PADDING + (_LEAST_ROW + 10) * (len(self.content.rows) + bool(self.content.gap))
             if self.content
             else 0
         )
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChannelsContent | None:
-        if snapshot.figures is None or (channels := snapshot.figures.channels) is None:
+    def describe(self, wording: Wording) -> ChannelsContent | None:
+        if wording.figures is None or (channels := wording.figures.channels) is None:
             return None
         lines = [line for group in channels.groups for line in group.lines]
         if len(lines) < 2 and not channels.gap:
@@ -57,7 +56,7 @@ class ChannelsPanel(View[ChannelsContent]):
             max([1, *(line.amount for line in lines)]),
             partial(wording.formats.short_money, is_listed=True),
         )
-        overdue = {delay.channel.id for delay in snapshot.status.delays if delay.is_overdue}
+        overdue = {delay.channel.id for delay in wording.snapshot.status.delays if delay.is_overdue}
         rows = []
         for group in channels.groups:
             is_ungrouped = len(channels.groups) == 1 and group.group is Group.OTHER

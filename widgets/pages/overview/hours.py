@@ -1,19 +1,20 @@
 """Sales by hour against the baseline. The open hour is hatched, and hours to come are empty."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from indicators.figures.hours import Hours
+from indicators.figures.measured import Measured
 from indicators.language import _, dotted
 from indicators.model.calendar import SLOTS
-from indicators.model.formula import Ratios
 from indicators.model.measures import Measure
 from indicators.model.money import SCALE
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot
-from widgets.content.plot import Plot, Points, coarse
-from widgets.content.wording import Wording
-from widgets.kit.chart_view import ChartContent, Legend
+from indicators.snapshot.snapshot import Part
+from widgets.content.plot import Plot, points
+from widgets.content.wording import Wording, hour_span
+from widgets.kit.chart_view import ChartContent
 from widgets.pages.days import DaysPanel
 
 
@@ -22,102 +23,81 @@ class HoursPanel(DaysPanel):
 
     part = Part.HOURS
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if (figures := snapshot.figures) is None:
+    def describe(self, wording: Wording) -> ChartContent | None:
+        if (figures := wording.figures) is None:
             return None
         hours, chosen, is_one_day = figures.hours, figures.measured.chosen, figures.period.is_one_day
         if hours is None or (chosen and not is_one_day):
-            return None if is_one_day else super().describe(snapshot, wording)
-        if chosen:
-            return _measure_by_hour(chosen, snapshot, hours, wording)
-
-        def bars(*, is_open: bool) -> Points:
-            return tuple(
-                (each.slot, coarse(each.amount)) for each in hours.elapsed if each.is_open is is_open
-            )
-
+            return None if is_one_day else super().describe(wording)
         plot = Plot(
-            (-0.7, len(hours.days) * SLOTS - 0.3),
-            time_labels(hours, snapshot, wording),
-            bars(is_open=False),
-            bars(is_open=True),
-            0.72 if len(hours.days) < 3 else 1,
-            baseline=tuple(enumerate(hours.baseline_amounts)),
-            tip=lambda x: hour_tip(round(x), hours, wording, is_running=False),
+            range(len(hours.days) * SLOTS),
+            time_labels(hours, wording),
+            bar_width=0.72 if len(hours.days) < 3 else 1,
+            tip=partial(hour_tip, hours, wording, is_running=False),
             link=partial(_link, hours),
         )
-        legend: Legend = (("baseline", wording.baseline(hours.baseline)),) if hours.baseline else ()
-        return ChartContent(_("Sales by hour"), plot, legend, wording.gap(hours.gap))
+        if chosen:
+            return _of_measure(chosen, figures.measured, hours, plot, wording)
+        plot = _filled(
+            plot, hours, {each.slot: each.amount for each in hours.elapsed}, hours.baseline_amounts
+        )
+        return ChartContent(_("Sales by hour"), plot, wording.compared_with(), warning=wording.gap(hours.gap))
 
 
-def _link(hours: Hours, place: float) -> Narrowing | None:
-    if (hour := next((each for each in hours.elapsed if each.slot == round(place)), None)) is None:
+def _filled(plot: Plot, hours: Hours, ours: Mapping[int, float], theirs: Sequence[float]) -> Plot:
+    """An hour whose value is unknown has no bar."""
+    return replace(
+        plot,
+        bars=points((each.slot, ours[each.slot]) for each in hours.elapsed if not each.is_open),
+        open_bars=points((each.slot, ours[each.slot]) for each in hours.elapsed if each.is_open),
+        baseline=points(enumerate(theirs)),
+    )
+
+
+def _link(hours: Hours, place: int) -> Narrowing | None:
+    if (hour := next((each for each in hours.elapsed if each.slot == place), None)) is None:
         return None
     return ("day", str(hour.day)) if len(hours.days) > 1 else ("hour", str(hour.hour))
 
 
-def _measure_by_hour(measure: Measure, snapshot: Snapshot, hours: Hours, wording: Wording) -> ChartContent:
-    """An hour in which it is unknown has no bar."""
-    assert snapshot.figures is not None
-    ours = snapshot.figures.measured.by_slot(measure)
-    theirs = snapshot.figures.measured.by_slot(measure, of_baseline=True) if hours.baseline else None
+def _of_measure(
+    measure: Measure, measured: Measured, hours: Hours, plot: Plot, wording: Wording
+) -> ChartContent:
+    formats, ours, total = wording.formats, measured.by_slot(measure), measured.total(measure)
+    theirs = (measured.by_slot(measure, of_baseline=True).floats * SCALE).tolist() if hours.baseline else []
 
-    def points(values: Ratios, slots: Iterable[int]) -> Points:
-        return tuple((slot, coarse(values.floats[slot] * SCALE)) for slot in slots if values.bottom[slot])
-
-    def tip(place: float) -> str:
-        slot = min(max(round(place), 0), SLOTS - 1)
-        hour = snapshot.business.calendar.hour_of(slot)
-        return dotted(
-            f"{hour:02}:00–{(hour + 1) % SLOTS:02}:00", wording.formats.measure(measure.kind, ours.at(slot))
+    def tip(slot: int) -> Iterator[str]:
+        yield dotted(
+            hour_span(formats.business.calendar.hour_of(slot)), formats.measure(measure.kind, ours.at(slot))
         )
 
-    plot = Plot(
-        (-0.7, SLOTS - 0.3),
-        time_labels(hours, snapshot, wording),
-        points(ours, (each.slot for each in hours.elapsed if not each.is_open)),
-        points(ours, (each.slot for each in hours.elapsed if each.is_open)),
-        baseline=points(theirs, range(SLOTS)) if theirs else (),
-        tip=tip,
-        link=partial(_link, hours),
-        least_step=SCALE // 100 if measure.kind == "share" else SCALE,
-    )
-    legend: Legend = (
-        (("baseline", wording.baseline(hours.baseline)),) if hours.baseline and plot.baseline else ()
-    )
-    total = snapshot.figures.measured.total(measure)
-    in_all = (
-        None if total is None else _("{total} in all", total=wording.formats.measure(measure.kind, total))
-    )
-    return ChartContent(dotted(_("{measure} by hour", measure=measure.title), in_all), plot, legend)
+    plot = _filled(plot, hours, dict(enumerate((ours.floats * SCALE).tolist())), theirs)
+    in_all = None if total is None else _("{total} in all", total=formats.measure(measure.kind, total))
+    title = dotted(_("{measure} by hour", measure=measure.title), in_all)
+    return ChartContent(title, replace(plot, kind=measure.kind, tip=tip), wording.compared_with())
 
 
-def time_labels(hours: Hours, snapshot: Snapshot, wording: Wording) -> tuple[tuple[float, str], ...]:
+def time_labels(hours: Hours, wording: Wording) -> tuple[tuple[float, str], ...]:
     if len(hours.days) > 1:
         return tuple(
             ((number + 0.5) * SLOTS, wording.formats.day_of_month(day))
             for number, day in enumerate(hours.days)
         )
-    return tuple((slot, f"{snapshot.business.calendar.hour_of(slot):02}") for slot in range(0, SLOTS, 4))
+    return tuple(
+        (slot, f"{wording.snapshot.business.calendar.hour_of(slot):02}") for slot in range(0, SLOTS, 4)
+    )
 
 
-def hour_tip(slot: int, hours: Hours, wording: Wording, *, is_running: bool) -> str:
+def hour_tip(hours: Hours, wording: Wording, slot: int, *, is_running: bool) -> Iterator[str]:
     """One hour's sales or, if `is_running`, the total to its end."""
-    if not 0 <= slot < len(hours.days) * SLOTS:
-        return ""
     formats, first = wording.formats, 0 if is_running else slot
     hour = formats.business.calendar.hour_of(slot % SLOTS)
-    lines = [
-        f"{formats.day(hours.days[slot // SLOTS])} "
-        f"{'→ ' if is_running else f'{hour:02}:00–'}{(hour + 1) % SLOTS:02}:00"
-    ]
+    when = f"→ {(hour + 1) % SLOTS:02}:00" if is_running else hour_span(hour)
+    yield f"{formats.day(hours.days[slot // SLOTS])} {when}"
     if hours.elapsed and slot <= hours.elapsed[-1].slot:
         own = [each for each in hours.elapsed if first <= each.slot <= slot]
         amount = formats.money(sum(each.amount for each in own), cents=True)
-        lines.append(dotted(amount, (_("still coming in") if any(each.is_open for each in own) else "")))
+        yield dotted(amount, _("still coming in") if any(each.is_open for each in own) else "")
     if hours.baseline:
-        lines.append(
-            f"{wording.baseline(hours.baseline)}: "
-            f"{formats.money(sum(hours.baseline_amounts[first : slot + 1]), cents=True)}"
-        )
-    return "\n".join(lines)
+        theirs = formats.money(sum(hours.baseline_amounts[first : slot + 1]), cents=True)
+        yield f"{wording.baseline(hours.baseline)}: {theirs}"

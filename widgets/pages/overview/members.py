@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from indicators.language import _
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD
 from widgets.content.wording import Wording
@@ -19,8 +18,11 @@ class MembersContent:
 
 
 class MembersPanel(View[MembersContent]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> MembersContent | None:
-        if snapshot.figures is None or (members := snapshot.figures.members) is None:
+    def wanted_height(self, width: float) -> float:
+        return 160
+
+    def describe(self, wording: Wording) -> MembersContent | None:
+        if wording.figures is None or (members := wording.figures.members) is None:
             return None
         shares = {_("members"): members.member}
         if members.existing is not None and members.new is not None:

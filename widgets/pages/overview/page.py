@@ -5,7 +5,7 @@ from typing import Any
 from indicators.model.dimensions import Group
 from widgets.kit.canvas import Box
 from widgets.kit.page import FiguresPage
-from widgets.kit.tiling import GAP, Split, column, row, shape_of
+from widgets.kit.tiling import GAP, Fixed, Split, column, row, shape_of
 from widgets.kit.view import View
 from widgets.pages.overview.attention import AttentionPanel
 from widgets.pages.overview.channels import ChannelsPanel
@@ -14,8 +14,7 @@ from widgets.pages.overview.members import MembersPanel
 from widgets.pages.overview.ranking import RankingPanel
 from widgets.pages.overview.total import TotalPanel
 
-_TOTAL_HEIGHT, _TALL_TOTAL_HEIGHT = 384, 480
-_MEMBERS_HEIGHT = 160
+_TOTAL_HEIGHT, _TALL_TOTAL_HEIGHT = Fixed(384), Fixed(480)
 
 
 class OverviewPage(FiguresPage):
@@ -29,64 +28,38 @@ class OverviewPage(FiguresPage):
         ]
         self.attention = self.add(AttentionPanel(self), "attention")
 
-    @property
-    def is_restless(self) -> bool:
-        return super().is_restless or self.total.is_cheering
-
-    @property
-    def says_why_in_doubt(self) -> bool:
-        return self.total in self.views
-
-    def come_to_rest(self) -> None:
-        self.total.come_to_rest()
-        for panel in self.rankings:
-            panel.come_to_rest()
-
     def panels(self, box: Box) -> Split:
-        return {"tall": self._tall, "usual": self._usual, "wide": self._wide}[shape_of(box)](box.height)
+        return {"tall": self._tall, "usual": self._usual, "wide": self._wide}[shape_of(box)](box)
 
-    def _usual(self, height: float) -> Split:
-        below = max(height - _TOTAL_HEIGHT - GAP, 1)
+    def _usual(self, box: Box) -> Split:
         hours, channels = column((1, self.hours)), column((1, self.channels))
         # The members go under whichever can better spare the room.
-        if self.channels.is_empty or self.channels.wanted_height + _MEMBERS_HEIGHT + GAP > below:
-            hours = self._over_members(self.hours, below)
+        if (
+            self.channels.is_empty
+            or _needed(box, self.channels, self.members) > box.height - _TOTAL_HEIGHT - GAP
+        ):
+            hours = column((1, self.hours), self.members)
         else:
-            channels = self._over_members(self.channels, below)
-        sales = column((_TOTAL_HEIGHT, self.total), (below, row((61, hours), (39, channels))))
-        return row((65.5, sales), (34.5, self._stores(height)))
+            channels = column((1, self.channels), self.members)
+        sales = column((_TOTAL_HEIGHT, self.total), (1, row((61, hours), (39, channels))))
+        return row((65.5, sales), (34.5, column(*((1, each) for each in self.rankings), self.attention)))
 
-    def _wide(self, height: float) -> Split:
+    def _wide(self, box: Box) -> Split:
         """Each ranking runs the full height."""
-        left = column((_TALL_TOTAL_HEIGHT, self.total), (height - _TALL_TOTAL_HEIGHT - GAP, self.hours))
-        spare = height - self.channels.wanted_height - _MEMBERS_HEIGHT - 2 * GAP
+        left = column((_TALL_TOTAL_HEIGHT, self.total), (1, self.hours))
         rankings = [(17.5, each) for each in self.rankings]
-        if spare >= self.attention.wanted_height:
-            mix = column(
-                (self.channels.wanted_height, self.channels),
-                (_MEMBERS_HEIGHT, self.members),
-                (spare, self.attention),
-            )
-            return row((42, left), (20, mix), *rankings)
+        if _needed(box, self.channels, self.members, self.attention) <= box.height:
+            return row((42, left), (20, column(self.channels, self.members, (1, self.attention))), *rankings)
         return row(
-            (33, left), (18, self._over_members(self.channels, height)), *rankings, (17.5, self.attention)
+            (33, left), (18, column((1, self.channels), self.members)), *rankings, (17.5, self.attention)
         )
 
-    def _tall(self, height: float) -> Split:
-        rankings = column(*((1, each) for each in self.rankings))
-        rest = height - _TALL_TOTAL_HEIGHT - _MEMBERS_HEIGHT - self.attention.wanted_height - 4 * GAP
+    def _tall(self, box: Box) -> Split:
+        lists = row((38, self.channels), (62, column(*((1, each) for each in self.rankings))))
         return column(
-            (_TALL_TOTAL_HEIGHT, self.total),
-            (rest * 0.34, self.hours),
-            (rest * 0.66, row((38, self.channels), (62, rankings))),
-            (_MEMBERS_HEIGHT, self.members),
-            (self.attention.wanted_height, self.attention),
+            (_TALL_TOTAL_HEIGHT, self.total), (34, self.hours), (66, lists), self.members, self.attention
         )
 
-    def _over_members(self, panel: View[Any], height: float) -> Split:
-        return column((max(height - _MEMBERS_HEIGHT - GAP, 1), panel), (_MEMBERS_HEIGHT, self.members))
 
-    def _stores(self, height: float) -> Split:
-        shown, attention = [each for each in self.rankings if not each.is_empty], self.attention.wanted_height
-        share = max((height - attention - GAP * len(shown)) / max(len(shown), 1), 1)
-        return column(*((share, each) for each in shown), (attention, self.attention))
+def _needed(box: Box, *panels: View[Any]) -> float:
+    return sum(each.wanted_height(box.width) + GAP for each in panels) - GAP

@@ -8,16 +8,15 @@ from indicators.figures.ranking import leader_link
 from indicators.language import _
 from indicators.model.dimensions import Group
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.formats import DASH
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import FLAG_MARKS, flag_word
 from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording, ranking_title
 from widgets.kit.canvas import RIGHT, Box, Canvas, Style
-from widgets.kit.flag_colours import flag_colours
 from widgets.kit.motion import Motion
-from widgets.kit.view import View, card, page_of
+from widgets.kit.view import View, card, leading_page
 
 _LEAST_ROW = 42
 _MOST_ROW = 56
@@ -56,22 +55,18 @@ class RankingPanel(View[RankingContent]):
     def come_to_rest(self) -> None:
         self._slide.finish()
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+    def present(self, wording: Wording, style: Style) -> None:
         before = self.content
-        super().present(snapshot, wording, style)
+        super().present(wording, style)
         if before and self.content and style.has_motion and self.isVisible():
             then, now = ([row.id for row in each.rows] for each in (before, self.content))
             if then != now:
                 self._places_before = {store: place for place, store in enumerate(then)}
                 self._slide.start()
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> RankingContent | None:
-        figures, formats = snapshot.figures, wording.formats
-        if (
-            figures is None
-            or (stores := figures.stores) is None
-            or (len(stores.order) < 2 and not stores.gap)
-        ):
+    def describe(self, wording: Wording) -> RankingContent | None:
+        stores, formats = wording.stores, wording.formats
+        if stores is None or (len(stores.order) < 2 and not stores.gap):
             return None
         ranking = next((each for each in stores.rankings if each.group is self._group), None)
         if ranking is None:
@@ -90,18 +85,18 @@ class RankingPanel(View[RankingContent]):
                 if line.flag
                 else formats.change(line.change) * compares,
                 (
-                    tone_of(line.flag, needs_call=snapshot.desk.needs_call(line.store.id, line.flag))
+                    tone_of(line.flag, needs_call=wording.snapshot.desk.needs_call(line.store.id, line.flag))
                     if line.flag
                     else None
                 ),
-                leader_link(line, self._group, snapshot.query),
+                leader_link(line, self._group, wording.snapshot.query),
             )
             for line in ranking.leaders
         )
         is_alone = self._group is Group.OTHER and len(stores.rankings) == 1
         note = (
-            _("vs {baseline}", baseline=wording.baseline(figures.change.baseline))
-            if compares and figures.change
+            _("vs {baseline}", baseline=wording.compared_with())
+            if compares
             else _("of {count}", count=formats.count(ranking.count))
         )
         gap = wording.gap(stores.gap) if ranking is stores.rankings[0] else ""
@@ -117,11 +112,7 @@ class RankingPanel(View[RankingContent]):
         theme = canvas.theme
         body = card(canvas, box, content.title, content.note, theme.caution if content.has_gap else None)
         room = max(int(body.height // _LEAST_ROW), 1)
-        # The leaders come back at every other turn, since they are what most people look for.
-        shown = page_of(len(content.rows), room, 0)
-        if content.turn % 2 and len(content.rows) > room:
-            later = page_of(min(len(content.rows), room * _MOST_PAGES) - room, room, content.turn // 2)
-            shown = range(later.stop, later.stop + room)
+        shown = leading_page(min(len(content.rows), room * _MOST_PAGES), room, content.turn)
         rows = content.rows[shown.start : shown.stop]
         height = min(body.height / min(room, len(content.rows)), _MOST_ROW)
         ranks = max(canvas.measure(row.rank) for row in rows)
@@ -132,7 +123,7 @@ class RankingPanel(View[RankingContent]):
             canvas.link(line, row.link)
             strong, soft = theme.figure, theme.label
             if row.flag:
-                strong, tint = flag_colours(theme, row.flag)
+                strong, tint = canvas.colours_of(row.flag)
                 soft = strong
                 canvas.fill(line.inset(-12, 2, -12, 1), tint, 8)
             elif place and not rows[place - 1].flag:

@@ -1,26 +1,21 @@
 """The headline, with what it is measured against."""
 
 import math
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
 from PySide6.QtWidgets import QWidget
 
 from indicators.figures.figures import Figures, Headline
 from indicators.language import _, dotted, ngettext
-from indicators.snapshot.snapshot import Snapshot, State
-from themes.formats import DASH
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM, REGULAR
 from widgets.content.doubt_wording import DoubtWording
 from widgets.content.wording import Wording
-from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, Style, as_zeros
-from widgets.kit.motion import Roll, view_of
-from widgets.kit.view import PADDING, View
-
-_MOMENT_SECONDS = 10
+from widgets.kit.canvas import LEFT, RIGHT, Box, Canvas, as_zeros
+from widgets.kit.view import PADDING
+from widgets.pages.headline import HeadlineContent, HeadlineView, headline_of
+from widgets.pages.showpiece.moment import MomentWatch
 
 
 @dataclass(frozen=True)
@@ -33,68 +28,37 @@ class TargetContent:
 
 
 @dataclass(frozen=True)
-class TotalContent:
-    label: str
-    caveat: tuple[str, bool]
-    amount: str
+class TotalContent(HeadlineContent):
     # The orders, their average and the refunds, which give the amount.
     working: str
-    change: str
-    against: str
-    compared: str
     target: TargetContent | None
     context: tuple[str, str] | None
-    step: str
     heading_for: str
-    # Why it is in doubt. It takes the place of comparisons, which would mislead.
-    why: str
     why_day: date | None
-    units: int | None = field(compare=False)
-    spell: Callable[[int], str] = field(compare=False)
 
 
-class TotalPanel(View[TotalContent]):
+class TotalPanel(HeadlineView[TotalContent]):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._roll = Roll(self)
-        self._period: object = None
-        self._was_short, self._reached_at = False, float("-inf")
+        self._watch = MomentWatch()
 
     @property
-    def is_cheering(self) -> bool:
-        return bool(self.content and self.content.target and self.content.target.cheer)
+    def is_restless(self) -> bool:
+        return super().is_restless or bool(self.content and self.content.target and self.content.target.cheer)
 
-    def come_to_rest(self) -> None:
-        self._roll.finish()
-
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        self._watch_target(snapshot, is_same_period=view_of(snapshot) == self._period)
-        self._period = view_of(snapshot)
-        super().present(snapshot, wording, style)
-        units = self.content.units if self.content else None
-        self._roll.move_to(units, snapshot, moves=style.has_motion and not snapshot.is_masked)
-
-    def describe(self, snapshot: Snapshot, wording: Wording) -> TotalContent | None:
-        if (figures := snapshot.figures) is None:
+    def describe(self, wording: Wording) -> TotalContent | None:
+        if (figures := wording.figures) is None:
             return None
-        formats, headline, change = wording.formats, figures.headline, figures.change
-        status = DoubtWording(snapshot)
+        if figures.target:
+            self._watch.see(wording)
+        doubts, moment = DoubtWording(wording.snapshot), self._watch.moment
         return TotalContent(
-            wording.headline_label(),
-            status.caveat(),
-            formats.money(headline.amount) if headline else DASH,
-            _working(headline, wording) if headline else "",
-            formats.change(change.ratio if change else None, 1) if headline else "",
-            wording.against(change) if headline else wording.no_headline(),
-            wording.compared(change) if headline and not snapshot.is_masked else "",
-            _target(figures, wording, is_moment=time.monotonic() - self._reached_at < _MOMENT_SECONDS),
-            _context(snapshot, figures, wording),
-            status.step(),
-            wording.heading_for(),
-            status.why_marked(),
-            status.doubts().get(status.why_marked()),
-            headline.amount if headline else None,
-            formats.money,
+            **vars(headline_of(figures, doubts)),
+            working=_working(figures.headline, wording) if figures.headline else "",
+            target=_target(figures, wording, is_moment=bool(moment and moment.is_target)),
+            context=_context(figures, wording),
+            heading_for=wording.heading_for(),
+            why_day=doubts.doubts().get(doubts.why_marked()),
         )
 
     def draw(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
@@ -117,22 +81,9 @@ class TotalPanel(View[TotalContent]):
         self._draw_figure(canvas, body.inset(top=44), content)
 
     def _draw_figure(self, canvas: Canvas, box: Box, content: TotalContent) -> None:
-        size, units = min(Size.HEADLINE * 1.6, box.height * 0.96), self._roll.shown
-        widest = canvas.measure(as_zeros(content.amount), size, BOLD)
-        text = content.amount if units is None or units == content.units else content.spell(units)
-        canvas.text(
-            box.inset(bottom=8), text, canvas.theme.figure, min(size, 0.98 * size * box.width / widest), BOLD
-        )
-
-    def _watch_target(self, snapshot: Snapshot, *, is_same_period: bool) -> None:
-        """The moment is for a screen that sees it happen, and comes once."""
-        target = snapshot.figures.target if snapshot.figures else None
-        if not is_same_period:
-            self._was_short, self._reached_at = False, float("-inf")
-        if target and target.attained < 1:
-            self._was_short = self._reached_at < 0
-        elif target and self._was_short and snapshot.status.state is State.LIVE and not snapshot.status.doubt:
-            self._was_short, self._reached_at = False, time.monotonic()
+        size = min(Size.HEADLINE * 1.6, box.height * 0.96)
+        size *= min(1, 0.98 * box.width / canvas.measure(as_zeros(content.amount), size, BOLD))
+        canvas.text(box.inset(bottom=8), self.rolled(content), canvas.theme.figure, size, BOLD)
 
 
 def _draw_why(canvas: Canvas, body: Box, content: TotalContent) -> float:
@@ -181,13 +132,14 @@ def _draw_working(canvas: Canvas, body: Box, content: TotalContent) -> float:
 def _working(headline: Headline, wording: Wording) -> str:
     formats, totals = wording.formats, headline.totals
     refunds = formats.short_money(totals.refunds) if totals.refunds and headline.basis == "net" else ""
-    if wording.snapshot.is_masked:
-        return "" if totals.orders is None else ngettext("{count} order", "{count} orders", totals.orders)
+    orders = "" if totals.orders is None else ngettext("{count} order", "{count} orders", totals.orders)
     paid = _("{amount} paid", amount=formats.short_money(totals.sales)) if refunds else ""
     if totals.orders:
         average = formats.money(headline.average_order, cents=True)
         paid = _("{orders} orders × {average}", orders=formats.count(totals.orders), average=average)
-    return _("{paid} − {refunds} refunded", paid=paid, refunds=refunds) if refunds else paid
+    return formats.private(
+        _("{paid} − {refunds} refunded", paid=paid, refunds=refunds) if refunds else paid, orders
+    )
 
 
 def _draw_target(canvas: Canvas, body: Box, target: TargetContent, heading_for: str) -> float:
@@ -242,9 +194,9 @@ def _target(figures: Figures, wording: Wording, *, is_moment: bool) -> TargetCon
     )
 
 
-def _context(snapshot: Snapshot, figures: Figures, wording: Wording) -> tuple[str, str] | None:
+def _context(figures: Figures, wording: Wording) -> tuple[str, str] | None:
     campaign, yesterday, formats = figures.campaign, figures.yesterday, wording.formats
-    if not figures.period.is_one_day or snapshot.scope.hour is not None:
+    if not figures.period.is_one_day or wording.snapshot.scope.hour is not None:
         return None
     if campaign and campaign.amount is not None and campaign.day_number > 1:
         name = _("Campaign") if campaign.is_complete else _("Campaign, provisional")
@@ -253,7 +205,7 @@ def _context(snapshot: Snapshot, figures: Figures, wording: Wording) -> tuple[st
             "{amount} of {target}", amount=amount, target=formats.round_money(campaign.target.target)
         ) if campaign.target else amount
     if yesterday:
-        name = _("Yesterday") if snapshot.is_today else _("Day before")
+        name = _("Yesterday") if wording.snapshot.is_today else _("Day before")
         return name if yesterday.is_closed else _("{day}, provisional", day=name), formats.short_money(
             yesterday.amount
         )

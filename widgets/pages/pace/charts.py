@@ -1,6 +1,8 @@
 """The running total against its baseline, target and projection; and the minute pulse."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 
 from indicators.figures.figures import Figures
@@ -8,10 +10,10 @@ from indicators.figures.hours import Hours
 from indicators.figures.projection import Projection
 from indicators.language import _, dotted
 from indicators.model.calendar import MINUTES, SLOTS
-from indicators.snapshot.snapshot import Part, Snapshot
-from widgets.content.plot import Plot, Points, coarse
+from indicators.snapshot.snapshot import Part
+from widgets.content.plot import Plot, Points, coarse, points
 from widgets.content.wording import Wording
-from widgets.kit.chart_view import ChartContent, ChartView, Legend
+from widgets.kit.chart_view import ChartContent, ChartView
 from widgets.pages.days import day_labels
 from widgets.pages.overview.hours import hour_tip, time_labels
 
@@ -21,11 +23,11 @@ _PULSE_MINUTES = 180
 class RunningTotalPanel(ChartView):
     part = Part.HOURS
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if (figures := snapshot.figures) is None:
+    def describe(self, wording: Wording) -> ChartContent | None:
+        if (figures := wording.figures) is None:
             return None
         if figures.hours:
-            plot, gap = _by_hour(figures.hours, figures.projection, snapshot, wording), figures.hours.gap
+            plot, gap = _by_hour(figures.hours, figures.projection, wording), figures.hours.gap
         elif figures.headline and not figures.period.is_one_day:
             plot, gap = _by_day(figures, wording), 0
         else:
@@ -33,13 +35,8 @@ class RunningTotalPanel(ChartView):
         if target := figures.target:
             name = _("Target {amount}", amount=wording.formats.round_money(target.target))
             plot = replace(plot, level=(target.target, name))
-        legend: Legend = (
-            (("baseline", wording.baseline(figures.change.baseline)),)
-            if plot.baseline and figures.change
-            else ()
-        )
-        legend += (("band", _("likely close")),) if plot.band else ()
-        return ChartContent(_("Running total"), plot, legend, wording.gap(gap))
+        baseline = wording.compared_with()
+        return ChartContent(_("Running total"), plot, baseline, _("likely close"), warning=wording.gap(gap))
 
 
 def _by_day(figures: Figures, wording: Wording) -> Plot:
@@ -52,31 +49,26 @@ def _by_day(figures: Figures, wording: Wording) -> Plot:
         place + 1.0: each.projected - (each.amount or 0) for place, each in enumerate(lines) if each.projected
     }
 
-    def tip(x: float) -> str:
-        if not 0 <= (place := int(x)) < count:
-            return ""
-        amount = wording.formats.money(totals[place + 1], cents=True)
-        return f"→ {wording.formats.day(lines[place].day)}\n{amount}"
+    def tip(place: int) -> Iterator[str]:
+        if place < count:
+            yield f"→ {wording.formats.day(lines[place].day)}"
+            yield wording.formats.money(totals[place + 1], cents=True)
 
     return Plot(
-        (0, len(lines)),
+        range(len(lines)),
         tuple((place + 0.5, text) for place, text in day_labels([each.day for each in lines], wording)),
-        curve=tuple((min(place, passed), coarse(each)) for place, each in enumerate(totals)),
+        is_continuous=True,
+        curve=points((min(place, passed), each) for place, each in enumerate(totals)),
         baseline=tuple(enumerate(theirs)) if any(theirs) else (),
         band=_wedge(passed, totals[-1], rest, close) if close and rest else (),
         tip=tip,
     )
 
 
-def _by_hour(hours: Hours, close: Projection | None, snapshot: Snapshot, wording: Wording) -> Plot:
+def _by_hour(hours: Hours, close: Projection | None, wording: Wording) -> Plot:
     end, totals = len(hours.days) * SLOTS, accumulate(each.amount for each in hours.elapsed)
-    curve = (
-        (0, 0),
-        *(
-            (min(each.slot + 1, hours.passed), coarse(total))
-            for each, total in zip(hours.elapsed, totals, strict=True)
-        ),
-    )
+    ends = (min(each.slot + 1, hours.passed) for each in hours.elapsed)
+    curve = points([(0, 0), *zip(ends, totals, strict=True)])
     # It rises as the baseline's remaining hours did, so that it levels off at closing time.
     rest = {
         slot + 1.0: max(hours.baseline_amounts[slot], 0) * min(slot + 1 - hours.passed, 1)
@@ -85,10 +77,11 @@ def _by_hour(hours: Hours, close: Projection | None, snapshot: Snapshot, wording
         for slot in range(int(hours.passed), end)
     }
     return Plot(
-        (0, end),
-        time_labels(hours, snapshot, wording),
+        range(end),
+        time_labels(hours, wording),
         curve=curve,
-        tip=lambda x: hour_tip(int(x), hours, wording, is_running=True),
+        is_continuous=True,
+        tip=partial(hour_tip, hours, wording, is_running=True),
         baseline=tuple(enumerate(accumulate(hours.baseline_amounts, initial=0))) if hours.baseline else (),
         band=_wedge(hours.passed, curve[-1][1], rest, close) if close else (),
     )
@@ -111,35 +104,29 @@ class PulsePanel(ChartView):
 
     part = Part.MINUTES
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> ChartContent | None:
-        if (figures := snapshot.figures) is None or (pulse := figures.pulse) is None:
+    def describe(self, wording: Wording) -> ChartContent | None:
+        if (figures := wording.figures) is None or (pulse := figures.pulse) is None:
             return None
         end = min(max(-(-len(pulse.amounts) // 30) * 30, _PULSE_MINUTES), MINUTES)
         start, step = (end - _PULSE_MINUTES, 30) if figures.is_provisional else (0, 240)
-        hour_of = snapshot.business.calendar.hour_of
 
-        def points(amounts: tuple[int, ...], first: int, last: int) -> Points:
-            return tuple(
-                (minute + 0.5, coarse(amounts[minute]))
-                for minute in range(max(first, start), min(last, len(amounts)))
-            )
+        def part(amounts: tuple[int, ...], first: int, last: int) -> Points:
+            minutes = range(max(first, start), min(last, len(amounts)))
+            return points((minute + 0.5, amounts[minute]) for minute in minutes)
 
-        def tip(x: float) -> str:
-            if not start <= (minute := int(x)) < len(pulse.amounts):
-                return ""
-            amount = wording.formats.money(pulse.amounts[minute], cents=True)
-            return f"{hour_of(minute // 60):02}:{minute % 60:02}\n{amount}"
+        def tip(minute: int) -> Iterator[str]:
+            if minute < len(pulse.amounts):
+                yield wording.minute_of_day(minute)
+                yield wording.formats.money(pulse.amounts[minute], cents=True)
 
         plot = Plot(
-            (start, end),
-            tuple(
-                (minute, f"{hour_of(minute // 60):02}:{minute % 60:02}")
-                for minute in range(start, end + 1, step)
-            ),
-            points(pulse.amounts, start, pulse.settled),
-            points(pulse.amounts, pulse.settled, end),
+            range(start, end),
+            tuple((minute, wording.minute_of_day(minute)) for minute in range(start, end + 1, step)),
+            part(pulse.amounts, start, pulse.settled),
+            part(pulse.amounts, pulse.settled, end),
             1,
-            baseline=points(pulse.baseline_amounts, start, end) if figures.is_provisional else (),
+            baseline=part(pulse.baseline_amounts, start, end) if figures.is_provisional else (),
+            is_continuous=True,
             tip=tip,
             markers=tuple(
                 (
@@ -150,10 +137,5 @@ class PulsePanel(ChartView):
                 if start <= each.minute < end
             ),
         )
-        legend: Legend = (
-            (("baseline", wording.baseline(figures.change.baseline)),)
-            if plot.baseline and figures.change
-            else ()
-        )
-        legend += (("open", _("still coming in")),) if figures.is_provisional else ()
-        return ChartContent(_("Sales by minute"), plot, legend)
+        coming = _("still coming in") if figures.is_provisional else ""
+        return ChartContent(_("Sales by minute"), plot, wording.compared_with(), open=coming)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from indicators.figures.comparison import Change
 from indicators.language import _, dotted
-from indicators.snapshot.snapshot import Snapshot
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
@@ -23,12 +22,11 @@ class ComparisonLine:
 
 
 class ComparisonsPanel(View[tuple[ComparisonLine, ...]]):
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         return TITLE_HEIGHT + 14 + _COMPARISON_HEIGHT * len(self.content or ())
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[ComparisonLine, ...] | None:
-        if (figures := snapshot.figures) is None or figures.headline is None:
+    def describe(self, wording: Wording) -> tuple[ComparisonLine, ...] | None:
+        if (figures := wording.figures) is None or figures.headline is None:
             return None
         return tuple(_comparison(each, wording) for each in figures.changes) or None
 

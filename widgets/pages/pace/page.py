@@ -2,7 +2,7 @@
 
 from widgets.kit.canvas import Box
 from widgets.kit.page import FiguresPage
-from widgets.kit.tiling import GAP, Split, column, row, shape_of
+from widgets.kit.tiling import Split, column, row, shape_of
 from widgets.pages import tiles
 from widgets.pages.overview.hours import HoursPanel
 from widgets.pages.pace.charts import PulsePanel, RunningTotalPanel
@@ -20,21 +20,12 @@ class PacePage(FiguresPage):
         self.days = self.add_table("comparisons")
 
     def panels(self, box: Box) -> Split:
-        shape, top = shape_of(box), self.tiles.wanted_height(box.width)
-        below, target = box.height - top - GAP, self.target.wanted_height
         rate = self.hours if self.pulse.is_empty else self.pulse
         past = self.comparisons if self.days.is_empty else self.days
-        lists = column((target, self.target), (max(below - target - GAP, 1), past))
-        if shape == "tall":
-            charts = max(below - target - past.wanted_height - 3 * GAP, 2)
-            body = column(
-                (charts * 0.56, self.running),
-                (charts * 0.44, rate),
-                (target, self.target),
-                (past.wanted_height, past),
-            )
-        elif shape == "wide":
-            body = row((40, self.running), (40, rate), (20, lists))
-        else:
-            body = row((65, column((56, self.running), (44, rate))), (35, lists))
-        return column((top, self.tiles), (below, body))
+        lists = column(self.target, (1, past))
+        body = {
+            "tall": column((56, self.running), (44, rate), self.target, past),
+            "wide": row((40, self.running), (40, rate), (20, lists)),
+            "usual": row((65, column((56, self.running), (44, rate))), (35, lists)),
+        }[shape_of(box)]
+        return column(self.tiles, (1, body))

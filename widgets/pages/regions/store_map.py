@@ -25,7 +25,6 @@ from widgets.content.store_wording import FLAG_MARKS, INCIDENT_MARK
 from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, Box, Canvas
-from widgets.kit.flag_colours import flag_colours
 from widgets.kit.layers import Layer, draw_land, translucent
 from widgets.kit.view import TITLE_HEIGHT, View, card
 
@@ -56,7 +55,7 @@ class StoreMap(View[MapContent]):
         self.labels: dict[int, Floats] = {}
         self._badges: dict[int, tuple[str, Tone]] = {}
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> MapContent | None:
+    def describe(self, wording: Wording) -> MapContent | None:
         if (stores := wording.stores) is None or (places := self._finder.places(stores)) is None:
             return None
         amounts = places.sums(stores.amount)
@@ -71,7 +70,7 @@ class StoreMap(View[MapContent]):
             ),
             places,
             tuple(radii.clip(_LEAST_RADIUS).round().astype(int).tolist()),
-            _marks(stores, places, snapshot),
+            _marks(stores, places, wording.snapshot),
         )
 
     def draw(self, canvas: Canvas, box: Box, content: MapContent) -> None:
@@ -80,11 +79,11 @@ class StoreMap(View[MapContent]):
         theme, draw = canvas.theme, partial(self._draw_discs, canvas, box, content)
         canvas.painter.drawPixmap(0, 0, self._discs.picture((content, theme), self.look.scale, draw))
         for place, (mark, tone) in self._badges.items():
-            badge, (colour, tint) = Box.between(*self.markers[place]), flag_colours(theme, tone)
+            badge, (colour, tint) = Box.between(*self.markers[place]), canvas.colours_of(tone)
             canvas.fill(badge, colour, badge.width / 2)
             canvas.text(badge, mark, tint, weight=BOLD, align=CENTRE)
         for place, label in self.labels.items():
-            colour = flag_colours(theme, self._badges[place][1])[0] if place in self._badges else theme.figure
+            colour = canvas.colours_of(self._badges[place][1])[0] if place in self._badges else theme.figure
             canvas.text(Box.between(*label), content.places.names[place], colour, weight=MEDIUM)
 
     def link_at(self, point: QPointF) -> Narrowing | None:

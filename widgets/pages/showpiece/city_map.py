@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.arrays import Floats
 from indicators.language import _, ngettext
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.land import Land
 from themes.tokens import Theme
 from themes.typeface import BOLD, MEDIUM
@@ -46,7 +46,7 @@ class CityMap(Pillars[MapContent]):
         self._land, self._finder = land, PlaceFinder()
         self.labels: dict[int, Floats] = {}
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> MapContent | None:
+    def describe(self, wording: Wording) -> MapContent | None:
         stores, formats = wording.stores, wording.formats
         places = self._finder.places(stores) if stores else None
         if stores is None or places is None or places.stores_placed < _LEAST_PLACED * len(stores.order):
@@ -57,14 +57,9 @@ class CityMap(Pillars[MapContent]):
             len(stores.order) - places.stores_placed,
         )
         note = _("{amount} is not on the map", amount=formats.rough_money(elsewhere)) if elsewhere else ""
-        if snapshot.is_masked:
-            note = (
-                ngettext("{count} store is not on the map", "{count} stores are not on the map", missing)
-                if missing
-                else ""
-            )
+        count = ngettext("{count} store is not on the map", "{count} stores are not on the map", missing)
         leaders = (
-            (place, "" if snapshot.is_masked else formats.rough_money(int(amounts[place]), is_listed=True))
+            (place, formats.private(formats.rough_money(int(amounts[place]), is_listed=True), ""))
             for place in np.argsort(-amounts, kind="stable")[:_MOST_TRIED].tolist()
             if places.names[place] and amounts[place] > 0
         )
@@ -74,10 +69,10 @@ class CityMap(Pillars[MapContent]):
             self._watch.moment,
             places.sums(stores.orders) if stores.has_orders[stores.order].all() else amounts,
             tuple(leaders),
-            places.naming_the_rest(note),
+            places.naming_the_rest(formats.private(note, count if missing else "")),
         )
 
-    def lay_out(self, canvas: Canvas, box: Box, content: MapContent) -> Floats:
+    def place_pillars(self, canvas: Canvas, box: Box, content: MapContent) -> Floats:
         heights = np.array(content.heights)
         # The map gives up height until the northern pillars have room.
         for headroom in _HEADROOMS:

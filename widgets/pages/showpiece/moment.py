@@ -9,7 +9,6 @@ from PySide6.QtGui import QPainter, QPen
 
 from indicators.arrays import Floats
 from indicators.language import _
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size, Theme
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.milestone_wording import MilestoneWording
@@ -26,7 +25,7 @@ _LONGEST_AWAY_SECONDS = 120
 
 @dataclass(frozen=True)
 class Moment:
-    title: str
+    is_target: bool
     figure: str
     remark: str
     began: float
@@ -44,12 +43,12 @@ class MomentWatch:
         self._view: object = None
         self._highest, self._seen_at, self._amount = 0, 0.0, 0
 
-    def see(self, snapshot: Snapshot, wording: Wording) -> None:
-        headline, now = snapshot.figures and snapshot.figures.headline, time.monotonic()
-        if not (headline and is_flowing(snapshot)):
+    def see(self, wording: Wording) -> None:
+        headline, now = wording.figures and wording.figures.headline, time.monotonic()
+        if not (headline and is_flowing(wording.snapshot)):
             self.moment = None
             return
-        if (view := view_of(snapshot)) != self._view or now - self._seen_at > _LONGEST_AWAY_SECONDS:
+        if (view := view_of(wording)) != self._view or now - self._seen_at > _LONGEST_AWAY_SECONDS:
             self._view, self._highest, self.moment = view, headline.amount, None
         if self.moment and (self.moment.age > SECONDS or headline.amount < self._amount):
             self.moment = None
@@ -57,11 +56,8 @@ class MomentWatch:
         if headline.amount > self._highest and words.found and words.found.goal:
             passed = [each for each in words.found.marks if each.is_passed and each.amount > self._highest]
             if mark := max(passed, key=lambda each: (each.is_target, each.amount), default=None):
-                figure = wording.formats.round_money(mark.amount)
-                if snapshot.is_masked:
-                    figure = wording.formats.percent(mark.amount / words.found.goal)
-                title = _("Target reached") if mark.is_target else _("Milestone passed")
-                self.moment, self._amount = Moment(title, figure, words.remarks(mark)[0], now), mark.amount
+                self.moment = Moment(mark.is_target, words.figure(mark), words.remarks(mark)[0], now)
+                self._amount = mark.amount
         self._highest = max(self._highest, headline.amount)
 
 
@@ -100,6 +96,7 @@ def draw_moment(canvas: Canvas, box: Box, moment: Moment) -> None:
     theme = canvas.theme
     size = min(230, box.height * 0.45, 90 * box.width / canvas.measure(moment.figure, 100, BOLD))
     body = box.centred(size + 130)
-    canvas.text(body.strip(0, 64), moment.title, theme.figure, Size.FIGURE, BOLD, CENTRE)
+    title = _("Target reached") if moment.is_target else _("Milestone passed")
+    canvas.text(body.strip(0, 64), title, theme.figure, Size.FIGURE, BOLD, CENTRE)
     canvas.text(body.strip(64, size), moment.figure, theme.glow_tip, size, BOLD, CENTRE, fading_to=theme.glow)
     canvas.text(body.strip(size + 74, 50), moment.remark, theme.figure, Size.STRONG, MEDIUM, CENTRE)

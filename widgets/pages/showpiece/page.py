@@ -1,6 +1,5 @@
 """Lays the Showpiece out around its total and its map."""
 
-from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording
 from widgets.kit.canvas import LEFT, RIGHT, Box, Style
 from widgets.kit.page import FiguresPage
@@ -31,16 +30,9 @@ class ShowpiecePage(FiguresPage):
     def is_restless(self) -> bool:
         return super().is_restless or self.watch.moment is not None
 
-    @property
-    def says_why_in_doubt(self) -> bool:
-        return self.total in self.views
-
-    def come_to_rest(self) -> None:
-        self.total.come_to_rest()
-
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
-        self.watch.see(snapshot, wording)
-        super().present(snapshot, wording, style)
+    def present(self, wording: Wording, style: Style) -> None:
+        self.watch.see(wording)
+        super().present(wording, style)
 
     def panels(self, box: Box) -> Split:
         centre, asides = row((1, self.map), (1, self.skyline)), row((1, self.orders), (1, self.members))

@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen, QRadialGradie
 from PySide6.QtWidgets import QWidget
 
 from indicators.arrays import Floats, Ints
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Theme
 from widgets.content.maps.frame import Frame
 from widgets.content.wording import Wording
@@ -54,7 +53,7 @@ class Pillars(View[Content], Generic[Content]):
         # Left, top, right and bottom of each pillar, as last drawn.
         self.markers: Floats = np.zeros((0, 4))
 
-    def lay_out(self, canvas: Canvas, box: Box, content: Content) -> Floats:
+    def place_pillars(self, canvas: Canvas, box: Box, content: Content) -> Floats:
         """Gives the `markers`."""
         raise NotImplementedError
 
@@ -64,12 +63,18 @@ class Pillars(View[Content], Generic[Content]):
     def write(self, canvas: Canvas, box: Box, content: Content) -> None:
         raise NotImplementedError
 
-    def present(self, snapshot: Snapshot, wording: Wording, style: Style) -> None:
+    def present(self, wording: Wording, style: Style) -> None:
         before, now = self.content, time.monotonic()
-        super().present(snapshot, wording, style)
+        super().present(wording, style)
         content = self.content
-        moves = style.has_motion and is_flowing(snapshot) and self.part not in snapshot.status.stale_parts
-        view = (view_of(snapshot), snapshot.status.route, content.ground) if content and moves else None
+        moves = (
+            style.has_motion
+            and is_flowing(wording.snapshot)
+            and self.part not in wording.snapshot.status.stale_parts
+        )
+        view = (
+            (view_of(wording), wording.snapshot.status.route, content.ground) if content and moves else None
+        )
         if not (before and content and view and view == self._view and self.isVisible()):
             self._view, self.ripples = view, {}
             self._rippling.finish()
@@ -96,7 +101,7 @@ class Pillars(View[Content], Generic[Content]):
         theme, painter, scale, moment = canvas.theme, canvas.painter, self.look.scale, content.moment
 
         def draw_standing(own: QPainter) -> None:
-            self.markers = self.lay_out(canvas, box, content)
+            self.markers = self.place_pillars(canvas, box, content)
             ground = self._ground.picture(
                 (content.ground, self.frame, theme),
                 scale,

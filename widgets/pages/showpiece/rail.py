@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QLinearGradient
 
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD
 from widgets.content.milestone_wording import MilestoneWording
@@ -31,8 +30,8 @@ class RailContent:
 
 
 class Rail(View[RailContent]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> RailContent | None:
-        words, headline = MilestoneWording(wording), snapshot.figures and snapshot.figures.headline
+    def describe(self, wording: Wording) -> RailContent | None:
+        words, headline = MilestoneWording(wording), wording.figures and wording.figures.headline
         if words.found is None or not headline:
             return None
         end = max(words.found.marks[-1].amount, headline.amount) * _BEYOND_THE_LAST

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.language import _, ngettext
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.wording import Wording
@@ -54,7 +54,7 @@ def members(wording: Wording) -> AsideContent | None:
         _("of {amount} paid", amount=formats.short_money(paid, is_listed=True)),
     )
     figure = formats.percent(shares.member)
-    return AsideContent(_("Member sales"), figure, () if wording.snapshot.is_masked else remarks)
+    return AsideContent(_("Member sales"), figure, formats.private(remarks, ()))
 
 
 class Aside(View[AsideContent]):
@@ -64,7 +64,7 @@ class Aside(View[AsideContent]):
         super().__init__(parent)
         self._make, self._align = make, align
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> AsideContent | None:
+    def describe(self, wording: Wording) -> AsideContent | None:
         # Beside the other's figure it keeps its room, so that the total stays in the middle.
         return self._make(wording) or (AsideContent("", "") if orders(wording) or members(wording) else None)
 
@@ -93,12 +93,10 @@ class StandingsContent:
 
 
 def _standing(name: str, amount: int, best: int, link: Narrowing | None, wording: Wording) -> Standing:
-    """Visitors get its share of the total."""
     formats, headline = wording.formats, wording.figures.headline if wording.figures else None
     figure = formats.short_money(amount, symbol=False, is_listed=True)
-    if wording.snapshot.is_masked:
-        figure = formats.percent(amount / headline.amount, 1) if headline and headline.amount > 0 else ""
-    return Standing(name, figure, round(amount / max(best, 1), 2), link)
+    share = formats.percent(amount / headline.amount, 1) if headline and headline.amount > 0 else ""
+    return Standing(name, formats.private(figure, share), round(amount / max(best, 1), 2), link)
 
 
 def channels(wording: Wording) -> StandingsContent | None:
@@ -142,7 +140,7 @@ class Standings(View[StandingsContent]):
         super().__init__(parent)
         self._make, self.part = make, Part.CHANNELS if make is channels else Part.STORES
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> StandingsContent | None:
+    def describe(self, wording: Wording) -> StandingsContent | None:
         return self._make(wording)
 
     def draw(self, canvas: Canvas, box: Box, content: StandingsContent) -> None:

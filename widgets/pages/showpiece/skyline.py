@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.arrays import Floats
 from indicators.model.calendar import SLOTS
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.tokens import Theme
 from themes.typeface import BOLD
 from widgets.content.wording import Wording
@@ -36,8 +36,8 @@ class Skyline(Pillars[SkylineContent]):
         super().__init__(parent, watch)
         self._is_wanted = is_wanted
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> SkylineContent | None:
-        if (figures := snapshot.figures) is None or figures.headline is None or not self._is_wanted():
+    def describe(self, wording: Wording) -> SkylineContent | None:
+        if (figures := wording.figures) is None or figures.headline is None or not self._is_wanted():
             return None
         sold = {each.day: each.amount or 0 for each in figures.trend.days}
         names, amounts = [wording.formats.day_of_month(each) for each in sold], list(sold.values())
@@ -58,10 +58,10 @@ class Skyline(Pillars[SkylineContent]):
             tuple(math.ceil(max(each, 0) / max(best, 1) * 200) / 200 for each in amounts),
             self._watch.moment,
             np.array(amounts, np.int64),
-            wording.formats.rough_money(best) if best > 0 and not snapshot.is_masked else "",
+            wording.formats.private(wording.formats.rough_money(best), "") if best > 0 else "",
         )
 
-    def lay_out(self, canvas: Canvas, box: Box, content: SkylineContent) -> Floats:
+    def place_pillars(self, canvas: Canvas, box: Box, content: SkylineContent) -> Floats:
         middles, floor = _middles(box, content), box.height - _FLOOR
         half = min((box.width - 2 * _MARGIN) / len(middles) * 0.5, _WIDEST) / 2
         tops = floor - np.array(content.heights) * (floor - _SKY)

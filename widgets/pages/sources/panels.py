@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from indicators.language import _, dotted
 from indicators.model.contract import RouteName
-from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import position
 from themes.formats import DASH
 from themes.tokens import Size
@@ -33,7 +32,8 @@ class RoutePanel(View[RouteContent]):
         super().__init__(parent)
         self._name = name
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> RouteContent | None:
+    def describe(self, wording: Wording) -> RouteContent | None:
+        snapshot = wording.snapshot
         if snapshot.sources is None or (route := snapshot.sources.route(self._name)) is None:
             return None
         wording = SourceWording(snapshot, snapshot.sources)
@@ -103,7 +103,8 @@ class OutlookContent:
 
 
 class OutlookPanel(View[OutlookContent]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> OutlookContent | None:
+    def describe(self, wording: Wording) -> OutlookContent | None:
+        snapshot = wording.snapshot
         if (sources := snapshot.sources) is None:
             return None
         wording = SourceWording(snapshot, sources)

@@ -1,17 +1,10 @@
 """Switches every screen: a preview, a reason, a read-back and an undo."""
 
-import asyncio
-from collections.abc import Coroutine
-from typing import Any
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QDialog,
     QHBoxLayout,
-    QLabel,
     QLineEdit,
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
@@ -22,22 +15,21 @@ from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch, position
 from widgets.content.screen_wording import read_back
 from widgets.content.source_wording import SourceWording
+from widgets.kit.buttons import add_button
 from widgets.kit.controls import FleetControls, Refusal
+from widgets.kit.forms import Dialog, plain_label
 
 _UNDO = "undo"
 _CHOICES = {"primary": Link.PRIMARY, "standby": Link.STANDBY, "auto": None}
 
 
-class SwitchDialog(QDialog):
+class SwitchDialog(Dialog):
     def __init__(self, parent: QWidget, fleet: FleetControls, snapshot: Snapshot) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _("Switch every screen"))
         self._fleet, self._snapshot = fleet, snapshot
         # What the preview shows and the order is checked against. None while that is unknown or not allowed.
         self._expected: Switch | None = None
         self._undo_target: Switch | None = None
-        self._task: asyncio.Future[None] | None = None
-        self.setWindowTitle(_("Switch every screen"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         switch = snapshot.sources.switch if snapshot.sources else None
         links = (
             (_("Primary"), _("Standby"))
@@ -45,50 +37,38 @@ class SwitchDialog(QDialog):
             else (_("Pin to primary"), _("Pin to standby"))
         )
         titles = (*links, _("Automatic"), _("Undo the last switch"))
+        choices, ending = QHBoxLayout(), QHBoxLayout()
         self.choices = {
-            name: QPushButton(text, self) for name, text in zip((*_CHOICES, _UNDO), titles, strict=True)
+            name: add_button(choices, text, is_toggle=True)
+            for name, text in zip((*_CHOICES, _UNDO), titles, strict=True)
         }
-        self.preview, self.outcome = self._label("preview"), self._label("outcome")
-        self.reason = QLineEdit(
-            self, placeholderText=_("Why? Everyone will see this in the log."), maxLength=900
+        self.preview, self.outcome = plain_label("", "preview"), plain_label("", "outcome")
+        self.reason = QLineEdit(placeholderText=_("Why? Everyone will see this in the log."), maxLength=900)
+        ending.addStretch()
+        self.dismiss, self.confirm = (
+            add_button(ending, _("Close")),
+            add_button(ending, _("Switch every screen")),
         )
-        self.confirm = QPushButton(_("Switch every screen"), self)
-        self.dismiss = QPushButton(_("Close"), self)
-        self._lay_out()
-        self._start(self._check())
+        self._lay_out(choices, ending)
+        self.start(self._check())
+        self._update()
 
     def present(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._update()
 
-    def done(self, result: int) -> None:
-        if self._task:
-            self._task.cancel()
-        super().done(result)
-
-    def _label(self, name: str) -> QLabel:
-        label = QLabel(self, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        label.setObjectName(name)
-        label.setAlignment(Qt.AlignmentFlag.AlignTop)
-        return label
-
-    def _lay_out(self) -> None:
-        layout, choices, ending = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        self._group = QButtonGroup(self)
+    def _lay_out(self, choices: QHBoxLayout, ending: QHBoxLayout) -> None:
+        layout, self._group = QVBoxLayout(self), QButtonGroup(self)
         for button in self.choices.values():
-            button.setCheckable(True)
             button.clicked.connect(self.outcome.clear)
             self._group.addButton(button)
-            choices.addWidget(button)
-        ending.addStretch()
-        for button in (self.dismiss, self.confirm):
-            ending.addWidget(button)
-        for button in self.findChildren(QPushButton):
+        for button in (*self.choices.values(), self.dismiss, self.confirm):
             # Enter, pressed to end the reason, must not switch a company.
             button.setAutoDefault(False)
         self.confirm.setObjectName("confirm")
         self.reason.setAccessibleName(_("Reason"))
         self.preview.setMinimumSize(620, 170)
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout.setContentsMargins(22, 22, 22, 20)
         layout.setSpacing(14)
         layout.addLayout(choices)
@@ -97,7 +77,7 @@ class SwitchDialog(QDialog):
         layout.addLayout(ending)
         self._group.buttonToggled.connect(self._update)
         self.reason.textChanged.connect(self._update)
-        self.confirm.clicked.connect(lambda: self._start(self._order()))
+        self.confirm.clicked.connect(lambda: self.start(self._order()))
         self.dismiss.clicked.connect(self.reject)
 
     def _target(self) -> Switch | None:
@@ -129,10 +109,6 @@ class SwitchDialog(QDialog):
             self.preview.setText(
                 f"{now}\n\n{read_back((sources and sources.screens) or (), expected.link)}".strip()
             )
-
-    def _start(self, job: Coroutine[Any, Any, None]) -> None:
-        self._task = asyncio.ensure_future(job)
-        self._update()
 
     async def _check(self) -> None:
         found, undone = await self._fleet.check(), await self._fleet.undo_target()

@@ -3,14 +3,12 @@
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from indicators.anomalies.follow_up import LONGEST_NOTE
+from indicators.figures.ranking import Stores
 from indicators.language import _
 from indicators.snapshot.snapshot import Snapshot
 from widgets.kit.buttons import add_button
-from widgets.kit.canvas import Box
 from widgets.kit.controls import DeskControls, Refusal
 from widgets.kit.page import Host
-from widgets.kit.view import PADDING
-from widgets.pages.stores.detail import ACTIONS_HEIGHT
 
 
 class StoreActions(QWidget):
@@ -43,13 +41,8 @@ class StoreActions(QWidget):
         self.snooze.clicked.connect(lambda is_on: self._done(desk.snooze(self._store_id, is_on)))
         self.watch.clicked.connect(lambda is_on: self._done(desk.watch(self._store_id, is_on)))
 
-    def present(self, snapshot: Snapshot, number: int, panel: Box, scale: float) -> None:
-        """At the foot of that panel."""
-        self.setGeometry(
-            panel.inset(PADDING, panel.height - ACTIONS_HEIGHT - 20, PADDING, 20).scaled(scale).toRect()
-        )
-        assert snapshot.figures and snapshot.figures.stores
-        stores, desk, self._snapshot = snapshot.figures.stores, snapshot.desk, snapshot
+    def present(self, snapshot: Snapshot, stores: Stores, number: int) -> None:
+        desk, self._snapshot = snapshot.desk, snapshot
         store_id, flag = stores.roster[number].id, stores.flags.get(number)
         if store_id != self._store_id:
             self._store_id = store_id

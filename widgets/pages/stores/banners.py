@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from indicators.language import _
-from indicators.snapshot.snapshot import Part, Snapshot
+from indicators.snapshot.snapshot import Part
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.store_wording import INCIDENT_MARK, StoreWording
@@ -27,8 +27,11 @@ class Banner:
 class IncidentBanners(View[tuple[Banner, ...]]):
     part = Part.STORES
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> tuple[Banner, ...] | None:
-        incidents = snapshot.figures.stores.incidents if snapshot.figures and snapshot.figures.stores else ()
+    def wanted_height(self, width: float) -> float:
+        return BANNER_HEIGHT * len(self.content or ())
+
+    def describe(self, wording: Wording) -> tuple[Banner, ...] | None:
+        incidents = wording.stores.incidents if wording.stores else ()
         words, shown = StoreWording(wording), page_of(len(incidents), _MOST_INCIDENTS, self.turn)
         return (
             tuple(
@@ -60,8 +63,8 @@ class CatchUpBanner(View[str]):
         self.show_them = add_button(layout, _("Show these stores"), is_toggle=True)
         self.dismiss = add_button(layout, _("Dismiss"))
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> str | None:
-        missed = snapshot.desk.catch_up if snapshot.figures else None
+    def describe(self, wording: Wording) -> str | None:
+        missed = wording.snapshot.desk.catch_up if wording.figures else None
         return StoreWording(wording).catch_up(missed) if missed else None
 
     def draw(self, canvas: Canvas, box: Box, content: str) -> None:
@@ -71,11 +74,11 @@ class CatchUpBanner(View[str]):
 
 
 class NoStores(View[str]):
-    def describe(self, snapshot: Snapshot, wording: Wording) -> str | None:
-        if snapshot.figures is None or snapshot.figures.stores:
+    def describe(self, wording: Wording) -> str | None:
+        if wording.figures is None or wording.figures.stores:
             return None
         return (
-            _("This source has no figures by store.") if snapshot.figures.headline else wording.no_headline()
+            _("This source has no figures by store.") if wording.figures.headline else wording.no_headline()
         )
 
     def draw(self, canvas: Canvas, box: Box, content: str) -> None:

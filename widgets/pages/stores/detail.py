@@ -2,7 +2,7 @@
 call.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from PySide6.QtWidgets import QWidget
@@ -10,22 +10,22 @@ from PySide6.QtWidgets import QWidget
 from indicators.anomalies.findings import Flag, Standing
 from indicators.figures.ranking import Stores
 from indicators.figures.store_detail import StoreDetail
-from indicators.language import _
+from indicators.language import _, dotted
 from indicators.model.money import SCALE
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
-from widgets.content.plot import Plot, coarse
+from widgets.content.plot import Plot, coarse, points
 from widgets.content.store_wording import FLAG_MARKS, HANDLED_MARK, StoreWording, standing_words
 from widgets.content.table import Tone, tone_of
 from widgets.content.wording import Wording
 from widgets.kit.canvas import RIGHT, Box, Canvas
 from widgets.kit.chart_view import ChartHolder, draw_legend
-from widgets.kit.flag_colours import flag_colours
+from widgets.kit.page import Host
 from widgets.kit.view import PADDING, card
+from widgets.pages.stores.actions import StoreActions
 
-ACTIONS_HEIGHT = 132
+_ACTIONS_HEIGHT = 132
 _NEGLIGIBLE = 0.001
 _LINE, _CALLOUT_HEIGHT, _LEAST_CHART = 38, 128, 130
 
@@ -44,15 +44,18 @@ class DetailContent:
 
 
 class StorePanel(ChartHolder[DetailContent]):
-    def __init__(self, parent: QWidget, selected: Callable[[Stores], object], *, has_actions: bool) -> None:
+    def __init__(self, parent: QWidget, host: Host, selected: Callable[[Wording], object]) -> None:
         super().__init__(parent)
-        self._selected, self._bottom = selected, ACTIONS_HEIGHT + 24 if has_actions else 16
+        desk = None if host.is_wall else host.controls.desk
+        self.follow_up = StoreActions(self, desk, host) if desk else None
+        self._selected, self._bottom = selected, _ACTIONS_HEIGHT + 24 if desk else 16
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> DetailContent | None:
-        if (figures := snapshot.figures) is None or (stores := figures.stores) is None:
+    def describe(self, wording: Wording) -> DetailContent | None:
+        figures, stores = wording.figures, wording.stores
+        if not (figures and stores and isinstance(number := self._selected(wording), int)):
             return None
-        if not isinstance(number := self._selected(stores), int):
-            return None
+        if self.follow_up:
+            self.follow_up.present(wording.snapshot, stores, number)
         store, detail = stores.roster[number], stores.details.of(number)
         hours = (
             f"{store.opens_at:%H:%M}–{store.closes_at:%H:%M}" if store.opens_at and store.closes_at else ""
@@ -60,15 +63,21 @@ class StorePanel(ChartHolder[DetailContent]):
         channels = (
             ", ".join(each.name for each in detail.channels) if len(figures.channel_choices) > 1 else ""
         )
-        where = " · ".join(filter(None, [store.id * (store.id != store.name), store.region, channels, hours]))
+        where = dotted(store.id * (store.id != store.name), store.region, channels, hours)
         return DetailContent(
-            None if snapshot.scope.store else ("id", store.id),
+            None if wording.snapshot.scope.store else ("id", store.id),
             store.name,
             tuple(filter(None, [where, StoreWording(wording).contact(store)])),
-            _callout(number, stores, detail, snapshot, wording),
-            _plot(detail, stores.details.settled, snapshot, wording),
-            _lines(detail, stores.flags.get(number), snapshot, wording),
+            _callout(number, stores, detail, wording),
+            _plot(detail, stores.details.settled, wording),
+            _lines(detail, stores.flags.get(number), wording),
         )
+
+    def lay_out(self) -> None:
+        super().lay_out()
+        if self.follow_up and self.look:
+            foot = self.box.inset(PADDING, self.box.height - _ACTIONS_HEIGHT - 20, PADDING, 20)
+            self.follow_up.setGeometry(foot.scaled(self.look.scale).toRect())
 
     def plot_in(self, box: Box, content: DetailContent) -> tuple[Plot | None, Box]:
         room = box.inset(
@@ -92,7 +101,7 @@ class StorePanel(ChartHolder[DetailContent]):
             own = box.inset(PADDING, right=PADDING).strip(
                 self._top(content) - _CALLOUT_HEIGHT - 4, _CALLOUT_HEIGHT
             )
-            colour, tint = flag_colours(theme, tone)
+            colour, tint = canvas.colours_of(tone)
             canvas.fill(own, tint, 10)
             canvas.text(own.inset(18, right=18).strip(8, 40), title, colour, Size.TITLE, BOLD)
             canvas.paragraph(own.inset(18, 50, 18, 6), text, theme.figure)
@@ -113,11 +122,11 @@ class StorePanel(ChartHolder[DetailContent]):
 
 
 def _callout(
-    number: int, stores: Stores, detail: StoreDetail, snapshot: Snapshot, wording: Wording
+    number: int, stores: Stores, detail: StoreDetail, wording: Wording
 ) -> tuple[str, str, Tone] | None:
     store_id = stores.roster[number].id
     flag = stores.flags.get(number)
-    desk = snapshot.desk
+    desk = wording.snapshot.desk
     words = StoreWording(wording)
     if note := desk.handling(store_id, flag):
         title = (
@@ -141,7 +150,7 @@ def _callout(
     return (standing_words(standing), words.why_no_flag(standing, stores), "calm") if standing else None
 
 
-def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wording) -> Plot | None:
+def _plot(detail: StoreDetail, settled: int, wording: Wording) -> Plot | None:
     slots = [
         slot
         for slot, amount in enumerate(detail.hours)
@@ -150,27 +159,17 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wordin
     if not slots:
         return None
     shown = range(max(min(slots[0], slots[-1] - 5), 0), max(slots[-1], 5) + 1)
-    bars = [(slot, coarse(detail.hours[slot])) for slot in shown if detail.hours[slot]]
+    bars = points((slot, detail.hours[slot] or None) for slot in shown)
 
-    def tip(x: float) -> str:
-        if (slot := round(x)) not in shown:
-            return ""
-        lines = [
-            f"{snapshot.business.calendar.hour_of(slot):02}:00",
-            wording.formats.money(detail.hours[slot], cents=True),
-        ]
-        return "\n".join(
-            lines
-            + (
-                [f"{_('expected')}: {wording.formats.span(*map(round, detail.band[slot]))}"]
-                if detail.band
-                else []
-            )
-        )
+    def tip(slot: int) -> Iterator[str]:
+        yield wording.minute_of_day(slot * 60)
+        yield wording.formats.money(detail.hours[slot], cents=True)
+        if detail.band:
+            yield f"{_('expected')}: {wording.formats.span(*map(round, detail.band[slot]))}"
 
     return Plot(
-        (shown.start - 0.7, shown.stop - 0.3),
-        tuple((slot, f"{snapshot.business.calendar.hour_of(slot):02}") for slot in shown),
+        shown,
+        tuple((slot, f"{wording.snapshot.business.calendar.hour_of(slot):02}") for slot in shown),
         tuple(each for each in bars if each[0] < settled),
         tuple(each for each in bars if each[0] >= settled),
         0.6,
@@ -181,16 +180,14 @@ def _plot(detail: StoreDetail, settled: int, snapshot: Snapshot, wording: Wordin
     )
 
 
-def _lines(
-    detail: StoreDetail, flag: Flag | None, snapshot: Snapshot, wording: Wording
-) -> tuple[tuple[str, str, bool], ...]:
+def _lines(detail: StoreDetail, flag: Flag | None, wording: Wording) -> tuple[tuple[str, str, bool], ...]:
     formats, gap, lines = wording.formats, detail.gap, []
     if gap:
         name = _("Short of expected so far") if gap.amount < 0 else _("Above expected so far")
         lines.append(
             (
-                _("Gap on {day}", day=formats.day_of_month(snapshot.day))
-                if not snapshot.period.is_one_day
+                _("Gap on {day}", day=formats.day_of_month(wording.snapshot.day))
+                if not wording.snapshot.period.is_one_day
                 else name,
                 formats.money(gap.amount, signed=True),
                 False,

@@ -51,8 +51,8 @@ class StoreTable(TablePanel):
         self.listing.sort_by(column.key)
         self.change()
 
-    def basis(self, snapshot: Snapshot, wording: Wording) -> object:
-        return wording.stores, snapshot.desk
+    def basis(self, wording: Wording) -> object:
+        return wording.stores, wording.snapshot.desk
 
     def arranged(self, table: Table, snapshot: Snapshot) -> Table:
         assert snapshot.figures and snapshot.figures.stores

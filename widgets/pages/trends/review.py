@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from indicators.language import _
 from widgets.kit.canvas import Box
 from widgets.kit.table_panel import TablePanel
-from widgets.kit.tiling import GAP, Split, column, row
+from widgets.kit.tiling import Fixed, Split, column, row
 from widgets.pages.overview.hours import HoursPanel
 from widgets.pages.pace.charts import RunningTotalPanel
 from widgets.pages.pace.comparisons import ComparisonsPanel
@@ -28,25 +28,17 @@ class ReviewPage(TrendsPage):
 
     def sheets(self, box: Box) -> dict[str, Split]:
         """By their titles. One with nothing on it is left out."""
-        tiles, rest = self.tiles.wanted_height(box.width), box.height - self.tiles.wanted_height(box.width)
         charts = (self.hours, self.weeks if self.running.is_empty else self.running)
 
         def fitted(first: Sequence[TablePanel | WhyPanel], last: TablePanel) -> Split:
             """Each takes what it needs, up to its share, and the last has the rest."""
             shown = [each for each in first if not each.is_empty]
-            heights = [
-                min(max(each.wanted_height, _LEAST_HEIGHT), box.height / (len(shown) + 1)) for each in shown
-            ]
-            return column(
-                *zip(heights, shown, strict=True), (box.height - sum(heights) - GAP * len(shown), last)
-            )
+            share = box.height / (len(shown) + 1)
+            heights = (Fixed(min(max(each.wanted_height(box.width), _LEAST_HEIGHT), share)) for each in shown)
+            return column(*zip(heights, shown, strict=True), (1, last))
 
         found = {
-            _("Result"): column(
-                (tiles, self.tiles),
-                *((rest * 0.36, each) for each in charts),
-                (rest * 0.28, self.comparisons),
-            ),
+            _("Result"): column(self.tiles, *((36, each) for each in charts), (28, self.comparisons)),
             _("Why"): fitted((self.why, self.places), self.parts),
             _("Winners and losers"): column((1, self.winners), (1, self.losers)),
             _("Incidents"): fitted((self.events, self.incidents, self.flagged), self.slipping),

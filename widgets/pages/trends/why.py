@@ -5,7 +5,6 @@ from itertools import accumulate
 
 from indicators.language import _
 from indicators.model.query import Narrowing
-from indicators.snapshot.snapshot import Snapshot
 from themes.tokens import Size
 from themes.typeface import BOLD, MEDIUM
 from widgets.content.why_wording import causes, driver_link, driver_name, why_sentence, why_title
@@ -20,6 +19,7 @@ _LEAST_ROW, _MOST_ROW, _LINE = 40, 64, 34
 class Step:
     name: str
     amount: int
+    text: str
     link: Narrowing | None = None
 
 
@@ -30,41 +30,32 @@ class WhyContent:
     steps: tuple[Step, ...] = ()
     # For each number of steps that there may be room for, all the others together.
     rests: tuple[Step, ...] = ()
-    spelled: tuple[tuple[int, str], ...] = ()
     causes: str = ""
     begins_with_the_rest: bool = False
 
 
 class WhyPanel(View[WhyContent]):
-    @property
-    def wanted_height(self) -> float:
+    def wanted_height(self, width: float) -> float:
         return TITLE_HEIGHT + 5 * _LINE + _MOST_ROW * len(self.content.rests if self.content else ())
 
-    def describe(self, snapshot: Snapshot, wording: Wording) -> WhyContent | None:
-        if snapshot.figures is None or snapshot.figures.headline is None:
+    def describe(self, wording: Wording) -> WhyContent | None:
+        if wording.figures is None or wording.figures.headline is None:
             return None
-        if (why := snapshot.why) is None:
-            return WhyContent(_("Why"), wording.against(snapshot.figures.change))
+        if (why := wording.snapshot.why) is None:
+            return WhyContent(_("Why"), wording.against(wording.figures.change))
+
+        def step(name: str, amount: int, link: Narrowing | None = None) -> Step:
+            return Step(name, amount, wording.formats.short_money(amount, symbol=False, signed=True), link)
+
         steps = tuple(
-            Step(driver_name(each, wording), each.amount, driver_link(each)) for each in why.in_order
+            step(driver_name(each, wording), each.amount, driver_link(each)) for each in why.in_order
         )
         rests = tuple(
-            Step(_("All others") if taken or steps else _("All together"), why.change - taken)
+            step(_("All others") if steps else _("All together"), why.change - taken)
             for taken in accumulate((each.amount for each in steps), initial=0)
         )
-        spelled = tuple(
-            (each.amount, wording.formats.short_money(each.amount, symbol=False, signed=True))
-            for each in (*steps, *rests)
-        )
-        return WhyContent(
-            why_title(why, wording),
-            why_sentence(why, wording),
-            steps,
-            rests,
-            spelled,
-            causes(why, wording),
-            why.is_from_the_rest,
-        )
+        title, sentence = why_title(why, wording), why_sentence(why, wording)
+        return WhyContent(title, sentence, steps, rests, causes(why, wording), why.is_from_the_rest)
 
     def draw(self, canvas: Canvas, box: Box, content: WhyContent) -> None:
         theme, body = canvas.theme, card(canvas, box)
@@ -85,10 +76,10 @@ class WhyPanel(View[WhyContent]):
 
 def _draw_waterfall(canvas: Canvas, box: Box, content: WhyContent) -> None:
     count = max(min(int(box.height // _LEAST_ROW) - 1, len(content.steps)), 0)
-    steps, spelled, theme = list(content.steps[:count]), dict(content.spelled), canvas.theme
+    steps, theme = list(content.steps[:count]), canvas.theme
     steps.insert(0 if content.begins_with_the_rest else count, content.rests[count])
     ends = list(accumulate((each.amount for each in steps), initial=0))
-    amounts = max(canvas.measure(spelled[each.amount], weight=MEDIUM) for each in steps) + 18
+    amounts = max(canvas.measure(each.text, weight=MEDIUM) for each in steps) + 18
     names = min(
         max(canvas.measure(each.name, weight=MEDIUM) for each in steps) + 44, (box.width - amounts) * 0.72
     )
@@ -97,7 +88,7 @@ def _draw_waterfall(canvas: Canvas, box: Box, content: WhyContent) -> None:
         line, colour = box.strip(place * height, height), theme.fall if step.amount < 0 else theme.rise
         taken = canvas.text(line.inset(right=line.width - names + 40), step.name, theme.figure, weight=MEDIUM)
         canvas.text(line.inset(taken + 10), "›" * bool(step.link), theme.accent, weight=BOLD)
-        canvas.text(line, spelled[step.amount], colour, weight=MEDIUM, align=RIGHT)
+        canvas.text(line, step.text, colour, weight=MEDIUM, align=RIGHT)
         track = line.inset(names, right=amounts).centred(height * 0.62)
         start, end = (track.width * (each - low) / reach for each in sorted(ends[place : place + 2]))
         canvas.fill(Box(track.x + start, track.y, max(end - start, 3), track.height), colour, 4)
