@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from datasource.details.launches import read_launches
-from datasource.details.product_rows import itemised_days
+from datasource.details.product_rows import fields_of, itemised_days
 from datasource.details.reading import Details
 from datasource.details.tables import in_units
 from indicators.details.products import Market, Products, Seller, sellers_of, sellers_within
@@ -63,7 +63,7 @@ def _sellers(
     details: Details, attributes: Sequence[str], query: Query, *, compares: bool
 ) -> list[list[Seller]]:
     """By each of them, from one pass."""
-    days = itemised_days(details, attributes, SKU_DAY.values, copies=True, compares=compares)
+    days = itemised_days(details, attributes, fields_of(details), copies=True, compares=compares)
     found = [sellers_of(summarise(days, query, (each,)), each) for each in attributes]
     days.forget()
     return found

@@ -122,7 +122,7 @@ class _Account:
         self.since = known.calendar.day_end(copy.day)
         self.is_final = book.is_closed(known.calendar, known.dimensions)
         held = [part] if part else [each for each in PREFERENCE if each in copy.outlines]
-        is_emptied = held == [CHANNEL_MINUTE] and STORE_HOUR in book.indicators
+        is_emptied = not part and held == [CHANNEL_MINUTE] and STORE_HOUR in book.indicators
         self.witness = Witness(copy.route, STORE_HOUR if is_emptied or not held else held[0])
         self._outline = copy.outlines.get(self.witness.indicator) or Outline(True, ())
         self.can_be_summed = book.can_be_summed and not (copy.is_huge or is_emptied)

@@ -10,7 +10,7 @@ import numpy as np
 from indicators.engine.product_rows import PRODUCT_NAME
 from indicators.engine.summary import Summary
 from indicators.figures.progress import known
-from indicators.model.contract import COST, DISCOUNT, REFUNDS, SALES, UNITS
+from indicators.model.contract import DISCOUNT, REFUNDS, SALES, UNITS
 
 LAUNCH_DAYS = 30
 
@@ -26,27 +26,11 @@ class Seller:
     refunds: int | None
     discount: int | None
     units: int | None
-    cost: int | None = None
+    discount_depth: float | None = None
+    refund_rate: float | None = None
+    margin: float | None = None
     baseline: int | None = None
     change: float | None = None
-
-    @property
-    def discount_depth(self) -> float | None:
-        """The share of the list price that was taken off."""
-        return (
-            self.discount / (self.sales + self.discount)
-            if self.discount is not None and self.sales > 0
-            else None
-        )
-
-    @property
-    def margin(self) -> float | None:
-        net = self.sales - (self.refunds or 0)
-        return 1 - self.cost / net if self.cost is not None and net > 0 else None
-
-    @property
-    def refund_rate(self) -> float | None:
-        return self.refunds / self.sales if self.refunds is not None and self.sales > 0 else None
 
 
 @dataclass(frozen=True)
@@ -104,8 +88,11 @@ def sellers_within(summary: Summary, attribute: str, level: str = "") -> dict[st
         [own.labels[each] for each in own.codes[cells].tolist()]
         for own in (summary.columns[attribute], summary.columns.get(PRODUCT_NAME, summary.columns[attribute]))
     )
-    unknown, fields = np.full(len(cells), None), (REFUNDS, DISCOUNT, UNITS, COST)
+    unknown, fields = np.full(len(cells), None), (REFUNDS, DISCOUNT, UNITS)
     others = [np.where(sales.has(each)[cells], sales.of(each)[cells], unknown) for each in fields]
+    for measure in map(summary.days.business.measures.share, ("discount_rate", "refund_rate", "margin")):
+        shares = sales.floats_of(measure)[cells]
+        others.append(np.where(np.isnan(shares), unknown, shares))
     before = summary.compared[1].amounts[cells] if summary.compared else unknown
     columns = (each.tolist() for each in (sales.amounts[cells], sales.of(SALES)[cells], *others, before))
     found = map(

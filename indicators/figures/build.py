@@ -1,6 +1,7 @@
 """Puts the engine's sums for a query together as the figures that pages show."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from indicators.anomalies.findings import Anomalies
 from indicators.engine.baselines import span_of
 from indicators.engine.days import Days
+from indicators.engine.grouping import grouping_of
+from indicators.engine.span import Span
 from indicators.engine.summary import Summary, summarise
-from indicators.engine.sums import Totals, sums_by_day
+from indicators.engine.sums import Sums, Totals, sums_by_day
 from indicators.figures.campaign import campaign_progress
 from indicators.figures.channels import channels_of
 from indicators.figures.comparison import changes_of
@@ -25,6 +28,7 @@ from indicators.figures.trend import trend_of
 from indicators.figures.why import explain
 from indicators.model.calendar import MINUTES, ONE_DAY
 from indicators.model.contract import CHANNEL, MEMBER_SALES, STORE
+from indicators.model.dimensions import Scope
 from indicators.model.period import Period
 from indicators.model.query import Query
 
@@ -43,6 +47,7 @@ def figures_of(days: Days, query: Query, verdict: Anomalies, *, projects: bool) 
         measured.chosen,
         projects=projects and not query.like_for_like,
     )
+    compared = {day for each in changes if each.ratio is not None for day in each.baseline.days}
     by_store, by_channel = (summarise(days, query, (each,)) for each in ("id", "channel"))
     # Before the day's first sale, the stores can still be listed.
     lists_stores = bool(by_store.sales or (headline and not total.sales and roster.dimensions.stores))
@@ -51,7 +56,8 @@ def figures_of(days: Days, query: Query, verdict: Anomalies, *, projects: bool) 
         is_provisional=days.cut.settled(roster) < MINUTES or bool(trend.unclosed),
         is_shared_out=book.is_shared_out,
         headline=headline,
-        unlisted=_unlisted(days, query),
+        unlisted=_unlisted(days, query.scope, (*period.earlier, period.day)),
+        unlisted_before=_unlisted(slow, query.scope, sorted(compared)),
         basis=named.basis if (named := headline or day_headline) else "sales",
         changes=changes,
         change=next((each for each in changes if each.baseline == total.baseline), None),
@@ -95,16 +101,16 @@ def _is_before_first_sale(total: Summary) -> bool:
     return is_empty and bool(book.beats) and is_that_day
 
 
-def _unlisted(days: Days, query: Query) -> int:
+def _unlisted(days: Days, scope: Scope, dates: Sequence[date]) -> int:
     """Under a filter by place, the sales of stores that the list lacks: some may belong there."""
-    scope, chain = query.scope, days.chain
-    if not (chain.dimensions.stores and scope.wanted.keys() - {"id"} and chain.is_unknown.any()):
+    chain = days.chain
+    if not (dates and chain.dimensions.stores and scope.wanted.keys() - {"id"} and chain.is_unknown.any()):
         return 0
-    is_covered = summarise(days, query).grouping.roster.is_covered
-    everywhere = summarise(days, replace(query, scope=scope.everywhere()), ("id",)).sales
-    # While earlier days are loading, the last day's are reason enough.
-    sums = everywhere or sums_by_day(days, scope.everywhere(), [days.book.day], ("id",))
-    return sum(np.compress(chain.is_unknown & ~is_covered, sums.amounts).tolist())
+    is_left_out = chain.is_unknown & ~chain.within(scope).is_covered
+    held = [each for each in dates if each != days.book.day and days.rows(each)]
+    span = Span(days, held, days.book if days.book.day in dates else None)
+    sums = Sums(days, grouping_of(chain, scope.everywhere(), ("id",)), [span])
+    return sum(np.compress(is_left_out, sums.amounts).tolist())
 
 
 def _yesterday(days: Days, query: Query) -> PastDay | None:

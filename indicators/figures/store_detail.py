@@ -11,6 +11,7 @@ from indicators.arrays import Floats, Mask
 from indicators.engine.roster import Roster
 from indicators.engine.summary import Summary, summarise
 from indicators.engine.sums import Sums, sums_by_hour
+from indicators.figures.progress import known
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import ORDERS, SALES
 from indicators.model.dimensions import Channel
@@ -72,14 +73,15 @@ class StoreDetails:
 
     def of(self, store: int) -> StoreDetail:
         """Its refund rate and its channels are of the whole period."""
-        days, query, totals = self._days, self._by_store.query, self._by_store.sales.totals(store)
+        days, query = self._days, self._by_store.query
+        refunded = self._by_store.sales.floats_of(days.business.measures.share("refund_rate"))
         today = summarise(days, replace(query, period="day", first=None), ("id",)).sales
         has_rows = summarise(days, query, ("id", "channel")).sales.has_rows.reshape(self._by_store.size, -1)
         return StoreDetail(
             hours := self.hours(store),
             self._band(store) if hours else (),
             self._gap(store, today.amounts.item(store), today.of(ORDERS).item(store)),
-            totals.refunds / totals.sales if totals.refunds is not None and totals.sales > 0 else None,
+            known(refunded[store]),
             tuple(compress(self._roster.channels, has_rows[store])),
         )
 

@@ -105,6 +105,10 @@ class Measures:
     def as_written(self) -> tuple[Field, ...]:
         return (COST, *self.summed)
 
+    def share(self, name: str) -> Measure:
+        """For a column of percentages, which a site's own measure of that name may not be."""
+        return own if (own := self.by_name[name]).kind == "share" else USUAL[name]
+
     def parts_of(self, measure: Measure) -> list[Measure]:
         """The sums that it is made of."""
         return [each for each in self.steps(measure) if each.formula is None]

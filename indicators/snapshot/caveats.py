@@ -123,5 +123,7 @@ def _of_figures(snapshot: Snapshot, figures: Figures) -> Iterator[Caveat]:
             yield Caveat(Kind.NO_FIGURES, about, others)
     if figures.unlisted:
         yield Caveat(Kind.UNLISTED, amount=figures.unlisted)
+    elif figures.unlisted_before:
+        yield Caveat(Kind.UNLISTED, "baseline", amount=figures.unlisted_before)
     if figures.is_shared_out:
         yield Caveat(Kind.ESTIMATED, days=(snapshot.day,))

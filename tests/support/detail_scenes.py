@@ -30,7 +30,9 @@ def with_details(snapshot, scene, long_name, largest):
             abs(amount) // 30,
             abs(amount) // 5,
             987_654 * UNIT,
-            abs(amount) // 2,
+            1 / 6,
+            1 / 30,
+            0.48,
             abs(amount) / 1.4,
             0.4,
         )

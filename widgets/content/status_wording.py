@@ -103,6 +103,8 @@ class StatusWording(Wording):
             return _("age unknown") if age is None else _("{age} old", age=self.formats.age(age))
         if caveat.kind is Kind.NO_FIGURES:
             return self._lacking(caveat)
+        if caveat.kind is Kind.UNLISTED and caveat.about == "baseline":
+            return _("a baseline has sales of stores that are not in the list")
         if caveat.kind is Kind.UNLISTED:
             amount = self.formats.short_money(caveat.amount or 0)
             return _("{amount} was sold by stores that are not in the list", amount=amount)

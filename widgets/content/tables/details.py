@@ -38,10 +38,6 @@ def _sellers(sellers: Sequence[Seller], whole: int, unnamed: str, attribute: str
             "name": each.name or unnamed,
             "share": each.amount / whole if whole > 0 else None,
             "bar": round(each.amount / best, 3),
-            "change": each.change,
-            "discount_depth": each.discount_depth,
-            "refund_rate": each.refund_rate,
-            "margin": each.margin,
             "narrow": each.id and (attribute, each.id),
         }
         for place, each in enumerate(sellers, 1)
