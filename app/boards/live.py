@@ -1,6 +1,7 @@
 """The board on the servers named in settings."""
 
 import os
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,9 @@ from indicators.model.query import Query
 def live_board(settings: Settings, query: Query) -> Board:
     # Arrow's own allocator is quicker on large files, but keeps some 60 MB that a board has done with.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # It would also load its clients for three clouds, 20 MB in all. It does without any that it cannot import.
+    for name in ("azure", "gcs", "s3"):
+        sys.modules.setdefault(f"pyarrow._{name}fs", None)  # type: ignore[arg-type]
     source, clock = source_of(settings), Clock()
     decoding = Decoding(source.business.calendar, clock, source.naming)
     memory = BoardCache(decoding, CacheFolder(cache_folder(), source) if settings.cache.enabled else None)

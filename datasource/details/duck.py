@@ -38,8 +38,8 @@ def _database() -> "DuckDBPyConnection":
         "preserve_insertion_order": False,
         # It would copy all of a table that a statement names twice.
         "disabled_optimizers": "common_subplan",
-        "allocator_flush_threshold": "8MB",
-        "allocator_bulk_deallocation_flush_threshold": "8MB",
+        "allocator_flush_threshold": "1MB",
+        "allocator_bulk_deallocation_flush_threshold": "1MB",
         "threads": min(os.cpu_count() or 1, _MOST_THREADS),
     }
     return duckdb.connect(config=settings)

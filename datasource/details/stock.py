@@ -1,13 +1,14 @@
 """Reads stock beside its selling rate."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
 
 from datasource.details.reading import Details
-from datasource.details.tables import Condition, in_units, is_among, none_of
+from datasource.details.tables import Condition, DetailTables, in_units, is_among, none_of
 from datasource.problem import Problem
 from indicators.details.stock import IDLE_DAYS, KINDS, Horizon, Idle, Place, Position, Stock, stock_lines
 from indicators.details.transfers import suggest_transfers
@@ -133,17 +134,7 @@ class _StockReader:
             .group_by(stock.c.sku)
             .subquery()
         )
-        # Day by day, each is one look-up. Over a range, a server would read the week for every product.
-        sales = [
-            branch
-            for own in ([days] if tables.is_local else [[each] for each in days])
-            for branch in tables.branches(
-                SKU_DAY,
-                own,
-                Scope(self._ask.scope.region),
-                lambda row: (row.sku == held.c.held_sku) & (row.sales > 0),
-            )
-        ]
+        sales = self._sales_of(held.c.held_sku, tables, days)
         idle_sku = sa.case((none_of(sales), held.c.held_sku)).label("idle_sku")
         # Those that sell fall into one group.
         groups = tables.all(
@@ -162,6 +153,22 @@ class _StockReader:
             idle_products=len(idle),
             idle=[Idle(sku, names.get(sku, sku), units) for sku, units in idle[:_MOST_IDLE]],
         )
+
+    def _sales_of(self, sku: Any, tables: DetailTables, days: Sequence[date]) -> list[sa.Select[Any]]:
+        scope = Scope(self._ask.scope.region)
+        if tables.is_local:
+            # DuckDB would otherwise hold every row of those days to look them up.
+            rows = tables.rows(SKU_DAY, days, scope, lambda row: row.sales > 0)
+            sold = sa.select(rows.c.sku).group_by(rows.c.sku).subquery()
+            return [sa.select(sold).where(sold.c.sku == sku)]
+        # Day by day, each is one look-up. Over a range, a server would read the week for every product.
+        return [
+            branch
+            for day in days
+            for branch in tables.branches(
+                SKU_DAY, [day], scope, lambda row: (row.sku == sku) & (row.sales > 0)
+            )
+        ]
 
     def _demand(self, where: Condition) -> sa.Select[Any]:
         """A sale draws on its store's own stock if it has a row there; else on the e-commerce or the
