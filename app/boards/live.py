@@ -28,7 +28,7 @@ from indicators.model.query import Query
 def live_board(settings: Settings, query: Query) -> Board:
     # Arrow's own allocator is quicker on large files, but keeps some 60 MB that a board has done with.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # It would also load its clients for three clouds, 20 MB in all. It does without any that it cannot import.
+    # Its clients for three clouds take 20 MB, and it does without any that it cannot import.
     for name in ("azure", "gcs", "s3"):
         sys.modules.setdefault(f"pyarrow._{name}fs", None)  # type: ignore[arg-type]
     source, clock = source_of(settings), Clock()

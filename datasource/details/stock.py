@@ -1,5 +1,7 @@
 """Reads stock beside its selling rate."""
 
+import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -8,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from datasource.details.reading import Details
-from datasource.details.tables import Condition, DetailTables, in_units, is_among, none_of
+from datasource.details.tables import Condition, DetailTables, Statement, in_units, is_among, none_of
 from datasource.problem import Problem
 from indicators.details.stock import IDLE_DAYS, KINDS, Horizon, Idle, Place, Position, Stock, stock_lines
 from indicators.details.transfers import suggest_transfers
@@ -21,6 +23,7 @@ from indicators.model.period import days_from
 
 _BEST_SELLERS, _MOST_SHORT, _MOST_IDLE = 150, 500, 200
 _OLD_MILLISECONDS = 86_400_000
+_STEP = 1.1
 
 
 def read_stock(details: Details) -> Iterator[Stock]:
@@ -96,34 +99,41 @@ class _StockReader:
     def shortages(self) -> dict[str, float]:
         """Each product's sales at risk."""
         self._tables = self._details.over(SKU_DAY, self._days, with_stock=True, copies=True)
-        ranges = self._tables.sku_ranges(self._days)
-        return {sku: risk for each in ranges for sku, risk in self._shortages(each).items()}
+        today_weight, both_weight = weights = [
+            each * self._horizon.hours_ahead for each in self._horizon.weights
+        ]
+        # The weights move all day. Rounded up, they stay the same for long enough to reuse an answer.
+        most = [_STEP ** math.ceil(math.log(each, _STEP)) if each > 0 else 0.0 for each in weights]
+        at_risk = defaultdict[str, float](float)
+        for products in self._tables.sku_ranges(self._days):
+            for sku, today, both, sales, on_hand in self._tables.all(self._may_run_short(products, most)):
+                lacking = max((today or 0) * today_weight, both * both_weight) - max(on_hand or 0, 0)
+                if lacking >= SCALE:
+                    at_risk[sku] += lacking * sales / both if both else 0
+        return at_risk
 
-    def _shortages(self, products: Condition) -> dict[str, float]:
+    def _may_run_short(self, products: Condition, weights: Sequence[float]) -> Statement:
         tables = self._tables
-        demand = self._demand(products).subquery()
-        stock = self._tables.rows(STOCK, where=products)
+        demand, stock = self._demand(products).subquery(), tables.rows(STOCK, where=products)
         today, both = (
-            sa.type_coerce(each, sa.Float) * float(weight * self._horizon.hours_ahead)
-            for each, weight in zip((demand.c.today, demand.c.both_days), self._horizon.weights, strict=True)
+            sa.type_coerce(each, sa.Float) * weight
+            for each, weight in zip((demand.c.today, demand.c.both_days), weights, strict=True)
         )
-        lacking = sa.case((today > both, today), else_=both) - sa.case(
-            (stock.c.on_hand > 0, stock.c.on_hand), else_=0
-        )
-        query = (
+        on_hand = sa.case((stock.c.on_hand > 0, stock.c.on_hand), else_=0)
+        lacking = sa.case((today > both, today), else_=both) - on_hand
+        return (
             sa.select(
                 demand.c.sku,
-                sa.func.sum(lacking * demand.c.all_sales / sa.func.nullif(demand.c.both_days, 0)),
+                demand.c.today,
+                demand.c.both_days,
+                demand.c.all_sales,
+                in_units(stock.c.on_hand),
             )
             .select_from(
                 demand.join(stock, (stock.c.sku == demand.c.sku) & (stock.c.warehouse == demand.c.place))
             )
             .where(lacking >= tables.stored(SCALE), *self._in_region(stock.c))
-            .group_by(demand.c.sku)
         )
-        return {
-            sku: float(risk or 0) * SCALE / float(tables.stored(SCALE)) for sku, risk in tables.all(query)
-        }
 
     def with_totals(self, found: Stock) -> Stock:
         days = days_from(self._today - IDLE_DAYS * ONE_DAY, self._today)[::-1]

@@ -33,6 +33,7 @@ from datasource.sql.late_changes import LateChanges
 from indicators.checks.accounts import Moment
 from indicators.checks.evidence import Evidence
 from indicators.days.choice import Circumstances
+from indicators.days.copies import DayCopy
 from indicators.language import _
 from indicators.ledger.daybook import DayBook, complete_through
 from indicators.model.business import Business
@@ -152,6 +153,11 @@ class Feed:
 
     def is_closed(self, book: DayBook) -> bool:
         return book.is_closed(self.decoding.calendar, self.dimensions)
+
+    def compared_at(self, copy: DayCopy) -> int | None:
+        """A change to the stream's copy is heard of at once, but only while Kafka is in reach."""
+        look = self.stream.health.last_look if self.stream and copy.route is RouteName.STREAM else None
+        return copy.compared_at or (look.now if look else None)
 
     def verdict(self, route: RouteName | None) -> Verdict:
         """On its account of today."""

@@ -99,7 +99,7 @@ class Gatherer:
         whole = self._last_good.book(day) if day >= today else None
         if day < today and (stored := days.get(day)) and stored.copy.has_hours:
             whole = stored.copy.book
-        times = (days[each].copy.compared_at for each in wanted.in_view if each in days)
+        times = (feed.compared_at(days[each].copy) for each in wanted.in_view if each in days)
         found = Gathered(
             day,
             today,
