@@ -7,6 +7,9 @@ from pytest import approx
 
 from datasource.files.tables.options import FileOptions
 from indicators.figures.pivot import TOTAL, Pivot
+from indicators.model.business import Business
+from indicators.model.formula import Formula
+from indicators.model.measures import Measure, Measures
 from indicators.model.query import Layout, Query
 from tests.support.looking import on_files, rows_of
 from widgets.content.explore_wording import ExploreWording
@@ -119,3 +122,11 @@ def test_a_discount_that_is_not_subtracted_counts_if_the_prices_bear_it_out(tmp_
         125,
         expected,
     ]
+
+
+def test_products_show_the_margin_that_a_site_defines(tmp_path):
+    own = Measure("margin", "share", Formula("(net - cost) / cost"))
+    folder, declared = write(tmp_path, "Cost", [40, 10, 20, -20]), Business(measures=Measures((own,)))
+    products = on_files(folder, Query(day=DAY), "products", declared=declared)
+    assert rows_of(products, "products", "top")["K2"]["margin"] == 1.5
+    assert explored(folder, ("margin",), "sku", declared=declared)[0]["K2"] == [1.5]

@@ -151,3 +151,15 @@ def test_the_review_lists_the_stores_that_the_overview_flags(chain):
         rows_of(on_files(folder, query, each), each, "flagged") for each in ("overview", "review")
     )
     assert list(overview) == list(review) == ["Z"]
+
+
+@pytest.mark.parametrize(
+    ("today", "tone", "words"), [(400, "alarm", "short since 17 May"), (1100, "calm", "but not today")]
+)
+def test_a_store_that_has_been_weak_is_not_red_on_a_day_that_it_does_well(chain, today, tone, words):
+    def sold(day):
+        weak = today if day == "2026-05-31" else 1000 if day < "2026-05-17" else 400
+        return dict.fromkeys("ABCDEFGH", 1000) | {"Z": weak}
+
+    row = rows_of(on_files(chain(sold), Query(day=MAY.day)), "overview", "flagged")["Z"]
+    assert (row["tone"], words in row["reason"]) == (tone, True)
