@@ -21,7 +21,7 @@ from datasource.local.cache.parquet import as_arrow
 from indicators.arrays import Coded
 from indicators.days.itemised import Itemised
 from indicators.model.contract import Indicator
-from indicators.model.dimensions import Dimensions
+from indicators.model.dimensions import Dimensions, Scope
 
 _STORES = "listed_stores"
 # A power of two.
@@ -170,8 +170,7 @@ class HeldDetails(Details):
         return self._as_of
 
     def itemised(self, indicator: Indicator, days: Sequence[date]) -> Itemised:
-        row = self._tables.rows(indicator, days).c
-        return Itemised(dict(self._tables.all(sa.select(row.day, sa.func.sum(row.sales)).group_by(row.day))))
+        return Itemised(self.paid_within(indicator, days, Scope()))
 
     def everywhere(self) -> DetailTables:
         return self._tables

@@ -18,6 +18,7 @@ from datasource.problem import Problem
 from indicators.details.answers import BRAND_PAGES, Answer, DetailQuery, Result
 from indicators.figures.answerable import is_itemised
 from indicators.figures.figures import Figures
+from indicators.figures.pivot import Pivot
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY, MEMBER_SALES, SALES, STOCK, RouteName
@@ -189,15 +190,18 @@ class DetailLoader:
         if (before := self._loads.get(page)) and before.answer.is_reading:
             before.cancel.set()
         is_alike = before and _subject(before.answer.ask) == _subject(ask)
-        ask = replace(
-            ask,
-            sold={
-                (each, day): sold
+        fields = [MEMBER_SALES] * (page == "members") + [SALES] * (not _is_of_sales(page, ask))
+        sold, in_scope = (
+            {
+                (each, day): found
                 for day in ask.all_days
-                for each in [MEMBER_SALES] * (page == "members") + [SALES] * (not _is_of_sales(page, ask))
-                if (sold := self._board.sold(each, day, snapshot.status))
-            },
-            is_thorough=bool(before and before.is_asked_again),
+                for each in fields
+                if (found := self._board.sold(each, day, snapshot.status, scope))
+            }
+            for scope in (None, ask.scope)
+        )
+        ask = replace(
+            ask, sold=sold, sold_in_scope=in_scope, is_thorough=bool(before and before.is_asked_again)
         )
         load = self._loads[page] = _Load(
             replace(before.answer, ask=ask, is_reading=True)
@@ -249,6 +253,8 @@ class DetailLoader:
         answer = Answer(ask, None, details.age(indicator), True, "", tuple(doubts))
         for result in _READERS[page](details):
             answer = replace(answer, result=result)
+            if isinstance(result, Pivot) and not doubts:
+                answer = replace(answer, doubts=result.doubts)
             # A page that has figures keeps them until the new ones are whole.
             if is_first:
                 load.answer = answer

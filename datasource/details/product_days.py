@@ -23,8 +23,9 @@ from indicators.days.choice import Circumstances
 from indicators.days.itemised import Itemised, Sold
 from indicators.details.answers import DetailQuery
 from indicators.engine.product_rows import Request
+from indicators.engine.roster import Roster
 from indicators.language import _
-from indicators.ledger.daybook import Beat, DayBook
+from indicators.ledger.daybook import AllProducts, Beat, DayBook
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.ledger.ledger import IndicatorDays, Ledger
 from indicators.model.contract import BRAND_DAY, SALES, SKU_DAY, Indicator, RouteName
@@ -43,14 +44,14 @@ class ProductDays:
         self._chains: dict[date, tuple[object, float]] = {}
         # The version of the products' rows that each day was made from, where their source keeps one.
         self._versions: dict[date, object] = {}
-        self._wanted = Wanted()
+        self._wanted, self._places = Wanted(), Scope()
 
     @property
     def problem(self) -> Problem | None:
         return self._held[1].problem if self._held else None
 
     def days_of(self, scope: Scope, wanted: Wanted) -> DayStore:
-        """Of the whole chain, so that other filters need no reading."""
+        """Of the whole chain, so that other filters need only checking."""
         feed, decoding = self._feed, self._feed.decoding
         products = Scope(
             where=tuple((name, each) for name, values in scope.products.items() for each in values)
@@ -61,6 +62,10 @@ class ProductDays:
             made = MadeDays(RouteName.TABLES, partial(self._read, products), decoding, self._is_open)
             self._held = products, made, DayStore(decoding)
         (_products, made, store), self._wanted = self._held, wanted
+        self._places = scope.of_all_products()
+        for day in wanted.in_view & made.copies.keys():
+            if (sums := made.copies[day].book.itemised) and sums.places != self._places:
+                made.make_again(day)
         for day in wanted.in_view & feed.store.days.keys():
             key = feed.store.days[day].totals.key
             if self._chains.setdefault(day, (key, float("-inf")))[0] != key:
@@ -69,17 +74,20 @@ class ProductDays:
         store.update(wanted, {made: wanted}, Circumstances(decoding.calendar, feed.dimensions))
         return store
 
-    def doubt(self, book: DayBook, whole: DayBook | None = None) -> Doubt | None:
-        day, calendar = book.day, self._feed.decoding.calendar
-        if book.itemised is None or self._feed.recorded:
+    def doubt(self, book: DayBook, whole: DayBook | None = None, part: Roster | None = None) -> Doubt | None:
+        day, sums, calendar = book.day, book.itemised, self._feed.decoding.calendar
+        if sums is None or self._feed.recorded:
             return None
-        sold = self._sold(day) or (Sold.of(whole, SALES, calendar, is_whole=True) if whole else None)
-        doubt = Itemised({day: book.itemised}).doubt(day, sold, calendar)
+        doubt = Itemised({day: sums.paid}).doubt(day, self._sold(day, whole), calendar)
+        if doubt is None and part and part.scope == sums.places:
+            doubt = Itemised({day: sums.in_places}).doubt(day, self._sold(day, whole, part), calendar)
         return doubt and replace(doubt, reason=Reason.UNITEMISED, days=())
 
-    def _sold(self, day: date) -> Sold | None:
+    def _sold(self, day: date, whole: DayBook | None = None, part: Roster | None = None) -> Sold | None:
         stored, calendar = self._feed.store.days.get(day), self._feed.decoding.calendar
-        return Sold.on_closed_day(stored, SALES, calendar) if stored else None
+        if stored:
+            return Sold.on_closed_day(stored, SALES, calendar, part)
+        return Sold.of(whole, SALES, calendar, part, is_whole=True) if whole else None
 
     def _is_open(self, book: DayBook) -> bool:
         _key, changed_at = self._chains.get(book.day, (None, float("-inf")))
@@ -110,10 +118,18 @@ class ProductDays:
                 paid = details.itemised(indicator, [day]).paid if first <= day else {}
                 found = self._day(details, indicator, day) if paid else {}
                 self._versions[day] = details.over(indicator, [day]).version
-                yield DayBook(
-                    day, RouteName.TABLES, found, beats, as_of, has_times=False, itemised=paid.get(day, 0)
-                )
+                sums = self._all_products(details, indicator, day, paid.get(day, 0))
+                yield DayBook(day, RouteName.TABLES, found, beats, as_of, has_times=False, itemised=sums)
             self._notice_changes(details, indicator)
+
+    def _all_products(self, details: Details, indicator: Indicator, day: date, paid: int) -> AllProducts:
+        places, days = self._places, [day] * bool(paid)
+        if day not in self._wanted.in_view:
+            return AllProducts(paid)
+        in_places = details.paid_within(indicator, days, places).get(day, 0) if places.fields else paid
+        is_by_list = indicator is SKU_DAY and "sku" not in details.ask.scope.products
+        unlisted = details.paid_within(indicator, days * is_by_list, places, only_unlisted=True)
+        return AllProducts(paid, places, in_places, unlisted.get(day, 0))
 
     def _notice_changes(self, details: Details, indicator: Indicator) -> None:
         days = [day for day in self._wanted.days if self._versions.get(day) is not None]

@@ -1,17 +1,21 @@
 """One reading of details: what a page may ask of their source, whichever that is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from typing import Protocol
 
-from datasource.details.tables import DetailTables, Question
+import sqlalchemy as sa
+
+from datasource.days.detail_table import as_day
+from datasource.details.tables import DetailTables, Question, in_units
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
 from indicators.days.itemised import Itemised, Sold
 from indicators.language import _
-from indicators.model.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, Indicator
+from indicators.model.contract import BRAND_DAY, MEMBER_DAY, MEMBER_SALES, SALES, SKU_DAY, Field, Indicator
+from indicators.model.dimensions import Scope
 from indicators.model.doubts import Doubt
 
 Part = tuple[DetailTables, Sequence[date]]
@@ -71,11 +75,25 @@ class Details(ABC):
 
     def doubts(self, indicator: Indicator, days: Sequence[date]) -> list[Doubt]:
         """One for each of those days on which it does not add up to the board's sales."""
-        sold = self._sold(indicator)
+        sold, calendar = self._sold(indicator, self.ask.sold), self.question.business.calendar
         days = [each for each in days if each in sold]
-        return (
-            self.itemised(indicator, days).doubts(days, sold, self.question.business.calendar) if days else []
-        )
+        found = self.itemised(indicator, days).doubts(days, sold, calendar) if days else []
+        # What is little for the chain may be half of one store.
+        sold, doubted = self._sold(indicator, self.ask.sold_in_scope), {each.days[0] for each in found}
+        days = [each for each in days if each in sold and each not in doubted]
+        in_scope = Itemised(self.paid_within(indicator, days, self.ask.scope.of_all_products()))
+        return found + in_scope.doubts(days, sold, calendar)
+
+    def paid_within(
+        self, indicator: Indicator, days: Sequence[date], scope: Scope, *, only_unlisted: bool = False
+    ) -> dict[date, int]:
+        """On each of those days that has such rows."""
+        found = dict[date, int]()
+        for tables, own in self.parts(indicator, days):
+            row = tables.rows(indicator, own, scope, tables.is_unlisted if only_unlisted else None).c
+            sums = sa.select(row.day, in_units(sa.func.sum(row.sales))).group_by(row.day)
+            found |= {as_day(day): paid or 0 for day, paid in tables.all(sums)}
+        return found
 
     def age(self, indicator: Indicator) -> int | None:
         """Its source's word, unless it has stopped while the sales went on."""
@@ -84,7 +102,7 @@ class Details(ABC):
         day = max((each for each in traded if ask.first <= each <= ask.last), default=ask.last)
         as_of, sold, all_sales = (
             self.as_of(indicator),
-            self._sold(indicator).get(day),
+            self._sold(indicator, ask.sold).get(day),
             ask.sold.get((SALES, day)),
         )
         if not (self.has(indicator.name) and all_sales):
@@ -92,9 +110,9 @@ class Details(ABC):
         stopped_at = self.itemised(indicator, [day] if sold else []).stopped_at(day, sold, all_sales)
         return min(filter(None, (as_of, stopped_at)), default=None)
 
-    def _sold(self, indicator: Indicator) -> dict[date, Sold]:
+    def _sold(self, indicator: Indicator, sold: Mapping[tuple[Field, date], Sold]) -> dict[date, Sold]:
         wanted = MEMBER_SALES if indicator is MEMBER_DAY else SALES
-        return {day: each for (field, day), each in self.ask.sold.items() if field is wanted}
+        return {day: each for (field, day), each in sold.items() if field is wanted}
 
     def require(self, indicator: Indicator) -> None:
         if not self.has(indicator.name):

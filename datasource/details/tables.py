@@ -183,6 +183,10 @@ class DetailTables(ABC):
         listed = self.dimension(attribute if is_own else "product")
         return listed, listed.c["value" if is_own else attribute]
 
+    def is_unlisted(self, row: Any) -> sa.ColumnElement[bool]:
+        product = self.dimension("product")
+        return sa.not_(row.sku.in_(sa.select(product.c.sku).where(product.c.sku.is_not(None))))
+
     def amount(self, row: Any) -> sa.ColumnElement[Any]:
         """Net or paid, as the headline is."""
         is_net = self.question.business.headline == "net"

@@ -14,10 +14,10 @@ from datasource.problem import Outage
 from indicators.days.itemised import Sold
 from indicators.details.answers import FRESH_MILLISECONDS
 from indicators.engine.days import Days
-from indicators.engine.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Field, RouteName
+from indicators.model.dimensions import Scope
 from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Layout, Query
 from indicators.snapshot.delays import channel_delays
@@ -39,7 +39,6 @@ class Board:
         self.worker: Executor | None = None
         self._business = feed.business
         self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
-        self._chain: Roster | None = None
         self._reporter = SourceReporter(feed)
         self.gatherer, self._settling = Gatherer(feed), Settling(feed)
         self._view = Gathered(self.gatherer.day_of(self.query), feed.decoding.today(), self.query)
@@ -99,6 +98,7 @@ class Board:
                 each for each in feed.store.restatements if now - each.noticed_at < MARKED_MILLISECONDS
             ),
             history_as_of=compared_at if now - compared_at > feed.source.rules.max_lag * 1000 else None,
+            unlisted_products=view.unlisted_products,
             rejected=feed.decoding.rejects.count + (job.skipped_lines if job and is_scanned else 0),
             problems=(*map(str, problems), *unknown_levels(feed)),
             is_misconfigured=any(not isinstance(each, Outage) for each in problems),
@@ -153,24 +153,23 @@ class Board:
             self._business, day, view.query, replace(status, step=step), figures, sources, beside=beside
         )
 
-    def sold(self, wanted: Field, day: date, status: Status) -> Sold | None:
-        """For the whole chain. A file's details come from the same lines, so it is no witness to them."""
+    def sold(self, wanted: Field, day: date, status: Status, scope: Scope | None = None) -> Sold | None:
+        """Of the chain, or of a narrower scope. A file is no witness to details from its own lines."""
         book, stored, calendar = self._view.whole, self._view.days.get(day), self._business.calendar
-        if book is None or book.route is RouteName.FILE:
+        part = self.gatherer.part(scope, day) if scope else None
+        if book is None or book.route is RouteName.FILE or (scope and not part):
             return None
         if book.day != day:
-            return Sold.on_closed_day(stored, wanted, calendar) if stored else None
+            return Sold.on_closed_day(stored, wanted, calendar, part) if stored else None
         is_behind = (
             status.is_day_marked or status.is_catching_up or any(each.is_overdue for each in status.delays)
         )
-        return Sold.of(book, wanted, calendar, is_whole=not (is_behind or status.is_rewound))
+        return Sold.of(book, wanted, calendar, part, is_whole=not (is_behind or status.is_rewound))
 
     def _days(self, book: DayBook, status: Status) -> Days:
-        view, catalog, dimensions = self._view, self.feed.decoding.catalog, self.feed.dimensions
-        if not (self._chain and self._chain.is_current(catalog, dimensions, book.day)):
-            self._chain = Roster(catalog, dimensions, book.day)
+        view = self._view
         history = replace(view.history, is_loading=status.is_loading_history)
-        days = Days(self._business, self._chain, book, history, view.newest)
+        days = Days(self._business, self.gatherer.chain(), book, history, view.newest)
         is_narrowed = view.query.scope.products or view.query.scope.hour is not None
         if view.whole and is_narrowed:
             return replace(days, in_full=replace(days, book=view.whole, history=view.whole_history))

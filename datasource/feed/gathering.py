@@ -11,8 +11,11 @@ from datasource.feed.feed import Feed, Request
 from datasource.feed.last_good import LastGood
 from datasource.feed.playhead import Playhead
 from datasource.problem import Problem
+from indicators.checks.agreement import SETTLING_MILLISECONDS
 from indicators.days.copies import StoredDay
 from indicators.engine.days import History
+from indicators.engine.grouping import grouping_of
+from indicators.engine.roster import Roster
 from indicators.figures.needs import totals_needed
 from indicators.language import _
 from indicators.ledger.cutting import as_read_at, one_hour, rows_before
@@ -38,8 +41,11 @@ class ProductSource(Protocol):
 
     def days_of(self, scope: Scope, wanted: Wanted) -> DayStore: ...
 
-    def doubt(self, book: DayBook, whole: DayBook | None = None) -> Doubt | None:
-        """If all of that day's products together are not the chain's sales. An open day needs its book."""
+    def doubt(self, book: DayBook, whole: DayBook | None = None, part: Roster | None = None) -> Doubt | None:
+        """If all of that day's products together are not the sales of the chain, or of that `part`.
+
+        An open day needs its `whole` book.
+        """
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,7 @@ class Gathered:
     earlier: tuple[date, ...] = ()
     # By day, what is wrong with a brand's part of it.
     doubts: Mapping[date, Doubt] = field(default_factory=dict)
+    unlisted_products: tuple[int, int] = (0, 0)
     lacks_books: bool = True
     # Closed days that the total is summed from, and those that only trends go by.
     lacks_totals: bool = False
@@ -84,10 +91,13 @@ class Gatherer:
         self._common: tuple[object, frozenset[Indicator], dict[date, DayTotals]] = None, frozenset(), {}
         self._cuts: dict[date, tuple[object, DayBook]] = {}
         self._last: Gathered | None = None
+        self._day = feed.decoding.today()
+        self._chain: Roster | None = None
 
     def gather(self, query: Query, compared: frozenset[RouteName]) -> Gathered:
         self._business = self._feed.business
         feed, day = self._feed, self.day_of(query)
+        self._day = day
         self.playhead.follow(query, day, lambda: self._first_sale(day))
         today = feed.decoding.today()
         period = query.period_through(day, self._business) or Period("day", day, day, day)
@@ -122,6 +132,20 @@ class Gatherer:
         today = self._feed.decoding.today()
         begun = [each.last_day for each in self._business.campaigns if each.first_day <= today]
         return query.day or (min(max(begun), today) if query.period == "campaign" and begun else today)
+
+    def chain(self) -> Roster:
+        """For the day that was last gathered."""
+        catalog, dimensions = self._feed.decoding.catalog, self._feed.dimensions
+        if not (self._chain and self._chain.is_current(catalog, dimensions, self._day)):
+            self._chain = Roster(catalog, dimensions, self._day)
+        return self._chain
+
+    def part(self, scope: Scope, day: date) -> Roster | None:
+        """The places in a scope. None just after that day's end, when lag may be much of their sales."""
+        since_its_end = self._feed.clock.now() - self._business.calendar.day_end(day)
+        if not scope.fields or 0 <= since_its_end < SETTLING_MILLISECONDS:
+            return None
+        return grouping_of(self.chain(), scope.of_all_products(), ()).roster
 
     def _newest(self) -> date:
         """A file's clock stands at the very end of its last day."""
@@ -253,17 +277,26 @@ class Gatherer:
         store = products.days_of(query.scope, wanted)
         own = store.days.get(found.day) if whole else None
         narrowed = self._with_history(found, store, wanted)
+        books = {day: store.days[day].copy.book for day in wanted.in_view & store.days.keys()}
         doubts = {
-            day: products.doubt(store.days[day].copy.book, whole if day == found.day else None)
-            for day in wanted.in_view & store.days.keys()
+            day: products.doubt(book, whole if day == found.day else None, self.part(query.scope, day))
+            for day, book in books.items()
         }
+        sums, places = (
+            {day: each.itemised for day, each in books.items() if each.itemised},
+            query.scope.of_all_products(),
+        )
+        is_checking = any(each.places != places for each in sums.values()) and not products.problem
+        unlisted = {day: each.unlisted for day, each in sums.items() if each.places == places}
+        in_period = sum(unlisted.pop(day, 0) for day in (*period.earlier, found.day))
         return replace(
             narrowed,
             book=replace(own.copy.book, route=whole.route, is_remembered=whole.is_remembered)
             if whole and own
             else None,
             doubts={day: each for day, each in doubts.items() if each},
-            lacks_totals=narrowed.lacks_totals or narrowed.lacks_books or found.lacks_totals,
+            unlisted_products=(in_period, sum(unlisted.values())),
+            lacks_totals=narrowed.lacks_totals or narrowed.lacks_books or found.lacks_totals or is_checking,
             lacks_books=found.lacks_books,
             problem=None if own else products.problem,
         )

@@ -13,7 +13,7 @@ from indicators.days.missing import was_shut
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures
 from indicators.ledger.daybook import DayBook
-from indicators.model.calendar import MINUTES
+from indicators.model.calendar import MINUTES, ONE_DAY
 from indicators.model.contract import (
     CHANNEL,
     CHANNEL_MINUTE,
@@ -69,8 +69,9 @@ def with_doubts(status: Status, feed: Feed, book: DayBook, view: Gathered) -> St
     if stale := [each.since for each in own if each.makes_stale]:
         status = replace(status, state=State.STALE, as_of=min(status.as_of or status.now, *stale))
     earlier, checks = _of_days(feed, view, view.earlier, parts)
-    if view.earlier and not (is_today or own) and _is_missing(feed, view, book.day):
+    if not (is_today or own) and _is_missing(feed, view, book.day):
         earlier.append(_missing(feed, book.day))
+    earlier += _left_unfinished(feed, view, book)
     doubts = _touching([*(replace(each, days=()) for each in own), *earlier], scope, feed.dimensions)
     doubts.sort(key=lambda each: (each.is_minor, bool(each.days), each.days and -(each.amount or 0)))
     status = replace(status, doubts=tuple(doubts))
@@ -114,6 +115,20 @@ def _unfinished(feed: Feed, view: Gathered, change: Change) -> Iterator[Doubt]:
             if reach(theirs, channel) < min(most, reach(ours, channel) if ours else MINUTES):
                 through = theirs.through(channel, dimensions)
                 yield Doubt(Reason.UNFINISHED, through, days=(day,), channels=frozenset([channel]))
+
+
+def _left_unfinished(feed: Feed, view: Gathered, book: DayBook) -> Iterator[Doubt]:
+    """A day that is still not all in when the whole of the next one is will not be finished by waiting."""
+    through, calendar = book.all_through(feed.dimensions), feed.decoding.calendar
+    for day in view.earlier:
+        stored = view.days.get(day)
+        if (
+            stored
+            and stored.totals.sums
+            and not stored.is_final
+            and through >= calendar.day_end(day + ONE_DAY)
+        ):
+            yield Doubt(Reason.UNFINISHED, stored.copy.book.all_through(feed.dimensions), days=(day,))
 
 
 def _verdict_on(feed: Feed, book: DayBook, stored: StoredDay | None, *, is_today: bool) -> Verdict:

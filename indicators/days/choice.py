@@ -59,8 +59,8 @@ class _Shortfall:
 def choose(copies: Sequence[DayCopy], known: Circumstances) -> StoredDay:
     """The route that completed the day and that its witnesses support, else the one that got furthest."""
     accounts = [_Account(each, known) for each in copies]
-    filled = [each for each in accounts if each.copy.has_rows]
-    filled = [each for each in filled if each.is_vouched_for or all(map(each.fills_a_hole_in, filled))]
+    given = [each for each in accounts if each.copy.has_rows]
+    filled = [each for each in given if each.is_vouched_for or all(map(each.fills_a_hole_in, given))]
     if filled:
         best = max(filled, key=lambda each: each.rank)
     else:
@@ -87,6 +87,8 @@ def choose(copies: Sequence[DayCopy], known: Circumstances) -> StoredDay:
         agreeing, key=lambda each: (each.route.link is not route.link, each.route is not route), default=None
     )
     differs = bool(doubts) or any(not best.agrees_with(each) for each in others)
+    # Only its hours can show that a standby with no heartbeat fills a hole.
+    may_fill = [each for each in given if each not in filled and each.copy.paid > best.copy.paid]
     totals = best.copy.totals if best.can_be_summed else DayTotals({})
     return StoredDay(
         best.copy,
@@ -94,7 +96,7 @@ def choose(copies: Sequence[DayCopy], known: Circumstances) -> StoredDay:
         best.is_final,
         tuple(replace(each, days=(best.copy.day,)) for each in doubts),
         Checked(against, best.copy.book.read_at) if against and not is_marked else None,
-        differs and not all(each.copy.is_outlined_by_hour for each in filled),
+        bool(differs or may_fill) and not all(each.copy.is_outlined_by_hour for each in (*filled, *may_fill)),
         best.part_doubts(others),
     )
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from indicators.arrays import Ints
 from indicators.checks.accounts import MINOR_SHARE
 from indicators.checks.agreement import SETTLING_MILLISECONDS
 from indicators.days.copies import StoredDay
+from indicators.engine.roster import Roster
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import Calendar
-from indicators.model.contract import Field
+from indicators.model.contract import Field, Indicator
 from indicators.model.doubts import Doubt, Reason, Witness
 
 # Lines with no product, such as delivery, may be left out of the details.
@@ -32,9 +34,14 @@ class Sold:
     is_whole: bool = True
 
     @classmethod
-    def on_closed_day(cls, day: StoredDay, wanted: Field, calendar: Calendar) -> "Sold | None":
-        own = day.totals.keyed_by()
-        if own is None or not (amount := int(own.by_series(wanted, len(own.present)).sum())):
+    def on_closed_day(
+        cls, day: StoredDay, wanted: Field, calendar: Calendar, part: Roster | None = None
+    ) -> "Sold | None":
+        """Of the whole chain, or of that `part`."""
+        own = day.totals.keyed_by(*(part.scope.fields if part else ()))
+        if own is None or not (
+            amount := _within(own.by_series(wanted, len(own.present)), own.indicator, part)
+        ):
             return None
         return cls(
             amount,
@@ -45,14 +52,24 @@ class Sold:
         )
 
     @classmethod
-    def of(cls, book: DayBook, wanted: Field, calendar: Calendar, *, is_whole: bool) -> "Sold | None":
-        indicator_day = next(book.indicator_days_with(), None)
+    def of(
+        cls, book: DayBook, wanted: Field, calendar: Calendar, part: Roster | None = None, *, is_whole: bool
+    ) -> "Sold | None":
+        indicator_day = next(book.indicator_days_with(*(part.scope.fields if part else ())), None)
         if indicator_day is None or wanted not in indicator_day.indicator.values:
             return None
         row = indicator_day.indicator.values.index(wanted)
         if not indicator_day.sent >> row & 1:
             return None
-        slots = {slot: total for slot, block in indicator_day.blocks.items() if (total := block.total(row))}
+        slots = {
+            slot: total
+            for slot, block in indicator_day.blocks.items()
+            if (
+                total := _within(block.values[row], indicator_day.indicator, part)
+                if part
+                else block.total(row)
+            )
+        }
         now = calendar.minute_of_day(book.day, book.read_at - SETTLING_MILLISECONDS) // 60
         last_hour = calendar.instant(calendar.slot_start(book.day, max(slots, default=0)))
         is_open = book.read_at < calendar.day_end(book.day)
@@ -63,6 +80,17 @@ class Sold:
             Witness(book.route, indicator_day.indicator),
             is_whole,
         )
+
+
+def _within(by_series: Ints, indicator: Indicator, part: Roster | None) -> int:
+    if part is None:
+        return int(by_series.sum())
+    chosen = part.in_scope(indicator)[: len(by_series)]
+    return int(by_series[: len(chosen)][chosen].sum())
+
+
+def is_short(held: float, sold: float) -> bool:
+    return held < (1 - _UNITEMISED_SHARE) * sold
 
 
 @dataclass(frozen=True)
@@ -80,7 +108,7 @@ class Itemised:
         # They may be ahead of the board, but hardly by as much as all of the open hour's sales.
         most = (1 + _UNITEMISED_SHARE) * sold.so_far + sold.so_far - sold.settled
         is_over = sold.is_whole and sold.settled and held > most
-        if not (is_over or held < (1 - _UNITEMISED_SHARE) * sold.settled):
+        if not (is_over or is_short(held, sold.settled)):
             return None
         reason, amount = Reason.OVER if is_over else Reason.SHORT, abs(sold.so_far - held)
         return Doubt(reason, calendar.day_start(day), amount, sold.witness, days=(day,))

@@ -45,6 +45,8 @@ class DetailQuery:
     days: Days | None = field(default=None, compare=False)
     # The paid sales, and the members' part, that the board has for the whole chain on each day.
     sold: Mapping[tuple[Field, date], Sold] = field(default_factory=dict, compare=False)
+    # The same for the stores and channels in its scope, if that is not all of them.
+    sold_in_scope: Mapping[tuple[Field, date], Sold] = field(default_factory=dict, compare=False)
     # Some of them are still to come.
     is_loading: bool = field(default=False, compare=False)
     # Every day is first compared with its source, and not only when its turn comes.

@@ -56,8 +56,10 @@ def figures_of(days: Days, query: Query, verdict: Anomalies, *, projects: bool) 
         is_provisional=days.cut.settled(roster) < MINUTES or bool(trend.unclosed),
         is_shared_out=book.is_shared_out,
         headline=headline,
-        unlisted=_unlisted(days, query.scope, (*period.earlier, period.day)),
-        unlisted_before=_unlisted(slow, query.scope, sorted(compared)),
+        unlisted=(
+            _unlisted(days, query.scope, (*period.earlier, period.day)),
+            _unlisted(slow, query.scope, sorted(compared)),
+        ),
         basis=named.basis if (named := headline or day_headline) else "sales",
         changes=changes,
         change=next((each for each in changes if each.baseline == total.baseline), None),

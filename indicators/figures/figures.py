@@ -62,9 +62,8 @@ class Figures:
     is_shared_out: bool
     headline: Headline | None
     # Under a filter by place: the sales of stores that the list lacks, some of which may belong there.
-    unlisted: int
-    # The same, on the days of its baselines.
-    unlisted_before: int
+    # The second is on the days of its baselines.
+    unlisted: tuple[int, int]
     # It is known from the last day, while a period has no total yet.
     basis: Basis
     # Against every baseline, and against the one that the other figures use.

@@ -14,6 +14,7 @@ from indicators.engine.summary import Summary, Values, summarise
 from indicators.engine.sums import Merged
 from indicators.figures.comparison import growth
 from indicators.figures.progress import known
+from indicators.model.doubts import Doubt
 from indicators.model.measures import Measure
 from indicators.model.period import TIME_PARTS, WEEKDAYS
 from indicators.model.query import Query
@@ -57,6 +58,8 @@ class Pivot:
         self.crossed = [summarise(days, query, (*each.by, *across)) for each in self.levels] if across else []
         if max(each.size for each in (*self.levels, *self.crossed)) > MOST_CELLS:
             raise TooLargeError
+        # Set where its rows do not add up to the sales.
+        self.doubts: tuple[Doubt, ...] = ()
         self._values: dict[tuple[Summary, Measure], Values] = {}
         self._others: dict[tuple[Row, Measure, bool], Values] = {}
         self._usual: dict[tuple[Measure, bool], float] = {}

@@ -9,7 +9,7 @@ from indicators.ledger.indicator_day import IndicatorDay
 from indicators.ledger.ledger import IndicatorDays
 from indicators.model.calendar import Calendar
 from indicators.model.contract import PREFERENCE, Field, Indicator, RouteName
-from indicators.model.dimensions import Dimensions
+from indicators.model.dimensions import Dimensions, Scope
 from indicators.model.doubts import Loss, Reason
 
 
@@ -40,6 +40,17 @@ def complete_through(channel: str, beat: Beat, dimensions: Dimensions) -> int:
     return beat.beat_at - dimensions.channel(channel).delay_seconds * 1000
 
 
+class AllProducts(NamedTuple):
+    """Their paid sales on one day, as they were when a brand's were read."""
+
+    paid: int
+    # The stores and channels in view, their part, and the part of that whose products are not listed.
+    # They are not read for a day that is only in a trend.
+    places: Scope | None = None
+    in_places: int = 0
+    unlisted: int = 0
+
+
 @dataclass(frozen=True)
 class DayBook:
     day: date
@@ -65,8 +76,8 @@ class DayBook:
     losses: tuple[Loss, ...] = ()
     # The stream started from the tables, and has not itself carried all of these rows.
     is_borrowed: bool = False
-    # In one brand's book: the paid sales of all products, as they were when it was read.
-    itemised: int | None = None
+    # Only in one brand's book.
+    itemised: AllProducts | None = None
     # Every snapshot asks this of every past day, several times.
     _is_closed: dict[Dimensions, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
 

@@ -142,6 +142,9 @@ class Scope:
             return replace(self, channel=value, where=others)
         return replace(self, where=others if value is None else (*others, (attribute, value)))
 
+    def of_all_products(self) -> "Scope":
+        return replace(self, where=tuple(each for each in self.where if each[0] not in self.products))
+
     def everywhere(self) -> "Scope":
         """With no filter on stores."""
         return replace(

@@ -33,6 +33,8 @@ class Kind(StrEnum):
     OLD = "old"
     # Sales of stores that the list lacks, which therefore are in no region.
     UNLISTED = "unlisted"
+    # Likewise of products, under a filter by brand or the like.
+    UNLISTED_PRODUCTS = "unlisted_products"
     ESTIMATED = "estimated"
     # Some places' stock was last counted over a day before the others'.
     OLD_COUNT = "old_count"
@@ -121,9 +123,11 @@ def _of_figures(snapshot: Snapshot, figures: Figures) -> Iterator[Caveat]:
         doubted = {day for each in doubts if each.marks for day in each.days}
         if others := tuple(each for each in days if each not in doubted):
             yield Caveat(Kind.NO_FIGURES, about, others)
-    if figures.unlisted:
-        yield Caveat(Kind.UNLISTED, amount=figures.unlisted)
-    elif figures.unlisted_before:
-        yield Caveat(Kind.UNLISTED, "baseline", amount=figures.unlisted_before)
+    for kind, (own, before) in (
+        (Kind.UNLISTED, figures.unlisted),
+        (Kind.UNLISTED_PRODUCTS, status.unlisted_products),
+    ):
+        if own or before:
+            yield Caveat(kind, "figure" if own else "baseline", amount=own or before)
     if figures.is_shared_out:
         yield Caveat(Kind.ESTIMATED, days=(snapshot.day,))

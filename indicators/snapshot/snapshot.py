@@ -103,6 +103,8 @@ class Status:
     # Set when past days are so large that a row deleted from them since then may not have been noticed.
     history_as_of: int | None = None
     delays: tuple[ChannelDelay, ...] = ()
+    # Under a filter by brand or the like: the sales of products that the list lacks, and its baselines'.
+    unlisted_products: tuple[int, int] = (0, 0)
     rejected: int = 0
     # Whole sentences, each naming what is wrong.
     problems: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import replace
+from datetime import datetime
 from datetime import time as clock_time
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from app.alerts.digest import digest
 from app.export.stamp import stamp
 from indicators.model.dimensions import Scope
-from indicators.model.query import Query
+from indicators.model.query import Layout, Query
 from tests.support.processes import Follower
 from tests.support.proxy import Proxy
 from tests.support.small_chain import STORES, Seen, SmallChain
@@ -302,3 +303,58 @@ def test_an_export_of_products_has_the_caveats_of_the_sales(chain):
     with_dead_channel(chain)
     seen = chain.view(Query(), "products")
     assert "partial: web missing since" in stamp(seen.snapshot, page="products")["Status"]
+
+
+def test_what_is_little_for_the_chain_puts_one_stores_products_in_doubt(chain):
+    chain.fill(range(9))
+    chain.fill_products(range(9))
+    chain.site.sql("UPDATE sku_day SET sales = 170 WHERE store_id = 'S1' AND day = %s", chain.ago(2))
+    day, s1, s2 = chain.ago(2), Scope(where=(("id", "S1"),)), Scope(where=(("id", "S2"),))
+
+    async def run():
+        async with chain.viewer() as viewer:
+            for scope, kinds in ((ACME, []), (s1.at("brand", "Acme"), ["unitemised"])):
+                seen = await viewer.sees(chain.six_days(scope=scope))
+                assert seen.caveats == [(each, "figure", str(day)) for each in kinds]
+            assert (await viewer.sees(chain.six_days(scope=s2.at("brand", "Acme")))).caveats == []
+            for scope, lacking in ((Scope(), None), (s1, "80"), (s2, None)):
+                seen = await viewer.sees(chain.six_days(scope=scope), "products")
+                assert seen.json["products"]["lacking"] == lacking
+            for by, kinds in (("channel", []), ("store", ["short"])):
+                seen = await viewer.sees(Query(day=day, layout=Layout((by,), "brand")), "explore")
+                assert seen.caveats == [(each, "figure", str(day)) for each in kinds]
+
+    asyncio.run(run())
+
+
+def test_a_brand_says_how_much_was_sold_of_products_that_are_not_listed(chain):
+    chain.fill(range(9))
+    chain.fill_products(range(9))
+    chain.site.sql("UPDATE sku_day SET sku = 'B' WHERE store_id = 'S1' AND day = %s", chain.ago(2))
+    seen = chain.view(chain.six_days(scope=ACME))
+    assert (seen.net, seen.caveats) == (5750, [("unlisted_products", "figure")])
+    assert seen.json["caveats"][0]["amount"] == "250"
+    assert chain.view(Query(ACME, chain.ago(1))).caveats == [("unlisted_products", "baseline")]
+    assert chain.view(chain.six_days(scope=ACME.at("region", "West"))).caveats == []
+
+
+def test_a_missing_day_is_a_doubt_by_itself_too(chain):
+    chain.fill([0, 1, 2, *range(4, 30)])
+    seen = chain.view(Query(day=chain.ago(3)))
+    assert (seen.net, seen.caveats, seen.exit) == (None, [("missing", "figure", str(chain.ago(3)))], 3)
+
+
+def test_a_standby_with_no_heartbeat_fills_a_hole(chain):
+    chain.fill(range(9), has_minutes=False)
+    chain.cut(3, 4, "store_hour")
+    chain.fill([3], "_standby", has_minutes=False)
+    assert chain.view(chain.six_days()).net == 6000
+
+
+def test_a_day_that_the_standby_left_unfinished_is_a_doubt(chain):
+    chain.fill([0, 1, 2, *range(4, 9)])
+    chain.fill([3], "_standby", hours=range(1, 4))
+    stopped = datetime.fromisoformat(chain.site.hour(4, chain.ago(3))).replace(tzinfo=chain.site.zone)
+    chain.insert("heartbeat_standby", [{"channel": "store", "beat_at": stopped.timestamp() * 1000}])
+    seen = chain.view(chain.six_days())
+    assert (seen.net, seen.exit, seen.caveats[0]) == (5300, 3, ("unfinished", "figure", str(chain.ago(3))))

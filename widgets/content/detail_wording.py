@@ -97,7 +97,11 @@ def _compared(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
             else _("changes are on {baseline}", baseline=name)
         )
     if isinstance(result, Products) and not answer.is_reading:
-        return _("no earlier day to compare with")
+        return (
+            _("the products of {baseline} are missing or in doubt", baseline=wording.baseline(ask.baseline))
+            if ask.baseline
+            else _("no earlier day to compare with")
+        )
     if isinstance(result, Stock):
         scope = snapshot.scope
         return dotted(

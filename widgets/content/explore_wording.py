@@ -1,5 +1,6 @@
 """The words of the Explore page, and its ready-made questions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -139,7 +140,19 @@ class ExploreWording:
         measures, is_listed = total.days.business.measures, total.days.chain.dimensions.products.has_costs
         if is_listed and any(COST in measures.fields_of(each) for each in pivot.measures):
             yield _("A cost that comes from the product list is not reduced by refunds.")
-        yield from self._about_baselines() if pivot.has_baseline else [self._why_no_baseline()]
+        if weeks := self._part_weeks():
+            yield _("Only part of {weeks} is in the period.", weeks=", ".join(weeks))
+        is_compared = pivot.has_baseline or (total.compared and total.query.baseline != "target")
+        yield from self._about_baselines() if is_compared else [self._why_no_baseline()]
+
+    def _part_weeks(self) -> list[str]:
+        pivot = self.pivot
+        if pivot.layout.times or not {"day", "weekday"}.isdisjoint(pivot.layout.dimensions):
+            return []
+        days = defaultdict[str | None, set[date]](set)
+        for each in (pivot.crossed or pivot.levels)[-1].stretches:
+            days[each.key.get("week")].update(each.days)
+        return [week for week, own in days.items() if week and len(own) < len(WEEKDAYS)]
 
     def _about_baselines(self) -> Iterator[str]:
         total, finest = self.pivot.total, (self.pivot.crossed or self.pivot.levels)[-1]
@@ -187,7 +200,12 @@ class ExploreWording:
                 if has_products
                 else _("No target has been set for these figures.")
             )
-        change = figures.change if figures else None
+        change, days = figures.change if figures else None, self.pivot.total.days
+        is_lacking = change and change.reason == "no_figures" and not days.history.is_loading
+        if change and is_lacking and any(map(days.rows, change.baseline.days)):
+            return _(
+                "Too little of {baseline} is on record. Choose a shorter period.", baseline=self.baseline()
+            )
         text = (
             self._wording.against(change)
             if not change or change.reason
@@ -233,9 +251,10 @@ def questions(wording: Wording, *, has_products: bool) -> Mapping[str, Query]:
     places, _channels, products, times = dimensions_of(days, has_products=has_products)
     level = snapshot.level if snapshot.level in places else "store"
     kind = next((each for each in places if each in ("format", "type", "store_type", "业态")), level)
-    weeks = (
-        query.over("range", query.day, snapshot.day - _FOUR_WEEKS) if snapshot.period.is_one_day else query
-    )
+    first = snapshot.day - _FOUR_WEEKS
+    # All the days of a file have nothing to be compared with.
+    is_unfit = snapshot.period.is_one_day or (snapshot.period.first < first and not figures.total.compared)
+    weeks = query.over("range", query.day, first) if is_unfit else query
 
     def ask(
         start: Query, *by: str, across: str | None = None, show: tuple[str, ...] = (), is_chart: bool = False

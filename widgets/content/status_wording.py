@@ -108,10 +108,15 @@ class StatusWording(Wording):
         if caveat.kind is Kind.UNLISTED:
             amount = self.formats.short_money(caveat.amount or 0)
             return _("{amount} was sold by stores that are not in the list", amount=amount)
+        if caveat.kind is Kind.UNLISTED_PRODUCTS and caveat.about == "baseline":
+            return _("a baseline has sales of products that are not in the list")
+        if caveat.kind is Kind.UNLISTED_PRODUCTS:
+            amount = self.formats.short_money(caveat.amount or 0)
+            return _("{amount} was sold of products that are not in the list", amount=amount)
         if caveat.kind is Kind.ESTIMATED:
             return _("the stores' part of the last hour is an estimate")
         if self.snapshot.day not in caveat.days:
-            return _("provisional: an earlier day is not all in")
+            return _("provisional: not all of {days} is in", days=self.some_days(caveat.days))
         if caveat.channel and caveat.since and self._status.state is not State.STALE:
             name, time = caveat.channel.name, self.time(caveat.since)
             return _("provisional: {channel} is in through {time}", channel=name, time=time)

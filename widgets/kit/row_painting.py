@@ -41,7 +41,7 @@ def place_columns(columns: Sequence[Column], width: float, style: Style) -> Plac
         # A name is squeezed a little rather than lose a third column.
         if len(widths) <= (3 if spare > -_LEAST_WIDE / 3 else 2):
             break
-        del widths[min(widths, key=lambda each: each.need)]
+        del widths[min(widths, key=lambda each: (each.need, each.key == "name"))]
     wide, bars = (
         [each for each in widths if not each.widest],
         [each for each in widths if each.kind == "shape"],

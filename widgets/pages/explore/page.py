@@ -64,7 +64,9 @@ class ExplorePage(FiguresPage):
     def vacancy(self, wording: Wording) -> Vacancy | None:
         answer, pivot = wording.snapshot.details.get(self.name), wording.snapshot.detail(Pivot)
         reason = ExploreWording(pivot, wording).why_empty() if pivot else answer and answer.problem
-        return nothing_to_show(reason) if reason else None if pivot else loading()
+        if reason and not (pivot and wording.snapshot.status.is_loading_history):
+            return nothing_to_show(reason)
+        return loading() if reason or not pivot else None
 
     def tiling(self, box: Box) -> Split:
         body = row((1, self.placeholder), (1, self.grid), (1, self.lines))
