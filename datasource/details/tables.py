@@ -185,7 +185,8 @@ class DetailTables(ABC):
 
     def is_unlisted(self, row: Any) -> sa.ColumnElement[bool]:
         product = self.dimension("product")
-        return sa.not_(row.sku.in_(sa.select(product.c.sku).where(product.c.sku.is_not(None))))
+        sku: sa.ColumnElement[str] = row.sku
+        return sku.not_in(sa.select(product.c.sku).where(product.c.sku.is_not(None)))
 
     def amount(self, row: Any) -> sa.ColumnElement[Any]:
         """Net or paid, as the headline is."""

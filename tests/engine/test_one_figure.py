@@ -154,7 +154,8 @@ def test_the_review_lists_the_stores_that_the_overview_flags(chain):
 
 
 @pytest.mark.parametrize(
-    ("today", "tone", "words"), [(400, "alarm", "short since 17 May"), (1100, "calm", "but not today")]
+    ("today", "tone", "words"),
+    [(400, "alarm", "short since 17 May"), (760, "calm", "but not today"), (1500, "notable", "× expected")],
 )
 def test_a_store_that_has_been_weak_is_not_red_on_a_day_that_it_does_well(chain, today, tone, words):
     def sold(day):

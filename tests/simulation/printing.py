@@ -32,7 +32,7 @@ def unprinted(snapshot, page, of_sales, of_page):
     outputs["an export"] = as_line(stamp(snapshot, page=page or "")), [*warnings, *own, *ages]
     for name, (text, caveats) in outputs.items():
         for each in caveats:
-            is_age = each.kind is Kind.STALE and each in of_page
+            is_age = each.kind is Kind.STALE and any(each is other for other in of_page)
             words = _AGE if is_age else _WORDS.get(each.kind, ("doubt",))
             if not (any(word in text for word in words) or (each.doubt and each.doubt.makes_stale)):
                 return f"{name} says {text!r}, and nothing of {each.kind}"
