@@ -144,8 +144,9 @@ def _of_day(feed: Feed, stored: StoredDay) -> tuple[tuple[Doubt, ...], Checked |
     copy = stored.copy
     if feed.witnesses.has_weighed(copy.day, copy.route):
         verdict = feed.witnesses.verdict(copy.day, copy.route)
-        # Those checks begin afresh when a route is read again, and only the store remembers what it held.
-        lasting = {Reason.CHANGED, Reason.FELL}.difference(each.reason for each in verdict.doubts)
+        # Lag explains none of these. The open day's checks forget a fall when its route is read again,
+        # and take a copy that has been corrected downwards for a damaged one.
+        lasting = {Reason.CHANGED, Reason.FELL, Reason.OVER} - {each.reason for each in verdict.doubts}
         remembered = (each for each in stored.doubts if each.reason in lasting)
         return (*verdict.doubts, *verdict.count_doubts, *remembered), verdict.checked
     return stored.doubts, stored.checked
