@@ -46,5 +46,6 @@ def test_old_days_go_by_the_clock_and_baselines_and_foreign_tables_stay(site):
     assert days_in("store_hour", "hour") == days_in("sku_day", "day") == set(ago) - {431, 700}
     assert days_in("total_day", "day") == set(ago)
     stream_only = site.config({"database": None, "indicators.heartbeat": {"topic": ""}})
-    assert [net(report("--config", stream_only, "--day", ago[days])) or 0 for days in (8, 364)] == [5, 0]
+    assert net(report("--config", stream_only, "--day", ago[8])) == 5
+    assert report("--config", stream_only, "--day", ago[364], status=3)["total"] is None
     assert "store_hour: removed 0 keys" in salesdeck("prune", "--config", site.config(changes)).stdout
