@@ -25,7 +25,7 @@ from indicators.details.answers import DetailQuery
 from indicators.engine.product_rows import Request
 from indicators.engine.roster import Roster
 from indicators.language import _
-from indicators.ledger.daybook import AllProducts, Beat, DayBook
+from indicators.ledger.daybook import AllProducts, Beat, DayBook, places_of
 from indicators.ledger.indicator_day import HourBlock, IndicatorDay
 from indicators.ledger.ledger import IndicatorDays, Ledger
 from indicators.model.contract import BRAND_DAY, SALES, SKU_DAY, Indicator, RouteName
@@ -44,7 +44,7 @@ class ProductDays:
         self._chains: dict[date, tuple[object, float]] = {}
         # The version of the products' rows that each day was made from, where their source keeps one.
         self._versions: dict[date, object] = {}
-        self._wanted, self._places = Wanted(), Scope()
+        self._wanted, self._places = Wanted(), places_of(Scope(), feed.dimensions)
 
     @property
     def problem(self) -> Problem | None:
@@ -62,7 +62,7 @@ class ProductDays:
             made = MadeDays(RouteName.TABLES, partial(self._read, products), decoding, self._is_open)
             self._held = products, made, DayStore(decoding)
         (_products, made, store), self._wanted = self._held, wanted
-        self._places = scope.of_all_products()
+        self._places = places_of(scope, feed.dimensions)
         for day in wanted.in_view & made.copies.keys():
             if (sums := made.copies[day].book.itemised) and sums.places != self._places:
                 made.make_again(day)
@@ -79,7 +79,7 @@ class ProductDays:
         if sums is None or self._feed.recorded:
             return None
         doubt = Itemised({day: sums.paid}).doubt(day, self._sold(day, whole), calendar)
-        if doubt is None and part and part.scope == sums.places:
+        if doubt is None and part and places_of(part.scope, part.dimensions) == sums.places:
             doubt = Itemised({day: sums.in_places}).doubt(day, self._sold(day, whole, part), calendar)
         return doubt and replace(doubt, reason=Reason.UNITEMISED, days=())
 
@@ -115,6 +115,9 @@ class ProductDays:
             as_of, first = details.as_of(indicator) or 0, details.first_day(indicator) or date.max
             beats = dict.fromkeys(feed.dimensions.channels, Beat(as_of))
             for day, _has_hours in days:
+                if feed.dimensions is not ask.dimensions:
+                    # The next reading goes by the new store list.
+                    return
                 paid = details.itemised(indicator, [day]).paid if first <= day else {}
                 found = self._day(details, indicator, day) if paid else {}
                 self._versions[day] = details.over(indicator, [day]).version
@@ -123,13 +126,13 @@ class ProductDays:
             self._notice_changes(details, indicator)
 
     def _all_products(self, details: Details, indicator: Indicator, day: date, paid: int) -> AllProducts:
-        places, days = self._places, [day] * bool(paid)
+        places, days = self._places[0], [day] * bool(paid)
         if day not in self._wanted.in_view:
             return AllProducts(paid)
         in_places = details.paid_within(indicator, days, places).get(day, 0) if places.fields else paid
         is_by_list = indicator is SKU_DAY and "sku" not in details.ask.scope.products
         unlisted = details.paid_within(indicator, days * is_by_list, places, only_unlisted=True)
-        return AllProducts(paid, places, in_places, unlisted.get(day, 0))
+        return AllProducts(paid, places_of(places, details.ask.dimensions), in_places, unlisted.get(day, 0))
 
     def _notice_changes(self, details: Details, indicator: Indicator) -> None:
         days = [day for day in self._wanted.days if self._versions.get(day) is not None]

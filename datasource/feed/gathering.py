@@ -20,7 +20,7 @@ from indicators.figures.needs import totals_needed
 from indicators.language import _
 from indicators.ledger.cutting import as_read_at, one_hour, rows_before
 from indicators.ledger.day_totals import DayTotals
-from indicators.ledger.daybook import DayBook
+from indicators.ledger.daybook import DayBook, places_of
 from indicators.ledger.rolling import coarse_among, totals_with_coarse, with_coarse
 from indicators.model.calendar import MINUTES, SLOTS
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Indicator, RouteName
@@ -284,7 +284,7 @@ class Gatherer:
         }
         sums, places = (
             {day: each.itemised for day, each in books.items() if each.itemised},
-            query.scope.of_all_products(),
+            places_of(query.scope, self._feed.dimensions),
         )
         is_checking = any(each.places != places for each in sums.values()) and not products.problem
         unlisted = {day: each.unlisted for day, each in sums.items() if each.places == places}

@@ -40,13 +40,21 @@ def complete_through(channel: str, beat: Beat, dimensions: Dimensions) -> int:
     return beat.beat_at - dimensions.channel(channel).delay_seconds * 1000
 
 
+# With the list that says which stores those are.
+Places = tuple[Scope, Dimensions | None]
+
+
+def places_of(scope: Scope, dimensions: Dimensions) -> Places:
+    return scope.of_all_products(), dimensions if scope.fields else None
+
+
 class AllProducts(NamedTuple):
     """Their paid sales on one day, as they were when a brand's were read."""
 
     paid: int
     # The stores and channels in view, their part, and the part of that whose products are not listed.
     # They are not read for a day that is only in a trend.
-    places: Scope | None = None
+    places: Places | None = None
     in_places: int = 0
     unlisted: int = 0
 

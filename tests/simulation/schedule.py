@@ -178,13 +178,15 @@ class Schedule:
         """Nothing can show a board that lost rows have all come back, or that a fall was a correction."""
         is_alone = len(self.shape.routes) == 1
         dealt = {each.fault for each in self.faults}
+        # With nothing else being sent, a few garbled rows are most of a topic's recent messages.
+        is_garbled = faults.new_format in dealt or {past_faults.rejected_past_rows, faults.job_down} <= dealt
         return (
             doubt.is_minor
             or (
                 is_alone
                 and (
                     (doubt.reason is Reason.EXPIRED and faults.retention in dealt)
-                    or (doubt.reason in (Reason.REJECTED, Reason.UNREADABLE) and faults.new_format in dealt)
+                    or (doubt.reason in (Reason.REJECTED, Reason.UNREADABLE) and is_garbled)
                 )
             )
             or (doubt.reason is Reason.FELL and not dealt.isdisjoint(_MAY_FALL))
