@@ -149,10 +149,8 @@ def _joined(
     for name in (each for each in of_products if each.startswith(OF_PRODUCT)):
         listed, own[name] = tables.listing(name)
         source = source.outerjoin(listed, listed.c.sku == rows.c.sku)
-    usual, is_costed = (
-        [each for each in of_products if each not in own],
-        COST in own and _has_unit_costs(details),
-    )
+    usual = [each for each in of_products if each not in own]
+    is_costed = COST in own and _has_unit_costs(details)
     if usual or is_costed:
         product = tables.dimension("product")
         source = source.outerjoin(product, product.c.sku == rows.c.sku)

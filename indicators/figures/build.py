@@ -108,7 +108,7 @@ def _unlisted(days: Days, scope: Scope, dates: Sequence[date]) -> int:
     chain = days.chain
     if not (dates and chain.dimensions.stores and scope.wanted.keys() - {"id"} and chain.is_unknown.any()):
         return 0
-    is_left_out = chain.is_unknown & ~chain.within(scope).is_covered
+    is_left_out = chain.is_unknown & ~grouping_of(chain, scope, ()).roster.is_covered
     held = [each for each in dates if each != days.book.day and days.rows(each)]
     span = Span(days, held, days.book if days.book.day in dates else None)
     sums = Sums(days, grouping_of(chain, scope.everywhere(), ("id",)), [span])

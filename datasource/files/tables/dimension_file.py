@@ -16,6 +16,7 @@ from datasource.decode.dimension_rows import (
     PRODUCT_SPEC,
     STORE_SPEC,
     TARGET_SPEC,
+    UNIT_COST,
     DimensionRows,
     DimensionSpec,
 )
@@ -84,7 +85,7 @@ _VOCABULARIES = {
             "brand": BRANDS,
             "category": CATEGORIES,
             "launched_on": "launched on, launched, launch date, 上市日期, 上架日期",
-            "unit_cost": f"{UNIT_COSTS}; cost, 成本",
+            UNIT_COST: f"{UNIT_COSTS}; cost, 成本",
         }
     ),
     TARGET_SPEC: Vocabulary(
@@ -101,7 +102,7 @@ _VOCABULARIES = {
         }
     ),
 }
-_MONEY, _DAYS = ("amount", "unit_cost"), ("period", "opened_on", "closed_on", "launched_on")
+_MONEY, _DAYS = ("amount", UNIT_COST), ("period", "opened_on", "closed_on", "launched_on")
 _NUMBERS = (*_MONEY, "latitude", "longitude")
 _IDS = ("id", "sku", "scope_id", "store", "phone", "period")
 
@@ -134,9 +135,9 @@ def read_dimension_file(
     rows = ~(cells.is_empty() | cells.is_header() | _is_total(cells, spec))
     if spec is TARGET_SPEC and options.columns.get(stated.CURRENCY) != "":
         rows = _in_one_currency(cells, rows, options, shown or ShownCurrency())
-    if "unit_cost" in fields and shown and (other := stated.other_than(shown.code, cells, "unit_cost", rows)):
-        shown.remark(in_another_currency(cells.column_name("unit_cost"), other))
-        fields.remove("unit_cost")
+    if UNIT_COST in fields and shown and (other := stated.other_than(shown.code, cells, UNIT_COST, rows)):
+        shown.remark(in_another_currency(cells.column_name(UNIT_COST), other))
+        fields.remove(UNIT_COST)
     columns = {name.removeprefix("="): _values(cells, name, rows, options) for name in fields}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if spec is TARGET_SPEC:
