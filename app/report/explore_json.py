@@ -42,10 +42,8 @@ def _of_measure(pivot: Pivot, summary: Summary, measure: Measure, formats: Forma
         summary.change_alike(measure),
     )
     is_against_target, change = summary.query.baseline == "target", rough.change
-    value, baseline = (
-        summary.sales.value(measure),
-        None if is_against_target or not summary.compared else summary.compared[1].value(measure),
-    )
+    value, sides = summary.sales.value(measure), None if is_against_target else summary.compared
+    compared, baseline = (each.value(measure) for each in sides) if sides else (None, None)
 
     def amount(near: float, exact: Ratios | None = None, cell: int = 0) -> str | None:
         if math.isnan(near):
@@ -56,6 +54,7 @@ def _of_measure(pivot: Pivot, summary: Summary, measure: Measure, formats: Forma
 
     return lambda cell: {
         "value": amount(rough.value[cell], value, cell),
+        "compared": amount(rough.compared[cell], compared, cell),
         "baseline": amount(rough.baseline[cell], baseline, cell),
         "change": json_share(change[cell]),
         "like_for_like": json_share(alike[cell]),

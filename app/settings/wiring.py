@@ -61,6 +61,7 @@ def source_of(settings: Settings) -> Source:
         else None,
         is_switch_on_standby=settings.switch.server == "standby_database",
         is_converted=settings.business.amounts_converted,
+        has_details_apart=settings.details.url is not None,
     )
 
 

@@ -7,7 +7,7 @@ import argparse
 import sys
 from importlib import import_module
 
-PARTS = ("peers", "live", "details", "demo", "files", "sizes", "orders", "bundle")
+PARTS = ("peers", "live", "parity", "details", "demo", "files", "sizes", "orders", "bundle")
 
 
 def main():

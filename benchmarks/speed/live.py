@@ -130,7 +130,7 @@ def _quiet_release(config):
         return (release.cpu_seconds(wall.pid) - used) / QUIET_SECONDS
 
 
-def _under_load(site, wall, sales):
+def under_load(site, wall, sales):
     found, floor, ours, late = {}, [], [], []
     for _ in range(ROUNDS):
         floor.append(BACKLOG / asyncio.run(sales.backlog(wall)))
@@ -148,19 +148,24 @@ def _under_load(site, wall, sales):
     return found | {"to pixel": _p99(painted_at[np.searchsorted(painted, totals)] - produced_at) * 1000}
 
 
+def fill(site):
+    """Gives today's total, in cents."""
+    site.sections["campaigns"] = chain.campaign_settings(site)
+    # A frozen wall must not take its own pause for a fault.
+    site.sections["failover"] = {"stale_after": 60}
+    chain.fill_dimensions(site)
+    for day in chain.past_days(site):
+        chain.fill_day(site, day)
+    chain.fill_day(site, site.today, EVENING_HOUR)
+    Feeder(site, ["stream", "tables"]).flush()
+    return int(
+        site.sql("SELECT SUM(sales - refunds) FROM store_hour WHERE hour >= %s", site.today)[0][0] * 100
+    )
+
+
 def _measure():
     with evening_site() as site:
-        site.sections["campaigns"] = chain.campaign_settings(site)
-        # A frozen wall must not take its own pause for a fault.
-        site.sections["failover"] = {"stale_after": 60}
-        chain.fill_dimensions(site)
-        for day in chain.past_days(site):
-            chain.fill_day(site, day)
-        chain.fill_day(site, site.today, EVENING_HOUR)
-        total = int(
-            site.sql("SELECT SUM(sales - refunds) FROM store_hour WHERE hour >= %s", site.today)[0][0] * 100
-        )
-        Feeder(site, ["stream", "tables"]).flush()
+        total = fill(site)
 
         def launch(config):
             with Wall(config) as wall:
@@ -191,7 +196,7 @@ def _measure():
         sales = Sales(site, total)
         with Wall(site.config()) as wall:
             wall.settle()
-            found |= _under_load(site, wall, sales)
+            found |= under_load(site, wall, sales)
             found["megabytes"] = max(found["megabytes"], wall.ask("megabytes"))
         return found | {"bare to pixel": _bare_to_pixel(site, sales)}
 

@@ -13,14 +13,19 @@ ROOT, COMMIT = Path(__file__).parents[2], "66bddc6"
 
 
 @contextmanager
-def running(*arguments):
-    """Python with those arguments, where `app` and the rest are the release's."""
+def checked_out():
     archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True, check=True).stdout
     with TemporaryDirectory() as folder:
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
-        with started(folder, arguments) as process:
-            yield process
+        yield folder
+
+
+@contextmanager
+def running(*arguments):
+    """Python with those arguments, where `app` and the rest are the release's."""
+    with checked_out() as folder, started(folder, arguments) as process:
+        yield process
 
 
 @contextmanager

@@ -27,6 +27,8 @@ class Source:
     is_switch_on_standby: bool = True
     # Its sales are in one currency, whatever the store list says of each store's own.
     is_converted: bool = False
+    # Its products are read from another database.
+    has_details_apart: bool = False
 
     @property
     def switch_database(self) -> Database | None:

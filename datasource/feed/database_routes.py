@@ -48,9 +48,7 @@ class DatabaseRoutes:
         readers = [
             (
                 live,
-                ReferenceReader(
-                    live.database, decoding, source.dimension_files, has_switch=not is_switch_apart
-                ),
+                ReferenceReader(live.database, decoding, source, has_switch=not is_switch_apart),
             )
         ]
         if is_switch_apart:

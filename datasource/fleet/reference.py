@@ -1,12 +1,12 @@
 """Reads what all routes share: the fleet's switch at every poll, and the dimensions now and then."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from datasource.connections.database import Database
+from datasource.connections.source import Source
 from datasource.decode.dimension_rows import (
     DIMENSION_SPECS,
     OCCASION_SPEC,
@@ -22,6 +22,7 @@ from datasource.fleet.screens import find_screens, read_screens
 from datasource.fleet.switch_table import SwitchTable
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery, FoundTable
+from indicators.model.contract import SKU_DAY
 from indicators.model.dimensions import Dimensions, ProductList
 from indicators.snapshot.screens import Screen
 from indicators.snapshot.sources import JobStatus, LogEntry, Switch
@@ -49,13 +50,13 @@ class ReferenceReader:
         self,
         database: Database,
         decoding: Decoding,
-        from_files: Mapping[str, DimensionRows] | None,
+        source: Source | None,
         *,
         has_switch: bool,
     ) -> None:
-        """With no `from_files`, it reads no dimensions."""
+        """With no `source`, it reads no dimensions."""
         self._has_switch = has_switch
-        self._database, self._decoding, self._from_files = database, decoding, from_files
+        self._database, self._decoding, self._source = database, decoding, source
         self.wants_records = False
         self._rows: dict[str, DimensionRows] | None = None
         self._dimensions: Dimensions | None = None
@@ -114,9 +115,9 @@ class ReferenceReader:
                 self._switch, self._has_found_records = SwitchTable.find(discovery, with_records=False), False
         except Problem as problem:
             self._notices.append(str(problem))
-        if self._from_files is None:
+        if self._source is None:
             return
-        rows = dict(self._from_files)
+        rows = dict(self._source.dimension_files)
         for spec in (*DIMENSION_SPECS.values(), OCCASION_SPEC):
             try:
                 if spec.name not in rows and (table := discovery.find(spec.name, spec.fields, spec.required)):
@@ -127,6 +128,9 @@ class ReferenceReader:
             except Problem as problem:
                 self._notices.append(str(problem))
         products = _product_list(connection, discovery)
+        if not (self._source.has_details_apart or discovery.exists(SKU_DAY.name)):
+            # Nothing says how many of each were sold.
+            products = replace(products, has_costs=False)
         if not self._dimensions or (rows, products) != (self._rows, self._dimensions.products):
             self._rows = rows
             self._dimensions = replace(build_dimensions(rows, self._decoding), products=products)

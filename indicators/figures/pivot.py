@@ -14,6 +14,7 @@ from indicators.engine.summary import Summary, Values, summarise
 from indicators.engine.sums import Merged
 from indicators.figures.comparison import growth
 from indicators.figures.progress import known
+from indicators.model.contract import RouteName
 from indicators.model.doubts import Doubt
 from indicators.model.measures import Measure
 from indicators.model.period import TIME_PARTS, WEEKDAYS
@@ -83,6 +84,18 @@ class Pivot:
     @cached_property
     def has_baseline(self) -> bool:
         return any(np.isfinite(self.values(each, self.measures[0]).baseline).any() for each in self.levels)
+
+    @cached_property
+    def is_compared_in_part(self) -> bool:
+        """Whether its changes leave out its latest sales, which the baseline has nothing to meet."""
+        total, spans = self.total, self.total.pairing.spans if self.total.pairing else None
+        if not (spans and self.has_baseline) or self.query.baseline == "target":
+            return False
+        if spans[0].cut and not spans[0].cut.is_whole_day and total.days.book.route is not RouteName.FILE:
+            # Even while they happen to be equal, so that a live table keeps its columns.
+            return True
+        value, compared, _baseline = self.values(self.levels[-1], self.measures[0])
+        return not np.allclose(value, compared, rtol=0, atol=1e-6, equal_nan=True)
 
     def values(self, summary: Summary, measure: Measure) -> Values:
         if (summary, measure) not in self._values:
@@ -219,7 +232,7 @@ class Pivot:
         for measure in (each for each in self.measures if each.name == name):
             values = self.values(summary, measure)
             change = values.compared - values.baseline if measure.kind == "share" else values.change
-            return {"value": values.value, "baseline": values.baseline, "change": change}.get(kind)
+            return {**values._asdict(), "change": change}.get(kind)
         return None
 
     def _in_order(self, summary: Summary, dimension: int) -> Ints:

@@ -119,3 +119,11 @@ def test_a_brand_with_one_cost_missing_has_no_margin(shop):
     assert float(margin()) == approx(1 - cost / net, abs=1e-6)
     shop.sql("UPDATE product SET unit_cost = NULL WHERE sku = 'K1'")
     assert margin() is None
+
+
+def test_with_no_rows_of_products_a_list_of_costs_leaves_sales_readable(shop):
+    shop.sql("DROP TABLE sku_day")
+    shop.sql("ALTER TABLE store_hour DROP cost")
+    source = ("--config", shop.config(), "--day", shop.today - timedelta(1))
+    found = {region: own[:2] for region, own in explored(source, "region").items()}
+    assert found == {region: [own[0], None] for region, own in by_sql(shop, "region").items()}

@@ -13,6 +13,8 @@ from tests.support.scenes import SIZES, Stand, with_pivot
 from themes.appearance import Appearance
 from themes.tokens import DARK
 from widgets.content.plan import WallPlan
+from widgets.content.tables.cells import as_tab_separated
+from widgets.content.tables.registry import tables_of
 from widgets.kit.canvas import Canvas
 from widgets.kit.controls import Controls
 from widgets.shell.window import BoardWindow
@@ -71,3 +73,30 @@ def test_only_a_desk_says_which_columns_are_in_view(qtbot, plan):
     grid = window.page("explore").grid
     assert grid.along.maximum()
     assert any(each.shown.startswith("Columns") for each in grid.written()) is (plan is None)
+
+
+@pytest.mark.parametrize("across", [None, "channel"])
+def test_a_change_on_an_open_day_follows_from_the_amounts_beside_it(qtbot, across):
+    books = Books()
+    rows = [
+        {"hour": f"{day} {hour}:00", "store_id": "A", "channel": "c", "sales": sales}
+        for day, hour, sales in (
+            (DAY, 10, 900),
+            (DAY, 11, 400),
+            (DAY - timedelta(7), 10, 1000),
+            (DAY - timedelta(7), 11, 700),
+        )
+    ]
+    books.add(STORE_HOUR, rows)
+    books.now = books.instant(f"{DAY} 11:40")
+    snapshot = with_pivot(books.snapshot(), Layout(("store",), across, ("sales",)))
+    window = BoardWindow(Controls(lambda: snapshot), Appearance(), WallPlan(), "explore", is_still=True)
+    qtbot.addWidget(window)
+    window.resize(1920, 1080)
+    window.show()
+    window.refresh()
+    shown = [each.shown for each in window.page("explore").grid.written()]
+    line = shown[shown.index("A") + 1 : shown.index("All")]
+    assert line[-3:] == (["¥1,300", "¥1,300", "▼ 10.0%"] if across else ["¥900", "¥1,000", "▼ 10.0%"])
+    (table,) = tables_of(snapshot, "explore")
+    assert "1300\t900\t1000\t-0.1" in as_tab_separated(table)

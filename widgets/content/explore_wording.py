@@ -99,6 +99,12 @@ class ExploreWording:
     def baseline_heading(self) -> str:
         return (name := self.baseline())[:1].upper() + name[1:]
 
+    def compared_heading(self) -> str:
+        stops_at = self.pivot.total.pairing.stops_at if self.pivot.total.pairing else None
+        if stops_at:
+            return _("Up to {time}", time=self._wording.minute_of_day(stops_at))
+        return _("Compared")
+
     def title(self) -> str:
         pivot, name = self.pivot, self.pivot.measures[0].title
         if pivot.has_baseline and not pivot.layout.is_chart:

@@ -65,8 +65,9 @@ class FilterMenu:
             partial(self._host.go, query.narrowed(attribute)),
         )
         for value in self._values(attribute, query.narrowed(attribute).scope):
-            values = [value] if attribute in levels else sorted({value} ^ set(chosen))
-            yield value, value in chosen, partial(self._host.go, query.narrowed(attribute, *values))
+            values = [value] if attribute in (*levels, "id") else sorted({value} ^ set(chosen))
+            name = Wording(snapshot).value_name(attribute, value) if attribute == "id" else value
+            yield name, value in chosen, partial(self._host.go, query.narrowed(attribute, *values))
 
     def channels(self) -> Iterable[Entry]:
         snapshot = self._host.latest()
@@ -86,11 +87,15 @@ class FilterMenu:
             return []
         dimensions = snapshot.figures.roster.dimensions
         names = dict.fromkeys([*snapshot.business.hierarchy, *dimensions.groupings(())])
-        return [each for each in names if 0 < len(dimensions.attributes.get(each, ())) <= _MOST_VALUES]
+        found = [each for each in names if 0 < len(dimensions.attributes.get(each, ())) <= _MOST_VALUES]
+        stores = self._values("id", snapshot.query.narrowed("id").scope)
+        return found + ["id"] * (1 < len(stores) <= _MOST_VALUES)
 
     def _values(self, attribute: str, scope: Scope) -> list[str]:
         figures = self._host.latest().figures
         stores = figures.roster.stores if figures and figures.has_stores else ()
+        if attribute == "id":
+            return [each.id for each in sorted(filter(scope.covers, stores), key=lambda each: each.name)]
         return sorted(set(filter(None, (each.attribute(attribute) for each in stores if scope.covers(each)))))
 
     def _others(self) -> Iterable[Entry]:

@@ -33,15 +33,12 @@ def explored(wording: Wording) -> Table | None:
     for key, measure, column, title in parts:
         kind, is_shown = measure_column(measure).kind, column is None or measure == first
         columns.append(Column(f"={key}", title, kind, 9 * is_shown))
-        columns.append(
-            Column(
-                f"baseline {key}",
-                dotted(title, words.baseline()),
-                kind,
-                9 * (column is None and measure == first),
-                label=words.baseline_heading(),
+        sides = {"compared": words.compared_heading()} if pivot.is_compared_in_part else {}
+        for side, label in (sides | {"baseline": words.baseline_heading()}).items():
+            name = dotted(title, label[:1].lower() + label[1:])
+            columns.append(
+                Column(f"{side} {key}", name, kind, 9 * (column is None and measure == first), label=label)
             )
-        )
         is_share = measure.kind == "share"
         change = _("Change in points") if is_share else _("Change")
         columns.append(
@@ -65,6 +62,7 @@ def explored(wording: Wording) -> Table | None:
         for key, measure, column, _title in parts:
             figure = pivot.figure(own, measure, column)
             cells[f"={key}"], cells[f"baseline {key}"] = (as_cell(measure, each) for each in figure[:2])
+            cells[f"compared {key}"] = as_cell(measure, figure.compared)
             cells[f"change {key}"] = difference(figure) if measure.kind == "share" else figure.change
         return cells | {"is_strong": pivot.can_open(own), "narrow": pivot.link(own)}
 

@@ -105,8 +105,11 @@ class _Strip(View[tuple[_Item, ...]]):
             button = self.buttons.get(place)
             own = button.sizeHint().width() / scale if button else self.look.measure(item.text) + 4
             x += _WORD_GAP * (button is None and place > 0) + 12 * (place == 0)
-            # A word stays with the button after it.
-            after = self.buttons.get(place + 1) if button is None else None
+            # A word stays with the button after it, and so does a switch with its other half.
+            is_half = item.is_on is not None and any(
+                each.is_on is not None for each in self.content[place + 1 :][:1]
+            )
+            after = self.buttons.get(place + 1) if button is None or is_half else None
             if x + own + (after.sizeHint().width() / scale + _GAP if after else 0) > width - margin and place:
                 x, y = margin + 12, y + height + _GAP
             boxes.append(Box(x, y, own, height))

@@ -19,7 +19,7 @@ class Column:
     key: str
     headings: tuple[str, str]
     measure: Measure
-    shows: Literal["value", "baseline", "change", "both", "shaded", "heat"]
+    shows: Literal["value", "compared", "baseline", "change", "both", "shaded", "heat"]
     place: int | None = None
     width: float = 0
 
@@ -43,20 +43,27 @@ def columns_of(pivot: Pivot, words: ExploreWording) -> list[Column]:
         title = _("Total") if columns and measure == first else measure.title
         columns.append(Column(f"value:{measure.name}", (title, ""), measure, "value"))
         if pivot.has_baseline and not (is_heat and crossed):
-            if measure == first and not is_heat:
-                columns.append(
-                    Column(f"baseline:{measure.name}", (words.baseline_heading(), ""), measure, "baseline")
-                )
+            columns += _sides(pivot, words) if measure == first and not is_heat else ()
             if measure == first or not (measure.is_of_stores or pivot.query.baseline == "target"):
                 columns.append(Column(f"change:{measure.name}", (_("Change"), ""), measure, "change"))
     return columns
+
+
+def _sides(pivot: Pivot, words: ExploreWording) -> list[Column]:
+    """The amounts that give the change. Beside crossed columns there is room for only one."""
+    first = pivot.measures[0]
+    baseline = Column(f"baseline:{first.name}", (words.baseline_heading(), ""), first, "baseline")
+    if not pivot.is_compared_in_part:
+        return [baseline]
+    ours = Column(f"compared:{first.name}", (words.compared_heading(), ""), first, "compared")
+    return [] if pivot.crossed else [ours, baseline]
 
 
 def cell_texts(column: Column, figure: Figure, words: ExploreWording) -> tuple[str, str]:
     """Its value and its change."""
     if column.shows == "change":
         return "", words.change(column.measure, figure)
-    shown = figure.baseline if column.shows == "baseline" else figure.value
+    shown = {"baseline": figure.baseline, "compared": figure.compared}.get(column.shows, figure.value)
     value = words.listed(column.measure, shown, is_crossed=column.place is not None)
     if column.shows == "heat" and column.measure.kind == "money" and figure.value is not None:
         return words.brief(figure.value), ""

@@ -9,25 +9,22 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from indicators.figures.pivot import TOTAL, Figure, Pivot, Row
+from indicators.figures.pivot import TOTAL, Pivot, Row
 from indicators.language import _
-from themes.colours import legible, mix
 from themes.formats import Formats
-from themes.tokens import Size
-from themes.typeface import BOLD, MEDIUM, REGULAR
+from themes.typeface import BOLD, MEDIUM
 from widgets.content.explore_wording import ExploreWording, dimension_name, is_rise_good
 from widgets.content.wording import Wording
 from widgets.kit.canvas import CENTRE, RIGHT, Box, Canvas, Style
 from widgets.kit.chart_view import draw_legend
 from widgets.kit.page import Host
 from widgets.kit.view import PADDING, TITLE_HEIGHT, View, card, page_of
+from widgets.pages.explore.cells import draw_bar, draw_cell
 from widgets.pages.explore.chart import is_over_time
-from widgets.pages.explore.columns import GUTTER, Column, cell_texts, columns_of, sized
+from widgets.pages.explore.columns import GUTTER, Column, columns_of, sized
 
 _ROW, _TALLEST_ROW, _HEADING, _LINE, _INDENT, _BAR = 50, 76, 40, 34, 34, 16
 _LEAST_NAME, _MOST_NAME, _MOST_SPARE, _LEAST_BARS, _LEAST_HEAT = 200, 520, 90, 300, 44
-# A change of this much has the deepest shade.
-_DEEPEST_CHANGE, _DEEPEST_SHADE, _DEEPEST_HEAT = 0.4, 0.24, 0.5
 _MEASURED_ROWS = 40
 # A level's rows begin unfolded if there are no more than this in all.
 _UNFOLDED_UP_TO = 14
@@ -127,11 +124,11 @@ class GridPanel(View[GridContent]):
             self._draw_name(canvas, Box(line.x, line.y, self._name_width, height), place, content)
             spare = line.inset(sum(placed[-1][1:]) + 2 * GUTTER)
             if row.depth and (self._is_bars or spare.width > _LEAST_BARS):
-                _draw_bar(canvas, spare, row, figures[place], ends)
+                draw_bar(canvas, spare, row, figures[place], ends)
                 self._spots.append((spare, place, placed[-1][0]))
             for index, start, width in placed:
                 cell = Box(line.x + start, line.y, width, height)
-                self._draw_cell(canvas, cell, row, self._columns[index], content, max(heats, default=0))
+                draw_cell(canvas, cell, row, self._columns[index], content.words, max(heats, default=0))
                 self._spots.append((cell, place, index))
         cells = {(place, index): cell for cell, place, index in self._spots}
         if self.hasFocus() and self.cursor_at in cells:
@@ -381,48 +378,3 @@ class GridPanel(View[GridContent]):
             weight=BOLD if is_strong else MEDIUM,
         )
         self._spots.append((cell, place, -1))
-
-    def _draw_cell(
-        self, canvas: Canvas, cell: Box, row: Row, column: Column, content: GridContent, hottest: float
-    ) -> None:
-        theme, figure = canvas.theme, content.pivot.figure(row, column.measure, column.place)
-        (value, change), ground = cell_texts(column, figure, content.words), theme.panel
-        if not is_rise_good(column.measure):
-            theme = replace(theme, rise=theme.lesser_figure, fall=theme.lesser_figure)
-        if column.shows == "heat" and row.depth and hottest > 0:
-            ground = mix(ground, theme.accent, _DEEPEST_HEAT * min(max(figure.value or 0, 0) / hottest, 1))
-        elif column.shows in ("both", "shaded") and row.depth and figure.change:
-            tint = theme.rise if figure.change > 0 else theme.fall
-            ground = mix(ground, tint, _DEEPEST_SHADE * min(abs(figure.change) / _DEEPEST_CHANGE, 1))
-        if ground != theme.panel:
-            canvas.fill(cell.inset(1, 2, 1, 1), ground, 6)
-        is_total = (
-            column.place is None and column.shows == "value" and column.measure == content.pivot.measures[0]
-        )
-        weight, line = BOLD if is_total or not row.depth else REGULAR, cell.inset(right=12)
-        if column.shows == "heat":
-            canvas.text(cell, value * (canvas.measure(value) < cell.width), theme.figure, align=CENTRE)
-            return
-        colour = legible(theme.of_change(change), ground, theme.figure, 4.5)
-        canvas.text(line, change, colour, weight=MEDIUM if column.shows == "change" else REGULAR, align=RIGHT)
-        line = line.inset(right=canvas.measure("▼ 000%") + 10) if column.shows == "both" else line
-        canvas.text(
-            line,
-            value,
-            theme.lesser_figure if column.shows == "baseline" else theme.figure,
-            Size.BODY,
-            weight,
-            RIGHT,
-        )
-
-
-def _draw_bar(canvas: Canvas, box: Box, row: Row, figure: Figure, ends: tuple[float, float]) -> None:
-    """With a tick at its baseline."""
-    theme, track, (low, high) = canvas.theme, box.centred(box.height * 0.5), ends
-    zero, end, before = (
-        track.x + track.width * ((each or 0) - low) / (high - low or 1) for each in (0, *figure[:2])
-    )
-    colour = theme.accent_soft if row.is_others else theme.accent
-    canvas.fill(Box(min(zero, end), track.y, abs(end - zero), track.height), colour, 4)
-    if figure.baseline is not None:
-        canvas.fill(Box(before - 2, track.y - 5, 4, track.height + 10), theme.baseline, 1)
