@@ -94,7 +94,7 @@ class Copy:
         self.last_beat = {}
         # Keys whose newest message cannot be read.
         self.garbled = set()
-        # Rows of earlier days that it no longer holds are not sent again.
+        # Earlier days are not sent again, but for the rows of them that a topic still has.
         self.first_day = ""
 
     def send(self, now, item):
@@ -136,7 +136,7 @@ class Copy:
             held, right = self.held.rows[name], sums.rows[name]
             queued = {item[1] for _due, item in self._queue if not isinstance(item, dict) and item[0] == name}
             for key in sorted(held.keys() | right.keys() | queued):
-                if key[0] < self.first_day and key not in held:
+                if key[0] < self.first_day and not (key in held and isinstance(self.sink, Topics)):
                     continue
                 if held.get(key) != right.get(key) or key in queued or (name, key) in self.garbled:
                     self.send(now, (name, key, right.get(key)))
