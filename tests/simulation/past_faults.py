@@ -69,12 +69,17 @@ def day_only_in_stream(world, rng):
     yield
 
 
-def day_only_in_standby(world, rng):
-    start, standby, scanned = _some_day(world, rng), world.standby, Sums()
-    rng.choice([_delete, _lose_afternoon])(world, _rows(world.copies.values(), world.shape.indicators, start))
+def _scan(world, start):
+    scanned = Sums()
     for order in world.orders + world.restated:
-        for name, key in scanned.add(order, standby.names) if start <= order.at < start + DAY else ():
-            standby.write(name, key, scanned.rows[name][key], world.now())
+        for name, key in scanned.add(order, world.standby.names) if start <= order.at < start + DAY else ():
+            world.standby.write(name, key, scanned.rows[name][key], world.now())
+
+
+def day_only_in_standby(world, rng):
+    start, standby = _some_day(world, rng), world.standby
+    rng.choice([_delete, _lose_afternoon])(world, _rows(world.copies.values(), world.shape.indicators, start))
+    _scan(world, start)
     for channel in () if standby.last_beat else CHANNELS:
         at = world.midnight() + HOUR
         standby.sink.beat({"channel": channel, "beat_at": at, "complete_through": at}, at)
@@ -115,6 +120,9 @@ def unapplied_change(world, rng):
     world.unapplied[day] += 1
     yield
     world.restate(order, [world.copies["tables"]])
+    if world.is_pinned and world.standby.held.on("store_hour", day):
+        # A standby that is serving follows the changes to the days that it holds.
+        _scan(world, order.at // DAY * DAY)
     world.unapplied[day] -= 1
     if not world.unapplied[day]:
         run("DELETE FROM late_change WHERE day = ?", (day,))
