@@ -1,6 +1,7 @@
 """The kinds of array that figures are held in."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,3 +33,8 @@ def sum_by(groups: Ints, values: Numbers, count: int) -> Numbers:
     sums = np.zeros(count, np.result_type(values, np.int64))
     np.add.at(sums, groups, values)
     return sums
+
+
+def unpacked(bits: bytes, *shape: int) -> Mask:
+    """Packed, a mask can be the key of a cache."""
+    return np.unpackbits(np.frombuffer(bits, np.uint8), count=prod(shape)).astype(np.bool_).reshape(shape)

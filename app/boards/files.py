@@ -10,6 +10,7 @@ import numpy as np
 from babel.numbers import is_currency
 
 from app.boards.answers import AnswerBook
+from app.boards.file_rates import FileRates
 from app.boards.session import Session
 from app.host.notes import note
 from app.host.paths import records_file
@@ -20,6 +21,7 @@ from datasource.decode.dimension_rows import (
     DIMENSION_SPECS,
     PRODUCT_SPEC,
     TARGET_SPEC,
+    DimensionRows,
     build_dimensions,
     product_list,
 )
@@ -28,20 +30,24 @@ from datasource.details.files import FileSource
 from datasource.feed.board import Board
 from datasource.feed.feed import Feed, Routes
 from datasource.files.orders.currencies import GivenCurrency
-from datasource.files.orders.extent import Ending, ending_of, is_weekly
-from datasource.files.orders.lines import wall_of
+from datasource.files.orders.extent import Ending, ending_of, grain_of
+from datasource.files.orders.line_rates import currencies_of
+from datasource.files.orders.lines import Lines, wall_of
 from datasource.files.orders.lists import join_lists
 from datasource.files.orders.measures import with_listed_costs
 from datasource.files.orders.order_file import Context, OrderFiles
 from datasource.files.orders.products import with_list
 from datasource.files.orders.recording import NEVER_STALE, Recording
+from datasource.files.orders.zones import zone_of_times
 from datasource.files.tables.dimension_file import ShownCurrency, read_dimension_file
 from datasource.files.tables.opening import files_in
 from datasource.files.tables.options import FileOptions, Progress, describe_rows
 from datasource.problem import Problem
+from indicators.engine.local_time import cutoff_warning
 from indicators.language import _, dotted
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.dimensions import Dimensions
 from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Query
 from themes.appearance import Appearance
@@ -51,7 +57,9 @@ from widgets.content.plan import WallPlan
 _DIMENSION_NAMES = {
     "store": r"stores|shops|branches|store.?list|门店(?:列表|信息|清单)?",
     "product": r"products|product.?list|catalog(?:ue)?|商品(?:列表|信息|清单)?",
-    "target": r"targets?|(?:销售)?目标",
+    "target": r"targets?|budgets?(?:[\W_].*|\d+)?|(?:销售)?(?:目标|预算)",
+    "rate": r"(?:exchange.?|fx.?)?rates|eurofxref.*|汇率",
+    "closure": r"closures|days.?off|闭店日历",
 }
 
 
@@ -61,7 +69,7 @@ class FileRequest:
     options: FileOptions = field(default_factory=FileOptions)
     query: Query = field(default_factory=Query)
     currency: str | None = None
-    # Files of stores, products and targets, by dimension.
+    # Files of stores, products, targets, rates and closures, by dimension.
     dimensions: Mapping[str, Path] = field(default_factory=dict)
     # From settings. Its zone is not used, since a file's times are taken as written.
     declared: Business = field(default_factory=Business)
@@ -73,7 +81,7 @@ class FileRequest:
         files, others = files_in(self.paths), dict(self.dimensions)
         for name, pattern in _DIMENSION_NAMES.items():
             named = [each for each in files if re.fullmatch(pattern, each.stem, re.IGNORECASE)]
-            if len(named) == 1 and len(files) > 1 + len(others):
+            if len(named) == 1 and {*files} - {*named, *others.values()}:
                 others.setdefault(name, named[0])
         apart = [each.resolve() for each in others.values()]
         return [each for each in files if each.resolve() not in apart] or files, others
@@ -92,11 +100,11 @@ def how_read(orders: OrderFiles, *, with_amounts: bool = True) -> list[str]:
         read=format(count.read, ","),
         counted=describe_rows(count.counted, count.amount if with_amounts else None),
     )
-    kind = (
-        _("Each row is a week's total, shown on its date.")
-        if is_weekly(orders.lines)
-        else _("Each row is a total, not an order.")
-    )
+    kind = {
+        "day": _("Each row is a total, not an order."),
+        "week": _("Each row is a week's total."),
+        "month": _("Each row is a month's total."),
+    }[grain_of(orders.lines)]
     return [
         dotted(
             _("Columns: {columns}", columns=columns),
@@ -113,16 +121,13 @@ def read_files(
     request: FileRequest, answers: AnswerBook, progress: Progress = lambda _share: None
 ) -> tuple[Session, OrderFiles]:
     files, others = request.sorted_out()
+    options = request.options
     # A question about the orders' layout is not one about these.
-    general = FileOptions(
-        date_order=request.options.date_order,
-        decimal=request.options.decimal,
-        encoding=request.options.encoding,
-    )
+    general = FileOptions(date_order=options.date_order, decimal=options.decimal, encoding=options.encoding)
     dimensions = {
         name: read_dimension_file(path, DIMENSION_SPECS[name], general)
         for name, path in others.items()
-        if name not in ("target", "product")
+        if name not in ("target", "product", "rate")
     }
     given = (
         GivenCurrency(request.currency, "--currency", is_fixed=True)
@@ -130,11 +135,23 @@ def read_files(
         else GivenCurrency(request.declared.currency or "")
     )
     context = Context(
-        request.declared.calendar.cutoff_hour, dimensions.get("store"), request.query.scope, given
+        request.declared.calendar.cutoff_hour,
+        dimensions.get("store"),
+        request.query.scope,
+        given,
+        has_rates="rate" in others,
     )
     orders, rejects = answers.read(files, request.options, progress, context)
     business, of_lists = _business(request, orders, files), list[str]()
-    shown = ShownCurrency(orders.currency or business.currency, orders.is_narrowed, of_lists.append)
+    rates = None
+    if "rate" in others:
+        own = replace(general, rate_direction=options.rate_direction)
+        rates = FileRates(others["rate"], own, orders.lines, business.currency, business.calendar)
+        business, dimensions["rate"] = replace(business, currency=rates.reporting or None), rates.rows
+        of_lists.append(rates.remark)
+    shown = ShownCurrency(
+        orders.currency or business.currency, orders.is_narrowed, of_lists.append, bool(rates)
+    )
     listed = (
         read_dimension_file(others["product"], PRODUCT_SPEC, general, shown) if "product" in others else None
     )
@@ -143,17 +160,33 @@ def read_files(
         dimensions["target"] = read_dimension_file(
             others["target"], TARGET_SPEC, replace(general, columns=columns), shown
         )
+        _check_periods(dimensions["target"], business)
+        dimensions["target"] = (
+            rates.in_reporting(dimensions["target"], business) if rates else dimensions["target"]
+        )
     skus = orders.lines.sku_ids
     products = (
         with_list(orders.products, listed.records, skus.to_pylist()) if listed and skus else orders.products
     )
-    # The list does not say which of several currencies its costs are in.
-    orders = (
-        orders if orders.is_narrowed else replace(orders, lines=with_listed_costs(orders.lines, products))
-    )
+    # A list's costs are in the reporting currency. With no rates, nothing says that that is the sales' own.
+    if not orders.is_narrowed and (rates or not currencies_of(orders.lines)):
+        orders = replace(
+            orders, lines=with_listed_costs(orders.lines, products, rates.from_reporting() if rates else None)
+        )
     days = orders.lines.days(business.calendar)
-    query = replace(request.query, day=(day := _last_day(request.query, business, days)))
-    ending = ending_of(orders.lines, business.calendar) if day == days[-1] else Ending()
+    # A week's or a month's total stands for all its days.
+    days = (
+        days
+        if business.grain == "day"
+        else sorted({business.fiscal.period(business.grain, each).last for each in days})
+    )
+    query = request.query.by_whole(business)
+    query = replace(query, day=(day := _last_day(query, business, days)))
+    ending = (
+        ending_of(orders.lines, business.calendar)
+        if day == days[-1] and business.grain == "day"
+        else Ending()
+    )
     end = business.calendar.day_end(day)
     if ending.cut_at is not None:
         # To the end of its minute, since days are compared by whole minutes.
@@ -164,12 +197,14 @@ def read_files(
     recent = [orders.lines.store_ids[each] for each in _recent_stores(recording, business, day)]
     dimensions, strangers, dormant = join_lists(dimensions, orders.stores, recent, orders.foreign_stores)
     routes = Routes(recorded=recording, made=MadeDays(recording.name, recording.closed_days, decoding))
+    # Each line has its currency by now.
     known = replace(
-        build_dimensions(dimensions, decoding),
+        build_dimensions(dimensions, decoding, business.fiscal, is_converted=True),
         dormant=dormant,
-        sold=recording.sold_on(),
+        sold=recording.sold_on(day if ending.cut_at or ending.is_stub else None),
         products=product_list(products if listed else ()),
     )
+    business, known = _with_zones(request, business, known, orders.lines)
     feed = Feed(
         Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding, dimensions=known
     )
@@ -181,8 +216,10 @@ def read_files(
         *(
             _("Read {file} as the {dimension} list.", file=path.name, dimension=_list_name(name))
             for name, path in others.items()
+            if name != "rate"
         ),
         *of_lists,
+        *filter(None, [cutoff_warning(known, business.calendar, day)]),
     ]
     remarks += (
         [_("Targets for stores that no file has: {stores}.", stores=", ".join(strangers[:5]))]
@@ -230,7 +267,27 @@ def _business(request: FileRequest, orders: OrderFiles, files: Sequence[Path]) -
         currency=request.currency
         or (orders.currency if is_currency(orders.currency or "") else given.currency),
         events=tuple(replace(each, at=each.at.replace(tzinfo=None)) for each in given.events),
+        grain=(grain := grain_of(orders.lines)),
+        year_by=given.year_by if grain == "day" else "dates" if grain == "month" else "weekdays",
     )
+
+
+def _with_zones(
+    request: FileRequest, business: Business, known: Dimensions, lines: Lines
+) -> tuple[Business, Dimensions]:
+    """Where times are written on each store's own clock, its zone makes no difference."""
+    zones = {each.id: each.time_zone for each in known.stores.values() if each.time_zone}
+    declared = getattr(request.declared.calendar.zone, "key", None)
+    if home := zones and zone_of_times(lines, zones, request.options.time_zone, declared):
+        return replace(business, calendar=replace(business.calendar, home=home)), known
+    plain = {own: replace(known.stores[own], time_zone=None) for own in zones}
+    return business, replace(known, stores={**known.stores, **plain})
+
+
+def _check_periods(targets: DimensionRows, business: Business) -> None:
+    for name in {each["period"] for each in targets.records if isinstance(each["period"], str)}:
+        if business.fiscal.lacks(name):
+            raise Problem(_("There is a target for {period}, which the calendar does not have.", period=name))
 
 
 def _last_day(query: Query, business: Business, days: Sequence[date]) -> date:
@@ -280,5 +337,11 @@ def _lacking(orders: OrderFiles) -> dict[str, str]:
 
 
 def _list_name(name: str) -> str:
-    names = {"store": _("store"), "product": _("product"), "channel": _("channel"), "target": _("target")}
+    names = {
+        "store": _("store"),
+        "product": _("product"),
+        "channel": _("channel"),
+        "target": _("target"),
+        "closure": _("closure"),
+    }
     return names.get(name, name)

@@ -107,11 +107,11 @@ class Session:
 
     def snapshot(self) -> Snapshot:
         """The board's figures, with what this user keeps and has open beside them."""
-        # The board needs it for a filter by product.
-        loader = self.detail_loader
+        # The board needs these for a filter by product, and for this user's own days off.
+        loader, preferences = self.detail_loader, self.desk
         sales = self.board.refresh()
         details = loader.answers(sales, self._pages_with_details())
-        desk = self.desk.state(sales, is_attended=self.is_attended)
+        desk = preferences.state(sales, is_attended=self.is_attended)
         is_waiting = self.desk.awaits_notes or any(each.is_reading for each in details.values())
         problems = (*sales.status.problems, *filter(None, [self.desk.problem, self.notice]))
         status = replace(

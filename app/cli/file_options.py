@@ -71,6 +71,12 @@ class ReadingGroup:
     leading_zeros: Annotated[
         Literal["keep", "ignore"] | None, _option(help="Whether stores 007 and 7 differ.")
     ] = None
+    rate_direction: Annotated[
+        Literal["direct", "inverse"] | None,
+        _option(
+            help="Whether a rate is the worth of one unit in the reporting currency, or the other way round."
+        ),
+    ] = None
 
     @property
     def options(self) -> FileOptions:
@@ -89,7 +95,12 @@ class FileBoardGroup(ReadingGroup):
     stores: Annotated[Path | None, _file(help="A list of stores, with names and regions.")] = None
     products: Annotated[Path | None, _file(help="A list of products, with brands and categories.")] = None
     targets: Annotated[Path | None, _file(help="A list of targets.")] = None
-    currency: Annotated[str | None, _option(metavar="CODE", help="The files' currency, such as GBP.")] = None
+    rates: Annotated[Path | None, _file(help="Exchange rates, for sales in several currencies.")] = None
+    closures: Annotated[Path | None, _file(help="A list of days on which stores are shut.")] = None
+    currency: Annotated[
+        str | None,
+        _option(metavar="CODE", help="The files' currency, such as GBP, or with rates the one to report in."),
+    ] = None
 
     def request(self, files: list[Path], query: Query, config: Path | None) -> "FileRequest":
         from app.boards.files import FileRequest
@@ -102,7 +113,13 @@ class FileBoardGroup(ReadingGroup):
             currency = self.currency and known_currency(self.currency)
         except ValueError as error:
             raise BadParameter(f"{error}.", param_hint="--currency") from None
-        lists = {"store": self.stores, "product": self.products, "target": self.targets}
+        lists = {
+            "store": self.stores,
+            "product": self.products,
+            "target": self.targets,
+            "rate": self.rates,
+            "closure": self.closures,
+        }
         given = {name: path for name, path in lists.items() if path}
         request = FileRequest(files, self.options, query, currency, given)
         if config is None:

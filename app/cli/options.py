@@ -75,11 +75,33 @@ class ViewGroup:
         datetime | None, _view("--to", **DAY, help="Its last day. By default, today or a file's last.")
     ] = None
     compare: Annotated[
-        Literal["yesterday", "last-week", "last-year", "previous", "target"] | None,
-        _view(help="What to compare with. In a campaign, last-year is its paired days."),
+        Literal[
+            "yesterday",
+            "last-week",
+            "last-year",
+            "last-year-dates",
+            "last-year-weekdays",
+            "previous",
+            "target",
+        ]
+        | None,
+        _view(
+            metavar="BASELINE",
+            help="yesterday, last-week, previous, target, or last-year, which may end in -dates or "
+            "-weekdays. In a campaign, last-year is its paired days.",
+        ),
     ] = None
     like_for_like: Annotated[
         bool, _view("--like-for-like", help="Count only the stores and days that can be compared.")
+    ] = False
+    constant_currency: Annotated[
+        bool, _view("--constant-currency", help="Convert the baseline at this period's exchange rates.")
+    ] = False
+    local_currency: Annotated[
+        bool, _view("--local-currency", help="Show stores that share a currency in that currency.")
+    ] = False
+    local_time: Annotated[
+        bool, _view("--local-time", help="Count hours and weekdays on each store's clock.")
     ] = False
     measure: Annotated[
         list[str] | None,
@@ -135,14 +157,14 @@ class ViewGroup:
             raise BadParameter("it ends the range that --from begins, in place of --day.", param_hint="--to")
         if self.first and (last := self.last or self.day) and self.first > last:
             raise BadParameter("it is after the range's last day.", param_hint="--from")
-        baseline: Any = self.compare and self.compare.replace("-", "_")
+        words: list[Any] = (self.compare or "").replace("-", "_", 1).split("-")
         scope, day = self._scope, self.last or self.day
         beside = _attributes([self.beside], "--beside")[0] if self.beside else None
         return Query(
             scope,
             day.date() if day else None,
             "campaign" if self.campaign else "range" if self.first else self.period or "day",
-            baseline,
+            words[0] or None,
             self.measure[0] if self.measure else None,
             self.first.date() if self.first else None,
             self.at.time() if self.at else None,
@@ -150,6 +172,10 @@ class ViewGroup:
             beside and scope.elsewhere(*beside),
             self.like_for_like,
             layout=self._layout,
+            year_by=words[1] if words[1:] else None,
+            constant_currency=self.constant_currency,
+            local_currency=self.local_currency,
+            local_time=self.local_time,
         )
 
     @property

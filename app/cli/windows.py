@@ -32,9 +32,19 @@ def demo(
     looks: LookGroup,
     seed: Annotated[int, typer.Option(min=0, help="Another seed makes another chain.")] = _USUAL_SEED,
     ordinary: Annotated[bool, typer.Option("--ordinary", help="An ordinary afternoon in October.")] = False,
+    international: Annotated[
+        bool, typer.Option("--international", help="Another chain, in three currencies and five time zones.")
+    ] = False,
 ) -> None:
     """Watch a simulated chain on the last evening of its campaign. It needs no servers."""
-    _run_demo(seed, view.query, window.options(looks, view.page), is_ordinary=ordinary)
+    options = window.options(looks, view.page)
+    if international and ordinary:
+        raise typer.BadParameter("choose one of --ordinary and --international.")
+    if international:
+        from app.boards.international import international_session
+
+        _run_window(lambda: international_session(seed, view.query), options)
+    _run_demo(seed, view.query, options, is_ordinary=ordinary)
 
 
 def setup(looks: LookGroup, config: Config = None) -> None:

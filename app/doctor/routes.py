@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from app.doctor.findings import Finding, Results, Verdict, at_hop
 from app.doctor.sums import check_sums
 from datasource.feed.feed import Feed, Request
-from datasource.feed.filters import mixed_currencies, unknown_levels
+from datasource.feed.filters import unconvertible, unknown_levels
 from datasource.feed.route import Route, unreadable_source
 from datasource.feed.source_report import SourceReporter
+from indicators.engine.exchange import Exchange, has_other_currencies
+from indicators.engine.local_time import cutoff_warning
+from indicators.engine.roster import Roster
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import Scope
+from indicators.model.query import Query
 from indicators.snapshot.sources import JobState
 from themes.formats import Formats
 
@@ -30,7 +33,9 @@ def check_routes(feed: Feed, *, expects_job: bool) -> Iterator[Finding]:
     for sample in feed.decoding.rejects.samples()[-3:]:
         yield Finding("FAIL", "records", "field", f"Skipped in {sample}")
     yield from (Finding("FAIL", "settings", "hierarchy", each) for each in unknown_levels(feed))
-    yield from (Finding("FAIL", "settings", "currency", each) for each in mixed_currencies(feed, Scope()))
+    yield from _check_currencies(feed)
+    warning = cutoff_warning(feed.dimensions, feed.business.calendar, feed.decoding.today())
+    yield from [Finding("note", "settings", "cutoff", warning)] * bool(warning)
     yield from check_sums(feed)
     yield from at_hop("clocks", "clock skew", _check_clock(feed))
     report = SourceReporter(feed).report()
@@ -123,3 +128,20 @@ def _check_clock(feed: Feed) -> Results:
         yield "FAIL", f"This computer is {abs(skew):.0f} s {side} the server, whose time boards go by."
     else:
         yield "ok", f"This computer is within {abs(skew) + 0.5:.0f} s of the server."
+
+
+def _check_currencies(feed: Feed) -> Iterator[Finding]:
+    catalog, known, today = feed.decoding.catalog, feed.dimensions, feed.decoding.today()
+    if not has_other_currencies(catalog, known, reporting := feed.business.currency or ""):
+        return
+    exchange, chain = Exchange(catalog, known, reporting, reporting), Roster(catalog, known, today)
+    if fault := unconvertible(exchange, chain, None, Query()):
+        yield Finding("FAIL", "settings", "currency", fault)
+        return
+    for currency in sorted({*map(exchange.name, known.currencies), *catalog.currencies.ids} - {reporting}):
+        if rate := exchange.rate(currency, today):
+            yield Finding(
+                "ok", "settings", "currency", f"Today 1 {currency} is {float(rate):.6g} {reporting}."
+            )
+        else:
+            yield Finding("FAIL", "settings", "currency", f"There is no rate for {currency} today.")

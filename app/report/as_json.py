@@ -11,6 +11,7 @@ from app.report.explore_json import Json, explore_json, json_share
 from indicators.anomalies.findings import Standing
 from indicators.details.answers import BRAND_PAGES, DETAIL_PAGES
 from indicators.figures.comparison import Change
+from indicators.figures.days_off import days_shut
 from indicators.figures.figures import Figures
 from indicators.figures.measured import Measured
 from indicators.figures.pivot import Pivot
@@ -27,7 +28,17 @@ from widgets.content.tables.registry import tables_of
 from widgets.content.wording import Wording
 
 _FIGURES = ("total", "projection", "provisional", "target", "campaign")
-_LISTS = ("channels", "stores", "hours", "days", "missing_days", "events", "comparisons", "incidents")
+_LISTS = (
+    "channels",
+    "stores",
+    "hours",
+    "days",
+    "missing_days",
+    "days_off",
+    "events",
+    "comparisons",
+    "incidents",
+)
 
 
 def as_json(snapshot: Snapshot, page: str = "") -> str:
@@ -56,6 +67,7 @@ class _Report:
         return {
             "day": self._snapshot.day.isoformat(),
             "period": {"kind": period.kind, "from": str(period.first), "to": str(period.day)},
+            "currency": self._snapshot.business.currency,
             "as_of": time(status.as_of),
             "rewound": status.is_rewound,
             "route": status.route,
@@ -94,6 +106,7 @@ class _Report:
                     "since": time(each.since),
                     "amount": money(each.amount),
                 }
+                | ({"currency": each.doubt.currency} if each.doubt and each.doubt.currency else {})
                 for each in self._caveats()
             ],
             "checked": checked and {"against": _witness(checked.against), "at": time(checked.at)},
@@ -135,6 +148,11 @@ class _Report:
                 if each.day <= figures.day
             ],
             "missing_days": list(map(str, figures.trend.missing)),
+            "days_off": [
+                {"reason": each.reason.name.lower(), "name": each.name or None, "given": each.is_given}
+                | {"days": list(map(str, each.days)), "stores": [own.id for own in each.stores]}
+                for each in days_shut(figures.total)
+            ],
             "events": [
                 {"name": each.name, "at": self._wording.minute_of_day(each.minute), "minutes": each.minutes}
                 | {
@@ -250,6 +268,9 @@ class _Report:
             "from": str(min(change.baseline.days)),
             "to": str(max(change.baseline.days)),
             "missing_days": list(map(str, change.missing)),
+            "trading_days": dict(zip(("period", "baseline"), change.trading_days, strict=True))
+            if any(change.trading_days)
+            else None,
             "amount": self._money(change.their_amount),
             "compared_amount": self._money(change.our_amount),
             "change": json_share(change.ratio),

@@ -21,10 +21,11 @@ from datasource.local.view_file import read_view, view_to_bytes
 from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.business import Campaign, Event
-from indicators.model.dimensions import TargetKey
+from indicators.model.dimensions import Closure, TargetKey
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot, State
 from widgets.kit.controls import (
+    CalendarControls,
     Controls,
     DeskControls,
     DetailControls,
@@ -80,6 +81,7 @@ def controls_of(session: Session) -> Controls:
         ),
         fleet=_fleet_controls(Fleet(database, feed.decoding)) if database else None,
         plans=_plan_controls(feed),
+        calendar=_calendar_controls(session),
         accept=None if session.is_file else accept,
         label=session.label,
         demo_actions=session.demo_actions,
@@ -144,6 +146,24 @@ def _fleet_controls(fleet: Fleet) -> FleetControls:
         warm=lambda: aside(fleet.keep_warm),
         stop_warming=lambda: aside(lambda: fleet.keep_warm(0)),
     )
+
+
+def _calendar_controls(session: Session) -> CalendarControls | None:
+    feed, desk = session.board.feed, session.desk
+    database, sql = feed.source.database, feed.sql
+
+    async def change(added: Sequence[Closure], removed: Sequence[Closure]) -> Refusal | None:
+        if database is None or sql is None:
+            return refusable(desk.change_closures)(added, removed)
+        if "closure" in feed.source.dimension_files:
+            return Refusal(_("Days off come from a file, and are changed there."))
+        refusal = await aside(partial(Plans(database, feed.decoding).change_closures, added, removed))
+        sql.read_dimensions_again()
+        return refusal
+
+    if session.is_file:
+        return CalendarControls(change, lambda each: each in desk.closures, _("It is kept on this computer."))
+    return CalendarControls(change, lambda _each: True, _("Every screen will show this.")) if sql else None
 
 
 def _plan_controls(feed: Feed) -> PlanControls | None:

@@ -16,6 +16,7 @@ from app.settings.measures import MeasureSettings
 from datasource.health import Rules
 from indicators.model.business import ABOUT_A_YEAR, LONGEST_CAMPAIGN_DAYS, Business
 from indicators.model.dimensions import attribute_name
+from indicators.model.holidays import country_code
 from themes.tokens import ThemeName
 from widgets.content.plan import WallPlan
 from widgets.content.tables.registry import pages
@@ -33,6 +34,13 @@ def known_currency(code: str) -> str:
     if not is_currency(code.upper()):
         raise ValueError(f"{code!r} is not a currency code such as CNY")
     return code.upper()
+
+
+def _known_country(name: str) -> str:
+    try:
+        return country_code(name)
+    except ValueError as error:
+        raise ValueError(f"{name!r} {error}") from None
 
 
 def _servers(text: str) -> str:
@@ -92,9 +100,11 @@ class BusinessSettings(Section):
     time_zone: Zone
     """The zone that days and hours are counted in."""
     currency: Annotated[str, AfterValidator(known_currency)] | None = None
-    """Its ISO code. With none, amounts have no symbol."""
+    """The ISO code of the currency to report in. With none, amounts have no symbol."""
     amounts_converted: bool = False
     """Whether a live source's sales are all in that currency, though its store list gives others."""
+    country: Annotated[str, AfterValidator(_known_country)] | None = None
+    """Whose public holidays apply to stores that the list gives no country, as in `CN` or `DE-BY`."""
     name: str = "Sales"
     """The title on screen."""
     cutoff_hour: Annotated[int, Field(ge=0, le=23)] = 0
@@ -111,6 +121,10 @@ class BusinessSettings(Section):
     """The month in which the fiscal year begins."""
     calendar: Literal["gregorian", "4-4-5", "4-5-4", "5-4-4"] = "gregorian"
     """Or `4-4-5`, `4-5-4` or `5-4-4`, whose months are whole weeks."""
+    week_names: Literal["fiscal", "iso"] | None = None
+    """`fiscal` counts weeks from the fiscal year's start, as those calendars do by default. Or `iso`."""
+    last_year: Literal["dates", "weekdays"] | None = None
+    """`dates` or `weekdays`. By default, a month, quarter or year that is over meets the same dates."""
 
 
 class CampaignSettings(Section):
@@ -424,6 +438,8 @@ class DimensionSettings(TableSettings):
     """Its decimal mark, where that is unclear."""
     sheet: str | None = None
     """Its sheet, where it has several."""
+    rate_direction: Literal["direct", "inverse"] | None = None
+    """`direct` if a file's rate is the worth of one unit in the reporting currency, else `inverse`."""
     hierarchy: Annotated[tuple[Attribute, ...], Field(min_length=1)] = Business.hierarchy
     """For `store`: the attributes to drill through, from the widest."""
 

@@ -37,10 +37,10 @@ from datasource.tls import Tls
 from datasource.web import WebService
 from indicators.model.business import Business, Campaign, Event
 from indicators.model.calendar import Calendar
-from indicators.model.contract import WITH_DETAILS, RouteName
+from indicators.model.contract import WITH_DETAILS, Kind, RouteName
 from indicators.model.period import WEEKDAYS, FiscalCalendar
 from pipeline.flink.plan import Shape
-from pipeline.scan.declaration import FIELDS, Declaration, OrderTable, scan_query
+from pipeline.scan.declaration import CURRENCY_FIELDS, FIELDS, Declaration, OrderTable, scan_query
 from pipeline.scan.order_system import OrderSystem
 
 
@@ -110,8 +110,14 @@ def _declaration(given: OrdersSettings, settings: Settings) -> Declaration | Non
         f"Order system {given.name or 'orders'!r}",
     )
     declared, known = (
-        Declaration(lines, refunds, header, channel),
-        [*FIELDS, *(each.name for each in naming_of(settings).as_written)],
+        Declaration(
+            lines,
+            refunds,
+            header,
+            channel,
+            [each.name for each in naming_of(settings).as_written if each.kind is Kind.MONEY],
+        ),
+        [*FIELDS, *CURRENCY_FIELDS, *(each.name for each in naming_of(settings).as_written)],
     )
     if unknown := [name for each in declared.tables for name in each.columns if name not in known]:
         raise Problem(f"{place} has no field {unknown[0]!r}: the fields are {', '.join(known)}.")
@@ -138,9 +144,14 @@ def business_of(settings: Settings) -> Business:
         settings.dimensions.get("store", DimensionSettings()).hierarchy,
         measures_of(settings.measures),
         FiscalCalendar(
-            WEEKDAYS.index(own.week_starts), own.year_starts, tuple(map(int, re.findall(r"\d", own.calendar)))
+            WEEKDAYS.index(own.week_starts),
+            own.year_starts,
+            tuple(map(int, re.findall(r"\d", own.calendar))),
+            own.week_names == "fiscal" if own.week_names else own.calendar != "gregorian",
         ),
         tuple(Campaign(**each.model_dump()) for each in settings.feasts),
+        own.country,
+        year_by=own.last_year,
     )
 
 
@@ -247,20 +258,23 @@ def _dimension_file(name: str, settings: Settings, path: Path) -> DimensionRows:
     # pandas costs a second and 50 MB, which a board with no files need not pay.
     from datasource.files.orders.lists import join_stores
     from datasource.files.tables.dimension_file import ShownCurrency, read_dimension_file
+    from datasource.files.tables.rate_file import read_rate_file
     from indicators.model.currencies import currencies_among, store_currencies
 
     given, business, stores = settings.dimensions[name], settings.business, settings.dimensions.get("store")
     is_narrowed = False
     if name == "target" and stores and stores.file:
-        # With such a list, a board shows only stores that sell in its own currency.
+        # Beside such a list, only the targets in the reporting currency are used.
         listed = join_stores([], {}, _dimension_file("store", settings, stores.file)).stores
         is_narrowed = len(currencies_among(store_currencies(listed)[1].values())) > 1
     converted = {"currency": ""} if name == "target" and business.amounts_converted else {}
     options = FileOptions(
         {**given.fields, **converted},
-        **given.model_dump(include={"encoding", "date_order", "decimal", "sheet"}),
+        **given.model_dump(include={"encoding", "date_order", "decimal", "sheet", "rate_direction"}),
     )
     try:
+        if name == "rate":
+            return read_rate_file(path, options, business.currency)
         return read_dimension_file(
             path, DIMENSION_SPECS[name], options, ShownCurrency(business.currency, is_narrowed)
         )

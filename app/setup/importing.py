@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 
 from app.boards.answers import AnswerBook
@@ -18,6 +19,7 @@ from datasource.files.orders.columns import (
     likely_columns,
     with_profile,
 )
+from datasource.files.orders.currencies import NoRates
 from datasource.files.orders.order_file import Answers, OrderFiles
 from datasource.files.orders.profiles import profile_of
 from datasource.files.tables.opening import open_tables
@@ -89,12 +91,15 @@ class Importer:
             self._mapping,
             encoding,
             self._book.has_answers or bool(self._chosen or self._labels),
+            isinstance(outcome, Preview) and ("rate" in self._mapping or "rate" in request.sorted_out()[1]),
         )
 
     def _asked(self, problem: Problem) -> Question | Sorting | Refusal:
         if isinstance(problem, Unclear):
             self._offered = list(problem.choices)
-            return Question(problem.question, [each.label for each in problem.choices])
+            return Question(
+                problem.question, [each.label for each in problem.choices], isinstance(problem, NoRates)
+            )
         if isinstance(problem, Unsorted):
             self._labels = {(problem.header, each.value): each.likely or "sale" for each in problem.kinds}
             values = [
@@ -119,6 +124,13 @@ class Importer:
         """Of free text, the values that were not shown are taken for what they seem."""
         said = dict(zip(self._labels, meanings, strict=False))
         self._use(self._request.options.sorted_as(self._labels | said))
+
+    def use_rates(self, path: Path) -> None:
+        self._request = replace(self._request, dimensions={**self._request.dimensions, "rate": path})
+
+    def turn_rates(self) -> None:
+        is_inverse = self._request.options.rate_direction == "inverse"
+        self._use(replace(self._request.options, rate_direction="direct" if is_inverse else "inverse"))
 
     def read_as(self, encoding: str) -> None:
         """Any column that was named was named in the wrong one."""
@@ -155,10 +167,13 @@ def _preview(session: Session, orders: OrderFiles) -> Preview:
     whole = _(
         "All days, {days}: {amount}",
         days=formats.days(days[0], days[-1]),
-        amount=formats.money(int(orders.lines.amount.sum()), cents=True),
+        amount=formats.money(orders.rows.amount, cents=True),
     )
     # The form shows the columns, which the first remark lists.
-    details = [*([whole] if len(days) > 1 else []), *snapshot.status.remarks[1:]]
+    details = [
+        *([whole] if len(days) > 1 and orders.rows.amount is not None else []),
+        *snapshot.status.remarks[1:],
+    ]
     details += [_("Profile: {name}", name=orders.profile)] if orders.profile else []
     details += [_("Names as read: {names}", names=", ".join(names))] if (names := _names(orders)) else []
     return preview_of(snapshot, session.board.feed.decoding.rejects, details)

@@ -13,6 +13,7 @@ from datasource.feed.opening import open_feed
 from datasource.fleet.switch_table import SwitchTable
 from datasource.problem import Problem
 from datasource.sql.discovery import Discovery
+from indicators.engine.local_time import cutoff_warning
 from indicators.language import _, dotted, ngettext
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
@@ -51,7 +52,8 @@ async def preview_source(source: Source, last_sampled: date) -> Preview:
     if snapshot.figures is None:
         raise Problem("\n".join(snapshot.status.problems))
     preview = preview_of(snapshot, feed.decoding.rejects, [StatusWording(snapshot).freshness()])
-    warnings = [preview.warning, *(feed.stream.suspicions if feed.stream else ())]
+    cutoff = cutoff_warning(feed.dimensions, feed.business.calendar, snapshot.day)
+    warnings = [preview.warning, cutoff, *(feed.stream.suspicions if feed.stream else ())]
     return replace(preview, warning="\n".join(filter(None, warnings)))
 
 

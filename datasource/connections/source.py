@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from datasource.connections.database import Database
 from datasource.connections.kafka_access import KafkaAccess
-from datasource.decode.dimension_rows import DimensionRows
+from datasource.decode.dimension_rows import DimensionRows, build_dimensions
 from datasource.decode.naming import Naming
+from datasource.decode.rows import Decoding
 from datasource.health import Rules
 from indicators.model.business import Business
+from indicators.model.dimensions import Dimensions
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,9 @@ class Source:
     is_converted: bool = False
     # Its products are read from another database.
     has_details_apart: bool = False
+
+    def dimensions_from(self, rows: Mapping[str, DimensionRows], decoding: Decoding) -> Dimensions:
+        return build_dimensions(rows, decoding, self.business.fiscal, is_converted=self.is_converted)
 
     @property
     def switch_database(self) -> Database | None:

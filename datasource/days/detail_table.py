@@ -233,3 +233,7 @@ def within(column: sa.ColumnElement[Any], after: Any, through: Any) -> sa.Column
     return sa.and_(
         sa.true() if after is None else column > after, sa.true() if through is None else column <= through
     )
+
+
+def is_among(column: sa.ColumnElement[Any], ids: Sequence[str]) -> sa.ColumnElement[bool]:
+    return column.in_(sa.bindparam(None, list(ids), sa.String, expanding=True, literal_execute=True))

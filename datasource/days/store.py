@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
 
-from datasource.days.wanted import DayReader, Wanted
+from datasource.days.wanted import Copies, DayReader, Wanted
 from datasource.decode.rows import Decoding
 from datasource.local.cache.saved_days import SavedDays
 from indicators.checks.accounts import CORRECTION_SHARE
@@ -60,12 +60,14 @@ class DayStore:
         """`open_books` are days that live routes still hold. It does little unless something has changed."""
         self._known, has_recalled = known, self._recall(wanted)
         self._take_open(open_books)
-        readers = [(each, each.copies, each.progress) for each in shares]
+        # Their threads go on reading, and a day that came in meanwhile must not pass for taken in.
+        taken = {each: each.copies for each in shares}
+        readers = [(each, taken[each], each.progress) for each in shares]
         basis = (wanted, list(shares.values()), known, list(self._open.values()), readers)
         if has_recalled or basis != self._basis:
             self._basis, self._wanted = basis, wanted
-            self._take_in(shares)
-            self._settle(shares)
+            self._take_in(taken)
+            self._settle(shares, taken)
         for reader, asked in self._asked.items():
             reader.want(asked, known.dimensions)
         if self._decoding.clock.elapsed() - self._saved_at >= _SAVE_EVERY_SECONDS:
@@ -105,10 +107,10 @@ class DayStore:
             else:
                 self._open[key] = replace(DayCopy.of(book, self._decoding.catalog), seen_through=book.read_at)
 
-    def _take_in(self, readers: Collection[DayReader]) -> None:
+    def _take_in(self, taken: Mapping[DayReader, Copies]) -> None:
         wanted, before = self._wanted.day_set, self._given
         given = {
-            (day, each.route): copy for each in readers for day, copy in each.copies.items()
+            (day, each.route): copy for each, own in taken.items() for day, copy in own.items()
         } | self._open
         self._given = {key: each for key, each in given.items() if key[0] in wanted}
         self._copies = {day: each for day, each in self._copies.items() if day in wanted}
@@ -129,7 +131,7 @@ class DayStore:
         has_fallen = most > 0 and copy.paid < (1 - CORRECTION_SHARE) * most
         return replace(copy, totals=copy.totals.after(before.totals), fall=(most, at) if has_fallen else None)
 
-    def _settle(self, shares: Shares) -> None:
+    def _settle(self, shares: Shares, taken: Mapping[DayReader, Copies]) -> None:
         unread = self._saved.unread if self._saved else frozenset[date]()
         chosen = {day: self._choose(day) for day in self._wanted.days}
         self._ask(shares, chosen, unread)
@@ -140,7 +142,9 @@ class DayStore:
             if is_held_back
             or day in unread
             or any(
-                day in asked.day_set and not asked.is_met_by(each.copies.get(day)) and each.will_answer(day)
+                day in asked.day_set
+                and not asked.is_met_by(taken.get(each, {}).get(day))
+                and each.will_answer(day)
                 for each, asked in self._asked.items()
             )
         )

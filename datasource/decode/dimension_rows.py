@@ -1,17 +1,35 @@
-"""The store, channel and target dimensions, from rows of a table or a file."""
+"""Stores, channels, targets, closures and rates, from rows of a table or a file."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from functools import partial
 from typing import Any, TypeVar
 
 from datasource.decode import values
 from datasource.decode.rows import Decoding
+from datasource.decode.store_calendar import CALENDAR_COLUMNS, calendar_of
 from indicators.model.business import Campaign, Event
 from indicators.model.calendar import Calendar
-from indicators.model.dimensions import OF_PRODUCT, Channel, Dimensions, Group, ProductList, Store, TargetKey
+from indicators.model.currencies import currency_key, store_currencies
+from indicators.model.dimensions import (
+    OF_PRODUCT,
+    REFIT,
+    Channel,
+    Closure,
+    Dimensions,
+    Group,
+    ProductList,
+    Store,
+    TargetKey,
+    attribute_name,
+)
+from indicators.model.holidays import country_code
+from indicators.model.period import FiscalCalendar
+from indicators.model.rates import Quote, Rates
 
 Record = Mapping[str, Any]
 Item = TypeVar("Item")
@@ -38,12 +56,18 @@ _STORE_DETAILS: dict[str, Callable[[Any], object]] = {
 # A campaign's name may be a number too, such as 618.
 _DAY_LIKE = re.compile(r"\d{8,}|\d+[-/.]\d+[-/.]\d.*")
 
-STORE_SPEC = DimensionSpec(
-    "store", ("id", "name", "region", "opened_on", "closed_on", *_STORE_DETAILS), ("id",)
+# Unlike its other fields, these are no attributes to filter and group by.
+STORE_FIELDS = ("id", "name", "region", "opened_on", "closed_on", *_STORE_DETAILS)
+STORE_SPEC = DimensionSpec("store", (*STORE_FIELDS, "currency", *CALENDAR_COLUMNS), ("id",))
+CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds", "currency"), ("id",))
+RATE_SPEC = DimensionSpec("rate", ("day", "currency", "rate"), ("day", "currency", "rate"))
+CLOSURE_SPEC = DimensionSpec(
+    "closure", ("first_day", "last_day", "scope", "scope_id", "reason"), ("first_day",)
 )
-CHANNEL_SPEC = DimensionSpec("channel", ("id", "name", "channel_group", "delay_seconds"), ("id",))
 TARGET_SPEC = DimensionSpec("target", ("period", "scope", "scope_id", "amount"), ("period", "amount"))
-DIMENSION_SPECS = {spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC)}
+DIMENSION_SPECS = {
+    spec.name: spec for spec in (STORE_SPEC, CHANNEL_SPEC, TARGET_SPEC, RATE_SPEC, CLOSURE_SPEC)
+}
 # A row with a `clock` time is an event, and any other is a campaign.
 OCCASION_SPEC = DimensionSpec(
     "board_occasion", ("name", "day", "clock", "last_day", "paired_first_day"), ("name", "day")
@@ -68,7 +92,15 @@ class DimensionRows:
     scaled: bool = False
 
 
-def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> Dimensions:
+def build_dimensions(
+    found: Mapping[str, DimensionRows],
+    decoding: Decoding,
+    fiscal: FiscalCalendar,
+    *,
+    is_converted: bool = False,
+) -> Dimensions:
+    """With `is_converted`, the lists' currencies are not those of the sales."""
+
     def reject(spec: DimensionSpec, record: Record, error: ValueError) -> None:
         # A manager's name and phone stay out of the logs.
         sample = ", ".join(
@@ -102,11 +134,24 @@ def build_dimensions(found: Mapping[str, DimensionRows], decoding: Decoding) -> 
         return _store(record, calendar, partial(reject, STORE_SPEC, record))
 
     scaled, calendar = TARGET_SPEC.name in found and found[TARGET_SPEC.name].scaled, decoding.calendar
+    stores: dict[str, Store] = by_key(STORE_SPEC, lambda record: _by_id(store(record)), _in_common)
+    currencies = {} if is_converted else store_currencies(stores.values())[1]
+    refits = filter(None, items(STORE_SPEC, partial(_refit, calendar=calendar)))
+    # Where a rate cannot be read or two differ, the one before must not pass for it.
+    quotes = by_key(
+        RATE_SPEC,
+        lambda record: _quote(record, calendar, partial(reject, RATE_SPEC, record)),
+        lambda one, _other: one._replace(value=Decimal(0)),
+    )
     return Dimensions(
-        by_key(STORE_SPEC, lambda record: _by_id(store(record)), _in_common),
-        by_key(CHANNEL_SPEC, lambda record: _by_id(_channel(record)), _in_common),
-        by_key(TARGET_SPEC, lambda record: _target(record, calendar, scaled), lambda _one, _other: None),
+        stores | {each: replace(stores[each], currency=own) for each, own in currencies.items()},
+        by_key(CHANNEL_SPEC, lambda record: _by_id(_channel(record, is_converted)), _in_common),
+        by_key(
+            TARGET_SPEC, lambda record: _target(record, calendar, fiscal, scaled), lambda _one, _other: None
+        ),
         tuple(items(OCCASION_SPEC, partial(_occasion, calendar=calendar))),
+        closures=(*items(CLOSURE_SPEC, partial(_closure, calendar=calendar)), *refits),
+        rates=Rates(tuple(quotes.values())),
     )
 
 
@@ -152,10 +197,11 @@ def _store(record: Record, calendar: Calendar, reject: Callable[[ValueError], No
     others = {
         name: text
         for name, raw in record.items()
-        if name not in STORE_SPEC.fields
+        if name not in STORE_FIELDS
         and isinstance(raw, str | int)
         and 0 < len(text := str(raw).strip()) <= values.LONGEST_ID
     }
+    details |= calendar_of(others, reject)
     return Store(store_id, _get(record, "name", str) or store_id, **details, others=others)
 
 
@@ -163,7 +209,7 @@ def _region(raw: object) -> str | None:
     return str(raw).strip() or None
 
 
-def _channel(record: Record) -> Channel:
+def _channel(record: Record, is_converted: bool) -> Channel:
     channel_id = _get(record, "id", values.identifier, required=True)
     group = _get(record, "channel_group", _group) or Group.OTHER
     return Channel(
@@ -171,6 +217,7 @@ def _channel(record: Record) -> Channel:
         _get(record, "name", str) or channel_id,
         group,
         _get(record, "delay_seconds", values.count) or 0,
+        None if is_converted else _get(record, "currency", lambda raw: currency_key(str(raw))) or None,
     )
 
 
@@ -180,7 +227,9 @@ def _group(raw: object) -> Group:
     return Group(name)
 
 
-def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey, int]:
+def _target(
+    record: Record, calendar: Calendar, fiscal: FiscalCalendar, scaled: bool
+) -> tuple[TargetKey, int]:
     level: Any = str(record.get("scope") or ("" if record.get("scope_id") else "chain")).lower()
     scope_id = "" if level == "chain" else _get(record, "scope_id", values.identifier)
     if level not in ("chain", "region", "channel", "store") or scope_id is None:
@@ -192,9 +241,60 @@ def _target(record: Record, calendar: Calendar, scaled: bool) -> tuple[TargetKey
         partial(values.day, calendar=calendar) if is_day else values.identifier,
         required=True,
     )
+    if isinstance(period, str) and fiscal.lacks(period):
+        raise ValueError(f"period {period} is not in the calendar")
     return TargetKey(period, level, scope_id), _get(
         record, "amount", int if scaled else values.amount, required=True
     )
+
+
+def _quote(record: Record, calendar: Calendar, reject: Callable[[ValueError], None]) -> tuple[object, Quote]:
+    """A file may also say what it is quoted in, and for how many units."""
+    day = (
+        record["day"]
+        if record["day"] == date.min
+        else _get(record, "day", partial(values.day, calendar=calendar), required=True)
+    )
+    currency, other = (
+        currency_key(_get(record, "currency", values.identifier, required=True)),
+        record.get("other"),
+    )
+    try:
+        value, units = (_get(record, each, _rate, required=each == "rate") for each in ("rate", "units"))
+    except ValueError as error:
+        reject(error)
+        value, units = Decimal(0), None
+    return (day, currency, other), Quote(day, currency, value, units or Decimal(1), other)
+
+
+def _rate(raw: object) -> Decimal:
+    if not (value := values.number(raw)).is_finite() or not 1e-9 < value < 1e9:
+        raise ValueError("is not a number above zero and below a billion")
+    return value
+
+
+def _closure(record: Record, calendar: Calendar) -> Closure:
+    day = partial(values.day, calendar=calendar)
+    first = _get(record, "first_day", day, required=True)
+    last, own = _get(record, "last_day", day) or first, _get(record, "scope_id", values.identifier) or ""
+    scope = attribute_name(str(record.get("scope") or ("" if own else "chain")))
+    if last < first:
+        raise ValueError("last_day is before first_day")
+    if not scope or (scope != "chain" and not own):
+        raise ValueError("scope is not chain, or an attribute of stores with its scope_id")
+    if scope == "country":
+        with suppress(ValueError):
+            own = country_code(own)
+    reason = str(record.get("reason") or "").strip()
+    return Closure(first, last, "id" if scope == "store" else scope, own * (scope != "chain"), reason)
+
+
+def _refit(record: Record, calendar: Calendar) -> Closure | None:
+    """A store list in a file may have the dates of one. With no end, it is still going on."""
+    if not record.get("refit_from"):
+        return None
+    days = {"first_day": record["refit_from"], "last_day": record.get("refit_to") or date(2900, 1, 1)}
+    return _closure({**days, "scope": "id", "scope_id": record["id"], "reason": REFIT}, calendar)
 
 
 def _occasion(record: Record, calendar: Calendar) -> Campaign | Event:

@@ -14,8 +14,9 @@ from datasource.details.held import HeldDetails
 from datasource.details.reading import Details
 from datasource.details.tables import Question
 from datasource.feed.feed import Feed
+from datasource.files.orders.line_rates import currencies_of
 from datasource.files.orders.lines import Lines
-from datasource.files.orders.sums import line_values
+from datasource.files.orders.sums import add_up, line_values
 from indicators.language import _
 from indicators.model.business import Business
 from indicators.model.contract import MEMBER_DAY, SKU_DAY, Indicator, Kind
@@ -61,15 +62,24 @@ class FileSource:
             return []
         rows = np.flatnonzero((own >= 0) & (lines.paid_at < now // 1000))
         days = lines.day_numbers(business.calendar)[rows] - date(1970, 1, 1).toordinal()
+        fields = indicator.with_sums(business.measures.summed).values
+        values = {field: each[rows] for field, each in line_values(lines, business, fields).items()}
+        if currencies_of(lines):
+            # It is a day's row that is converted and rounded, as in a table, and not each line.
+            first, sums, present = add_up(
+                values, list(values), days, own[rows], lines.store[rows], lines.channel[rows]
+            )
+            values = {
+                field: np.where(present >> place & 1, sums[place], ABSENT)
+                for place, field in enumerate(values)
+            }
+            rows, days = rows[first], days[first]
         keys = ((own, ids), (lines.store, lines.store_ids), (lines.channel, lines.channel_ids))
         columns = {"day": pa.array(days.astype(np.int32), pa.date32())}
         for field, (codes, texts) in zip(indicator.ids, keys, strict=True):
             columns[field.name] = pa.DictionaryArray.from_arrays(codes[rows].astype(np.int32), texts)
-        for field, values in line_values(
-            lines, business, indicator.with_sums(business.measures.summed).values
-        ).items():
-            sums = values[rows]
+        for field, each in values.items():
             columns[field.name] = pa.array(
-                sums * (SCALE if field.kind is Kind.COUNT else 1), mask=sums == ABSENT
+                each * (SCALE if field.kind is Kind.COUNT else 1), mask=each == ABSENT
             )
         return [pa.table(columns)]

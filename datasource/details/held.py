@@ -88,6 +88,9 @@ class HeldTables(DetailTables):
     def _sources(self, indicator: Indicator, days: Days) -> Iterator[tuple[sa.Select[Any], Days]]:
         yield _select(self.question.shape(indicator.name)), days
 
+    def _rounded(self, amount: Any) -> Any:
+        return sa.cast(sa.func.round(amount), sa.BigInteger)
+
     def _identity(self, query: Statement) -> Hashable:
         return _text(query), self.ask.dimensions
 

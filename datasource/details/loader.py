@@ -23,6 +23,7 @@ from indicators.language import _
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import MEMBER_DAY, MEMBER_SALES, SALES, STOCK, RouteName
 from indicators.model.dimensions import Scope
+from indicators.model.doubts import without_amount
 from indicators.model.period import days_from
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
@@ -127,6 +128,7 @@ class DetailLoader:
             feed.store.days_from(RouteName.STANDBY),
             status.now,
             feed.dimensions,
+            figures.total.days.exchange,
         )
         if page == "stock":
             # There is no stock but today's, and every channel draws on it.
@@ -151,6 +153,7 @@ class DetailLoader:
             at=given.at,
             like_for_like=given.like_for_like,
             shift=given.shift,
+            year_by=snapshot.period.year_by,
         )
         ask = replace(
             ask,
@@ -250,6 +253,7 @@ class DetailLoader:
         # The page itself says when the records begin.
         since = min(max(ask.first, details.first_day(indicator) or ask.first), ask.last)
         doubts = details.doubts(indicator, days_from(since, ask.last)) if details.has(indicator.name) else []
+        doubts = list(map(without_amount, doubts)) if ask.exchange else doubts
         answer = Answer(ask, None, details.age(indicator), True, "", tuple(doubts))
         for result in _READERS[page](details):
             answer = replace(answer, result=result)
@@ -282,5 +286,6 @@ def _subject(ask: DetailQuery) -> object:
         ask.last,
         ask.baseline,
         ask.standing,
+        ask.exchange,
         replace(ask.query, layout=layout, at=None),
     )

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from datasource.days.detail_table import on_days
+from datasource.days.detail_table import is_among, on_days
 from datasource.decode.dimension_rows import UNIT_COST
 from datasource.details.reading import Details
-from datasource.details.tables import DetailTables, in_units, is_among
+from datasource.details.tables import DetailTables, in_units
 from indicators.arrays import Coded
 from indicators.engine.days import Days
 from indicators.engine.product_rows import PRODUCT_NAME, Facts, ProductRows, Request
@@ -107,7 +107,7 @@ def _grouped(
     days, where = sorted(chain(*groups.values())), is_among_them if request.among else None
     by_product = "sku" in request.scope.products
     rows = tables.rows(details.of_products, days, request.scope, where, by_product=by_product)
-    source, columns = _joined(details, tables, rows, request)
+    source, columns = _joined(details, tables, rows, request, days)
     keys = [columns[each] for each in request.by if each != PRODUCT_NAME]
     if len(groups) > 1:
         cases = ((on_days(rows.c.day, own), place) for place, own in groups.items())
@@ -134,7 +134,7 @@ def _needed(request: Request) -> list[Field]:
 
 
 def _joined(
-    details: Details, tables: DetailTables, rows: sa.Subquery, request: Request
+    details: Details, tables: DetailTables, rows: sa.Subquery, request: Request, days: Sequence[date]
 ) -> tuple[Any, dict[str | Field, Any]]:
     """What to select from, and a column for each attribute and field."""
     own: dict[str | Field, Any] = {"channel": rows.c.channel, "id": rows.c.store_id}
@@ -157,6 +157,7 @@ def _joined(
         own |= {each: product.c[each] for each in usual}
     if is_costed:
         listed_cost = rows.c.units * sa.cast(product.c[UNIT_COST], sa.DECIMAL(18, 4))
+        listed_cost = tables.from_reporting(listed_cost, rows.c.day, days)
         own[COST] = sa.func.coalesce(own[COST], sa.case((rows.c.units > 0, listed_cost)))
     return source, own
 

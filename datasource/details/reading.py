@@ -9,7 +9,7 @@ from typing import Protocol
 import sqlalchemy as sa
 
 from datasource.days.detail_table import as_day
-from datasource.details.tables import DetailTables, Question, in_units
+from datasource.details.tables import DetailTables, Question, in_units, joined
 from datasource.feed.feed import Feed
 from datasource.problem import Problem
 from indicators.days.itemised import Itemised, Sold
@@ -87,10 +87,11 @@ class Details(ABC):
     def paid_within(
         self, indicator: Indicator, days: Sequence[date], scope: Scope, *, only_unlisted: bool = False
     ) -> dict[date, int]:
-        """On each of those days that has such rows."""
+        """On each of those days that has such rows, as they were sent."""
         found = dict[date, int]()
         for tables, own in self.parts(indicator, days):
-            row = tables.rows(indicator, own, scope, tables.is_unlisted if only_unlisted else None).c
+            where = tables.is_unlisted if only_unlisted else None
+            row = joined(tables.branches(indicator, own, scope, where, as_sent=True)).c
             sums = sa.select(row.day, in_units(sa.func.sum(row.sales))).group_by(row.day)
             found |= {as_day(day): paid or 0 for day, paid in tables.all(sums)}
         return found

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from datasource.connections.database import Database
 from datasource.days.columns import TRIMMED
-from datasource.days.detail_table import DetailTable, as_day, on_days, within
+from datasource.days.detail_table import DetailTable, as_day, is_among, on_days, within
 from datasource.decode import values
 from datasource.decode.dimension_rows import UNIT_COST
 from datasource.details.tables import (
@@ -22,7 +22,6 @@ from datasource.details.tables import (
     Rows,
     Statement,
     Sums,
-    is_among,
     joined,
 )
 from datasource.fleet.switch_table import JOB_TABLE
@@ -197,9 +196,8 @@ class ServerTables(DetailTables):
         branches = []
         for query, own in self._sources(MEMBER_DAY, days):
             day = query.selected_columns.day
-            branches.append(
-                self._narrowed(query.where(on_days(sa.func.coalesce(day, day), own or ())), scope, where)
-            )
+            query = self._narrowed(query.where(on_days(sa.func.coalesce(day, day), own or ())), scope, where)
+            branches.append(self._converted(query, MEMBER_DAY, own))
         return joined(branches)
 
     def _sources(self, indicator: Indicator, days: Days) -> Iterator[tuple[sa.Select[Any], Days]]:
@@ -210,6 +208,9 @@ class ServerTables(DetailTables):
             table = self._server.table(name, link)
             assert table is not None
             yield _named(table.found, table.shape.fields), None if days is None else by_link.get(link, ())
+
+    def _rounded(self, amount: Any) -> Any:
+        return sa.func.round(amount, sa.literal_column(str(money.PLACES)))
 
     def _identity(self, query: Statement) -> Hashable:
         return f"{(compiled := query.compile())} {compiled.params}"

@@ -9,8 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from datasource.days.detail_table import is_among
 from datasource.details.reading import Details
-from datasource.details.tables import Condition, DetailTables, Statement, in_units, is_among, none_of
+from datasource.details.tables import Condition, DetailTables, Statement, in_units, none_of
 from datasource.problem import Problem
 from indicators.details.stock import IDLE_DAYS, KINDS, Horizon, Idle, Place, Position, Stock, stock_lines
 from indicators.details.transfers import suggest_transfers

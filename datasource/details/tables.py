@@ -13,9 +13,10 @@ import sqlalchemy as sa
 from cachetools import LRUCache
 
 from datasource.connections.cancellable import Cancelled
-from datasource.days.detail_table import Shape, on_days, shape_of
+from datasource.days.detail_table import Shape, is_among, on_days, shape_of
 from datasource.decode import values
 from datasource.decode.rows import Decoding
+from datasource.details.conversion import bare_channel, converted_rows, rate_by_day
 from indicators.arrays import Coded, Ints
 from indicators.details.answers import DetailQuery
 from indicators.model import money
@@ -123,7 +124,9 @@ class DetailTables(ABC):
 
         The `question` stands for the statement, which takes longer to write than a kept answer does to find.
         """
-        return self._kept(lambda: (question, self.ask.dimensions), lambda: self._columns(query(), keys))
+        return self._kept(
+            lambda: (question, self.ask.dimensions, self.ask.exchange), lambda: self._columns(query(), keys)
+        )
 
     def _kept(self, identity: Callable[[], Hashable], run: Callable[[], Found]) -> Found:
         self.question.cancel.check()
@@ -214,13 +217,15 @@ class DetailTables(ABC):
         where: Condition | None = None,
         *,
         by_product: bool = False,
+        as_sent: bool = False,
     ) -> list[sa.Select[Any]]:
         branches = []
         for query, own in self._sources(indicator, days):
             if own is not None:
                 day = query.selected_columns.day
                 query = query.where(day.in_(list(map(str, own))) if by_product else on_days(day, own))
-            branches.append(self._narrowed(query, scope, where))
+            query = self._narrowed(query, scope, where)
+            branches.append(query if as_sent else self._converted(query, indicator, own))
         return branches
 
     def in_scope(self, row: Any, scope: Scope) -> list[sa.ColumnElement[bool]]:
@@ -235,7 +240,9 @@ class DetailTables(ABC):
                 is_among(row.store_id, [each for each in given if scope.covers(dimensions.store(each))])
             )
         if scope.has_channels:
-            conditions.append(_in_channels(row.channel, scope, dimensions))
+            conditions.append(
+                _in_channels(bare_channel(row.channel, self.question.decoding.catalog), scope, dimensions)
+            )
         for name, wanted in scope.products.items():
             if name in row:
                 conditions.append(row[name].in_(wanted))
@@ -243,6 +250,23 @@ class DetailTables(ABC):
                 listed, column = self.listing(name)
                 conditions.append(row.sku.in_(sa.select(listed.c.sku).where(column.in_(wanted))))
         return conditions
+
+    def from_reporting(self, amount: Any, day: Any, days: Sequence[date]) -> Any:
+        """For an amount from a list, such as a cost."""
+        exchange = self.ask.exchange
+        if exchange is None or exchange.shown_in == exchange.reporting:
+            return amount
+        return self._rounded(amount * rate_by_day(exchange, exchange.reporting, day, days))
+
+    @abstractmethod
+    def _rounded(self, amount: Any) -> Any:
+        """Half up, to four places."""
+
+    def _converted(self, query: sa.Select[Any], indicator: Indicator, days: Days) -> sa.Select[Any]:
+        if self.ask.exchange is None or not days:
+            return query
+        fields = indicator.with_sums(self.question.business.measures.summed).values
+        return converted_rows(query, self.ask.exchange, fields, days, self._rounded)
 
     def _narrowed(
         self, query: sa.Select[Any], scope: Scope | None, where: Condition | None
@@ -271,7 +295,3 @@ def none_of(branches: Sequence[sa.Select[Any]]) -> sa.ColumnElement[bool]:
             for each in branches
         )
     )
-
-
-def is_among(column: sa.ColumnElement[Any], ids: Sequence[str]) -> sa.ColumnElement[bool]:
-    return column.in_(sa.bindparam(None, list(ids), sa.String, expanding=True, literal_execute=True))

@@ -1,11 +1,13 @@
 """Makes snapshots of a feed: a figure is right, or it says how old it is."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
 
+from datasource.feed.converting import without_rates
 from datasource.feed.feed import Feed
-from datasource.feed.filters import unanswerable, unknown_levels
+from datasource.feed.filters import unanswerable, unconvertible, unknown_levels
 from datasource.feed.gathering import Gathered, Gatherer
 from datasource.feed.marking import Steps, with_baseline_doubts, with_doubts
 from datasource.feed.source_report import SourceReporter
@@ -14,10 +16,12 @@ from datasource.problem import Outage
 from indicators.days.itemised import Sold
 from indicators.details.answers import FRESH_MILLISECONDS
 from indicators.engine.days import Days
+from indicators.engine.grouping import grouping_of
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
 from indicators.model.contract import Field, RouteName
 from indicators.model.dimensions import Scope
+from indicators.model.doubts import Doubt, without_amount
 from indicators.model.period import LONGEST_RANGE_DAYS
 from indicators.model.query import Layout, Query
 from indicators.snapshot.delays import channel_delays
@@ -37,7 +41,7 @@ class Board:
         self.reports_sources = False
         # A window gives one, so that what leans on history does not hold up its frames.
         self.worker: Executor | None = None
-        self._business = feed.business
+        self._business, self._shown_as = feed.business, (feed.business, feed.business.currency)
         self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
         self._reporter = SourceReporter(feed)
         self.gatherer, self._settling = Gatherer(feed), Settling(feed)
@@ -52,7 +56,9 @@ class Board:
     def query(self, query: Query) -> None:
         """A feed of one region can show no more than that region."""
         region = query.scope.region or self.feed.source.naming.region
-        self._query = replace(query, scope=replace(query.scope, region=region))
+        self._query = replace(
+            query.by_whole(self.feed.source.business), scope=replace(query.scope, region=region)
+        )
 
     @property
     def book(self) -> DayBook | None:
@@ -65,10 +71,12 @@ class Board:
 
     def tick(self) -> None:
         """Lets the feed take in and choose, and settles which account of each day is shown."""
-        if self._business is not self.feed.business:
-            self._business = self.feed.business
-            self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
         self._view = self.gatherer.gather(self.query, frozenset([RouteName.STANDBY] * self.reports_sources))
+        business, exchange = self.feed.business, self._view.exchange
+        shown_in = (exchange and exchange.shown_in) or business.currency
+        if self._shown_as[0] is not business or self._shown_as[1] != shown_in:
+            self._shown_as, self._business = (business, shown_in), replace(business, currency=shown_in)
+            self._pacer, self._beside = Pacer(self._business), Pacer(self._business)
         self._settling.note(self._view.whole)
 
     def status(self) -> Status:
@@ -111,6 +119,8 @@ class Board:
         )
         if book:
             status = with_doubts(status, feed, book, view)
+        if view.exchange:
+            status = self._as_converted(status, (*view.earlier, view.day))
         return _as_cut(self._settling.settle(status, book, is_past=is_past), view)
 
     def snapshot(self) -> Snapshot:
@@ -124,6 +134,11 @@ class Board:
             reason := self._wrong_query(day, today)
             or view.problem
             or (view.whole and unanswerable(feed, view.whole, query))
+            or (
+                view.exchange
+                and not feed.recorded
+                and unconvertible(view.exchange, self.gatherer.chain(), view.whole, query)
+            )
         ):
             book = view.whole
             is_final = not book or not (book.is_summary or book.is_remembered) or status.is_settled
@@ -145,6 +160,10 @@ class Board:
                 beside, theirs = self._beside.figures(other, self.worker)
                 own = theirs if own is status else own
             status = with_baseline_doubts(own, feed, view, figures)
+            if view.exchange:
+                days = {day for each in figures.changes if each.sides for day in each.baseline.days}
+                doubts = (*map(without_amount, status.baseline_doubts), *self._without_rates(sorted(days)))
+                status = replace(status, baseline_doubts=doubts, checked=None if doubts else status.checked)
         elif status.state is not State.LOADING:
             status = replace(status, state=State.LOADING, route=None, as_of=None, is_settled=False)
         step = self._steps.since((day, query), status, figures)
@@ -172,8 +191,25 @@ class Board:
         days = Days(self._business, self.gatherer.chain(), book, history, view.newest)
         is_narrowed = view.query.scope.products or view.query.scope.hour is not None
         if view.whole and is_narrowed:
-            return replace(days, in_full=replace(days, book=view.whole, history=view.whole_history))
-        return days
+            days = replace(days, in_full=replace(days, book=view.whole, history=view.whole_history))
+        return self.gatherer.converting.days(days, view.exchange) if view.exchange else days
+
+    def _as_converted(self, status: Status, dates: Sequence[date]) -> Status:
+        """The checks go by amounts as they were sent, whose sums are in no one currency and are not shown."""
+        lacking = self._without_rates(dates)
+        return replace(
+            status,
+            doubts=(*lacking, *map(without_amount, status.doubts)),
+            checked=None if lacking else status.checked,
+            has_several_currencies=True,
+        )
+
+    def _without_rates(self, dates: Sequence[date]) -> list[Doubt]:
+        view = self._view
+        if not (view.exchange and view.book):
+            return []
+        roster = grouping_of(self.gatherer.chain(), view.query.scope, ()).roster
+        return without_rates(view.exchange, roster, view.book, view.history, dates, self._business)
 
     def _wrong_query(self, day: date, today: date) -> str | None:
         if day > today:

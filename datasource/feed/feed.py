@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -17,7 +17,6 @@ from datasource.days.made import MadeDays
 from datasource.days.store import DayStore, Shares
 from datasource.days.topics import TopicDays
 from datasource.days.wanted import DayReader, Wanted
-from datasource.decode.dimension_rows import build_dimensions
 from datasource.decode.rows import Decoding
 from datasource.feed.database_routes import DatabaseRoutes
 from datasource.feed.demand import Loading, Needs
@@ -39,7 +38,7 @@ from indicators.ledger.daybook import DayBook, complete_through
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.contract import Link, RouteName
-from indicators.model.dimensions import Dimensions
+from indicators.model.dimensions import Closure, Dimensions
 from indicators.model.doubts import Acceptance, Verdict
 from indicators.snapshot.snapshot import Pin
 from indicators.snapshot.sources import LogEntry, Switch, link_name
@@ -103,7 +102,8 @@ class Feed:
         self._shares: tuple[object, Shares] = None, {}
         self.witnesses = Witnesses(source, decoding, self.memory)
         remembered = self.memory.dimensions if source.database else None
-        self.dimensions = dimensions or remembered or build_dimensions(source.dimension_files, self.decoding)
+        self.dimensions = dimensions or remembered or source.dimensions_from(source.dimension_files, decoding)
+        self._as_given = self.dimensions
         self.policy, self.switch = Policy(source.rules), Switch()
         self.screen_pin: Link | None = None
         self.conditions: dict[RouteName, Condition] = {}
@@ -142,9 +142,15 @@ class Feed:
 
     @property
     def business(self) -> Business:
-        """With the campaigns and events that were set in a window."""
-        if (occasions := self.dimensions.occasions) != self._planned[0]:
-            self._planned = occasions, self.source.business.with_occasions(occasions)
+        """With the campaigns and events that were set in a window, and what the stores and the rates say."""
+        if (dimensions := self.dimensions) is not self._planned[0]:
+            given = self.source.business
+            found = replace(
+                given.with_occasions(dimensions.occasions),
+                countries=dimensions.countries(given.country),
+                currency=given.currency or dimensions.rates.base_among(dimensions.currencies),
+            )
+            self._planned = dimensions, self._planned[1] if found == self._planned[1] else found
         return self._planned[1]
 
     @property
@@ -212,6 +218,10 @@ class Feed:
                 "",
             )
         self.screen_pin = link
+
+    def correct_calendar(self, closures: Sequence[Closure]) -> None:
+        """With this computer's own, in place of any earlier ones."""
+        self.dimensions = replace(self._as_given, closures=(*self._as_given.closures, *closures))
 
     def ask(self, viewer: object, request: Request) -> None:
         """It stands until that viewer asks again, or is gone."""

@@ -1,14 +1,15 @@
 """Whether a feed can answer a query's filters. A mistyped one would look like a day with no sales."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from datasource.feed.feed import Feed
 from datasource.feed.route import unreadable_source
+from indicators.engine.exchange import Exchange
+from indicators.engine.grouping import grouping_of
+from indicators.engine.roster import Roster
 from indicators.language import _
 from indicators.ledger.daybook import DayBook
-from indicators.model.currencies import currencies_among, store_currencies
-from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Dimensions, Scope
+from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Scope
 from indicators.model.query import Query
 
 
@@ -35,33 +36,30 @@ def _faults(feed: Feed, book: DayBook, scope: Scope) -> Iterator[str]:
                 yield from _unknown_channel(feed, book, attribute, value)
             else:
                 yield from _unknown_place(feed, attribute, value)
-    yield from mixed_currencies(feed, scope)
     if book.indicator_days and not any(book.indicator_days_with(*scope.fields)):
         keys = " and ".join(field.name for field in scope.fields)
         yield _("This feed has no indicator keyed by {keys}, so it cannot be filtered that way.", keys=keys)
 
 
-def mixed_currencies(feed: Feed, scope: Scope) -> list[str]:
-    """Order files are asked about when they are read."""
-    is_settled = feed.recorded or feed.source.is_converted
-    return [] if is_settled else _mixed_currencies(feed.dimensions, scope, feed.business.currency)
-
-
-@lru_cache(8)
-def _mixed_currencies(dimensions: Dimensions, scope: Scope, shown_in: str | None) -> list[str]:
-    attribute, by_store = store_currencies(dimensions.stores.values())
-    own = [currency for store, currency in by_store.items() if scope.covers(dimensions.stores[store])]
-    is_mixed = len(currencies_among(by_store.values())) > 1
-    if not is_mixed or len(found := currencies_among([*own, shown_in or ""])) < 2:
-        return []
-    text = _(
-        "The store list's column {column!r} and business.currency give {currencies}, which cannot be added. "
-        "Choose stores that sell in the board's currency, or set business.amounts_converted = true "
-        "if the sales have been converted.",
-        column=attribute,
-        currencies=", ".join(found),
-    )
-    return [text]
+def unconvertible(exchange: Exchange, chain: Roster, book: DayBook | None, query: Query) -> str | None:
+    advice = _("If the sales have been converted already, set business.amounts_converted = true.")
+    for scope in filter(None, (query.scope, query.beside)):
+        found = exchange.within(grouping_of(chain, scope, ()).roster)
+        if found - {exchange.shown_in} and not (chain.dimensions.rates and exchange.reporting):
+            text = _(
+                "The sales are in {currencies}, which cannot be added. Set business.currency, "
+                "and give exchange rates in the table `rate` or under [dimensions.rate].",
+                currencies=", ".join(sorted({*found, exchange.shown_in} - {""})),
+            )
+            return f"{text} {advice}"
+        held = [each.indicator for each in book.indicator_days_with(*scope.fields)] if book else []
+        if held and not any(map(exchange.fits, held)):
+            text = _(
+                "Each row of {name} adds up sales in several currencies, so it cannot be converted.",
+                name=held[0].name,
+            )
+            return f"{text} {advice}"
+    return None
 
 
 def _unknown_channel(feed: Feed, book: DayBook, attribute: str, value: str) -> Iterator[str]:

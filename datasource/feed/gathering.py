@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Protocol
 
 from datasource.days.store import DayStore
 from datasource.days.wanted import Wanted
+from datasource.feed.converting import Converting
 from datasource.feed.feed import Feed, Request
 from datasource.feed.last_good import LastGood
 from datasource.feed.playhead import Playhead
@@ -14,6 +16,7 @@ from datasource.problem import Problem
 from indicators.checks.agreement import SETTLING_MILLISECONDS
 from indicators.days.copies import StoredDay
 from indicators.engine.days import History
+from indicators.engine.exchange import Exchange, has_other_currencies
 from indicators.engine.grouping import grouping_of
 from indicators.engine.roster import Roster
 from indicators.figures.needs import totals_needed
@@ -76,6 +79,12 @@ class Gathered:
     rewound_to: int | None = None
     # Why the query cannot be answered from them.
     problem: Problem | None = None
+    # None while all sales are in the reporting currency.
+    exchange: Exchange | None = None
+
+    @cached_property
+    def has_rows(self) -> tuple[tuple[date, bool], ...]:
+        return tuple(sorted((day, each.copy.has_rows) for day, each in self.days.items()))
 
 
 class Gatherer:
@@ -93,6 +102,7 @@ class Gatherer:
         self._last: Gathered | None = None
         self._day = feed.decoding.today()
         self._chain: Roster | None = None
+        self.converting = Converting(feed.decoding.catalog)
 
     def gather(self, query: Query, compared: frozenset[RouteName]) -> Gathered:
         self._business = self._feed.business
@@ -118,6 +128,9 @@ class Gatherer:
             days=days,
             earlier=tuple(period.earlier),
             compared_at=min(filter(None, times), default=None),
+            exchange=self.converting.exchange(feed.business, self.chain(), query, period)
+            if has_other_currencies(feed.decoding.catalog, feed.dimensions, feed.business.currency)
+            else None,
         )
         found = self._with_history(found, feed.store, wanted)
         found = replace(found, whole_history=found.history, newest=self._newest())
@@ -153,7 +166,7 @@ class Gatherer:
 
     def _days_by_hour(self, query: Query, period: Period) -> tuple[date, ...]:
         """Those that Explore splits by the hour, with its baseline's if there is room."""
-        if not (self.is_exploring and query.layout.has_hours):
+        if not (self.is_exploring and query.is_by_hour):
             return ()
         room = _MOST_SERIES_DAYS // max(len(self._feed.decoding.catalog.axes(STORE_HOUR)), 1)
         baselines = self._business.baselines_of(period)
@@ -241,8 +254,9 @@ class Gatherer:
             whole = self._feed.recorded.book(found.day, instant) or whole
         elif instant is not None and instant < whole.read_at:
             minute = calendar.minute_of_day(found.day, instant)
-            # Minutes are not kept by store.
-            minute -= minute % 60 if scope.wanted or CHANNEL_MINUTE not in whole.indicator_days else 0
+            # Minutes are not kept by store, and so not by a store's currency.
+            has_minutes = CHANNEL_MINUTE in whole.indicator_days and not (scope.wanted or found.exchange)
+            minute -= 0 if has_minutes else minute % 60
 
         def cut(book: DayBook) -> DayBook:
             own = minute if book is whole and minute != MINUTES else None

@@ -9,7 +9,7 @@ from datasource.feed.gathering import Gathered
 from datasource.sql.late_changes import changes_to
 from indicators.checks.accounts import ALL_CHANNELS, MINOR_SHARE
 from indicators.days.copies import StoredDay
-from indicators.days.missing import was_shut
+from indicators.engine.days_off import shut_days
 from indicators.figures.comparison import Change
 from indicators.figures.figures import Figures
 from indicators.ledger.daybook import DayBook
@@ -200,7 +200,7 @@ def _is_missing(feed: Feed, view: Gathered, day: date) -> bool:
     if (stored := view.days.get(day)) is None or stored.totals.sums or feed.recorded:
         return False
     # It may have rows that cannot be summed.
-    return stored.copy.has_rows or not was_shut(day, view.days, feed.dimensions)
+    return stored.copy.has_rows or day not in shut_days(view.has_rows, feed.dimensions, feed.business.country)
 
 
 def _missing(feed: Feed, day: date) -> Doubt:

@@ -8,13 +8,14 @@ import sqlalchemy as sa
 from datasource.connections.database import Database
 from datasource.connections.source import Source
 from datasource.decode.dimension_rows import (
+    CLOSURE_SPEC,
     DIMENSION_SPECS,
     OCCASION_SPEC,
     PRODUCT_SPEC,
+    RATE_SPEC,
     STORE_SPEC,
     UNIT_COST,
     DimensionRows,
-    build_dimensions,
     product_list,
 )
 from datasource.decode.rows import Decoding
@@ -126,14 +127,16 @@ class ReferenceReader:
                     records = tuple(dict(zip(names, row, strict=True)) for row in found)
                     rows[spec.name] = DimensionRows(table.source, records, self._database.is_embedded)
             except Problem as problem:
-                self._notices.append(str(problem))
+                # A site may have a table of one of these names that is about something else.
+                if spec not in (RATE_SPEC, CLOSURE_SPEC) or spec.name in discovery.naming.renamed:
+                    self._notices.append(str(problem))
         products = _product_list(connection, discovery)
         if not (self._source.has_details_apart or discovery.exists(SKU_DAY.name)):
             # Nothing says how many of each were sold.
             products = replace(products, has_costs=False)
         if not self._dimensions or (rows, products) != (self._rows, self._dimensions.products):
             self._rows = rows
-            self._dimensions = replace(build_dimensions(rows, self._decoding), products=products)
+            self._dimensions = replace(self._source.dimensions_from(rows, self._decoding), products=products)
 
 
 def _product_list(connection: sa.Connection, discovery: Discovery) -> ProductList:

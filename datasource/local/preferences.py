@@ -1,5 +1,6 @@
 """One person's watch list, snoozes, notes and catch-up."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from datasource.feed.feed import Feed
@@ -9,7 +10,7 @@ from datasource.problem import Problem
 from indicators.anomalies.follow_up import CatchUp, DeskState, Sighting, catch_up
 from indicators.details.members import Segment
 from indicators.model.contract import RouteName
-from indicators.model.dimensions import Scope
+from indicators.model.dimensions import Closure, Scope
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot, State
 
@@ -33,6 +34,17 @@ class Preferences:
         # As of the last `state`.
         self.awaits_notes, self.problem = False, ""
         self._catch_up: CatchUp | None = None
+        if self.closures:
+            feed.correct_calendar(self.closures)
+
+    @property
+    def closures(self) -> list[Closure]:
+        """Those that were set in a window on order files, which have no table for them."""
+        return self._records.all("closures", list[Closure]).get(_ONLY, [])
+
+    def change_closures(self, added: Sequence[Closure], removed: Sequence[Closure]) -> None:
+        self._keep("closures", _ONLY, [each for each in (*self.closures, *added) if each not in removed])
+        self._feed.correct_calendar(self.closures)
 
     @property
     def remembered_scope(self) -> Scope:

@@ -64,7 +64,7 @@ class Detector:
         observed, held, by_store = self._observed, self._held.stores("silent"), self._observed.lanes.by_store
         norm, lanes = observed.norm, observed.lanes
         is_new = lanes.roster.is_new | (by_store(norm.is_known) == 0)
-        is_new &= lanes.roster.is_open & (by_store(self.is_late | self.is_down) == 0)
+        is_new &= lanes.is_trading & (by_store(self.is_late | self.is_down) == 0)
         new, known = is_new[lanes.store], by_store(norm.is_known)[lanes.store] > 0
         if not new.any():
             return {}

@@ -9,7 +9,7 @@ from indicators.arrays import Floats, Ints, Mask
 from indicators.model.business import BaselineKind
 
 FlagKind = Literal["silent", "low", "high", "fallen", "slipping"]
-Unjudged = Literal["no_stores", "loading", "no_history", "few_peers", "too_early", "narrowed"]
+Unjudged = Literal["no_stores", "loading", "no_history", "few_peers", "too_early", "narrowed", "day_off"]
 Level = Literal["chain", "region", "channel"]
 YardstickKind = Literal["weeks"] | BaselineKind
 
@@ -25,6 +25,7 @@ class Standing(IntEnum):
     LATE_CHANNEL = 5
     IN_INCIDENT = 6
     CLOSED = 7
+    DAY_OFF = 8
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Judges the whole chain, whatever the scope, so that a store has one flag on every screen."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -40,6 +40,8 @@ class Case:
     roster: Roster
     late: Collection[str] = ()
     previous: Anomalies | None = None
+    # The stores that are not meant to trade on this day.
+    is_off: Mask | np.bool_ = np.False_
 
 
 def unjudged(roster: Roster, reason: Unjudged) -> Anomalies:
@@ -52,6 +54,12 @@ class Judge:
         self._norms: dict[str, tuple[object, Usual]] = {}
 
     def verdict(self, case: Case) -> Anomalies:
+        is_off = case.is_off & case.roster.is_open
+        is_shut = is_off.any() and (is_off == case.roster.is_open).all()
+        found = unjudged(case.roster, "day_off") if is_shut else self._of_those_trading(case)
+        return replace(found, standings=np.where(is_off, Standing.DAY_OFF, found.standings))
+
+    def _of_those_trading(self, case: Case) -> Anomalies:
         today = next(case.book.indicator_days_with(STORE), None)
         if today is None or not len(case.roster.axes[today.indicator]):
             return unjudged(case.roster, "no_stores")
@@ -69,7 +77,7 @@ class Judge:
         observed = self._observed(
             "usual",
             today,
-            indicator_days,
+            dict(zip(days, indicator_days, strict=True)),
             list(filter(None, trend)) if is_alike and kind == "weeks" else [],
             case,
         )
@@ -79,7 +87,7 @@ class Judge:
         if observed.is_too_early:
             return unjudged(case.roster, "too_early")
         yardstick = Yardstick(kind, tuple(days), norm.has_hours, bool(norm.has_orders.any()))
-        paired = past.get(self._business.paired_day(case.book.day) or date.min)
+        paired = {day: past[day] for day in [self._business.paired_day(case.book.day)] if day in past}
         return self._weigh(case, observed, yardstick, today, paired)
 
     def _weigh(
@@ -88,7 +96,7 @@ class Judge:
         observed: Observed,
         yardstick: Yardstick,
         today: IndicatorDay,
-        paired: IndicatorDay | None,
+        paired: Mapping[date, IndicatorDay],
     ) -> Anomalies:
         held = Held(case.previous, len(case.roster.stores))
         detector = Detector(observed, case.late, held, net=self._is_net)
@@ -109,9 +117,14 @@ class Judge:
         )
 
     def _fallen(
-        self, case: Case, today: IndicatorDay, paired: IndicatorDay, is_excused: Mask, held: Mask
+        self,
+        case: Case,
+        today: IndicatorDay,
+        paired: Mapping[date, IndicatorDay],
+        is_excused: Mask,
+        held: Mask,
     ) -> dict[int, Flag]:
-        observed = self._observed("paired", today, [paired], [], case)
+        observed = self._observed("paired", today, paired, [], case)
         if observed.is_too_early:
             return {}
         left_out = is_excused[observed.lanes.store]
@@ -120,7 +133,7 @@ class Judge:
             Pacing(observed, left_out, net=self._is_net),
             observed.norm.is_known & observed.norm.has_peers & ~left_out,
         )
-        then, now = (self._amounts(each, case.roster) for each in (paired, today))
+        then, now = (self._amounts(each, case.roster) for each in (*paired.values(), today))
         return fallen_stores(gaps, then, now, held)
 
     def _yardstick(self, day: date, past: Mapping[date, IndicatorDay]) -> tuple[YardstickKind, list[date]]:
@@ -136,15 +149,21 @@ class Judge:
         self,
         name: str,
         today: IndicatorDay,
-        days: Sequence[IndicatorDay],
+        days: Mapping[date, IndicatorDay],
         trend: Sequence[IndicatorDay],
         case: Case,
     ) -> Observed:
-        lanes = Lanes(today, days, case.roster)
+        lanes = Lanes(today, list(days.values()), case.roster, self._business.calendar, case.is_off)
         has_orders = lanes.count_orders(today)
-        basis = (case.roster, today.indicator, days, trend, lanes.channel.tobytes(), has_orders.tobytes())
+        basis = (
+            case.roster,
+            today.indicator,
+            days,
+            trend,
+            *(each.tobytes() for each in (lanes.channel, lanes.is_trading, has_orders)),
+        )
         if name not in self._norms or self._norms[name][0] != basis:
-            has_hours = today.indicator.has_hours and days[0].indicator.has_hours
+            has_hours = today.indicator.has_hours and next(iter(days.values())).indicator.has_hours
             self._norms[name] = basis, Usual(lanes, days, trend, has_orders, has_hours=has_hours)
         return Observed(today, self._norms[name][1], case.cut, self._business.calendar)
 

@@ -1,10 +1,12 @@
 """What is judged: each store in each channel, or each whole store when some day is not split by channel."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 
 from indicators.arrays import Floats, Ints, Mask
+from indicators.engine.local_time import stores_ahead
 from indicators.engine.roster import Roster
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.calendar import MINUTES, SLOTS, Calendar
@@ -15,13 +17,24 @@ SLOT_STARTS = np.c_[:SLOTS] * 60
 
 
 class Lanes:
-    def __init__(self, today: IndicatorDay, past: Sequence[IndicatorDay], roster: Roster) -> None:
-        self.roster = roster
+    def __init__(
+        self,
+        today: IndicatorDay,
+        past: Sequence[IndicatorDay],
+        roster: Roster,
+        calendar: Calendar,
+        is_off: Mask | np.bool_,
+    ) -> None:
+        self.roster, self._calendar = roster, calendar
+        # By store.
+        self.is_trading: Mask = roster.is_open & ~is_off
         axes = roster.axes[today.indicator]
         self.has_channels = CHANNEL in today.indicator.ids
         self.are_series = self.has_channels and all(each.indicator is today.indicator for each in past)
         self.store: Ints = axes.store if self.are_series else np.arange(len(roster.stores))
         self.channel: Ints = axes.channel if self.are_series else self._main_channels(today)
+        # Minutes by which each one's clock is ahead of the business's.
+        self.ahead: Ints = stores_ahead(roster, calendar, roster.day)[self.store]
 
     def __len__(self) -> int:
         return len(self.store)
@@ -31,6 +44,11 @@ class Lanes:
         axes = self.roster.axes[indicator_day.indicator]
         grid = np.maximum(indicator_day.grid(field, len(axes)), 0, dtype=np.float64)
         return grid if self.are_series else sum_columns(grid, axes.store, len(self))
+
+    def on_todays_clock(self, hours: Floats, day: date) -> Floats:
+        """Moves an earlier day's slots to those that are the same local hours today."""
+        shifts = (stores_ahead(self.roster, self._calendar, day)[self.store] - self.ahead) // 60
+        return np.take_along_axis(hours, (np.c_[:SLOTS] - shifts) % SLOTS, 0) if shifts.any() else hours
 
     def totals(self, indicator_day: IndicatorDay, field: Field) -> Floats:
         axes = self.roster.axes[indicator_day.indicator]
@@ -54,9 +72,10 @@ class Lanes:
     def by_store(self, values: Floats | Mask) -> Floats:
         return sum_columns(values, self.store, len(self.roster.stores))
 
-    def open_minutes(self, until: Ints, calendar: Calendar) -> Floats:
+    def open_minutes(self, until: Ints) -> Floats:
         """Slots × lanes: the minutes of each hour, before `until`, in which the store was open."""
-        opens, closes = (self.roster.opening_minutes[:, self.store] - calendar.cutoff_hour * 60) % MINUTES
+        day_starts = self._calendar.cutoff_hour * 60 + self.ahead
+        opens, closes = (self.roster.opening_minutes[:, self.store] - day_starts) % MINUTES
         is_online = np.array([each.group is Group.ONLINE for each in self.roster.channels] or [False])
         keeps_hours = (opens != closes) & ~(self.has_channels & is_online[self.channel])
         opens, closes = opens * keeps_hours, np.where(keeps_hours, closes, MINUTES)

@@ -32,8 +32,8 @@ class Observed:
             if lanes.has_channels
             else np.full(len(lanes), cut.overall)
         )
-        self.opening = lanes.open_minutes(np.full(len(lanes), MINUTES), calendar)
-        self.elapsed = ratio(lanes.open_minutes(self.cut, calendar), self.opening)
+        self.opening = lanes.open_minutes(np.full(len(lanes), MINUTES))
+        self.elapsed = ratio(lanes.open_minutes(self.cut), self.opening)
         if not self.has_hours:
             self.elapsed = (SLOT_STARTS == 0) * np.ones(len(lanes))
         self.sales, self.refunds = lanes.hours(indicator_day, SALES), lanes.totals(indicator_day, REFUNDS)

@@ -113,5 +113,10 @@ def _peers_last_sale(observed: Observed) -> Floats:
     until, sold = np.zeros(len(observed.lanes)), observed.last_sale >= 0
     for group in np.unique(observed.norm.peers[sold]):
         members = observed.norm.peers == group
-        until[members] = np.quantile(observed.last_sale[members & sold], _STILL_TRADING, method="higher")
+        # Peers on an earlier clock have closed for the night while a store still trades.
+        for ahead in (0 * observed.lanes.ahead, observed.lanes.ahead):
+            latest = np.quantile(
+                (observed.last_sale + ahead)[members & sold], _STILL_TRADING, method="higher"
+            )
+            until[members] = np.maximum(until, latest - ahead)[members]
     return until

@@ -1,6 +1,7 @@
 """What history says of each lane, whatever the time of day. It is worked out once, and kept."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Usual:
     def __init__(
         self,
         lanes: Lanes,
-        days: Sequence[IndicatorDay],
+        days: Mapping[date, IndicatorDay],
         trend: Sequence[IndicatorDay],
         has_orders: Mask,
         *,
@@ -35,19 +36,24 @@ class Usual:
     ) -> None:
         """`days` run newest first. `trend` is yesterday and the week before it, or is empty."""
         self.lanes, self.has_hours = lanes, has_hours
-        self.has_orders: Mask = np.logical_and.reduce([has_orders, *map(lanes.count_orders, days)])
+        self.has_orders: Mask = np.logical_and.reduce([has_orders, *map(lanes.count_orders, days.values())])
         sales, orders = (
-            np.array([lanes.hours(day, field) if has_hours else [lanes.totals(day, field)] for day in days])
+            np.array(
+                [
+                    lanes.on_todays_clock(lanes.hours(own, field), day)
+                    if has_hours
+                    else [lanes.totals(own, field)]
+                    for day, own in days.items()
+                ]
+            )
             for field in (SALES, ORDERS)
         )
         self.traded: Mask = sales.sum(axis=1) > 0
-        self.is_known: Mask = np.logical_or.reduce(self.traded) & lanes.roster.is_open[lanes.store]
+        self.is_known: Mask = np.logical_or.reduce(self.traded) & lanes.is_trading[lanes.store]
         self.traded &= self.is_known
         # It no longer opens on this weekday.
         self.has_lapsed: Mask = np.logical_not(self.traded[:2].any(axis=0))
-        # A channel's stores are peers. Channels too small for that are pooled.
-        sizes = np.bincount(lanes.channel, self.is_known)
-        self.peers: Ints = np.where(sizes[lanes.channel] >= LEAST_FOR_OWN_GROUP, lanes.channel + 1, POOLED)
+        self.peers = _peers(lanes, self.is_known)
         self.has_peers: Mask = self.peer_sums(self.is_known) >= LEAST_PEERS
         self.ticket, self.order_spread = self._tickets(sales, orders)
         counts = np.where(self.has_orders, orders, ratio(sales, self.ticket)) * self.traded[:, None]
@@ -130,3 +136,14 @@ class Usual:
         )
         shift = _SETTLED_WEIGHT * settled + _SUDDEN_WEIGHT * np.clip(sudden, -0.4, 1)
         return np.exp(trust * shift), trust * _DOUBT_AFTER_A_RISE * np.maximum(sudden + settled, 0) ** 2
+
+
+def _peers(lanes: Lanes, is_known: Mask) -> Ints:
+    """A channel's stores on one clock. Too few join the nearest clock's, and small channels are pooled."""
+    peers = np.full(len(lanes), POOLED)
+    for channel in np.flatnonzero(np.bincount(lanes.channel, is_known) >= LEAST_FOR_OWN_GROUP):
+        own = lanes.channel == channel
+        clocks, sizes = np.unique(lanes.ahead[own & is_known], return_counts=True)
+        clocks = clocks[sizes >= LEAST_FOR_OWN_GROUP] if sizes.max() >= LEAST_FOR_OWN_GROUP else clocks[:1]
+        peers[own] = peers.max() + 1 + np.abs(lanes.ahead[own, None] - clocks).argmin(axis=1)
+    return peers

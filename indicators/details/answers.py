@@ -9,6 +9,7 @@ from indicators.details.members import Members
 from indicators.details.products import Products
 from indicators.details.stock import Stock
 from indicators.engine.days import Days
+from indicators.engine.exchange import Exchange
 from indicators.figures.pivot import Pivot
 from indicators.model.business import Baseline
 from indicators.model.contract import Field
@@ -41,6 +42,8 @@ class DetailQuery:
     # It moves all the time, and is no reason to ask again.
     now: int = field(default=0, compare=False)
     dimensions: Dimensions = field(default_factory=Dimensions)
+    # With none, amounts are as they were sent.
+    exchange: Exchange | None = None
     # The chain's sales, by which the days are paired and cut.
     days: Days | None = field(default=None, compare=False)
     # The paid sales, and the members' part, that the board has for the whole chain on each day.

@@ -7,6 +7,7 @@ from typing import Literal
 from indicators.engine.cut import Cut, can_cut_inside_hours
 from indicators.engine.days import Days, once_per_version
 from indicators.engine.span import Span
+from indicators.engine.trading import has_records_before, missing_days
 from indicators.engine.usual import shares_elapsed
 from indicators.model.business import Baseline, BaselineKind
 from indicators.model.contract import Field
@@ -15,7 +16,7 @@ from indicators.model.query import Query
 
 NoChange = Literal["no_figures", "whole_days_only", "nothing_sold", "fragment"]
 
-# A baseline that lacks its first few days, or a third of them, began before the records did.
+# A baseline that lacks its first few days, with none on record before them, began before the records did.
 _MOST_MISSING_FIRST = 2
 _ALIKE: tuple[tuple[BaselineKind, ...], ...] = (
     ("campaign", "last_year"),
@@ -38,8 +39,8 @@ class Pairing:
 
 @once_per_version
 def span_of(days: Days, period: Period) -> Span:
-    """A campaign has no day off, so with one missing, a part would pass for the whole."""
-    is_broken = period.kind == "campaign" and days.missing(period.earlier)
+    """With a day of a campaign missing, a part would pass for the whole."""
+    is_broken = period.kind == "campaign" and missing_days(days, period.earlier)
     return Span(days) if is_broken else Span(days, period.earlier, days.book)
 
 
@@ -67,7 +68,7 @@ def pairing_of(days: Days, period: Period, baseline: Baseline, ids: tuple[Field,
     ours, cut, book = span_of(days, period), days.cut, days.book
     if book.is_fragment and not ours.filled:
         return Pairing(baseline, reason="fragment")
-    missing = () if period.is_one_day else _missing(days, period, baseline)
+    missing = () if period.is_one_day else missing_days(days, baseline.days)
     theirs = _their_span(days, period, baseline, missing) if ours.last and ours.is_known else None
     if theirs is None or not theirs.indicators(ids):
         return Pairing(baseline, reason="no_figures")
@@ -113,19 +114,13 @@ def _their_span(days: Days, period: Period, baseline: Baseline, missing: tuple[d
     if period.is_one_day:
         return Span(days, last=last)
     count = len(baseline.days)
-    is_late = count > _MOST_MISSING_FIRST and days.missing(baseline.days[:3]) == baseline.days[:3]
-    if (is_late and baseline.days[0] in missing) or 3 * len(missing) >= count:
+    first = sorted(baseline.days)[: _MOST_MISSING_FIRST + 1]
+    is_late = count > _MOST_MISSING_FIRST and set(first) <= {*days.empty(first)} and first[0] in missing
+    if (is_late and not has_records_before(days, first[0])) or 3 * len(missing) >= count:
         return None
     is_cut = is_fragment or not (baseline.is_spent or cut.is_whole_day)
-    if is_cut and not (last or is_fragment or days.missing([baseline.day])):
+    if is_cut and not (last or is_fragment or days.empty([baseline.day])):
         return None
     closed = baseline.earlier if is_cut else baseline.days
-    is_broken = period.kind == "campaign" and days.missing(closed)
+    is_broken = period.kind == "campaign" and missing_days(days, closed)
     return None if is_broken else Span(days, closed, last if is_cut else None)
-
-
-def _missing(days: Days, period: Period, baseline: Baseline) -> tuple[date, ...]:
-    """A weekday on which the business is always shut is missing from both, and is no matter."""
-    shut = {each.weekday() for each in days.missing(period.earlier)}
-    shut -= {each.weekday() for each in (*period.earlier, *baseline.days) if days.rows(each)}
-    return tuple(each for each in days.missing(baseline.days) if each.weekday() not in shut)

@@ -7,6 +7,7 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from indicators.engine.cut import Cut
+from indicators.engine.exchange import Exchange
 from indicators.engine.product_rows import ProductRows
 from indicators.engine.roster import Roster
 from indicators.ledger.day_totals import DayTotals, SeriesTotals
@@ -49,6 +50,9 @@ class Days:
     compared: "Days | None" = None
     # If so, sums are of these rows and not of the days' own.
     products: ProductRows | None = None
+    # Where sales are in several currencies: how they were converted, and the same days as they were sent.
+    exchange: Exchange | None = None
+    unconverted: "Days | None" = None
     _answers: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def answer(self, question: Hashable, work_out: Callable[[], Found]) -> Found:
@@ -92,7 +96,7 @@ class Days:
     def knows(self, days: Sequence[date]) -> bool:
         return all(self.rows(each) is not None for each in days)
 
-    def missing(self, days: Sequence[date]) -> tuple[date, ...]:
+    def empty(self, days: Sequence[date]) -> tuple[date, ...]:
         """Those for which the source has no figures at all."""
         return tuple(
             each for each in days if self.rows(each) == {} and (each != self.book.day or self._is_whole(each))

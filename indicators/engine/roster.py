@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from indicators.arrays import Floats, Ints, Mask
+from indicators.arrays import Coded, Floats, Ints, Mask
 from indicators.ledger.catalog import Axes, Catalog
 from indicators.model.contract import STORE_HOUR, Indicator
 from indicators.model.dimensions import Channel, Dimensions, Scope
@@ -74,6 +74,12 @@ class Roster:
         values, codes = self.codes(self.dimensions.attribute_called(name) or name)
         found: Floats = np.array([*map(_number, values), np.nan])[codes]
         return found
+
+    @cached_property
+    def zones(self) -> Coded:
+        """None is the business's own."""
+        labels, codes = Coded.of([None, *(each.time_zone for each in self.stores)])
+        return Coded(labels, codes[1:])
 
     @cached_property
     def is_new(self) -> Mask:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -14,6 +14,7 @@ from indicators.arrays import Mask, Numbers
 from indicators.engine.cut import Cut, shares_before, sum_before
 from indicators.engine.days import DayRows, Days, Rows
 from indicators.engine.grouping import Grouping
+from indicators.engine.local_time import LocalTime
 from indicators.ledger.daybook import DayBook
 from indicators.ledger.indicator_day import IndicatorDay
 from indicators.model.contract import (
@@ -21,6 +22,7 @@ from indicators.model.contract import (
     NEW_MEMBER_SALES,
     PREFERENCE,
     SALES,
+    STORE,
     Field,
     Indicator,
 )
@@ -62,25 +64,31 @@ class Span:
     shares: tuple[float, ...] | None = None
     # One hour of each day.
     slot: int | None = None
+    # In place of that, some time on each store's own clock.
+    local: LocalTime | None = None
     # None counts every store.
     counted: Mapping[date, Counted] | None = None
     # The indicator that was chosen to match the other side's.
     indicator: Indicator | None = None
 
+    @property
+    def _is_by_hour(self) -> bool:
+        return self.slot is not None or self.local is not None
+
     @cached_property
     def is_known(self) -> bool:
         """Until every day is, there is no sum: a part would pass for the whole."""
-        return all(self.days.rows(each, by_hour=self.slot is not None) is not None for each in self.closed)
+        return all(self.days.rows(each, by_hour=self._is_by_hour) is not None for each in self.closed)
 
     @cached_property
     def filled(self) -> dict[date, DayRows]:
         """The closed days that have figures."""
-        found = ((each, self.days.rows(each, by_hour=self.slot is not None)) for each in self.closed)
+        found = ((each, self.days.rows(each, by_hour=self._is_by_hour)) for each in self.closed)
         return {day: rows for day, rows in found if rows}
 
     def indicators(self, ids: Sequence[Field], *, hours: bool = False) -> list[Indicator]:
         """Those that every day with figures has, and that can be split by these ids. The best is first."""
-        needs_hours = hours or self.slot is not None
+        needs_hours, ids = hours or self._is_by_hour, [*ids, STORE] if self.local else ids
         return [
             each
             for each in self._in_common
@@ -125,10 +133,20 @@ class Span:
             for day, rows in self.filled.items()
         )
         # Python would work out a long tuple's hash at every look-up.
-        return frozenset([days])
+        return frozenset([(days, self.local, self.local and self.days.chain)])
 
     def _in_slot(self, rows: Rows) -> Rows:
         return rows.of_slot(self.slot) if self.slot is not None and isinstance(rows, IndicatorDay) else rows
+
+    def _in_its_hours(
+        self, rows: Rows, day: date, by_series: Callable[[Any], Numbers], tally: Tally
+    ) -> Numbers:
+        if self.local is None or not isinstance(rows, IndicatorDay):
+            return by_series(self._in_slot(rows))
+        stores = self.days.chain.axes[rows.indicator].store
+        slots = self.local.slots(self.days.chain, self.days.business.calendar, day)
+        parts = (by_series(rows.of_slot(slot)) * own[stores] for slot, own in slots if slot in rows.blocks)
+        return sum(parts, tally.nothing(len(stores)))
 
     def _stores_version(self, day: date) -> int | None:
         return None if self.counted is None else self.counted[day].version
@@ -143,7 +161,8 @@ class Span:
         def by_series() -> Numbers:
             sums = tally.nothing(width)
             for day, rows in self.filled.items():
-                sums += self._in_stores(tally.of(self._in_slot(rows[indicator]), width), day, indicator)
+                own = self._in_its_hours(rows[indicator], day, lambda part: tally.of(part, width), tally)
+                sums += self._in_stores(own, day, indicator)
             return sums
 
         is_costly = len(self.filled) > 1
@@ -155,21 +174,23 @@ class Span:
         chain, indicator, cut = self.days.chain, whole.indicator, self.cut
         cut = cut if cut and not cut.is_whole_day and tally.kind == "sum" else None
 
-        def by_series() -> Numbers:
+        def of_part(part: IndicatorDay) -> Numbers:
             if cut is None:
-                return tally.of(rows, len(chain.axes[indicator]))
+                return tally.of(part, len(chain.axes[indicator]))
             return sum_before(
-                rows, tally.field, shares_before(book, indicator, tally.field, cut, chain), chain
+                part, tally.field, shares_before(book, indicator, tally.field, cut, chain), chain
             )
+
+        by_series = partial(self._in_its_hours, whole, book.day, of_part, tally)
 
         def by_group(values: Numbers) -> Numbers:
             if self.shares is not None and tally.kind == "sum":
                 values = values * np.array(self.shares)[chain.axes[indicator].channel]
             return grouping.add_up(self._in_stores(values, book.day, indicator), indicator)
 
-        if self.slot is None:
+        if not self._is_by_hour:
             return by_group(self.days.answer((book.day, rows, tally, cut), by_series))
-        if cut:
+        if cut or self.local:
             return by_group(by_series())
         # Most hours of an open day stand still.
         key = ("hour", rows.version, tally, grouping.version, self._stores_version(book.day))

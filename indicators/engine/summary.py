@@ -159,9 +159,9 @@ class Summary:
         if self.days.products:
             return self._unknown()
         parts = [
-            self._target(own.days, own.name, each.slot)
+            self._target(own.days, own.name, is_hourly=each.slot is not None)
             if (own := each.period)
-            else self._target(each.days, "", each.slot)
+            else self._target(each.days, is_hourly=each.slot is not None or each.local is not None)
             for each in self.stretches
         ]
         return np.rint(np.concatenate(parts))
@@ -178,7 +178,9 @@ class Summary:
         )
 
     def _stretches(self, by: Sequence[str]) -> list[Stretch]:
-        return stretches_of(self.period, self.baseline, by, dict(self.query.layout.times), self.days.business)
+        is_local = self.query.local_time and self.days.chain.dimensions.has_zones and not self.days.products
+        times = dict(self.query.layout.times)
+        return stretches_of(self.period, self.baseline, by, times, self.days.business, is_local=is_local)
 
     def _unknown(self) -> Floats:
         return np.full(self.size, np.nan)
@@ -208,8 +210,8 @@ class Summary:
     def _growth(self, sides: tuple[Sums, Sums] | None) -> Floats:
         return growth(sides[0].amounts, sides[1].amounts) if sides else self._unknown()
 
-    def _target(self, days: Sequence[date], name: str = "", slot: int | None = None) -> Floats:
-        if slot is not None or self.query.like_for_like or not self.days.chain.dimensions.targets:
+    def _target(self, days: Sequence[date], name: str = "", *, is_hourly: bool = False) -> Floats:
+        if is_hourly or self.query.like_for_like or not self.days.chain.dimensions.targets:
             return np.full(self.grouping.size, np.nan)
         return targets_of(self.days, self.period).of(self.grouping, tuple(days), name)
 

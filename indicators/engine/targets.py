@@ -4,14 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from indicators.arrays import Floats, Ints, Mask
+from indicators.arrays import Floats, Ints, Mask, unpacked
 from indicators.engine.days import Days, once_per_version
+from indicators.engine.days_off import Off
 from indicators.engine.grouping import Grouping
 from indicators.engine.roster import Roster
 from indicators.engine.sums import sums_by_day
+from indicators.engine.trading import trading_of
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.dimensions import CHANNEL_ATTRIBUTES, Level, Scope
@@ -21,8 +24,17 @@ _WEEKS_OF_SHAPE, _LEAST_DAYS_OF_SHAPE = 10, 14
 _LEAST_KNOWN_LAST_YEAR = 0.8
 _UNSET = len(CALENDAR_KINDS) + 1
 
-# The usual weight of each day of a period that has targets. None while that is not known.
-Weights = tuple[tuple[Period, tuple[float, ...] | None], ...]
+
+class _Shape(NamedTuple):
+    """The usual weight of each day of a period."""
+
+    weights: tuple[float, ...]
+    # A bit for each day and store: it was shut when the weights were taken.
+    shut: bytes = b""
+
+
+# For each period that has targets. None while that is not known.
+Weights = tuple[tuple[Period, _Shape | None], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +63,19 @@ class _Spread:
 class Targets:
     """They are spread by the whole chain's days, so that each has one value on every screen."""
 
-    def __init__(self, chain: Roster, first: date, last: date, weights: Weights) -> None:
+    def __init__(
+        self,
+        chain: Roster,
+        first: date,
+        last: date,
+        weights: Weights,
+        trading: bytes,
+        rates: tuple[float, ...],
+    ) -> None:
+        """`trading` has a bit for each of those days and each store. `rates` convert each day's part."""
         self._chain, self._weights, self._given = chain, weights, chain.dimensions.targets_by_level
-        ends = [first, last, *(day for each, _own in weights for day in (each.first, each.last))]
-        self._days = days_from(min(ends), max(ends))
+        self._days, self._rates = days_from(first, last), np.array(rates or [1] * ((last - first).days + 1))
+        self._is_trading = unpacked(trading, len(self._days), len(chain.stores))
         self._members: Mapping[Level, Sequence[str]] = {
             "chain": [""],
             "region": chain.codes("region")[0],
@@ -76,7 +97,10 @@ class Targets:
         level, groups = found
         spread, own = self._spread(level), self._set(level, name)
         places = [(each - self._days[0]).days for each in days]
-        amounts = np.where(np.isnan(own), spread.amounts[places].sum(axis=0), own)
+        rates = self._rates[places]
+        amounts = np.where(
+            np.isnan(own), rates @ spread.amounts[places], own * (rates.mean() if places else 1)
+        )
         is_set = np.isfinite(own) | (spread.grain[places] < _UNSET).any(axis=0)
         sums, counts = (np.bincount(groups, each, grouping.size + 1)[:-1] for each in (amounts, is_set))
         return np.where(counts > 0, sums, np.nan)
@@ -112,9 +136,20 @@ class Targets:
     def _spread(self, level: Level) -> _Spread:
         if level not in self._spreads:
             self._spreads[level] = (
-                self._of_stores() if level == "store" else self._filled(level, self._parts(level))
+                self._of_stores()
+                if level == "store"
+                else self._filled(level, self._parts(level), self._trades(level))
             )
         return self._spreads[level]
+
+    def _trades(self, level: Level) -> Mask:
+        """Days × members: whether any of its stores does. Any store may sell in any channel."""
+        regions, of_store = self._chain.codes("region")
+        if level == "region" and regions:
+            return np.array(
+                [self._is_trading[:, of_store == each].any(axis=1) for each in range(len(regions))]
+            ).T
+        return np.asarray(self._is_trading.any(axis=1, keepdims=True))
 
     def _parts(self, level: Level) -> _Spread | None:
         """What the levels under it add up to."""
@@ -132,7 +167,7 @@ class Targets:
 
     def _of_stores(self) -> _Spread:
         """Where most stores have a target they are a budget, and a store that it leaves out adds nothing."""
-        spread, is_owed = self._filled("store", None, self._is_open), self._is_open & self._chain.is_listed
+        spread, is_owed = self._filled("store", None, self._is_trading), self._is_open & self._chain.is_listed
         is_set = spread.grain < _UNSET
         is_budget = 2 * (is_set & is_owed).sum(axis=1, keepdims=True) > is_owed.sum(axis=1, keepdims=True)
         return _Spread(np.where(~is_set & (is_budget | ~is_owed), 0, spread.amounts), spread.grain)
@@ -141,11 +176,20 @@ class Targets:
     def _is_open(self) -> Mask:
         return np.array(list(map(self._chain.was_open_on, self._days)))
 
-    def _filled(self, level: Level, parts: _Spread | None, is_open: Mask | None = None) -> _Spread:
+    def _share_trading(self, given: Floats, shape: _Shape) -> Floats:
+        """Of a budget, on each day. The chain's Christmas is small because most stores are shut, not each."""
+        sizes, ones = np.nan_to_num(given), np.ones(len(shape.weights))
+        if not shape.shut or 2 * np.isfinite(given).sum() <= self._chain.is_listed.sum():
+            return ones
+        trading = ~unpacked(shape.shut, len(ones), len(sizes)) @ sizes
+        found: Floats = np.divide(trading, sizes.sum(), out=ones, where=trading > 0)
+        return found
+
+    def _filled(self, level: Level, parts: _Spread | None, is_open: Mask) -> _Spread:
         amounts = np.array([self._set(level, each) for each in self._days])
         grain = np.where(np.isnan(amounts), _UNSET, 0)
-        for period, weights in self._weights:
-            if weights is None or (level, period.name) not in self._given:
+        for period, shape in self._weights:
+            if shape is None or (level, period.name) not in self._given:
                 continue
             own, start = CALENDAR_KINDS.index(period.kind) + 1, (period.first - self._days[0]).days
             days = slice(start, start + len(period.days))
@@ -154,7 +198,8 @@ class Targets:
                 np.copyto(amounts[days], parts.amounts[days], where=is_finer)
                 np.copyto(grain[days], parts.grain[days], where=is_finer)
             given, is_left = self._set(level, period.name), grain[days] == _UNSET
-            shares = _shares(np.array(weights)[:, None], is_left, True if is_open is None else is_open[days])
+            usual = np.array(shape.weights) / (self._share_trading(given, shape) if level == "store" else 1)
+            shares = _shares(usual[:, None], is_left, is_open[days])
             is_left &= np.isfinite(given)
             np.copyto(
                 amounts[days], shares * np.maximum(given - np.nansum(amounts[days], 0), 0), where=is_left
@@ -163,7 +208,7 @@ class Targets:
         return _Spread(amounts, grain).otherwise(parts) if parts else _Spread(amounts, grain)
 
 
-def _shares(weights: Floats, is_left: Mask, is_open: Mask | bool) -> Floats:
+def _shares(weights: Floats, is_left: Mask, is_open: Mask) -> Floats:
     """A store that is closed on all the days that are left still keeps its target."""
     shares = np.zeros(is_left.shape)
     for each in (weights * is_left * is_open, weights * is_left, is_left):
@@ -199,28 +244,54 @@ def days_of_shape(period: Period, business: Business, newest: date) -> list[list
 
 @once_per_version
 def targets_of(days: Days, period: Period) -> Targets:
-    def weights(of: Period) -> tuple[float, ...] | None:
+    def weights(of: Period) -> _Shape | None:
         # All of it is summed, so the weights matter little until they are known.
         is_within = period.first <= of.first and of.last <= period.last
-        return _weights(days, of) or ((1,) * len(of.days) if is_within else None)
+        return _weights(days, of) or (_Shape((1,) * len(of.days)) if is_within else None)
 
     periods = periods_with_targets(period, days.business, days.chain.dimensions.target_periods)
-    return _targets(days.chain, period.first, period.last, tuple((each, weights(each)) for each in periods))
+    first, last = (
+        min(each.first for each in (period, *periods)),
+        max(each.last for each in (period, *periods)),
+    )
+    trading = np.packbits([*map(trading_of(days).is_trading, days_from(first, last))] if periods else [False])
+    return _targets(
+        days.chain,
+        first,
+        last,
+        tuple((each, weights(each)) for each in periods),
+        trading.tobytes(),
+        _rates(days, first, last),
+    )
 
 
-_targets: Callable[[Roster, date, date, Weights], Targets] = lru_cache(4)(Targets)
+def _rates(days: Days, first: date, last: date) -> tuple[float, ...]:
+    """Targets are set in the reporting currency."""
+    if (exchange := days.exchange) is None or exchange.shown_in == exchange.reporting:
+        return ()
+    return tuple(float(exchange.rate(exchange.reporting, each) or "nan") for each in days_from(first, last))
 
 
-def _weights(days: Days, period: Period) -> tuple[float, ...] | None:
-    paired, *weeks = days_of_shape(period, days.business, days.newest)
+_targets: Callable[[Roster, date, date, Weights, bytes, tuple[float, ...]], Targets] = lru_cache(4)(Targets)
+
+
+def _weights(days: Days, period: Period) -> _Shape | None:
+    (paired, *weeks), trading = days_of_shape(period, days.business, days.newest), trading_of(days)
     if not days.knows([each for each in paired if each < days.book.day]):
         return None
+
+    def shape(weights: Floats, dates: Sequence[date], least: Off = Off.WEEKDAY) -> _Shape:
+        return _Shape(
+            tuple(weights.tolist()), np.packbits([trading.off(each) >= least for each in dates]).tobytes()
+        )
+
     theirs = sums_by_day(days, Scope(), paired).floats
     if np.isfinite(theirs).mean() >= _LEAST_KNOWN_LAST_YEAR and np.nanmax(theirs) > 0:
-        return tuple(np.maximum(np.nan_to_num(theirs, nan=float(np.nanmedian(theirs))), 0).tolist())
+        return shape(np.maximum(np.nan_to_num(theirs, nan=float(np.nanmedian(theirs))), 0), paired)
+    shares = trading.shares_trading(period.days, days.chain.is_open.astype(np.float64))
     for own in weeks:
         amounts = sums_by_day(days, Scope(), own).floats.reshape(-1, 7)
         weekdays = np.ma.median(np.ma.masked_invalid(amounts), axis=0).filled(0).clip(0)  # type: ignore[no-untyped-call]
         if np.isfinite(amounts).sum() >= _LEAST_DAYS_OF_SHAPE and weekdays.any():
-            return tuple(weekdays[[(each - own[0]).days % 7 for each in period.days]].tolist())
-    return (1,) * len(period.days)
+            return shape(shares * weekdays[[(each - own[0]).days % 7 for each in period.days]], period.days)
+    return shape(shares, period.days, Off.HOLIDAY)

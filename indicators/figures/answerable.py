@@ -52,7 +52,7 @@ def lacked_by(days: Days, query: Query, measure: Measure) -> list[Measure]:
 def is_itemised(days: Days, query: Query) -> bool:
     """Whether Explore adds up the rows of products. They may be alone in having a cost."""
     layout, measures = query.layout, days.business.measures
-    is_whole = not (layout.has_hours or query.is_rewound or query.scope.products) and query.scope.hour is None
+    is_whole = not (query.is_by_hour or query.is_rewound or query.scope.products) and query.scope.hour is None
     if layout.has_products or not (is_whole and days.chain.dimensions.products.has_costs):
         return layout.has_products
     chosen = (measures.by_name[each] for each in layout.measures if each in measures.by_name)
@@ -87,7 +87,7 @@ def why_unanswerable(days: Days, query: Query) -> str | None:
         is_cut or (query.is_rewound and days.book.route != "file")
     ):
         return _("Brands and products are kept only by whole days.")
-    if layout.has_hours and not days.book.has_times:
+    if query.is_by_hour and not days.book.has_times:
         return _("This source has no figures by the hour to go by.")
     if query.like_for_like and query.baseline == "target":
         return _("Targets are for all stores, so like for like needs an earlier period to compare with.")

@@ -7,6 +7,7 @@ from indicators.engine.baselines import NoChange
 from indicators.engine.days import Days, once_per_version
 from indicators.engine.summary import Summary, summarise
 from indicators.engine.sums import Sums
+from indicators.engine.trading import missing_days, trading_of
 from indicators.figures.progress import known
 from indicators.model.business import Baseline
 from indicators.model.measures import Measure
@@ -35,6 +36,8 @@ class Change:
     stops_at: int | None = None
     # Days of the baseline that have no figures, where ours have.
     missing: tuple[date, ...] = ()
+    # Ours and theirs: the days on which most of the stores were meant to trade.
+    trading_days: tuple[int, int] = (0, 0)
     # Ours and theirs, as they were compared.
     sides: tuple[Sums, Sums] | None = field(default=None, compare=False, repr=False)
 
@@ -66,6 +69,19 @@ def growth(ours: float, theirs: float) -> float | None:
     return ours / theirs - 1 if theirs > 0 else None
 
 
+def _trading_days(total: Summary, baseline: Baseline) -> tuple[int, int]:
+    days, period = total.days, total.period
+    if days.business.grain != "day":
+        return 0, 0
+    trading, stores = trading_of(days), total.grouping.roster.is_covered
+    # A day with no figures that is not missing is one on which the whole chain was shut.
+    ours, theirs = (
+        trading.count_days(sorted({*each} - {*days.empty(each)} | {*missing_days(days, each)}), stores)
+        for each in ((*period.earlier, period.day), baseline.days)
+    )
+    return ours, theirs
+
+
 def _change(total: Summary, baseline: Baseline) -> Change:
     pairing, is_whole_day = total.pairing, total.days.cut.is_whole_day
     if pairing is None or total.compared is None:
@@ -81,5 +97,6 @@ def _change(total: Summary, baseline: Baseline) -> Change:
         total.compared[0].amounts.item(),
         pairing.stops_at,
         pairing.missing,
+        _trading_days(total, baseline),
         total.compared,
     )

@@ -8,6 +8,7 @@ from indicators.figures.recent import recent_days
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY
 from indicators.model.dimensions import Dimensions
+from indicators.model.holidays import year_before
 from indicators.model.period import Period, days_from
 from indicators.trends import close
 
@@ -27,6 +28,12 @@ def totals_needed(
         others += days_from(min(days) - margin, min(max(days), period.day) + margin)
     for each in periods_with_targets(period, business, dimensions.target_periods):
         others += (day for own in days_of_shape(each, business, newest) for day in own)
+        # A store's own target is spread over the days on which it traded.
+        others += each.days if ("store", each.name) in dimensions.targets_by_level else ()
+    for country in () if dimensions.sold else business.countries or [None]:
+        # Whether a store shuts on a holiday is learnt from last year's.
+        before = filter(None, (year_before(country, each.year).get(each) for each in period.days))
+        others += (day for each in before for day in days_from(each - margin, each + margin))
     known = dict.fromkeys(each for each in summed if each < period.day)
     held = (each for each in dict.fromkeys(others) if each != period.day and each < max(newest, period.day))
     return list(known), [each for each in held if each not in known]

@@ -173,7 +173,7 @@ class Pivot:
         if stretch.period:
             query = query.opening(stretch.period, total.period, total.baseline)
         times = tuple((name, str(stretch.key[name])) for name in ("weekday", "hour") if name in stretch.key)
-        if query.period != "day" and times:
+        if (query.period != "day" or stretch.local) and times:
             # No other page can show only Mondays, so Explore lists them.
             return replace(
                 query, layout=replace(self.layout, by=("day",), across=None, sorted_by="", times=times)

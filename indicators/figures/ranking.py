@@ -151,7 +151,8 @@ def _with_slipping(verdict: Anomalies, recent: Recent | None) -> list[Flag]:
     slipping = [
         each
         for each in (recent.flags if recent else ())
-        if each.store not in taken and verdict.standings[each.store] != Standing.IN_INCIDENT
+        if each.store not in taken
+        and verdict.standings[each.store] not in (Standing.IN_INCIDENT, Standing.DAY_OFF)
     ]
     return sorted((*verdict.flags, *slipping), key=lambda each: each.kind == "high")
 

@@ -1,5 +1,6 @@
 """A period day by day beside its baseline, and where it is heading."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -8,15 +9,18 @@ import numpy as np
 
 from indicators.arrays import Floats
 from indicators.engine.days import Days, once_per_version
+from indicators.engine.grouping import grouping_of
+from indicators.engine.span import Span
 from indicators.engine.summary import Summary, summarise
 from indicators.engine.sums import Sums, sums_by_day
+from indicators.engine.trading import missing_days, trading_of
 from indicators.figures.comparison import growth
 from indicators.figures.outlook import outlook_of
 from indicators.figures.projection import Projection
 from indicators.model.calendar import ONE_DAY
 from indicators.model.dimensions import Scope
 from indicators.model.measures import Measure
-from indicators.model.period import Period, days_from
+from indicators.model.period import ONE_WEEK, Period, days_from
 from indicators.model.query import Query
 from indicators.trends.close import RECENT_DAYS, Forecast, forecast
 
@@ -78,7 +82,7 @@ def trend_of(
     )
     for place, each in enumerate(ahead.tolist(), len(lines) - len(ahead)):
         lines[place] = replace(lines[place], projected=each)
-    missing = days.missing(period.days[: len(period.earlier) + (not period.is_one_day)])
+    missing = missing_days(days, period.days[: len(period.earlier) + (not period.is_one_day)])
     return projection, Trend(tuple(lines), missing, days.unclosed(period.earlier))
 
 
@@ -95,7 +99,19 @@ def _days_ahead(days: Days, scope: Scope, period: Period) -> Forecast | None:
     if not days.knows([each for each in (*dates, *paired) if each < first]):
         return None
     ours, theirs = (sums_by_day(days, scope, each).floats for each in (dates[:RECENT_DAYS], paired))
-    return forecast(ours, theirs, *(np.array([day.weekday() for day in each]) for each in (dates, paired)))
+    weekdays = [np.array([day.weekday() for day in each]) for each in (dates, paired)]
+    found, shares = forecast(ours, theirs, *weekdays), _shares_trading(days, scope, dates[RECENT_DAYS:])
+    if found is None or shares.min() == 1 or not (plain := forecast(ours, theirs * np.nan, *weekdays)):
+        return found
+    # Last year's sales may or may not have had the same stores shut.
+    return replace(found, days=np.where(shares < 1, np.minimum(found.days, plain.days * shares), found.days))
+
+
+def _shares_trading(days: Days, scope: Scope, dates: Sequence[date]) -> Floats:
+    """Of the last week's sales, those of the stores that no holiday or closure shuts on each day."""
+    week = Span(days, days_from(days.book.day - ONE_WEEK, days.book.day - ONE_DAY))
+    sold = Sums(days, grouping_of(days.chain, scope, ("id",)), [week]).amounts
+    return trading_of(days).shares_trading(dates, sold.astype(np.float64).clip(0))
 
 
 def _at_the_paired_pace(days: Days, scope: Scope, period: Period, first: date) -> Forecast | None:
@@ -136,8 +152,10 @@ def _period_close(
 def _day_lines(days: Days, query: Query, measure: Measure | None) -> tuple[DayLine, ...]:
     """With nothing yet of the last day's own, nor of those to come."""
     period, baseline = days.period(query), summarise(days, query).baseline
-    paired = (*baseline.days, *baseline.later) if baseline else ()
-    ours, theirs = (sums_by_day(days, query.scope, each) for each in (period.earlier, paired))
+    paired = baseline.pairs if baseline else ()
+    ours, theirs = (
+        sums_by_day(days, query.scope, [day or date.min for day in each]) for each in (period.earlier, paired)
+    )
     if query.like_for_like and (alike := summarise(days, query, ("day",)).alike):
         ours, theirs = alike
     lines = []

@@ -9,7 +9,7 @@ from indicators.arrays import Ints, Mask
 from indicators.engine.days import Days, once_per_version
 from indicators.engine.summary import Summary, summarise
 from indicators.engine.sums import Sums, sums_by_day
-from indicators.engine.trading import trading_of
+from indicators.engine.trading import missing_days, trading_of
 from indicators.figures.recent import Recent, recent_of
 from indicators.model.business import Baseline
 from indicators.model.contract import ORDERS, SALES
@@ -93,9 +93,8 @@ def explain(days: Days, query: Query) -> Why | None:
 
 
 def _unpaired(total: Summary, baseline: Baseline) -> int:
-    pairs = [
-        each for each in zip(total.period.earlier, baseline.days, strict=False) if total.days.missing(each)
-    ]
+    paired = zip(total.period.earlier, baseline.pairs, strict=False)
+    pairs = [(ours, theirs) for ours, theirs in paired if theirs and missing_days(total.days, (ours, theirs))]
     ours, theirs = (
         sums_by_day(total.days, total.query.scope, [each[side] for each in pairs]) for side in (0, 1)
     )

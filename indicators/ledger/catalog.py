@@ -10,6 +10,7 @@ import numpy as np
 
 from indicators.arrays import Ints
 from indicators.model.contract import CHANNEL, PREFERENCE, STORE, Field, Indicator
+from indicators.model.currencies import split_channel
 
 MOST_SERIES = 250_000
 # Kept for the open days, so that junk in history cannot shut out a store that opens today.
@@ -41,6 +42,8 @@ class Axes:
     minute: Ints
     store: Ints
     channel: Ints
+    # From 1, for a series that names its own.
+    currency: Ints
 
     def __len__(self) -> int:
         return len(self.minute)
@@ -52,8 +55,9 @@ class Catalog:
     def __init__(self) -> None:
         self.stores = Numbering()
         self.channels = Numbering()
+        self.currencies = Numbering()
         self.series: dict[Indicator, dict[SeriesKey, int]] = {each: {} for each in PREFERENCE}
-        self._places: dict[Indicator, list[tuple[int, int, int]]] = {each: [] for each in PREFERENCE}
+        self._places: dict[Indicator, list[tuple[int, int, int, int]]] = {each: [] for each in PREFERENCE}
         self._keys: dict[Indicator, list[SeriesKey]] = {each: [] for each in PREFERENCE}
         self._axes: dict[Indicator, Axes] = {}
         self._lock = Lock()
@@ -69,8 +73,9 @@ class Catalog:
                     raise ValueError(f"{indicator.name} has passed its limit of {MOST_SERIES:,} series")
                 ids: dict[Field, str] = dict(zip(indicator.ids, key[1:], strict=True))
                 store = self.stores.add(ids[STORE]) if STORE in ids else 0
-                channel = self.channels.add(ids[CHANNEL]) if CHANNEL in ids else 0
-                places.append((key[0] % 60, store, channel))
+                name, code = split_channel(ids.get(CHANNEL, ""))
+                channel = self.channels.add(name) if CHANNEL in ids else 0
+                places.append((key[0] % 60, store, channel, self.currencies.add(code) + 1 if code else 0))
                 self._keys[indicator].append(key)
                 known[key] = len(places) - 1
             return known[key]
@@ -103,5 +108,5 @@ class Catalog:
     def _current_axes(self, indicator: Indicator) -> Axes:
         places = self._places[indicator]
         if indicator not in self._axes or len(self._axes[indicator]) != len(places):
-            self._axes[indicator] = Axes(*np.array(places, np.int64).reshape(-1, 3).T.copy())
+            self._axes[indicator] = Axes(*np.array(places, np.int64).reshape(-1, 4).T.copy())
         return self._axes[indicator]

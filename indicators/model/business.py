@@ -8,13 +8,12 @@ from typing import Literal
 
 from indicators.language import _
 from indicators.model.calendar import ONE_DAY, Calendar
+from indicators.model.last_year import LastYear, is_leap_day
 from indicators.model.measures import Measure, Measures
-from indicators.model.period import ONE_WEEK, FiscalCalendar, Period, PeriodKind, days_from
+from indicators.model.period import ONE_WEEK, FiscalCalendar, Period, PeriodKind, YearBy, days_from
 
 USUAL_WEEKS = 8
 LONGEST_CAMPAIGN_DAYS = 62
-# Whole weeks, so that a Saturday meets a Saturday.
-ONE_YEAR = timedelta(days=364)
 
 BaselineKind = Literal["campaign", "last_week", "yesterday", "last_year", "previous", "target"]
 # Two campaigns are this far apart if one is last year's of the other.
@@ -78,10 +77,17 @@ class Baseline:
     later: tuple[date, ...] = ()
     # A shorter month has run out, so its last day counts whole whatever the time.
     is_spent: bool = False
+    # By dates, the day that each of ours meets. 29 February meets none.
+    by_date: tuple[date | None, ...] = ()
 
     @property
     def days(self) -> tuple[date, ...]:
         return (*self.earlier, self.day)
+
+    @property
+    def pairs(self) -> tuple[date | None, ...]:
+        """In the order of our days. It may have more or fewer."""
+        return self.by_date or (*self.days, *self.later)
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,14 @@ class Business:
     fiscal: FiscalCalendar = field(default_factory=FiscalCalendar)
     # Moving feasts. Like a campaign, each is compared with its paired days, but it has no view of its own.
     feasts: tuple[Campaign, ...] = ()
+    # That of stores whose list gives none.
+    country: str | None = None
+    # Those whose holidays meet last year's, the one with most stores first.
+    countries: tuple[str, ...] = ()
+    # With None, it depends on the period.
+    year_by: YearBy | None = None
+    # What each of the source's rows is the total of, at the least.
+    grain: Literal["day", "week", "month"] = "day"
 
     @property
     def headline_measure(self) -> Measure:
@@ -123,30 +137,22 @@ class Business:
         return self.fiscal.period(kind, day)
 
     def last_year(self, day: date) -> date:
-        """The same weekday, unless a feast or a campaign has moved."""
-        return self._moved.get(day, day - ONE_YEAR)
+        """The same weekday, unless a holiday or a campaign has moved."""
+        return self._years.by_weekday(day)
 
     def anniversary(self, day: date) -> date:
-        """The same date, which pay days and fixed holidays keep, unless a feast or a campaign has moved."""
-        before = date(day.year - 1, day.month, 1) + (day.day - 1) * ONE_DAY
-        return self.last_year(day) if day in self._moved or before in self._paired.values() else before
+        return self._years.anniversary(day)
 
     @cached_property
-    def _paired(self) -> dict[date, date]:
-        return {
+    def _years(self) -> LastYear:
+        paired = {
             day: day - (each.first_day - each.paired_first_day)
             for each in (*self.feasts, *self.campaigns)
             if each.paired_first_day and (each.first_day - each.paired_first_day).days in ABOUT_A_YEAR
             for day in each.days
         }
-
-    @cached_property
-    def _moved(self) -> dict[date, date]:
-        """Days that would meet last year's feast take the days that it left, so that none counts twice."""
-        taken = set(self._paired.values())
-        displaced = sorted(each + ONE_YEAR for each in taken if each + ONE_YEAR not in self._paired)
-        left = sorted({each - ONE_YEAR for each in self._paired} - taken)
-        return dict(zip(displaced, left, strict=False)) | self._paired
+        # A week's total stands on one day, whatever holiday the week had.
+        return LastYear(paired, self.countries) if self.grain == "day" else LastYear({}, ())
 
     def baselines_of(self, period: Period) -> list[Baseline]:
         """Best first."""
@@ -157,14 +163,29 @@ class Business:
                 shifted,
             ]
         if period.is_one_day:
-            return self.baselines(period.day)
-        if period.kind != "campaign":
             return [
-                _pairing(period, "last_year", list(map(self.last_year, period.days))),
-                self._previous(period),
+                self._last_year(period) if each.kind == "last_year" else each
+                for each in self.baselines(period.day)
             ]
+        if period.kind != "campaign":
+            return [self._last_year(period), self._previous(period)]
         paired = list(filter(None, map(self.paired_day, period.days)))
         return [_pairing(period, "campaign", paired)] if paired else []
+
+    def _last_year(self, period: Period) -> Baseline:
+        if period.year_by == "weekdays":
+            return _pairing(period, "last_year", list(map(self.last_year, period.days)))
+        pairs = [
+            None if is_leap_day(each) and each != period.first else self._years.by_date(each)
+            for each in period.days
+        ]
+        count = len(period.earlier) + 1
+        *earlier, last = filter(None, pairs[:count])
+        # Their 29 February belongs to a whole February, and to any days that run on past it.
+        whole = [*earlier, last][: len(earlier) + (period.kind == "month" and not period.later)]
+        earlier += [each + ONE_DAY for each in whole if is_leap_day(each + ONE_DAY)]
+        later = tuple(filter(None, pairs[count:]))
+        return Baseline(last, "last_year", tuple(earlier), later, pairs[count - 1] is None, tuple(pairs))
 
     def _previous(self, period: Period) -> Baseline:
         """To the same point. A range moves back by whole weeks, so that its weekdays meet their own."""

@@ -16,6 +16,8 @@ _MILLISECOND = timedelta(milliseconds=1)
 class Calendar:
     zone: tzinfo = UTC
     cutoff_hour: int = 0
+    # A file's times are taken as written, in UTC. This is the zone that they are really in, if that is known.
+    home: tzinfo | None = None
 
     def wall(self, instant: int) -> datetime:
         return (_EPOCH + instant * _MILLISECOND).astimezone(self.zone)

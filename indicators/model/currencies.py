@@ -1,4 +1,4 @@
-"""Tells which currency money is in, so that amounts in different ones are never added."""
+"""Tells which currency money is in, so that amounts in different ones are never added as they stand."""
 
 import re
 import unicodedata
@@ -88,6 +88,8 @@ _HINT = re.compile(rf".*(?:cur|cu?r+n?cy|{_CURRENCY_WORD})(?:iso|code|cd|id|no|n
 _OTHER_PARTY = re.compile(r"presentment|customer|buyer|card|settle|payout|fee|cost|supplier|original")
 _AMOUNT_WORD = re.compile(r"amount|total|price|sales|value")
 _EARLIEST_YEAR = 2010
+# ISO 4217's code for no currency.
+UNKNOWN = "XXX"
 
 
 def currency_named(text: str) -> str | None:
@@ -99,6 +101,16 @@ def currency_named(text: str) -> str | None:
 def currency_key(text: str) -> str:
     """For a value in a column of currencies, where even an unknown one differs from the others."""
     return currency_named(text) or _BY_NUMBER.get(text.strip()) or text.strip().upper()
+
+
+def split_channel(sent: str) -> tuple[str, str | None]:
+    """A feed may send a channel's sales in each currency apart, under an id such as web@EUR."""
+    channel, _at, code = sent.rpartition("@")
+    return (
+        (channel, code)
+        if channel and len(code) == 3 and (code == UNKNOWN or _spellings().get(code.lower()) == code)
+        else (sent, None)
+    )
 
 
 def currency_in_header(word: str) -> str | None:

@@ -1,6 +1,7 @@
 """Stores, channels and targets. They are joined when figures are shown, never stored with them."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
@@ -15,6 +16,7 @@ from indicators.model.business import Business, Campaign, Event
 from indicators.model.contract import CHANNEL, STORE, Field
 from indicators.model.measures import FLOOR_AREA
 from indicators.model.period import TIME_PARTS
+from indicators.model.rates import Rates
 
 
 class Group(StrEnum):
@@ -25,6 +27,8 @@ class Group(StrEnum):
 
 Level = Literal["chain", "region", "channel", "store"]
 
+# Reasons for a closure.
+OPEN, REFIT = "open", "refit"
 _OWN_ATTRIBUTES = ("id", "name", "region", "city", "manager")
 CHANNEL_ATTRIBUTES = ("channel", "channel_group", "channel_name")
 PRODUCT_ATTRIBUTES = ("brand", "category", "sku")
@@ -57,6 +61,12 @@ class Store:
     phone: str | None = None
     # The list's other columns, by `attribute_name`.
     others: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # These are read from those columns, which keep the list's own spelling.
+    currency: str | None = None
+    time_zone: str | None = None
+    country: str | None = None
+    # From 0 for Monday. With None, they are learnt.
+    closed_weekdays: tuple[int, ...] | None = None
 
     def attribute(self, name: str) -> str | None:
         found: str | None = getattr(self, name) if name in _OWN_ATTRIBUTES else self.others.get(name)
@@ -72,6 +82,8 @@ class Channel:
     name: str
     group: Group = Group.OTHER
     delay_seconds: int = 0
+    # It outranks that of each store.
+    currency: str | None = None
 
     def attribute(self, name: str) -> str:
         return dict(zip(CHANNEL_ATTRIBUTES, (self.id, self.group.value, self.name), strict=True))[name]
@@ -162,6 +174,33 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Closure:
+    """Days on which some stores are shut. The reason `open` says the opposite, and outranks all else."""
+
+    first_day: date
+    last_day: date
+    # `chain`, or an attribute of stores.
+    scope: str = "chain"
+    scope_id: str = ""
+    reason: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return self.reason.casefold() == OPEN
+
+    def has(self, day: date) -> bool:
+        return self.first_day <= day <= self.last_day
+
+    def covers(self, store: Store) -> bool:
+        if self.scope == "country" and store.country and self.scope_id in (store.country, store.country[:2]):
+            return True
+        return (
+            self.scope == "chain"
+            or (store.attribute(self.scope) or "").casefold() == self.scope_id.casefold()
+        )
+
+
+@dataclass(frozen=True)
 class TargetKey:
     # A day, or the name of a campaign or of another period.
     period: date | str
@@ -177,6 +216,8 @@ class SoldOn:
     stores: Sequence[str]
     # Days × stores.
     has_sold: Mask
+    # A day of which they have only the start.
+    unfinished: date | None = None
 
 
 @dataclass(frozen=True)
@@ -201,6 +242,8 @@ class Dimensions:
     # Order files can say this of all their days at once.
     sold: SoldOn | None = None
     products: ProductList = field(default_factory=ProductList)
+    closures: tuple[Closure, ...] = ()
+    rates: Rates = field(default_factory=Rates)
 
     def store(self, store_id: str) -> Store:
         return self.stores.get(store_id) or Store(store_id, store_id)
@@ -211,6 +254,21 @@ class Dimensions:
     @cached_property
     def regions(self) -> tuple[str, ...]:
         return tuple(sorted({store.region for store in self.stores.values() if store.region}))
+
+    @cached_property
+    def currencies(self) -> frozenset[str]:
+        return frozenset(
+            own for each in (self.stores, self.channels) for item in each.values() if (own := item.currency)
+        )
+
+    @cached_property
+    def has_zones(self) -> bool:
+        return any(each.time_zone for each in self.stores.values())
+
+    def countries(self, otherwise: str | None) -> tuple[str, ...]:
+        """The one with most stores first."""
+        counts = Counter(each.country or otherwise for each in self.stores.values()) or Counter([otherwise])
+        return tuple(each for each, _count in counts.most_common() if each)
 
     @cached_property
     def attributes(self) -> Mapping[str, frozenset[str]]:

@@ -1,7 +1,7 @@
 """What the checks say of a route's figures."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import IntEnum, StrEnum
 
@@ -42,6 +42,8 @@ class Reason(StrEnum):
     UNFINISHED = "unfinished"
     # The sales of all products together are not the day's sales, so one brand's may be wrong too.
     UNITEMISED = "unitemised"
+    # Sales in some currency are left out, for want of an exchange rate.
+    NO_RATE = "no_rate"
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class Doubt:
     days: tuple[date, ...] = ()
     # The channels that it is about. With none, it may be about any.
     channels: frozenset[str] = frozenset()
+    # That of the amount, if it is not the one that is shown.
+    currency: str | None = None
 
     @property
     def marks(self) -> bool:
@@ -82,6 +86,10 @@ class Doubt:
     def can_be_accepted(self) -> bool:
         reasons = (Reason.SHORT, Reason.OVER, Reason.FELL, Reason.REJECTED, Reason.UNREADABLE, Reason.EXPIRED)
         return not self.is_minor and self.reason in reasons
+
+
+def without_amount(doubt: Doubt) -> Doubt:
+    return doubt if doubt.currency else replace(doubt, amount=None)
 
 
 @dataclass(frozen=True)

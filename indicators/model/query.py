@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, time
+from typing import Any
 
 from indicators.model.business import Baseline, BaselineKind, Business
 from indicators.model.dimensions import Dimensions, Scope, is_of_products
-from indicators.model.period import WEEKDAYS, Period, PeriodKind
+from indicators.model.period import WEEKDAYS, Period, PeriodKind, YearBy
 
 MOST_LEVELS = 4
+# A query's fields that are on or off, and are shown beside its filters.
+SWITCHES = ("like_for_like", "constant_currency", "local_currency", "local_time")
 _TIMES = {"weekday": WEEKDAYS, "hour": tuple(map(str, range(24)))}
 
 
@@ -70,10 +73,31 @@ class Query:
     # How many days back the previous period lies. With 0, it is the usual one.
     shift: int = 0
     layout: Layout = field(default_factory=Layout)
+    # How its days meet last year's. With None, that depends on the period.
+    year_by: YearBy | None = None
+    # The baseline is converted at the rates of the days that it is set against.
+    constant_currency: bool = False
+    # If all its stores sell in one currency, it is shown in that.
+    local_currency: bool = False
+    # Hours and weekdays are each store's own.
+    local_time: bool = False
 
     @property
     def is_rewound(self) -> bool:
         return self.at is not None or self.speed > 0
+
+    @property
+    def is_by_hour(self) -> bool:
+        """Whether Explore needs each day's hours. In local time, a business day has parts of two weekdays."""
+        layout = self.layout
+        has_weekdays = "weekday" in (*layout.dimensions, *dict(layout.times))
+        return layout.has_hours or (self.local_time and has_weekdays and not layout.has_products)
+
+    def by_whole(self, business: Business) -> "Query":
+        """A source that has only totals of weeks or months has no single day to show."""
+        if business.grain == "day" or self.period != "day":
+            return self
+        return self.over(business.grain, self.day and business.fiscal.period(business.grain, self.day).last)
 
     def with_full_names(self, dimensions: Dimensions) -> "Query":
         if not dimensions.products.attributes:
@@ -92,12 +116,19 @@ class Query:
 
     def period_through(self, day: date, business: Business) -> Period | None:
         """None if it asks for a campaign, and none has that day."""
-        period = business.period(self.period, day, self.first)
-        return period and replace(period, shift=self.shift)
+        if (period := business.period(self.period, day, self.first)) is None:
+            return None
+        is_over = self.day is not None and not (period.later or self.is_rewound)
+        # That is what finance reports.
+        is_dated = is_over and period.kind in ("month", "quarter", "year") and not business.fiscal.pattern
+        year_by = self.year_by or business.year_by or ("dates" if is_dated else "weekdays")
+        return replace(period, shift=self.shift, year_by=year_by)
 
     def opening(self, part: Period, whole: Period, baseline: Baseline | None) -> "Query":
         """Part of its period, set against the same days as it is there."""
         query = self.over(part.kind, part.day, part.first if part.kind == "range" else None)
+        if "dates" in (whole.year_by, self.year_by) or part.kind in ("month", "quarter", "year"):
+            query = replace(query, year_by=whole.year_by)
         if baseline is None or whole.is_one_day or not whole.first <= part.first <= whole.day:
             return query
         if baseline.kind != "previous":
@@ -107,14 +138,17 @@ class Query:
     def over(self, period: PeriodKind, day: date | None, first: date | None = None) -> "Query":
         """The same filters, over other days."""
         scope = self.scope if period == "day" else replace(self.scope, hour=None)
-        return replace(self, scope=scope, period=period, day=day, first=first, at=None, speed=0, shift=0)
+        return replace(
+            self, scope=scope, period=period, day=day, first=first, at=None, speed=0, shift=0, year_by=None
+        )
 
     def narrowed(self, attribute: str, *values: str) -> "Query":
         """To a day, a clock hour, or any of an attribute's values. With none, that filter is lifted."""
         if attribute == "day":
             return self.over("day", date.fromisoformat(values[0]))
-        if attribute == "like_for_like":
-            return replace(self, like_for_like=bool(values))
+        if attribute in SWITCHES:
+            changed: dict[str, Any] = {attribute: bool(values)}
+            return replace(self, **changed)
         if attribute == "hour":
             return replace(self, scope=replace(self.scope, hour=int(values[0]) if values else None))
         scope = self.scope.at(attribute, values[0] if len(values) == 1 else None)

@@ -128,6 +128,7 @@ def _of_figures(snapshot: Snapshot, figures: Figures) -> Iterator[Caveat]:
         (Kind.UNLISTED_PRODUCTS, status.unlisted_products),
     ):
         if own or before:
-            yield Caveat(kind, "figure" if own else "baseline", amount=own or before)
+            is_as_sent = kind is Kind.UNLISTED_PRODUCTS and status.has_several_currencies
+            yield Caveat(kind, "figure" if own else "baseline", amount=None if is_as_sent else own or before)
     if figures.is_shared_out:
         yield Caveat(Kind.ESTIMATED, days=(snapshot.day,))

@@ -6,6 +6,7 @@ from datetime import date
 from indicators.anomalies.findings import Anomalies
 from indicators.anomalies.judge import Case, Judge, unjudged
 from indicators.engine.days import Days
+from indicators.engine.trading import trading_of
 from indicators.engine.usual import is_awaiting_usual_days
 from indicators.model.business import Business
 from indicators.model.dimensions import Scope
@@ -23,7 +24,8 @@ class Judging:
         if scope.products or scope.hour is not None:
             return unjudged(days.chain, "narrowed")
         history = {day: book for day in days.history.books if (book := days.with_hours(day))}
-        case, is_waiting = Case(days.book, history, days.cut, days.chain), is_awaiting_usual_days(days)
+        is_off, is_waiting = trading_of(days).is_off_so_far(days.book.day), is_awaiting_usual_days(days)
+        case = Case(days.book, history, days.cut, days.chain, is_off=is_off)
         if status.is_rewound and not is_waiting:
             return self._judge.verdict(case)
         previous = self._verdicts.pop(days.book.day, None)

@@ -17,8 +17,8 @@ class LeftOut:
 @dataclass(frozen=True)
 class RowCount:
     counted: int
-    # Net sales over all days.
-    amount: int
+    # Net sales over all days. None if they are in several currencies.
+    amount: int | None
     left_out: Sequence[LeftOut]
 
     @property

@@ -121,6 +121,8 @@ class Status:
     is_rewound: bool = False
     # Many messages are waiting, so reading them comes before motion and before judging stores again.
     is_catching_up: bool = False
+    # The source's own sums, such as those that the checks compare, are then in no one currency.
+    has_several_currencies: bool = False
     # Nothing more is awaited: the best route has had its chance, and history is in.
     is_settled: bool = False
 

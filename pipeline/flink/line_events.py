@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pipeline.flink.plan import Plan
 from pipeline.flink.sinks import literal
-from pipeline.scan.declaration import AMOUNTS, INHERITED, Declaration, OrderTable
+from pipeline.scan.declaration import AMOUNTS, CURRENCY_FIELDS, INHERITED, Declaration, OrderTable
 from pipeline.scan.order_system import OrderSystem
 
 EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
@@ -73,6 +73,10 @@ def _table_view(plan: Plan, system: OrderSystem, table: OrderTable, name: str) -
                 )
             elif field in _TEXTS:
                 yield f"{latest(column)} AS {field}"
+            elif field == "currency":
+                yield f"NULLIF(UPPER(BTRIM({latest(column)})), '') AS line_currency"
+            elif field == "rate":
+                yield f"TRY_CAST({latest(column)} AS DECIMAL(18, 10)) AS line_rate"
             elif field != "updated_at":
                 cents = " * 0.01" * (table.in_cents and field in AMOUNTS)
                 number = f"TRY_CAST({latest(column)} AS DECIMAL(26, 6))"
@@ -93,7 +97,21 @@ def _arm(plan: Plan, system: OrderSystem, declared: Declaration, part: OrderTabl
     counts = " AND ".join(f"{'h' if each is header else 'p'}.counts" for each in declared.deciders(part))
     summed = [each.name for each in plan.naming.as_written]
 
+    currency, rate = (
+        (owner := declared.owner(part, each)) and f"{'h' if owner is header else 'p'}.line_{each}"
+        for each in CURRENCY_FIELDS
+    )
+
     def cell(field: str) -> str:
+        value = as_written(field)
+        if rate and field in (*AMOUNTS, *declared.money):
+            return f"CAST({value} * COALESCE({rate}, 1) AS DECIMAL(20, 4))"
+        if currency and field == "channel":
+            has_no_rate = f" AND {rate} IS NULL" * bool(rate)
+            return f"IF({currency} IS NOT NULL{has_no_rate}, BTRIM({value}) || '@' || {currency}, {value})"
+        return value
+
+    def as_written(field: str) -> str:
         owner = declared.owner(part, field)
         if field in _TEXTS:
             other = literal(declared.channel) if field == "channel" and declared.channel else "NULL"

@@ -10,9 +10,11 @@ from datasource.problem import Problem
 from datasource.sql.late_changes import LateChanges
 from indicators.checks.accounts import CORRECTION_SHARE
 from indicators.model import money
-from indicators.model.business import ONE_YEAR, USUAL_WEEKS, Business
+from indicators.model.business import USUAL_WEEKS, Business
 from indicators.model.calendar import ONE_DAY, SLOTS
 from indicators.model.contract import STORE_HOUR, Indicator
+from indicators.model.currencies import split_channel
+from indicators.model.last_year import ONE_YEAR
 from pipeline.scan.days import BY_DAY
 from pipeline.schema.result_writer import Results, ResultWriter
 
@@ -88,7 +90,9 @@ class Backfill:
                 return kept
         results = self._orders.hours(day)
         rows = [row for each in results.values() for row in each[STORE_HOUR].values()]
-        channels = self._declared | {key[-1] for each in results.values() for key in each[STORE_HOUR]}
+        channels = self._declared | {
+            split_channel(key[-1])[0] for each in results.values() for key in each[STORE_HOUR]
+        }
         if not self._is_watched:
             self._refuse_a_fall(day, sum(sales for sales, *_ in rows), channels)
         if not rows:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 INHERITED = ("store_id", "channel", "order_id", "member_id")
 AMOUNTS = ("amount", "discount")
 FIELDS = ("paid_at", *INHERITED, "sku", "quantity", *AMOUNTS, "updated_at")
+# A line with a rate is converted by it. Any other is summed apart under its currency, for boards to convert.
+CURRENCY_FIELDS = ("currency", "rate")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Declaration:
     header: OrderTable | None = None
     # For rows that have no column for it.
     channel: str | None = None
+    # Cost, and those of a site's own measures that are money.
+    money: Sequence[str] = ()
 
     @property
     def tables(self) -> list[OrderTable]:
@@ -51,7 +55,9 @@ class Declaration:
 
     def owner(self, part: OrderTable, field: str) -> OrderTable | None:
         """The table that has this field for the part's rows."""
-        is_inherited = field in INHERITED or (part is self.lines and field in ("paid_at", "updated_at"))
+        is_inherited = field in (*INHERITED, *CURRENCY_FIELDS) or (
+            part is self.lines and field in ("paid_at", "updated_at")
+        )
         header = (
             self.header
             if self.header and part.header and is_inherited and field in self.header.columns
@@ -104,6 +110,17 @@ def scan_query(declared: Declaration, summed: Sequence[str], *, is_mysql: bool) 
         return f"{'h' if table is declared.header else 'p'}.{quoted(name, is_mysql=is_mysql)}"
 
     def cell(part: OrderTable, field: str) -> str:
+        value = as_written(part, field)
+        currency, rate = (declared.owner(part, each) and as_written(part, each) for each in CURRENCY_FIELDS)
+        if rate and field in (*AMOUNTS, *declared.money):
+            return f"ROUND(({value}) * COALESCE({rate}, 1), 4)"
+        if currency and field == "channel":
+            code, has_no_rate = f"UPPER(TRIM({currency}))", f" AND {rate} IS NULL" * bool(rate)
+            tag = f"CASE WHEN LENGTH({code}) > 0{has_no_rate} THEN CONCAT('@', {code}) ELSE '' END"
+            return f"CONCAT(TRIM({value}), {tag})"
+        return value
+
+    def as_written(part: OrderTable, field: str) -> str:
         if (owner := declared.owner(part, field)) is None:
             return (
                 spelled(declared.channel or "")

@@ -1,5 +1,6 @@
 """Writes one link's result tables, touching only rows that differ, so that boards poll only those."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import date, datetime
 from itertools import compress
@@ -12,6 +13,7 @@ from datasource.sql.late_changes import LateChange
 from indicators.ledger.daybook import Beats
 from indicators.model.calendar import ONE_HOUR
 from indicators.model.contract import CHANNEL, COST, HEARTBEAT, SALES, STORE, STORE_HOUR, Indicator, Link
+from indicators.model.currencies import split_channel
 from pipeline.schema.tables import ResultSchema
 
 # Key fields to value fields, both in the contract's order. Money is in 1/10,000 units.
@@ -94,7 +96,9 @@ class ResultWriter:
         """Each store and channel that has an hour in that time."""
         columns = self._tables[STORE_HOUR].c[STORE.name, CHANNEL.name]
         query = sa.select(*columns).where(self._between(STORE_HOUR, start, end)).distinct()
-        return {(store.strip(), channel.strip()) for store, channel in connection.execute(query)}
+        return {
+            (store.strip(), split_channel(channel.strip())[0]) for store, channel in connection.execute(query)
+        }
 
     def paid_held(
         self, connection: sa.Connection, start: datetime, end: datetime, channels: Collection[str]
@@ -166,7 +170,12 @@ class ResultWriter:
         return self._tables[indicator].c[indicator.key[0].name]
 
     def _of_channels(self, indicator: Indicator, channels: Collection[str]) -> sa.ColumnElement[bool]:
-        return self._tables[indicator].c[CHANNEL.name].in_(sorted(channels))
+        """In whatever currency."""
+        column = self._tables[indicator].c[CHANNEL.name]
+        in_currencies = (
+            column.like(re.sub(r"([/%_])", r"/\1", each) + "@___", "/") for each in sorted(channels)
+        )
+        return sa.or_(column.in_(sorted(channels)), *in_currencies)
 
     def _between(self, indicator: Indicator, start: datetime, end: datetime) -> sa.ColumnElement[bool]:
         return sa.and_(self._period(indicator) >= start, self._period(indicator) < end)

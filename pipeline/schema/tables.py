@@ -75,7 +75,12 @@ class ResultSchema:
         self.channel = self._table(
             "channel",
             {"id": ID},
-            {"name": _TEXT, "channel_group": sa.String(16), "delay_seconds": sa.Integer()},
+            {
+                "name": _TEXT,
+                "channel_group": sa.String(16),
+                "delay_seconds": sa.Integer(),
+                "currency": sa.String(3),
+            },
         )
         self.target = self._table(
             "target", {"period": ID, "scope": sa.String(16), "scope_id": ID}, {"amount": Money()}
@@ -84,6 +89,17 @@ class ResultSchema:
             OCCASION_SPEC.name,
             {"name": ID, "day": sa.Date(), "clock": sa.String(5)},
             {"last_day": sa.Date(), "paired_first_day": sa.Date()},
+        )
+        self.rate = self._table(
+            "rate",
+            {"day": sa.Date(), "currency": sa.String(3)},
+            {"rate": sa.Numeric(24, 12)},
+            required=["rate"],
+        )
+        self.closure = self._table(
+            "closure",
+            {"first_day": sa.Date(), "scope": ID, "scope_id": ID},
+            {"last_day": sa.Date(), "reason": _TEXT},
         )
         self.product = self._table(
             "product",
@@ -164,6 +180,8 @@ class ResultSchema:
             "store": self.store,
             "channel": self.channel,
             "target": self.target,
+            "rate": self.rate,
+            "closure": self.closure,
             NOTE_TABLE: self.note,
             OCCASION_SPEC.name: self.occasion,
         }
@@ -263,4 +281,8 @@ def _store_columns() -> Columns:
         "closed_on": sa.Date(),
         "manager": _TEXT,
         "phone": sa.String(64),
+        "currency": sa.String(16),
+        "time_zone": sa.String(64),
+        "country": sa.String(64),
+        "closed_weekdays": sa.String(64),
     }

@@ -14,6 +14,7 @@ from indicators.ledger.daybook import Beat, Beats
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, ONE_HOUR, SLOTS
 from indicators.model.contract import STORE_HOUR
+from indicators.model.currencies import split_channel
 from pipeline.scan.order_system import OrderSystem
 from pipeline.scan.reader import Scan, Skipped, merge
 from pipeline.schema.result_writer import Results
@@ -132,6 +133,6 @@ class Scanner:
         if abs(now - hour) < _SLICED_HOURS * ONE_HOUR:
             self._slices |= parts
         results = merge(parts.values())
-        self._channels.update(channel for _, _, channel in results[STORE_HOUR])
+        self._channels.update(split_channel(channel)[0] for _, _, channel in results[STORE_HOUR])
         with self._lock:
             self._harvest.hours[hour] = results

@@ -63,7 +63,7 @@ def test_values_are_sorted_in_the_window_remembered_and_forgotten(qapp, tmp_path
                 "Rows read: 3. Counted: 2 rows, 43.00. Left out: event type = Po (1 row, 900.00)."
                 in wizard.step.news.text()
             )
-            assert wizard.step.columns.keys() == ORDER_HEADERS.fields
+            assert wizard.step.columns.keys() == {*ORDER_HEADERS.fields, "rate"}
             await wizard.go_on()
         with Wizard(Setup()) as wizard:
             drop(wizard.window, path)

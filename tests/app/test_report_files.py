@@ -41,6 +41,7 @@ def test_the_json_report_of_a_files_last_day(orders):
     lacking = dict.fromkeys(("amount", "compared_amount", "change", "like_for_like")) | {
         "reason": "no_figures",
         "missing_days": [],
+        "trading_days": None,
     }
     got = report(orders)
     assert got.pop("comparisons")[::2] == [
@@ -51,7 +52,9 @@ def test_the_json_report_of_a_files_last_day(orders):
         "day": "2026-03-14",
         "period": {"kind": "day", "from": "2026-03-14", "to": "2026-03-14"},
         "days": [{"day": "2026-03-14", "net": "31.5"}],
+        "currency": None,
         "missing_days": [],
+        "days_off": [],
         "caveats": [],
         "events": [],
         "rewound": False,

@@ -2,6 +2,7 @@ from datetime import date
 
 from datasource.decode.dimension_rows import DimensionRows, build_dimensions
 from indicators.model.dimensions import Channel, Store, TargetKey
+from indicators.model.period import FiscalCalendar
 from tests.support.books import Books
 
 
@@ -17,7 +18,7 @@ def test_rows_that_differ_for_one_key_give_only_what_they_agree_on_and_are_count
     }
     decoding = Books().decoding
     found = build_dimensions(
-        {name: DimensionRows(name, tuple(rows)) for name, rows in tables.items()}, decoding
+        {name: DimensionRows(name, tuple(rows)) for name, rows in tables.items()}, decoding, FiscalCalendar()
     )
     assert found.stores == {
         "77": Store("77", "77", city="Bath", others={"kind": "mall"}),

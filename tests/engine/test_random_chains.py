@@ -11,6 +11,7 @@ from app.boards.files import FileRequest, file_session
 from app.boards.live import live_session
 from app.boards.session import Session
 from datasource.feed.board import Board
+from datasource.files.tables.options import FileOptions
 from indicators.figures.pivot import TOTAL, Pivot
 from indicators.model.query import Query
 from tests.support.feeder import Feeder
@@ -34,6 +35,8 @@ def check_cells(chain, pivot):
     ours, theirs = chain.sides(query, alike=query.like_for_like)
     alike = list(chain.sides(query, alike=True))
     rows = [TOTAL, *pivot.rows(lambda _row: True)]
+    # To the last of the four places.
+    assert pivot.total.sales.net.item() == round(value_of(ours, {}, "net") * 10_000), query
     for row in [TOTAL, *chain.luck.sample(rows, min(len(rows), 8))]:
         for column in [None, *chain.luck.sample(range(len(pivot.columns)), min(len(pivot.columns), 2))]:
             key = {} if column is None else pivot.crossed[0].key(pivot.columns[column])
@@ -123,17 +126,20 @@ def check_chain(chain, session, queries, *, has_products=True):
     assert lists >= {"channels", "stores", "places", "explore", "areas"}
 
 
+def on_files(chain, folder):
+    chain.write_files(folder)
+    return file_session(FileRequest([folder], FileOptions(time_zone=chain.zone)))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_files(seed, tmp_path):
     chain = RandomChain(seed, date(2026, 1, 5) + timedelta(110 * seed))
-    chain.write_files(tmp_path)
-    check_chain(chain, file_session(FileRequest([tmp_path])), 14)
+    check_chain(chain, on_files(chain, tmp_path), 14)
 
 
 def test_two_viewers_of_one_feed_each_get_their_own_days(tmp_path):
     chain = RandomChain(6, date(2026, 11, 30))
-    chain.write_files(tmp_path)
-    first = file_session(FileRequest([tmp_path]))
+    first = on_files(chain, tmp_path)
     sessions = first, Session(Board(first.board.feed))
     queries = [Query(day=date(2026, each, 28), period="month", baseline="last_year") for each in (10, 11)]
 
@@ -143,12 +149,12 @@ def test_two_viewers_of_one_feed_each_get_their_own_days(tmp_path):
             return [each.snapshot().figures.change for each in sessions * 2]
 
     for change, query in zip(asyncio.run(look()), queries * 2, strict=True):
-        expected = [value_of(each, {}, "net") * 10_000 for each in chain.sides(query, alike=False)]
+        expected = [round(value_of(each, {}, "net") * 10_000) for each in chain.sides(query, alike=False)]
         assert [change.our_amount, change.their_amount] == expected
 
 
 def live_chain(site, seed, route):
-    chain = RandomChain(seed, site.today - timedelta(3))
+    chain = RandomChain(seed, site.today - timedelta(3), site.zone.key)
     site.create_schema()
     chain.fill_lists(site)
     feeder = Feeder(site)
@@ -171,8 +177,7 @@ def test_topics(site):
 
 def test_a_months_target_is_the_sum_of_its_budget_however_it_is_split(tmp_path):
     chain = RandomChain(4, date(2026, 11, 30))
-    chain.write_files(tmp_path)
-    session, budget = file_session(FileRequest([tmp_path])), chain.budget.merge(chain.stores)
+    session, budget = on_files(chain, tmp_path), chain.budget.merge(chain.stores)
 
     async def targets(by):
         query = Query(day=date(2026, 10, 31), period="month", baseline="target")

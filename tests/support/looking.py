@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import AsyncExitStack, contextmanager
 
 from app.boards.files import FileRequest, file_session
 from widgets.content.tables.registry import tables_of
@@ -18,13 +19,21 @@ async def opened(session, query, page="overview"):
     return snapshot
 
 
-def on_files(folder, query, page="overview", **request):
-    async def look():
-        session = file_session(FileRequest([folder], **request))
-        async with session.running():
-            return await opened(session, query, page)
+@contextmanager
+def looking(session):
+    """Gives `opened` for that session, as a plain function."""
+    running = AsyncExitStack()
+    with asyncio.Runner() as runner:
+        runner.run(running.enter_async_context(session.running()))
+        try:
+            yield lambda query, page="overview": runner.run(opened(session, query, page))
+        finally:
+            runner.run(running.aclose())
 
-    return asyncio.run(look())
+
+def on_files(folder, query, page="overview", **request):
+    with looking(file_session(FileRequest([folder], **request))) as look:
+        return look(query, page)
 
 
 def rows_of(snapshot, page, table):

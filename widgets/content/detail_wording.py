@@ -24,7 +24,9 @@ def age_of(answer: Answer, snapshot: Snapshot, wording: Wording) -> str:
     """With every caveat."""
     caveats, amount = caveats_of_details(answer, snapshot), wording.formats.short_money(abs(answer.lacking))
     days = [day for each in caveats if each.doubt for day in each.days]
-    if days == [answer.ask.last]:
+    if days and answer.ask.exchange:
+        doubt = _("in doubt: they differ from the sales of {days}", days=wording.some_days(days))
+    elif days == [answer.ask.last]:
         doubt = (
             _("in doubt: they are {amount} short of the day's sales", amount=amount)
             if answer.lacking > 0

@@ -18,6 +18,8 @@ from indicators.snapshot.snapshot import Part
 from widgets.content.status_wording import StatusWording
 from widgets.content.wording import route_name
 
+_SIZED = (Reason.SHORT, Reason.OVER, Reason.FELL, Reason.MEMBERS, Reason.UNITEMISED)
+
 
 def copy_name(witness: Witness) -> str:
     """For support, who know the indicators by name."""
@@ -55,6 +57,18 @@ class DoubtWording(StatusWording):
     def _why(self, doubt: Doubt, route: RouteName | None) -> str:
         amount, time = self.formats.short_money(doubt.amount or 0), self.time(doubt.since)
         witness = _witness_name(doubt.witness, route) if doubt.witness else ""
+        if doubt.reason is Reason.NO_RATE:
+            return _(
+                "There is no exchange rate for {currency}, so {amount} is left out.",
+                currency=doubt.currency,
+                amount=self.in_its_currency(doubt),
+            )
+        if self._status.has_several_currencies and doubt.reason in _SIZED:
+            return (
+                _("The sales differ from {witness}.", witness=witness)
+                if witness
+                else _("The sales have failed a check.")
+            )
         if doubt.reason is Reason.STALLED and doubt.amount:
             return _(
                 "This total has stood still since {time}, and is {amount} short of {witness}.",

@@ -165,6 +165,13 @@ class ExploreWording:
         if total.query.baseline == "target":
             yield from [_("No targets are set for this split.")] * bool(np.isnan(finest.target).all())
         elif total.pairing and (spans := total.pairing.spans):
+            change = self._wording.figures.change if self._wording.figures else None
+            if change and change.trading_days[0] != change.trading_days[1]:
+                yield _(
+                    "The period has {ours} trading days, and the baseline {theirs}.",
+                    ours=change.trading_days[0],
+                    theirs=change.trading_days[1],
+                )
             cut = spans[1].cut
             if spans[1].shares is not None:
                 yield _("The baseline's last day is estimated to this time.")
@@ -187,7 +194,7 @@ class ExploreWording:
         finest = (pivot.crossed or pivot.levels)[-1].sales
         if status.is_loading_history and not finest.is_answered.all():
             return _("Loading the period's earlier days")
-        if pivot.layout.has_hours and not all(each.is_known for each in finest.spans):
+        if pivot.query.is_by_hour and not all(each.is_known for each in finest.spans):
             return _("The hours of so many days and stores are too many to hold. Choose a shorter period.")
         if pivot.query.like_for_like and not pivot.total.compared:
             return _("Like for like needs the baseline's figures by store, and there are none.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from indicators.language import _, dotted, ngettext
 from indicators.model.contract import RouteName
-from indicators.model.doubts import Reason
+from indicators.model.doubts import Doubt, Reason
 from indicators.snapshot.caveats import Caveat, Kind, caveats_of
 from indicators.snapshot.snapshot import State
 from indicators.snapshot.sources import link_name
@@ -74,8 +74,13 @@ class StatusWording(Wording):
         """Several witnesses may doubt the same days, and several channels be late in the same way."""
         alike: dict[object, list[Caveat]] = {}
         for each in caveats:
-            is_of_total = each.doubt and each.kind not in (Reason.MISSING, Reason.ORDERS, Reason.MEMBERS)
-            when = bool(each.doubt.days) if each.doubt else each.days
+            is_of_total = each.doubt and each.kind not in (
+                Reason.MISSING,
+                Reason.ORDERS,
+                Reason.MEMBERS,
+                Reason.NO_RATE,
+            )
+            when = (bool(each.doubt.days), each.doubt.currency) if each.doubt else each.days
             if each.doubt is None or each.doubt.marks:
                 alike.setdefault((None if is_of_total else each.kind, each.about, when), []).append(each)
         for first, *others in alike.values():
@@ -89,6 +94,10 @@ class StatusWording(Wording):
         days, amount = self.some_days(caveat.days), self.formats.short_money(caveat.amount or 0)
         if caveat.kind is Reason.MISSING:
             return self._lacking(caveat)
+        if caveat.kind is Reason.NO_RATE and caveat.about == "baseline":
+            return _("a baseline lacks a rate for {currency}", currency=caveat.doubt.currency)
+        if caveat.kind is Reason.NO_RATE:
+            return _("no rate for {amount}", amount=self.in_its_currency(caveat.doubt))
         if caveat.about == "baseline":
             return _("compared with {days}, in doubt", days=days)
         if caveat.kind in (Reason.ORDERS, Reason.MEMBERS):
@@ -97,22 +106,18 @@ class StatusWording(Wording):
         text = _("in doubt by {amount}", amount=amount) if is_sized else _("in doubt")
         return _("{days}: {doubt}", days=days, doubt=text) if caveat.doubt.days else text
 
+    def in_its_currency(self, doubt: Doubt) -> str:
+        own = replace(self.formats, business=replace(self.snapshot.business, currency=doubt.currency))
+        return own.short_money(doubt.amount or 0)
+
     def _phrase(self, caveat: Caveat) -> str:
         if caveat.kind is Kind.STALE:
             age = self._status.age_seconds
             return _("age unknown") if age is None else _("{age} old", age=self.formats.age(age))
         if caveat.kind is Kind.NO_FIGURES:
             return self._lacking(caveat)
-        if caveat.kind is Kind.UNLISTED and caveat.about == "baseline":
-            return _("a baseline has sales of stores that are not in the list")
-        if caveat.kind is Kind.UNLISTED:
-            amount = self.formats.short_money(caveat.amount or 0)
-            return _("{amount} was sold by stores that are not in the list", amount=amount)
-        if caveat.kind is Kind.UNLISTED_PRODUCTS and caveat.about == "baseline":
-            return _("a baseline has sales of products that are not in the list")
-        if caveat.kind is Kind.UNLISTED_PRODUCTS:
-            amount = self.formats.short_money(caveat.amount or 0)
-            return _("{amount} was sold of products that are not in the list", amount=amount)
+        if caveat.kind in (Kind.UNLISTED, Kind.UNLISTED_PRODUCTS):
+            return self._unlisted(caveat)
         if caveat.kind is Kind.ESTIMATED:
             return _("the stores' part of the last hour is an estimate")
         if self.snapshot.day not in caveat.days:
@@ -121,6 +126,18 @@ class StatusWording(Wording):
             name, time = caveat.channel.name, self.time(caveat.since)
             return _("provisional: {channel} is in through {time}", channel=name, time=time)
         return _("provisional: the end of the day is not in")
+
+    def _unlisted(self, caveat: Caveat) -> str:
+        amount, is_baseline = self.formats.short_money(caveat.amount or 0), caveat.about == "baseline"
+        if caveat.kind is Kind.UNLISTED and is_baseline:
+            return _("a baseline has sales of stores that are not in the list")
+        if caveat.kind is Kind.UNLISTED:
+            return _("{amount} was sold by stores that are not in the list", amount=amount)
+        if is_baseline:
+            return _("a baseline has sales of products that are not in the list")
+        if caveat.amount is None:
+            return _("some sales are of products that are not in the list")
+        return _("{amount} was sold of products that are not in the list", amount=amount)
 
     def _lacking(self, caveat: Caveat) -> str:
         days, change = self.some_days(caveat.days), self.figures.change if self.figures else None
@@ -176,6 +193,8 @@ class StatusWording(Wording):
                 day=day(each.day),
                 amount=short(each.amount, signed=True),
             )
+            if each.amount and not self._status.has_several_currencies
+            else _("{day} was restated.", day=day(each.day))
             if each.amount
             else _("{day} was restated: its total is the same.", day=day(each.day))
             for each in self._status.restatements

@@ -34,6 +34,7 @@ def standing_words(standing: Standing) -> str:
         Standing.LATE_CHANNEL: _("Its channel is late"),
         Standing.IN_INCIDENT: _("Part of an incident"),
         Standing.CLOSED: _("Closed"),
+        Standing.DAY_OFF: _("Day off"),
     }[standing]
 
 
@@ -46,6 +47,7 @@ def why_unjudged(reason: Unjudged) -> str:
             "Judging stores by their peers takes at least {count} with history.", count=LEAST_PEERS
         ),
         "too_early": _("With only daily totals as history, stores are judged later in the day."),
+        "day_off": _("This is a day off for every store."),
         "narrowed": _("Stores are judged on all their sales, not on one hour's or one product's."),
     }[reason]
 

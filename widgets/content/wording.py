@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
+from indicators.engine.local_time import stores_ahead
 from indicators.figures.comparison import Change, LikeForLike
 from indicators.language import _, dotted, ngettext
 from indicators.model.business import Baseline
@@ -12,6 +14,7 @@ from indicators.model.contract import RouteName
 from indicators.model.dimensions import OF_PRODUCT, Dimensions, Group, Scope
 from indicators.model.measures import Measure
 from indicators.model.period import CALENDAR_KINDS, PeriodKind
+from indicators.model.query import SWITCHES
 from indicators.snapshot.snapshot import Snapshot
 from themes.visitors import formats_of
 
@@ -39,6 +42,15 @@ def period_name(kind: PeriodKind) -> str:
         "year": _("Year to date"),
         "campaign": _("Campaign"),
     }.get(kind, "")
+
+
+def switch_name(name: str) -> str:
+    return {
+        "like_for_like": _("Like for like"),
+        "constant_currency": _("Constant currency"),
+        "local_currency": _("Local currency"),
+        "local_time": _("Local time"),
+    }[name]
 
 
 def hour_span(hour: int) -> str:
@@ -117,9 +129,13 @@ class Wording:
         levels = [*self.snapshot.business.hierarchy, "id"]
         names = sorted(scope.filters, key=lambda each: levels.index(each) if each in levels else len(levels))
         words = {name: self._filter(name, scope.filters[name]) for name in names}
-        words |= {"like_for_like": _("Like for like")} if self.snapshot.query.like_for_like else {}
+        words |= {each: switch_name(each) for each in SWITCHES if getattr(self.snapshot.query, each)}
         hour = scope.hour
-        return words if hour is None else words | {"hour": hour_span(hour)}
+        return (
+            words
+            if hour is None
+            else words | {"hour": hour_span(self.hour_of(hour - self.snapshot.business.calendar.cutoff_hour))}
+        )
 
     def _filter(self, attribute: str, values: Sequence[str]) -> str:
         if attribute == "id" and len(values) > _MOST_NAMED:
@@ -188,6 +204,8 @@ class Wording:
                 "quarter": _("last quarter") if is_today else _("the quarter before"),
                 "year": _("last year, by date") if is_today else _("the year before, by date"),
             }.get(self.snapshot.period.kind, _("the days before"))
+        if baseline.by_date and self.snapshot.period.kind not in ("month", "quarter", "year"):
+            return _("the same dates last year")
         return {
             "target": _("target"),
             "campaign": self.last_campaign(),
@@ -230,6 +248,12 @@ class Wording:
             return _("Daily totals compare once the day is over")
         if change.reason == "nothing_sold":
             return _("Nothing to compare with {baseline} yet", baseline=name)
+        days = self.trading_days(change)
+        return (
+            _("{text} ({days})", text=self._on(change, name), days=days) if days else self._on(change, name)
+        )
+
+    def _on(self, change: Change, name: str) -> str:
         if self.snapshot.scope.products and not (
             change.is_whole_day or change.missing or change.stops_at is not None
         ):
@@ -243,6 +267,32 @@ class Wording:
             if change.is_whole_day
             else _("on {baseline} at this time", baseline=name)
         )
+
+    def trading_days(self, change: Change) -> str:
+        """Where the two sides have not as many."""
+        ours, theirs = change.trading_days
+        if ours == theirs:
+            return ""
+        if self.snapshot.period.is_one_day:
+            return _("a day off") if ours else _("a trading day")
+        return _("{ours} trading days against {theirs}", ours=ours, theirs=theirs)
+
+    def hour_of(self, slot: int) -> int:
+        """In local time, stores that share a clock are shown on it."""
+        return self.snapshot.business.calendar.hour_of(
+            slot + (min(self._clocks) // 60 if len(self._clocks) == 1 else 0)
+        )
+
+    def clock(self) -> str:
+        """For a chart of the business day's hours, where local time cannot be had."""
+        return _("on the business's clock") if len(self._clocks) > 1 else ""
+
+    @cached_property
+    def _clocks(self) -> set[int]:
+        if not ((figures := self.figures) and self.snapshot.query.local_time):
+            return {0}
+        ahead = stores_ahead(figures.roster, self.snapshot.business.calendar, figures.day)
+        return set(ahead[figures.roster.is_covered].tolist())
 
     def compared(self, change: Change | None) -> str:
         """The two amounts that give its percentage. Both stop at the same whole minute."""

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from indicators.details.members import MemberProfile, Segment
 from indicators.model.business import Campaign, Event
 from indicators.model.contract import Link
-from indicators.model.dimensions import Scope, TargetKey
+from indicators.model.dimensions import Closure, Scope, TargetKey
 from indicators.model.query import Query
 from indicators.snapshot.snapshot import Snapshot
 from indicators.snapshot.sources import Switch
@@ -66,6 +66,16 @@ class PlanControls:
     remove: Callable[[Campaign | Event], Awaitable[Refusal | None]]
 
 
+@dataclass(frozen=True)
+class CalendarControls:
+    # Adds the first closures, and removes the second.
+    change: Callable[[Sequence[Closure], Sequence[Closure]], Awaitable[Refusal | None]]
+    # Those from a file cannot be removed.
+    is_own: Callable[[Closure], bool]
+    # A sentence that says who will see a change.
+    for_whom: str
+
+
 class SegmentControls(Protocol):
     def saved(self) -> Mapping[str, Segment]: ...
 
@@ -115,6 +125,7 @@ class Controls:
     details: DetailControls | None = None
     fleet: FleetControls | None = None
     plans: PlanControls | None = None
+    calendar: CalendarControls | None = None
     # Takes the reason, and gives a sentence that says for whom the correction was accepted.
     accept: Callable[[str], Awaitable[str | Refusal]] | None = None
     # Marks figures that are not real, or not now.

@@ -2,9 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QWidget,
+)
 
 from indicators.language import _
 from widgets.kit.controls import Refusal
@@ -44,6 +53,9 @@ class FileStep(SetupStep):
             lambda: self._change(partial(files.read_as, self.encoding.currentText()))
         )
         self.forget.clicked.connect(lambda: self._change(files.forget_answers))
+        self.turn = QPushButton(_("Turn the rates round"))
+        self.turn.clicked.connect(lambda: self._change(files.turn_rates))
+        self.asking.wants_rates.connect(self._choose_rates)
         self.columns = {name: chooser(title) for name, title in _titles().items()}
         self._lay_out_form()
         for widget in (self.progress, self.asking, self._form):
@@ -72,9 +84,15 @@ class FileStep(SetupStep):
                     widget.hide()
                     self.more.toggled.connect(widget.setVisible)
         ending.addWidget(self.more, 1)
-        for widget in (self.forget, self._encoding_title, self.encoding):
+        for widget in (self.turn, self.forget, self._encoding_title, self.encoding):
             ending.addWidget(widget)
         grid.addLayout(ending, grid.rowCount(), 0, 1, _FIELDS_A_ROW)
+
+    def _choose_rates(self) -> None:
+        dialog = QFileDialog(self, _("Exchange rates"))
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda name: self._change(partial(self._files.use_rates, Path(name))))
+        dialog.open()
 
     def _remap(self, name: str, _index: int) -> None:
         self._change(partial(self._files.map_columns, {name: self.columns[name].currentData()}))
@@ -99,7 +117,7 @@ class FileStep(SetupStep):
         reading = await self._files.read()
         outcome, skips_review, self._skips_review = reading.outcome, self._skips_review, False
         # A code page is only a guess, which the names that the review lists can show to be wrong.
-        is_sure = not reading.encoding or reading.encoding.startswith("utf")
+        is_sure = (not reading.encoding or reading.encoding.startswith("utf")) and not reading.has_rates
         if skips_review and is_sure and isinstance(outcome, Preview) and not outcome.warning:
             self.onward.setEnabled(True)
             self.onward.click()
@@ -128,6 +146,7 @@ class FileStep(SetupStep):
         self._encoding_title.setVisible(bool(reading.encoding))
         self.encoding.setVisible(bool(reading.encoding))
         self.forget.setVisible(reading.has_answers)
+        self.turn.setVisible(reading.has_rates)
 
 
 def _titles() -> dict[str, str]:
@@ -157,6 +176,7 @@ def _titles() -> dict[str, str]:
         "orders": _("Number of orders"),
         "discount_rate": _("Discount rate"),
         "currency": _("Currency"),
+        "rate": _("Exchange rate"),
         "brand": _("Brand"),
         "category": _("Category"),
     }

@@ -29,6 +29,7 @@ _MEANINGS: Sequence[Meaning] = ("sale", "refund", "neither")
 class QuestionCard(QFrame):
     answered = Signal(int)
     sorted = Signal(list)
+    wants_rates = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,6 +61,11 @@ class QuestionCard(QFrame):
                 button.setObjectName("answer")
                 button.clicked.connect(partial(self.answered.emit, number))
                 layout.addWidget(button)
+        if isinstance(question, Question) and question.takes_rates:
+            self.rates = QPushButton(_("Convert them, by a file of exchange rates…"))
+            self.rates.setObjectName("answer")
+            self.rates.clicked.connect(self.wants_rates)
+            layout.insertWidget(0, self.rates)
         self.show()
 
     def _add_onward(self, layout: QVBoxLayout) -> QPushButton:

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QWidget
 from indicators.language import _, dotted
 from indicators.model.calendar import ONE_DAY
 from indicators.model.period import CALENDAR_KINDS, PeriodKind
-from widgets.content.wording import Wording, period_name
+from widgets.content.wording import Wording, period_name, switch_name
 from widgets.kit.controls import Refusal
 from widgets.kit.forms import FormDialog, date_field, date_of
 from widgets.kit.live_menu import Entry, Submenu
 from widgets.kit.page import Host
+from widgets.shell.calendar_menu import CalendarMenu
 from widgets.shell.day_dialog import ask_for_day
 from widgets.shell.planning import Planning
 
@@ -58,6 +59,7 @@ class PeriodMenu:
         for baseline in business.baselines_of(snapshot.period):
             choose = partial(self._host.go, replace(query, baseline=baseline.kind))
             yield _("Compare with {baseline}", baseline=wording.baseline(baseline)), baseline == shown, choose
+        yield from self._switches()
         measures = [
             *(snapshot.figures.measured.shown if snapshot.figures else business.measures.declared),
             *filter(None, [business.measures.by_name.get(query.measure or "")]),
@@ -70,11 +72,29 @@ class PeriodMenu:
             }
             for key, title in titles.items():
                 yield self._host.choice(_("Rank by {measure}", measure=title), replace(query, measure=key))
+        yield None
+        if (calendar := self._host.controls.calendar) and not self._host.is_wall:
+            yield Submenu(_("Days off"), CalendarMenu(self._parent, self._host, calendar).entries)
         if self._host.controls.plans and not (self._host.is_wall or snapshot.is_masked):
-            yield None
             yield Submenu(
                 _("Targets, campaigns and events"),
                 Planning(self._parent, self._host, self._host.controls.plans).entries,
+            )
+
+    def _switches(self) -> Iterable[Entry]:
+        snapshot = self._host.latest()
+        query, days = snapshot.query, snapshot.figures.total.days if snapshot.figures else None
+        if snapshot.period.kind != "campaign" and snapshot.business.grain == "day":
+            is_dated = snapshot.period.year_by == "dates"
+            other = replace(query, baseline="last_year", year_by="weekdays" if is_dated else "dates")
+            yield _("Meet last year by dates, not weekdays"), is_dated, partial(self._host.go, other)
+        offered = ["constant_currency", "local_currency"] * bool(days and days.exchange)
+        for name in offered + ["local_time"] * bool(days and days.chain.dimensions.has_zones):
+            is_on = getattr(query, name)
+            yield (
+                switch_name(name),
+                is_on,
+                partial(self._host.go, query.narrowed(name, *["on"] * (not is_on))),
             )
 
     @property

@@ -8,8 +8,9 @@ from PySide6.QtCore import QTime
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QTimeEdit, QWidget
 
 from indicators.language import _, dotted
-from indicators.model.business import ONE_YEAR, Campaign, Event
+from indicators.model.business import Campaign, Event
 from indicators.model.dimensions import TargetKey
+from indicators.model.last_year import ONE_YEAR
 from indicators.model.money import SCALE
 from indicators.snapshot.snapshot import Snapshot
 from widgets.content.wording import Wording

@@ -114,6 +114,7 @@ def numbers_in(rows: OrderRows, name: str) -> pa.Array:
             cells.column_name(name),
             rows.options.decimal,
             favours_point=cells.favours_point,
+            may_mix=rows.may_mix_currencies,
         )
     )
 

@@ -70,6 +70,7 @@ def book_lines(
         are_totals(rows, paid_at, store, channel),
         counts,
         measures,
+        rate=rows["rate"].codes.astype(np.int64) if "rate" in rows else None,
     )
     kept = np.flatnonzero(rows.kept)
     extra = (

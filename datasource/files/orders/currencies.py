@@ -1,4 +1,4 @@
-"""The currency of each row of order files, and the rule that only one currency's rows count."""
+"""The currency of each row of order files. With no rates, only one currency's rows can count."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +21,7 @@ from datasource.files.tables.stated_currencies import (
     in_columns,
     in_headers,
     in_signs,
+    other_than,
     possible_columns,
     texts_in,
     where_stated,
@@ -56,6 +57,13 @@ class GivenCurrency:
     place: str = "business.currency"
     # Otherwise the files' own takes its place, if they name one.
     is_fixed: bool = False
+
+
+class NoRates(Unclear):
+    """A file of exchange rates would settle it too."""
+
+    def __str__(self) -> str:
+        return " ".join([super().__str__(), _("To convert them, give exchange rates with --rates FILE.")])
 
 
 class RowCurrencies:
@@ -106,6 +114,18 @@ class RowCurrencies:
         """Among the rows that count so far."""
         return len(self._among(self._rows.kept)) > 1
 
+    @property
+    def of_rows(self) -> TextColumn:
+        """Blank for a row that names none."""
+        meanings = currencies.merged({*self._keys.texts.to_pylist(), self._given.code})
+        return self._keys.respelt(meanings.__getitem__)
+
+    @property
+    def are_foreign(self) -> bool:
+        """Whether some rows that count are in another currency than the rest, or than the user's."""
+        found = self._among(self._rows.kept)
+        return len(found) > 1 or any(not currencies.may_be_one(each, self._given.code) for each in found)
+
     def parts(self, amounts: Ints) -> dict[str, Mask]:
         """The rows in each currency, if the files hold money in several."""
         has_money = amounts != 0
@@ -127,7 +147,7 @@ class RowCurrencies:
                     currency=wanted[0],
                 )
             )
-        if not wanted and len(present) > 1 and scope.wanted:
+        if not (wanted or rows.may_mix_currencies) and len(present) > 1 and scope.wanted:
             covered = {each.id for each in self._known.stores if scope.covers(each)}
             is_covered = self._stores.rows_where(lambda each: each in covered or each == scope.store)
             seen = self._among(rows.kept & is_covered)
@@ -137,8 +157,20 @@ class RowCurrencies:
             words = f"{_('Currency')} = {key or _('(blank)')}"
             rows.leave_out(self._rows_in(key), Exclusion(f"{header}={key}", words))
         # Amounts with different signs could not even be read as numbers.
-        if any(len(currencies.currencies_among(texts_in(each.keys, rows.kept))) > 1 for each in self._signs):
+        are_mixed = (
+            len(currencies.currencies_among(texts_in(each.keys, rows.kept))) > 1 for each in self._signs
+        )
+        if not rows.may_mix_currencies and any(are_mixed):
             self.sole()
+
+    def check_each_row(self) -> None:
+        """Its refund and its discount must be in the currency of its amount."""
+        cells, own = self._rows.cells, self.of_rows
+        for name in self._money:
+            if other := other_than(own, cells, name, self._rows.kept):
+                raise Problem(
+                    mixed_currencies(cells.column_name(name), sorted({other, *self._among(self._rows.kept)}))
+                )
 
     def sole(self) -> str | None:
         """Of the rows that count. It raises if there are several."""
@@ -211,7 +243,7 @@ class RowCurrencies:
             is_the_users and len(currencies.currencies_among(stated)) < 2
         ):
             choices.append(all_in_one())
-        return Unclear(mixed_currencies(where_stated(used), found), choices)
+        return NoRates(mixed_currencies(where_stated(used), found), choices)
 
     def _check_every_file_says(self, currency: str) -> None:
         cells, kept = self._rows.cells, self._rows.kept

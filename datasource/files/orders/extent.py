@@ -1,6 +1,7 @@
 """How much time a file's rows cover: whole days or weeks, and perhaps only the start of its last day."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -35,9 +36,16 @@ def are_totals(rows: OrderRows, paid_at: Ints, *keys: Ints) -> bool:
     )
 
 
-def is_weekly(lines: Lines) -> bool:
-    days = np.unique(lines.paid_at // DAY_SECONDS).tolist() if lines.are_totals else []
-    return len(days) > 1 and len({each % 7 for each in days}) == 1
+def grain_of(lines: Lines) -> Literal["day", "week", "month"]:
+    """What each row is the total of. A month's is dated on its first day or its last."""
+    days = (
+        np.unique(lines.paid_at // DAY_SECONDS).astype("datetime64[D]") if lines.are_totals else np.zeros(0)
+    )
+    if len(days) < 2:
+        return "day"
+    if any((each == each.astype("datetime64[M]")).all() for each in (days, days + 1)):
+        return "month"
+    return "week" if len({each % 7 for each in days.astype(np.int64).tolist()}) == 1 else "day"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Lines:
     refund_of: Ints | None = None
     # A line with only a date is at the start of that business day.
     has_times: bool = True
+    # Where each has an exchange rate of its own: that rate's place among the column's texts.
+    rate: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.paid_at)

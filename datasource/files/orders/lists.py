@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from datasource.decode.dimension_rows import STORE_SPEC, DimensionRows, Record
+from datasource.decode.dimension_rows import STORE_FIELDS, DimensionRows, Record
 from indicators.model.dimensions import Store
 
 
@@ -17,6 +17,9 @@ class KnownStores:
     listed: frozenset[str]
     spellings: Mapping[str, str]
 
+    def id_of(self, given: object) -> str | None:
+        return self.spellings.get(str(given)) or self.spellings.get(_loosely(str(given)))
+
     @cached_property
     def stores(self) -> list[Store]:
         """With only what a view can be narrowed by."""
@@ -27,7 +30,11 @@ class KnownStores:
                 region=record.get("region"),
                 city=record.get("city"),
                 manager=record.get("manager"),
-                others={name: value for name, value in record.items() if name not in STORE_SPEC.fields},
+                others={
+                    name: value
+                    for name, value in record.items()
+                    if name not in STORE_FIELDS and isinstance(value, str)
+                },
             )
             for own, record in self.records.items()
         ]
@@ -66,15 +73,20 @@ def join_lists(
     """
     stores = tuple(record for own, record in known.records.items() if own not in foreign)
     joined = {**lists, "store": replace(lists.get("store", DimensionRows("the orders", ())), records=stores)}
-    spellings, dormant = known.spellings, known.records.keys() - known.listed - {*recent}
+    dormant = known.records.keys() - known.listed - {*recent}
     strangers, targets = [], []
+    if closures := lists.get("closure"):
+        ids = (
+            known.id_of(each["scope_id"]) if each["scope"] == "store" else None for each in closures.records
+        )
+        named = (
+            {**each, "scope_id": own or each["scope_id"]}
+            for each, own in zip(closures.records, ids, strict=True)
+        )
+        joined["closure"] = replace(closures, records=tuple(named))
     for record in lists["target"].records if "target" in lists else ():
         given_id = str(record["scope_id"])
-        own = (
-            spellings.get(given_id) or spellings.get(_loosely(given_id))
-            if record["scope"] == "store"
-            else record["scope_id"]
-        )
+        own = known.id_of(given_id) if record["scope"] == "store" else record["scope_id"]
         strangers += [given_id] if record["scope"] == "store" and not own else []
         if record["scope"] != "store" or own not in foreign:
             targets.append({**record, "scope_id": own or record["scope_id"]})

@@ -14,11 +14,12 @@ from datasource.files.orders.columns import ORDER_HEADERS
 from datasource.files.orders.lines import NO_SALE, WHOLE_ORDER, Lines
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.cells import Mapped
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.dimension_file import UNIT_COSTS, in_another_currency
 from datasource.files.tables.headers import Vocabulary
 from datasource.files.tables.stated_currencies import other_than
 from datasource.problem import Problem
-from indicators.arrays import Ints, Numbers
+from indicators.arrays import Floats, Ints, Numbers
 from indicators.language import _
 from indicators.model import money
 from indicators.model.contract import COST, DISCOUNT, Field, Kind
@@ -26,12 +27,13 @@ from indicators.model.measures import Measures
 
 _DISCOUNT_GIVEN = "discount_given"
 # They are read where a file has them. None is worth a question, or a refusal.
-SPARE_MEASURES = (COST.name, UNIT_COST, _DISCOUNT_GIVEN)
+SPARE_MEASURES = (COST.name, UNIT_COST, _DISCOUNT_GIVEN, "rate")
 _HEADERS = Vocabulary(
     {
         COST.name: "cost, total cost, line cost, cost amount, cogs, cost of goods, cost of goods sold, "
         "cost of sales, 成本, 成本金额, 销售成本, 总成本",
         UNIT_COST: UNIT_COSTS,
+        "rate": "exchange rate, fx rate, currency rate, 汇率, 折算汇率",
     }
 )
 # Of the sales: how many must have a discount that is their price less their amount.
@@ -61,7 +63,7 @@ def measure_columns(measures: Measures) -> set[str]:
 
 
 def read_measures(
-    rows: OrderRows, measures: Measures, amounts: Amounts, currency: str | None
+    rows: OrderRows, measures: Measures, amounts: Amounts, currency: str | TextColumn | None
 ) -> dict[Field, Ints]:
     """By row. Each is `ABSENT` for a sale that has no such number."""
     found: dict[Field, Ints] = {}
@@ -91,13 +93,13 @@ def with_costs_returned(lines: Lines, measures: Measures) -> Lines:
     return _with_cost(lines, cost)
 
 
-def with_listed_costs(lines: Lines, products: Sequence[Record]) -> Lines:
-    """For the lines that have no cost of their own."""
+def with_listed_costs(lines: Lines, products: Sequence[Record], rates: Floats | None = None) -> Lines:
+    """For the lines that have no cost of their own. `rates` lead from the list's currency to each line's."""
     listed = {each["sku"]: each[UNIT_COST] for each in products if each.get(UNIT_COST) is not None}
     if not listed or lines.sku is None or lines.sku_ids is None or lines.quantity is None:
         return lines
     by_sku = np.array([_as_units(listed.get(each)) for each in lines.sku_ids.to_pylist()], np.int64)
-    quantity = np.abs(lines.quantity) * np.where(lines.amount < 0, -1, 1)
+    quantity = np.abs(lines.quantity) * np.where(lines.amount < 0, -1, 1) * (1 if rates is None else rates)
     cost = np.where((quantity == 0) & (lines.amount <= 0), 0, _times(by_sku[lines.sku], quantity))
     own = lines.measures.get(COST, cost)
     return _with_cost(lines, np.where(own == ABSENT, cost, own))

@@ -22,6 +22,7 @@ from datasource.files.orders.columns import (
 )
 from datasource.files.orders.currencies import GivenCurrency, RowCurrencies, wanted_currencies
 from datasource.files.orders.kind_columns import SortingColumn, sorting_columns, with_columns
+from datasource.files.orders.line_rates import RATE, LineRates, by_currency, currencies_of
 from datasource.files.orders.lines import Lines
 from datasource.files.orders.lists import KnownStores, join_stores
 from datasource.files.orders.measures import (
@@ -41,7 +42,7 @@ from datasource.files.tables.cells import Cells, Mapped
 from datasource.files.tables.column import TextColumn
 from datasource.files.tables.opening import open_tables
 from datasource.files.tables.options import FileOptions, Label, Meaning, Progress, argument, describe_rows
-from datasource.files.tables.stated_currencies import possible_columns
+from datasource.files.tables.stated_currencies import possible_columns, texts_in
 from datasource.files.tables.table import FileTable, plain_name
 from datasource.problem import Problem
 from indicators.language import _
@@ -65,6 +66,8 @@ class Context:
     currency: GivenCurrency = field(default_factory=GivenCurrency)
     # They are to be written beside a live source's own.
     keeps_store_ids: bool = False
+    # Sales in several currencies can then be kept, each in its own.
+    has_rates: bool = False
 
 
 NO_CONTEXT = Context()
@@ -144,6 +147,15 @@ def read_order_files(
         known = known if stores is named else _known_stores(rows, stores, context.store_list)
     list_name = context.store_list.source if context.store_list else ""
     currencies = RowCurrencies(rows, stores, known, list_name, context.currency)
+    given, own_rates = context.currency.code or None, None
+    if (
+        RATE in rows
+        and not context.has_rates
+        and (currencies.are_foreign or RATE in options.columns)
+        and not wanted
+    ):
+        own_rates = found if (found := LineRates(rows, currencies.of_rows, given)).are_usable else None
+    rows.may_mix_currencies = bool(own_rates or context.has_rates) and options.columns.get("currency") != ""
     currencies.leave_out_others(wanted, context.scope)
     orders = labels.order_numbers(rows, stores)
     amounts = read_amounts(rows, orders)
@@ -157,7 +169,12 @@ def read_order_files(
     parts = currencies.parts(amounts.written)
     if not rows.kept.any():
         raise Problem(_nothing_counts(rows, rows.left_out(amounts.written, parts, None), rejects))
-    currency = currencies.sole()
+    if is_mixed := rows.may_mix_currencies and any(texts_in(currencies.of_rows, rows.kept)):
+        currencies.check_each_row()
+        currency = own_rates.reporting if own_rates else given
+        channels = by_currency(channels, currencies.of_rows, currency)
+    else:
+        currency = currencies.sole()
     if "refund" not in {*options.columns, *sources[0].places} and not profile:
         for header in money_columns(tables[0], "refund", sources[0].places.values()):
             text = _(
@@ -174,10 +191,16 @@ def read_order_files(
         stores,
         channels,
         orders,
-        read_measures(rows, measures, amounts, currency or context.currency.code),
+        read_measures(
+            rows, measures, amounts, currencies.of_rows if is_mixed else currency or context.currency.code
+        ),
     )
     lines = with_costs_returned(lines, measures)
-    foreign, mapping = currencies.foreign_stores(currency), sources[0].headers | currencies.mapping
+    lines = replace(own_rates.convert(lines) if own_rates else lines, rate=None)
+    foreign = currencies.foreign_stores(None if is_mixed else currency)
+    mapping = {
+        name: header for name, header in sources[0].headers.items() if name != RATE or own_rates
+    } | currencies.mapping
     is_chosen = any(
         plain_name(name) == plain_name(mapping.get("currency", "")) for name, _value in options.only
     )
@@ -190,12 +213,14 @@ def read_order_files(
         mapping | (_as_fields(columns) if profile else {}),
         rows.remarks,
         currency,
-        bool(currency and (wanted or is_chosen or foreign or parts)),
+        bool(currency and not is_mixed and (wanted or is_chosen or foreign or parts)),
         next((each for each in encodings if each and not each.startswith("utf")), encodings[0]),
         replace(tables[0], read=lambda _places, _amounts: iter(())),
         profile.name if profile else None,
         RowCount(
-            int(rows.kept.sum()), int(lines.amount.sum()), rows.left_out(amounts.written, parts, currency)
+            int(rows.kept.sum()),
+            None if len(currencies_of(lines)) > bool(is_mixed and not own_rates) else int(lines.amount.sum()),
+            rows.left_out(amounts.written, parts, currency),
         ),
         answers,
     )

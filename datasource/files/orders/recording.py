@@ -21,6 +21,7 @@ from indicators.model import contract
 from indicators.model.business import Business
 from indicators.model.calendar import SLOTS
 from indicators.model.contract import CHANNEL_MINUTE, STORE_HOUR, Field, Indicator, RouteName
+from indicators.model.currencies import split_channel
 from indicators.model.dimensions import SoldOn
 from indicators.snapshot.row_count import RowCount
 
@@ -54,9 +55,8 @@ class Recording:
         self._days: dict[date, Lines] = {}
         # By day and whether it is all of it, with how many lines they hold.
         self._indicator_days: dict[tuple[date, bool], tuple[int, IndicatorDays]] = {}
-        self._channels = [
-            lines.channel_ids[each] for each in np.flatnonzero(np.bincount(lines.channel)).tolist()
-        ]
+        used = np.flatnonzero(np.bincount(lines.channel)).tolist()
+        self._channels = [split_channel(lines.channel_ids[each])[0] for each in used]
 
     def take_in(self) -> None:
         clock, now = self._decoding.clock, self._decoding.clock.now()
@@ -81,13 +81,13 @@ class Recording:
             is_fragment=day == self.fragment,
         )
 
-    def sold_on(self) -> SoldOn:
+    def sold_on(self, unfinished: date | None) -> SoldOn:
         lines, places = self._lines, np.flatnonzero(np.diff(self._starts))
         days = [date.fromordinal(self._first_day + each) for each in places.tolist()]
         has_sold = np.zeros((len(days), len(lines.store_ids)), np.bool_)
         for own, rows in zip(has_sold, map(self._rows_on, days), strict=True):
             own[lines.store[rows][lines.amount[rows] > 0]] = True
-        return SoldOn(days, lines.store_ids, has_sold)
+        return SoldOn(days, lines.store_ids, has_sold, unfinished)
 
     def first_sale(self, day: date) -> int | None:
         times = self.lines_on(day).paid_at

@@ -33,6 +33,8 @@ class OrderRows:
         self.day_start = cutoff_hour * 3600
         # What the user should know of how the files were read.
         self.remarks: list[str] = []
+        # There are rates to convert them by.
+        self.may_mix_currencies = False
         self._left_out: dict[Exclusion, list[Ints]] = {}
         is_overlong = np.zeros(cells.count, np.bool_)
         for row, text in cells.overlong.items():

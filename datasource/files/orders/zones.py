@@ -1,5 +1,7 @@
 """Puts times that are instants on the business's clock. Those in one shop's own zone stay as written."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 from babel.localtime import get_localzone
 
+from datasource.files.orders.lines import Lines
 from datasource.files.orders.rows import OrderRows
 from datasource.files.tables.options import AS_WRITTEN, Choice, Unclear
 from datasource.files.tables.times import DAY_SECONDS, NO_OFFSET
@@ -97,4 +100,36 @@ def _question(rows: OrderRows, name: str, example: int) -> Unclear:
         ),
         [*choices, Choice(_("take them as written"), {"time_zone": AS_WRITTEN})],
         _("Add it as in --time-zone {zone}, or --time-zone {written}.", zone=own, written=AS_WRITTEN),
+    )
+
+
+def zone_of_times(
+    lines: Lines, zones: Mapping[str, str], chosen: str | None, declared: str | None
+) -> ZoneInfo | None:
+    """The one clock that a chain's times are on, or None if each store's are on its own.
+
+    `zones` is by store. Stores trade at about the same local hours everywhere, which tells the two apart.
+    """
+    if chosen:
+        return None if chosen == AS_WRITTEN else _zone(chosen)
+    turns = np.exp(2j * np.pi * (lines.paid_at % DAY_SECONDS) / DAY_SECONDS)
+    by_store = np.bincount(lines.store, turns.real, len(lines.store_ids)) + 1j * np.bincount(
+        lines.store, turns.imag, len(lines.store_ids)
+    )
+    last, by_zone = lines.paid_at.max(keepdims=True), defaultdict[str, complex](complex)
+    for store, own in zip(lines.store_ids, by_store.tolist(), strict=True):
+        by_zone[zones.get(store, "")] += own
+    means = {zone: own / abs(own) for zone, own in by_zone.items() if zone and own}
+    moved = (
+        own * np.exp(2j * np.pi * _offsets_in(_zone(zone), last)[0] / DAY_SECONDS)
+        for zone, own in means.items()
+    )
+    if not lines.has_times or abs(sum(moved)) <= abs(sum(means.values())) + 1e-9:
+        return None
+    if declared:
+        return _zone(declared)
+    choices = [Choice(each, {"time_zone": each}) for each in (*sorted(means), "UTC")]
+    raise Unclear(
+        _("The stores are in several time zones, and their times seem to be on one clock. Which?"),
+        [*choices, Choice(_("each store's own"), {"time_zone": AS_WRITTEN})],
     )

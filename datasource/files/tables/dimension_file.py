@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -13,21 +13,26 @@ import numpy as np
 
 from datasource.decode.dimension_rows import (
     CHANNEL_SPEC,
+    CLOSURE_SPEC,
     PRODUCT_SPEC,
+    RATE_SPEC,
     STORE_SPEC,
     TARGET_SPEC,
     UNIT_COST,
     DimensionRows,
     DimensionSpec,
 )
+from datasource.decode.store_calendar import CALENDAR_COLUMNS
 from datasource.files.tables import stated_currencies as stated
 from datasource.files.tables.cells import Cells, Mapped
+from datasource.files.tables.column import TextColumn
 from datasource.files.tables.headers import Vocabulary
 from datasource.files.tables.numbers import mixed_currencies, read_numbers, unit_in
 from datasource.files.tables.opening import open_tables
 from datasource.files.tables.options import FileOptions, Unclear
 from datasource.files.tables.table import FileTable
-from datasource.files.tables.times import DAY_SECONDS, read_times
+from datasource.files.tables.times import DAY_SECONDS, order_shown, read_times
+from datasource.files.tables.wide import lengthened, month_columns, month_named
 from datasource.problem import Problem
 from indicators.arrays import Mask
 from indicators.language import _
@@ -53,7 +58,7 @@ BRANDS = "brand, brand name, 品牌, 品牌名称"
 CATEGORIES = "category, product category, 品类, 类目, 商品类别, 商品分类; product line, 分类, 类别"
 UNIT_COSTS = "unit cost, cost price, cost per item, cost per unit, 单位成本, 成本价, 成本单价, 进价"
 _LEVELS = ("store", "region", "channel")
-_VOCABULARIES = {
+VOCABULARIES = {
     STORE_SPEC: Vocabulary(
         {
             "id": f"id, {STORE_IDS}; code, 编号, 编码; {STORES}; name, {STORE_NAMES}",
@@ -68,6 +73,10 @@ _VOCABULARIES = {
             "closed_on": "closed on, closing date, close date, 闭店日期, 关店日期",
             "manager": "manager, store manager, 店长",
             "phone": "phone, telephone, tel, 电话, 联系电话; mobile, 手机",
+            "refit_from": "refit from, refit start, refit starts, refit start date, 装修开始, 装修开始日期",
+            "refit_to": "refit to, refit end, refit ends, refit end date, 装修结束, 装修结束日期",
+            # Under any other header, these are found among the list's other columns.
+            **{each: each for each in ("currency", *CALENDAR_COLUMNS)},
         }
     ),
     CHANNEL_SPEC: Vocabulary(
@@ -76,6 +85,32 @@ _VOCABULARIES = {
             "name": "name, channel name, 渠道名称",
             "channel_group": "channel group, group",
             "delay_seconds": "delay seconds",
+            "currency": "currency, currency code, 币种",
+        }
+    ),
+    RATE_SPEC: Vocabulary(
+        {
+            "day": "day, date, effective date, valid from, start date, time period, as of, 日期, 生效日期;"
+            "month, period, 月份",
+            "currency": "from currency, from, source currency, pair, currency pair;"
+            "currency code, code, iso code; currency, ccy, 币种, 货币; quote currency, target currency",
+            "other": "to currency, to, target currency, currency denom, base currency, base, "
+            "reporting currency, 本位币",
+            "rate": "rate, exchange rate, fx rate, exchange, obs value, 汇率, 中间价;"
+            "average rate, avg rate; closing rate, value",
+            "units": "units, per, factor, 单位",
+        }
+    ),
+    CLOSURE_SPEC: Vocabulary(
+        {
+            "first_day": "first day, from, start, start date, 开始日期; day, date, 日期",
+            "last_day": "last day, to, end, end date, until, 结束日期",
+            "scope": "scope",
+            "scope_id": "scope id",
+            "reason": "reason, holiday, note, 原因",
+            "store": f"{STORE_IDS}; {STORES}",
+            "region": REGIONS,
+            "country": "country, 国家",
         }
     ),
     PRODUCT_SPEC: Vocabulary(
@@ -90,7 +125,7 @@ _VOCABULARIES = {
     ),
     TARGET_SPEC: Vocabulary(
         {
-            "period": "period, day, date, campaign, 日期, 活动",
+            "period": "period, day, date, campaign, 日期, 活动; month, 月份",
             "scope": "scope, level",
             "scope_id": "scope id",
             "amount": "target, sales target, target amount, goal, budget, 目标, 销售目标, 目标金额, "
@@ -102,7 +137,18 @@ _VOCABULARIES = {
         }
     ),
 }
-_MONEY, _DAYS = ("amount", UNIT_COST), ("period", "opened_on", "closed_on", "launched_on")
+_MONEY = ("amount", UNIT_COST, "rate", "units")
+_DAYS = (
+    "period",
+    "opened_on",
+    "closed_on",
+    "launched_on",
+    "refit_from",
+    "refit_to",
+    "day",
+    "first_day",
+    "last_day",
+)
 _NUMBERS = (*_MONEY, "latitude", "longitude")
 _IDS = ("id", "sku", "scope_id", "store", "phone", "period")
 
@@ -115,13 +161,25 @@ class ShownCurrency:
     # Sales in other currencies are left out, so targets in them are too.
     is_narrowed: bool = False
     remark: Callable[[str], None] = lambda _text: None
+    has_rates: bool = False
 
 
 def read_dimension_file(
     path: Path, spec: DimensionSpec, options: FileOptions, shown: ShownCurrency | None = None
 ) -> DimensionRows:
-    vocabulary = _VOCABULARIES[spec]
-    sources = [_map(each, spec, options) for each in open_tables(path, options, vocabulary.is_known)]
+    tables = open_tables(path, options, VOCABULARIES[spec].is_known)
+    if spec is TARGET_SPEC:
+        tables = [
+            lengthened(each, own, "period", "target") if (own := month_columns(each)) else each
+            for each in tables
+        ]
+    return DimensionRows(f"file {path.name}", tuple(read_tables(tables, spec, options, shown)))
+
+
+def read_tables(
+    tables: Sequence[FileTable], spec: DimensionSpec, options: FileOptions, shown: ShownCurrency | None = None
+) -> list[dict[str, Any]]:
+    path, sources = tables[0].path, [_map(each, spec, options) for each in tables]
     if any(each.places.keys() != sources[0].places.keys() for each in sources):
         raise Problem(_("The sheets of {path} have different columns.", path=path))
     fields = list(sources[0].places)
@@ -133,15 +191,30 @@ def read_dimension_file(
     if cells.overlong:
         raise Problem(_("{row} has more cells than the header.", row=cells.place(min(cells.overlong))))
     rows = ~(cells.is_empty() | cells.is_header() | _is_total(cells, spec))
+    currencies = None
     if spec is TARGET_SPEC and options.columns.get(stated.CURRENCY) != "":
-        rows = _in_one_currency(cells, rows, options, shown or ShownCurrency())
+        rows, currencies = _in_one_currency(cells, rows, options, shown or ShownCurrency())
     if UNIT_COST in fields and shown and (other := stated.other_than(shown.code, cells, UNIT_COST, rows)):
         shown.remark(in_another_currency(cells.column_name(UNIT_COST), other))
         fields.remove(UNIT_COST)
+    order = options.date_order or order_shown([cells.columns[each] for each in fields if each in _DAYS])
+    options = replace(options, date_order=order)
     columns = {name.removeprefix("="): _values(cells, name, rows, options) for name in fields}
+    if currencies:
+        columns[stated.CURRENCY] = [currencies.at(each) for each in np.flatnonzero(rows)]
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if spec is TARGET_SPEC:
-        records = [_scoped(each) for each in records if each["amount"] is not None]
+        kept = (*spec.fields, *[stated.CURRENCY] * bool(currencies))
+        records = [_scoped(each, kept, _LEVELS) for each in records if each["amount"] is not None]
+    elif spec is CLOSURE_SPEC:
+        records = [_scoped(each, spec.fields, ("store", "region", "country")) for each in records]
+    if spec is not CLOSURE_SPEC:
+        _refuse_repeats(records, spec, cells)
+    return records
+
+
+def _refuse_repeats(records: Sequence[dict[str, Any]], spec: DimensionSpec, cells: Cells) -> None:
+    path = cells.sources[0].table.path
     keys = Counter(
         tuple(each.get(name) for name in ("id", "sku", "period", "scope", "scope_id"))
         for each in map(dict, {tuple(each.items()) for each in records})
@@ -155,11 +228,10 @@ def read_dimension_file(
                     "Call that column Store, Region or Channel; it has {columns}.",
                     path=path,
                     key=key,
-                    columns=sources[0].table.listed,
+                    columns=cells.sources[0].table.listed,
                 )
             )
         raise Problem(_("{path} has differing rows for {key}: keep one of them.", path=path, key=key))
-    return DimensionRows(f"file {path.name}", tuple(records))
 
 
 def in_another_currency(column: str, currency: str) -> str:
@@ -171,12 +243,12 @@ def in_another_currency(column: str, currency: str) -> str:
 
 
 def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
-    vocabulary = _VOCABULARIES[spec]
+    vocabulary = VOCABULARIES[spec]
     places = vocabulary.given(table, options.columns)
     for name in vocabulary.fields:
         if name not in options.columns:
             vocabulary.recognise(table, name, places)
-    if missing := [name for name in spec.required if name not in places]:
+    if missing := [name for name in spec.required if name not in (*places, "day")]:
         text = _(
             "{file} has no column called {name}; it has {columns}.",
             file=table.name,
@@ -193,8 +265,10 @@ def _map(table: FileTable, spec: DimensionSpec, options: FileOptions) -> Mapped:
     return Mapped(table, places)
 
 
-def _in_one_currency(cells: Cells, rows: Mask, options: FileOptions, shown: ShownCurrency) -> Mask:
-    """The rows of the targets that can be added up and set against the sales."""
+def _in_one_currency(
+    cells: Cells, rows: Mask, options: FileOptions, shown: ShownCurrency
+) -> tuple[Mask, TextColumn | None]:
+    """The rows of the targets that can be used, with their currencies if those must be converted."""
     signs = stated.in_signs(cells, "amount")
     statements = [
         *stated.in_columns(cells, rows, options, "amount"),
@@ -204,13 +278,15 @@ def _in_one_currency(cells: Cells, rows: Mask, options: FileOptions, shown: Show
     keys, _said_by = stated.first_said(statements, cells.count)
     found = currencies_among(used := stated.texts_in(keys, rows & ~cells.columns["amount"].is_blank))
     if not found or (len(found) == 1 and may_be_one(found[0], shown.code or "")):
-        return rows
+        return rows, None
+    if shown.has_rates:
+        return rows, keys
     if shown.code and shown.is_narrowed:
         meanings = merged([*used, shown.code])
         own = meanings[shown.code]
         others = [each for each in found if meanings[each] != own]
         shown.remark(_("Targets in {currencies} are left out.", currencies=", ".join(others)))
-        return rows & keys.rows_where(lambda each: meanings.get(each) == own)
+        return rows & keys.rows_where(lambda each: meanings.get(each) == own), None
     where = stated.where_stated([each for each in statements if any(stated.texts_in(each.keys, rows))])
     text = (
         mixed_currencies(where, found)
@@ -236,6 +312,7 @@ def _is_total(cells: Cells, spec: DimensionSpec) -> Mask:
         for name, column in cells.columns.items()
         if name in ("id", "sku", "period", "scope", "scope_id", *_LEVELS[: 3 * (spec is TARGET_SPEC)])
     ]
+    keys = keys or list(cells.columns.values())[:1]
     is_total: Mask = np.any(
         [each.where(r"^(?:grand ?|sub-?)?totals?:?$|^[合总小]\s?计[:：]?$") for each in keys], axis=0
     )
@@ -245,6 +322,11 @@ def _is_total(cells: Cells, spec: DimensionSpec) -> Mask:
 def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[Any]:
     column, where = cells.columns[name], cells.column_name(name)
     column = column.as_ids() if name in _IDS else column
+    if name in ("period", "day"):
+        # A rate holds from the first of its month.
+        column = column.respelt(
+            lambda each: f"{own}{'-01' * (name == 'day')}" if (own := month_named(each)) else each
+        )
     texts = [
         None if is_blank else column.at(row)
         for row, is_blank in zip(np.flatnonzero(rows), column.is_blank[rows], strict=True)
@@ -262,6 +344,7 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
             where,
             options.decimal if name in _MONEY else ".",
             favours_point=cells.favours_point,
+            may_mix=name == "amount",
         )
         unit = unit_in(cells, name)
         read = [each and Decimal(each) * unit for each in numbers.take(column.codes[rows]).to_pylist()]
@@ -277,11 +360,11 @@ def _values(cells: Cells, name: str, rows: Mask, options: FileOptions) -> list[A
     return [text if value is None else value for text, value in zip(texts, read, strict=True)]
 
 
-def _scoped(record: dict[str, Any]) -> dict[str, Any]:
+def _scoped(record: dict[str, Any], fields: Sequence[str], levels: Sequence[str]) -> dict[str, Any]:
     """People give a target's store, region or channel a column of its own.
 
     The narrowest that is filled holds.
     """
-    level = next((each for each in _LEVELS if record.get(each)), None)
+    level = next((each for each in levels if record.get(each)), None)
     scope = {"scope": level, "scope_id": record[level]} if level and not record.get("scope") else {}
-    return {name: record.get(name) for name in TARGET_SPEC.fields} | scope
+    return {name: record.get(name) for name in fields} | scope

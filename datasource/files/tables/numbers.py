@@ -38,7 +38,13 @@ _PATTERNS = {
 
 
 def read_numbers(
-    column: TextColumn, rows: Mask, where: str, mark: str | None, *, favours_point: bool
+    column: TextColumn,
+    rows: Mask,
+    where: str,
+    mark: str | None,
+    *,
+    favours_point: bool,
+    may_mix: bool = False,
 ) -> pa.Array:
     """Each of the column's texts in a plain spelling, or null. Only those in `rows` decide how."""
     is_used, texts = column.are_used(rows), column.texts
@@ -49,7 +55,7 @@ def read_numbers(
             texts, pa.array(is_dressed), pa.array([bare for bare, _sign in stripped])
         )
         signs = currencies_among(sign for _bare, sign in compress(stripped, is_used[is_dressed]))
-        if len(signs) > 1:
+        if len(signs) > 1 and not may_mix:
             raise Problem(mixed_currencies(where, signs))
     fits = {each: matches(texts, pattern) for each, pattern in _PATTERNS.items()}
     mark = mark or _decimal_mark(texts, {each: fits[each] & is_used for each in fits}, where, favours_point)

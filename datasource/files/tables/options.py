@@ -39,6 +39,8 @@ class FileOptions:
     subtotals: Literal["skip", "keep"] | None = None
     leading_zeros: Literal["keep", "ignore"] | None = None
     time_zone: str | None = None
+    # Whether a rate is what one unit is worth in the reporting currency, or how many units one of that buys.
+    rate_direction: Literal["direct", "inverse"] | None = None
     only: tuple[Label, ...] = ()
     skip: tuple[Label, ...] = ()
     refund: tuple[Label, ...] = ()

@@ -109,10 +109,20 @@ def in_headers(cells: Cells, name: str, kept: Mask) -> Statement:
     return Statement(cells.header(name), where, by_row)
 
 
-def other_than(currency: str | None, cells: Cells, name: str, rows: Mask) -> str | None:
-    """A currency that the column's own signs or header give, if it cannot be that one."""
+def other_than(currency: str | TextColumn | None, cells: Cells, name: str, rows: Mask) -> str | None:
+    """A currency that the column's own signs or header give, if it cannot be that one or each row's."""
     keys, _said_by = first_said([in_signs(cells, name), in_headers(cells, name, rows)], cells.count)
-    found = currencies.currencies_among(texts_in(keys, rows & ~cells.columns[name].is_blank))
+    rows = rows & ~cells.columns[name].is_blank
+    if isinstance(currency, TextColumn):
+        pairs = (
+            (each, texts_in(currency, rows & keys.rows_where(each.__eq__)))
+            for each in texts_in(keys, rows)
+            if each
+        )
+        return next(
+            (each for each, own in pairs if not all(currencies.may_be_one(each, key) for key in own)), None
+        )
+    found = currencies.currencies_among(texts_in(keys, rows))
     return next((each for each in found if not currencies.may_be_one(each, currency or found[0])), None)
 
 

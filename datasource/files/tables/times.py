@@ -113,6 +113,14 @@ def _read_any(
     return day, clock, offset
 
 
+def order_shown(columns: Sequence[TextColumn]) -> DateOrder | None:
+    """The columns of one file have one order, which any of them may show."""
+    texts = (each for column in columns for each in column.texts.to_pylist())
+    parts = (found.groups() for each in texts if (found := _NUMERIC_DATE.match(each)))
+    shown = {int(a) > 12 for a, b, _c in parts if len(a) < 4 and (int(a) > 12) != (int(b) > 12)}
+    return None if len(shown) != 1 else "dmy" if shown.pop() else "mdy"
+
+
 def has_date(text: str) -> bool:
     return bool(
         re.search(

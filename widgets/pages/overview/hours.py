@@ -41,7 +41,12 @@ class HoursPanel(DaysPanel):
         plot = _filled(
             plot, hours, {each.slot: each.amount for each in hours.elapsed}, hours.baseline_amounts
         )
-        return ChartContent(_("Sales by hour"), plot, wording.compared_with(), warning=wording.gap(hours.gap))
+        return ChartContent(
+            dotted(_("Sales by hour"), wording.clock()),
+            plot,
+            wording.compared_with(),
+            warning=wording.gap(hours.gap),
+        )
 
 
 def _filled(plot: Plot, hours: Hours, ours: Mapping[int, float], theirs: Sequence[float]) -> Plot:
@@ -67,13 +72,11 @@ def _of_measure(
     theirs = (measured.by_slot(measure, of_baseline=True).floats * SCALE).tolist() if hours.baseline else []
 
     def tip(slot: int) -> Iterator[str]:
-        yield dotted(
-            hour_span(formats.business.calendar.hour_of(slot)), formats.measure(measure.kind, ours.at(slot))
-        )
+        yield dotted(hour_span(wording.hour_of(slot)), formats.measure(measure.kind, ours.at(slot)))
 
     plot = _filled(plot, hours, dict(enumerate((ours.floats * SCALE).tolist())), theirs)
     in_all = None if total is None else _("{total} in all", total=formats.measure(measure.kind, total))
-    title = dotted(_("{measure} by hour", measure=measure.title), in_all)
+    title = dotted(_("{measure} by hour", measure=measure.title), in_all, wording.clock())
     return ChartContent(title, replace(plot, kind=measure.kind, tip=tip), wording.compared_with())
 
 
@@ -83,15 +86,13 @@ def time_labels(hours: Hours, wording: Wording) -> tuple[tuple[float, str], ...]
             ((number + 0.5) * SLOTS, wording.formats.day_of_month(day))
             for number, day in enumerate(hours.days)
         )
-    return tuple(
-        (slot, f"{wording.snapshot.business.calendar.hour_of(slot):02}") for slot in range(0, SLOTS, 4)
-    )
+    return tuple((slot, f"{wording.hour_of(slot):02}") for slot in range(0, SLOTS, 4))
 
 
 def hour_tip(hours: Hours, wording: Wording, slot: int, *, is_running: bool) -> Iterator[str]:
     """One hour's sales or, if `is_running`, the total to its end."""
     formats, first = wording.formats, 0 if is_running else slot
-    hour = formats.business.calendar.hour_of(slot % SLOTS)
+    hour = wording.hour_of(slot % SLOTS)
     when = f"→ {(hour + 1) % SLOTS:02}:00" if is_running else hour_span(hour)
     yield f"{formats.day(hours.days[slot // SLOTS])} {when}"
     if hours.elapsed and slot <= hours.elapsed[-1].slot:

@@ -169,7 +169,7 @@ def _plot(detail: StoreDetail, settled: int, wording: Wording) -> Plot | None:
 
     return Plot(
         shown,
-        tuple((slot, f"{wording.snapshot.business.calendar.hour_of(slot):02}") for slot in shown),
+        tuple((slot, f"{wording.hour_of(slot):02}") for slot in shown),
         tuple(each for each in bars if each[0] < settled),
         tuple(each for each in bars if each[0] >= settled),
         0.6,
