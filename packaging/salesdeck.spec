@@ -12,6 +12,7 @@ made = root / "build"
 sys.path.insert(0, str(root))
 unused_qt = ("Network", "Qml", "Quick", "Pdf", "VirtualKeyboard", "Sql", "Designer", "Help", "EglFS", "EglFs")
 imported_by_name = ("apprise", "aiokafka", "shellingham", "wakepy", "psycopg", "psycopg_binary", "oracledb")
+imported_by_name += ("holidays",)
 # Compiled code imports these.
 imported_by_name += ("cryptography", "fastavro")
 # Most of Babel's data is each language's names for things that no screen spells out.
@@ -35,6 +36,8 @@ analysis = Analysis(
         *collect_data_files("themes"),
         *collect_data_files("pipeline"),
         *collect_data_files("datasource"),
+        # Holidays are paired by their English names, which come from these translations.
+        *collect_data_files("holidays", includes=["locale/en_US/**/*.mo"]),
         # Apprise finds its services by listing its folder.
         *collect_data_files("apprise", include_py_files=True),
         # The support bundle lists each library's version.

@@ -149,6 +149,7 @@ def read_files(
         rates = FileRates(others["rate"], own, orders.lines, business.currency, business.calendar)
         business, dimensions["rate"] = replace(business, currency=rates.reporting or None), rates.rows
         of_lists.append(rates.remark)
+        orders = replace(orders, are_rates_inverse="is_inverse" in rates.rows.records[0])
     shown = ShownCurrency(
         orders.currency or business.currency, orders.is_narrowed, of_lists.append, bool(rates)
     )

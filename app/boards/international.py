@@ -23,4 +23,7 @@ def international_session(seed: int, query: Query) -> Session:
         write_chain(Path(folder), seed)
         request = FileRequest([Path(folder)], query=query, declared=business)
         session = read_files(request, AnswerBook(business.measures))[0]
+    recorded = session.board.feed.recorded
+    assert recorded is not None
+    recorded.remarks = ()
     return replace(session, label=_("Simulated"), records=None, inputs=())

@@ -106,11 +106,13 @@ def run_accept(settings: Settings, reason: str, confirm: Callable[[], bool]) -> 
     board = live_board(settings, Query())
     board.gatherer.reads_history = False
     wording, acceptance = asyncio.run(_look_at_sales(board, reason))
+    is_mixed = wording.snapshot.status.has_several_currencies
+    amount = "all currencies" if is_mixed else wording.formats.money(acceptance.sales, cents=True)
     lines = [
         f"This computer sees: {wording.why_marked()}"
         if wording.why_marked()
         else "This computer sees no doubt, though other screens may.",
-        f"To accept: paid sales of {wording.formats.money(acceptance.sales, cents=True)} at the source.",
+        f"To accept: paid sales of {amount} at the source.",
         "Screens that doubt a fall to this total, or records lost until now, will show it as live.",
         "A doubt stays while a fresh witness has other figures.",
     ]

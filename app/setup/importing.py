@@ -60,6 +60,7 @@ class Importer:
         self._offered, self._chosen = list[Choice](), list[Choice]()
         self._labels: dict[Label, Meaning] = {}
         self._answers: Answers = {}
+        self._are_rates_inverse: bool | None = None
         self._mapping: Mapping[str, str] = {}
 
     async def read(self) -> FileReading:
@@ -85,13 +86,14 @@ class Importer:
         else:
             table, self._mapping, self._answers = orders.first, orders.mapping, orders.answers
             self.session, encoding = session, orders.encoding
+            self._are_rates_inverse = orders.are_rates_inverse
         return FileReading(
             outcome,
             SampleRows(table.headers, table.sample[:_ROWS_SHOWN]) if table else SampleRows(),
             self._mapping,
             encoding,
             self._book.has_answers or bool(self._chosen or self._labels),
-            isinstance(outcome, Preview) and ("rate" in self._mapping or "rate" in request.sorted_out()[1]),
+            isinstance(outcome, Preview) and self._are_rates_inverse is not None,
         )
 
     def _asked(self, problem: Problem) -> Question | Sorting | Refusal:
@@ -129,8 +131,8 @@ class Importer:
         self._request = replace(self._request, dimensions={**self._request.dimensions, "rate": path})
 
     def turn_rates(self) -> None:
-        is_inverse = self._request.options.rate_direction == "inverse"
-        self._use(replace(self._request.options, rate_direction="direct" if is_inverse else "inverse"))
+        options = self._request.options
+        self._use(replace(options, rate_direction="direct" if self._are_rates_inverse else "inverse"))
 
     def read_as(self, encoding: str) -> None:
         """Any column that was named was named in the wrong one."""

@@ -22,16 +22,17 @@ pytestmark = [pytest.mark.chain, pytest.mark.timeout(1200)]
 MANUAL = (Path(__file__).parents[2] / "docs" / "pipeline.md").read_text(encoding="utf-8")
 TRADE = (
     "order_no VARCHAR(20), shop_code VARCHAR(9), source VARCHAR(9), vip_no VARCHAR(9), status INT, "
-    "pay_time TIMESTAMP NULL, modified TIMESTAMP NULL, phone VARCHAR(20)"
+    "pay_time TIMESTAMP NULL, modified TIMESTAMP NULL, phone VARCHAR(20), ccy VARCHAR(5), fx DECIMAL(12, 8)"
 )
 ITEM = "trade_item (item_id BIGINT PRIMARY KEY, trade_id BIGINT, sku VARCHAR(9), qty INT, net_cents BIGINT)"
 REFUND = "trade_refund (id INT PRIMARY KEY, trade_id BIGINT, amount DECIMAL(9, 2), state VARCHAR(9)"
-PLAIN = """
-    SELECT h.pay_time, h.shop_code, h.source, SUM(l.net_cents) / 100.0, 0, 1
+CHANNEL = "CASE WHEN h.ccy = 'usd ' AND h.fx IS NULL THEN CONCAT(h.source, '@USD') ELSE h.source END"
+PLAIN = f"""
+    SELECT h.pay_time, h.shop_code, {CHANNEL}, SUM(ROUND(l.net_cents / 100.0 * COALESCE(h.fx, 1), 4)), 0, 1
     FROM trade h JOIN trade_item l ON l.trade_id = h.id
-    WHERE h.status IN (20, 30, 40) GROUP BY h.id, h.pay_time, h.shop_code, h.source
+    WHERE h.status IN (20, 30, 40) GROUP BY h.id, h.pay_time, h.shop_code, h.source, h.ccy, h.fx
     UNION ALL
-    SELECT r.refund_time, h.shop_code, h.source, 0, r.amount, 0
+    SELECT r.refund_time, h.shop_code, {CHANNEL}, 0, ROUND(r.amount * COALESCE(h.fx, 1), 4), 0
     FROM trade_refund r JOIN trade h ON h.id = r.trade_id
     WHERE r.state = 'DONE'"""
 
@@ -78,8 +79,9 @@ def test_stream_tables_standby_and_plain_sql_agree(server, tmp_path, certificate
         next(each for each in re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL) if "orders.header" in each)
     )["orders"]
     own = {name: declared[name] for name in ("channels", "header", "lines", "refunds")} | {"time_zone": "UTC"}
+    own["header"]["columns"] |= {"currency": "ccy", "rate": "fx"}
     sections = {
-        "business": {"time_zone": zone.key},
+        "business": {"time_zone": zone.key, "currency": "CNY"},
         "failover": {"stale_after": 10, "start_after": 1},
         "standby": {"scan_every": 0.3},
         "pipeline": {"partitions": 2, "parallelism": 1},
@@ -118,7 +120,7 @@ def test_stream_tables_standby_and_plain_sql_agree(server, tmp_path, certificate
             sql(f"INSERT INTO trade_item VALUES {lines}")
             sql(
                 f"INSERT INTO trade VALUES ({number}, 'T{number}', 'S{number % 3}', '{source}', NULL, "
-                f"{status}, {paid}, '{now}', '555-0100')"
+                f"{status}, {paid}, '{now}', '555-0100', NULL, NULL)"
             )
 
         def expected():
@@ -145,7 +147,8 @@ def test_stream_tables_standby_and_plain_sql_agree(server, tmp_path, certificate
 
         def agree(board, route, name):
             sums = expected()
-            board.until(route, sum(sales - refunds for sales, refunds, _ in sums.values()), timeout=120)
+            net = ((own[0] - own[1]) * (7 if "@" in key[2] else 1) for key, own in sums.items())
+            board.until(route, sum(net), timeout=120)
             eventually(lambda: table(name) == sums)
 
         list(write_pipeline(stack.settings, stack.files, overwrite=True))
@@ -166,6 +169,10 @@ def test_stream_tables_standby_and_plain_sql_agree(server, tmp_path, certificate
         order(13, 20, 150 * 24 * hour, 400)
         order(14, 20, 150 * 24 * hour, 300)
         order(15, 10, 200 * 24 * hour, 200)
+        with stack.engine("sales").begin() as connection:
+            connection.exec_driver_sql(
+                "INSERT INTO rate (day, currency, rate) VALUES ('2020-01-01', 'USD', 7)"
+            )
         stack.start_jobs()
         stack.standby.start()
         with Follower(stack.config) as board:
@@ -192,6 +199,15 @@ def test_stream_tables_standby_and_plain_sql_agree(server, tmp_path, certificate
             assert sum(sales - refunds for sales, refunds, _ in expected().values()) == Decimal("58.83")
             agree(board, "stream", "store_hour")
             assert board.lines[-1]["total"]["new_member_sales"] is None
+            for number in (21, 22):
+                order(number, 20, hour, 1001, 333)
+            sql(
+                "UPDATE trade SET ccy = 'usd ' WHERE id IN (21, 22)",
+                "UPDATE trade SET fx = 7.12345678 WHERE id = 22",
+                f"INSERT INTO trade_refund VALUES (21, 21, 1, 'DONE', '{now - hour}', '{now}'), "
+                f"(22, 22, 1, 'DONE', '{now - hour}', '{now}')",
+            )
+            agree(board, "stream", "store_hour")
             said = salesdeck("doctor", "--config", stack.job_config, env=stack.connect._environment).stdout
             assert re.search(r"ok +pos +publication" if is_postgresql else r"zone +.* at UTC-05:00", said), (
                 said

@@ -80,7 +80,7 @@ def _can_witness(one, other):
 
 class Versions:
     def __init__(self, world):
-        self._world, self._newest = world, {}
+        self._world, self._newest, self._listed_at = world, {}, inf
         # By day, or by a table of details and day.
         self.of = defaultdict(list)
         # A correction in the first second takes as long to reach a copy, and be noticed, as any later one.
@@ -99,6 +99,8 @@ class Versions:
         world = self._world
         copies = world.copies | ({"standby": world.standby} if world.standby else {})
         readable = [route for route in copies if self._is_readable(route)]
+        if "tables" in readable:
+            self._listed_at = min(self._listed_at, world.now())
         for day in self._days():
             self._note_day(day, copies, readable)
             for name in DETAILS if world.products else ():
@@ -152,7 +154,9 @@ class Versions:
             version.has_impossible_members = day != day_of(now) and any(
                 each.members > max(each.paid, 0) for each in rows.values()
             )
-            stopped = self._world.stopped_at.items()
+            # With no heartbeat, nothing says that a channel is late until its list has been read once.
+            is_unknown = self._world.is_web_a_day_late and now < self._listed_at
+            stopped = () if is_unknown else self._world.stopped_at.items()
             version.lacks = {each: at for each, at in stopped if copies[route].waiting[each]}
             if day == day_of(now):
                 # Today's copies are judged by the invariant on today's total.

@@ -17,6 +17,7 @@ class SourceWording(DoubtWording):
     def __init__(self, snapshot: Snapshot, sources: Sources) -> None:
         super().__init__(snapshot)
         self._sources, self._now = sources, snapshot.status.now
+        self.has_mixed_sums = snapshot.status.has_several_currencies
 
     def ago(self, instant: int | None) -> str:
         return DASH if instant is None else self.formats.age(max(self._now - instant, 0) / 1000)
@@ -114,12 +115,9 @@ class SourceWording(DoubtWording):
                 else text
             )
         if comparison.shortfall:
-            return _(
-                "The primary lacks {shortfall} in open hours",
-                shortfall=self.formats.short_money(comparison.shortfall),
-            )
+            return _("The primary lacks {shortfall} in open hours", shortfall=self._gap(comparison.shortfall))
         if comparison.excess > 0:
-            return _("The standby lacks {amount}", amount=self.formats.short_money(comparison.excess))
+            return _("The standby lacks {amount}", amount=self._gap(comparison.excess))
         if comparison.is_waiting:
             return _("Comparing the open hours…")
         return (
@@ -127,6 +125,9 @@ class SourceWording(DoubtWording):
             if self._sources.is_primary_alive
             else _("The links agreed until the primary went stale")
         )
+
+    def _gap(self, amount: int) -> str:
+        return _("some sales") if self.has_mixed_sums else self.formats.short_money(amount)
 
     def why_no_comparison(self) -> str:
         standby = self._sources.route(RouteName.STANDBY)
@@ -162,7 +163,7 @@ class SourceWording(DoubtWording):
             step = comparison.total.so_far * (1 if target.link is Link.STANDBY else -1)
             moves = (
                 _(" The total will move by about {step}.", step=self.formats.short_money(step, signed=True))
-                if step and route and route.link is not target.link
+                if step and route and route.link is not target.link and not self.has_mixed_sums
                 else ""
             )
             lines.append(_("{sentence}.", sentence=self.verdict(comparison)) + moves)

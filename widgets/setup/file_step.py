@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
-    QFileDialog,
     QGridLayout,
     QHBoxLayout,
     QProgressBar,
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from indicators.language import _
 from widgets.kit.controls import Refusal
-from widgets.kit.forms import chooser, plain_label
+from widgets.kit.forms import ask_for_file, chooser, plain_label
 from widgets.setup.controls import FileImport, FileReading, Preview
 from widgets.setup.question_card import QuestionCard
 from widgets.setup.step import SampleTable, SetupStep, card, offer_columns
@@ -89,10 +88,10 @@ class FileStep(SetupStep):
         grid.addLayout(ending, grid.rowCount(), 0, 1, _FIELDS_A_ROW)
 
     def _choose_rates(self) -> None:
-        dialog = QFileDialog(self, _("Exchange rates"))
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self._change(partial(self._files.use_rates, Path(name))))
-        dialog.open()
+        def take(name: str) -> None:
+            self._change(partial(self._files.use_rates, Path(name)))
+
+        ask_for_file(self, _("Exchange rates"), {_("All files"): "*"}, take, None)
 
     def _remap(self, name: str, _index: int) -> None:
         self._change(partial(self._files.map_columns, {name: self.columns[name].currentData()}))

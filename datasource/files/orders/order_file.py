@@ -93,6 +93,8 @@ class OrderFiles:
     rows: RowCount
     # What the options said of values that would otherwise have been asked about.
     answers: Answers
+    # Which way round the exchange rates were read. None with none.
+    are_rates_inverse: bool | None
 
 
 def read_order_files(
@@ -223,6 +225,7 @@ def read_order_files(
             rows.left_out(amounts.written, parts, currency),
         ),
         answers,
+        options.rate_direction == "inverse" if own_rates else None,
     )
 
 

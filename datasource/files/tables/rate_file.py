@@ -38,8 +38,8 @@ def read_rate_file(
     return DimensionRows(f"file {path.name}", tuple(records))
 
 
-def turned(record: Record) -> Record:
-    return {**record, "rate": record.get("units") or Decimal(1), "units": record["rate"]}
+def _turned(record: Record) -> Record:
+    return {**record, "rate": record.get("units") or Decimal(1), "units": record["rate"], "is_inverse": True}
 
 
 def which_way(where: str, currency: str, other: str | None, rate: object) -> Unclear:
@@ -92,7 +92,7 @@ def _read(
     records = [each for each in records if each["currency"] != each["other"]]
     for each in records[:1] if direction is None and not all(len(own) > 3 for own in names or [""]) else ():
         raise which_way(table.name, each["currency"], each["other"], each["rate"])
-    return list(map(turned, records)) if direction == "inverse" else records
+    return list(map(_turned, records)) if direction == "inverse" else records
 
 
 def _currencies_in(text: str) -> tuple[str, ...]:

@@ -31,6 +31,11 @@ def _of_sources(make: Callable[[Sources, SourceWording], Table | None]) -> Calla
     return table
 
 
+def _amounts(wording: SourceWording, *columns: Column) -> Sequence[Column]:
+    """Copies are compared as they were sent, and a sum of several currencies is not shown."""
+    return () if wording.has_mixed_sums else columns
+
+
 @_of_sources
 def routes(sources: Sources, wording: SourceWording) -> Table:
     titles = {"name": _("Name"), "state": _("State"), "time": _("Time"), "reason": _("Reason")}
@@ -60,8 +65,9 @@ def checks(sources: Sources, wording: SourceWording) -> Table:
     columns = [
         Column("subject", _("Name"), need=7, label=""),
         Column("name", _("Compared with")),
-        Column("ours", _("Its own"), "full", 4),
-        Column("theirs", _("The witness"), "full", 6),
+        *_amounts(
+            wording, Column("ours", _("Its own"), "full", 4), Column("theirs", _("The witness"), "full", 6)
+        ),
         Column("state", _("State")),
     ]
     rows: list[Row] = [
@@ -85,18 +91,27 @@ def checks(sources: Sources, wording: SourceWording) -> Table:
 def links(sources: Sources, wording: SourceWording) -> Table:
     columns = [
         Column("name", _("Name"), label=""),
-        Column("primary", _("Primary"), "full", 5),
-        Column("standby", _("Standby"), "full", 5),
-        _shown("so_far", _("So far"), "signed"),
-        Column("settled", _("Settled"), "signed"),
-        _exported("state", _("State")),
+        *_amounts(
+            wording,
+            Column("primary", _("Primary"), "full", 5),
+            Column("standby", _("Standby"), "full", 5),
+            _shown("so_far", _("So far"), "signed"),
+            Column("settled", _("Settled"), "signed"),
+        ),
+        (Column if wording.has_mixed_sums else _exported)("state", _("State")),
     ]
     title = _("Primary beside standby")
     if (found := sources.comparison) is None:
         return Table.of("links", title, columns, [], if_empty=wording.why_no_comparison())
 
     def row(each: Difference) -> Row:
-        return {**vars(each), "so_far": each.so_far, "tone": "alarm" if each.settled else None}
+        state = outcome_name(Outcome.DIFFERS if each.settled else Outcome.AGREES)
+        return {
+            **vars(each),
+            "so_far": each.so_far,
+            "state": state,
+            "tone": "alarm" if each.settled else None,
+        }
 
     # What is wrong comes first.
     parts = sorted((*found.channels, *found.stores), key=lambda each: not each.settled)
