@@ -178,10 +178,12 @@ class Targets:
 
     def _share_trading(self, given: Floats, shape: _Shape) -> Floats:
         """Of a budget, on each day. The chain's Christmas is small because most stores are shut, not each."""
-        sizes, ones = np.nan_to_num(given), np.ones(len(shape.weights))
+        ones = np.ones(len(shape.weights))
         if not shape.shut or 2 * np.isfinite(given).sum() <= self._chain.is_listed.sum():
             return ones
-        trading = ~unpacked(shape.shut, len(ones), len(sizes)) @ sizes
+        is_trading = ~unpacked(shape.shut, len(ones), len(given))
+        sizes = np.nan_to_num(given) / np.maximum(is_trading.sum(axis=0), 1)
+        trading = is_trading @ sizes
         found: Floats = np.divide(trading, sizes.sum(), out=ones, where=trading > 0)
         return found
 

@@ -38,6 +38,8 @@ class Change:
     missing: tuple[date, ...] = ()
     # Ours and theirs: the days on which most of the stores were meant to trade.
     trading_days: tuple[int, int] = (0, 0)
+    # For one day: the stores that have only ours off, and those that had only theirs.
+    stores_off: tuple[int, int] = (0, 0)
     # Ours and theirs, as they were compared.
     sides: tuple[Sums, Sums] | None = field(default=None, compare=False, repr=False)
 
@@ -82,6 +84,18 @@ def _trading_days(total: Summary, baseline: Baseline) -> tuple[int, int]:
     return ours, theirs
 
 
+def _stores_off(total: Summary, baseline: Baseline) -> tuple[int, int]:
+    roster = total.grouping.roster
+    if not total.period.is_one_day:
+        return 0, 0
+    trading = trading_of(total.days)
+    ours, theirs = (
+        trading.is_off_so_far(each) & trading.is_open(each) & roster.is_covered
+        for each in (total.period.day, baseline.day)
+    )
+    return int((ours & ~theirs).sum()), int((theirs & ~ours).sum())
+
+
 def _change(total: Summary, baseline: Baseline) -> Change:
     pairing, is_whole_day = total.pairing, total.days.cut.is_whole_day
     if pairing is None or total.compared is None:
@@ -98,5 +112,6 @@ def _change(total: Summary, baseline: Baseline) -> Change:
         pairing.stops_at,
         pairing.missing,
         _trading_days(total, baseline),
+        _stores_off(total, baseline),
         total.compared,
     )

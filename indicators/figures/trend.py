@@ -164,6 +164,8 @@ def _day_lines(days: Days, query: Query, measure: Measure | None) -> tuple[DayLi
             _on_day(each, place, measure) for each in (ours, theirs)
         )
         other = paired[place] if place < len(paired) else None
+        was_shut = other and days.empty([other]) and not missing_days(days, [other])
+        before = 0 if was_shut and days.business.grain == "day" else before
         lines.append(DayLine(day, amount, net, other, before, None, False, (value, then)))
     return tuple(lines)
 

@@ -21,6 +21,7 @@ from tests.support.looking import looking
 from tests.support.setups import Wizard
 from tests.support.windows import Screen, actions_of, run_on_qt
 from widgets.content.tables.registry import tables_of
+from widgets.content.wording import Wording
 from widgets.kit.forms import FormDialog
 
 
@@ -138,8 +139,9 @@ def test_the_second_demo_equals_pandas_and_flags_only_its_dead_till(tmp_path):
     november = orders[orders.paid_at.between("2026-11-01 07:00", "2026-12-01 07:00", "left")]
     expected = (november.amount * november.store.map(stores.set_index("id").currency).map(rates)).sum()
     with looking(session := international_session(3, Query())) as look:
-        figures = look(session.board.query).figures
+        figures = (day := look(session.board.query)).figures
         month = look(Query(day=date(2026, 11, 30), period="month"))
     flags = {figures.stores.roster[number].id: each.kind for number, each in figures.stores.flags.items()}
     assert (flags, month.business.currency) == ({"Santa Monica": "silent"}, "GBP")
+    assert Wording(day).against(figures.change).endswith("(7 stores have a day off)")
     assert month.figures.headline.amount / 10_000 == pytest.approx(expected, abs=0.05)

@@ -32,6 +32,11 @@ def chain(tmp_path_factory):
     return chain
 
 
+def net_of(rows, keys):
+    """To the cent. The rule of rounding after a conversion is the property test's."""
+    return pytest.approx(value_of(rows, keys, "net"), abs=0.005)
+
+
 def button(strip, text):
     return next(each for each in strip.buttons.values() if each.text().startswith(text))
 
@@ -78,10 +83,10 @@ def test_the_mouse_alone_asks_unfolds_sorts_copies_and_opens_a_figure(qapp, chai
                 csv.DictReader(io.StringIO(QGuiApplication.clipboard().text()), dialect="excel-tab")
             )
             row = next(each for each in pasted if (each["Category"], each["Region"]) == ("C1", "R2"))
-            expected = value_of(ours, {"category": "C1", "region": "R2"}, "net")
+            expected = net_of(ours, {"category": "C1", "region": "R2"})
             assert float(row["Net sales"]) == expected
             click_words(page.grid, "R2")
-            await screen.until(lambda: window.open_name == "trends" and screen.total == expected)
+            await screen.until(lambda: window.open_name == "trends" and float(screen.total or 0) == expected)
             window.close()
 
     run_on_qt(qapp, run(file_session(FileRequest([chain.folder], query=WEEK))))
@@ -106,12 +111,12 @@ def test_a_report_and_a_workbook_have_the_same_numbers(chain, tmp_path):
     for row in rows:
         net, margin = row["values"].values()
         assert [float(net["value"]), float(net["baseline"])] == [
-            value_of(each, row["keys"], "net") for each in (ours, theirs)
+            net_of(each, row["keys"]) for each in (ours, theirs)
         ]
         assert float(margin["value"]) == pytest.approx(value_of(ours, row["keys"], "margin"), abs=1e-6)
     assert salesdeck("report", *asked, "--output", tmp_path / "a.xlsx").returncode == 0
     cells = [each for sheet in openpyxl.load_workbook(tmp_path / "a.xlsx") for each in sheet.values]
-    assert value_of(ours, {"brand": "B1"}, "net") in next(each for each in cells if each[0] == "B1")
+    assert net_of(ours, {"brand": "B1"}) in next(each for each in cells if each[0] == "B1")
 
 
 @pytest.mark.parametrize(
@@ -135,6 +140,8 @@ def test_a_visitor_sees_no_manager_and_no_number_from_the_store_list(chain, tmp_
         chain.folder / "orders.csv",
         "--stores",
         listed,
+        "--rates",
+        chain.folder / "rates.csv",
         "--by",
         "manager",
         "--by",
@@ -154,7 +161,7 @@ def test_a_view_travels_as_a_file(chain, tmp_path):
     path.write_bytes(b"\xef\xbb\xbf" + view_to_bytes(view).replace(b"\n", b"\r\n"))
     assert read_view(path) == view
     total = report(chain.folder, "--view", path)["explore"]["total"]["net"]["value"]
-    assert float(total) == value_of(next(chain.sides(view, alike=False)), {}, "net")
+    assert float(total) == net_of(next(chain.sides(view, alike=False)), {})
     path.write_bytes(view_to_bytes(view)[:90])
     with pytest.raises(Problem, match="is not a view"):
         read_view(path)

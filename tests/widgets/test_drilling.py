@@ -7,7 +7,7 @@ from indicators.model.contract import STORE_HOUR
 from indicators.model.dimensions import Dimensions, Store
 from tests.support.books import DAY, Books
 from tests.support.desks import open_desk
-from tests.support.windows import choose
+from tests.support.windows import actions_of, choose
 
 CITIES = ("Hull", "York", "Bath", "Ely")
 
@@ -73,7 +73,7 @@ def test_the_mouse_alone_leads_from_the_month_to_a_store_and_back(qtbot, tmp_pat
     own.follow_up.note.setText("<b>Roadworks</b>")
     own.follow_up.handle.click()
     assert [each["name"] for each in own.calls.table.rows] == ["✓ · <b>Roadworks</b>", "Called"]
-    choose(window.stage.menus.filter, "Store 0")
+    [each for each in actions_of(window.stage.menus.filter) if each.text() == "Store 0"][-1].trigger()
     assert [(each["name"], each["amount"]) for each in own.beside.table.rows] == [
         ("Hull · Store 4", 66 * 10**6),
         ("Store 0", 66 * 10**6),

@@ -272,7 +272,11 @@ class Wording:
         """Where the two sides have not as many."""
         ours, theirs = change.trading_days
         if ours == theirs:
-            return ""
+            now, then = change.stores_off
+            return ", ".join(
+                [ngettext("{count} store has a day off", "{count} stores have a day off", now)] * bool(now)
+                + [ngettext("{count} store had a day off", "{count} stores had a day off", then)] * bool(then)
+            )
         if self.snapshot.period.is_one_day:
             return _("a day off") if ours else _("a trading day")
         return _("{ours} trading days against {theirs}", ours=ours, theirs=theirs)

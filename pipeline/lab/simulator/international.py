@@ -15,7 +15,7 @@ _REFIT = ("Leeds", date(2026, 12, 1), date(2026, 12, 14))
 _DEAD_TILL, _DEAD_FROM_HOUR = "Santa Monica", 12
 _OPENS, _BY_HOUR = 10, np.array([5, 9, 12, 13, 12, 12, 12, 11, 9, 5]) / 100
 _BY_WEEKDAY = np.array([0.8, 0.8, 0.85, 0.9, 1.1, 1.5, 1.05])
-_ORDERS_A_DAY = 55
+_ORDERS_A_DAY, _BUDGETED = 55, 0.96
 
 
 class _Market(NamedTuple):
@@ -86,34 +86,35 @@ def write_chain(folder: Path, seed: int) -> None:
     pd.DataFrame(rates, months.rename("day")).melt(None, None, "currency", "rate", ignore_index=False).to_csv(
         folder / "rates.csv"
     )
-    usual = pd.Series(_usual_orders(days), days).resample("MS").sum()["2026"] * products.price.mean()
-    budget = pd.DataFrame(
-        np.outer(sizes, usual * 0.93).round(-2), stores.id.rename("store"), usual.index.strftime("%b-%y")
-    )
-    (budget * np.where(usual.index.month == LAST_DAY.month, 31 / LAST_DAY.day, 1)).round(-2).to_csv(
-        folder / "budget.csv"
+    planned = pd.date_range(_FIRST_DAY, LAST_DAY.replace(day=31))
+    usual = {
+        store.id: _usual_orders(planned, store) * size * products.price.mean() * _BUDGETED
+        for (_row, store), size in zip(stores.iterrows(), sizes, strict=True)
+    }
+    budget = pd.DataFrame(usual, planned).resample("MS").sum().loc["2026"].round(-2)
+    budget.set_axis(pd.DatetimeIndex(budget.index).strftime("%b-%y")).T.to_csv(
+        folder / "budget.csv", index_label="store"
     )
     stores.to_csv(folder / "stores.csv", index=False)
     products.drop(columns="price").to_csv(folder / "products.csv", index=False)
 
 
-def _usual_orders(days: pd.DatetimeIndex) -> np.ndarray:
-    season = 1 + 0.2 * (days.month == 11) + 0.5 * (days.month == 12)
-    return np.asarray(
-        _ORDERS_A_DAY * _BY_WEEKDAY[days.day_of_week] * season * 1.05 ** (np.arange(len(days)) / 365)
-    )
-
-
-def _orders(
-    luck: np.random.Generator, days: pd.DatetimeIndex, store: pd.Series, size: float, products: pd.DataFrame
-) -> pd.DataFrame:
+def _usual_orders(days: pd.DatetimeIndex, store: pd.Series) -> np.ndarray:
     dates = days.strftime("%m-%d")
     is_off = (dates == "12-25") | (
         (store.id == _REFIT[0]) & (days.date >= _REFIT[1]) & (days.date <= _REFIT[2])
     )
     if store.country == "DE":
         is_off |= (days.day_of_week == 6) | dates.isin(["01-01", "05-01", "10-03", "12-26"])
-    day = days.repeat(luck.poisson(_usual_orders(days) * size * ~is_off))
+    season = 1 + 0.2 * (days.month == 11) + 0.5 * (days.month == 12)
+    growth = 1.05 ** (np.arange(len(days)) / 365)
+    return np.asarray(_ORDERS_A_DAY * _BY_WEEKDAY[days.day_of_week] * season * growth * ~is_off)
+
+
+def _orders(
+    luck: np.random.Generator, days: pd.DatetimeIndex, store: pd.Series, size: float, products: pd.DataFrame
+) -> pd.DataFrame:
+    day = days.repeat(luck.poisson(_usual_orders(days, store) * size))
     hours = _OPENS + luck.choice(len(_BY_HOUR), len(day), p=_BY_HOUR) + luck.random(len(day))
     local = (day + pd.to_timedelta(hours, "h")).floor("s")
     local = local[(store.id != _DEAD_TILL) | (day.date < LAST_DAY) | (hours < _DEAD_FROM_HOUR)]
