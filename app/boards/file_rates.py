@@ -38,16 +38,18 @@ class FileRates:
             Quote(each["day"], each["currency"], each["rate"], each.get("units") or Decimal(1), each["other"])
             for each in self.rows.records
         )
-        self._rates, self._last = Rates(tuple(quotes)), lines.days(calendar)[-1]
+        self._rates, last = Rates(tuple(quotes)), lines.days(calendar)[-1]
+        dated = (each.day for each in self._rates.quotes if date.min < each.day <= last)
+        last = max(dated, default=last)
         self.reporting = given or self._rates.base_among(used) or next(iter(used), "")
-        latest = {each: float(own) for each in used if (own := self._of(each, self.reporting, self._last))}
+        latest = {each: float(own) for each in used if (own := self._of(each, self.reporting, last))}
         foreign = {each: rate for each, rate in latest.items() if each != self.reporting}
         if options.rate_direction is None and foreign and look_inverted(lines, latest):
             first = self.rows.records[0]
             raise which_way(path.name, first["currency"], first["other"], first["rate"])
         named = [spelled_rate(each, self.reporting, rate) for each, rate in foreign.items()][:_MOST_NAMED]
         self.remark = (
-            _("By {file}, {rates} on {day}.", file=path.name, rates=", ".join(named), day=self._last)
+            _("By {file}, {rates} on {day}.", file=path.name, rates=", ".join(named), day=last)
             if named
             else _("{file} has no rate that these sales can use.", file=path.name)
         )
@@ -70,7 +72,7 @@ class FileRates:
             if currency == self.reporting or not isinstance(amount, Decimal):
                 return record
             rates = [
-                self._of(self.reporting, currency, each) for each in _days_of(record["period"], business)
+                self._of(currency, self.reporting, each) for each in _days_of(record["period"], business)
             ]
             if not rates or not all(rates):
                 text = _(
@@ -81,13 +83,13 @@ class FileRates:
                 raise Problem(text)
             return {
                 **record,
-                "amount": amount / Decimal(float(np.mean([float(each or 0) for each in rates]))),
+                "amount": amount * Decimal(float(np.mean([float(each or 0) for each in rates]))),
             }
 
         return replace(targets, records=tuple(map(converted, targets.records)))
 
     def _of(self, currency: str, wanted: str, day: date) -> Fraction | None:
-        return self._rates.of(currency, wanted, day, self.reporting)
+        return self._rates.of(currency, wanted, day, self.reporting, is_planned=True)
 
 
 def _days_of(period: date | str, business: Business) -> Sequence[date]:

@@ -26,7 +26,7 @@ from datasource.decode.dimension_rows import (
     product_list,
 )
 from datasource.decode.rows import Decoding
-from datasource.details.files import FileSource
+from datasource.details.files import FileSource, no_products
 from datasource.feed.board import Board
 from datasource.feed.feed import Feed, Routes
 from datasource.files.orders.currencies import GivenCurrency
@@ -205,7 +205,14 @@ def read_files(
         sold=recording.sold_on(day if ending.cut_at or ending.is_stub else None),
         products=product_list(products if listed else ()),
     )
+    has_zones = len({each.time_zone for each in known.stores.values()} - {None}) > 1
     business, known = _with_zones(request, business, known, orders.lines)
+    if has_zones and orders.lines.has_times:
+        of_lists.append(
+            _("Times are taken to be on the clock of {zone}.", zone=home)
+            if (home := business.calendar.home)
+            else _("Times are taken to be on each store's own clock, so days and hours are local ones.")
+        )
     feed = Feed(
         Source(business, rules=NEVER_STALE, dimension_files=dimensions), routes, decoding, dimensions=known
     )
@@ -245,6 +252,7 @@ def read_files(
         request.query
         == Query(request.query.scope, measure=request.query.measure, layout=request.query.layout)
         and len(days) > 1
+        and business.grain == "day"
         and query.scope.hour is None
     ):
         session.whole_range = query.over("range", day, max(days[0], day - (LONGEST_RANGE_DAYS - 1) * ONE_DAY))
@@ -328,10 +336,7 @@ def _about(ending: Ending, day: date) -> list[str]:
 def _lacking(orders: OrderFiles) -> dict[str, str]:
     lacking = {"sources": _("A file has no Sources page."), "stock": _("Order files say nothing of stock.")}
     if orders.lines.sku is None:
-        lacking["products"] = _(
-            "These files do not give each product's amount. "
-            "If they have a column of products, name it with --map sku=COLUMN."
-        )
+        lacking["products"] = no_products()
     if orders.lines.member is None:
         lacking["members"] = _("These files have no column of members' ids.")
     return lacking

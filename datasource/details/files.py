@@ -17,11 +17,19 @@ from datasource.feed.feed import Feed
 from datasource.files.orders.line_rates import currencies_of
 from datasource.files.orders.lines import Lines
 from datasource.files.orders.sums import add_up, line_values
+from datasource.problem import Problem
 from indicators.language import _
 from indicators.model.business import Business
 from indicators.model.contract import MEMBER_DAY, SKU_DAY, Indicator, Kind
 from indicators.model.dimensions import OF_PRODUCT
 from indicators.model.money import SCALE
+
+
+def no_products() -> str:
+    return _(
+        "These files do not give each product's amount. "
+        "If they have a column of products, name it with --map sku=COLUMN."
+    )
 
 
 class FileSource:
@@ -33,6 +41,8 @@ class FileSource:
     @contextmanager
     def read(self, feed: Feed, question: Question, page: str) -> Iterator[Details]:
         indicator, now = MEMBER_DAY if page == "members" else SKU_DAY, self._until()
+        if indicator is SKU_DAY and self._lines.sku is None:
+            raise Problem(no_products())
         if (held := self._tables.get(indicator)) is None or held[0] != now:
             tables = {
                 indicator.name: self._rows(indicator, question.business, now),

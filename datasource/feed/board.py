@@ -223,6 +223,8 @@ class Board:
             )
         if self.query.scope.hour is not None and self.query.period != "day":
             return _("An hour can be chosen only within one day.")
+        if self.query.constant_currency and not self.feed.dimensions.rates and self._view.whole:
+            return _("Constant currency needs a list of exchange rates. A rate on each line is not enough.")
         if (measure := self.query.measure) and measure not in (known := self._business.measures.by_name):
             return _("There is no measure {name!r}: there are {known}.", name=measure, known=", ".join(known))
         return None

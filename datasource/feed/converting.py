@@ -1,7 +1,7 @@
 """Chooses the currency that a query is shown in, and converts its days to it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -45,8 +45,12 @@ class Converting:
         self, business: Business, chain: Roster, query: Query, rated_on: dict[date, date]
     ) -> Exchange:
         dimensions, reporting = chain.dimensions, business.currency or ""
+
+        def days_in(day: date) -> Sequence[date]:
+            return [day] if business.grain == "day" else business.fiscal.period(business.grain, day).days
+
         if not (self._plain and (self._plain.dimensions, self._plain.reporting) == (dimensions, reporting)):
-            self._plain = Exchange(self._catalog, dimensions, reporting, reporting)
+            self._plain = Exchange(self._catalog, dimensions, reporting, reporting, None, days_in)
         shown_in = reporting
         if query.local_currency or not (reporting and dimensions.rates):
             scopes = (each.of_all_products() for each in (query.scope, query.beside) if each)
@@ -62,7 +66,7 @@ class Converting:
                 rated_on,
             ):
                 return each
-        return Exchange(self._catalog, dimensions, reporting, shown_in, rated_on)
+        return Exchange(self._catalog, dimensions, reporting, shown_in, rated_on, days_in)
 
     def _history(self, history: History, exchange: Exchange) -> History:
         basis = (exchange, history.books, history.totals, self._catalog.freeze())

@@ -146,7 +146,10 @@ def _of_day(feed: Feed, stored: StoredDay) -> tuple[tuple[Doubt, ...], Checked |
         verdict = feed.witnesses.verdict(copy.day, copy.route)
         # Lag explains none of these. The open day's checks forget a fall when its route is read again,
         # and take a copy that has been corrected downwards for a damaged one.
-        lasting = {Reason.CHANGED, Reason.FELL, Reason.OVER} - {each.reason for each in verdict.doubts}
+        lasting = {Reason.CHANGED, Reason.FELL, Reason.OVER}
+        # A route that has stopped will not catch up.
+        lasting |= set() if copy.route in feed.witnesses.alive else {Reason.SHORT}
+        lasting -= {each.reason for each in verdict.doubts}
         remembered = (each for each in stored.doubts if each.reason in lasting)
         return (*verdict.doubts, *verdict.count_doubts, *remembered), verdict.checked
     return stored.doubts, stored.checked

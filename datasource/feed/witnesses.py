@@ -1,6 +1,6 @@
 """Sets a feed's routes beside each other, and says which are worth loading as witnesses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -30,6 +30,8 @@ class Witnesses:
         # The route that each one's samples were last compared with.
         self._sampled_for: dict[RouteName, RouteName] = {}
         self._has_floor, self._floor_saved = False, NEVER
+        # When they were last weighed.
+        self.alive: Collection[RouteName] = ()
 
     def verdict(self, day: date, route: RouteName | None) -> Verdict:
         checks = self._days.get(day)
@@ -55,6 +57,7 @@ class Witnesses:
     def weigh(self, days: Mapping[date, Iterable[DayBook]], known: Evidence) -> None:
         """`known` is as for today, without its books. Any day that is not given is forgotten."""
         self._days = {day: self._days.get(day) or self._begin(day) for day in days}
+        self.alive = known.alive
         today, accepted = self._decoding.today(), known.acceptance
         # The sum that an acceptance names is today's.
         past = replace(

@@ -5,7 +5,7 @@ So its hours add up to its day, and every other figure is a plain sum.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
@@ -54,8 +54,13 @@ class Exchange:
         reporting: str,
         shown_in: str,
         rated_on: Mapping[date, date] | None = None,
+        days_in: Callable[[date], Sequence[date]] = lambda day: [day],
     ) -> None:
-        """`reporting` is the currency of whatever names none. `rated_on` gives a day another day's rates."""
+        """`reporting` is the currency of whatever names none. `rated_on` gives a day another day's rates.
+
+        A total of several days takes their mean rate: `days_in` gives those of the total that a day bears.
+        """
+        self._days_in = days_in
         self.catalog, self.dimensions, self.rated_on = catalog, dimensions, rated_on or {}
         self.reporting, self.shown_in = reporting, shown_in
         self._meanings = merged({*dimensions.currencies, reporting, *dimensions.rates.currencies})
@@ -68,8 +73,9 @@ class Exchange:
         return self._meanings[listed] if listed else self.reporting
 
     def _rate(self, currency: str, day: date) -> Fraction | None:
-        day = self.rated_on.get(day, day)
-        return self.dimensions.rates.of(currency, self.shown_in, day, self.reporting)
+        days = self._days_in(self.rated_on.get(day, day))
+        rates = [self.dimensions.rates.of(currency, self.shown_in, each, self.reporting) for each in days]
+        return sum(filter(None, rates), Fraction(0)) / len(rates) if all(rates) else None
 
     def fits(self, indicator: Indicator) -> bool:
         """False if one of its rows may add up several currencies."""

@@ -233,7 +233,10 @@ class Summary:
             instead = (sold[: len(parts[0])].sum(axis=0), sold[len(parts[0])], sold.sum(axis=0))
             before, own, whole = np.where(np.isnan(whole), instead, (before, own, whole))
         found: Floats = np.divide(
-            before + own * done, whole, out=np.full(len(whole), np.nan), where=whole > 0
+            before + np.where(own == 0, 0, own * done),
+            whole,
+            out=np.full(len(whole), np.nan),
+            where=whole > 0,
         )
         return found
 

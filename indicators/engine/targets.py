@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -72,9 +72,14 @@ class Targets:
         trading: bytes,
         rates: tuple[float, ...],
     ) -> None:
-        """`trading` has a bit for each of those days and each store. `rates` convert each day's part."""
+        """`trading` has a bit for each of those days and each store. `rates` lead to the reporting currency."""
         self._chain, self._weights, self._given = chain, weights, chain.dimensions.targets_by_level
-        self._days, self._rates = days_from(first, last), np.array(rates or [1] * ((last - first).days + 1))
+        self._days = days_from(first, last)
+        # By grain. A week's or a month's target is converted at the mean rate of its days.
+        self._rates = np.tile(rates or np.ones(len(self._days)), (_UNSET + 1, 1))
+        for period, _shape in weights:
+            days = slice((period.first - first).days, (period.last - first).days + 1)
+            self._rates[CALENDAR_KINDS.index(period.kind) + 1, days] = self._rates[0, days].mean()
         self._is_trading = unpacked(trading, len(self._days), len(chain.stores))
         self._members: Mapping[Level, Sequence[str]] = {
             "chain": [""],
@@ -97,9 +102,11 @@ class Targets:
         level, groups = found
         spread, own = self._spread(level), self._set(level, name)
         places = [(each - self._days[0]).days for each in days]
-        rates = self._rates[places]
+        parts = (
+            spread.amounts[places] / self._rates[spread.grain[places], np.array(places, np.int64)[:, None]]
+        )
         amounts = np.where(
-            np.isnan(own), rates @ spread.amounts[places], own * (rates.mean() if places else 1)
+            np.isnan(own), parts.sum(axis=0), own / (self._rates[0, places].mean() if places else 1)
         )
         is_set = np.isfinite(own) | (spread.grain[places] < _UNSET).any(axis=0)
         sums, counts = (np.bincount(groups, each, grouping.size + 1)[:-1] for each in (amounts, is_set))
@@ -271,7 +278,8 @@ def _rates(days: Days, first: date, last: date) -> tuple[float, ...]:
     """Targets are set in the reporting currency."""
     if (exchange := days.exchange) is None or exchange.shown_in == exchange.reporting:
         return ()
-    return tuple(float(exchange.rate(exchange.reporting, each) or "nan") for each in days_from(first, last))
+    rate = partial(exchange.dimensions.rates.of, exchange.shown_in, exchange.reporting, is_planned=True)
+    return tuple(float(rate(each, exchange.reporting) or "nan") for each in days_from(first, last))
 
 
 _targets: Callable[[Roster, date, date, Weights, bytes, tuple[float, ...]], Targets] = lru_cache(4)(Targets)

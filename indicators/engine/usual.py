@@ -5,14 +5,15 @@ from datetime import date
 import numpy as np
 
 from indicators.arrays import Floats
-from indicators.engine.cut import shares_before
+from indicators.engine.cut import Cut, shares_before
 from indicators.engine.days import Days, once_per_version
 from indicators.engine.grouping import Grouping, grouping_of
-from indicators.engine.span import Span
+from indicators.engine.span import Counted, Span
 from indicators.engine.sums import Sums, sums_by_hour
+from indicators.engine.trading import trading_of
 from indicators.ledger.daybook import DayBook
 from indicators.model.calendar import SLOTS
-from indicators.model.contract import CHANNEL, SALES, Field, Indicator
+from indicators.model.contract import CHANNEL, SALES, STORE, Field, Indicator
 from indicators.model.dimensions import Scope
 
 
@@ -46,10 +47,36 @@ def usual_days(days: Days, ids: tuple[Field, ...]) -> list[DayBook]:
     )
 
 
+def ids_for_shape(days: Days, ids: tuple[Field, ...]) -> tuple[Field, ...]:
+    """With stores that are off today, the usual days must be known by store to leave those out."""
+    by_store = tuple(dict.fromkeys((*ids, STORE)))
+    return by_store if _trading_today(days) and hourly_indicator(days, by_store) else ids
+
+
+@once_per_version
+def _trading_today(days: Days) -> Counted | None:
+    """None if no store is off."""
+    is_off = trading_of(days).is_off_so_far(days.book.day)
+    return Counted(~is_off, hash(is_off.tobytes())) if is_off.any() else None
+
+
+def _span(
+    days: Days, book: DayBook, indicator: Indicator | None, cut: Cut | None = None, slot: int | None = None
+) -> Span:
+    trading = _trading_today(days) if indicator and STORE in indicator.ids else None
+    return Span(
+        days, last=book, cut=cut, slot=slot, counted=trading and {book.day: trading}, indicator=indicator
+    )
+
+
 def hours_by_channel(days: Days, scope: Scope, book: DayBook, indicator: Indicator) -> tuple[Floats, Floats]:
     """Slots × channels: the amounts, and how much of each came before the cut."""
     by = ("channel",) if CHANNEL in indicator.ids else ()
-    amounts = sums_by_hour(days, scope, book.day, by).amounts.astype(np.float64).reshape(SLOTS, -1)
+    sums = sums_by_hour(days, scope, book.day, by)
+    if _trading_today(days):
+        spans = [_span(days, book, indicator, slot=each) for each in range(SLOTS)]
+        sums = Sums(days, sums.grouping, spans)
+    amounts = sums.amounts.astype(np.float64).reshape(SLOTS, -1)
     return amounts, shares_before(book, indicator, SALES, days.cut, days.chain)
 
 
@@ -57,10 +84,11 @@ def share_done(days: Days, grouping: Grouping) -> Floats:
     """By group: how much of their whole day the usual days had sold by this time, or NaN."""
     if days.cut.is_whole_day:
         return np.ones(grouping.size)
-    books = [] if is_awaiting_usual_days(days) else usual_days(days, grouping.ids)
-    indicator = hourly_indicator(days, grouping.ids)
+    ids = ids_for_shape(days, grouping.ids)
+    books = [] if is_awaiting_usual_days(days) else usual_days(days, ids)
+    indicator = hourly_indicator(days, ids)
     done, whole = (
-        Sums(days, grouping, [Span(days, last=each, cut=cut, indicator=indicator) for each in books])
+        Sums(days, grouping, [_span(days, each, indicator, cut=cut) for each in books])
         .amounts.astype(np.float64)
         .reshape(-1, grouping.size)
         .sum(axis=0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from indicators.anomalies.findings import Incident
 from indicators.anomalies.follow_up import DeskState
+from indicators.engine.trading import trading_of
 from indicators.figures.figures import Figures
 from indicators.figures.ranking import Stores, rank
 
@@ -20,6 +21,8 @@ class Area:
     stores: int
     to_call: int
     incident: Incident | None
+    # All its stores have the period's one day off.
+    is_off: bool
 
 
 def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tuple[Area, ...]:
@@ -31,9 +34,10 @@ def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tupl
         for number, flag in stores.flags.items()
         if flag.kind != "high" and desk.needs_call(stores.roster[number].id, flag)
     ]
-    counts, calls = (
+    is_off = trading_of(summary.days).is_off_so_far(figures.period.day) & figures.period.is_one_day
+    counts, calls, off = (
         np.bincount(summary.grouping.of_store[each], minlength=summary.size)
-        for each in (stores.order, waiting)
+        for each in (stores.order, waiting, stores.order[is_off[stores.order]])
     )
     order, ranks = rank(
         sales.value(chosen).floats if chosen else sales.amounts,
@@ -42,6 +46,14 @@ def areas(figures: Figures, stores: Stores, desk: DeskState, level: str) -> tupl
     )
     incidents = {each.id: each for each in stores.incidents if each.level == level}
     return tuple(
-        Area(place, names[cell], cell, int(counts[cell]), int(calls[cell]), incidents.get(names[cell] or ""))
+        Area(
+            place,
+            names[cell],
+            cell,
+            int(counts[cell]),
+            int(calls[cell]),
+            incidents.get(names[cell] or ""),
+            bool(0 < off[cell] == counts[cell]),
+        )
         for cell, place in zip(order.tolist(), ranks.tolist(), strict=True)
     )

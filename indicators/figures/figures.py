@@ -53,7 +53,8 @@ class MemberShares:
     new: float | None
 
 
-@dataclass(frozen=True, eq=False)
+# asyncio.run takes the repr of its result, which would spell out every day that is held.
+@dataclass(frozen=True, eq=False, repr=False)
 class Figures:
     total: Summary
     # Some channel's orders for the period are still to come.

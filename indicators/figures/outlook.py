@@ -7,7 +7,13 @@ import numpy as np
 
 from indicators.engine.cut import can_cut_inside_hours
 from indicators.engine.days import Days, once_per_version
-from indicators.engine.usual import hourly_indicator, hours_by_channel, is_awaiting_usual_days, usual_days
+from indicators.engine.usual import (
+    hourly_indicator,
+    hours_by_channel,
+    ids_for_shape,
+    is_awaiting_usual_days,
+    usual_days,
+)
 from indicators.figures.projection import Projection, project
 from indicators.model.dimensions import Scope
 
@@ -22,7 +28,8 @@ class Outlook:
 @once_per_version
 def outlook_of(days: Days, scope: Scope) -> Outlook | None:
     """None once the day is over, and when no earlier day has the hours to go by."""
-    indicator, books = hourly_indicator(days, scope.fields), usual_days(days, scope.fields)
+    ids = ids_for_shape(days, scope.fields)
+    indicator, books = hourly_indicator(days, ids), usual_days(days, ids)
     if indicator is None or not books or days.cut.is_whole_day or scope.hour is not None:
         return None
     if is_awaiting_usual_days(days):

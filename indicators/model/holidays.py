@@ -1,7 +1,7 @@
 """Each country's public holidays, and the day on which each fell the year before."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date
 from functools import cache, lru_cache
@@ -12,6 +12,7 @@ from indicators.model.calendar import ONE_DAY
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
+_MOST_PARTS = 20
 # The library knows each country's codes and its English name.
 _OTHER_NAMES = {
     "CN": "中国, 中国大陆, Mainland China",
@@ -51,7 +52,7 @@ def holidays_of(country: str | None, year: int) -> Mapping[date, str]:
     from dateutil.easter import easter  # type: ignore[import-untyped]
 
     christmas = {date(year, 12, 25): "Christmas Day", date(year, 12, 26): "Boxing Day"}
-    listed = dict(_library(country, year)) if country else {date(year, 1, 1): "New Year's Day", **christmas}
+    listed = _listed(country, year) if country else {date(year, 1, 1): "New Year's Day", **christmas}
     if christmas.keys().isdisjoint(listed):
         return listed
     # Shops keep these whether or not the law does.
@@ -69,6 +70,14 @@ def year_before(country: str | None, year: int) -> Mapping[date, date]:
             for name in names.split("; "):
                 by_name[name][side].append(day)
     return {ours: theirs for days in by_name.values() for ours, theirs in zip(*days, strict=False)}
+
+
+def _listed(country: str, year: int) -> dict[date, str]:
+    """Some countries leave holidays to their parts, as Canada does Thanksgiving."""
+    whole = _library(country, year)
+    parts = whole.subdivisions if "-" not in country and len(whole.subdivisions) <= _MOST_PARTS else ()
+    kept = Counter(own for each in parts for own in _library(f"{country}-{each}", year).items())
+    return {day: name for (day, name), count in kept.items() if 2 * count > len(parts)} | dict(whole)
 
 
 def _library(country: str, year: int) -> "HolidayBase":

@@ -3,6 +3,7 @@
 import asyncio
 from datetime import date, timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtWidgets import QFileDialog
@@ -144,4 +145,6 @@ def test_the_second_demo_equals_pandas_and_flags_only_its_dead_till(tmp_path):
     flags = {figures.stores.roster[number].id: each.kind for number, each in figures.stores.flags.items()}
     assert (flags, month.business.currency) == ({"Santa Monica": "silent"}, "GBP")
     assert Wording(day).against(figures.change).endswith("(7 stores have a day off)")
+    whole, regions = figures.total, figures.by("region")
+    assert whole.due * whole.target == pytest.approx(np.nansum(regions.due * regions.target), rel=0.02)
     assert month.figures.headline.amount / 10_000 == pytest.approx(expected, abs=0.05)

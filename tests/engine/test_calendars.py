@@ -209,6 +209,19 @@ def test_a_closed_weekday_does_not_tilt_like_for_like_by_dates(tmp_path):
     assert (found["change"], found["like_for_like"]["change"]) == (0, 0)
 
 
+def test_a_holiday_that_most_provinces_keep_is_the_countrys(tmp_path):
+    thanksgiving = D("2025-10-13"), D("2026-10-12")
+    daily(
+        tmp_path,
+        "2025-09-01",
+        "2026-10-13",
+        lambda day, store: 100 * (store == "C" or day not in thanksgiving),
+    )
+    (tmp_path / "stores.csv").write_text("id,country\nA,Canada\nB,Canada\nC,US")
+    (found,) = report(tmp_path, "--day", "2026-10-12")["days_off"]
+    assert (found["name"], found["stores"]) == ("Thanksgiving Day", ["A", "B"])
+
+
 def test_chance_is_not_learnt_as_a_day_off(tmp_path):
     luck = random.Random(1)
     daily(

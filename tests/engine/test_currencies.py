@@ -29,6 +29,8 @@ LAYOUTS = {
     "from and to": "Date,From Currency,To Currency,Rate\n2026-04-01,GBP,EUR,2\n2026-05-01,EUR,GBP,0.8",
     "pairs across": "Date,GBP/EUR,GBP/USD\n2026-04-01,2,3\n2026-05-01,1.25,3",
     "per pound": "Currency Code,Currency Units per £1,Start date\nEUR,2,01/04/2026\nEUR,1.25,30/04/2026",
+    "month ends": "Period End,Currency,Average Rate\n2026-04-30,EUR,0.5\n2026-05-31,EUR,0.8",
+    "a central bank's pairs": "date,FXEURGBP\n2026-04-01,0.5\n2026-05-01,0.8",
     "per hundred": "日期,币种,单位,中间价\n2026年4月1日,欧元,100,50\n2026年5月1日,欧元,100,80",
     "the ECB's history": "Date,USD,JPY,BGN,CZK,DKK,GBP,CHF,\n2026-04-30,1.1,160,N/A,25,7.4,0.8,0.9,\n"
     "2026-04-24,1.1,160,N/A,25,7.4,0.5,0.9,",
@@ -56,7 +58,7 @@ def sides(found):
 def test_each_layout_of_rates_gives_the_same_figures(files, layout):
     folder = files(LAYOUTS[layout])
     assert sides(report(folder, "--currency", "GBP")) == ("GBP", "260", "200")
-    assert "1 EUR = 0.8 GBP on 2026-05-04" in salesdeck("report", folder, "--currency", "GBP").stderr
+    assert "1 EUR = 0.8 GBP on 2026-0" in salesdeck("report", folder, "--currency", "GBP").stderr
     assert sides(report(folder, "--currency", "EUR")) == ("EUR", "325", "400")
 
 
@@ -109,6 +111,43 @@ def test_a_missing_rate_is_a_caveat_with_its_amount(files):
     assert caveats("--day", "2026-04-27") == ("100", [("no_rate", "figure", "EUR", "200", ["2026-04-27"])])
     assert "no exchange rate for EUR, so €200" in salesdeck("report", folder, "--day", "2026-04-27").stdout
     assert report(folder, "--store", "Leeds")["caveats"] == []
+
+
+def test_a_series_of_rates_lapses_and_rival_rates_are_refused(files):
+    daily = "".join(f"\n2026-04-{each},EUR,0.5" for each in range(10, 16))
+    found = report(files(f"day,currency,rate{daily}"), status=3)
+    assert (found["total"]["net"], found["caveats"][0]["kind"]) == ("100", "no_rate")
+    assert report(files(), "--day", "2026-04-27")["total"]["net"] == "200"
+    rivals = "Month,Currency,Type,Rate\n2026-05,EUR,Average,0.8\n2026-05,EUR,Budget,0.9"
+    assert "several rates for EUR on 2026-05-01" in salesdeck("report", files(rivals)).stderr
+
+
+def test_a_months_total_and_its_budget_take_its_mean_rate(files):
+    rates = "day,currency,rate\n2026-01-01,EUR,0.5\n2026-04-16,EUR,1"
+    months = (f"2026-0{month}-01,{store},EUR,50" for month in "1234" for store in "AB")
+    totals = "\n".join(["Month,Store,Currency,Sales", *months])
+    assert report(files(rates, totals), "--currency", "GBP")["total"]["net"] == "75"
+    rows = (
+        f"2026-{month}-{day:02},{store},Süd,EUR,{1 + day % 7}"
+        for month in ("03", "04")
+        for day in range(1, 31)
+        for store in "AB"
+    )
+    folder = files(rates, "\n".join(["Date,Store,Region,Currency,Sales", *rows]))
+    (folder / "targets.csv").write_text("Month,Store,Currency,Target\n2026-04,A,EUR,300\n2026-04,B,EUR,300")
+    view = ("--currency", "GBP", "--period", "month", "--region", "Süd")
+    found = [report(folder, *view, *more)["target"]["amount"] for more in ((), ["--local-currency"])]
+    assert found == ["450", "600"]
+
+
+def test_a_switch_that_cannot_apply_says_so(files):
+    orders = "Date,Store,Currency,Exchange Rate,Amount\n2026-05-04,A,GBP,1,10\n2026-05-04,B,EUR,0.8,10"
+    assert (
+        "needs a list of exchange rates"
+        in salesdeck("report", files(None, orders), "--constant-currency").stderr
+    )
+    said = salesdeck("report", files(LAYOUTS["by month"]), "--local-currency").stdout
+    assert "In GBP, since no one local currency applies" in said
 
 
 def test_a_rate_on_each_line(files):

@@ -130,6 +130,14 @@ class Wording:
         names = sorted(scope.filters, key=lambda each: levels.index(each) if each in levels else len(levels))
         words = {name: self._filter(name, scope.filters[name]) for name in names}
         words |= {each: switch_name(each) for each in SWITCHES if getattr(self.snapshot.query, each)}
+        if "local_currency" in words and self.figures:
+            exchange, shown = self.figures.total.days.exchange, self.snapshot.business.currency or ""
+            is_local = exchange and exchange.within(self.figures.roster) == {exchange.shown_in}
+            words["local_currency"] = (
+                f"{words['local_currency']} ({shown})"
+                if is_local
+                else _("In {currency}, since no one local currency applies", currency=shown)
+            )
         hour = scope.hour
         return (
             words

@@ -98,7 +98,9 @@ def _sales(figures: Figures, headline: Headline, wording: Wording) -> Tile:
     return Tile(
         label,
         wording.formats.money(headline.amount),
-        wording.formats.private(compared, "") or wording.against(change),
+        dotted(shown, wording.trading_days(change))
+        if change and (shown := wording.formats.private(compared, ""))
+        else wording.against(change),
         caveat if is_warning else "",
         wording.formats.change(change.ratio, 1) if change and compared else "",
     )

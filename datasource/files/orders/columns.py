@@ -41,7 +41,7 @@ ORDER_HEADERS = Vocabulary(
         "date": "paid date, paid on, paid on date, payment date, date paid, 付款日期, 支付日期;"
         "date, order date, invoice date, transaction date, sale date, sales date, 日期, 销售日期, "
         "订单日期, 交易日期, 下单日期, 取引日; day, week, week starting, week start, week of, week ending;"
-        "purchase date, created date, date created, datum, fecha",
+        "purchase date, created date, date created, datum, fecha; month, 月份",
         "created": f"{_CREATED}; order date, order time, 下单日期",
         "refund_time": "refunded at, refund time, refund date, date refunded, refunded on, 退款时间, "
         "refunded date, 退款成功时间, 退款完成时间, 退款日期",

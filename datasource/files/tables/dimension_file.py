@@ -91,7 +91,7 @@ VOCABULARIES = {
     RATE_SPEC: Vocabulary(
         {
             "day": "day, date, effective date, valid from, start date, time period, as of, 日期, 生效日期;"
-            "month, period, 月份",
+            "month, period, period end, month end, 月份",
             "currency": "from currency, from, source currency, pair, currency pair;"
             "currency code, code, iso code; currency, ccy, 币种, 货币; quote currency, target currency",
             "other": "to currency, to, target currency, currency denom, base currency, base, "

@@ -1,7 +1,7 @@
 """Exchange rates in a file, as finance or the European Central Bank lays them out."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -15,9 +15,10 @@ from datasource.files.tables.table import FileTable, plain_name
 from datasource.files.tables.wide import lengthened, month_columns
 from datasource.problem import Problem
 from indicators.language import _
+from indicators.model.calendar import ONE_DAY
 from indicators.model.currencies import currency_key, currency_named
 
-_PAIR = re.compile(r"([A-Z]{3}) ?(?:[-/:>→]|to)? ?([A-Z]{3})")
+_PAIR = re.compile(r"(?:FX)?([A-Z]{3}) ?(?:[-/:>→]|to)? ?([A-Z]{3})")
 # As in "Units per GBP", "Currency units per £1" and "GBP per unit".
 _PER = re.compile(r"(?i)(?:^|\s)(?P<before>\S+)?\s*\bper\s+(?:1 ?|one )?(?P<after>[^\s\d()]+)")
 # The bank's table has a column for each of these, and none for the euro.
@@ -35,7 +36,35 @@ def read_rate_file(
         records += _read(table, options, reporting, used)
     if not records:
         raise Problem(_("{path} has no exchange rates.", path=path))
+    _refuse_rivals(records, path.name)
+    # A month's average is often dated on its last day.
+    days = {each["day"] for each in records}
+    if len(days) > 1 and all((each + ONE_DAY).day == 1 for each in days):
+        records = [{**each, "day": each["day"].replace(day=1)} for each in records]
     return DimensionRows(f"file {path.name}", tuple(records))
+
+
+def _refuse_rivals(records: Sequence[Record], name: str) -> None:
+    seen: dict[tuple[object, ...], Record] = {}
+    for each in records:
+        first = seen.setdefault((each["day"], each["currency"], each["other"]), each)
+        if (first["rate"], first.get("units")) == (each["rate"], each.get("units")):
+            continue
+        currency, day = each["currency"], each["day"]
+        raise Problem(
+            _(
+                "{file} has several rates for {currency}, and no column of dates such as Date or Month.",
+                file=name,
+                currency=currency,
+            )
+            if day == date.min
+            else _(
+                "{file} has several rates for {currency} on {day}. Keep one kind, such as the average.",
+                file=name,
+                currency=currency,
+                day=day,
+            )
+        )
 
 
 def _turned(record: Record) -> Record:

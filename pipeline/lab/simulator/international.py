@@ -30,7 +30,7 @@ _MARKETS = {
         "GB-ENG",
         "GBP",
         HOME,
-        "London, Manchester, Leeds, Birmingham, Bristol, Liverpool, Newcastle, Brighton",
+        "London, Manchester, Leeds, Birmingham, Bristol, Liverpool, Nottingham, Brighton",
     ),
     "Germany": _Market(
         "DE", "EUR", "Europe/Berlin", "Berlin, Hamburg, Munich, Cologne, Frankfurt, Stuttgart, Leipzig"

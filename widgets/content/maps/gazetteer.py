@@ -53,7 +53,9 @@ def locate(stores: Sequence[Store]) -> Floats:
     in_city = defaultdict(list)
     for number, store in enumerate(stores):
         if store.city:
-            in_city[store.city, store.region, store.others.get("country", "").upper()].append(number)
+            in_city[
+                store.city, store.region, (store.country or "")[:2] or store.others.get("country", "").upper()
+            ].append(number)
     unplaced = {}
     for key, members in in_city.items():
         numbers = np.array(members)

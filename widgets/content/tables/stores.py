@@ -249,6 +249,7 @@ def _area_row(area: Area, best: int, figures: Figures, wording: Wording) -> Row:
         like_for_like(summary, cell),
     )
     state = "▼ " + _("{count} to call", count=formats.count(area.to_call)) if area.to_call else ""
+    state = _("Day off") if area.is_off else state
     if area.incident:
         state = f"{INCIDENT_MARK} " + (_("Down") if area.incident.kind == "down" else _("Low"))
 

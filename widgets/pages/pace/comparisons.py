@@ -54,7 +54,11 @@ def _comparison(change: Change, wording: Wording) -> ComparisonLine:
     if compared := wording.compared(change):
         stop = change.stops_at
         details = [
-            dotted(compared, "" if stop is None else _("up to {time}", time=wording.minute_of_day(stop)))
+            dotted(
+                compared,
+                wording.trading_days(change),
+                "" if stop is None else _("up to {time}", time=wording.minute_of_day(stop)),
+            )
         ]
         details += [wording.like_for_like(change.like_for_like)] if change.like_for_like else []
     return ComparisonLine(

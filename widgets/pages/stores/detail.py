@@ -60,6 +60,8 @@ class StorePanel(ChartHolder[DetailContent]):
         hours = (
             f"{store.opens_at:%H:%M}–{store.closes_at:%H:%M}" if store.opens_at and store.closes_at else ""
         )
+        if hours and store.time_zone:
+            hours = _("{hours} local time", hours=hours)
         channels = (
             ", ".join(each.name for each in detail.channels) if len(figures.channel_choices) > 1 else ""
         )
