@@ -72,7 +72,7 @@ class Targets:
         trading: bytes,
         rates: tuple[float, ...],
     ) -> None:
-        """`trading` has a bit for each of those days and each store. `rates` lead to the reporting currency."""
+        """`trading` has a bit for each day and store. `rates` lead to the reporting currency, by day."""
         self._chain, self._weights, self._given = chain, weights, chain.dimensions.targets_by_level
         self._days = days_from(first, last)
         # By grain. A week's or a month's target is converted at the mean rate of its days.
