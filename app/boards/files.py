@@ -30,7 +30,7 @@ from datasource.details.files import FileSource, no_products
 from datasource.feed.board import Board
 from datasource.feed.feed import Feed, Routes
 from datasource.files.orders.currencies import GivenCurrency
-from datasource.files.orders.extent import Ending, ending_of, grain_of
+from datasource.files.orders.extent import Ending, ending_of, first_weekday, grain_of
 from datasource.files.orders.line_rates import currencies_of
 from datasource.files.orders.lines import Lines, wall_of
 from datasource.files.orders.lists import join_lists
@@ -48,7 +48,7 @@ from indicators.language import _, dotted
 from indicators.model.business import Business
 from indicators.model.calendar import ONE_DAY, Calendar
 from indicators.model.dimensions import Dimensions
-from indicators.model.period import LONGEST_RANGE_DAYS
+from indicators.model.period import LONGEST_RANGE_DAYS, FiscalCalendar
 from indicators.model.query import Query
 from themes.appearance import Appearance
 from widgets.content.plan import WallPlan
@@ -269,14 +269,18 @@ def file_session(request: FileRequest, progress: Progress = lambda _share: None)
 
 def _business(request: FileRequest, orders: OrderFiles, files: Sequence[Path]) -> Business:
     given, name = request.declared, files[0].stem if len(files) == 1 else files[0].resolve().parent.name
+    fiscal, grain = given.fiscal, grain_of(orders.lines)
+    if grain == "week" and fiscal == FiscalCalendar():
+        fiscal = replace(fiscal, week_starts=first_weekday(orders.lines, orders.mapping.get("date", "")))
     return replace(
         given,
         calendar=Calendar(cutoff_hour=given.calendar.cutoff_hour),
+        fiscal=fiscal,
         name=name if given.name == Business.name else given.name,
         currency=request.currency
         or (orders.currency if is_currency(orders.currency or "") else given.currency),
         events=tuple(replace(each, at=each.at.replace(tzinfo=None)) for each in given.events),
-        grain=(grain := grain_of(orders.lines)),
+        grain=grain,
         year_by=given.year_by if grain == "day" else "dates" if grain == "month" else "weekdays",
     )
 

@@ -146,6 +146,9 @@ def test_weekly_totals_are_weeks_and_only_a_week_with_no_row_is_missing(tmp_path
     assert report(tmp_path, "--period", "month", "--day", "2026-01-31")["missing_days"] == []
     february = report(tmp_path, "--period", "month", "--day", "2026-02-28")
     assert february["missing_days"] == [f"2026-02-{each:02}" for each in range(9, 16)]
+    assert file_session(FileRequest([tmp_path])).whole_range is None
+    (path := tmp_path / "orders.csv").write_text(path.read_text().replace("Date", "Week Ending"))
+    assert report(tmp_path)["period"] == {"kind": "week", "from": "2026-03-24", "to": "2026-03-30"}
 
 
 def test_fiscal_weeks_have_fiscal_names_and_one_that_does_not_exist_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 """How much time a file's rows cover: whole days or weeks, and perhaps only the start of its last day."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,6 +35,14 @@ def are_totals(rows: OrderRows, paid_at: Ints, *keys: Ints) -> bool:
     return len(at) >= _LEAST_TOTALS and combined(*(each[at] for each in (paid_at, *keys))).max() + 1 == len(
         at
     )
+
+
+def first_weekday(lines: Lines, header: str) -> int:
+    """Of weekly totals, from 0 for Monday. It is Monday unless the header says what their dates are."""
+    dated = lines.days(Calendar())[0].weekday()
+    if re.search("(?i)end|结束|截止", header):
+        return (dated + 1) % 7
+    return dated if re.search(r"(?i)start|begin|commenc|\bof\b|开始", header) else 0
 
 
 def grain_of(lines: Lines) -> Literal["day", "week", "month"]:
