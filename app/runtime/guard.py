@@ -28,7 +28,9 @@ def run_guarded(run: Callable[[], object], *, is_from_icon: bool = False) -> Non
     # Commands say what users need on standard error. Without a handler, the log would join in.
     logging.getLogger().addHandler(logging.NullHandler())
     # Being stopped is then an ordinary exit, which removes temporary files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # It goes by way of SIGINT, which asyncio turns into a cancellation and does not raise inside its loop.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     open_streams()
     try:
         with refusing_without_memory():

@@ -174,9 +174,10 @@ def test_stores_in_several_currencies_are_not_added_and_a_misspelt_level_fails(d
     feeder.put(["tables"], "A", "100")
     feeder.put(["tables"], "B", "1000")
     feeder.flush()
-    for region in ([], ["--region", "Nordic"]):
-        refused = salesdeck("report", "--config", site.config(), *region)
-        assert (refused.returncode, "CNY, SEK, which cannot be added" in refused.stderr) == (1, True)
+    refused = salesdeck("report", "--config", site.config())
+    assert (refused.returncode, "CNY, SEK, which cannot be added" in refused.stderr) == (1, True)
+    nordic = report("--config", site.config(), "--region", "Nordic")
+    assert (nordic["currency"], nordic["total"]["net"]) == ("SEK", "1000")
     assert report("--config", site.config(), "--region", "East")["total"]["net"] == "100"
     assert failing_hop(site) == "settings, currency"
     site.sections["business"]["amounts_converted"] = True

@@ -125,8 +125,7 @@ def test_a_missing_day_is_a_doubt_and_hides_no_other_caveat(chain):
 def test_a_weekday_on_which_the_chain_never_trades_is_no_doubt(chain):
     chain.fill([back for back in range(35) if back % 7 != 3])
     seen = chain.view(chain.six_days())
-    assert (seen.net, seen.exit) == (5000, 0)
-    assert ("no_figures", "figure", str(chain.ago(3))) in seen.caveats
+    assert (seen.net, seen.exit, seen.caveats) == (5000, 0, [])
 
 
 def test_rewinding_keeps_a_dead_channel_partial(chain):

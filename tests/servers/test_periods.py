@@ -170,7 +170,7 @@ def test_a_target_that_is_set_while_the_targets_are_being_read_is_read_next(data
     (site := database_site).create_schema()
     source = source_of(load_settings(site.config()))
     calendar = source.business.calendar
-    reader = ReferenceReader(source.database, Decoding(calendar, Clock()), {}, has_switch=False)
+    reader = ReferenceReader(source.database, Decoding(calendar, Clock()), source, has_switch=False)
 
     def set_target(*_statement):
         site.sql(
