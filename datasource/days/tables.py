@@ -62,6 +62,8 @@ class TableDays:
         self.seen_through = 0
         # The pipeline's. One stays here until its day has been read as it was mended.
         self.late_changes: LateChanges = {}
+        # Those that have been mended in the tables since this run began. The topics still lack them.
+        self.mended: LateChanges = {}
         # The rest belong to the poller's thread.
         self._held: dict[date, DayCopy] = {}
         self._written: dict[date, Changes] = {}
@@ -110,6 +112,7 @@ class TableDays:
         late, interval = read_late_changes(connection, self._late_table), self._interval(wanted)
         pause = min(interval, _LATE_LOOK_SECONDS) if self._late_table else interval
         mended, self.late_changes = self.late_changes.keys() - late.keys(), self.late_changes | late
+        self.mended = {**self.mended, **{day: self.late_changes[day] for day in mended}}
         self._to_compare |= mended & self._held.keys() - self._written.keys()
         # The poller's jitter may bring it a little early.
         if has_adopted or mended or clock.elapsed() - self._looked >= interval - 0.4 * pause:

@@ -40,6 +40,8 @@ class TopicDays:
         self._stream, self._decoding = stream, decoding
         self.problem: Problem | None = None
         self.copies: Copies = {}
+        # Every change that the stream had heard of by then is marked on its copy.
+        self.followed_at: int | None = None
         self._dimensions, self._wanted = Dimensions(), Wanted()
         # With no tables, every day is read whatever it costs.
         self.is_only_source = False
@@ -94,6 +96,7 @@ class TopicDays:
                 book = replace(copy.book, beats=look.beats, read_at=newest_beat(look.beats) or look.now)
                 changed[day] = replace(copy, book=book)
         self.copies = {**self.copies, **changed} if changed else self.copies
+        self.followed_at = look.now
 
     def _due(self) -> list[date]:
         wanted, copies = self._wanted, self.copies

@@ -157,13 +157,20 @@ class Feed:
     def late_changes(self) -> LateChanges:
         return self.sql.past_days[0].late_changes if self.sql else {}
 
+    @property
+    def mended_changes(self) -> LateChanges:
+        return self.sql.past_days[0].mended if self.sql else {}
+
     def is_closed(self, book: DayBook) -> bool:
         return book.is_closed(self.decoding.calendar, self.dimensions)
 
     def compared_at(self, copy: DayCopy) -> int | None:
         """A change to the stream's copy is heard of at once, but only while Kafka is in reach."""
-        look = self.stream.health.last_look if self.stream and copy.route is RouteName.STREAM else None
-        return copy.compared_at or (look.now if look else None)
+        topics = self._topic_days if copy.route is RouteName.STREAM else None
+        if topics and copy.day not in topics.copies:
+            # It was put aside, and has heard of nothing since.
+            return copy.compared_at or copy.book.read_at
+        return copy.compared_at or (topics.followed_at if topics else None)
 
     def verdict(self, route: RouteName | None) -> Verdict:
         """On its account of today."""

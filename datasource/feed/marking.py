@@ -161,8 +161,15 @@ def _from_elsewhere(feed: Feed, view: Gathered, book: DayBook) -> Iterator[Doubt
         yield doubt
     # A standby that is serving has just scanned the orders.
     is_scanned = book.route is RouteName.STANDBY and book.day == view.today
-    for late in () if is_scanned else changes_to(book.day, feed.late_changes):
-        paid = stored.copy.paid if (stored := view.days.get(book.day)) else book.paid
+    changes, stored = (
+        [] if is_scanned else [*changes_to(book.day, feed.late_changes)],
+        view.days.get(book.day),
+    )
+    # The stream's copy is shown, unconfirmed, only when the mended one is damaged.
+    if stored and book.route is RouteName.STREAM and book.day < view.today and not stored.checked:
+        changes = changes or [*filter(None, [feed.mended_changes.get(book.day)])]
+    for late in changes:
+        paid = stored.copy.paid if stored else book.paid
         is_minor = late.amount is not None and late.amount <= MINOR_SHARE * paid
         yield Doubt(Reason.CHANGED, late.changed_at, late.amount, is_minor=is_minor)
 
