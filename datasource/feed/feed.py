@@ -167,6 +167,9 @@ class Feed:
     def compared_at(self, copy: DayCopy) -> int | None:
         """A change to the stream's copy is heard of at once, but only while Kafka is in reach."""
         topics = self._topic_days if copy.route is RouteName.STREAM else None
+        if topics and copy.book.is_remembered:
+            # It was put aside, and has heard of nothing since.
+            return copy.compared_at or copy.book.read_at
         return copy.compared_at or (topics.followed_at if topics else None)
 
     def verdict(self, route: RouteName | None) -> Verdict:
